@@ -1,0 +1,45 @@
+//! `toolspan._core`. It converts, and decides nothing: data crosses as JSON text, with bodies beside it as bytes.
+
+mod machine;
+mod toolset;
+
+use std::collections::BTreeMap;
+
+use pyo3::prelude::*;
+use toolspan::Language;
+
+const LANGUAGE: Language = Language::Python;
+
+struct Error(toolspan::Error);
+
+type Result<T> = std::result::Result<T, Error>;
+
+impl From<toolspan::Error> for Error {
+    fn from(error: toolspan::Error) -> Self {
+        Self(error)
+    }
+}
+
+impl From<Error> for PyErr {
+    fn from(Error(error): Error) -> Self {
+        let raised = Python::attach(|py| {
+            Ok(PyErr::from_value(py.import("toolspan._errors")?.call_method1("from_core", (json(&error),))?))
+        });
+        raised.unwrap_or_else(|failure| failure)
+    }
+}
+
+fn json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default()
+}
+
+#[pyfunction]
+fn from_env(variables: BTreeMap<String, String>, environment: BTreeMap<String, String>) -> Result<String> {
+    Ok(json(&toolspan::from_env(&variables, &environment, LANGUAGE)?))
+}
+
+#[pymodule]
+mod _core {
+    #[pymodule_export]
+    use super::{from_env, machine::Machine, toolset::Toolset};
+}

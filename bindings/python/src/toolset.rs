@@ -1,0 +1,105 @@
+use pyo3::prelude::*;
+use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
+use pyo3::types::{PyBytes, PyString};
+use toolspan::{Content, Source};
+
+use crate::machine::Machine;
+use crate::{LANGUAGE, Result, json};
+
+#[pyclass(frozen, module = "toolspan._core")]
+pub struct Toolset(pub toolspan::Toolset);
+
+/// A spec's text, borrowed from Python.
+#[derive(FromPyObject)]
+pub enum Spec {
+    Text(PyBackedStr),
+    Bytes(PyBackedBytes),
+}
+
+type Body<'py> = Option<Bound<'py, PyBytes>>;
+
+#[pymethods]
+impl Toolset {
+    #[staticmethod]
+    fn parse(py: Python<'_>, spec: Spec, options: &str) -> Result<Self> {
+        let content = match &spec {
+            Spec::Text(text) => Content::Text(text),
+            Spec::Bytes(bytes) => Content::Bytes(bytes),
+        };
+        Ok(Self(py.detach(|| toolspan::Toolset::parse(content, LANGUAGE.options(options)?))?))
+    }
+
+    #[staticmethod]
+    fn load(
+        source: String,
+        as_file: Option<String>,
+        is_text: bool,
+        options: &str,
+        log: bool,
+    ) -> Result<Machine> {
+        let source = if is_text { Source::Text(source) } else { Source::Address(source, as_file) };
+        Ok(toolspan::Toolset::load(source, LANGUAGE.options(options)?).with_log(log).into())
+    }
+
+    #[staticmethod]
+    fn combine(toolsets: Vec<PyRef<'_, Self>>) -> Result<Self> {
+        Ok(Self(toolspan::Toolset::combine(toolsets.iter().map(|toolset| &toolset.0))?))
+    }
+
+    fn select(&self, filters: &str) -> Result<Self> {
+        Ok(Self(self.0.select(&LANGUAGE.read(filters)?)?))
+    }
+
+    fn names(&self) -> Vec<&str> {
+        self.0.tools().iter().map(|tool| tool.name()).collect()
+    }
+
+    fn part_of(&self, name: &Bound<'_, PyString>) -> Option<usize> {
+        self.0.part_of(&name.to_string_lossy())
+    }
+
+    fn describe(&self, name: &str) -> Result<String> {
+        Ok(json(&**self.0.get(name)?))
+    }
+
+    fn arguments(&self, name: &str) -> Result<String> {
+        Ok(json(&self.0.get(name)?.arguments()))
+    }
+
+    fn input_schema(&self, name: &str) -> Result<&str> {
+        Ok(self.0.get(name)?.input_schema())
+    }
+
+    fn definitions(&self, py: Python<'_>, dialect: &str, strict: bool) -> Result<String> {
+        let dialect = dialect.parse()?;
+        Ok(py.detach(|| self.0.definitions(dialect, strict)))
+    }
+
+    fn diagnostics(&self, py: Python<'_>) -> String {
+        py.detach(|| json(&self.0.diagnostics()))
+    }
+
+    fn request<'py>(
+        &self,
+        name: &str,
+        arguments: &Bound<'py, PyString>,
+        options: &str,
+    ) -> Result<(String, Body<'py>)> {
+        let built = self.0.request(name, &arguments.to_string_lossy(), &LANGUAGE.read(options)?)?;
+        Ok((json(&built), built.request.body.map(|body| PyBytes::new(arguments.py(), &body))))
+    }
+
+    fn call(
+        &self,
+        name: &Bound<'_, PyString>,
+        arguments: &Bound<'_, PyString>,
+        options: &str,
+        bare: bool,
+        log: bool,
+    ) -> Result<Machine> {
+        let start = if bare { toolspan::Toolset::execute } else { toolspan::Toolset::call };
+        Ok(start(&self.0, &name.to_string_lossy(), &arguments.to_string_lossy(), &LANGUAGE.read(options)?)
+            .with_log(log)
+            .into())
+    }
+}

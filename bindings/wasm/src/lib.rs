@@ -1,0 +1,35 @@
+//! The wasm module. It converts, and decides nothing: data crosses as JSON text, with bodies beside it as bytes.
+
+mod machine;
+mod toolset;
+
+use toolspan::Language;
+use wasm_bindgen::prelude::*;
+
+const LANGUAGE: Language = Language::JavaScript;
+
+/// Thrown as its JSON text, which tells it from a trap.
+pub struct Error(toolspan::Error);
+
+type Result<T> = std::result::Result<T, Error>;
+
+impl From<toolspan::Error> for Error {
+    fn from(error: toolspan::Error) -> Self {
+        Self(error)
+    }
+}
+
+impl From<Error> for JsValue {
+    fn from(Error(error): Error) -> Self {
+        json(&error).into()
+    }
+}
+
+fn json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default()
+}
+
+#[wasm_bindgen(js_name = fromEnv)]
+pub fn from_env(variables: &str, environment: &str) -> Result<String> {
+    Ok(json(&toolspan::from_env(&LANGUAGE.read(variables)?, &LANGUAGE.read(environment)?, LANGUAGE)?))
+}

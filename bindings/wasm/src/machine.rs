@@ -1,0 +1,67 @@
+use toolspan::{CallResult, Data, Reply, Response, Step};
+use wasm_bindgen::prelude::*;
+
+use crate::toolset::Toolset;
+use crate::{Result, json};
+
+enum Kind {
+    Call(toolspan::Machine<CallResult>),
+    Load(toolspan::Machine<toolspan::Toolset>),
+}
+
+/// Each way of resuming it gives the next step as JSON, the body of its request, and what it ends with: a
+/// result's data or a toolset.
+#[wasm_bindgen]
+pub struct Machine(Kind);
+
+impl From<toolspan::Machine<CallResult>> for Machine {
+    fn from(machine: toolspan::Machine<CallResult>) -> Self {
+        Self(Kind::Call(machine))
+    }
+}
+
+impl From<toolspan::Machine<toolspan::Toolset>> for Machine {
+    fn from(machine: toolspan::Machine<toolspan::Toolset>) -> Self {
+        Self(Kind::Load(machine))
+    }
+}
+
+#[wasm_bindgen]
+impl Machine {
+    pub fn proceed(&mut self, now: f64) -> Result<Vec<JsValue>> {
+        self.resume(Reply::Continue, now)
+    }
+
+    pub fn approve(&mut self, answer: Option<bool>, now: f64) -> Result<Vec<JsValue>> {
+        self.resume(Reply::Approval(answer), now)
+    }
+
+    /// `head` is the JSON of the status, the headers and the failure.
+    pub fn respond(&mut self, head: &str, body: Vec<u8>, now: f64) -> Result<Vec<JsValue>> {
+        let (status, headers, failure) = serde_json::from_str(head).unwrap_or_default();
+        self.resume(Reply::Response(Response::from_parts(status, headers, body, failure)?), now)
+    }
+
+    fn resume(&mut self, reply: Reply, now: f64) -> Result<Vec<JsValue>> {
+        let step = match &mut self.0 {
+            Kind::Call(call) => call.resume(reply, now)?,
+            Kind::Load(load) => match load.resume(reply, now)?.pause() {
+                Ok(step) => step,
+                Err(toolset) => {
+                    return Ok(vec![
+                        json(&Step::Done(())).into(),
+                        JsValue::UNDEFINED,
+                        Toolset(toolset).into(),
+                    ]);
+                }
+            },
+        };
+        let (text, body) = (json(&step), step.body().map(Box::<[u8]>::from));
+        let end = match step {
+            Step::Done(CallResult { data: Data::Json(text) | Data::Text(text), .. }) => text.into(),
+            Step::Done(CallResult { data: Data::Bytes(bytes), .. }) => bytes.into_boxed_slice().into(),
+            _ => JsValue::NULL,
+        };
+        Ok(vec![text.into(), body.into(), end])
+    }
+}

@@ -1,0 +1,81 @@
+use toolspan::Source;
+use wasm_bindgen::prelude::*;
+
+use crate::machine::Machine;
+use crate::{LANGUAGE, Result, json};
+
+#[wasm_bindgen]
+pub struct Toolset(pub(crate) toolspan::Toolset);
+
+#[wasm_bindgen]
+impl Toolset {
+    pub fn parse(spec: &[u8], options: &str) -> Result<Toolset> {
+        Ok(Self(toolspan::Toolset::parse(spec, LANGUAGE.options(options)?)?))
+    }
+
+    pub fn load(
+        source: String,
+        as_file: Option<String>,
+        is_text: bool,
+        options: &str,
+        log: bool,
+    ) -> Result<Machine> {
+        let source = if is_text { Source::Text(source) } else { Source::Address(source, as_file) };
+        Ok(toolspan::Toolset::load(source, LANGUAGE.options(options)?).with_log(log).into())
+    }
+
+    pub fn empty() -> Toolset {
+        Self(toolspan::Toolset::default())
+    }
+
+    /// Two at a time, since a list of handles would be taken over, not borrowed.
+    pub fn combine(&self, other: &Toolset) -> Result<Toolset> {
+        Ok(Self(toolspan::Toolset::combine([&self.0, &other.0])?))
+    }
+
+    pub fn select(&self, filters: &str) -> Result<Toolset> {
+        Ok(Self(self.0.select(&LANGUAGE.read(filters)?)?))
+    }
+
+    pub fn names(&self) -> String {
+        json(&self.0.tools().iter().map(|tool| tool.name()).collect::<Vec<_>>())
+    }
+
+    #[wasm_bindgen(js_name = partOf)]
+    pub fn part_of(&self, name: &str) -> Option<usize> {
+        self.0.part_of(name)
+    }
+
+    pub fn describe(&self, name: &str) -> Result<String> {
+        Ok(json(&**self.0.get(name)?))
+    }
+
+    #[wasm_bindgen(js_name = argumentsOf)]
+    pub fn arguments_of(&self, name: &str) -> Result<String> {
+        Ok(json(&self.0.get(name)?.arguments()))
+    }
+
+    #[wasm_bindgen(js_name = inputSchema)]
+    pub fn input_schema(&self, name: &str) -> Result<String> {
+        Ok(self.0.get(name)?.input_schema().to_owned())
+    }
+
+    pub fn definitions(&self, dialect: &str, strict: bool) -> Result<String> {
+        Ok(self.0.definitions(dialect.parse()?, strict))
+    }
+
+    pub fn diagnostics(&self) -> String {
+        json(&self.0.diagnostics())
+    }
+
+    /// The JSON of the request and its masked twin, then the body.
+    pub fn request(&self, name: &str, given: &str, options: &str) -> Result<Vec<JsValue>> {
+        let built = self.0.request(name, given, &LANGUAGE.read(options)?)?;
+        Ok(vec![json(&built).into(), built.request.body.as_deref().map(Box::<[u8]>::from).into()])
+    }
+
+    pub fn call(&self, name: &str, given: &str, options: &str, bare: bool, log: bool) -> Result<Machine> {
+        let start = if bare { toolspan::Toolset::execute } else { toolspan::Toolset::call };
+        Ok(start(&self.0, name, given, &LANGUAGE.read(options)?).with_log(log).into())
+    }
+}

@@ -1,0 +1,63 @@
+//! What a URL says about whom it reaches, and how to show one without its secrets.
+
+use std::net::{Ipv4Addr, Ipv6Addr};
+
+use percent_encoding::percent_decode_str;
+use url::{Host, Position, Url};
+
+pub(crate) fn is_http(url: &Url) -> bool {
+    matches!(url.scheme(), "http" | "https")
+}
+
+/// Scheme, host and port are equal.
+pub(crate) fn same_origin(a: &Url, b: &Url) -> bool {
+    (a.scheme(), a.host_str(), a.port_or_known_default())
+        == (b.scheme(), b.host_str(), b.port_or_known_default())
+}
+
+pub(crate) fn origin(url: &Url) -> String {
+    url.origin().ascii_serialization()
+}
+
+/// A file's path, or a URL without the parts that may hold a secret.
+pub(crate) fn display(url: &Url) -> String {
+    match url.scheme() {
+        "file" => percent_decode_str(url.path()).decode_utf8_lossy().into_owned(),
+        scheme => format!("{scheme}://{}", &url[Position::BeforeHost..Position::AfterPath]),
+    }
+}
+
+/// Whether the host is loopback, private or link-local, as far as its address or name can tell.
+pub(crate) fn is_private(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => is_private_v4(address),
+        Some(Host::Ipv6(address)) => is_private_v6(address),
+        Some(Host::Domain(name)) => match name.trim_end_matches('.').rsplit_once('.') {
+            Some((_, top)) => {
+                matches!(top, "localhost" | "localdomain" | "local" | "internal" | "arpa" | "svc")
+            }
+            None => true,
+        },
+        None => true,
+    }
+}
+
+fn is_private_v4(address: Ipv4Addr) -> bool {
+    // "This network" and the shared address space of RFC 6598, where some clouds keep their metadata.
+    let reserved = matches!(address.octets(), [0, ..] | [100, 64..128, ..]);
+    reserved
+        || address.is_loopback()
+        || address.is_private()
+        || address.is_link_local()
+        || address.is_broadcast()
+}
+
+fn is_private_v6(address: Ipv6Addr) -> bool {
+    match address.segments() {
+        // These carry an IPv4 address in their last 32 bits; `::` and `::1` fall in 0.0.0.0/8.
+        [0, 0, 0, 0, 0, 0 | 0xffff, ..] | [0x64, 0xff9b, ..] => {
+            is_private_v4(Ipv4Addr::from(address.to_bits() as u32))
+        }
+        _ => address.is_unique_local() || address.is_unicast_link_local(),
+    }
+}

@@ -1,0 +1,146 @@
+//! The life of one call.
+//!
+//! ```text
+//! arguments ─▶ check ─▶ approve ─▶ token ─▶ send ─▶ result
+//!                │         │         ▲       │ ▲
+//!                ▼         ▼         └─ 401 ─┤ └─ retry, redirect, next page
+//!             refused   pending, denied      └───────────┘
+//! ```
+
+mod approval;
+mod exchange;
+mod log;
+mod machine;
+mod oauth;
+mod pages;
+mod redirect;
+mod result;
+mod retry;
+mod step;
+mod tokens;
+
+use std::sync::Arc;
+
+pub(crate) use exchange::{Arrival, Exchange};
+pub use log::LogEntry;
+pub(crate) use machine::Host;
+pub use machine::Machine;
+use oauth::Authorizer;
+pub(crate) use result::describe_failure;
+pub use result::{CallResult, Data, Outcome};
+pub use step::{Failure, Outgoing, Proposal, Reply, Response, Step};
+pub(crate) use tokens::{SharedToken, TokenCache};
+
+use crate::options::CallOptions;
+use crate::request::{Attachment, Draft, Prepared};
+use crate::tool::Signature;
+use crate::{Error, ErrorKind, Result, Tool, Toolset, limits};
+
+impl Toolset {
+    /// Starts a call, with `arguments` as JSON text. Whatever a model could cause or should read ends up in the
+    /// result; an error is the program's to fix.
+    pub fn call(&self, name: &str, arguments: &str, options: &CallOptions) -> Machine<CallResult> {
+        self.start(name, arguments, options, false)
+    }
+
+    /// Starts the bare operation, for a developer: no pins, approval or paging.
+    pub fn execute(&self, name: &str, arguments: &str, options: &CallOptions) -> Machine<CallResult> {
+        self.start(name, arguments, options, true)
+    }
+
+    fn start(
+        &self,
+        name: &str,
+        arguments: &str,
+        options: &CallOptions,
+        is_bare: bool,
+    ) -> Machine<CallResult> {
+        let tool = self.get(name).cloned();
+        let max_chars = tool.as_ref().map_or(usize::MAX, |tool| tool.api.max_result_chars());
+        let prepared = tool.and_then(|tool| {
+            let prepared = Prepared::new(self, &tool, signature(&tool, is_bare), arguments, options)?;
+            Ok((tool, prepared))
+        });
+        let approved = options.approved;
+        Machine::new(|host| async move {
+            let result = match prepared {
+                Ok((tool, prepared)) => Call { host, tool, prepared, is_bare }.run(approved).await,
+                Err(error) => refusal(error)?,
+            };
+            Ok(result.within(max_chars))
+        })
+    }
+}
+
+fn signature(tool: &Tool, is_bare: bool) -> &Signature {
+    if is_bare { tool.bare_signature() } else { tool.signature() }
+}
+
+fn refusal(error: Error) -> Result<CallResult> {
+    let outcome = match error.kind() {
+        ErrorKind::UnknownTool | ErrorKind::InvalidArguments | ErrorKind::LimitExceeded => {
+            Outcome::InvalidArguments
+        }
+        ErrorKind::NoServer | ErrorKind::ForbiddenUrl => Outcome::TransportError,
+        _ => return Err(error),
+    };
+    Ok(CallResult::said(outcome, error.to_string()))
+}
+
+struct Call {
+    host: Host,
+    tool: Arc<Tool>,
+    prepared: Prepared,
+    is_bare: bool,
+}
+
+impl Call {
+    fn signature(&self) -> &Signature {
+        signature(&self.tool, self.is_bare)
+    }
+
+    async fn run(mut self, approved: Option<bool>) -> CallResult {
+        if let Some(stopped) = self.approve(approved).await {
+            return stopped;
+        }
+        let mut result = match self.fetch(self.prepared.draft.clone()).await {
+            Ok(arrival) => self.conclude(arrival).await,
+            Err(refusal) => self.token_failure(&refusal),
+        };
+        result.request = Some(self.prepared.masked());
+        result
+    }
+
+    /// Sends `draft` with the call's credentials. The error is the token endpoint's response.
+    async fn fetch(&mut self, draft: Draft) -> Result<Arrival, Response> {
+        let Self { host, tool, prepared, is_bare } = self;
+        let (home, is_idempotent) = (&prepared.draft.url, tool.effect().idempotent);
+        let mut refused = None;
+        loop {
+            let mut attachments = prepared.attachments.clone();
+            let mut token = None;
+            if let (Some(oauth), Ok(server)) = (&prepared.oauth, &tool.route().server) {
+                let authorizer = Authorizer {
+                    host,
+                    api: &tool.api,
+                    oauth,
+                    security: &signature(tool, *is_bare).inputs.security,
+                    server,
+                };
+                token = Some(authorizer.token(refused.as_deref(), &mut prepared.secrets).await?);
+                attachments.extend(token.iter().map(|token| Attachment::authorization("Bearer", token)));
+            }
+            let (settings, secrets, limit) = (&tool.api.settings, &prepared.secrets, limits::RESPONSE_BYTES);
+            let arrival =
+                Exchange { host, settings, home, attachments: &attachments, secrets, is_idempotent, limit }
+                    .fetch(draft.clone())
+                    .await;
+            // After a redirect, the 401 may be about a later request than the one that wrote.
+            let may_repeat = arrival.is_home && (is_idempotent || !arrival.was_redirected);
+            if arrival.response.status != Some(401) || !may_repeat || token.is_none() || refused.is_some() {
+                return Ok(arrival);
+            }
+            refused = token;
+        }
+    }
+}

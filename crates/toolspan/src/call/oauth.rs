@@ -1,0 +1,226 @@
+//! Gets and renews OAuth 2 access tokens (RFC 6749).
+
+use url::{Url, form_urlencoded};
+
+use super::tokens::{Lease, SharedToken};
+use super::{Exchange, Failure, Host, Response, Step};
+use crate::address::{self, same_origin};
+use crate::json::{self, Node};
+use crate::model::{SchemeKind, Security};
+use crate::options::{ClientAuth, Credential, Grant};
+use crate::request::{Attachment, Draft, OAuth, Secrets, basic};
+use crate::tool::Api;
+
+const RESPONSE_BYTES: usize = 1 << 20;
+/// A token is renewed this long before it expires, or when nine tenths of a short life are over.
+const EARLY_SECONDS: f64 = 30.0;
+const POLL_SECONDS: f64 = 0.01;
+
+pub(super) struct Authorizer<'a> {
+    pub host: &'a Host,
+    pub api: &'a Api,
+    pub oauth: &'a OAuth,
+    pub security: &'a Security,
+    pub server: &'a Url,
+}
+
+impl Authorizer<'_> {
+    /// An access token other than `refused`, which is added to `secrets`. The error is the token endpoint's response.
+    pub async fn token(&self, refused: Option<&str>, secrets: &mut Secrets) -> Result<String, Response> {
+        let shared = self.oauth.token.get_or_init(|| self.api.tokens.get(&self.oauth.credential));
+        let (started, fetches_before) = (self.host.now(), shared.lock().fetches.0);
+        loop {
+            let waited = self.host.now() - started;
+            let lease = {
+                let mut state = shared.lock();
+                state.refresh.iter().for_each(|refresh| secrets.add(refresh));
+                // What was fetched while this call waited is its answer too, however short-lived or bad.
+                let is_new = state.fetches.0 != fetches_before;
+                state.access.take_if(|(token, _)| !is_new && Some(token.as_str()) == refused);
+                match (&state.access, &state.fetches.1) {
+                    (_, Some(failure)) if is_new => return Err(failure.clone()),
+                    (Some((token, renew_at)), _) if is_new || self.host.now() < *renew_at => {
+                        secrets.add(token);
+                        return Ok(token.clone());
+                    }
+                    _ => (!std::mem::replace(&mut state.is_fetching, true)).then(|| Lease(shared)),
+                }
+            };
+            if let Some(_lease) = lease {
+                self.renew(shared, secrets).await;
+            } else if waited > self.api.timeout() * f64::from(self.api.retries() + 1) {
+                return Err(Response::failed(
+                    Failure::Connect,
+                    "another call has been fetching it for too long",
+                ));
+            } else {
+                self.host.ask(Step::Sleep((waited / 10.0).clamp(POLL_SECONDS, 10.0 * POLL_SECONDS))).await;
+            }
+        }
+    }
+
+    async fn renew(&self, shared: &SharedToken, secrets: &mut Secrets) {
+        let credential = &self.oauth.credential;
+        let (refresh, started) =
+            (shared.lock().refresh.clone().or_else(|| credential.refresh_token.clone()), self.host.now());
+        let mut answer = self.ask(shared, refresh.as_deref(), secrets).await;
+        if refresh.is_some()
+            && self.oauth.grant != Grant::RefreshToken
+            && answer.as_ref().is_err_and(|refusal| matches!(refusal.status, Some(400 | 401)))
+        {
+            shared.lock().refresh = None;
+            answer = self.ask(shared, None, secrets).await;
+        }
+        let text = |key| Some(answer.as_ref().ok()?.get(key)?.spelling()?.to_string());
+        let rotated = text("refresh_token").filter(|new| !new.is_empty() && Some(new) != refresh.as_ref());
+        {
+            let mut state = shared.lock();
+            let life = text("expires_in").and_then(|seconds| seconds.parse().ok()).unwrap_or(f64::INFINITY);
+            state.access =
+                text("access_token").map(|token| (token, started + life - EARLY_SECONDS.min(life / 10.0)));
+            state.refresh = rotated.clone().or(state.refresh.take());
+            state.fetches = (state.fetches.0 + 1, answer.err());
+        }
+        if let Some(token) = rotated {
+            if credential.refresh_token.is_some() {
+                self.api
+                    .tokens
+                    .alias(Credential { refresh_token: Some(token.clone()), ..credential.clone() }, shared);
+            }
+            self.host.ask(Step::Rotated(token)).await;
+        }
+    }
+
+    /// Servers must take the client's secret by Basic, but many want it in the body, and few say which.
+    async fn ask(
+        &self,
+        shared: &SharedToken,
+        refresh: Option<&str>,
+        secrets: &mut Secrets,
+    ) -> Result<Node, Response> {
+        let url = self.token_url().map_err(|reason| Response::failed(Failure::Refused, reason))?;
+        let known = self.oauth.credential.client_auth.or(shared.lock().client_auth);
+        let mut way = known.unwrap_or(ClientAuth::Basic);
+        let mut response = self.post(&url, refresh, way, secrets).await;
+        let blames_client = |response: &Response| match response.status {
+            Some(400) => ["invalid_client", "invalid_request", "unauthorized_client"]
+                .iter()
+                .any(|code| String::from_utf8_lossy(&response.body).contains(code)),
+            status => status == Some(401),
+        };
+        if known.is_none() && self.oauth.credential.client_secret.is_some() && blames_client(&response) {
+            way = ClientAuth::Body;
+            response = self.post(&url, refresh, way, secrets).await;
+        }
+        let answer =
+            json::parse(&String::from_utf8_lossy(&response.body).as_ref().into()).unwrap_or(Node::Null);
+        let is_token = |token: &str| !token.is_empty() && http::HeaderValue::from_str(token).is_ok();
+        if !response.is_success() || response.failure.is_some() {
+            // What arrived of a broken answer may be a token that we cannot know to scrub.
+            response.body.truncate(if response.is_success() { 0 } else { RESPONSE_BYTES });
+            Err(response)
+        } else if answer.get("access_token").and_then(Node::as_str).is_some_and(is_token) {
+            shared.lock().client_auth = Some(way);
+            Ok(answer)
+        } else {
+            let error = answer
+                .get("error")
+                .and_then(Node::as_str)
+                .map(|error| format!(" ({error})"))
+                .unwrap_or_default();
+            Err(Response::failed(Failure::Refused, format!("the answer holds no `access_token`{error}")))
+        }
+    }
+
+    async fn post(
+        &self,
+        url: &Url,
+        refresh: Option<&str>,
+        way: ClientAuth,
+        secrets: &mut Secrets,
+    ) -> Response {
+        let Credential { client_id, client_secret, username, password, scopes, params, .. } =
+            &self.oauth.credential;
+        let scope = Some(scopes.join(" ")).filter(|scope| !scope.is_empty());
+        let mut fields = match (refresh, self.oauth.grant) {
+            (Some(_), _) => vec![("grant_type", Some("refresh_token")), ("refresh_token", refresh)],
+            (_, Grant::Password) => vec![
+                ("grant_type", Some("password")),
+                ("username", username.as_deref()),
+                ("password", password.as_deref()),
+            ],
+            _ => vec![("grant_type", Some("client_credentials"))],
+        };
+        fields.extend(
+            [("scope", scope.as_deref())]
+                .into_iter()
+                .chain(params.iter().map(|(key, value)| (key.as_str(), Some(value.as_str())))),
+        );
+        let mut attachments = Vec::new();
+        if let (ClientAuth::Basic, Some(id), Some(secret)) = (way, client_id, client_secret) {
+            // Section 2.3.1 has both form-encoded before they are joined.
+            let [id, secret] =
+                [id, secret].map(|part| form_urlencoded::byte_serialize(part.as_bytes()).collect::<String>());
+            attachments.push(Attachment::authorization("Basic", &basic(&id, &secret)));
+            secrets.add(&attachments[0].secret);
+        } else {
+            fields.extend([("client_id", client_id.as_deref()), ("client_secret", client_secret.as_deref())]);
+        }
+        let given = fields.into_iter().filter_map(|(key, value)| Some((key, value?)));
+        let form = form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish();
+        let headers = [("accept", "application/json"), ("content-type", "application/x-www-form-urlencoded")];
+        let headers = headers.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
+        let draft = Draft {
+            method: "POST".to_owned(),
+            url: url.clone(),
+            headers,
+            body: Some(form.into_bytes().into()),
+        };
+        // A refresh token may be good for one use only. No redirect is followed, since the secrets are in the body.
+        let is_idempotent = refresh.is_none();
+        let exchange = Exchange {
+            host: self.host,
+            settings: self.api,
+            home: url,
+            attachments: &attachments,
+            secrets,
+            is_idempotent,
+            limit: RESPONSE_BYTES,
+        };
+        exchange.send(&draft, false).await
+    }
+
+    fn token_url(&self) -> Result<Url, String> {
+        let [option, allowed] =
+            ["token_url", "allowed_origins"].map(|option| self.api.options.language.spell(option));
+        let stated = self.oauth.credential.token_url.as_deref();
+        let written = stated
+            .or_else(|| self.declared_token_url())
+            .ok_or(format!("the spec names no token URL; set `{option}` in `auth`"))?;
+        let url = self
+            .server
+            .join(written)
+            .ok()
+            .filter(address::is_http)
+            .ok_or("the token URL is not an http(s) address")?;
+        let shown = address::display(&url);
+        if stated.is_none() && !same_origin(&url, self.server) && !self.api.origins.allows(&url) {
+            Err(format!(
+                "the spec's token URL {shown} is not on the API's origin; set `{option}` in `auth`, or add it to `{allowed}`"
+            ))
+        } else if self.oauth.is_per_call && !self.api.origins.may_lead(self.server, &url) {
+            Err(format!("the token URL {shown} is a private address; add it to `{allowed}` to allow that"))
+        } else {
+            Ok(url)
+        }
+    }
+
+    /// The operation's own schemes come first, and of their flows, the one for this grant.
+    fn declared_token_url(&self) -> Option<&str> {
+        let schemes = self.security.schemes().chain(self.api.spec.schemes.iter().map(AsRef::as_ref));
+        let flows = schemes.flat_map(|scheme| {
+            if let SchemeKind::OAuth2 { token_urls } = &scheme.kind { &token_urls[..] } else { &[] }
+        });
+        flows.min_by_key(|(grant, _)| *grant != self.oauth.grant).map(|(_, url)| url.as_str())
+    }
+}

@@ -1,0 +1,207 @@
+//! How an API names its next page, inferred from the tool's arguments and a response.
+
+use serde_json::Value;
+
+use super::Page;
+use super::words::{self, field, fold};
+use crate::json::Node;
+use crate::model::ArgumentLocation;
+use crate::options::{Paging, PagingStyle as Style};
+use crate::schema::{Fact, Schemas, Types};
+use crate::tool::Slot;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(in crate::call) enum Next {
+    Url(String),
+    /// The same call, with this value for the argument of this name.
+    Argument(String, Value),
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::call) struct Pager<'a> {
+    pub slots: &'a [Slot],
+    pub schemas: &'a Schemas,
+    pub stated: &'a Paging,
+}
+
+impl<'a> Pager<'a> {
+    pub fn next(self, page: &Page) -> Option<Next> {
+        let all =
+            [Style::Link, Style::NextUrl, Style::StartingAfter, Style::Cursor, Style::Offset, Style::Page];
+        let mut styles =
+            all.into_iter().filter(|style| self.stated.style.is_none_or(|stated| stated == *style));
+        // The first style that the response speaks decides, also where what it says is "no more".
+        styles.find_map(|style| match style {
+            Style::Link => {
+                page.links.as_ref().map(|links| link(links, "next").map(|url| Next::Url(url.to_owned())))
+            }
+            _ if page.says_more() == Some(false) => Some(None),
+            Style::NextUrl => self.next_url(page),
+            Style::StartingAfter => self.starting_after(page, page.items().len()).map(Some),
+            Style::Cursor => self.cursor(page),
+            Style::Offset => self.offset(page),
+            Style::Page => self.page_number(page),
+        })?
+    }
+
+    /// The argument that goes by the first of `names` that the tool has.
+    pub fn slot(self, names: &[&str]) -> Option<&'a Slot> {
+        let is_candidate = |slot: &&Slot| slot.location != ArgumentLocation::Path && slot.key.is_some();
+        names
+            .iter()
+            .find_map(|name| self.slots.iter().filter(is_candidate).find(|slot| fold(&slot.name) == *name))
+    }
+
+    fn pointer_slot(self, names: &[&str]) -> Option<&'a Slot> {
+        match &self.stated.param {
+            Some(param) => {
+                self.slots.iter().find(|slot| slot.name == *param || slot.key.as_deref() == Some(param))
+            }
+            None => self.slot(names),
+        }
+    }
+
+    /// Only a number can be counted on; Calendar's `start` is a date, and Stripe's `page` a token.
+    pub fn counter_slot(self, style: Style) -> Option<&'a Slot> {
+        let names: &[&str] =
+            if style == Style::Offset { &words::OFFSET_ARGUMENTS } else { &words::PAGE_ARGUMENTS };
+        let counts = |slot: &&Slot| {
+            self.schemas.get(slot.schema).evident_types().intersects(Types::NUMBER)
+                || fold(&slot.name) == names[0]
+        };
+        match self.stated.style {
+            Some(stated) => self.pointer_slot(names).filter(|_| stated == style),
+            None => self.slot(names).filter(counts),
+        }
+    }
+
+    fn stated_next(self, page: &'a Page) -> Option<Option<&'a Node>> {
+        self.stated.next.as_ref().map(|path| words::at(&page.body, path))
+    }
+
+    fn next_url(self, page: &Page) -> Option<Option<Next>> {
+        let as_url = |node: &Node| {
+            let text = node
+                .as_str()
+                .or_else(|| ["href", "url", "uri", "link"].iter().find_map(|key| node.get(key)?.as_str()))?;
+            // A base64 cursor may start with a slash too, but has no query.
+            let is_url = text.starts_with("http://")
+                || text.starts_with("https://")
+                || (text.starts_with(['/', '?']) && text.contains('?'));
+            (is_url || self.stated.style == Some(Style::NextUrl) && !text.is_empty())
+                .then(|| Next::Url(text.to_owned()))
+        };
+        let found: Vec<&Node> = self
+            .stated_next(page)
+            .map_or_else(|| words::fields(&page.body, &words::NEXT_URLS).collect(), Vec::from_iter);
+        match found.iter().find_map(|node| as_url(node)) {
+            None => (!found.is_empty() && found.iter().all(|node| words::is_blank(node))).then_some(None),
+            url => Some(url),
+        }
+    }
+
+    /// Goes on after the first `count` items of `page`.
+    pub fn starting_after(self, page: &Page, count: usize) -> Option<Next> {
+        let is_stated = self.stated.style == Some(Style::StartingAfter);
+        let slot = if is_stated {
+            self.pointer_slot(&words::AFTER_ID_ARGUMENTS)
+        } else {
+            self.slot(&words::AFTER_ID_ARGUMENTS)
+        }?;
+        let has_cursor = || field(&page.body, &words::CURSORS).is_some_and(|cursor| !words::is_blank(cursor));
+        let is_spoken =
+            is_stated || (self.stated.style.is_none() && page.says_more().is_some() && !has_cursor());
+        // Walking backwards with Stripe's `ending_before`, `has_more` is about the other direction.
+        let is_backwards = self
+            .slot(&["endingbefore", "before", "beforeid"])
+            .is_some_and(|before| page.value(before).is_some());
+        let id = page.items().get(count.checked_sub(1)?)?.get("id").filter(|_| is_spoken && !is_backwards)?;
+        Some(Next::Argument(slot.name.to_string(), id.to_value()))
+    }
+
+    fn cursor(self, page: &Page) -> Option<Option<Next>> {
+        let slot = self.pointer_slot(&words::CURSOR_ARGUMENTS)?;
+        let own_name = [fold(&slot.name), format!("next{}", fold(&slot.name))];
+        let names: Vec<&str> =
+            [own_name[1].as_str()].into_iter().chain(words::CURSORS).chain([own_name[0].as_str()]).collect();
+        let is_token =
+            |node: &&Node| node.spelling().is_some_and(|_| node.as_flag().is_none()) || **node == Node::Null;
+        // A response's own `page` is the number of this page, and no cursor.
+        let names = if own_name[0] == "page" { &names[..1] } else { &names[..] };
+        let cursor =
+            self.stated_next(page).unwrap_or_else(|| words::fields(&page.body, names).find(is_token));
+        match cursor.filter(|cursor| !words::is_blank(cursor)) {
+            Some(cursor) => Some(Some(Next::Argument(slot.name.to_string(), cursor.to_value()))),
+            None => (cursor.is_some()
+                || !matches!(own_name[0].as_str(), "page" | "after" | "start" | "offset"))
+            .then_some(None),
+        }
+    }
+
+    /// The argument's value on `page`, or else what the spec says that it starts from.
+    pub fn position(self, page: &Page, slot: &Slot, usual_start: u64) -> u64 {
+        page.value(slot).and_then(words::whole_value).unwrap_or_else(|| self.first(slot, usual_start))
+    }
+
+    pub fn first(self, slot: &Slot, usual_start: u64) -> u64 {
+        let schema = self.schemas.get(slot.schema);
+        let stated =
+            [Fact::Default, Fact::Minimum].into_iter().find_map(|fact| words::whole(schema.fact(fact)?));
+        stated.filter(|start| *start <= 1).unwrap_or(usual_start)
+    }
+
+    /// How many items a full page has. The server's word counts most, since it may cap what was asked for.
+    pub fn size(self, page: &Page) -> Option<u64> {
+        let slot = self.slot(&words::SIZES);
+        let default = || words::whole(self.schemas.get(slot?.schema).fact(Fact::Default)?);
+        let echoed = field(&page.body, &words::SIZES[..words::ECHOED_SIZES]).and_then(words::whole);
+        echoed.or_else(|| words::whole_value(page.value(slot?)?)).or_else(default).filter(|size| *size > 0)
+    }
+
+    /// Whether more follows `page`, given how many items come before it.
+    fn continues(self, page: &Page, before: u64) -> bool {
+        let count = page.items().len() as u64;
+        let by_total = || page.total().map(|total| before.saturating_add(count) < total);
+        count > 0
+            && page
+                .says_more()
+                .or_else(by_total)
+                .unwrap_or_else(|| self.size(page).is_none_or(|size| count >= size))
+    }
+
+    fn offset(self, page: &Page) -> Option<Option<Next>> {
+        let slot = self.counter_slot(Style::Offset)?;
+        let offset = self.position(page, slot, 0);
+        let next =
+            Next::Argument(slot.name.to_string(), offset.saturating_add(page.items().len() as u64).into());
+        Some(self.continues(page, offset.saturating_sub(self.first(slot, 0))).then_some(next))
+    }
+
+    fn page_number(self, page: &Page) -> Option<Option<Next>> {
+        let slot = self.counter_slot(Style::Page)?;
+        let number = self.position(page, slot, 1);
+        let earlier = number.saturating_sub(self.first(slot, 1));
+        let continues = match field(&page.body, &words::PAGE_COUNTS).and_then(words::whole) {
+            Some(pages) => earlier.saturating_add(1) < pages,
+            None => self.continues(
+                page,
+                earlier.saturating_mul(self.size(page).unwrap_or(page.items().len() as u64)),
+            ),
+        };
+        Some(continues.then(|| Next::Argument(slot.name.to_string(), number.saturating_add(1).into())))
+    }
+}
+
+/// The target of the link with this relation in a `Link` header (RFC 8288).
+pub(super) fn link<'a>(header: &'a str, relation: &str) -> Option<&'a str> {
+    header.split('<').filter_map(|link| link.split_once('>')).find_map(|(target, parameters)| {
+        let is_relation = |parameter: &str| {
+            let (name, value) = parameter.split_once('=').unwrap_or_default();
+            name.trim().eq_ignore_ascii_case("rel")
+                && value.split(['"', ' ', ',']).any(|word| word.eq_ignore_ascii_case(relation))
+        };
+        // Sentry links a next page always, and says there whether it has anything.
+        (parameters.split(';').any(is_relation) && !parameters.contains(r#"results="false""#))
+            .then_some(target)
+    })
+}

@@ -1,0 +1,65 @@
+//! Where a server may send us on to, by a redirect or a next link, and what goes along.
+
+use url::Url;
+
+use super::Response;
+use crate::address::{self, same_origin};
+use crate::request::{Draft, Secrets, take_login};
+use crate::tool::Settings;
+
+/// The `Location` of a response that the Fetch standard would follow.
+pub(super) fn location(response: &Response) -> Option<&str> {
+    response.header("location").filter(|_| matches!(response.status, Some(301..=303 | 307 | 308)))
+}
+
+/// The address that `reference` names, or the reason that it may not be used.
+pub(super) fn destination(from: &Url, reference: &str, settings: &Settings) -> Result<Url, String> {
+    let mut to = from.join(reference).ok().filter(address::is_http).ok_or("it is not an http(s) address")?;
+    to.set_fragment(None);
+    take_login(&mut to);
+    let shown = address::display(&to);
+    if from.scheme() == "https" && to.scheme() == "http" {
+        Err(format!("{shown} would drop from https to http"))
+    } else if !settings.origins.may_lead(from, &to) {
+        Err(format!(
+            "{shown} is a private address; add it to `{}` to allow that",
+            settings.options.language.spell("allowed_origins")
+        ))
+    } else {
+        Ok(to)
+    }
+}
+
+/// Applies a redirect of this status to `draft`, as the Fetch standard does.
+pub(super) fn change_method(draft: &mut Draft, status: Option<u16>) {
+    let becomes_get = match status {
+        Some(301 | 302) => draft.method == "POST",
+        Some(303) => !matches!(draft.method.as_str(), "GET" | "HEAD"),
+        _ => false,
+    };
+    if becomes_get {
+        as_get(draft);
+    }
+}
+
+pub(super) fn as_get(draft: &mut Draft) {
+    (draft.method, draft.body) = ("GET".to_owned(), None);
+    draft.headers.retain(|(name, _)| !name.to_ascii_lowercase().starts_with("content-"));
+}
+
+/// Takes from `draft` all that was meant for `home` alone, if it is going elsewhere. True if it stays.
+pub(super) fn keep_secrets_home(draft: &mut Draft, home: &Url, secrets: &Secrets) -> bool {
+    if same_origin(&draft.url, home) {
+        return true;
+    }
+    draft.headers.retain(|(name, _)| {
+        ["accept", "content-type", "range"].iter().any(|kept| kept.eq_ignore_ascii_case(name))
+    });
+    // Servers often copy the query into a redirect, key and all.
+    if let Some(query) = draft.url.query() {
+        let clean =
+            query.split('&').filter(|pair| !secrets.occur_in(pair.as_bytes())).collect::<Vec<_>>().join("&");
+        draft.url.set_query(Some(clean.as_str()).filter(|query| !query.is_empty()));
+    }
+    false
+}

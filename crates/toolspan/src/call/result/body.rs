@@ -1,0 +1,37 @@
+//! What kind of thing a response's body is.
+
+use encoding_rs::{Encoding, UTF_8};
+
+use crate::call::Response;
+use crate::json::{self, Node, Text};
+use crate::media;
+
+pub(in crate::call) enum Body {
+    Empty,
+    Json(Node),
+    Text(String),
+    Binary,
+}
+
+impl Body {
+    pub fn read(response: &Response) -> Self {
+        let media_type = response.header("content-type").unwrap_or_default();
+        let essence = media::essence(media_type);
+        if response.body.is_empty() {
+            return Self::Empty;
+        } else if !essence.is_empty() && !media::is_text(&essence) {
+            return Self::Binary;
+        }
+        let charset = media_type.to_ascii_lowercase().split_once("charset=").and_then(|(_, rest)| {
+            Encoding::for_label(rest.split(';').next()?.trim_matches(['"', ' ']).as_bytes())
+        });
+        let (text, _, is_malformed) = charset.unwrap_or(UTF_8).decode(&response.body);
+        // Many APIs call their JSON plain text or HTML.
+        let may_be_json = media::is_json(&essence) || text.trim_start().starts_with(['{', '[']);
+        match may_be_json.then(|| json::parse(&Text::from(&*text)).ok()).flatten() {
+            Some(tree) => Self::Json(tree),
+            None if essence.is_empty() && (is_malformed || text.contains('\0')) => Self::Binary,
+            None => Self::Text(text.into_owned()),
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! What the core asks of a host, and what the host answers.
+
+use serde::{Deserialize, Serialize};
+
+use super::{CallResult, LogEntry};
+use crate::Request;
+
+/// What a [`Machine`](super::Machine) needs next.
+#[derive(Debug, Serialize)]
+#[serde(tag = "step", content = "with", rename_all = "lowercase")]
+pub enum Step<T> {
+    /// Ask the approver, if there is one, and reply with [`Reply::Approval`].
+    Approve(Proposal),
+    /// Send this once, with no redirects, retries or cookies, and reply with [`Reply::Response`].
+    Send(Outgoing),
+    /// Read the file at this `file:` URL, and reply with [`Reply::Response`]. Stop past this many bytes.
+    Read(String, usize),
+    /// Wait this many seconds.
+    Sleep(f64),
+    /// Log this.
+    Log(LogEntry),
+    /// Store this new refresh token: the old one may no longer work.
+    Rotated(String),
+    /// It has ended.
+    Done(T),
+}
+
+impl Step<CallResult> {
+    /// The body of the step's request, which its JSON form leaves out.
+    pub fn body(&self) -> Option<&[u8]> {
+        match self {
+            Self::Approve(Proposal { request, .. }) | Self::Send(Outgoing { request, .. }) => {
+                request.body.as_deref()
+            }
+            Self::Done(result) => result.request.as_ref()?.body.as_deref(),
+            _ => None,
+        }
+    }
+}
+
+impl<T> Step<T> {
+    /// The same pause as a step of another machine, or what this one has ended with.
+    pub fn pause<U>(self) -> Result<Step<U>, T> {
+        Ok(match self {
+            Self::Approve(proposal) => Step::Approve(proposal),
+            Self::Send(outgoing) => Step::Send(outgoing),
+            Self::Read(url, limit) => Step::Read(url, limit),
+            Self::Sleep(seconds) => Step::Sleep(seconds),
+            Self::Log(entry) => Step::Log(entry),
+            Self::Rotated(token) => Step::Rotated(token),
+            Self::Done(end) => return Err(end),
+        })
+    }
+}
+
+/// A call that waits for approval.
+#[derive(Clone, Debug, Serialize)]
+pub struct Proposal {
+    /// The tool's name.
+    pub tool: String,
+    /// The arguments as JSON text, after repair.
+    pub arguments: String,
+    /// Exactly what would be sent, masked.
+    pub request: Request,
+}
+
+/// One request to send.
+#[derive(Clone, Debug, Serialize)]
+pub struct Outgoing {
+    /// With its secrets in place.
+    pub request: Request,
+    /// The URL as it may be logged.
+    pub masked: String,
+    /// Seconds for the whole exchange, up to its last byte.
+    pub timeout: f64,
+    /// Stop reading once the decompressed body is longer than this.
+    pub limit: usize,
+    /// It goes to the API's own origin, so the caller's client may add its own headers and auth.
+    pub home: bool,
+}
+
+/// The answer to a [`Step`].
+#[derive(Debug)]
+pub enum Reply {
+    /// To a step that needs no answer.
+    Continue,
+    /// True to send, false to deny, none to leave the call pending.
+    Approval(Option<bool>),
+    /// As much as arrived.
+    Response(Response),
+}
+
+/// What came of sending a request.
+#[derive(Clone, Default)]
+pub struct Response {
+    /// None if no answer began. A browser gives 0 for a redirect that it hides.
+    pub status: Option<u16>,
+    /// Names in any letter case.
+    pub headers: Vec<(String, String)>,
+    /// Decompressed.
+    pub body: Vec<u8>,
+    /// Why it ended early, with the host's own words.
+    pub failure: Option<(Failure, String)>,
+}
+
+impl std::fmt::Debug for Response {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Response({:?}, {} bytes)", self.status, self.body.len())
+    }
+}
+
+impl Response {
+    /// A response from the plain values that a binding has. `failure` is the name of a [`Failure`].
+    pub fn from_parts(
+        status: Option<u16>,
+        headers: Vec<(String, String)>,
+        body: Vec<u8>,
+        failure: Option<(String, String)>,
+    ) -> crate::Result<Self> {
+        let failure = failure.map(|(name, detail)| {
+            crate::options::read(&name.into(), crate::Language::Rust, "failure").map(|kind| (kind, detail))
+        });
+        Ok(Self { status, headers, body, failure: failure.transpose()? })
+    }
+
+    pub(crate) fn failed(failure: Failure, message: impl Into<String>) -> Self {
+        Self { failure: Some((failure, message.into())), ..Self::default() }
+    }
+
+    pub(crate) fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.trim())
+    }
+
+    pub(crate) fn is_success(&self) -> bool {
+        matches!(self.status, Some(200..300))
+    }
+}
+
+/// How an exchange failed. What matters is whether the server can have seen the request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Failure {
+    /// No connection was made.
+    Connect,
+    /// The server's certificate was refused.
+    Tls,
+    /// The request cannot or may not be sent at all.
+    Refused,
+    /// The time ran out.
+    Timeout,
+    /// The connection broke, or anything else went wrong.
+    Broken,
+}

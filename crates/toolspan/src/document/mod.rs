@@ -1,0 +1,180 @@
+//! The documents of one spec, and the references within and between them.
+
+mod needs;
+mod repeats;
+mod source;
+mod spot;
+mod yaml;
+
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
+pub(crate) use needs::Needs;
+use parking_lot::Mutex;
+use percent_encoding::percent_decode_str;
+pub use source::Content;
+pub(crate) use source::{Document, spec_too_large};
+pub(crate) use spot::{Bookmark, Place, Spot};
+use url::Url;
+
+use crate::json::{Text, pointer};
+use crate::{Diagnostic, DiagnosticCode, Location, limits};
+
+/// An object with more entries than this is looked up through an index.
+const SCANNED_ENTRIES: usize = 32;
+
+pub(crate) struct Documents {
+    /// The root comes first.
+    list: Vec<Document>,
+    /// For each URL, its place in the list or the reason that it has none.
+    fetched: HashMap<Url, Result<u32, String>>,
+    indexes: Mutex<HashMap<usize, HashMap<Text, usize>>>,
+    notes: Mutex<BTreeSet<(Place, DiagnosticCode, String)>>,
+}
+
+/// Why a reference could not be followed.
+pub(crate) enum Unresolved {
+    /// Nobody has tried to fetch its document.
+    Lacking(Url),
+    Unfetched(String),
+    Broken,
+}
+
+impl Documents {
+    pub fn new(root: Document) -> Self {
+        let fetched = root.url.iter().map(|url| (url.clone(), Ok(0))).collect();
+        Self { list: vec![root], fetched, indexes: Mutex::default(), notes: Mutex::default() }
+    }
+
+    /// Records what came of fetching `url`: a document, or the reason that there is none.
+    pub fn add(&mut self, url: Url, document: Result<Document, String>) {
+        let index = document.map(|document| {
+            self.list.push(document);
+            self.list.len() as u32 - 1
+        });
+        self.fetched.insert(url, index);
+    }
+
+    pub fn count(&self) -> usize {
+        self.fetched.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.list.iter().map(|document| document.text.len()).sum()
+    }
+
+    pub fn url(&self) -> Option<&Url> {
+        self.list[0].url.as_ref()
+    }
+
+    pub fn root(&self) -> Spot<'_> {
+        self.root_of(0)
+    }
+
+    fn root_of(&self, document: u32) -> Spot<'_> {
+        Spot { node: &self.list[document as usize].root, place: Place { document, offset: 0 } }
+    }
+
+    pub fn locate(&self, place: Place) -> Location {
+        self.list[place.document as usize].locate(place.offset)
+    }
+
+    /// What `reference`, written at `from`, points to.
+    pub fn lookup(&self, reference: &str, from: Place) -> Result<Spot<'_>, Unresolved> {
+        let (address, fragment) = reference.split_once('#').unwrap_or((reference, ""));
+        let root =
+            self.root_of(if address.is_empty() { from.document } else { self.document_at(address, from)? });
+        let fragment = percent_decode_str(fragment).decode_utf8_lossy();
+        let found = match fragment.as_ref() {
+            "" | "/" => Some(root),
+            path if path.starts_with('/') => self.descend(root, path),
+            anchor => {
+                let anchors = self.list[root.place.document as usize].anchors();
+                anchors.get(anchor).and_then(|path| self.descend(root, path))
+            }
+        };
+        found.ok_or(Unresolved::Broken)
+    }
+
+    fn document_at(&self, address: &str, from: Place) -> Result<u32, Unresolved> {
+        let base = self.list[from.document as usize].url.as_ref();
+        let url = Url::options().base_url(base).parse(address).map_err(|_| match base {
+            Some(_) => Unresolved::Broken,
+            None => Unresolved::Unfetched(
+                "the spec has no address of its own; load it from its file or URL".into(),
+            ),
+        })?;
+        self.fetched.get(&url).ok_or(Unresolved::Lacking(url))?.clone().map_err(Unresolved::Unfetched)
+    }
+
+    fn descend<'a>(&self, root: Spot<'a>, path: &str) -> Option<Spot<'a>> {
+        let direct = pointer::segments(path).try_fold(root, |spot, segment| match spot.node.identity() {
+            Some(_) if spot.node.entries().len() <= SCANNED_ENTRIES => spot.get(&segment),
+            Some(identity) => {
+                let entries = spot.node.entries();
+                let mut indexes = self.indexes.lock();
+                let keys = || entries.iter().enumerate().map(|(at, (key, _))| (key.clone(), at)).collect();
+                let at = *indexes.entry(identity).or_insert_with(keys).get(segment.as_ref())?;
+                Some(spot.at_entry(&entries[at]))
+            }
+            None => spot.items().nth(segment.parse().ok()?),
+        });
+        direct.or_else(|| repeats::descend(root, path))
+    }
+
+    /// Like [`Self::lookup`], but a failure becomes a diagnostic.
+    pub fn resolve(&self, reference: &str, from: Place) -> Option<Spot<'_>> {
+        let reason = match self.lookup(reference, from) {
+            Ok(target) => return Some(target),
+            Err(Unresolved::Broken) => {
+                self.note(from, DiagnosticCode::BrokenReference, format!("`{reference}` leads nowhere"));
+                return None;
+            }
+            Err(Unresolved::Lacking(_)) => "`parse` reads no other documents; use `load`".to_owned(),
+            Err(Unresolved::Unfetched(reason)) => reason,
+        };
+        self.note(
+            from,
+            DiagnosticCode::UnfetchedReference,
+            format!("`{reference}` was not fetched: {reason}"),
+        );
+        None
+    }
+
+    /// The end of the chain of references that starts at `spot`, which is `spot` itself if it is no reference.
+    pub fn follow<'a>(&'a self, mut spot: Spot<'a>) -> Option<Spot<'a>> {
+        let start = spot.place;
+        for _ in 0..=limits::REFERENCE_CHAIN {
+            match spot.str("$ref") {
+                Some(reference) => spot = self.resolve(reference, spot.place)?,
+                None => return Some(spot),
+            }
+        }
+        self.note_endless_chain(start);
+        None
+    }
+
+    pub fn note_endless_chain(&self, place: Place) {
+        let limit = limits::REFERENCE_CHAIN;
+        let message = format!("These references go in a circle, or past the limit of {limit} in a row");
+        self.note(place, DiagnosticCode::BrokenReference, message);
+    }
+
+    pub fn note(&self, place: Place, code: DiagnosticCode, message: impl Into<String>) {
+        self.notes.lock().insert((place, code, message.into()));
+    }
+
+    /// Everything noted so far, in the order of the text.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        for document in 0..self.list.len() as u32 {
+            repeats::note(self, self.root_of(document));
+        }
+        let notes = self.notes.lock();
+        let located = notes.iter().map(|(place, code, message)| Diagnostic {
+            code: *code,
+            message: message.clone(),
+            location: Some(self.locate(*place)),
+        });
+        located.collect()
+    }
+}

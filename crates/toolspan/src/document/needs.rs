@@ -1,0 +1,85 @@
+//! Which other documents the tools of a spec need.
+
+use foldhash::{HashMap, HashSet};
+use url::Url;
+
+use super::{Bookmark, Documents, Spot, Unresolved};
+
+/// Keys under which a mapping holds names that its author chose, not keywords.
+const NAMED_ENTRIES: [&str; 4] = ["properties", "patternProperties", "dependentSchemas", "securitySchemes"];
+const NOT_FOR_REQUESTS: [&str; 6] = ["responses", "callbacks", "example", "examples", "default", "enum"];
+
+/// A walk over all that tools are made from, which pauses wherever it lacks a document.
+#[derive(Default)]
+pub(crate) struct Needs {
+    pending: Vec<Bookmark>,
+    seen: HashSet<usize>,
+    waiting: HashMap<Url, Vec<Bookmark>>,
+    lacking: Vec<Url>,
+}
+
+impl Needs {
+    pub fn new(documents: &Documents) -> Self {
+        let mut needs = Self::default();
+        if may_refer_elsewhere(&documents.list[0].text) {
+            let root = documents.root();
+            for (key, section) in root.entries() {
+                match key.as_str() {
+                    "paths" => needs.pending.push(section.bookmark()),
+                    "components" => needs.pending.extend(section.get("securitySchemes").map(Spot::bookmark)),
+                    "securityDefinitions" => needs.pending.push(section.bookmark()),
+                    _ => {}
+                }
+            }
+        }
+        needs
+    }
+
+    /// A document to fetch, and the URL of the first that refers to it. The caller adds it to `documents`, or the
+    /// reason that it cannot, and asks again.
+    pub fn next(&mut self, documents: &Documents) -> Option<(Url, Option<Url>)> {
+        while let Some(bookmark) = self.pending.pop() {
+            self.visit(documents, bookmark.spot());
+        }
+        let url = self.lacking.pop()?;
+        self.pending = self.waiting.remove(&url).unwrap_or_default();
+        for identity in self.pending.iter().filter_map(|bookmark| bookmark.spot().node.identity()) {
+            self.seen.remove(&identity);
+        }
+        let referrer =
+            self.pending.first().and_then(|first| documents.list[first.place.document as usize].url.clone());
+        Some((url, referrer))
+    }
+
+    fn visit(&mut self, documents: &Documents, spot: Spot<'_>) {
+        if spot.node.identity().is_some_and(|identity| !self.seen.insert(identity)) {
+            return;
+        }
+        match spot.str("$ref").map(|reference| documents.lookup(reference, spot.place)) {
+            Some(Ok(target)) => self.pending.push(target.bookmark()),
+            Some(Err(Unresolved::Lacking(url))) => {
+                if !self.waiting.contains_key(&url) {
+                    self.lacking.push(url.clone());
+                }
+                self.waiting.entry(url).or_default().push(spot.bookmark());
+            }
+            _ => {}
+        }
+        for (key, value) in spot.entries() {
+            if NAMED_ENTRIES.contains(&key.as_str()) {
+                value.entries().for_each(|(_, named)| self.visit(documents, named));
+            } else if !NOT_FOR_REQUESTS.contains(&key.as_str()) && !key.starts_with("x-") {
+                self.visit(documents, value);
+            }
+        }
+        spot.items().for_each(|item| self.visit(documents, item));
+    }
+}
+
+/// Most specs are one file, and a look at the text shows that without parsing any more of it.
+fn may_refer_elsewhere(text: &str) -> bool {
+    memchr::memmem::find_iter(text.as_bytes(), "$ref").any(|at| {
+        let mut rest = text.as_bytes()[at + "$ref".len()..].iter();
+        rest.find(|byte| !matches!(byte, b'"' | b'\'' | b':') && !byte.is_ascii_whitespace()) != Some(&b'#')
+    })
+}

@@ -1,0 +1,201 @@
+//! One document: its text, its tree, and the way from an offset back to a line and column.
+
+use std::sync::OnceLock;
+
+use foldhash::HashMap;
+use url::Url;
+
+use super::yaml;
+use crate::json::{self, Node, SyntaxError, Text, entry_offset, pointer};
+use crate::{Error, ErrorKind, Location, Result, address, limits};
+
+/// A spec as a host holds it.
+#[derive(Clone, Copy, Debug)]
+pub enum Content<'a> {
+    /// Text that is already decoded.
+    Text(&'a str),
+    /// UTF-8, or UTF-16 with a byte order mark.
+    Bytes(&'a [u8]),
+}
+
+impl Content<'_> {
+    pub(crate) fn len(self) -> usize {
+        match self {
+            Content::Text(text) => text.len(),
+            Content::Bytes(bytes) => bytes.len(),
+        }
+    }
+}
+
+impl<'a> From<&'a str> for Content<'a> {
+    fn from(text: &'a str) -> Self {
+        Content::Text(text)
+    }
+}
+
+impl<'a> From<&'a [u8]> for Content<'a> {
+    fn from(bytes: &'a [u8]) -> Self {
+        Content::Bytes(bytes)
+    }
+}
+
+/// Bytes between the points at which the line and column are remembered. A whole spec may be one line.
+const STRIDE: usize = 4096;
+
+pub(crate) struct Document {
+    pub url: Option<Url>,
+    pub text: Text,
+    pub root: Node,
+    milestones: OnceLock<Vec<(u32, u32)>>,
+    anchors: OnceLock<HashMap<Text, String>>,
+}
+
+impl Document {
+    pub fn read(content: Content<'_>, url: Option<Url>) -> Result<Self> {
+        if content.len() > limits::SPEC_BYTES {
+            return Err(spec_too_large());
+        }
+        let (text, malformed) = match content {
+            Content::Text(text) => (text.trim_start_matches('\u{feff}').into(), false),
+            Content::Bytes(bytes) => {
+                let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+                (text, malformed)
+            }
+        };
+        let (milestones, anchors) = Default::default();
+        let mut document = Self { url, text: Text::from(&*text), root: Node::Null, milestones, anchors };
+        if malformed {
+            let at = document.position(text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default());
+            return Err(
+                Error::new(ErrorKind::Syntax, "The document is not UTF-8 text; save it as UTF-8").at(at)
+            );
+        }
+        document.root = document.parse()?;
+        Ok(document)
+    }
+
+    fn parse(&self) -> Result<Node> {
+        let failure = |format: &str, error: SyntaxError| {
+            let (kind, message) = match error.past_limit {
+                true => (ErrorKind::LimitExceeded, format!("The document is refused: {}", error.message)),
+                false => {
+                    (ErrorKind::Syntax, format!("The document is not valid {format}: {}", error.message))
+                }
+            };
+            Error::new(kind, message).at(self.position(error.offset))
+        };
+        let start = self.text.trim_start();
+        if start.starts_with('<') && !start.starts_with("<<") {
+            let message = "The document is HTML or XML, not an OpenAPI spec. If this is a login or documentation \
+                           page, use the address of the JSON or YAML file instead";
+            return Err(Error::new(ErrorKind::NotOpenapi, message).at(self.position(0)));
+        }
+        // YAML would read broken JSON as something else without a word, so what starts as JSON must be JSON.
+        let is_flow_yaml =
+            |rest: &str| rest.trim_start().starts_with(|c: char| c.is_alphabetic() || c == '\'');
+        if start.strip_prefix('{').is_some_and(|rest| !is_flow_yaml(rest)) {
+            return json::parse_lazily(&self.text, levels_to_read).map_err(|error| failure("JSON", error));
+        }
+        let mut documents = yaml::parse(&self.text).map_err(|error| failure("YAML", error))?;
+        if let [_, second, ..] = documents.as_slice() {
+            let message = format!("The file holds {} YAML documents, but a spec is one", documents.len());
+            let at = self.position(second.offset().unwrap_or_default() as usize);
+            return Err(Error::new(ErrorKind::NotOpenapi, message).at(at));
+        }
+        Ok(documents.pop().unwrap_or(Node::Null))
+    }
+
+    /// The pointer of each schema that has an `$anchor`.
+    pub fn anchors(&self) -> &HashMap<Text, String> {
+        fn gather(node: &Node, path: &mut String, found: &mut HashMap<Text, String>) {
+            found
+                .extend(node.get("$anchor").and_then(Node::as_text).map(|name| (name.clone(), path.clone())));
+            let entries = node.entries().iter().map(|(key, value)| (key.to_string(), value));
+            for (segment, child) in
+                entries.chain(node.items().iter().enumerate().map(|(i, v)| (i.to_string(), v)))
+            {
+                let parent = path.len();
+                pointer::push(path, &segment);
+                gather(child, path, found);
+                path.truncate(parent);
+            }
+        }
+        self.anchors.get_or_init(|| {
+            let mut found = HashMap::default();
+            gather(&self.root, &mut String::new(), &mut found);
+            found
+        })
+    }
+
+    /// The line, column and pointer of what stands at `offset`.
+    pub fn locate(&self, offset: u32) -> Location {
+        // Keys and strings are sliced without their quotes, but an editor should point at the quote.
+        let quoted =
+            matches!(self.text.as_bytes().get((offset as usize).wrapping_sub(1)), Some(b'"' | b'\''));
+        Location { pointer: self.pointer(offset), ..self.position(offset as usize - usize::from(quoted)) }
+    }
+
+    fn position(&self, offset: usize) -> Location {
+        let bytes = self.text.as_bytes();
+        let milestones = self.milestones.get_or_init(|| {
+            let mut at = (1, 1);
+            let ends = bytes.chunks(STRIDE).map(|chunk| {
+                at = advance(at, chunk);
+                at
+            });
+            std::iter::once((1, 1)).chain(ends).collect()
+        });
+        let offset = offset.min(bytes.len());
+        let (line, column) = advance(milestones[offset / STRIDE], &bytes[offset - offset % STRIDE..offset]);
+        Location { file: self.url.as_ref().map(address::display), line, column, pointer: String::new() }
+    }
+
+    /// Descends into the last child that starts at or before `offset`.
+    fn pointer(&self, offset: u32) -> String {
+        let mut path = String::new();
+        let mut node = &self.root;
+        let before = |start: Option<u32>| start.filter(|start| *start <= offset);
+        loop {
+            let entries =
+                node.entries().iter().rev().filter_map(|entry| Some((before(entry_offset(entry))?, entry)));
+            let items = node
+                .items()
+                .iter()
+                .enumerate()
+                .rev()
+                .filter_map(|item| Some((before(item.1.offset())?, item)));
+            let (start, segment, child) = match (entries.max_by_key(|e| e.0), items.max_by_key(|i| i.0)) {
+                (Some((start, (key, value))), _) => (start, key.to_string(), value),
+                (_, Some((start, (index, item)))) => (start, index.to_string(), item),
+                _ => return path,
+            };
+            pointer::push(&mut path, &segment);
+            if start == offset {
+                return path;
+            }
+            node = child;
+        }
+    }
+}
+
+pub(crate) fn spec_too_large() -> Error {
+    let message = format!("The spec is larger than the limit of {}", limits::mebibytes(limits::SPEC_BYTES));
+    Error::new(ErrorKind::LimitExceeded, message)
+}
+
+/// Enough to list the operations and find a component by name. Most of the rest is never wanted.
+fn levels_to_read(section: &str) -> usize {
+    match section {
+        "paths" => 3,
+        "components" => 2,
+        _ => 1,
+    }
+}
+
+fn advance(from: (u32, u32), bytes: &[u8]) -> (u32, u32) {
+    bytes.iter().fold(from, |(line, column), byte| match byte {
+        b'\n' => (line + 1, 1),
+        0x80..0xC0 => (line, column),
+        _ => (line, column + 1),
+    })
+}

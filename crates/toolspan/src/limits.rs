@@ -1,0 +1,37 @@
+//! Every limit on input, in one place. `docs/limits.md` explains them to users.
+
+const MIB: usize = 1 << 20;
+
+/// Bytes in a spec, all its documents together.
+pub const SPEC_BYTES: usize = 256 * MIB;
+/// Documents in a spec.
+pub const DOCUMENTS: usize = 10_000;
+/// Levels of nesting in a document.
+pub const NESTING: usize = 200;
+/// Values that a YAML document's aliases may stand for.
+pub const ALIASED_VALUES: usize = 5_000_000;
+/// Operations in a spec.
+pub const OPERATIONS: usize = 500_000;
+/// References and `allOf`s in a row.
+pub const REFERENCE_CHAIN: usize = 64;
+/// Subschemas that one call's arguments are checked against.
+pub const VALIDATED_SCHEMAS: usize = 100_000;
+/// Bytes in a regular expression.
+pub const REGEX_BYTES: usize = 16_384;
+/// Bytes in a compiled regular expression.
+pub const COMPILED_REGEX_BYTES: usize = 10 * MIB;
+/// Bytes in a call's arguments as JSON, files included.
+pub const ARGUMENT_BYTES: usize = 128 * MIB;
+/// Levels of nesting in a call's arguments.
+pub const ARGUMENT_NESTING: usize = 64;
+/// Bytes read from one response, after decompression.
+pub const RESPONSE_BYTES: usize = 32 * MIB;
+/// Redirects in a row, as in the Fetch standard.
+pub const REDIRECTS: usize = 20;
+/// OAuth credentials whose tokens one API keeps.
+pub const CACHED_TOKENS: usize = 4096;
+
+/// A limit in bytes, as a person would say it.
+pub(crate) fn mebibytes(bytes: usize) -> String {
+    format!("{} MiB", bytes / MIB)
+}

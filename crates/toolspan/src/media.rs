@@ -1,0 +1,20 @@
+//! What a media type says about its content.
+
+/// The type and subtype in lower case, without parameters.
+pub(crate) fn essence(media_type: &str) -> String {
+    media_type.split([';', ',']).next().unwrap_or_default().trim().to_ascii_lowercase()
+}
+
+pub(crate) fn is_json(essence: &str) -> bool {
+    essence.ends_with("/json") || essence.ends_with("+json") || essence.starts_with("application/x-amz-json")
+}
+
+pub(crate) fn is_text(essence: &str) -> bool {
+    let subtype = essence.rsplit(['/', '+', '-']).next().unwrap_or_default();
+    essence.starts_with("text/")
+        || essence.contains("json")
+        || matches!(
+            subtype,
+            "xml" | "yaml" | "toml" | "csv" | "graphql" | "sql" | "javascript" | "urlencoded" | "jwt"
+        )
+}

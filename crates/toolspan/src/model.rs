@@ -1,0 +1,245 @@
+//! One operation, with nothing left of the version or format that it was written in.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::document::Place;
+use crate::json::{Node, Text};
+use crate::options::Grant;
+use crate::prose::Prose;
+use crate::schema::SchemaId;
+
+/// What is needed to list, name and filter an operation. Its [`Inputs`] are read when they are first wanted.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Operation {
+    /// Upper-case, unless the spec names a method of its own.
+    pub method: Text,
+    /// As the spec spells it, with any query or fragment.
+    pub path: Text,
+    pub id: Option<Text>,
+    pub summary: Text,
+    pub description: Text,
+    pub tags: Vec<Text>,
+    pub deprecated: bool,
+    /// The servers of the operation or its path. Empty where the document's apply.
+    pub servers: Arc<[Server]>,
+    pub place: Place,
+}
+
+impl fmt::Display for Operation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.method, self.path)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Inputs {
+    pub parameters: Vec<Arc<Parameter>>,
+    pub body: Option<Body>,
+    pub security: Security,
+}
+
+/// Where in a request an argument goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum ArgumentLocation {
+    /// A placeholder in the path.
+    Path,
+    /// A parameter of the query.
+    Query,
+    /// A header.
+    Header,
+    /// A cookie.
+    Cookie,
+    /// The body, or one member of it.
+    Body,
+    /// The whole query, as one value.
+    Querystring,
+}
+
+impl ArgumentLocation {
+    pub(crate) fn as_str(self) -> &'static str {
+        match self {
+            Self::Path => "path",
+            Self::Query => "query",
+            Self::Header => "header",
+            Self::Cookie => "cookie",
+            Self::Body => "body",
+            Self::Querystring => "querystring",
+        }
+    }
+
+    /// Whether two names are the same name here.
+    pub(crate) fn same_name(self, a: &str, b: &str) -> bool {
+        if self == Self::Header { a.eq_ignore_ascii_case(b) } else { a == b }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Parameter {
+    pub name: Text,
+    pub location: ArgumentLocation,
+    pub required: bool,
+    pub deprecated: bool,
+    pub description: Prose,
+    pub example: Option<Node>,
+    pub schema: SchemaId,
+    pub style: Style,
+    /// Set where the value is written in a media type, and not in a style.
+    pub content: Option<Format>,
+    /// A path value may span several segments.
+    pub spans_segments: bool,
+}
+
+impl Parameter {
+    /// A required text parameter in the usual style of its location.
+    pub fn plain(name: Text, location: ArgumentLocation) -> Self {
+        Self {
+            name,
+            location,
+            required: true,
+            deprecated: false,
+            description: Prose::default(),
+            example: None,
+            schema: SchemaId::STRING,
+            style: Style::usual(location),
+            content: None,
+            spans_segments: false,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Style {
+    pub layout: Layout,
+    pub explode: bool,
+    pub allow_reserved: bool,
+    /// What stands between the items of a value that is not exploded.
+    pub delimiter: char,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Layout {
+    Simple,
+    Label,
+    Matrix,
+    Form,
+    DeepObject,
+    Cookie,
+}
+
+impl Style {
+    pub fn usual(location: ArgumentLocation) -> Self {
+        let is_simple = matches!(location, ArgumentLocation::Path | ArgumentLocation::Header);
+        let layout = if is_simple { Layout::Simple } else { Layout::Form };
+        Self { layout, explode: !is_simple, allow_reserved: false, delimiter: ',' }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Body {
+    pub media_type: Text,
+    /// The spec allows a range, such as `image/*`, and `media_type` only stands in for it.
+    pub is_range: bool,
+    pub format: Format,
+    pub required: bool,
+    pub description: Prose,
+    pub schema: SchemaId,
+}
+
+/// How a value becomes the content of a media type.
+#[derive(Clone, Debug)]
+pub(crate) enum Format {
+    Json,
+    /// An array, one item to a line, each after this prefix.
+    JsonLines(&'static str),
+    Form(Arc<[Field]>),
+    Multipart(Arc<[Field]>),
+    Text,
+    Binary,
+}
+
+/// What the spec says about one member of a form.
+#[derive(Clone, Debug)]
+pub(crate) struct Field {
+    pub name: Text,
+    pub style: Option<Style>,
+    pub media_type: Option<Text>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Server {
+    /// Possibly relative, and with `{variables}`.
+    pub url: Text,
+    /// Its name and description, by either of which a user can pick it.
+    pub labels: Vec<Text>,
+    pub variables: Vec<ServerVariable>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ServerVariable {
+    pub name: Text,
+    pub default: Option<Text>,
+    pub allowed: Vec<Text>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Security {
+    /// Any one of these will do; each lists the schemes that it needs together.
+    pub alternatives: Arc<[Vec<Arc<Scheme>>]>,
+    /// The operation itself says that it takes no credential.
+    pub waived: bool,
+}
+
+impl Security {
+    pub fn schemes(&self) -> impl Iterator<Item = &Scheme> {
+        self.alternatives.iter().flatten().map(Arc::as_ref)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Scheme {
+    pub name: Text,
+    pub kind: SchemeKind,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum SchemeKind {
+    ApiKey {
+        location: ArgumentLocation,
+        name: Text,
+    },
+    Basic,
+    /// A token after this word in `Authorization`, usually "Bearer".
+    Token(Text),
+    OAuth2 {
+        token_urls: Vec<(Grant, Text)>,
+    },
+    /// Met outside the request, as mutual TLS is.
+    Elsewhere,
+}
+
+/// The pieces of a text with `{placeholders}`: each literal, and the name that follows it.
+pub(crate) fn template_parts(template: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
+    let mut rest = Some(template);
+    std::iter::from_fn(move || {
+        let text = rest.take()?;
+        let placeholder =
+            text.split_once('{').and_then(|(literal, tail)| Some((literal, tail.split_once('}')?)));
+        Some(placeholder.map_or((text, None), |(literal, (name, tail))| {
+            rest = Some(tail);
+            (literal, Some(name))
+        }))
+    })
+}
+
+/// A path key's path and query. Its fragment only tells operations apart, and is never sent.
+pub(crate) fn split_path_key(key: &str) -> (&str, &str) {
+    let key = key.split('#').next().unwrap_or_default();
+    // `{?a,b}` is RFC 6570's way to say what the query parameters say anyway.
+    let key = key.split("{?").next().unwrap_or_default();
+    key.split_once('?').unwrap_or((key, ""))
+}

@@ -1,0 +1,90 @@
+//! Swagger 2.0 and OpenAPI 3.0, 3.1 and 3.2, lowered to the model. The only place that knows versions.
+
+mod body;
+mod operations;
+mod parameters;
+mod security;
+mod servers;
+mod swagger;
+mod version;
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use parking_lot::Mutex;
+pub(crate) use version::Version;
+
+use crate::document::{Bookmark, Documents, Spot};
+use crate::json::Text;
+use crate::model::{Inputs, Operation, Parameter, Scheme, Security, Server};
+use crate::schema::Schemas;
+use crate::{Result, media};
+
+pub(crate) struct Spec {
+    pub version: Version,
+    pub schemas: Schemas,
+    pub servers: Arc<[Server]>,
+    pub schemes: Vec<Arc<Scheme>>,
+    security: Security,
+    shared_parameters: Mutex<HashMap<usize, Arc<Parameter>>>,
+}
+
+/// Where an operation is written, so that the rest of it can be read later.
+#[derive(Clone, Debug)]
+pub(crate) struct Source {
+    operation: Bookmark,
+    path_parameters: Option<Bookmark>,
+}
+
+impl Spec {
+    pub fn new(documents: Documents) -> Result<Self> {
+        let version = Version::of(&documents)?;
+        let root = documents.root();
+        let servers = servers::of_document(version, root, documents.url()).into();
+        let schemes = security::schemes(&documents);
+        let security = Security {
+            waived: false,
+            ..security::requirements(&documents, &schemes, root).unwrap_or_default()
+        };
+        let schemas = Schemas::new(documents, version >= Version::V3_1);
+        Ok(Self { version, schemas, servers, schemes, security, shared_parameters: Mutex::default() })
+    }
+
+    pub fn documents(&self) -> &Documents {
+        &self.schemas.documents
+    }
+
+    pub fn inputs(&self, operation: &Operation, source: &Source) -> Inputs {
+        let spot = source.operation.spot();
+        let (parameters, in_body) = self.parameters(operation, source);
+        let body = match spot.get("requestBody").and_then(|body| self.documents().follow(body)) {
+            Some(body) => self.request_body(body),
+            None => self.swagger_body(spot, &in_body),
+        };
+        let security = security::requirements(self.documents(), &self.schemes, spot)
+            .unwrap_or_else(|| self.security.clone());
+        Inputs { parameters, body, security }
+    }
+
+    /// The JSON media type to ask for, if the operation's success has one. Some APIs answer in XML unless asked.
+    pub fn accept(&self, source: &Source) -> Option<Text> {
+        let operation = source.operation.spot();
+        let successes = operation.entries_of("responses").filter(|(status, _)| status.starts_with('2'));
+        let contents =
+            successes.filter_map(|(_, response)| self.peek(response)).flat_map(|r| r.entries_of("content"));
+        let mut offered =
+            contents.map(|(media_type, _)| media_type.clone()).chain(self.inherited(operation, "produces"));
+        offered.find(|media_type| media::is_json(&media::essence(media_type)) && !media_type.contains('*'))
+    }
+
+    /// Follows a reference that no tool depends on, so a broken one is not worth a diagnostic.
+    fn peek<'a>(&'a self, spot: Spot<'a>) -> Option<Spot<'a>> {
+        spot.str("$ref").map_or(Some(spot), |reference| self.documents().lookup(reference, spot.place).ok())
+    }
+
+    /// Swagger 2's `consumes` or `produces`: the operation's, or else the document's.
+    fn inherited(&self, operation: Spot<'_>, key: &str) -> Vec<Text> {
+        let own = operation.texts(key);
+        if own.is_empty() { self.documents().root().texts(key) } else { own }
+    }
+}

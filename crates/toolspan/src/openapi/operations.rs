@@ -1,0 +1,101 @@
+//! The list of a spec's operations.
+
+use std::sync::Arc;
+
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+
+use super::{Source, Spec, servers};
+use crate::document::Spot;
+use crate::json::{Node, Text};
+use crate::model::{Operation, Server};
+use crate::{DiagnosticCode, Error, ErrorKind, Result, limits};
+
+const METHODS: [Text; 9] = [
+    arcstr::literal_substr!("GET"),
+    arcstr::literal_substr!("POST"),
+    arcstr::literal_substr!("PUT"),
+    arcstr::literal_substr!("DELETE"),
+    arcstr::literal_substr!("PATCH"),
+    arcstr::literal_substr!("HEAD"),
+    arcstr::literal_substr!("OPTIONS"),
+    arcstr::literal_substr!("TRACE"),
+    arcstr::literal_substr!("QUERY"),
+];
+
+impl Spec {
+    /// In the order of the document. Repeated `paths` and path keys add up; of a repeated method the last counts.
+    pub fn operations(&self) -> Result<Vec<(Operation, Source)>> {
+        let mut found: IndexMap<(Text, Text), (Operation, Source), RandomState> = IndexMap::default();
+        let sections = self.documents().root().entries().filter(|(key, _)| *key == "paths");
+        for (path, item) in
+            sections.flat_map(|(_, paths)| paths.entries()).filter(|(path, _)| !path.starts_with("x-"))
+        {
+            // Fields beside a reference add to the path item that it names.
+            let referenced = item.str("$ref").and_then(|_| self.documents().follow(item));
+            let field = |key| item.get(key).or_else(|| referenced?.get(key));
+            let path_servers: Arc<[Server]> = field("servers").map(servers::list).unwrap_or_default().into();
+            for (method, spot) in referenced.into_iter().chain([item]).flat_map(methods) {
+                let Some(spot) = self.operation_object(&method, path, spot) else { continue };
+                let operation = self.operation(method.clone(), path, spot, &path_servers);
+                let source = Source {
+                    operation: spot.bookmark(),
+                    path_parameters: field("parameters").map(Spot::bookmark),
+                };
+                found.insert((method, path.clone()), (operation, source));
+            }
+            if found.len() > limits::OPERATIONS {
+                let message =
+                    format!("The spec has more than the limit of {} operations", limits::OPERATIONS);
+                return Err(Error::new(ErrorKind::LimitExceeded, message));
+            }
+        }
+        Ok(found.into_values().collect())
+    }
+
+    fn operation_object<'a>(&'a self, method: &str, path: &str, spot: Spot<'a>) -> Option<Spot<'a>> {
+        let is_operation = |spot: &Spot<'_>| spot.is_object() || matches!(spot.node, Node::Null);
+        let operation = self.documents().follow(spot).filter(is_operation);
+        let flaw = match operation {
+            None => "it is not an operation object",
+            Some(_) if http::Method::from_bytes(method.as_bytes()).is_err() => "that is not an HTTP method",
+            Some(_) => return operation,
+        };
+        self.documents().note(
+            spot.place,
+            DiagnosticCode::SkippedOperation,
+            format!("{method} {path} is skipped: {flaw}"),
+        );
+        None
+    }
+
+    fn operation(
+        &self,
+        method: Text,
+        path: &Text,
+        spot: Spot<'_>,
+        path_servers: &Arc<[Server]>,
+    ) -> Operation {
+        let own_servers = servers::of_operation(self.version, spot, self.documents());
+        Operation {
+            method,
+            path: path.clone(),
+            id: spot.text("operationId").filter(|id| !id.trim().is_empty()),
+            summary: spot.text("summary").unwrap_or_default(),
+            description: spot.text("description").unwrap_or_default(),
+            tags: spot.texts("tags"),
+            deprecated: spot.is_set("deprecated"),
+            servers: if own_servers.is_empty() { path_servers.clone() } else { own_servers.into() },
+            place: spot.place,
+        }
+    }
+}
+
+fn methods(item: Spot<'_>) -> impl Iterator<Item = (Text, Spot<'_>)> {
+    let known = |key: &str| METHODS.into_iter().find(|method| method.eq_ignore_ascii_case(key));
+    let fixed = item.entries().filter_map(move |(key, spot)| Some((known(key)?, spot)));
+    fixed.chain(
+        item.entries_of("additionalOperations")
+            .map(move |(key, spot)| (known(key).unwrap_or(key.clone()), spot)),
+    )
+}

@@ -1,0 +1,196 @@
+//! The parameters of an operation.
+
+use std::sync::Arc;
+
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+
+use super::{Source, Spec, Version, swagger};
+use crate::DiagnosticCode;
+use crate::document::{Bookmark, Spot};
+use crate::json::Text;
+use crate::model::{
+    ArgumentLocation as In, Layout, Operation, Parameter, Style, split_path_key, template_parts,
+};
+use crate::prose::Prose;
+use crate::schema::SchemaId;
+
+/// The standard has the first three ignored. The rest belong to the connection, which the host's stack runs.
+const RESERVED_HEADERS: [&str; 7] =
+    ["accept", "content-type", "authorization", "content-length", "host", "transfer-encoding", "connection"];
+
+impl Spec {
+    /// The parameters proper, and those of Swagger 2 that stand for a body.
+    pub(super) fn parameters<'a>(
+        &'a self,
+        operation: &Operation,
+        source: &'a Source,
+    ) -> (Vec<Arc<Parameter>>, Vec<Spot<'a>>) {
+        let lists = source
+            .path_parameters
+            .iter()
+            .map(Bookmark::spot)
+            .chain(source.operation.spot().get("parameters"));
+        let mut parameters: IndexMap<(In, Text), Arc<Parameter>, RandomState> = IndexMap::default();
+        let mut in_body = Vec::new();
+        for written in lists.flat_map(Spot::items) {
+            let Some(spot) = self.documents().follow(written) else { continue };
+            if spot.str("in").is_some_and(|place| {
+                place.eq_ignore_ascii_case("body") || place.eq_ignore_ascii_case("formData")
+            }) {
+                in_body.push(spot);
+            } else if let Some(parameter) = self.shared_parameter(written, spot) {
+                let name = if parameter.location == In::Header {
+                    parameter.name.to_ascii_lowercase().into()
+                } else {
+                    parameter.name.clone()
+                };
+                parameters.insert((parameter.location, name), parameter);
+            }
+        }
+        let mut parameters: Vec<_> = parameters.into_values().collect();
+        self.match_placeholders(operation, &mut parameters);
+        (parameters, in_body)
+    }
+
+    fn shared_parameter(&self, written: Spot<'_>, spot: Spot<'_>) -> Option<Arc<Parameter>> {
+        if written.get("$ref").is_none() {
+            return self.parameter(spot).map(Arc::new);
+        }
+        let identity = spot.node.identity()?;
+        let known = self.shared_parameters.lock().get(&identity).cloned();
+        let shared = match known {
+            Some(shared) => shared,
+            None => {
+                let parameter = Arc::new(self.parameter(spot)?);
+                self.shared_parameters.lock().entry(identity).or_insert(parameter).clone()
+            }
+        };
+        Some(match written.text("description") {
+            Some(own) => Arc::new(Parameter { description: Prose::new(own), ..Parameter::clone(&shared) }),
+            None => shared,
+        })
+    }
+
+    fn parameter(&self, spot: Spot<'_>) -> Option<Parameter> {
+        let skip = |flaw: &str| {
+            self.documents().note(
+                spot.place,
+                DiagnosticCode::SkippedParameter,
+                format!("This parameter is left out: {flaw}"),
+            );
+            None
+        };
+        let Some(name) = spot.text("name").filter(|name| !name.is_empty()) else {
+            return skip("it has no `name`");
+        };
+        let locations = [In::Query, In::Path, In::Header, In::Cookie, In::Querystring];
+        let stated = spot.str("in").unwrap_or_default();
+        let Some(location) = locations.into_iter().find(|known| known.as_str().eq_ignore_ascii_case(stated))
+        else {
+            return skip("its `in` is not path, query, header, cookie or querystring");
+        };
+        if location == In::Header {
+            if RESERVED_HEADERS.iter().any(|reserved| reserved.eq_ignore_ascii_case(&name)) {
+                return None;
+            } else if http::HeaderName::from_bytes(name.as_bytes()).is_err() {
+                return skip("its name cannot be a header's");
+            }
+        }
+        let content =
+            spot.entries_of("content").next().map(|(media_type, media)| self.media(media_type, media));
+        let schema = match (&content, spot.get("schema")) {
+            (Some(content), _) => content.schema,
+            (None, Some(schema)) if spot.get("type").is_none() || self.version > Version::Swagger2 => {
+                self.schemas.written(schema)
+            }
+            _ if spot.get("type").or(spot.get("enum")).is_some() => self.schemas.written(spot),
+            _ => SchemaId::ANY,
+        };
+        let style = match self.version {
+            Version::Swagger2 => swagger::collection_format(spot, location),
+            _ => style(spot, location),
+        };
+        Some(Parameter {
+            name,
+            location,
+            required: location == In::Path || spot.is_set("required"),
+            deprecated: spot.is_set("deprecated"),
+            description: Prose::new(spot.text("description").unwrap_or_default()),
+            example: spot.node.get("example").cloned(),
+            schema,
+            style,
+            content: content.map(|content| content.format),
+            spans_segments: location == In::Path
+                && (style.allow_reserved
+                    || spot.is_set("x-multi-segment")
+                    || spot.is_set("x-ms-skip-url-encoding")),
+        })
+    }
+
+    /// Makes the path parameters the same set as the placeholders, which are what a request really needs.
+    fn match_placeholders(&self, operation: &Operation, parameters: &mut Vec<Arc<Parameter>>) {
+        let (path, query) = split_path_key(&operation.path);
+        let placeholders = |template| template_parts(template).filter_map(|(_, name)| name);
+        let declared =
+            |name: &str, location| parameters.iter().any(|p| p.location == location && p.name == name);
+        let in_query = placeholders(query).filter(|name| !declared(name, In::Query));
+        let wanted: Vec<&str> = placeholders(path).chain(in_query).collect();
+        let mut added = 0;
+        for placeholder in &wanted {
+            // `{+name}`, `{name+}` and `{name*}` are how Google, AWS and others say "several segments".
+            let bare = placeholder.trim_matches(['+', '*']);
+            let is_it = |p: &&mut Arc<Parameter>| {
+                p.location == In::Path && (p.name == *placeholder || p.name == bare)
+            };
+            match parameters.iter_mut().find(is_it) {
+                Some(found) if bare != *placeholder => Arc::make_mut(found).spans_segments = true,
+                Some(_) => {}
+                None => {
+                    let message = format!(
+                        "{operation} declares no parameter for `{{{placeholder}}}`, so it is a text argument"
+                    );
+                    self.documents().note(operation.place, DiagnosticCode::UndeclaredPlaceholder, message);
+                    let parameter = Parameter::plain(operation.path.substr_from(bare), In::Path);
+                    parameters.insert(
+                        added,
+                        Arc::new(Parameter { spans_segments: bare != *placeholder, ..parameter }),
+                    );
+                    added += 1;
+                }
+            }
+        }
+        parameters.retain(|p| {
+            let is_used = p.location != In::Path
+                || wanted.iter().any(|name| p.name == *name || p.name == name.trim_matches(['+', '*']));
+            if !is_used {
+                let message =
+                    format!("The path parameter `{}` is left out: {operation} has no place for it", p.name);
+                self.documents().note(operation.place, DiagnosticCode::SkippedParameter, message);
+            }
+            is_used
+        });
+    }
+}
+
+/// The style of a parameter or of a form's field. One that its location cannot take gives way to the usual one.
+pub(super) fn style(spot: Spot<'_>, location: In) -> Style {
+    let usual = Style::usual(location);
+    let in_query = matches!(location, In::Query | In::Body);
+    let (layout, delimiter) = match spot.str("style").unwrap_or_default() {
+        "label" if location == In::Path => (Layout::Label, ','),
+        "matrix" if location == In::Path => (Layout::Matrix, ','),
+        "cookie" if location == In::Cookie => (Layout::Cookie, ','),
+        "deepObject" if in_query => (Layout::DeepObject, ','),
+        "spaceDelimited" if in_query => (Layout::Form, ' '),
+        "pipeDelimited" if in_query => (Layout::Form, '|'),
+        _ => (usual.layout, ','),
+    };
+    let explodes_by_default = usual.explode && delimiter == ',' && spot.str("style") != Some("simple");
+    Style {
+        layout,
+        explode: spot.flag("explode").unwrap_or(explodes_by_default),
+        allow_reserved: spot.is_set("allowReserved"),
+        delimiter,
+    }
+}

@@ -1,0 +1,79 @@
+//! Security schemes, and which of them an operation asks for.
+
+use std::sync::Arc;
+
+use crate::DiagnosticCode;
+use crate::document::{Documents, Spot};
+use crate::json::Text;
+use crate::model::{ArgumentLocation as In, Scheme, SchemeKind, Security};
+use crate::options::Grant;
+
+pub(super) fn schemes(documents: &Documents) -> Vec<Arc<Scheme>> {
+    let root = documents.root();
+    let components = root.entries().filter(|(key, _)| *key == "components");
+    let declared = components.flat_map(|(_, section)| section.entries_of("securitySchemes"));
+    let scheme = |(name, spot): (&Text, _)| {
+        Some(Arc::new(Scheme { name: name.clone(), kind: kind(documents.follow(spot)?)? }))
+    };
+    declared.chain(root.entries_of("securityDefinitions")).filter_map(scheme).collect()
+}
+
+fn kind(spot: Spot<'_>) -> Option<SchemeKind> {
+    let lower = |key| spot.str(key).unwrap_or_default().to_ascii_lowercase();
+    Some(match (lower("type").as_str(), lower("scheme").as_str()) {
+        ("apikey", _) => {
+            let location = [In::Query, In::Cookie]
+                .into_iter()
+                .find(|known| known.as_str() == lower("in"))
+                .unwrap_or(In::Header);
+            SchemeKind::ApiKey { location, name: spot.text("name")? }
+        }
+        ("basic", _) | ("http", "basic") => SchemeKind::Basic,
+        ("http", "digest") | ("mutualtls", _) => SchemeKind::Elsewhere,
+        ("openidconnect" | "bearer", _) | ("http", "bearer" | "oauth" | "oauth2" | "jwt" | "") => {
+            SchemeKind::Token("Bearer".into())
+        }
+        ("http", _) => SchemeKind::Token(spot.text("scheme")?),
+        ("oauth2", _) => {
+            let flows = spot.entries_of("flows").map(|(name, flow)| (name.clone(), flow));
+            let flows = flows.chain(spot.text("flow").map(|name| (name, spot)));
+            SchemeKind::OAuth2 {
+                token_urls: flows
+                    .filter_map(|(name, flow)| Some((grant(&name), flow.text("tokenUrl")?)))
+                    .collect(),
+            }
+        }
+        _ => return None,
+    })
+}
+
+/// A flow that needs a browser is, to us, one whose refresh token the program already has.
+fn grant(flow: &str) -> Grant {
+    match flow {
+        "clientCredentials" | "application" => Grant::ClientCredentials,
+        "password" => Grant::Password,
+        _ => Grant::RefreshToken,
+    }
+}
+
+/// None where `owner` says nothing about security.
+pub(super) fn requirements(
+    documents: &Documents,
+    schemes: &[Arc<Scheme>],
+    owner: Spot<'_>,
+) -> Option<Security> {
+    let listed = owner.get("security").filter(|security| security.node.as_array().is_some())?;
+    let scheme = |(name, spot): (&Text, Spot<'_>)| {
+        // OpenAPI 3.2 may name a scheme by a reference.
+        let own_name = name.strip_prefix("#/components/securitySchemes/").unwrap_or(name);
+        let found = schemes.iter().rev().find(|scheme| scheme.name == own_name).cloned();
+        if found.is_none() {
+            let message = format!("The security scheme `{name}` is not declared, or lacks its type or name");
+            documents.note(spot.place, DiagnosticCode::UndeclaredSecurityScheme, message);
+        }
+        found
+    };
+    let alternatives =
+        listed.items().map(|requirement| requirement.entries().filter_map(scheme).collect()).collect();
+    Some(Security { alternatives, waived: listed.node.items().is_empty() })
+}

@@ -1,0 +1,72 @@
+//! What only Swagger 2.0 has: bodies written as parameters, and `collectionFormat`.
+
+use std::sync::Arc;
+
+use super::Spec;
+use super::body::{FORM, MULTIPART, described};
+use crate::document::Spot;
+use crate::json::Text;
+use crate::media;
+use crate::model::{ArgumentLocation, Body, Field, Style};
+use crate::schema::{Member, Schema, SchemaId, Types};
+
+impl Spec {
+    /// `parameters` are those `in: body` or `in: formData`, the path's before the operation's.
+    pub(super) fn swagger_body(&self, operation: Spot<'_>, parameters: &[Spot<'_>]) -> Option<Body> {
+        let last = parameters.last()?;
+        let mut consumes = self.inherited(operation, "consumes");
+        let is_form_data =
+            |spot: &Spot<'_>| spot.str("in").is_some_and(|place| place.eq_ignore_ascii_case("formData"));
+        if is_form_data(last) {
+            return Some(self.form_body(&consumes, parameters.iter().copied().filter(is_form_data)));
+        }
+        if consumes.is_empty() {
+            consumes.push("*/*".into());
+        }
+        let schema = last.get("schema").map_or(SchemaId::ANY, |schema| self.schemas.written(schema));
+        let offered = consumes.iter().map(|media_type| self.body_in(media_type, schema, Arc::default()));
+        Some(described(self.preferred(offered)?, *last))
+    }
+
+    fn form_body<'a>(&self, consumes: &[Text], parameters: impl Iterator<Item = Spot<'a>>) -> Body {
+        let (mut members, mut fields) = (Vec::<Member>::new(), Vec::<Field>::new());
+        for spot in parameters {
+            let Some(name) = spot.text("name") else { continue };
+            members.retain(|member| member.name != name);
+            fields.retain(|field| field.name != name);
+            let schema = self
+                .schemas
+                .written(spot.get("schema").filter(|_| spot.get("type").is_none()).unwrap_or(spot));
+            members.push(Member {
+                name: name.clone(),
+                schema,
+                required: spot.is_set("required"),
+                declared: true,
+            });
+            let style =
+                (spot.str("type") == Some("array")).then(|| collection_format(spot, ArgumentLocation::Body));
+            fields.push(Field { name, style, media_type: None });
+        }
+        let offers = |wanted| consumes.iter().any(|media_type| media::essence(media_type) == wanted);
+        let is_multipart = members.iter().any(|member| self.holds_file(member.schema))
+            || (offers(MULTIPART) && !offers(FORM));
+        let required = members.iter().any(|member| member.required);
+        let schema = self.schemas.add(Schema { members: Some(members.into()), ..Schema::of(Types::OBJECT) });
+        Body {
+            required,
+            ..self.body_in(&if is_multipart { MULTIPART } else { FORM }.into(), schema, fields.into())
+        }
+    }
+}
+
+pub(super) fn collection_format(spot: Spot<'_>, location: ArgumentLocation) -> Style {
+    let usual = Style::usual(location);
+    let (explode, delimiter) = match spot.str("collectionFormat").unwrap_or_default() {
+        "multi" => (usual.explode, ','),
+        "ssv" => (false, ' '),
+        "tsv" => (false, '\t'),
+        "pipes" => (false, '|'),
+        _ => (false, ','),
+    };
+    Style { explode, delimiter, ..usual }
+}

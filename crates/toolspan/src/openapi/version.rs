@@ -1,0 +1,66 @@
+//! Which version of the standard a document follows, if any.
+
+use crate::document::{Documents, Spot};
+use crate::prose::shorten;
+use crate::{Error, ErrorKind, Result, suggest};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Version {
+    Swagger2,
+    V3_0,
+    V3_1,
+    V3_2,
+}
+
+impl Version {
+    pub fn of(documents: &Documents) -> Result<Self> {
+        let root = documents.root();
+        let refuse = |spot: Spot<'_>, message: String| {
+            Error::new(ErrorKind::NotOpenapi, message).at(documents.locate(spot.place))
+        };
+        let Some(field) = root.get("openapi").or(root.get("swagger")).or(root.get("swaggerVersion")) else {
+            return Err(refuse(
+                root,
+                format!("This is not an OpenAPI document: {}", what_it_is_instead(root)),
+            ));
+        };
+        let stated = field.node.spelling().unwrap_or_default();
+        let mut numbers = stated.trim().split('.');
+        let version = match (numbers.next(), numbers.next()) {
+            (Some("2"), _) => Self::Swagger2,
+            (Some("3"), None | Some("0")) => Self::V3_0,
+            (Some("3"), Some("1")) => Self::V3_1,
+            (Some("3"), Some(minor)) if minor.parse::<u8>().is_ok() => Self::V3_2,
+            _ => {
+                let stated = shorten(&stated, 40);
+                let message = format!(
+                    "Version `{stated}` is not supported; toolspan reads Swagger 2.0 and OpenAPI 3.0, 3.1 and 3.2"
+                );
+                return Err(refuse(field, message));
+            }
+        };
+        match root.get("paths") {
+            Some(paths) if paths.node.spelling().is_some() || !paths.node.items().is_empty() => {
+                Err(refuse(paths, "`paths` must be a mapping from each path to its operations".to_owned()))
+            }
+            _ => Ok(version),
+        }
+    }
+}
+
+fn what_it_is_instead(root: Spot<'_>) -> String {
+    let keys = || root.entries().map(|(key, _)| shorten(key, 40)).take(6);
+    if root.get("asyncapi").is_some() {
+        "it is an AsyncAPI document".to_owned()
+    } else if root.get("item").is_some() && root.get("info").is_some() {
+        "it is a Postman collection; export it as OpenAPI".to_owned()
+    } else if root.is_object() && keys().next().is_some() {
+        format!("it has no `openapi` or `swagger` field, only {}", suggest::listed(keys()))
+    } else if root.node.as_array().is_some() {
+        "it is a list".to_owned()
+    } else if root.node.spelling().is_some() {
+        "it is plain text. To read a path or URL, use `load`".to_owned()
+    } else {
+        "it is empty".to_owned()
+    }
+}

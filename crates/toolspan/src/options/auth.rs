@@ -1,0 +1,133 @@
+//! Credentials, as a program gives them.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+/// One [`Credential`], a list of them, or a mapping of them keyed by prefix or by security scheme.
+#[derive(Clone, Deserialize)]
+#[serde(transparent)]
+pub struct Auth(pub Value);
+
+impl Auth {
+    /// The entry for the API with this prefix if there is one, and otherwise all of it.
+    pub(crate) fn for_prefix(&self, prefix: Option<&str>) -> &Value {
+        prefix.and_then(|prefix| Self::keyed(&self.0)?.get(prefix)).unwrap_or(&self.0)
+    }
+
+    /// The entries of a mapping that is keyed by names, and so is not itself a credential.
+    pub(crate) fn keyed(value: &Value) -> Option<&serde_json::Map<String, Value>> {
+        let is_named =
+            |(key, value): (&String, &Value)| key != "headers" && (value.is_object() || value.is_array());
+        value.as_object().filter(|entries| !entries.is_empty() && entries.iter().all(is_named))
+    }
+}
+
+impl fmt::Debug for Auth {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Auth(***)")
+    }
+}
+
+#[cfg(feature = "schemars")]
+impl schemars::JsonSchema for Auth {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Auth".into()
+    }
+
+    fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        let (one, list) =
+            (generator.subschema_for::<Credential>(), generator.subschema_for::<Vec<Credential>>());
+        schemars::json_schema!({
+            "description": "One credential, a list of them, or a mapping of them keyed by prefix or by security scheme.",
+            "anyOf": [one, list, generator.subschema_for::<BTreeMap<String, Self>>()],
+        })
+    }
+}
+
+/// One credential. With no `type`, the operation's security scheme says where it goes.
+#[derive(Clone, Default, PartialEq, Eq, Hash, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct Credential {
+    /// How it is sent, whatever the spec says.
+    #[serde(rename = "type")]
+    pub kind: Option<CredentialType>,
+    /// A bearer token.
+    pub token: Option<String>,
+    /// An API key.
+    pub value: Option<String>,
+    /// The header that takes the API key.
+    pub header: Option<String>,
+    /// The query parameter that takes the API key.
+    pub param: Option<String>,
+    /// For Basic, and for the password grant.
+    pub username: Option<String>,
+    /// For Basic, and for the password grant.
+    pub password: Option<String>,
+    /// The headers of a `custom` credential.
+    pub headers: Option<BTreeMap<String, String>>,
+    /// How OAuth 2 gets its tokens. By default, whichever grant the other fields fit.
+    pub grant: Option<Grant>,
+    /// By default, the spec's, if that is on the API's own origin.
+    pub token_url: Option<String>,
+    /// The OAuth 2 client.
+    pub client_id: Option<String>,
+    /// The client's secret, if it has one.
+    pub client_secret: Option<String>,
+    /// Where the client's secret goes. By default Basic, then the body if the server refuses that.
+    pub client_auth: Option<ClientAuth>,
+    /// The scopes to ask for.
+    pub scopes: Vec<String>,
+    /// For the refresh token grant.
+    pub refresh_token: Option<String>,
+    /// More parameters for the token request, such as `audience`.
+    pub params: BTreeMap<String, String>,
+}
+
+/// How a credential is sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum CredentialType {
+    /// Nothing is sent.
+    None,
+    /// `token`, as `Authorization: Bearer`.
+    Bearer,
+    /// `username` and `password`, as `Authorization: Basic`.
+    Basic,
+    /// `value`, in `header`.
+    ApiKey,
+    /// `value`, in the query's `param`.
+    ApiKeyQuery,
+    /// `headers`, as they are.
+    Custom,
+    /// A bearer token that toolspan fetches and renews.
+    Oauth2,
+}
+
+/// How OAuth 2 gets its tokens.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Grant {
+    /// As the client itself.
+    ClientCredentials,
+    /// With a user's name and password.
+    Password,
+    /// With a refresh token.
+    RefreshToken,
+}
+
+/// Where an OAuth 2 client's secret goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum ClientAuth {
+    /// In `Authorization: Basic`.
+    Basic,
+    /// In the form.
+    Body,
+}

@@ -1,0 +1,52 @@
+//! The language of the program that uses the core, which decides how toolspan's own keys are spelled.
+
+use std::borrow::Cow;
+
+use heck::ToLowerCamelCase;
+use serde::de::DeserializeOwned;
+
+use crate::{Error, Options, Result};
+
+/// The language of the calling program.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Language {
+    /// Keys in snake_case.
+    #[default]
+    Rust,
+    /// Keys in snake_case.
+    Python,
+    /// Keys in camelCase. Its numbers cannot hold every integer.
+    JavaScript,
+}
+
+impl Language {
+    /// Reads options from JSON text in this language's spelling.
+    pub fn read<T: DeserializeOwned>(self, json: &str) -> Result<T> {
+        let value = serde_json::from_str(json)
+            .map_err(|error| Error::option(format!("The options are not JSON: {error}")))?;
+        super::read(&value, self, "")
+    }
+
+    /// Reads a toolset's options, whose messages will then be in this language's spelling too.
+    pub fn options(self, json: &str) -> Result<Options> {
+        Ok(Options { language: self, ..self.read(json)? })
+    }
+
+    /// One of toolspan's own keys, as this language spells it.
+    pub fn spell(self, key: &str) -> Cow<'_, str> {
+        if self == Self::JavaScript && key.contains('_') {
+            key.to_lower_camel_case().into()
+        } else {
+            key.into()
+        }
+    }
+
+    /// The options that hold functions or objects, which the host keeps to itself.
+    pub(super) fn host_options(self) -> &'static [&'static str] {
+        match self {
+            Self::Rust => &[],
+            Self::Python => &["approver", "client", "on_refresh_token"],
+            Self::JavaScript => &["approver", "fetch", "on_log", "on_refresh_token"],
+        }
+    }
+}

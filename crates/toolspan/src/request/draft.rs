@@ -1,0 +1,149 @@
+//! A request before its secrets are put in, so that it can be shown, or sent elsewhere, without them.
+
+use std::sync::Arc;
+
+use percent_encoding::percent_decode_str;
+use serde_json::Value;
+use url::Url;
+
+use super::secrets::MASK;
+use super::{Credentials, OAuth, Request, Secrets, body, encode, headers, target, values};
+use crate::model::ArgumentLocation as In;
+use crate::options::CallOptions;
+use crate::tool::Signature;
+use crate::{Result, Tool, Toolset};
+
+#[derive(Clone)]
+pub(crate) struct Draft {
+    pub method: String,
+    pub url: Url,
+    pub headers: Vec<(String, String)>,
+    pub body: Option<Arc<[u8]>>,
+}
+
+/// A secret, and its place in a request.
+#[derive(Clone)]
+pub(crate) struct Attachment {
+    pub location: In,
+    pub name: String,
+    /// What stands before the secret and may be shown, such as "Bearer ".
+    pub label: String,
+    pub secret: String,
+}
+
+impl Attachment {
+    pub fn new(location: In, name: &str, secret: &str) -> Self {
+        Self { location, name: name.to_owned(), label: String::new(), secret: secret.to_owned() }
+    }
+
+    pub fn authorization(scheme: &str, secret: &str) -> Self {
+        Self { label: format!("{scheme} "), ..Self::new(In::Header, "authorization", secret) }
+    }
+}
+
+impl Draft {
+    pub fn get(url: Url) -> Self {
+        Self { method: "GET".to_owned(), url, headers: Vec::new(), body: None }
+    }
+
+    /// The request of `tool` with values that have been checked.
+    pub fn build(
+        tool: &Tool,
+        signature: &Signature,
+        values: &Value,
+        configured: &[(String, String)],
+    ) -> Result<Self> {
+        let url = target::url(tool, signature, values)?;
+        let mut headers: Vec<_> =
+            tool.route().accept.iter().map(|accept| ("accept".to_owned(), accept.to_string())).collect();
+        configured.iter().for_each(|(name, value)| headers::set(&mut headers, name, value.clone()));
+        headers::add_parameters(&mut headers, signature, values)?;
+        let body = body::write(&tool.api.spec, signature, values)?.map(|(media_type, bytes)| {
+            headers::set(&mut headers, "content-type", media_type);
+            bytes.into()
+        });
+        Ok(Self { method: tool.method().to_owned(), url, headers, body })
+    }
+
+    pub fn reveal(&self, attachments: &[Attachment]) -> Request {
+        self.with(attachments, |attachment| match attachment.location {
+            In::Query => encode(&attachment.secret).into_owned(),
+            _ => format!("{}{}", attachment.label, attachment.secret),
+        })
+    }
+
+    pub fn mask(&self, attachments: &[Attachment], secrets: &Secrets) -> Request {
+        // A server may also have written a secret into a redirect or a next link.
+        let mut masked = self.with(attachments, |attachment| format!("{}{MASK}", attachment.label));
+        secrets.scrub(&mut masked.url);
+        masked.headers.iter_mut().for_each(|(_, value)| secrets.scrub(value));
+        masked.body = masked.body.map(|body| secrets.scrubbed_bytes(&body).map_or(body, Arc::from));
+        masked
+    }
+
+    /// An attachment replaces whatever else has its name, so that no argument can stand in for a credential.
+    fn with(&self, attachments: &[Attachment], value: impl Fn(&Attachment) -> String) -> Request {
+        let (mut url, mut headers) = (self.url.to_string(), self.headers.clone());
+        for attachment in attachments {
+            let name = attachment.name.as_str();
+            match attachment.location {
+                In::Query => {
+                    let (start, query) = url.split_once('?').unwrap_or((&url, ""));
+                    let is_other = |pair: &&str| {
+                        percent_decode_str(pair.split('=').next().unwrap_or_default()).ne(name.bytes())
+                    };
+                    let others: String =
+                        query.split_terminator('&').filter(is_other).flat_map(|pair| [pair, "&"]).collect();
+                    url = format!("{start}?{others}{}={}", encode(name), value(attachment));
+                }
+                In::Cookie => headers::set_cookie(&mut headers, name, &value(attachment)),
+                _ if name.eq_ignore_ascii_case("cookie") => {
+                    headers::add_cookies(&mut headers, &value(attachment))
+                }
+                _ => headers::set(&mut headers, name, value(attachment)),
+            }
+        }
+        Request { method: self.method.clone(), url, headers, body: self.body.clone() }
+    }
+}
+
+/// All that is known about a call before anything is sent.
+pub(crate) struct Prepared {
+    /// The checked arguments and pins: an object of the parameters, by index, and the body.
+    pub values: Value,
+    pub draft: Draft,
+    /// The `headers` option with the context filled in, less those that hold a secret.
+    pub configured: Vec<(String, String)>,
+    pub attachments: Vec<Attachment>,
+    pub oauth: Option<Arc<OAuth>>,
+    pub secrets: Secrets,
+}
+
+impl Prepared {
+    pub fn new(
+        toolset: &Toolset,
+        tool: &Tool,
+        signature: &Signature,
+        arguments: &str,
+        options: &CallOptions,
+    ) -> Result<Self> {
+        let api = &tool.api;
+        let credentials = match &options.auth {
+            Some(auth) => Arc::new(Credentials::of_call(auth, api, toolset)?),
+            None => api.credentials.clone(),
+        };
+        let (configured, mut attachments) = headers::configured(&api.options.headers, &options.context)?;
+        let mut secrets = credentials.secrets.clone();
+        attachments.iter().for_each(|attachment| secrets.add_header(&attachment.secret));
+        attachments.extend(credentials.place(&signature.inputs.security, &api.spec.schemes));
+        let values = values::check(tool, signature, arguments, &options.context)
+            .map_err(|error| secrets.scrub_error(error))?;
+        let draft = Draft::build(tool, signature, &values, &configured)?;
+        Ok(Self { values, draft, configured, attachments, oauth: credentials.oauth.clone(), secrets })
+    }
+
+    pub fn masked(&self) -> Request {
+        let token = self.oauth.iter().map(|_| Attachment::authorization("Bearer", ""));
+        self.draft.mask(&self.attachments.iter().cloned().chain(token).collect::<Vec<_>>(), &self.secrets)
+    }
+}

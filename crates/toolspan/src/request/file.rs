@@ -1,0 +1,68 @@
+//! Files in arguments. They come as text or as a data URL, and never by a path.
+
+use data_url::DataUrl;
+use percent_encoding::percent_decode_str;
+
+pub(super) const OCTET_STREAM: &str = "application/octet-stream";
+
+/// How the hosts pass the program's own bytes.
+const BYTES: &str = "data:application/octet-stream;base64,";
+
+pub(super) struct File {
+    pub bytes: Vec<u8>,
+    pub media_type: Option<String>,
+    pub name: Option<String>,
+}
+
+impl File {
+    /// The error is a complaint about the value.
+    pub fn read(text: &str) -> Result<Self, String> {
+        // Text may start with "data: " too, as a server-sent event does.
+        let has_header =
+            text.strip_prefix("data:").is_some_and(|rest| !rest.starts_with([' ', '\n', '{', '[']));
+        let Some(url) = has_header.then(|| DataUrl::process(text).ok()).flatten() else {
+            return Ok(Self { bytes: text.into(), media_type: None, name: None });
+        };
+        let (mut bytes, fragment) =
+            url.decode_to_vec().map_err(|_| "is a data URL whose base64 is broken")?;
+        // A URL ends at `#`, but whoever wrote one into a file's text meant it as content.
+        bytes.extend(fragment.iter().flat_map(|rest| {
+            percent_decode_str(&format!("#{}", rest.to_percent_encoded())).collect::<Vec<_>>()
+        }));
+        let mime = url.mime_type();
+        let name = mime.get_parameter("name").or(mime.get_parameter("filename"));
+        Ok(Self {
+            bytes,
+            media_type: Some(format!("{}/{}", mime.type_, mime.subtype))
+                .filter(|media_type| media_type != OCTET_STREAM),
+            name: name.map(|name| percent_decode_str(name).decode_utf8_lossy().into_owned()),
+        })
+    }
+
+    /// The base64 of bytes that the program gave.
+    pub fn given_bytes(text: &str) -> Option<&str> {
+        text.strip_prefix(BYTES)
+    }
+
+    /// Its own name, or else `stem` with an extension, by which many APIs tell a file's type.
+    pub fn name_or(&self, stem: &str, media_type: &str) -> String {
+        let extension = match media_type
+            .rsplit('/')
+            .next()
+            .and_then(|subtype| subtype.split('+').next())
+            .unwrap_or_default()
+        {
+            "plain" => "txt",
+            "jpeg" => "jpg",
+            "markdown" => "md",
+            "mpeg" if media_type.starts_with("audio/") => "mp3",
+            subtype if subtype.len() <= 5 && subtype.bytes().all(|byte| byte.is_ascii_alphanumeric()) => {
+                subtype
+            }
+            _ => "",
+        };
+        self.name.clone().unwrap_or_else(|| {
+            if extension.is_empty() { stem.to_owned() } else { format!("{stem}.{extension}") }
+        })
+    }
+}

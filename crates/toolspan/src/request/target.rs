@@ -1,0 +1,152 @@
+//! The URL of a request.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+use url::Url;
+
+use super::body;
+use super::style::{self, Escape, Ledger, SAFE_IN_PATH, SAFE_IN_QUERY, encode, plain};
+use super::values::unwritable;
+use crate::model::{ArgumentLocation as In, Format, Parameter, split_path_key, template_parts};
+use crate::tool::Signature;
+use crate::{Result, Tool};
+
+/// A parameter that has a value in this call.
+pub(super) struct Given<'a> {
+    /// Its key among the call's values.
+    pub key: String,
+    pub parameter: &'a Parameter,
+    pub value: Cow<'a, Value>,
+}
+
+/// A value that is written in a media type comes as its text.
+pub(super) fn given<'a>(
+    signature: &'a Signature,
+    values: &'a Value,
+    location: In,
+) -> impl Iterator<Item = Given<'a>> {
+    let here = signature
+        .inputs
+        .parameters
+        .iter()
+        .enumerate()
+        .filter(move |(_, parameter)| parameter.location == location);
+    here.filter_map(|(index, parameter)| {
+        let key = index.to_string();
+        let value = values.get(&key).filter(|value| !value.is_null())?;
+        let value = match &parameter.content {
+            None | Some(Format::Form(_)) => Cow::Borrowed(value),
+            Some(Format::Json) => Cow::Owned(value.to_string().into()),
+            Some(_) => Cow::Owned(plain(value).into()),
+        };
+        Some(Given { key, parameter, value })
+    })
+}
+
+pub(super) fn url(tool: &Tool, signature: &Signature, values: &Value) -> Result<Url> {
+    let (path_template, query_template) = split_path_key(tool.path());
+    let in_path: Vec<Given<'_>> = given(signature, values, In::Path).collect();
+    let path = path(tool, signature, path_template, &in_path)?;
+    let query = query(signature, values, query_template, &in_path)?;
+    let mut url = tool.route().server.clone()?;
+    let gap = if path.starts_with('/') || path.is_empty() { "" } else { "/" };
+    url.set_path(&format!("{}{gap}{path}", url.path().trim_end_matches('/')));
+    let parts: Vec<&str> = url
+        .query()
+        .into_iter()
+        .chain(query.iter().map(String::as_str))
+        .filter(|part| !part.is_empty())
+        .collect();
+    let query = parts.join("&");
+    url.set_query((!query.is_empty()).then_some(&query));
+    Ok(url)
+}
+
+fn find<'a>(in_path: &'a [Given<'a>], placeholder: &str) -> Option<&'a Given<'a>> {
+    let named = |name: &str| in_path.iter().find(|given| given.parameter.name == name);
+    named(placeholder).or_else(|| named(placeholder.trim_matches(['+', '*'])))
+}
+
+fn path(tool: &Tool, signature: &Signature, template: &str, in_path: &[Given<'_>]) -> Result<String> {
+    let mut path = String::new();
+    let mut filled = Vec::new();
+    for (literal, placeholder) in template_parts(template) {
+        path.push_str(&Escape::Reserved(SAFE_IN_PATH).apply(literal));
+        let Some(placeholder) = placeholder else { break };
+        let empty = || {
+            crate::Error::new(
+                crate::ErrorKind::InvalidArguments,
+                format!("Invalid arguments: `{placeholder}` must not be empty"),
+            )
+        };
+        let Given { key, parameter, value } = find(in_path, placeholder).ok_or_else(empty)?;
+        let spans_segments = parameter.spans_segments
+            || tool.api.options.keep_slashes.iter().any(|name| *name == *parameter.name);
+        let escape = match parameter.style.allow_reserved {
+            true => Escape::Reserved(SAFE_IN_PATH),
+            false if spans_segments => Escape::AllBut("/"),
+            false => Escape::Everything,
+        };
+        let text = style::text(&parameter.name, value, parameter.style, escape).unwrap_or_default();
+        // Azure's scopes start with a slash, and so does their place in the path.
+        let text = if path.ends_with('/') { text.trim_start_matches('/') } else { &text };
+        if text.is_empty() {
+            return Err(unwritable(signature, key, "must not be empty"));
+        }
+        filled.push((key, path.len(), path.len() + text.len()));
+        path.push_str(text);
+    }
+    for (key, start, end) in filled {
+        let start = path[..start].rfind('/').unwrap_or(0);
+        let end = path[end..].find('/').map_or(path.len(), |rest| end + rest);
+        if path[start..end].split('/').any(is_dot_segment) {
+            return Err(unwritable(signature, key, "must not be `.` or `..`, which would change the route"));
+        }
+    }
+    Ok(path)
+}
+
+/// URL parsers also read `%2e` as a dot, and Java's servers drop what follows a semicolon.
+fn is_dot_segment(segment: &str) -> bool {
+    let dots = segment.to_ascii_lowercase().replace("%2e", ".");
+    matches!(dots.as_str(), "." | "..") || dots.starts_with("..;")
+}
+
+/// The path key's own query, then the parameters', then any whole query string.
+fn query(
+    signature: &Signature,
+    values: &Value,
+    template: &str,
+    in_path: &[Given<'_>],
+) -> Result<Vec<String>> {
+    let mut ledger = Ledger::default();
+    for Given { key, parameter, value } in given(signature, values, In::Query) {
+        let escape =
+            if parameter.style.allow_reserved { Escape::Reserved(SAFE_IN_QUERY) } else { Escape::Everything };
+        let pairs = style::pairs(&parameter.name, &value, parameter.style, escape);
+        ledger.add(pairs).map_err(|complaint| unwritable(signature, &key, &complaint))?;
+    }
+    let is_declared =
+        |name: &str| signature.inputs.parameters.iter().any(|p| p.location == In::Query && p.name == name);
+    let is_replaced = |name: &str| is_declared(name) && ledger.pairs.iter().any(|(key, _)| key == name);
+    let fill = |pair: &str| {
+        let piece = |(literal, placeholder): (&str, Option<&str>)| {
+            let value =
+                placeholder.map_or(Some("".into()), |name| Some(plain(&find(in_path, name)?.value)))?;
+            Some(format!("{}{}", Escape::Reserved("/:@!$()*,;=?+").apply(literal), encode(&value)))
+        };
+        template_parts(pair).map(piece).collect::<Option<String>>()
+    };
+    let own = template.split('&').filter(|pair| !is_replaced(pair.split('=').next().unwrap_or_default()));
+    let mut parts: Vec<String> = own.filter_map(fill).chain([ledger.to_form()]).collect();
+    for Given { key, parameter, value } in given(signature, values, In::Querystring) {
+        parts.push(match &parameter.content {
+            Some(Format::Form(fields)) => {
+                body::form(fields, &value).map_err(|complaint| unwritable(signature, &key, &complaint))?
+            }
+            _ => encode(&plain(&value)).into_owned(),
+        });
+    }
+    Ok(parts)
+}

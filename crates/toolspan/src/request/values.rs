@@ -1,0 +1,210 @@
+//! A model's arguments to the values of a call: bound to their places, joined by the pins, repaired and checked.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Map, Value};
+
+use crate::json::pointer;
+use crate::prose::shorten;
+use crate::schema::{self, Problem, Repair};
+use crate::tool::{BODY, BodyShape, Fixed, Preset, Signature, Slot, Target};
+use crate::{Error, ErrorKind, Result, Tool, limits, suggest};
+
+/// JSON text may hold JSON text, which takes a round of repairs each.
+const ROUNDS: usize = 6;
+const LISTED_PROBLEMS: usize = 30;
+
+pub(crate) type Context = BTreeMap<String, Value>;
+
+pub(super) fn check(tool: &Tool, signature: &Signature, arguments: &str, context: &Context) -> Result<Value> {
+    let mut pending = signature
+        .presets
+        .iter()
+        .map(|preset| Ok((preset, preset_value(preset, context)?)))
+        .collect::<Result<Vec<_>>>()?;
+    let (mut values, mut complaints) = bind(signature, parse(arguments)?);
+    for round in 1.. {
+        pending.retain(|(preset, value)| !place(&mut values, &preset.path, value));
+        settle_flat_body(signature, &mut values);
+        if depth(&values) > limits::ARGUMENT_NESTING + 1 {
+            return Err(refusal(format!(
+                "The arguments are nested past the limit of {} levels",
+                limits::ARGUMENT_NESTING
+            )));
+        }
+        let validator = signature.validator().compiled_for(&tool.api.spec.schemas, &values)?;
+        if validator.is_valid(&values) {
+            break;
+        }
+        let errors: Vec<_> = validator.iter_errors(&values).collect();
+        let repairs: Vec<Repair> =
+            errors.iter().filter_map(|error| schema::repairs(error, &values)).flatten().collect();
+        if repairs.is_empty() || round == ROUNDS {
+            for problem in errors.iter().flat_map(schema::problems).take(LISTED_PROBLEMS + 1) {
+                complaints.push(describe(tool, signature, problem)?);
+            }
+            break;
+        }
+        drop(errors);
+        Repair::apply_all(repairs, &mut values);
+    }
+    if let Some((preset, _)) = pending.first().filter(|_| complaints.is_empty()) {
+        complaints.push(format!(
+            "`{}` must be an object",
+            shown_path(signature, &preset.path[..preset.path.len() - 1])
+        ));
+    }
+    if complaints.is_empty() {
+        return Ok(values);
+    }
+    complaints.dedup();
+    let more = if complaints.len() > LISTED_PROBLEMS { "\n- and more" } else { "" };
+    complaints.truncate(LISTED_PROBLEMS);
+    Err(refusal(format!("Invalid arguments for `{}`:\n- {}{more}", tool.name(), complaints.join("\n- "))))
+}
+
+fn refusal(message: String) -> Error {
+    Error::new(ErrorKind::InvalidArguments, message)
+}
+
+/// An error about the value at `target`, for faults that only show as it is written out.
+pub(super) fn unwritable(signature: &Signature, key: &str, complaint: &str) -> Error {
+    refusal(format!("Invalid arguments: `{}` {complaint}", shown_path(signature, &[key.to_owned()])))
+}
+
+fn parse(arguments: &str) -> Result<Map<String, Value>> {
+    if arguments.len() > limits::ARGUMENT_BYTES {
+        return Err(refusal(format!(
+            "The arguments are larger than the limit of {}",
+            limits::mebibytes(limits::ARGUMENT_BYTES)
+        )));
+    }
+    // Providers send no text at all for a call without arguments.
+    match serde_json::from_str(if arguments.trim().is_empty() { "{}" } else { arguments }) {
+        Ok(Value::Object(arguments)) => Ok(arguments),
+        Ok(Value::Null) => Ok(Map::new()),
+        Ok(_) => Err(refusal("The arguments must be a JSON object".to_owned())),
+        Err(error) => Err(refusal(format!("The arguments are not valid JSON: {error}"))),
+    }
+}
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(members) => 1 + members.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
+}
+
+fn bind(signature: &Signature, arguments: Map<String, Value>) -> (Value, Vec<String>) {
+    let (mut values, mut complaints) = (Value::Object(Map::new()), Vec::new());
+    for (name, value) in arguments {
+        match signature.slots.iter().find(|slot| slot.name == name) {
+            Some(Slot { target: Target::Parameter(index), .. }) => values[index.to_string()] = value,
+            Some(Slot { key: Some(key), .. }) => values[BODY][key.as_str()] = value,
+            Some(_) => values[BODY] = value,
+            None if complaints.len() > LISTED_PROBLEMS => break,
+            None => {
+                let names = || signature.slots.iter().map(|slot| &slot.name);
+                let hint = match suggest::did_you_mean(&name, names()) {
+                    near if !near.is_empty() => near,
+                    _ if signature.slots.is_empty() => "; this tool takes none".to_owned(),
+                    _ => format!("; the arguments are {}", shorten(&suggest::listed(names()), 400)),
+                };
+                complaints.push(format!("`{}` is not an argument{hint}", shorten(&name, 100)));
+            }
+        }
+    }
+    (values, complaints)
+}
+
+/// A required body is sent though no member is given, and an optional one is not.
+fn settle_flat_body(signature: &Signature, values: &mut Value) {
+    let (BodyShape::Flat, Some(body), Value::Object(values)) =
+        (signature.shape, &signature.inputs.body, values)
+    else {
+        return;
+    };
+    if body.required {
+        values.entry(BODY).or_insert_with(|| Map::new().into());
+    } else if values.get(BODY).and_then(Value::as_object).is_some_and(Map::is_empty) {
+        values.remove(BODY);
+    }
+}
+
+fn preset_value<'a>(preset: &'a Preset, context: &'a Context) -> Result<&'a Value> {
+    match &preset.value {
+        Fixed::Value(value) => Ok(value),
+        Fixed::Context(key) => context_value(context, key, &format!("the argument `{}`", preset.key)),
+    }
+}
+
+/// Null counts as missing: left out, a user's id would widen a call to everyone's data.
+pub(super) fn context_value<'a>(context: &'a Context, key: &str, reader: &str) -> Result<&'a Value> {
+    let nested = || {
+        let mut steps = key.split('.');
+        let first = context.get(steps.next()?)?;
+        steps.try_fold(first, |value, step| value.get(step))
+    };
+    context.get(key).or_else(nested).filter(|value| !value.is_null()).ok_or_else(|| {
+        let near = suggest::did_you_mean(key, context.keys().filter(|known| *known != key));
+        Error::new(
+            ErrorKind::MissingContext,
+            format!("The call's `context` has no `{key}`, which {reader} is taken from{near}"),
+        )
+    })
+}
+
+/// False while something on the way is not an object, as it may become one by a repair.
+fn place(values: &mut Value, path: &[String], value: &Value) -> bool {
+    let Some((name, parents)) = path.split_last() else { return true };
+    let is_open = |value: &Value| value.is_object() || value.is_null();
+    let parent = parents.iter().try_fold(values, |value, key| is_open(value).then(|| &mut value[key]));
+    let Some(parent) = parent.filter(|parent| is_open(parent)) else { return false };
+    // It goes last, since servers that read names without case take the last of them.
+    parent.as_object_mut().and_then(|members| members.shift_remove(name));
+    parent[name] = value.clone();
+    true
+}
+
+/// A place among the values, as the model would name it.
+fn shown_path(signature: &Signature, path: &[String]) -> String {
+    let slot = signature.slots.iter().find(|slot| path.starts_with(&slot.path()));
+    let hidden = || {
+        signature
+            .inputs
+            .parameters
+            .get(path.first()?.parse::<usize>().ok()?)
+            .map(|parameter| (parameter.name.as_str(), 1))
+    };
+    let (name, taken) =
+        slot.map(|slot| (slot.name.as_str(), slot.path().len())).or_else(hidden).unwrap_or((BODY, 1));
+    let step = |key: &String| {
+        if key.parse::<usize>().is_ok() { format!("[{key}]") } else { format!(".{}", shorten(key, 100)) }
+    };
+    [name.to_owned()].into_iter().chain(path.iter().skip(taken).map(step)).collect()
+}
+
+/// A problem with a pinned value is the program's to fix, and the model must not learn the value from it.
+fn describe(
+    tool: &Tool,
+    signature: &Signature,
+    Problem { pointer, message, found, unknown }: Problem,
+) -> Result<String> {
+    let path: Vec<String> = pointer::segments(&pointer).map(String::from).collect();
+    if let Some(preset) = signature.presets.iter().find(|preset| path.starts_with(&preset.path)) {
+        return Err(Error::option(format!(
+            "The value fixed for `{}` does not fit `{}`: it {message}",
+            preset.key,
+            tool.name()
+        )));
+    }
+    let detail = match (found, path.split_last()) {
+        (Some(found), _) => format!(", but is {found}"),
+        (None, Some((name, parents))) if unknown => {
+            suggest::did_you_mean(name, signature.member_names(&tool.api.spec.schemas, parents))
+        }
+        _ => String::new(),
+    };
+    Ok(format!("`{}` {message}{detail}", shown_path(signature, &path)))
+}

@@ -1,0 +1,149 @@
+//! Several schemas that all apply, as one.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+
+use super::facts::RANGES;
+use super::{Fact, Member, Others, Schema, SchemaId, Schemas, Types};
+use crate::json::Node;
+
+/// Adds what `part` says to `own`. Where the two contradict each other, `own` stands: an override was meant.
+pub(super) fn absorb(schemas: &Schemas, own: &mut Schema, part: &Schema, keep_union: bool) {
+    if own.types.is_empty() || own.types.intersects(part.types) {
+        own.types = if own.types.is_empty() { part.types } else { own.types & part.types };
+    }
+    own.values = match (own.values.take(), &part.values) {
+        (Some(ours), Some(theirs)) => {
+            let theirs: HashSet<String> = theirs.iter().map(Node::to_json).collect();
+            let shared: Arc<[Node]> =
+                ours.iter().filter(|value| theirs.contains(&value.to_json())).cloned().collect();
+            Some(if shared.is_empty() { ours } else { shared })
+        }
+        (ours, theirs) => ours.or_else(|| theirs.clone()),
+    };
+    for (fact, value) in &part.facts {
+        match own.facts.iter_mut().find(|(known, _)| known == fact) {
+            Some((_, current)) if fact.prefers(value, current) => *current = value.clone(),
+            Some(_) => {}
+            None => own.facts.push((*fact, value.clone())),
+        }
+    }
+    own.members = match (own.members.take(), &part.members) {
+        (Some(ours), Some(theirs)) => Some(members(schemas, &ours, theirs)),
+        (ours, theirs) => ours.or_else(|| theirs.clone()),
+    };
+    // To the letter, a closed part forbids the members of the other parts. No author means that.
+    own.others = match (own.others, part.others) {
+        (Others::Allowed(a), Others::Allowed(b)) => Others::Allowed(schemas.both(a, b)),
+        (Others::Unstated, others) | (others, _) => others,
+    };
+    own.items = match (own.items, part.items) {
+        (Some(a), Some(b)) => Some(schemas.both(a, b)),
+        (a, b) => a.or(b),
+    };
+    if own.prefix_items.is_empty() {
+        own.prefix_items.clone_from(&part.prefix_items);
+    }
+    if own.description.is_empty() {
+        own.description = part.description.clone();
+    }
+    own.title = own.title.take().or_else(|| part.title.clone());
+    own.read_only |= part.read_only;
+    own.deprecated |= part.deprecated;
+    own.binary |= part.binary;
+    own.polymorphic |= part.polymorphic && keep_union;
+    absorb_unmergeable(schemas, own, part, keep_union);
+}
+
+/// A schema has room for one pattern, one union and one set of rules. Any second one goes under `allOf`.
+fn absorb_unmergeable(schemas: &Schemas, own: &mut Schema, part: &Schema, keep_union: bool) {
+    let mut rest = Schema::default();
+    if let Some(pattern) = &part.pattern {
+        match &own.pattern {
+            Some(ours) if ours.source != pattern.source => rest.pattern = Some(pattern.clone()),
+            _ => own.pattern = Some(pattern.clone()),
+        }
+    }
+    if keep_union && own.any_of != part.any_of {
+        if own.any_of.is_empty() { &mut own.any_of } else { &mut rest.any_of }.clone_from(&part.any_of);
+    }
+    if own.rules.is_empty() { &mut own.rules } else { &mut rest.rules }.clone_from(&part.rules);
+    for inherited in &part.all_of {
+        if !own.all_of.contains(inherited) {
+            own.all_of.push(*inherited);
+        }
+    }
+    if rest.pattern.is_some() || !rest.any_of.is_empty() || !rest.rules.is_empty() {
+        own.all_of.push(schemas.add(rest));
+    }
+}
+
+fn members(schemas: &Schemas, ours: &[Member], theirs: &[Member]) -> Arc<[Member]> {
+    let mut merged: IndexMap<&str, Member, RandomState> = IndexMap::default();
+    for member in ours.iter().chain(theirs) {
+        let combine = |known: &mut Member| {
+            known.schema = schemas.both(known.schema, member.schema);
+            known.required |= member.required;
+            known.declared |= member.declared;
+        };
+        merged.entry(&member.name).and_modify(combine).or_insert_with(|| member.clone());
+    }
+    merged.into_values().collect()
+}
+
+/// Resolves what can only be judged once all parts are in, so that the schema admits what its author meant.
+pub(super) fn settle(schemas: &Schemas, schema: &mut Schema, nullable: bool) {
+    if schema.binary && schema.types.is_empty() {
+        schema.types = Types::STRING;
+    }
+    settle_values(schemas, schema);
+    if nullable {
+        allow_null(schema);
+    }
+    let types = schema.types;
+    schema.facts.retain_mut(|(fact, value)| match fact {
+        Fact::Default | Fact::Example => types.coerce(value).map(|coerced| *value = coerced).is_some(),
+        _ => true,
+    });
+    for (lower, upper) in RANGES {
+        if schema.fact(lower).zip(schema.fact(upper)).is_some_and(|(low, high)| low.as_f64() > high.as_f64())
+        {
+            schema.facts.retain(|(fact, _)| *fact != upper);
+        }
+    }
+}
+
+fn settle_values(schemas: &Schemas, schema: &mut Schema) {
+    let Some(values) = schema.values.take() else { return };
+    // An enum beside `type: array` was meant for the items.
+    if schema.types.contains(Types::ARRAY)
+        && values.iter().all(|value| value.as_array().is_none() && *value != Node::Null)
+    {
+        let allowed = schemas.add(Schema { values: Some(values), ..Schema::default() });
+        schema.items = Some(schemas.both(schema.items.unwrap_or(SchemaId::ANY), allowed));
+        return;
+    }
+    let fitting: Arc<[Node]> = values.iter().filter_map(|value| schema.types.coerce(value)).collect();
+    if fitting.is_empty() {
+        schema.types = Types::empty();
+    }
+    schema.values = Some(if fitting.is_empty() { values } else { fitting });
+}
+
+fn allow_null(schema: &mut Schema) {
+    schema.nullable = schema.types.is_empty();
+    if !schema.nullable {
+        schema.types |= Types::NULL;
+    }
+    if let Some(values) = &mut schema.values
+        && !values.contains(&Node::Null)
+    {
+        *values = values.iter().cloned().chain([Node::Null]).collect();
+    }
+    if !schema.any_of.is_empty() && !schema.any_of.contains(&SchemaId::NULL) {
+        schema.any_of.push(SchemaId::NULL);
+    }
+}

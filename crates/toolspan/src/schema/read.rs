@@ -1,0 +1,306 @@
+//! One level of a written schema, in any version's spelling, to a [`Schema`].
+
+use std::sync::Arc;
+
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+
+use super::store::Origin;
+use super::{Fact, Member, Others, Pattern, Rule, Schema, SchemaId, Schemas, Types, merge};
+use crate::document::Spot;
+use crate::json::{Node, Text};
+use crate::prose::Prose;
+use crate::{DiagnosticCode, limits};
+
+const RULES: [&str; 6] = ["not", "if", "then", "else", "contains", "propertyNames"];
+
+/// What is taken from beside a `$ref` even where the standard ignores it, since it cannot refuse a value.
+const HARMLESS_SIBLINGS: [&str; 7] =
+    ["description", "title", "default", "nullable", "x-nullable", "readOnly", "deprecated"];
+
+pub(super) struct Reader<'a> {
+    schemas: &'a Schemas,
+    /// The schemas whose conversion is waiting for this one.
+    chain: Vec<SchemaId>,
+}
+
+/// One level as it is written, before its parts are merged in.
+#[derive(Default)]
+struct Level {
+    own: Schema,
+    parts: Vec<SchemaId>,
+    nullable: bool,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(schemas: &'a Schemas) -> Self {
+        Self { schemas, chain: Vec::new() }
+    }
+
+    pub fn convert(&mut self, id: SchemaId) -> &'a Arc<Schema> {
+        let schemas = self.schemas;
+        if let Some(schema) = schemas.converted(id) {
+            return schema;
+        }
+        if self.chain.contains(&id) || self.chain.len() > 2 * limits::REFERENCE_CHAIN {
+            if let Origin::Written(bookmark) = schemas.origin(id) {
+                schemas.documents.note_endless_chain(bookmark.place);
+            }
+            return self.convert(SchemaId::ANY);
+        }
+        self.chain.push(id);
+        let schema = match schemas.origin(id) {
+            Origin::Written(bookmark) => self.written(bookmark.spot()),
+            Origin::All(parts) => self.finish(Level { parts: parts.to_vec(), ..Level::default() }),
+            Origin::Made => Arc::default(),
+        };
+        self.chain.pop();
+        schemas.keep(id, schema)
+    }
+
+    fn written(&mut self, spot: Spot<'_>) -> Arc<Schema> {
+        match spot.node.read() {
+            Node::Object(entries) if entries.len() == 1 && spot.str("$ref").is_some() => {
+                self.convert(self.schemas.referenced(spot).unwrap_or(SchemaId::ANY)).clone()
+            }
+            Node::Object(_) => {
+                let level = self.level(spot);
+                self.finish(level)
+            }
+            Node::Bool(false) => {
+                let never = Rule { keyword: "not", key: None, schema: SchemaId::ANY };
+                Arc::new(Schema { rules: vec![never], ..Schema::default() })
+            }
+            Node::Bool(true) | Node::Null => Arc::default(),
+            other => Arc::new(Schema::of(other.as_str().and_then(Types::named).unwrap_or_else(|| {
+                self.loosen(spot, "A schema must be an object");
+                Types::empty()
+            }))),
+        }
+    }
+
+    fn finish(&mut self, Level { mut own, parts, mut nullable }: Level) -> Arc<Schema> {
+        for part in parts {
+            let part = self.convert(part);
+            // A subtype that builds on the union of its siblings is not that union again.
+            let keep_union = !part.any_of.iter().any(|branch| self.is_being_read(*branch));
+            nullable |= part.nullable;
+            merge::absorb(self.schemas, &mut own, part, keep_union);
+        }
+        merge::settle(self.schemas, &mut own, nullable);
+        Arc::new(own)
+    }
+
+    fn is_being_read(&self, branch: SchemaId) -> bool {
+        let Origin::Written(bookmark) = self.schemas.origin(branch) else { return false };
+        self.schemas.referenced(bookmark.spot()).is_some_and(|target| self.chain.contains(&target))
+    }
+
+    fn level(&mut self, spot: Spot<'_>) -> Level {
+        let mut level = Level::default();
+        let constraints_apply = self.schemas.ref_siblings_apply || spot.str("$ref").is_none();
+        level.parts.extend(self.schemas.referenced(spot));
+        for (keyword, value) in spot.entries() {
+            if constraints_apply || HARMLESS_SIBLINGS.contains(&keyword.as_str()) {
+                self.keyword(&mut level, spot, keyword, value);
+            }
+        }
+        if constraints_apply {
+            level.own.members = self.members(spot, level.own.others);
+            for (bound, exclusive) in
+                [(Fact::Minimum, Fact::ExclusiveMinimum), (Fact::Maximum, Fact::ExclusiveMaximum)]
+            {
+                if let Some(fact) = level.own.facts.iter_mut().find(|(fact, _)| *fact == bound)
+                    && spot.is_set(exclusive.keyword())
+                {
+                    fact.0 = exclusive;
+                }
+            }
+        }
+        level
+    }
+
+    fn keyword(&mut self, level: &mut Level, parent: Spot<'_>, keyword: &str, value: Spot<'_>) {
+        let (schemas, own) = (self.schemas, &mut level.own);
+        let is_set = || value.node.as_flag() == Some(true);
+        let each = || value.items().map(|item| schemas.written(item)).collect::<Vec<_>>();
+        match keyword {
+            "type" => {
+                own.types = self.types(value);
+                own.binary |= value.node.as_str() == Some("file");
+            }
+            "description" => own.description = Prose::new(value.node.spelling().unwrap_or_default()),
+            "title" => own.title = value.node.spelling(),
+            "enum" if own.values.is_none() && !value.node.items().is_empty() => {
+                own.values = Some(value.node.items().into())
+            }
+            "const" => own.values = Some([value.node.clone()].into()),
+            "nullable" | "x-nullable" => level.nullable |= is_set(),
+            "readOnly" => own.read_only = is_set(),
+            "deprecated" => own.deprecated = is_set(),
+            "format" if matches!(value.node.as_str(), Some("binary" | "file")) => own.binary = true,
+            "contentMediaType" => {
+                let is_text = value
+                    .node
+                    .as_str()
+                    .is_none_or(|media| media.starts_with("text/") || media.contains("json"));
+                own.binary |= !is_text && parent.get("contentEncoding").is_none();
+            }
+            "contentEncoding" if value.node.as_str() == Some("base64") => {
+                set(own, Fact::Format, "byte".into())
+            }
+            "examples" => {
+                own.facts.extend(value.node.items().first().map(|first| (Fact::Example, first.clone())))
+            }
+            "pattern" => {
+                own.pattern = value.node.spelling().as_ref().and_then(Pattern::read);
+                if own.pattern.is_none() {
+                    self.loosen(value, "This `pattern` has flags, is too long or is no text");
+                }
+            }
+            "items" if value.node.as_array().is_some() => match each()[..] {
+                // A list of one is nearly always a slip for the schema of every item.
+                [only] => own.items = Some(only),
+                ref tuple => own.prefix_items = tuple.to_vec(),
+            },
+            "items" => own.items = Some(schemas.written(value)),
+            "prefixItems" => own.prefix_items = each(),
+            "additionalProperties" | "unevaluatedProperties" if own.others == Others::Unstated => {
+                let sees_all_members = keyword == "additionalProperties"
+                    || parent.get("anyOf").or(parent.get("oneOf")).is_none();
+                own.others = match value.node.as_flag() {
+                    Some(false) if sees_all_members => Others::Forbidden,
+                    Some(true) => Others::Allowed(SchemaId::ANY),
+                    None if sees_all_members && value.is_object() => Others::Allowed(schemas.written(value)),
+                    _ => Others::Unstated,
+                };
+            }
+            "allOf" => level.parts.extend(value.items().map(|part| schemas.written(part))),
+            "anyOf" | "oneOf" => self.union(level, value),
+            "discriminator" => own.polymorphic = true,
+            "patternProperties" | "dependentSchemas" | "dependentRequired" => {
+                own.rules.extend(self.keyed_rules(keyword, value))
+            }
+            "exclusiveMinimum" | "exclusiveMaximum" if value.node.as_flag().is_some() => {}
+            _ => {
+                if let Some(fact) = Fact::named(keyword) {
+                    match fact.read(value.node) {
+                        Some(node) => set(own, fact, node),
+                        None => self.loosen(value, &format!("`{keyword}` cannot be {}", value.node)),
+                    }
+                } else if let Some(keyword) = RULES.into_iter().find(|rule| *rule == keyword) {
+                    own.rules.extend(self.rule(keyword, parent, value));
+                }
+            }
+        }
+    }
+
+    fn types(&self, value: Spot<'_>) -> Types {
+        let names = value.node.as_array().unwrap_or(std::slice::from_ref(value.node));
+        // YAML reads an unquoted `null` in a list of types as the value.
+        let named = |name: &Node| match name {
+            Node::Null if names.len() > 1 => Some(Types::NULL),
+            _ => name.as_str().and_then(Types::named),
+        };
+        names.iter().map(named).collect::<Option<Types>>().unwrap_or_else(|| {
+            self.loosen(value, &format!("{} is not a type", value.node));
+            Types::empty()
+        })
+    }
+
+    fn union(&self, level: &mut Level, value: Spot<'_>) {
+        let (nulls, others): (Vec<_>, Vec<_>) =
+            value.items().partition(|branch| branch.str("type") == Some("null"));
+        level.own.polymorphic = true;
+        // "This or null" is one schema, and far shorter to show as one.
+        if let [only] = others[..]
+            && only.str("$ref").is_none_or(|_| !nulls.is_empty())
+        {
+            level.parts.push(self.schemas.written(only));
+            level.nullable |= !nulls.is_empty();
+            return;
+        }
+        let any_of = value.items().map(|branch| self.schemas.written(branch)).collect();
+        if level.own.any_of.is_empty() {
+            level.own.any_of = any_of;
+        } else {
+            level.own.all_of.push(self.schemas.add(Schema { any_of, ..Schema::default() }));
+        }
+    }
+
+    fn members(&self, spot: Spot<'_>, others: Others) -> Option<Arc<[Member]>> {
+        let (properties, required) =
+            (spot.get("properties"), spot.node.get("required").map_or(&[][..], Node::items));
+        if properties.is_none() && required.is_empty() {
+            return None;
+        }
+        let size = properties.map_or(0, |properties| properties.node.entries().len());
+        let mut members: IndexMap<Text, Member, RandomState> =
+            IndexMap::with_capacity_and_hasher(size, <_>::default());
+        for (name, value) in properties.into_iter().flat_map(Spot::entries) {
+            // Draft 3 marked a member as required in its own schema, and many specs still do.
+            let (schema, required) = (self.schemas.written(value), value.is_set("required"));
+            members.insert(name.clone(), Member { name: name.clone(), schema, required, declared: true });
+        }
+        for name in required.iter().filter_map(Node::spelling) {
+            let schema = if let Others::Allowed(schema) = others { schema } else { SchemaId::ANY };
+            members
+                .entry(name.clone())
+                .or_insert(Member { name, schema, required: true, declared: false })
+                .required = true;
+        }
+        (!members.is_empty()).then(|| members.into_values().collect())
+    }
+
+    fn rule(&self, keyword: &'static str, parent: Spot<'_>, value: Spot<'_>) -> Option<Rule> {
+        let condition = if matches!(keyword, "then" | "else") { parent.get("if")? } else { value };
+        // What a reference leads to may be loosened or cut, and under a negation that would refuse good values.
+        if matches!(keyword, "not" | "if" | "then" | "else") && has_reference(condition.node) {
+            self.loosen(condition, "This condition holds a reference");
+            return None;
+        }
+        Some(Rule { keyword, key: None, schema: self.schemas.written(value) })
+    }
+
+    fn keyed_rules(&self, keyword: &str, value: Spot<'_>) -> Vec<Rule> {
+        let rule = |(key, value): (&Text, Spot<'_>)| {
+            let (keyword, schema) = match keyword {
+                "patternProperties" => ("patternProperties", self.schemas.written(value)),
+                "dependentSchemas" => ("dependentSchemas", self.schemas.written(value)),
+                _ => {
+                    let names = value.node.items().iter().filter_map(Node::spelling);
+                    let members = names.map(|name| Member {
+                        name,
+                        schema: SchemaId::ANY,
+                        required: true,
+                        declared: false,
+                    });
+                    (
+                        "dependentSchemas",
+                        self.schemas.add(Schema { members: Some(members.collect()), ..Schema::default() }),
+                    )
+                }
+            };
+            Rule { keyword, key: Some(key.clone()), schema }
+        };
+        value.entries().map(rule).collect()
+    }
+
+    fn loosen(&self, spot: Spot<'_>, flaw: &str) {
+        self.schemas.documents.note(
+            spot.place,
+            DiagnosticCode::LoosenedSchema,
+            format!("{flaw}, so it is not enforced"),
+        );
+    }
+}
+
+fn set(schema: &mut Schema, fact: Fact, value: Node) {
+    schema.facts.retain(|(known, _)| *known != fact);
+    schema.facts.push((fact, value));
+}
+
+fn has_reference(node: &Node) -> bool {
+    node.entries().iter().any(|(key, value)| key == "$ref" || has_reference(value))
+        || node.items().iter().any(has_reference)
+}

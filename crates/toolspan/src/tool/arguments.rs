@@ -1,0 +1,153 @@
+//! An operation's inputs as flat arguments, each of which remembers where it goes.
+
+use serde::Serialize;
+
+use super::names::{self, Taken};
+use crate::json::Text;
+use crate::model::{ArgumentLocation, Body, Format, Inputs};
+use crate::schema::{Others, Schema, SchemaId, Schemas, Types};
+
+/// The key of the body among a call's values. A parameter's key is its index.
+pub(crate) const BODY: &str = "body";
+
+/// One argument of a tool.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+pub struct Argument {
+    /// What the model calls it.
+    pub name: String,
+    /// Where it goes in the request.
+    pub location: ArgumentLocation,
+    /// Its name on the wire; none for a whole body.
+    pub key: Option<String>,
+    /// Whether every call must give it.
+    pub required: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Slot {
+    pub name: Text,
+    pub location: ArgumentLocation,
+    pub key: Option<Text>,
+    pub target: Target,
+    pub required: bool,
+    pub schema: SchemaId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Target {
+    Parameter(usize),
+    /// A member of the body. `required` says whether a body, once there is one, needs it.
+    Member {
+        required: bool,
+    },
+    Body,
+}
+
+impl Slot {
+    /// Where its value stands among a call's values.
+    pub fn path(&self) -> Vec<String> {
+        match self.target {
+            Target::Parameter(index) => vec![index.to_string()],
+            _ => [BODY].into_iter().chain(self.key.as_deref()).map(str::to_owned).collect(),
+        }
+    }
+
+    pub fn to_argument(&self) -> Argument {
+        let key = self.key.as_deref().map(str::to_owned);
+        Argument { name: self.name.to_string(), location: self.location, key, required: self.required }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum BodyShape {
+    Absent,
+    /// Its members are arguments.
+    Flat,
+    /// It is one argument.
+    Whole,
+}
+
+impl BodyShape {
+    pub fn of(body: Option<&Body>, schemas: &Schemas) -> Self {
+        let Some(body) = body else { return Self::Absent };
+        let schema: &Schema = schemas.get(body.schema);
+        let is_object =
+            (schema.evident_types() - Types::NULL) == Types::OBJECT && !matches!(body.format, Format::Binary);
+        let is_open = matches!(schema.others, Others::Allowed(_)) || schema.has_pattern_members();
+        if !is_object || is_open || schema.polymorphic || !schema.any_of.is_empty() {
+            Self::Whole
+        } else if schema.members().iter().any(|member| member.declared) {
+            Self::Flat
+        } else if schema.others == Others::Forbidden {
+            Self::Absent
+        } else {
+            Self::Whole
+        }
+    }
+}
+
+/// Every input as an argument, the hidden ones too, so that no name depends on what is hidden.
+pub(super) fn slots(inputs: &Inputs, shape: BodyShape, schemas: &Schemas) -> Vec<Slot> {
+    let slot = |key: &Text, location, target, required, schema| Slot {
+        name: key.clone(),
+        location,
+        key: Some(key.clone()),
+        target,
+        required,
+        schema,
+    };
+    let parameters = inputs.parameters.iter().enumerate();
+    let mut slots: Vec<Slot> = parameters
+        .map(|(at, p)| slot(&p.name, p.location, Target::Parameter(at), p.required, p.schema))
+        .collect();
+    match (&inputs.body, shape) {
+        (Some(body), BodyShape::Flat) => {
+            slots.extend(schemas.get(body.schema).members().iter().map(|member| {
+                let target = Target::Member { required: member.required };
+                slot(
+                    &member.name,
+                    ArgumentLocation::Body,
+                    target,
+                    member.required && body.required,
+                    member.schema,
+                )
+            }))
+        }
+        (Some(body), BodyShape::Whole) => {
+            slots.push(Slot {
+                key: None,
+                ..slot(&BODY.into(), ArgumentLocation::Body, Target::Body, body.required, body.schema)
+            });
+        }
+        _ => {}
+    }
+    name(&mut slots);
+    slots
+}
+
+/// A whole body has first call on its name, then the names that are legal as they are.
+fn name(slots: &mut [Slot]) {
+    let mut taken = Taken::default();
+    let whole_body =
+        slots.last().filter(|slot| slot.target == Target::Body).map(|slot| taken.claim(&slot.name));
+    let count = slots.len() - usize::from(whole_body.is_some());
+    let unnamed: Vec<&mut Slot> = slots[..count]
+        .iter_mut()
+        .filter(|slot| !(names::is_argument_name(&slot.name) && taken.claim(&slot.name)))
+        .collect();
+    for slot in unnamed {
+        let legal = if names::is_argument_name(&slot.name) {
+            slot.name.clone()
+        } else {
+            names::argument_name(&slot.name).into()
+        };
+        let located = || Some(names::suffixed(&legal, slot.location.as_str()));
+        slot.name = match taken.claim(&legal) {
+            true => legal,
+            false => {
+                located().filter(|name| taken.claim(name)).unwrap_or_else(|| taken.claim_numbered(&legal))
+            }
+        };
+    }
+}

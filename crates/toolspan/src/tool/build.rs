@@ -1,0 +1,181 @@
+//! From a spec and its options to named tools, with every option checked against what it names.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::arguments::{self, BodyShape};
+use super::names::{self, Taken};
+use super::pins::{Fixed, Pin};
+use super::{Api, Own, RenameRule, Tool, filter};
+use crate::json::Text;
+use crate::model::{Operation, template_parts};
+use crate::{DiagnosticCode, Error, ErrorKind, Result, request, suggest};
+
+/// A tool for every operation, filtered or not, so that no name depends on the filters.
+pub(super) fn tools(api: &Arc<Api>) -> Result<Vec<Arc<Tool>>> {
+    let options = &api.options;
+    let bad_rule = |cause| Error::option(format!("The rename rule `names` is not valid: {cause}"));
+    let rule = options.names.as_deref().map(RenameRule::parse).transpose().map_err(bad_rule)?;
+    let mut tools = Vec::new();
+    for (operation, source) in api.spec.operations()? {
+        let id = names::id(&operation);
+        let name =
+            wanted_name(&operation, &id, rule.as_ref(), options.prefix.as_deref()).map_err(bad_rule)?;
+        let (own, description, signature, shown, route) = Default::default();
+        tools.push(Tool {
+            api: api.clone(),
+            operation,
+            source,
+            id,
+            name,
+            own,
+            description,
+            signature,
+            shown,
+            route,
+        });
+    }
+    number_repeats(&mut tools);
+    attach_own_options(api, &mut tools)?;
+    request::check_server_options(api, tools.iter().map(|tool| &tool.operation))?;
+    check_keep_slashes(api, &tools)?;
+    Ok(tools.into_iter().map(Arc::new).collect())
+}
+
+fn wanted_name(
+    operation: &Operation,
+    id: &Text,
+    rule: Option<&RenameRule>,
+    prefix: Option<&str>,
+) -> Result<Text, String> {
+    let rename = |id: Text| rule.map_or(Ok(id.clone()), |rule| rule.apply(&id).map(Text::from));
+    let is_readable =
+        |name: &Text| names::is_tool_name(name) || name.bytes().any(|byte| byte.is_ascii_alphanumeric());
+    let mut name = rename(id.clone())?;
+    if !is_readable(&name) {
+        name = if is_readable(id) { id.clone() } else { rename(names::made_id(operation).into())? };
+    }
+    if let Some(prefix) = prefix.filter(|prefix| !prefix.is_empty()) {
+        name = format!("{prefix}_{name}").into();
+    }
+    Ok(crate::json::slice_or_copy(&name, &names::tool_name(&name)))
+}
+
+/// An id that is kept as it is has first call on its name.
+fn number_repeats(tools: &mut [Tool]) {
+    let mut taken = Taken::default();
+    let is_kept = |tool: &Tool| tool.operation.id.as_ref() == Some(&tool.name);
+    let mut repeats: Vec<usize> = Vec::new();
+    for kept in [true, false] {
+        repeats.extend(
+            (0..tools.len()).filter(|at| is_kept(&tools[*at]) == kept && !taken.claim(&tools[*at].name)),
+        );
+    }
+    repeats.sort_unstable();
+    for at in repeats {
+        let tool = &mut tools[at];
+        let numbered = taken.claim_numbered(&tool.name);
+        let message = format!("{} is named `{numbered}`, because `{}` is taken", tool.operation, tool.name);
+        tool.api.spec.documents().note(tool.operation.place, DiagnosticCode::RenamedTool, message);
+        tool.name = numbered;
+    }
+}
+
+fn attach_own_options(api: &Api, tools: &mut [Tool]) -> Result<()> {
+    if api.options.tools.is_empty() {
+        return Ok(());
+    }
+    // Later entries win, so a tool's name comes before another's id, and the first of two equal ids counts.
+    let keys =
+        |key: fn(&Tool) -> String| tools.iter().enumerate().rev().map(move |(at, tool)| (key(tool), at));
+    let index: HashMap<String, usize> = keys(|tool| tool.id.to_string())
+        .chain(keys(|tool| tool.name.to_string()))
+        .chain(keys(|tool| tool.operation.to_string()))
+        .collect();
+    for (key, options) in &api.options.tools {
+        let Some(&at) = index.get(key).or_else(|| index.get(&filter::route(key)?)) else {
+            return Err(Error::option(format!(
+                "`{key}` in `tools` matches no tool{}",
+                suggest::did_you_mean(key, index.keys())
+            )));
+        };
+        let tool = &mut tools[at];
+        if tool.own.is_some() {
+            return Err(Error::option(format!("`tools` has two entries for {}", tool.operation)));
+        }
+        if let Some(name) = &options.name {
+            if !names::is_tool_name(name) {
+                let near = names::tool_name(name);
+                return Err(Error::option(format!(
+                    "`{name}` is not a name that every provider accepts; `{near}` would be"
+                )));
+            }
+            tool.name = name.as_str().into();
+        }
+        let pins = Pin::list(&options.pins, &options.from_context, true, api.options.language)?;
+        tool.own = Some(Box::new(Own { options: options.clone(), pins }));
+    }
+    let mut taken = Taken::default();
+    match tools.iter().find(|tool| !taken.claim(&tool.name)) {
+        Some(tool) => Err(Error::new(
+            ErrorKind::NameClash,
+            format!("`tools` gives the name `{}` to two tools", tool.name),
+        )),
+        None => Ok(()),
+    }
+}
+
+fn check_keep_slashes(api: &Api, tools: &[Tool]) -> Result<()> {
+    let placeholders = || {
+        tools
+            .iter()
+            .flat_map(|tool| template_parts(tool.path()))
+            .filter_map(|(_, name)| Some(name?.trim_matches(['+', '*'])))
+    };
+    match api.options.keep_slashes.iter().find(|name| !placeholders().any(|placeholder| placeholder == *name))
+    {
+        Some(name) => {
+            let (option, near) =
+                (api.options.language.spell("keep_slashes"), suggest::did_you_mean(name, placeholders()));
+            Err(Error::option(format!("`{name}` in `{option}` matches no path parameter{near}")))
+        }
+        None => Ok(()),
+    }
+}
+
+/// A pin that matches nothing is most likely a typing slip, which would leave the argument to the model.
+pub(super) fn check_pins(api: &Api, tools: &[Arc<Tool>]) -> Result<()> {
+    let shared = api.pins.iter().map(|pin| (pin, tools));
+    let own = tools
+        .chunks(1)
+        .flat_map(|tool| tool[0].own.iter().flat_map(|own| &own.pins).map(move |pin| (pin, tool)));
+    let slots = |tool: &Tool| {
+        let inputs = &tool.signature().inputs;
+        arguments::slots(inputs, BodyShape::of(inputs.body.as_ref(), &api.spec.schemas), &api.spec.schemas)
+    };
+    for (pin, tools) in shared.chain(own) {
+        let matches = |tool: &Arc<Tool>| {
+            slots(tool)
+                .iter_mut()
+                .any(|slot| pin.claim(slot, &tool.signature().inputs, &api.spec.schemas).is_some())
+        };
+        if !tools.iter().any(matches) {
+            let option = api.options.language.spell(if matches!(pin.value, Fixed::Value(_)) {
+                "pins"
+            } else {
+                "from_context"
+            });
+            let of = if pin.is_own { format!("`{}`", tools[0].name) } else { "any tool".to_owned() };
+            let near = suggest::did_you_mean(
+                &pin.key,
+                tools.iter().flat_map(|tool| slots(tool)).map(|slot| slot.name),
+            );
+            return Err(Error::option(format!(
+                "`{}` in `{option}` matches no argument of {of}{near}",
+                pin.key
+            )));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,243 @@
+//! Fits a tool's schema into its token budget: prose goes first, then depth, the deepest first.
+
+use std::borrow::Cow;
+
+use super::outline::{DEEPEST, Extent, Heading, Outline, Overflow, UNLIMITED, description_of, repeats};
+use super::pen::{PER_TOKEN, Pen, prose_cost};
+use crate::model::Format;
+use crate::options::Detail;
+use crate::schema::Schemas;
+use crate::tool::{Slot, Target, Tool, names};
+use crate::{DiagnosticCode, prose};
+
+const FULL_TOKENS: usize = 4000;
+const COMPACT_TOKENS: usize = 1000;
+/// What is required is kept past the budget, up to this much. Only a schema that doubles at each level needs more.
+const REQUIRED_TOKENS: usize = 12_000;
+
+pub(in crate::tool) struct Shown {
+    pub schema: String,
+    pub has_odd_values: bool,
+}
+
+/// How much the arguments themselves say.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Wording {
+    Whole,
+    Short,
+    Brief,
+}
+
+struct Fitter<'a> {
+    tool: &'a Tool,
+    schemas: &'a Schemas,
+    slots: &'a [Slot],
+    budget: usize,
+    wording: Wording,
+}
+
+pub(in crate::tool) fn show(tool: &Tool) -> Shown {
+    let detail = tool.api.options.detail.unwrap_or_default();
+    let (tokens, wording) =
+        if detail == Detail::Full { (FULL_TOKENS, Wording::Whole) } else { (COMPACT_TOKENS, Wording::Brief) };
+    let budget = (tokens * PER_TOKEN).saturating_sub(prose_cost(tool.description()) + 40 * PER_TOKEN);
+    let mut fitter =
+        Fitter { tool, schemas: &tool.api.spec.schemas, slots: &tool.signature().slots, budget, wording };
+    if detail == Detail::Compact {
+        return fitter.shed_depth(1);
+    }
+    fitter.write(|_| Extent::ALL, budget).unwrap_or_else(|Overflow| {
+        let message = format!(
+            "`{}` is shown in part, to stay near {FULL_TOKENS} tokens; calls are checked in full",
+            tool.name()
+        );
+        tool.api.spec.documents().note(tool.operation.place, DiagnosticCode::TrimmedSchema, message);
+        fitter.shed_prose().unwrap_or_else(|Overflow| {
+            fitter.wording = Wording::Short;
+            fitter.shed_depth(DEEPEST)
+        })
+    })
+}
+
+impl<'a> Fitter<'a> {
+    fn shed_prose(&self) -> Result<Shown, Overflow> {
+        let attempt = |prose| {
+            self.write(|at| Extent { prose: prose + self.head_start(at), ..Extent::ALL }, self.budget)
+        };
+        let least = attempt(0)?;
+        Ok((1..=3).map_while(|prose| attempt(prose).ok()).last().unwrap_or(least))
+    }
+
+    /// The members of a whole body are what the arguments of another tool are.
+    fn head_start(&self, at: usize) -> usize {
+        usize::from(self.slots[at].target == Target::Body)
+    }
+
+    /// Starts from what must be shown, and opens the arguments a level at a time, the cheapest first.
+    fn shed_depth(&mut self, levels: usize) -> Shown {
+        let (mut extents, mut sizes) = self.least();
+        let mut spent: usize = sizes.iter().map(|size| size.cost).sum();
+        for _ in 0..=levels {
+            let room = self.budget.saturating_sub(spent);
+            let growing = (0..extents.len())
+                .filter(|at| sizes[*at].can_grow && extents[*at].optional < levels + self.head_start(*at));
+            let mut steps: Vec<(usize, Extent, Option<Size>)> = growing
+                .map(|at| {
+                    let deeper =
+                        Extent { optional: extents[at].optional + 1, required: DEEPEST, ..extents[at] };
+                    (at, deeper, self.measure(at, deeper, sizes[at].cost + room))
+                })
+                .collect();
+            if steps.is_empty() {
+                break;
+            }
+            steps.sort_by_key(|(at, _, size)| size.map(|size| size.cost.saturating_sub(sizes[*at].cost)));
+            for (at, deeper, size) in steps {
+                match size.filter(|size| spent - sizes[at].cost + size.cost <= self.budget) {
+                    Some(size) => {
+                        (spent, extents[at], sizes[at]) = (spent - sizes[at].cost + size.cost, deeper, size)
+                    }
+                    None => sizes[at].can_grow = false,
+                }
+            }
+        }
+        self.write(|at| extents[at], UNLIMITED)
+            .unwrap_or_else(|Overflow| unreachable!("nothing overflows an unlimited allowance"))
+    }
+
+    /// Each argument with its required members. Past the budget, optional arguments lose theirs, then prose shrinks.
+    fn least(&mut self) -> (Vec<Extent>, Vec<Size>) {
+        loop {
+            let (mut extents, mut sizes): (Vec<Extent>, Vec<Size>) =
+                (0..self.slots.len()).map(|at| self.required_part(at)).unzip();
+            let mut spent: usize = sizes.iter().map(|size| size.cost).sum();
+            let mut optional: Vec<usize> =
+                (0..extents.len()).filter(|at| spent > self.budget && !self.slots[*at].required).collect();
+            optional.sort_by_key(|at| sizes[*at].cost);
+            while let Some(at) = optional.pop().filter(|_| spent > self.budget) {
+                extents[at].required = 0;
+                let size =
+                    Size { can_grow: false, ..self.measure(at, extents[at], UNLIMITED).unwrap_or(sizes[at]) };
+                (spent, sizes[at]) = (spent - sizes[at].cost + size.cost, size);
+            }
+            if spent <= self.budget || self.wording == Wording::Brief {
+                return (extents, sizes);
+            }
+            self.wording = Wording::Brief;
+        }
+    }
+
+    fn required_part(&self, at: usize) -> (Extent, Size) {
+        let prose = if self.wording == Wording::Brief { 0 } else { self.head_start(at) };
+        let ceiling = if self.slots[at].required { REQUIRED_TOKENS * PER_TOKEN } else { self.budget };
+        let attempt = |required, allowance| {
+            let extent = Extent { optional: 0, required, prose, extras: false };
+            Some((extent, self.measure(at, extent, allowance)?))
+        };
+        let mut attempts =
+            [(DEEPEST, ceiling), (8, ceiling), (4, ceiling), (2, ceiling), (0, UNLIMITED)].into_iter();
+        attempts
+            .find_map(|(required, allowance)| attempt(required, allowance))
+            .unwrap_or((Extent::ALL, Size::default()))
+    }
+
+    fn measure(&self, at: usize, extent: Extent, allowance: usize) -> Option<Size> {
+        let mut outline = Outline::new(self.schemas, Pen::new(None), allowance);
+        self.argument(&mut outline, &self.slots[at], extent).ok()?;
+        let listing = if self.slots[at].required { 4 * PER_TOKEN } else { 0 };
+        Some(Size { cost: outline.pen.spent + listing, can_grow: outline.is_trimmed })
+    }
+
+    fn write(&self, extent: impl Fn(usize) -> Extent, allowance: usize) -> Result<Shown, Overflow> {
+        let mut outline = Outline::new(
+            self.schemas,
+            Pen::new(Some(String::with_capacity(64 + 192 * self.slots.len()))),
+            allowance,
+        );
+        outline.pen.open('{');
+        outline.pen.keyword("type");
+        outline.pen.term("object");
+        outline.pen.keyword("properties");
+        outline.pen.open('{');
+        for (at, slot) in self.slots.iter().enumerate() {
+            self.argument(&mut outline, slot, extent(at))?;
+        }
+        outline.pen.close('}');
+        if self.slots.iter().any(|slot| slot.required) {
+            outline.pen.keyword("required");
+            outline.pen.open('[');
+            self.slots.iter().filter(|slot| slot.required).for_each(|slot| outline.pen.word(&slot.name));
+            outline.pen.close(']');
+        }
+        outline.pen.close('}');
+        Ok(Shown { schema: outline.pen.text.unwrap_or_default(), has_odd_values: outline.has_odd_values })
+    }
+
+    fn argument(&self, outline: &mut Outline<'a>, slot: &Slot, extent: Extent) -> Result<(), Overflow> {
+        let (inputs, schema) = (&self.tool.signature().inputs, self.schemas.get(slot.schema));
+        let parameter =
+            if let Target::Parameter(at) = slot.target { Some(&inputs.parameters[at]) } else { None };
+        let body = inputs.body.as_ref().filter(|_| slot.target == Target::Body);
+        let own = parameter.map(|parameter| &parameter.description).or(body.map(|body| &body.description));
+        let text = match own.map_or("", |own| own.plain()) {
+            own if own.is_empty() || repeats(own, &slot.name) => description_of(schema, &slot.name),
+            own => own,
+        };
+        let mut description = Cow::from(match self.wording {
+            Wording::Whole => text,
+            Wording::Short => prose::shorten(text, 200),
+            Wording::Brief => prose::first_sentence(text, 100),
+        });
+        for remark in self.remarks(slot) {
+            let gap = if description.is_empty() {
+                ""
+            } else if description.ends_with(['.', '!', '?']) {
+                " "
+            } else {
+                ". "
+            };
+            description.to_mut().extend([gap, &remark]);
+        }
+        let example = parameter.and_then(|parameter| parameter.example.as_ref());
+        let heading = Heading {
+            description: &description,
+            example,
+            deprecated: parameter.is_some_and(|p| p.deprecated),
+        };
+        outline.pen.key(&slot.name);
+        outline.argument(schema, &heading, extent)
+    }
+
+    /// What the model must know about an argument, and its schema cannot say.
+    fn remarks(&self, slot: &Slot) -> impl Iterator<Item = String> {
+        let body = self
+            .tool
+            .signature()
+            .inputs
+            .body
+            .as_ref()
+            .filter(|_| !matches!(slot.target, Target::Parameter(_)));
+        let content = body.and_then(|body| match body.format {
+            Format::Binary | Format::Multipart(_) if self.tool.api.spec.holds_file(slot.schema) => {
+                Some("A file's content, as text or a data URL.".to_owned())
+            }
+            Format::Text if slot.target == Target::Body => Some(format!("Sent as {}.", body.media_type)),
+            _ => None,
+        });
+        let is_conditional = slot.target == Target::Member { required: true } && !slot.required;
+        let original = slot
+            .key
+            .as_ref()
+            .filter(|key| names::loses_letters(key))
+            .map(|key| format!("The API calls it {key}."));
+        [content, is_conditional.then(|| "Required if there is a body.".to_owned()), original]
+            .into_iter()
+            .flatten()
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Size {
+    cost: usize,
+    can_grow: bool,
+}

@@ -1,0 +1,394 @@
+//! A schema as the model is shown it: inlined, within the common ground of the providers, and only so deep.
+//!
+//! Whatever is left out makes the outline looser, never stricter, than the schema that arguments are checked by.
+
+use foldhash::HashSet;
+
+use super::pen::Pen;
+use crate::json::Node;
+use crate::prose;
+use crate::schema::{Fact, Others, Pattern, Rule, Schema, SchemaId, Schemas, Types};
+
+pub(super) const UNLIMITED: usize = usize::MAX / 2;
+/// Gemini refuses schemas nested more than 32 deep.
+pub(super) const DEEPEST: usize = 28;
+const LONG_LIST: usize = 30;
+const LONGEST_NESTED_PROSE: usize = 300;
+const LONGEST_EXAMPLE: usize = 60;
+const LONGEST_DEFAULT: usize = 200;
+
+/// How much of one argument is shown.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Extent {
+    /// Levels of members that are shown though they are optional.
+    pub optional: usize,
+    /// Levels of nesting within which required members are shown.
+    pub required: usize,
+    /// Levels of members that keep their descriptions.
+    pub prose: usize,
+    /// Examples, and long lists of values for optional members.
+    pub extras: bool,
+}
+
+impl Extent {
+    pub const ALL: Self = Self { optional: UNLIMITED, required: DEEPEST, prose: UNLIMITED, extras: true };
+}
+
+#[derive(Clone, Copy)]
+struct At {
+    /// Members passed on the way here.
+    level: usize,
+    /// Schemas passed on the way here.
+    nesting: usize,
+    is_required: bool,
+}
+
+/// What an argument says about itself, over what its schema says.
+pub(super) struct Heading<'a> {
+    pub description: &'a str,
+    pub example: Option<&'a Node>,
+    pub deprecated: bool,
+}
+
+pub(super) struct Overflow;
+
+pub(super) struct Outline<'a> {
+    pub pen: Pen,
+    pub allowance: usize,
+    /// Whether a larger extent would show more members.
+    pub is_trimmed: bool,
+    /// Whether some list of values holds more than strings and numbers.
+    pub has_odd_values: bool,
+    schemas: &'a Schemas,
+    extent: Extent,
+    ancestors: Vec<usize>,
+    said: HashSet<&'a str>,
+    /// How many constraints have been left out so far.
+    omissions: usize,
+}
+
+impl<'a> Outline<'a> {
+    pub fn new(schemas: &'a Schemas, pen: Pen, allowance: usize) -> Self {
+        let (is_trimmed, has_odd_values, ancestors, said, omissions) = Default::default();
+        Self {
+            pen,
+            allowance,
+            is_trimmed,
+            has_odd_values,
+            schemas,
+            extent: Extent::ALL,
+            ancestors,
+            said,
+            omissions,
+        }
+    }
+
+    pub fn argument(
+        &mut self,
+        schema: &'a Schema,
+        heading: &Heading<'_>,
+        extent: Extent,
+    ) -> Result<(), Overflow> {
+        self.extent = extent;
+        self.schema(schema, schema.evident_types(), heading, At { level: 0, nesting: 0, is_required: true })
+    }
+
+    /// A subschema with its own description, which is left out if it only repeats `name` or an earlier one.
+    fn nested(&mut self, schema: &'a Schema, types: Types, name: &str, at: At) -> Result<(), Overflow> {
+        let mut description = "";
+        if at.level.max(1) <= self.extent.prose {
+            description = prose::shorten(description_of(schema, name), LONGEST_NESTED_PROSE);
+            if description.len() > LONGEST_EXAMPLE && !self.said.insert(description) {
+                description = "";
+            }
+        }
+        self.schema(
+            schema,
+            types,
+            &Heading { description, example: None, deprecated: false },
+            At { nesting: at.nesting + 1, ..at },
+        )
+    }
+
+    fn unnamed(&mut self, id: SchemaId, at: At) -> Result<(), Overflow> {
+        let schema = self.schemas.get(id);
+        self.nested(schema, schema.evident_types(), "", at)
+    }
+
+    fn schema(
+        &mut self,
+        schema: &'a Schema,
+        types: Types,
+        heading: &Heading<'_>,
+        at: At,
+    ) -> Result<(), Overflow> {
+        self.pen.open('{');
+        self.types(types);
+        if !heading.description.is_empty() {
+            self.pen.keyword("description");
+            self.pen.prose(heading.description);
+        }
+        self.constraints(schema, heading, at);
+        if self.pen.spent > self.allowance {
+            return Err(Overflow);
+        }
+        let is_open = self.ancestors.contains(&schema.identity())
+            || at.nesting >= DEEPEST.min(self.extent.required + 3);
+        if is_open {
+            self.omissions += 1;
+        } else {
+            self.ancestors.push(schema.identity());
+            self.object(schema, at)?;
+            self.alternatives(schema, at)?;
+        }
+        // Several providers refuse an array without `items`.
+        if types.contains(Types::ARRAY) {
+            self.pen.keyword("items");
+            self.unnamed(schema.items.filter(|_| !is_open).unwrap_or(SchemaId::ANY), at)?;
+        }
+        if !is_open {
+            self.ancestors.pop();
+        }
+        self.pen.close('}');
+        Ok(())
+    }
+
+    fn types(&mut self, types: Types) {
+        let mut names = types.names();
+        let Some(first) = names.next() else { return };
+        self.pen.keyword("type");
+        match names.next() {
+            None => self.pen.term(first),
+            Some(_) => {
+                self.pen.open('[');
+                types.names().for_each(|name| self.pen.term(name));
+                self.pen.close(']');
+            }
+        }
+    }
+
+    fn constraints(&mut self, schema: &Schema, heading: &Heading<'_>, at: At) {
+        match &schema.values {
+            Some(values) if self.extent.extras || at.is_required || values.len() <= LONG_LIST => {
+                self.has_odd_values |=
+                    values.iter().any(|value| !matches!(value, Node::String(_) | Node::Number(_)));
+                self.pen.keyword("enum");
+                self.pen.open('[');
+                values.iter().for_each(|value| self.pen.value(value));
+                self.pen.close(']');
+            }
+            values => self.omissions += usize::from(values.is_some()),
+        }
+        for (fact, value) in
+            schema.facts.iter().filter(|(fact, value)| is_worth_showing(schema, *fact, value))
+        {
+            self.pen.keyword(fact.keyword());
+            self.pen.value(value);
+        }
+        if schema.binary {
+            self.pen.keyword("format");
+            self.pen.term("binary");
+        }
+        match &schema.pattern {
+            Some(Pattern { source, portable: true }) => {
+                self.pen.keyword("pattern");
+                self.pen.word(source);
+            }
+            pattern => self.omissions += usize::from(pattern.is_some()),
+        }
+        let example = heading.example.or(schema.fact(Fact::Example)).and_then(Node::as_str);
+        if let Some(example) = example.filter(|example| {
+            self.extent.extras && at.level <= self.extent.prose && adds_something(example, schema, heading)
+        }) {
+            self.pen.keyword("examples");
+            self.pen.open('[');
+            self.pen.word(example);
+            self.pen.close(']');
+        }
+        if schema.deprecated || heading.deprecated {
+            self.pen.keyword("deprecated");
+            self.pen.literal("true");
+        }
+    }
+
+    fn object(&mut self, schema: &'a Schema, at: At) -> Result<(), Overflow> {
+        let (schemas, extent) = (self.schemas, self.extent);
+        let shows_optional = at.level < extent.optional;
+        let is_shown = |required: bool| shows_optional || (required && at.nesting < extent.required);
+        let shown = schema.members().iter().filter(|member| is_shown(member.required));
+        let shown =
+            shown.map(|member| (member, schemas.get(member.schema))).filter(|(_, schema)| !schema.read_only);
+        let has_members = shown.clone().next().is_some();
+        if has_members {
+            self.pen.keyword("properties");
+            self.pen.open('{');
+            for (member, schema) in shown.clone() {
+                self.pen.key(&member.name);
+                self.nested(
+                    schema,
+                    schema.evident_types(),
+                    &member.name,
+                    At { level: at.level + 1, is_required: member.required, ..at },
+                )?;
+            }
+            self.pen.close('}');
+            let mut required = shown.filter(|(member, _)| member.required).peekable();
+            if required.peek().is_some() {
+                self.pen.keyword("required");
+                self.pen.open('[');
+                required.for_each(|(member, _)| self.pen.word(&member.name));
+                self.pen.close(']');
+            }
+        }
+        let is_partial = !shows_optional && schema.members().iter().any(|member| !is_shown(member.required));
+        self.is_trimmed |= is_partial;
+        match schema.others {
+            _ if is_partial || schema.has_pattern_members() => self.others(has_members.then_some("true")),
+            Others::Allowed(SchemaId::ANY) => self.others(has_members.then_some("true")),
+            Others::Allowed(others) => {
+                self.pen.keyword("additionalProperties");
+                self.unnamed(others, at)?;
+            }
+            Others::Forbidden if schema.any_of.is_empty() => self.others(Some("false")),
+            // The members of its subtypes are welcome too.
+            _ => {
+                self.others((schema.polymorphic && has_members && schema.any_of.is_empty()).then_some("true"))
+            }
+        }
+        Ok(())
+    }
+
+    fn others(&mut self, flag: Option<&str>) {
+        if let Some(flag) = flag {
+            self.pen.keyword("additionalProperties");
+            self.pen.literal(flag);
+        }
+    }
+
+    fn alternatives(&mut self, schema: &'a Schema, at: At) -> Result<(), Overflow> {
+        if !schema.prefix_items.is_empty() {
+            self.list("prefixItems", &schema.prefix_items, at)?;
+        }
+        if !schema.any_of.is_empty() {
+            self.union(&schema.any_of, at)?;
+        }
+        if self.extent.optional == UNLIMITED {
+            if !schema.all_of.is_empty() {
+                self.list("allOf", &schema.all_of, at)?;
+            }
+            self.rules(&schema.rules, at)?;
+        }
+        Ok(())
+    }
+
+    fn list(&mut self, keyword: &str, ids: &[SchemaId], at: At) -> Result<(), Overflow> {
+        self.pen.keyword(keyword);
+        self.pen.open('[');
+        ids.iter().try_for_each(|id| self.unnamed(*id, at))?;
+        self.pen.close(']');
+        Ok(())
+    }
+
+    /// With their members hidden, all the objects of a union look the same, and one stands for the rest.
+    fn union(&mut self, branches: &[SchemaId], at: At) -> Result<(), Overflow> {
+        let hides_members = at.level >= self.extent.optional && at.nesting + 1 >= self.extent.required;
+        let is_object =
+            |id: &SchemaId| hides_members && self.schemas.get(*id).evident_types() == Types::OBJECT;
+        if branches.iter().filter(|id| is_object(id)).count() < 2 {
+            return self.list("anyOf", branches, at);
+        }
+        self.is_trimmed = true;
+        let others = branches.iter().copied().filter(|id| !is_object(id));
+        self.list("anyOf", &[SchemaId::OBJECT].into_iter().chain(others).collect::<Vec<_>>(), at)
+    }
+
+    fn rules(&mut self, rules: &[Rule], at: At) -> Result<(), Overflow> {
+        let (mark, omissions) = (self.pen.mark(), self.omissions);
+        for group in rules.chunk_by(|a, b| a.keyword == b.keyword) {
+            let keyword = group[0].keyword;
+            let is_portable = |rule: &Rule| {
+                rule.is_in_place() || rule.key.as_ref().is_none_or(|key| Pattern::is_portable(key))
+            };
+            if !group.iter().all(is_portable) {
+                continue;
+            }
+            self.pen.keyword(keyword);
+            let is_keyed = group[0].key.is_some();
+            if is_keyed {
+                self.pen.open('{');
+            }
+            for rule in if is_keyed { group } else { &group[..1] } {
+                rule.key.iter().for_each(|key| self.pen.key(key));
+                let schema = self.schemas.get(rule.schema);
+                self.nested(schema, schema.types, "", at)?;
+            }
+            if is_keyed {
+                self.pen.close('}');
+            }
+        }
+        if self.omissions > omissions && rules.iter().any(Rule::is_negating) {
+            self.pen.rewind(mark);
+        }
+        Ok(())
+    }
+}
+
+/// The schema's description or else its title, unless that only repeats `name`.
+pub(super) fn description_of<'a>(schema: &'a Schema, name: &str) -> &'a str {
+    let text = match (schema.description.plain(), &schema.title) {
+        // The title of an object is the name of a class, which says nothing. That of a value is its meaning.
+        ("", Some(title))
+            if schema.members.is_none() && schema.any_of.is_empty() && schema.items.is_none() =>
+        {
+            title
+        }
+        (description, _) => description,
+    };
+    if repeats(text, name) { "" } else { text }
+}
+
+pub(super) fn repeats(text: &str, name: &str) -> bool {
+    let letters = |text: &'_ str| {
+        text.bytes()
+            .filter(u8::is_ascii_alphanumeric)
+            .map(|byte| byte.to_ascii_lowercase())
+            .collect::<Vec<_>>()
+    };
+    text.len() <= name.len() + 8
+        && text.is_ascii()
+        && letters(text.strip_prefix("The ").unwrap_or(text)) == letters(name)
+}
+
+fn is_worth_showing(schema: &Schema, fact: Fact, value: &Node) -> bool {
+    let is_machine_limit = || value.as_f64().is_some_and(|bound| bound.abs() >= f64::from(i32::MAX));
+    match fact {
+        _ if schema.binary => false,
+        Fact::Example => false,
+        Fact::Format => {
+            !matches!(value.as_str(), Some("int32" | "int64" | "float" | "double" | "string" | ""))
+                || schema.types == Types::STRING
+        }
+        Fact::Default => {
+            *value != Node::Null
+                && (value.spelling().map_or_else(|| value.to_json().len(), |text| text.len()))
+                    <= LONGEST_DEFAULT
+        }
+        Fact::UniqueItems => value.as_flag() == Some(true),
+        Fact::MinLength | Fact::MinItems | Fact::MinProperties => value.as_f64() > Some(0.0),
+        _ => !is_machine_limit(),
+    }
+}
+
+/// An example helps where it shows the form of a text that nothing else describes.
+fn adds_something(example: &str, schema: &Schema, heading: &Heading<'_>) -> bool {
+    let is_described = schema.values.is_some()
+        || schema.fact(Fact::Format).is_some()
+        || schema.fact(Fact::Default).is_some();
+    let has_form = example.bytes().any(|byte| !byte.is_ascii_alphabetic() && byte != b' ');
+    let is_text = schema.types.contains(Types::STRING);
+    is_text
+        && has_form
+        && !is_described
+        && example.len() <= LONGEST_EXAMPLE
+        && !heading.description.contains(example)
+}

@@ -1,0 +1,51 @@
+//! What a tool says about itself.
+
+use super::names;
+use crate::model::Operation;
+use crate::options::Detail;
+use crate::prose::{self, LONGEST};
+
+const LONGEST_COMPACT: usize = 160;
+const DEPRECATED: &str = "Deprecated.";
+
+pub(super) fn describe(operation: &Operation, detail: Detail) -> String {
+    // An id that was written for people says more than the name that is left of it.
+    let label =
+        operation.id.as_deref().filter(|id| id.contains(' ') || names::loses_letters(id)).unwrap_or_default();
+    let mut text = String::new();
+    for (part, is_essential) in [(label, true), (&operation.summary, true), (&operation.description, false)] {
+        if part.is_empty() {
+            continue;
+        }
+        let part = prose::plain(part, LONGEST);
+        match detail {
+            Detail::Full => append(&mut text, part),
+            Detail::Compact if is_essential || text.is_empty() => {
+                append(&mut text, prose::first_sentence(&part, LONGEST_COMPACT).to_owned());
+            }
+            Detail::Compact => {}
+        }
+    }
+    if text.is_empty() {
+        text = operation.to_string();
+    }
+    if operation.deprecated && !starts_with(&text, "deprecated") {
+        text = format!("{DEPRECATED} {text}");
+    }
+    text.truncate(prose::shorten(&text, LONGEST).len());
+    text
+}
+
+/// Adds `more` as further sentences, unless one of the two already says the other.
+fn append(text: &mut String, more: String) {
+    if starts_with(&more, text.trim_end_matches('.')) {
+        *text = more;
+    } else if !starts_with(text, more.trim_end_matches('.')) {
+        text.push_str(if text.ends_with(['.', '!', '?', ':', '。']) { " " } else { ". " });
+        text.push_str(&more);
+    }
+}
+
+fn starts_with(text: &str, start: &str) -> bool {
+    text.get(..start.len()).is_some_and(|head| head.eq_ignore_ascii_case(start))
+}

@@ -1,0 +1,184 @@
+//! Operations as tools: what the model sees of them, and what it may give.
+
+mod api;
+mod arguments;
+mod build;
+mod definition;
+mod description;
+mod effect;
+mod filter;
+mod names;
+mod pins;
+mod rename;
+mod signature;
+mod toolset;
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+pub(crate) use api::{Api, Settings};
+pub use arguments::Argument;
+pub(crate) use arguments::{BODY, BodyShape, Slot, Target};
+pub use definition::Dialect;
+pub(crate) use effect::Effect;
+pub(crate) use pins::{Fixed, Preset};
+pub(crate) use rename::RenameRule;
+use serde::ser::{Serialize, SerializeMap};
+pub(crate) use signature::Signature;
+pub use toolset::Toolset;
+use url::Url;
+
+use crate::json::Text;
+use crate::model::Operation;
+use crate::openapi::Source;
+use crate::options::{Approval, ApprovalRule, ToolOptions};
+use crate::{Result, prose, request};
+
+/// One operation, ready to be shown to a model and called. Each part is worked out when it is first wanted.
+pub struct Tool {
+    pub(crate) api: Arc<Api>,
+    pub(crate) operation: Operation,
+    source: Source,
+    id: Text,
+    name: Text,
+    own: Option<Box<Own>>,
+    description: OnceLock<String>,
+    signature: OnceLock<Signature>,
+    shown: OnceLock<definition::Shown>,
+    route: OnceLock<Box<Route>>,
+}
+
+/// What the `tools` option says about one tool.
+struct Own {
+    options: ToolOptions,
+    pins: Vec<pins::Pin>,
+}
+
+/// What only a call needs.
+pub(crate) struct Route {
+    pub server: Result<Url>,
+    pub accept: Option<Text>,
+    pub effect: Effect,
+    bare: OnceLock<Signature>,
+}
+
+impl Tool {
+    /// What the model calls it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The operationId, or the id made from the method and path. Filters and rename rules see this.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// The HTTP method.
+    pub fn method(&self) -> &str {
+        &self.operation.method
+    }
+
+    /// The path, as the spec spells it.
+    pub fn path(&self) -> &str {
+        &self.operation.path
+    }
+
+    /// The operation's tags.
+    pub fn tags(&self) -> impl Iterator<Item = &str> {
+        self.operation.tags.iter().map(Text::as_str)
+    }
+
+    /// Whether the spec marks it as deprecated.
+    pub fn is_deprecated(&self) -> bool {
+        self.operation.deprecated
+    }
+
+    /// Plain text of 1 to 1,024 characters.
+    pub fn description(&self) -> &str {
+        self.description.get_or_init(|| {
+            match self.options().and_then(|own| own.description.as_deref()).map(str::trim) {
+                Some(own) if !own.is_empty() => prose::shorten(own, prose::LONGEST).to_owned(),
+                _ => description::describe(&self.operation, self.api.options.detail.unwrap_or_default()),
+            }
+        })
+    }
+
+    /// Whether a call waits for approval.
+    pub fn requires_approval(&self) -> bool {
+        let own = self.options().and_then(|own| own.require_approval.as_ref());
+        match own.or(self.api.options.require_approval.as_ref()) {
+            Some(Approval::Always(true) | Approval::Rule(ApprovalRule::All)) => true,
+            Some(Approval::Always(false) | Approval::Rule(ApprovalRule::None)) => false,
+            Some(Approval::Rule(ApprovalRule::Writes)) | None => self.effect().writes,
+        }
+    }
+
+    /// The arguments that the model gives.
+    pub fn arguments(&self) -> Vec<Argument> {
+        self.signature().slots.iter().map(Slot::to_argument).collect()
+    }
+
+    /// The JSON Schema of the arguments as the model is shown it, as JSON text.
+    pub fn input_schema(&self) -> &str {
+        &self.shown().schema
+    }
+
+    pub(crate) fn options(&self) -> Option<&ToolOptions> {
+        self.own.as_ref().map(|own| &own.options)
+    }
+
+    pub(crate) fn effect(&self) -> Effect {
+        self.route.get().map_or_else(|| Effect::of(&self.operation), |route| route.effect)
+    }
+
+    pub(crate) fn signature(&self) -> &Signature {
+        self.signature.get_or_init(|| {
+            let pins = self.api.pins.iter().chain(self.own.iter().flat_map(|own| &own.pins));
+            Signature::new(&self.api, self.api.spec.inputs(&self.operation, &self.source), pins)
+        })
+    }
+
+    /// The signature without pins.
+    pub(crate) fn bare_signature(&self) -> &Signature {
+        self.route()
+            .bare
+            .get_or_init(|| Signature::new(&self.api, self.signature().inputs.clone(), [].iter()))
+    }
+
+    fn shown(&self) -> &definition::Shown {
+        self.shown.get_or_init(|| definition::show(self))
+    }
+
+    pub(crate) fn route(&self) -> &Route {
+        self.route.get_or_init(|| {
+            let (server, accept) =
+                (request::server_url(&self.api, &self.operation), self.api.spec.accept(&self.source));
+            Box::new(Route { server, accept, effect: Effect::of(&self.operation), bare: OnceLock::new() })
+        })
+    }
+}
+
+/// All but its schema and arguments, which cost more to work out.
+impl Serialize for Tool {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        for (key, text) in [
+            ("id", self.id()),
+            ("method", self.method()),
+            ("path", self.path()),
+            ("description", self.description()),
+        ] {
+            map.serialize_entry(key, text)?;
+        }
+        map.serialize_entry("tags", &self.tags().collect::<Vec<_>>())?;
+        map.serialize_entry("deprecated", &self.is_deprecated())?;
+        map.serialize_entry("requires_approval", &self.requires_approval())?;
+        map.end()
+    }
+}
+
+impl fmt::Debug for Tool {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Tool({}: {})", self.name, self.operation)
+    }
+}

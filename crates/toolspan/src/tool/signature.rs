@@ -1,0 +1,105 @@
+//! What a tool takes: the arguments that the model gives, and the values that are filled in for it.
+
+use std::sync::OnceLock;
+
+use super::api::Api;
+use super::arguments::{self, BODY, BodyShape, Slot, Target};
+use super::pins::{Fixed, Pin, Preset};
+use crate::model::{ArgumentLocation, Inputs, SchemeKind};
+use crate::schema::{Member, Schema, Schemas, Types, Validator};
+
+pub(crate) struct Signature {
+    pub inputs: Inputs,
+    pub shape: BodyShape,
+    pub slots: Vec<Slot>,
+    /// In the order that they are applied, so that of two for one place the later wins.
+    pub presets: Vec<Preset>,
+    validator: OnceLock<Validator>,
+}
+
+impl Signature {
+    pub(super) fn new<'a>(api: &Api, inputs: Inputs, pins: impl Iterator<Item = &'a Pin> + Clone) -> Self {
+        let schemas = &api.spec.schemas;
+        let shape = BodyShape::of(inputs.body.as_ref(), schemas);
+        let mut slots = arguments::slots(&inputs, shape, schemas);
+        let mut presets: Vec<Preset> = Vec::new();
+        slots.retain_mut(|slot| {
+            let mut is_pinned = false;
+            let whole_schema = slot.schema;
+            for pin in pins.clone() {
+                // A place that an earlier pin has taken out of the schema can still be pinned again.
+                let inner = pin.claim(slot, &inputs, schemas).or_else(|| {
+                    pin.claim(&mut Slot { schema: whole_schema, ..slot.clone() }, &inputs, schemas)
+                });
+                let Some(inner) = inner else { continue };
+                is_pinned |= inner.is_empty();
+                let path: Vec<String> = slot.path().into_iter().chain(inner).collect();
+                presets.retain(|earlier| earlier.path != path);
+                presets.push(Preset { key: pin.key.clone(), path, value: pin.value.clone() });
+            }
+            if is_pinned {
+                return false;
+            }
+            let (schema, key) = (schemas.get(slot.schema), slot.key.as_deref().unwrap_or_default());
+            match (slot.target, schema.values.as_deref()) {
+                (Target::Member { .. }, _) if schema.read_only => false,
+                _ if is_credential(api, &inputs, slot.location, key) => false,
+                (Target::Parameter(_), Some([only])) if slot.required => {
+                    presets.push(Preset {
+                        key: key.to_owned(),
+                        path: slot.path(),
+                        value: Fixed::Value(only.to_value()),
+                    });
+                    false
+                }
+                _ => true,
+            }
+        });
+        Self { inputs, shape, slots, presets, validator: OnceLock::new() }
+    }
+
+    /// Judges a call's values: an object of the parameters, by index, and the body.
+    pub fn validator(&self) -> &Validator {
+        self.validator.get_or_init(|| {
+            let is_asked = |index| self.slots.iter().any(|slot| slot.target == Target::Parameter(index));
+            let member =
+                |name: &str, schema, required| Member { name: name.into(), schema, required, declared: true };
+            let parameters = self.inputs.parameters.iter().enumerate();
+            let parameters =
+                parameters.map(|(at, p)| member(&at.to_string(), p.schema, p.required && is_asked(at)));
+            let body = self
+                .inputs
+                .body
+                .iter()
+                .map(|body| member(BODY, body.schema, body.required && self.shape != BodyShape::Absent));
+            Validator::new(Schema {
+                members: Some(parameters.chain(body).collect()),
+                ..Schema::of(Types::OBJECT)
+            })
+        })
+    }
+
+    /// The names that the object at `path` among a call's values may have.
+    pub fn member_names<'a>(
+        &'a self,
+        schemas: &'a Schemas,
+        path: &[String],
+    ) -> impl Iterator<Item = &'a str> {
+        let step = |schema: &Schema, key: &String| {
+            schemas.get(schema.items.unwrap_or_else(|| schema.member_schema(key)))
+        };
+        path.iter().fold(&self.validator().root, step).members().iter().map(|member| member.name.as_str())
+    }
+}
+
+/// Whether a credential or a configured header fills this place. A call may bring its own credential, so the
+/// spec's word is enough.
+fn is_credential(api: &Api, inputs: &Inputs, location: ArgumentLocation, key: &str) -> bool {
+    let is_here = |there: ArgumentLocation, name: &str| there == location && location.same_name(name, key);
+    let in_scheme =
+        |kind: &SchemeKind| matches!(kind, SchemeKind::ApiKey { location, name } if is_here(*location, name));
+    !matches!(location, ArgumentLocation::Body | ArgumentLocation::Path)
+        && (inputs.security.schemes().any(|scheme| in_scheme(&scheme.kind))
+            || api.options.headers.keys().any(|name| is_here(ArgumentLocation::Header, name))
+            || api.credentials.fills(&inputs.security, &api.spec.schemes, is_here))
+}

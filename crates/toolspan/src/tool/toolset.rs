@@ -1,0 +1,136 @@
+//! A set of tools, from one API or several.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use foldhash::HashMap;
+
+use super::definition::{self, Dialect};
+use super::{Api, Settings, Tool, build, filter};
+use crate::document::{Content, Document, Documents};
+use crate::json::Text;
+use crate::options::{Filters, Language, Options};
+use crate::{Diagnostic, Error, ErrorKind, Result, suggest};
+
+/// Tools that a model can be shown and can call. Cheap to clone, and safe to share between threads.
+#[derive(Clone, Default)]
+pub struct Toolset {
+    apis: Vec<Arc<Api>>,
+    tools: Vec<Arc<Tool>>,
+    index: OnceLock<HashMap<Text, usize>>,
+    notes: Vec<Diagnostic>,
+}
+
+impl Toolset {
+    /// The tools of a spec in JSON or YAML. To follow references to other documents, see [`Toolset::load`].
+    pub fn parse<'a>(content: impl Into<Content<'a>>, options: Options) -> Result<Self> {
+        let settings = Settings::new(options)?;
+        Self::of(Documents::new(Document::read(content.into(), None)?), settings)
+    }
+
+    pub(crate) fn of(documents: Documents, settings: Settings) -> Result<Self> {
+        let api = Arc::new(Api::new(documents, settings)?);
+        let all = Self { apis: vec![api.clone()], tools: build::tools(&api)?, ..Self::default() };
+        let kept = all.select(&api.options.filters())?;
+        build::check_pins(&api, &kept.tools)?;
+        Ok(kept)
+    }
+
+    /// Several APIs as one toolset. Each tool keeps its own server, credential and options.
+    pub fn combine<'a>(toolsets: impl IntoIterator<Item = &'a Toolset>) -> Result<Self> {
+        let mut all = Self::default();
+        for toolset in toolsets {
+            all.apis.extend_from_slice(&toolset.apis);
+            all.tools.extend_from_slice(&toolset.tools);
+            all.notes.extend_from_slice(&toolset.notes);
+        }
+        match all.tools.iter().enumerate().find(|(at, tool)| all.index()[&tool.name] != *at) {
+            Some((_, tool)) => {
+                let message = format!(
+                    "Two toolsets have a tool named `{}`; load each with a `prefix` of its own",
+                    tool.name
+                );
+                Err(Error::new(ErrorKind::NameClash, message))
+            }
+            None => Ok(all),
+        }
+    }
+
+    /// The tools that pass `filters`, sharing all their work with this toolset.
+    pub fn select(&self, filters: &Filters) -> Result<Self> {
+        let mut notes = self.notes.clone();
+        let kept = filter::apply(filters, &self.tools, self.language(), &mut notes)?;
+        let tools =
+            self.tools.iter().zip(kept).filter(|(_, kept)| *kept).map(|(tool, _)| tool.clone()).collect();
+        Ok(Self { apis: self.apis.clone(), tools, index: OnceLock::new(), notes })
+    }
+
+    /// The tools, in the order of their specs.
+    pub fn tools(&self) -> &[Arc<Tool>] {
+        &self.tools
+    }
+
+    /// The tool of this name. The error suggests near names.
+    pub fn get(&self, name: &str) -> Result<&Arc<Tool>> {
+        self.index().get(name).map(|at| &self.tools[*at]).ok_or_else(|| {
+            let near = suggest::did_you_mean(name, self.tools.iter().map(|tool| tool.name()));
+            Error::new(
+                ErrorKind::UnknownTool,
+                format!("There is no tool named `{}`{near}", crate::prose::shorten(name, 100)),
+            )
+        })
+    }
+
+    /// Which of the loaded toolsets that were combined into this one has the tool, counted from 0. A host keeps
+    /// its own client and callbacks for each.
+    pub fn part_of(&self, name: &str) -> Option<usize> {
+        let tool = &self.tools[*self.index().get(name)?];
+        self.apis.iter().position(|api| Arc::ptr_eq(api, &tool.api))
+    }
+
+    /// The tools' definitions in a provider's format, as the JSON text of one list.
+    pub fn definitions(&self, dialect: Dialect, strict: bool) -> String {
+        definition::write_all(&self.tools, dialect, strict)
+    }
+
+    /// What was skipped or changed, and why. This reads all that the tools need, so it is not instant.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        let mut all = self.notes.clone();
+        for api in self.distinct_apis() {
+            let tools = || self.tools.iter().filter(|tool| Arc::ptr_eq(&tool.api, api));
+            for tool in tools() {
+                tool.shown();
+                crate::request::note_ignored_server(api, &tool.operation);
+            }
+            let inputs = tools().map(|tool| &tool.signature().inputs);
+            let roots = inputs.flat_map(|inputs| {
+                inputs.parameters.iter().map(|p| p.schema).chain(inputs.body.as_ref().map(|body| body.schema))
+            });
+            api.spec.schemas.convert_all(roots);
+            all.extend(api.spec.documents().diagnostics());
+        }
+        all
+    }
+
+    pub(crate) fn distinct_apis(&self) -> impl Iterator<Item = &Arc<Api>> {
+        let is_first = |(at, api): &(usize, &Arc<Api>)| {
+            !self.apis[..*at].iter().any(|earlier| Arc::ptr_eq(earlier, api))
+        };
+        self.apis.iter().enumerate().filter(is_first).map(|(_, api)| api)
+    }
+
+    fn language(&self) -> Language {
+        self.apis.first().map(|api| api.options.language).unwrap_or_default()
+    }
+
+    fn index(&self) -> &HashMap<Text, usize> {
+        self.index
+            .get_or_init(|| self.tools.iter().enumerate().map(|(at, tool)| (tool.name.clone(), at)).collect())
+    }
+}
+
+impl fmt::Debug for Toolset {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Toolset({} tools)", self.tools.len())
+    }
+}
