@@ -60,8 +60,13 @@ impl Toolset {
         Ok(self.0.get(name)?.input_schema().to_owned())
     }
 
-    pub fn definitions(&self, dialect: &str, strict: bool) -> Result<String> {
-        Ok(self.0.definitions(dialect.parse()?, strict))
+    pub fn definitions(&self, dialect: &str, options: &str) -> Result<String> {
+        #[derive(serde::Deserialize)]
+        struct DefinitionOptions {
+            strict: Option<bool>,
+        }
+        let DefinitionOptions { strict } = LANGUAGE.read(options)?;
+        Ok(self.0.definitions(dialect.parse()?, strict.unwrap_or_default()))
     }
 
     pub fn diagnostics(&self) -> String {

@@ -1,0 +1,66 @@
+# Each target does its own set-up. They need Rust, Python 3.11+, Node 20+ and make.
+PYTHON ?= python3
+BIN := .venv/bin
+CORE := Cargo.toml Cargo.lock $(shell find crates/toolspan/src crates/toolspan/Cargo.toml -type f)
+EXTENSION := python/toolspan/_core.abi3.so
+BUNDLE := npm/dist/node.cjs
+NODE_TOOLS := tests/node/node_modules/.package-lock.json
+BENCH_TOOLS := tests/bench/node_modules/.package-lock.json
+
+.PHONY: build demo test test-rust test-python test-node lint format types
+.DELETE_ON_ERROR:
+
+build: $(EXTENSION) $(BUNDLE)
+
+demo: build
+	$(BIN)/python examples/demo.py
+
+test: test-rust test-python test-node
+
+test-rust:
+	cargo test --locked --all-features
+
+test-python: $(EXTENSION)
+	$(BIN)/pytest -q
+
+test-node: build $(NODE_TOOLS)
+	node --test tests/node/*.test.mjs
+
+lint: build $(NODE_TOOLS)
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check
+	$(BIN)/mypy
+	$(BIN)/python -m mypy.stubtest toolspan._core
+	tests/node/node_modules/.bin/biome ci
+	node_modules/.bin/tsc -p npm --noEmit --emitDeclarationOnly false
+
+format: .venv/installed $(NODE_TOOLS)
+	cargo fmt --all
+	$(BIN)/ruff format -q
+	$(BIN)/ruff check -q --fix
+	tests/node/node_modules/.bin/biome check --write
+
+types: .venv/installed
+	cargo host-types
+	$(BIN)/ruff format -q python/toolspan/_types.py
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q "pip>=25.1"
+	$(BIN)/pip install -q --group dev
+	touch $@
+
+$(EXTENSION): .venv/installed $(CORE) $(wildcard bindings/python/src/*)
+	env -u CONDA_PREFIX VIRTUAL_ENV=$(CURDIR)/.venv $(BIN)/maturin develop -q --release --locked
+	touch $@
+
+$(BUNDLE): node_modules/.package-lock.json $(CORE) $(wildcard bindings/wasm/src/*) $(shell find npm/src npm/*.* -type f)
+	node npm/build.mjs
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --ignore-scripts
+
+%/node_modules/.package-lock.json: %/package-lock.json
+	npm ci --ignore-scripts --prefix $*

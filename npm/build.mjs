@@ -1,0 +1,57 @@
+// Builds npm/dist: the wasm, one bundle for each way of getting it, and the types.
+import { execFileSync } from "node:child_process";
+import { cpSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const TARGET = "wasm32-unknown-unknown";
+const require = createRequire(import.meta.url);
+const run = (command, ...args) => execFileSync(command, args, { stdio: ["ignore", 2, 2] });
+process.chdir(join(dirname(fileURLToPath(import.meta.url)), ".."));
+
+try {
+  run("rustup", "target", "add", TARGET);
+} catch (error) {
+  // Rust from a package manager has no rustup, and brings its targets as packages.
+  if (error.code !== "ENOENT") throw error;
+}
+run("cargo", "build", "--locked", "-p", "toolspan-wasm", "--target", TARGET, "--profile", "wasm");
+run(
+  "cargo",
+  "wasm-glue",
+  join(process.env.CARGO_TARGET_DIR ?? "target", TARGET, "wasm/toolspan_wasm.wasm"),
+  "npm/wasm",
+);
+
+rmSync("npm/dist", { recursive: true, force: true });
+cpSync("npm/wasm/toolspan_bg.wasm", "npm/dist/toolspan.wasm");
+
+const entry = (name) => `npm/src/entries/${name}.ts`;
+const common = { bundle: true, target: "es2022", outdir: "npm/dist", logLevel: "warning" };
+await build({
+  ...common,
+  entryPoints: [entry("node")],
+  platform: "node",
+  packages: "external",
+  outExtension: { ".js": ".cjs" },
+});
+await build({
+  ...common,
+  entryPoints: ["inline", "slim", "workerd"].map(entry),
+  format: "esm",
+  splitting: true,
+  external: ["./toolspan.wasm"],
+  loader: { ".wasm": "base64" },
+});
+// Programs that both import and require the package share one instance, and one error class.
+const names = Object.keys(require(resolve("npm/dist/node.cjs"))).join(", ");
+writeFileSync(
+  "npm/dist/node.js",
+  `import toolspan from "./node.cjs";\n\nexport const { ${names} } = toolspan;\n`,
+);
+
+run(process.execPath, join(dirname(require.resolve("typescript/package.json")), "bin/tsc"), "-p", "npm");
+cpSync("npm/dist/esm", "npm/dist/cjs", { recursive: true });
+writeFileSync("npm/dist/cjs/package.json", '{ "type": "commonjs" }\n');

@@ -1,0 +1,11 @@
+// For programs that get the wasm themselves.
+import { platform, type WasmSource } from "../platform.js";
+import { ready } from "../wasm.js";
+
+/** Starts the core from `toolspan/toolspan.wasm`, given as a URL, a response, bytes or a compiled module. */
+export async function init(wasm: WasmSource): Promise<void> {
+  platform.wasm = () => wasm;
+  await ready();
+}
+
+export * from "../index.js";

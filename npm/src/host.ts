@@ -1,0 +1,56 @@
+import { ToolspanError } from "./error.js";
+import { type Connection, platform } from "./platform.js";
+import type { Proposal } from "./request.js";
+import type { Failure, LogEntry, VerifySsl } from "./types.js";
+
+export type Context = Readonly<Record<string, unknown>>;
+export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
+export type Approver = (request: Proposal, context: Context) => Answer | Promise<Answer>;
+type Answer = boolean | null | undefined;
+
+/** The status, headers and body as far as they arrived, and why that ended early. */
+export interface Reply {
+  status: number | null;
+  headers: [string, string][];
+  body: Uint8Array;
+  failure: [Failure, string] | null;
+}
+
+/** The options that hold functions. */
+export interface HostOptions {
+  /** Sends the requests, in place of the global `fetch`. */
+  fetch?: Fetch | undefined;
+  /** Asked about each call that needs approval: true sends it, false denies it, null leaves it pending. */
+  approver?: Approver | undefined;
+  /** Given each exchange, with no secret in it. */
+  onLog?: ((entry: LogEntry) => void) | undefined;
+  /** Given each new OAuth refresh token, and the context of the call that got it. */
+  onRefreshToken?: ((token: string, context: Context) => unknown) | undefined;
+}
+
+/** What one loaded API has on JavaScript's side: its connections and its callbacks. */
+export class Host {
+  readonly callbacks: HostOptions;
+  readonly #connection: Connection | undefined;
+
+  constructor(callbacks: HostOptions = {}, verifySsl: VerifySsl | null = null) {
+    for (const [name, callback] of Object.entries(callbacks)) {
+      if (callback != null && typeof callback !== "function") {
+        throw new ToolspanError(`The option \`${name}\` must be a function`, "invalid_option");
+      }
+    }
+    this.callbacks = callbacks;
+    this.#connection = callbacks.fetch ? undefined : platform.connect?.(verifySsl ?? true);
+    if ((verifySsl ?? true) !== true && !this.#connection) {
+      throw new ToolspanError("`verifySsl` needs Node, and cannot change your own `fetch`", "invalid_option");
+    }
+  }
+
+  get fetch(): Fetch {
+    return this.callbacks.fetch ?? this.#connection?.fetch ?? globalThis.fetch;
+  }
+
+  async close(): Promise<void> {
+    await this.#connection?.close();
+  }
+}

@@ -1,0 +1,87 @@
+// The ways to get a toolset.
+import { Toolset as Core, fromEnv as readEnv } from "../wasm/toolspan.js";
+import { drive, type Move } from "./driver.js";
+import { encodeDocument, encodeOptions } from "./encode.js";
+import { ToolspanError } from "./error.js";
+import { Host, type HostOptions } from "./host.js";
+import { platform } from "./platform.js";
+import { Toolset } from "./toolset.js";
+import type { Options } from "./types.js";
+import { guard, Handle, ready } from "./wasm.js";
+
+export interface LoadOptions extends Options, HostOptions {}
+
+/** A path, a URL or a parsed document. */
+export type Source = string | URL | object;
+
+type Variables = Readonly<Record<string, string | undefined>>;
+
+/** What the host keeps, and the JSON of the rest. @internal */
+export function splitOptions({
+  fetch,
+  approver,
+  onLog,
+  onRefreshToken,
+  ...rest
+}: LoadOptions): [Host, string] {
+  return [new Host({ fetch, approver, onLog, onRefreshToken }, rest.verifySsl), encodeOptions(rest)];
+}
+
+/** The source as text, the URL that it would be as a path, and whether it is the spec itself. @internal */
+export function describeSource(source: Source): [string, string | undefined, boolean] {
+  if (typeof source === "string" || source instanceof URL)
+    return [String(source), platform.urlOf(String(source)), false];
+  if (typeof source !== "object" || ArrayBuffer.isView(source) || source instanceof ArrayBuffer) {
+    throw new ToolspanError(
+      "`load` takes a path, a URL or a parsed document; for bytes, use `parse`",
+      "misuse",
+    );
+  }
+  return [encodeDocument(source), undefined, true];
+}
+
+/** A toolset from a spec's JSON or YAML. No I/O, so references to other files are left open. */
+export async function parse(
+  text: string | Uint8Array | ArrayBuffer,
+  options: LoadOptions = {},
+): Promise<Toolset> {
+  const spec = text instanceof ArrayBuffer ? new Uint8Array(text) : text;
+  if (typeof spec !== "string" && !ArrayBuffer.isView(spec)) {
+    throw new ToolspanError("`parse` takes text or bytes; for a parsed document, use `load`", "misuse");
+  }
+  const [host, settings] = splitOptions(options);
+  await ready();
+  return new Toolset(
+    new Handle(() => Core.parse(typeof spec === "string" ? platform.encode(spec) : spec, settings)),
+    [host],
+  );
+}
+
+/** A toolset from a path, a URL or a parsed document. */
+export async function load(source: Source, options: LoadOptions = {}): Promise<Toolset> {
+  const [host, settings] = splitOptions(options);
+  const described = describeSource(source);
+  await ready();
+  const start = () => Core.load(...described, settings, !!host.callbacks.onLog);
+  const moves: Move[] = [];
+  const [, , core] = await drive(start, { host, moves });
+  const replay = () => {
+    const machine = start();
+    const ends = moves.map((move) => move(machine)[2]);
+    machine.free();
+    return ends.at(-1) as Core;
+  };
+  return new Toolset(new Handle(replay, core as Core), [host]);
+}
+
+/** A toolset from the `OPENAPI_*` variables of the environment, or of an object. `options` win over them. */
+export async function fromEnv(variables?: Variables, options: LoadOptions = {}): Promise<Toolset> {
+  const encode = (all: Variables) =>
+    JSON.stringify(
+      Object.fromEntries(Object.entries(all).map(([name, value]) => [name, String(value ?? "")])),
+    );
+  const environment = encode(platform.environment());
+  await ready();
+  const config = JSON.parse(guard(() => readEnv(variables ? encode(variables) : environment, environment)));
+  return load(config.source, { ...config.options, ...options });
+}

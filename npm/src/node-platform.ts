@@ -1,0 +1,64 @@
+// What Node has and a browser lacks: files, the environment, and control over TLS and proxies.
+import { createReadStream, readFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+import type { Dispatcher } from "undici";
+import { ToolspanError } from "./error.js";
+import type { Fetch, Reply } from "./host.js";
+import type { Connection, Platform } from "./platform.js";
+
+const PROXY_VARIABLES = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"];
+
+async function read(url: string, limit: number): Promise<Reply> {
+  try {
+    const chunks = await createReadStream(new URL(url), { end: limit, highWaterMark: 1 << 20 }).toArray();
+    return { status: 200, headers: [], body: Buffer.concat(chunks), failure: null };
+  } catch (error) {
+    return {
+      status: null,
+      headers: [],
+      body: new Uint8Array(),
+      failure: ["refused", (error as Error).message],
+    };
+  }
+}
+
+function tlsSettings(verifySsl: boolean | string): { ca?: string; rejectUnauthorized?: boolean } {
+  if (typeof verifySsl !== "string") return verifySsl === false ? { rejectUnauthorized: false } : {};
+  try {
+    const ca = readFileSync(verifySsl, "utf8");
+    if (!ca.includes("CERTIFICATE-----")) throw new Error("it holds no PEM certificate");
+    return { ca };
+  } catch (error) {
+    throw new ToolspanError(
+      `\`verifySsl\` names ${verifySsl}, which is no CA file: ${(error as Error).message}`,
+      "invalid_option",
+    );
+  }
+}
+
+function connect(verifySsl: boolean | string): Connection | undefined {
+  if (verifySsl === true && !PROXY_VARIABLES.some((name) => process.env[name])) return undefined;
+  const tls = tlsSettings(verifySsl);
+  let dispatcher: Dispatcher | undefined;
+  return {
+    async fetch(url, init) {
+      const undici = await import("undici");
+      dispatcher ??= new undici.EnvHttpProxyAgent({ connect: tls, requestTls: tls, proxyTunnel: false });
+      return (undici.fetch as unknown as Fetch)(url, { ...init, dispatcher } as RequestInit);
+    },
+    async close() {
+      const closing = dispatcher;
+      dispatcher = undefined;
+      await closing?.close();
+    },
+  };
+}
+
+export const node: Platform = {
+  encode: (text) => Buffer.from(text),
+  base64: (bytes) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("base64"),
+  environment: () => process.env,
+  urlOf: (path) => pathToFileURL(path).href,
+  read,
+  connect,
+};

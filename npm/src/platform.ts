@@ -1,0 +1,31 @@
+import type { Fetch, Reply } from "./host.js";
+
+export type WasmSource = BufferSource | WebAssembly.Module | Response | URL | string;
+
+export interface Connection {
+  fetch: Fetch;
+  close(): Promise<void>;
+}
+
+/** What differs between runtimes. Each entry point fills in what its runtime has. */
+export interface Platform {
+  wasm?: () => WasmSource | Promise<WasmSource>;
+  /** Compiles and starts the wasm without awaiting, which is quicker where it is allowed. */
+  wasmNow?: () => BufferSource | WebAssembly.Module;
+  encode(text: string): Uint8Array;
+  base64(bytes: Uint8Array): string;
+  environment(): Record<string, string | undefined>;
+  /** Where a source would be, taken as a path. */
+  urlOf(path: string): string | undefined;
+  read?: (url: string, limit: number) => Promise<Reply>;
+  /** A `fetch` of its own, where the global one cannot honour `verifySsl` or the environment's proxy. */
+  connect?: (verifySsl: boolean | string) => Connection | undefined;
+}
+
+export const platform: Platform = {
+  encode: (text) => new TextEncoder().encode(text),
+  base64: (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")),
+  environment: () => ({}),
+  urlOf: (path) =>
+    URL.canParse(path, globalThis.location?.href) ? new URL(path, globalThis.location?.href).href : undefined,
+};

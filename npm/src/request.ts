@@ -1,0 +1,63 @@
+/** @internal */
+export interface RequestData {
+  method: string;
+  url: string;
+  headers: [string, string][];
+}
+
+/** An HTTP request. Printing it shows no secret. */
+export class Request {
+  readonly method: string;
+  readonly url: string;
+  readonly headers: Record<string, string>;
+  readonly body: Uint8Array<ArrayBuffer> | null;
+  readonly #shown: RequestData;
+
+  /** @internal */
+  constructor(data: RequestData, body: Uint8Array<ArrayBuffer> | undefined, masked: RequestData = data) {
+    this.method = data.method;
+    this.url = data.url;
+    this.headers = Object.fromEntries(data.headers);
+    this.body = body ?? null;
+    this.#shown = masked;
+  }
+
+  /** The same request, with each credential as `***`. */
+  masked(): Request {
+    return new Request(this.#shown, this.body ?? undefined);
+  }
+
+  /** Masked, since loggers print objects through this. */
+  toJSON(): { method: string; url: string; headers: Record<string, string>; body: string | null } {
+    const { method, url, headers } = this.masked();
+    return { method, url, headers, body: this.body && new TextDecoder().decode(this.body) };
+  }
+
+  toString(): string {
+    const { method, url, headers } = this.masked();
+    return `Request(${method} ${url} ${JSON.stringify(headers)}, ${this.body ? `${this.body.length} bytes` : "no body"})`;
+  }
+
+  /** @internal */
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return this.toString();
+  }
+}
+
+/** The masked request that an approver is asked about, with the call that it came from. */
+export class Proposal extends Request {
+  readonly tool: string;
+  /** As they will be sent, after repair. */
+  // biome-ignore lint/suspicious/noExplicitAny: their shape comes from the spec, at run time
+  readonly arguments: Record<string, any>;
+
+  /** @internal */
+  constructor(
+    data: { tool: string; arguments: string; request: RequestData },
+    body: Uint8Array<ArrayBuffer> | undefined,
+  ) {
+    super(data.request, body);
+    this.tool = data.tool;
+    this.arguments = JSON.parse(data.arguments);
+  }
+}

@@ -1,0 +1,42 @@
+import type { End } from "./driver.js";
+import { Request, type RequestData } from "./request.js";
+import type { Outcome } from "./types.js";
+
+interface ResultData {
+  outcome: Outcome;
+  status: number | null;
+  text: string;
+  data: "none" | "json" | "text" | "bytes";
+  media_type: string | null;
+  request: RequestData | null;
+}
+
+/** The end of a call. */
+export class Result {
+  readonly ok: boolean;
+  readonly outcome: Outcome;
+  readonly status: number | null;
+  /** What the model should read. It is at most `maxResultChars` long. */
+  readonly text: string;
+  /** The whole body: parsed JSON, text, bytes or null. An integer too long for a number is a string of its digits. */
+  readonly data: unknown;
+  readonly mediaType: string | null;
+  /** Masked. Null if no request could be built. */
+  readonly request: Request | null;
+
+  /** @internal */
+  constructor([detail, requestBody, content]: End) {
+    const end = detail as ResultData;
+    this.ok = end.outcome === "ok";
+    this.outcome = end.outcome;
+    this.status = end.status;
+    this.text = end.text;
+    this.data = end.data === "json" ? JSON.parse(content as string) : content;
+    this.mediaType = end.media_type;
+    this.request = end.request && new Request(end.request, requestBody);
+  }
+
+  toString(): string {
+    return this.text;
+  }
+}

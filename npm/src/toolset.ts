@@ -1,0 +1,171 @@
+import { Toolset as Core } from "../wasm/toolspan.js";
+import { drive } from "./driver.js";
+import { encodeArguments, encodeOptions } from "./encode.js";
+import { Host } from "./host.js";
+import { Request } from "./request.js";
+import { Result } from "./result.js";
+import { type InputSchema, Tool } from "./tool.js";
+import type { CallOptions as CoreCallOptions, Diagnostic, Dialect, Filters } from "./types.js";
+import { Handle } from "./wasm.js";
+
+/** An object, or JSON text, which keeps the digits that a number would round. */
+export type Arguments = object | string | null;
+
+export interface CallOptions extends CoreCallOptions {
+  /** Stops the call, which then rejects with the signal's reason. */
+  signal?: AbortSignal | undefined;
+}
+
+interface Named {
+  name: string;
+  description: string;
+}
+
+/** One tool's definition in each dialect. */
+export interface Definitions extends Record<Dialect, object> {
+  openai: { type: "function"; function: Named & { parameters: InputSchema; strict?: true } };
+  "openai-responses": Named & { type: "function"; parameters: InputSchema; strict: boolean };
+  anthropic: Named & { input_schema: InputSchema; strict?: true };
+  gemini: Named & { parametersJsonSchema: InputSchema };
+  bedrock: { toolSpec: Named & { inputSchema: { json: InputSchema }; strict?: true } };
+  mcp: Named & {
+    inputSchema: InputSchema;
+    annotations: Record<`${"readOnly" | "destructive" | "idempotent"}Hint`, boolean>;
+  };
+}
+
+/** Tools that a model can be shown and can call. */
+export class Toolset implements Iterable<Tool> {
+  readonly #core: Handle<Core>;
+  readonly #hosts: readonly Host[];
+  readonly #isView: boolean;
+  #names: string[] | undefined;
+
+  /** @internal */
+  constructor(core: Handle<Core>, hosts: readonly Host[], isView = false) {
+    this.#core = core;
+    this.#hosts = hosts;
+    this.#isView = isView;
+  }
+
+  /** @internal */
+  static combine(toolsets: readonly Toolset[]): Toolset {
+    const add = (all: Core, toolset: Toolset): Core => {
+      try {
+        return toolset.#core.borrow((core) => all.combine(core));
+      } finally {
+        all.free();
+      }
+    };
+    const core = new Handle(() => toolsets.reduce(add, Core.empty()));
+    return new Toolset(
+      core,
+      toolsets.flatMap((toolset) => toolset.#hosts),
+      toolsets.some((toolset) => toolset.#isView),
+    );
+  }
+
+  get #all(): string[] {
+    this.#names ??= JSON.parse(this.#core.use((core) => core.names())) as string[];
+    return this.#names;
+  }
+
+  get size(): number {
+    return this.#all.length;
+  }
+
+  get length(): number {
+    return this.size;
+  }
+
+  *[Symbol.iterator](): IterableIterator<Tool> {
+    for (const name of this.#all) yield new Tool(this.#core, name);
+  }
+
+  has(name: string): boolean {
+    return this.#core.use((core) => core.partOf(String(name))) !== undefined;
+  }
+
+  get(name: string): Tool | undefined {
+    return this.has(name) ? new Tool(this.#core, name) : undefined;
+  }
+
+  /** What was skipped or changed, and why. */
+  get diagnostics(): Diagnostic[] {
+    return JSON.parse(this.#core.use((core) => core.diagnostics()));
+  }
+
+  /** One entry for each tool, in the provider's format. */
+  definitions<D extends Dialect>(
+    dialect: D,
+    options: { strict?: boolean | undefined } = {},
+  ): Definitions[D][] {
+    return JSON.parse(this.#core.use((core) => core.definitions(String(dialect), encodeOptions(options))));
+  }
+
+  /** A cheap, narrower view, for one user or one turn. */
+  select(filters: Filters): Toolset {
+    const text = encodeOptions(filters);
+    const select = (core: Core) => core.select(text);
+    return new Toolset(
+      new Handle(() => this.#core.borrow(select), this.#core.use(select)),
+      this.#hosts,
+      true,
+    );
+  }
+
+  /** The request that a call would send. Sends nothing, and throws if the arguments are bad. */
+  request(name: string, given?: Arguments, options?: Omit<CoreCallOptions, "approved">): Request {
+    const [args, settings] = [encodeArguments(given), options ? encodeOptions(options) : "{}"];
+    const [text, body] = this.#core.use((core) => core.request(String(name), args, settings));
+    const built = JSON.parse(text);
+    return new Request(built.request, body, built.masked);
+  }
+
+  /** Runs a tool. Whatever a model could cause or should read is a result, never an exception. */
+  call(name: string, given?: Arguments, options: CallOptions = {}): Promise<Result> {
+    return this.#run(String(name), given, options, false);
+  }
+
+  /** Runs the bare operation, for a developer: no pins, approval or paging. */
+  execute(name: string, given?: Arguments, options: Omit<CallOptions, "approved"> = {}): Promise<Result> {
+    return this.#run(String(name), given, options, true);
+  }
+
+  async #run(
+    name: string,
+    given: Arguments | undefined,
+    { signal, ...options }: CallOptions,
+    bare: boolean,
+  ): Promise<Result> {
+    const host = this.#hosts[this.#core.use((core) => core.partOf(name)) ?? -1] ?? new Host();
+    const [args, settings] = [encodeArguments(given), encodeOptions(options)];
+    const start = () =>
+      this.#core.use((core) => core.call(name, args, settings, bare, !!host.callbacks.onLog));
+    return new Result(await drive(start, { host, context: options.context, signal }));
+  }
+
+  /** Gives its memory back now, rather than when it is collected. Views and calls in flight go on working. */
+  free(): void {
+    this.#core.free();
+  }
+
+  /** `free`, and closes the connections that toolspan opened. A view from `select` leaves those to its toolset. */
+  async close(): Promise<void> {
+    this.free();
+    await Promise.all(this.#isView ? [] : this.#hosts.map((host) => host.close()));
+  }
+
+  [Symbol.dispose](): void {
+    this.free();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+}
+
+/** Several APIs as one toolset. Each tool keeps its own server, credential and options. */
+export function combine(...toolsets: Toolset[]): Toolset {
+  return Toolset.combine(toolsets);
+}

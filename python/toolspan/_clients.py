@@ -1,0 +1,119 @@
+"""The httpx2 clients of one API: the caller's own, or ours, made when first needed."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import ssl
+import threading
+import weakref
+from collections.abc import AsyncGenerator
+from functools import cache
+from http.cookiejar import CookieJar
+from typing import Any
+
+import httpx2
+
+from . import _http
+from ._errors import ToolspanError
+from ._host import Reply
+
+_LIMITS = httpx2.Limits(max_connections=None, max_keepalive_connections=100)
+
+
+class _NoCookies(CookieJar):
+    def extract_cookies(self, *_: object) -> None:
+        """A cookie that one user's call was given must not go out with another's."""
+
+
+class Clients:
+    def __init__(self, given: object, verify: bool | str | os.PathLike[str] | None) -> None:
+        if not isinstance(given, httpx2.Client | httpx2.AsyncClient | None):
+            raise ToolspanError(
+                "The option `client` must be an httpx2.Client or AsyncClient", "invalid_option"
+            )
+        if given is not None and verify not in (None, True):
+            raise ToolspanError(
+                "`verify_ssl` cannot change your own `client`; set it there", "invalid_option"
+            )
+        self._given = given
+        self._tls = _trusting(verify) if isinstance(verify, str | os.PathLike) else verify is not False
+        self._lock = threading.Lock()
+        self._sync: tuple[httpx2.Client, weakref.finalize[[], Clients]] | None = None
+        # A connection belongs to the event loop that opened it.
+        self._async: dict[asyncio.AbstractEventLoop, tuple[httpx2.AsyncClient, AsyncGenerator[None]]] = {}
+
+    def _settings(self) -> dict[str, Any]:
+        return {
+            "verify": _system_trust() if self._tls is True else self._tls,
+            "limits": _LIMITS,
+            "cookies": _NoCookies(),
+        }
+
+    def send(self, outgoing: dict[str, Any], body: bytes | None) -> Reply:
+        if isinstance(self._given, httpx2.AsyncClient):
+            raise ToolspanError("With an AsyncClient as `client`, use `aload` and `acall`", "misuse")
+        return _http.send(self._given or self._own(), outgoing, body)
+
+    async def asend(self, outgoing: dict[str, Any], body: bytes | None) -> Reply:
+        if isinstance(self._given, httpx2.Client):
+            return await asyncio.to_thread(_http.send, self._given, outgoing, body)
+        return await _http.asend(self._given or await self._own_async(), outgoing, body)
+
+    def _own(self) -> httpx2.Client:
+        with self._lock:
+            if self._sync is None:
+                client = httpx2.Client(**self._settings())
+                self._sync = client, weakref.finalize(self, client.close)
+            return self._sync[0]
+
+    async def _own_async(self) -> httpx2.AsyncClient:
+        loop = asyncio.get_running_loop()
+        if loop not in self._async:
+            client = httpx2.AsyncClient(**self._settings())
+            closer = _closing(client)
+            with self._lock:
+                self._async = {known: entry for known, entry in self._async.items() if not known.is_closed()}
+                self._async[loop] = client, closer
+            await anext(closer)
+        return self._async[loop][0]
+
+    def close(self) -> None:
+        with self._lock:
+            closing, self._sync = self._sync, None
+        if closing:
+            closing[1]()
+
+    async def aclose(self) -> None:
+        self.close()
+        with self._lock:
+            closing = self._async.pop(asyncio.get_running_loop(), None)
+        if closing:
+            await closing[1].aclose()
+
+
+async def _closing(client: httpx2.AsyncClient) -> AsyncGenerator[None]:
+    """An event loop closes its async generators before it ends, which is the last moment to close the client."""
+    try:
+        yield
+    finally:
+        await client.aclose()
+
+
+def _system_trust() -> ssl.SSLContext:
+    return _default_context(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
+
+
+@cache
+def _default_context(*_variables: str | None) -> ssl.SSLContext:
+    """Reading the certificates takes longer than most calls, so it is done once for all toolsets."""
+    return httpx2.create_ssl_context()
+
+
+def _trusting(ca_file: str | os.PathLike[str]) -> ssl.SSLContext:
+    try:
+        return ssl.create_default_context(cafile=os.fspath(ca_file))
+    except OSError as error:
+        raise ToolspanError(
+            f"`verify_ssl` names {ca_file}, which is no CA file: {error}", "invalid_option"
+        ) from None

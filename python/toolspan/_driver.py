@@ -1,0 +1,112 @@
+"""Does what the core's machine asks for. `steps` is the one loop; `drive` and `adrive` only wait in their ways."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Awaitable, Coroutine, Generator
+from typing import Any, TypeAlias
+
+from . import _core
+from ._errors import ToolspanError
+from ._host import Context, Host, log
+from ._request import Proposal
+from ._types import LogEntry
+
+End: TypeAlias = tuple[Any, bytes | None, Any]
+Steps: TypeAlias = Generator[tuple[str, Any], Any, End]
+"""Yields each thing to wait for, and is sent what came of it."""
+
+
+def steps(machine: _core.Machine, host: Host, context: Context) -> Steps:
+    try:
+        crossing = machine.proceed(time.time())
+        while True:
+            text, body, end = crossing
+            step = json.loads(text)
+            kind, detail = step["step"], step["with"]
+            if kind == "done":
+                return detail, body, end
+            if kind in ("send", "read"):
+                reply = yield kind, (host.clients(), detail, body) if kind == "send" else detail
+                crossing = machine.respond(reply[0], reply[1], reply[2], reply[3], time.time())
+            elif kind == "approve":
+                answer = yield from _settled(host.approver and host.approver(Proposal(detail, body), context))
+                if not isinstance(answer, bool | None):
+                    raise ToolspanError("The approver must answer True, False or None", "misuse")
+                crossing = machine.approve(answer, time.time())
+            else:
+                if kind == "sleep":
+                    yield kind, detail
+                elif kind == "log":
+                    log(LogEntry(**detail))
+                elif host.on_refresh_token:
+                    yield from _settled(host.on_refresh_token(detail, context))
+                crossing = machine.proceed(time.time())
+    finally:
+        machine.close()
+
+
+def _settled(answer: object) -> Generator[tuple[str, Any], Any, object]:
+    return (yield "await", answer) if isinstance(answer, Awaitable) else answer
+
+
+def drive(steps: Steps) -> End:
+    outcome: object = None
+    try:
+        while True:
+            kind, detail = steps.send(outcome)
+            if kind == "send":
+                outcome = detail[0].send(detail[1], detail[2])
+            elif kind == "sleep":
+                time.sleep(detail)
+            else:
+                outcome = _read(*detail) if kind == "read" else _wait_without_a_loop(detail)
+    except StopIteration as stop:
+        end: End = stop.value
+        return end
+    finally:
+        steps.close()
+
+
+async def adrive(steps: Steps) -> End:
+    import asyncio
+
+    outcome: object = None
+    try:
+        while True:
+            kind, detail = steps.send(outcome)
+            if kind == "send":
+                outcome = await detail[0].asend(detail[1], detail[2])
+            elif kind == "sleep":
+                await asyncio.sleep(detail)
+            else:
+                outcome = await (asyncio.to_thread(_read, *detail) if kind == "read" else detail)
+    except StopIteration as stop:
+        end: End = stop.value
+        return end
+    finally:
+        steps.close()
+
+
+def _read(url: str, limit: int) -> object:
+    from ._files import read
+
+    return read(url, limit)
+
+
+def _wait_without_a_loop(answer: Awaitable[object]) -> object:
+    import asyncio
+
+    async def wait() -> object:
+        return await answer
+
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return asyncio.run(wait())
+    if isinstance(answer, Coroutine):
+        answer.close()
+    raise ToolspanError(
+        "An async callback cannot be awaited by `call` inside an event loop; use `acall`", "misuse"
+    )

@@ -1,0 +1,34 @@
+"""Local files, which the core knows by their `file:` URLs."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from ._host import Reply
+
+_CHUNK_BYTES = 1 << 26
+
+
+def url_of(path: str | os.PathLike[str]) -> str:
+    return Path(path).absolute().as_uri()
+
+
+def _path_of(url: str) -> Path:
+    parts = urlsplit(url)
+    path = unquote(parts.path, errors="surrogateescape")
+    # On Windows, the path of `file:///C:/a` starts at the drive.
+    return Path(f"//{parts.netloc}{path}" if parts.netloc else path.lstrip("/") if os.name == "nt" else path)
+
+
+def read(url: str, limit: int) -> Reply:
+    chunks: list[bytes] = []
+    try:
+        with _path_of(url).open("rb") as file:
+            while limit >= 0 and (chunk := file.read(min(limit + 1, _CHUNK_BYTES))):
+                chunks.append(chunk)
+                limit -= len(chunk)
+    except (OSError, ValueError) as error:
+        return None, [], b"", ("refused", getattr(error, "strerror", None) or str(error))
+    return 200, [], b"".join(chunks), None

@@ -1,0 +1,75 @@
+"""What one loaded API has on Python's side: its connections and its callbacks."""
+
+from __future__ import annotations
+
+import sys
+from _thread import allocate_lock
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from ._errors import ToolspanError
+from ._request import Proposal
+from ._types import Failure, LogEntry
+
+if TYPE_CHECKING:
+    from ._clients import Clients
+
+Context: TypeAlias = Mapping[str, Any]
+Approver: TypeAlias = Callable[[Proposal, Context], bool | Awaitable[bool | None] | None]
+OnRefreshToken: TypeAlias = Callable[[str, Context], object]
+Reply: TypeAlias = tuple[int | None, Sequence[tuple[bytes, bytes]], bytes, tuple[Failure, str] | None]
+"""The status, headers and body as far as they arrived, and why that ended early."""
+
+_INFO = 20
+
+
+class Host:
+    OPTIONS = ("client", "approver", "on_refresh_token")
+
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        self.approver: Approver | None = _callback(options, "approver")
+        self.on_refresh_token: OnRefreshToken | None = _callback(options, "on_refresh_token")
+        self._settings = options.get("client"), options.get("verify_ssl")
+        self._clients: Clients | None = None
+        self._lock = allocate_lock()
+        # A mistake in either should show now, and not at the first call.
+        if self._settings[0] is not None or not isinstance(self._settings[1], bool | None):
+            self.clients()
+
+    def clients(self) -> Clients:
+        """The HTTP library is imported only once something is to be sent."""
+        with self._lock:
+            if self._clients is None:
+                from ._clients import Clients
+
+                self._clients = Clients(*self._settings)
+            return self._clients
+
+    def close(self) -> None:
+        if self._clients:
+            self._clients.close()
+
+    async def aclose(self) -> None:
+        if self._clients:
+            await self._clients.aclose()
+
+
+def _callback(options: Mapping[str, Any], name: str) -> Any:
+    if options.get(name) is not None and not callable(options[name]):
+        raise ToolspanError(f"The option `{name}` must be a function", "invalid_option")
+    return options.get(name)
+
+
+def wants_log() -> bool:
+    """Nobody can be listening in a program that has not imported `logging`."""
+    logging = sys.modules.get("logging")
+    return bool(logging and logging.getLogger("toolspan").isEnabledFor(_INFO))
+
+
+def log(entry: LogEntry) -> None:
+    import logging
+
+    line = "%s %s -> %s in %.0f ms (attempt %d) headers=%s body=%d bytes %r%s"
+    facts = entry.method, entry.url, entry.status or "no answer", entry.seconds * 1000, entry.attempt
+    details = entry.headers, entry.size, entry.preview, f" error={entry.error!r}" if entry.error else ""
+    logging.getLogger("toolspan").info(line, *facts, *details, extra={"exchange": entry})

@@ -1,0 +1,106 @@
+"""The ways to get a toolset."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
+
+from . import _core
+from ._driver import Steps, adrive, drive, steps
+from ._encode import encode, encode_options
+from ._errors import ToolspanError
+from ._host import Approver, Host, OnRefreshToken, wants_log
+from ._toolset import Toolset
+from ._types import Options
+
+if TYPE_CHECKING:
+    import httpx2
+
+Source: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
+
+
+class LoadOptions(Options, total=False):
+    """The core's options, and those that hold Python's own objects."""
+
+    client: httpx2.Client | httpx2.AsyncClient | None
+    """Sends the requests, in place of toolspan's own client. It stays yours to close."""
+    approver: Approver | None
+    """Asked about each call that needs approval: True sends it, False denies it, None leaves it pending."""
+    on_refresh_token: OnRefreshToken | None
+    """Given each new OAuth refresh token, and the context of the call that got it."""
+
+
+def parse(text: str | bytes, **options: Unpack[LoadOptions]) -> Toolset:
+    """A toolset from a spec's JSON or YAML. No I/O, so references to other files are left open."""
+    if not isinstance(text, str | bytes | bytearray):
+        raise ToolspanError(
+            "`parse` takes text or bytes; for a path or a parsed document, use `load`", "misuse"
+        )
+    host, core_options = split_options(options)
+    try:
+        return Toolset(_core.Toolset.parse(text, core_options), [host])
+    except TypeError:
+        raise ToolspanError("The text holds half a surrogate pair; pass the file's bytes", "syntax") from None
+
+
+def load(source: Source, **options: Unpack[LoadOptions]) -> Toolset:
+    """A toolset from a path, a URL or a parsed document."""
+    host, loading = _start(source, options)
+    return Toolset(drive(loading)[2], [host])
+
+
+async def aload(source: Source, **options: Unpack[LoadOptions]) -> Toolset:
+    """`load`, for asyncio."""
+    host, loading = _start(source, options)
+    return Toolset((await adrive(loading))[2], [host])
+
+
+def from_env(variables: Mapping[str, str] | None = None, **options: Unpack[LoadOptions]) -> Toolset:
+    """A toolset from the `OPENAPI_*` variables of the environment, or of a mapping. `options` win over them."""
+    source, configured = read_env(variables)
+    return load(source, **(configured | options))
+
+
+def read_env(variables: Mapping[str, str] | None = None) -> tuple[str, LoadOptions]:
+    def readable(mapping: Mapping[str, object]) -> dict[str, str]:
+        given = {name: str(value) for name, value in mapping.items() if value is not None}
+        return {_valid(name): _valid(value) for name, value in given.items()}
+
+    environment = readable(os.environ)
+    config = json.loads(
+        _core.from_env(environment if variables is None else readable(variables), environment)
+    )
+    return config["source"], config["options"]
+
+
+def _valid(text: str) -> str:
+    """Some other variable that is not UTF-8 must not stop ours from being read."""
+    return text.encode(errors="replace").decode()
+
+
+def split_options(options: Mapping[str, Any]) -> tuple[Host, str]:
+    """What the host keeps, and the JSON of the rest."""
+    rest = {key: value for key, value in options.items() if key not in Host.OPTIONS}
+    if isinstance(rest.get("verify_ssl"), os.PathLike):
+        rest["verify_ssl"] = os.fspath(rest["verify_ssl"])
+    return Host(options), encode_options(rest)
+
+
+def describe_source(source: Source) -> tuple[str, str | None, bool]:
+    """The source as text, the `file:` URL that it would be as a path, and whether it is the spec itself."""
+    if isinstance(source, Mapping):
+        return encode(source, "document", "not_openapi"), None, True
+    if not isinstance(source, str | os.PathLike):
+        raise ToolspanError(
+            "`load` takes a path, a URL or a parsed document; for bytes, use `parse`", "misuse"
+        )
+    from ._files import url_of
+
+    return _valid(os.fspath(source)), url_of(source), False
+
+
+def _start(source: Source, options: LoadOptions) -> tuple[Host, Steps]:
+    host, core_options = split_options(options)
+    return host, steps(_core.Toolset.load(*describe_source(source), core_options, wants_log()), host, {})

@@ -1,0 +1,35 @@
+from __future__ import annotations
+
+import json
+from typing import Any
+
+
+class Request:
+    """An HTTP request. Printing it shows no secret."""
+
+    def __init__(
+        self, data: dict[str, Any], body: bytes | None, masked: dict[str, Any] | None = None
+    ) -> None:
+        self.method: str = data["method"]
+        self.url: str = data["url"]
+        self.headers: dict[str, str] = dict(data["headers"])
+        self.body = body
+        self._shown = masked or data
+
+    def masked(self) -> Request:
+        """The same request, with each credential as `***`."""
+        return Request(self._shown, self.body)
+
+    def __repr__(self) -> str:
+        body = "no body" if self.body is None else f"{len(self.body)} bytes"
+        return f"<Request {self.method} {self._shown['url']} {dict(self._shown['headers'])}, {body}>"
+
+
+class Proposal(Request):
+    """The masked request that an approver is asked about, with the call that it came from."""
+
+    def __init__(self, data: dict[str, Any], body: bytes | None) -> None:
+        super().__init__(data["request"], body)
+        self.tool: str = data["tool"]
+        self.arguments: dict[str, Any] = json.loads(data["arguments"])
+        """As they will be sent, after repair."""

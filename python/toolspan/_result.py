@@ -1,0 +1,35 @@
+from __future__ import annotations
+
+import json
+from functools import cached_property
+from typing import Any
+
+from ._request import Request
+from ._types import Outcome
+
+
+class Result:
+    """The end of a call."""
+
+    def __init__(self, end: dict[str, Any], request_body: bytes | None, content: Any) -> None:
+        self.outcome: Outcome = end["outcome"]
+        self.ok: bool = self.outcome == "ok"
+        self.status: int | None = end["status"]
+        self.text: str = end["text"]
+        """What the model should read. It is at most `max_result_chars` long."""
+        self.media_type: str | None = end["media_type"]
+        self.request = Request(end["request"], request_body) if end["request"] else None
+        """Masked. None if no request could be built."""
+        self._content = content
+        self._is_json = end["data"] == "json"
+
+    @cached_property
+    def data(self) -> Any:
+        """The whole body: parsed JSON, text, bytes or None."""
+        return json.loads(self._content) if self._is_json else self._content
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"<Result {self.outcome} {self.status or '-'} {self.text[:80]!r}>"

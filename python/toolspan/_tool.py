@@ -1,0 +1,37 @@
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from . import _core
+from ._types import Argument
+
+
+class Tool:
+    """One operation, as a model sees it."""
+
+    def __init__(self, core: _core.Toolset, name: str) -> None:
+        about = json.loads(core.describe(name))
+        self._core = core
+        self.name = name
+        self.id: str = about["id"]
+        """The operationId, or the id made from the method and path."""
+        self.description: str = about["description"]
+        self.method: str = about["method"]
+        self.path: str = about["path"]
+        self.tags: list[str] = about["tags"]
+        self.deprecated: bool = about["deprecated"]
+        self.requires_approval: bool = about["requires_approval"]
+
+    @property
+    def input_schema(self) -> dict[str, Any]:
+        """The JSON Schema of the arguments. Each read gives a copy that is yours to change."""
+        schema: dict[str, Any] = json.loads(self._core.input_schema(self.name))
+        return schema
+
+    @property
+    def arguments(self) -> list[Argument]:
+        return [Argument(**argument) for argument in json.loads(self._core.arguments(self.name))]
+
+    def __repr__(self) -> str:
+        return f"<Tool {self.name}: {self.method} {self.path}>"

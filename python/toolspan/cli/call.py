@@ -1,0 +1,88 @@
+"""The `call` command."""
+
+from __future__ import annotations
+
+import re
+import sys
+from typing import Any
+
+import click
+
+from .. import Proposal, Request, Result
+from .output import as_json_flag, print_json, print_text
+from .source import assignments, open_toolset, split_source, toolset_flags
+
+_ASSIGNMENT = re.compile(r"[\w$@-][\w$@.\[\]-]*=")
+
+
+@click.command()
+@click.argument("words", nargs=-1, metavar="[SOURCE] TOOL [NAME=VALUE]...")
+@click.option("--context", multiple=True, metavar="KEY=VALUE", help="A value of the call's context.")
+@click.option(
+    "--file",
+    "files",
+    type=(str, click.File("rb")),
+    multiple=True,
+    metavar="NAME PATH",
+    help="A file as an argument.",
+)
+@click.option("--dry-run", is_flag=True, help="Print the masked request, and send nothing.")
+@click.option("--yes", "-y", is_flag=True, help="Approve a write without being asked.")
+@as_json_flag
+@toolset_flags
+def call(
+    words: tuple[str, ...],
+    context: tuple[str, ...],
+    files: tuple[tuple[str, Any], ...],
+    dry_run: bool,
+    yes: bool,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Run a tool. A list or an object is given as JSON."""
+    source, name = split_source(tuple(word for word in words if not _ASSIGNMENT.match(word)))
+    arguments = assignments(tuple(filter(_ASSIGNMENT.match, words))) | {
+        key: file.read() for key, file in files
+    }
+    tools = open_toolset(source, flags | {"approver": _ask})
+    if dry_run:
+        request = tools.request(name, arguments, context=assignments(context)).masked()
+        print_json(_as_data(request)) if as_json else print_text(_as_text(request))
+        return
+    result = tools.call(name, arguments, context=assignments(context), approved=yes or None)
+    _report(result, as_json)
+    sys.exit(0 if result.ok else 1)
+
+
+def _ask(request: Proposal, _context: object) -> bool | None:
+    print_text(_as_text(request), err=True)
+    try:
+        return click.confirm("Send this?", err=True)
+    except click.Abort:
+        click.echo("\nTo approve without being asked, pass --yes.", err=True)
+        return None
+
+
+def _report(result: Result, as_json: bool) -> None:
+    if as_json:
+        data = None if isinstance(result.data, bytes) else result.data
+        request = result.request and _as_data(result.request)
+        summary = {key: getattr(result, key) for key in ("ok", "outcome", "status", "text")}
+        print_json(summary | {"data": data, "request": request})
+    elif result.ok and isinstance(result.data, bytes) and not sys.stdout.isatty():
+        click.echo(result.data, nl=False)
+    else:
+        print_text(result.text, err=not result.ok)
+
+
+def _as_data(request: Request) -> dict[str, Any]:
+    body = None if request.body is None else request.body.decode(errors="replace")
+    return {"method": request.method, "url": request.url, "headers": request.headers, "body": body}
+
+
+def _as_text(request: Request) -> str:
+    head = [
+        f"{request.method} {request.url}",
+        *(f"{name}: {value}" for name, value in request.headers.items()),
+    ]
+    return "\n".join(head if request.body is None else [*head, "", _as_data(request)["body"]])
