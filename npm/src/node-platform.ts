@@ -54,8 +54,7 @@ function connect(verifySsl: boolean | string): Connection | undefined {
   };
 }
 
-export const node: Platform = {
-  encode: (text) => Buffer.from(text),
+export const node: Partial<Platform> = {
   base64: (bytes) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("base64"),
   environment: () => process.env,
   urlOf: (path) => pathToFileURL(path).href,

@@ -18,8 +18,6 @@ pub const REFERENCE_CHAIN: usize = 64;
 pub const VALIDATED_SCHEMAS: usize = 100_000;
 /// Bytes in a regular expression.
 pub const REGEX_BYTES: usize = 16_384;
-/// Bytes in a compiled regular expression.
-pub const COMPILED_REGEX_BYTES: usize = 10 * MIB;
 /// Bytes in a call's arguments as JSON, files included.
 pub const ARGUMENT_BYTES: usize = 128 * MIB;
 /// Levels of nesting in a call's arguments.

@@ -154,23 +154,24 @@ impl Document {
     fn pointer(&self, offset: u32) -> String {
         let mut path = String::new();
         let mut node = &self.root;
-        let before = |start: Option<u32>| start.filter(|start| *start <= offset);
         loop {
-            let entries =
-                node.entries().iter().rev().filter_map(|entry| Some((before(entry_offset(entry))?, entry)));
+            let entries = node.entries();
+            let entry =
+                entries[..entries.partition_point(|entry| entry_offset(entry) <= Some(offset))].last();
+            // An alias starts where its anchor does, so items are not in order.
             let items = node
                 .items()
                 .iter()
                 .enumerate()
                 .rev()
-                .filter_map(|item| Some((before(item.1.offset())?, item)));
-            let (start, segment, child) = match (entries.max_by_key(|e| e.0), items.max_by_key(|i| i.0)) {
-                (Some((start, (key, value))), _) => (start, key.to_string(), value),
-                (_, Some((start, (index, item)))) => (start, index.to_string(), item),
+                .filter(|(_, item)| item.offset().is_some_and(|start| start <= offset));
+            let (start, segment, child) = match (entry, items.max_by_key(|(_, item)| item.offset())) {
+                (Some(entry), _) => (entry_offset(entry), entry.0.to_string(), &entry.1),
+                (_, Some((index, item))) => (item.offset(), index.to_string(), item),
                 _ => return path,
             };
             pointer::push(&mut path, &segment);
-            if start == offset {
+            if start == Some(offset) {
                 return path;
             }
             node = child;

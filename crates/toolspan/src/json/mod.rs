@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 pub(crate) use parse::{SyntaxError, parse, parse_lazily};
 use serde_json::Value;
-pub(crate) use write::write_string;
+pub(crate) use write::{push_ascii, write_string};
 
 /// A slice of a source text that keeps the source alive.
 pub(crate) type Text = arcstr::Substr;

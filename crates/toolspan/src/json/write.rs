@@ -1,6 +1,6 @@
 //! A [`Node`] to compact JSON text.
 
-use std::fmt;
+use std::fmt::{self, Write};
 
 use super::Node;
 
@@ -14,6 +14,19 @@ pub(crate) fn write_string(out: &mut String, text: &str) {
         out.push_str(text);
         out.push('"');
     }
+}
+
+/// Appends JSON text with all but ASCII escaped. One other character makes JavaScript and Python hold a whole
+/// text in wide characters, which is slower to decode and to parse.
+pub(crate) fn push_ascii(out: &mut String, mut json: &str) {
+    while !json.is_ascii() {
+        let (ascii, rest) = json.split_at(encoding_rs::Encoding::ascii_valid_up_to(json.as_bytes()));
+        let (others, rest) = rest.split_at(rest.find(|c: char| c.is_ascii()).unwrap_or(rest.len()));
+        out.push_str(ascii);
+        others.encode_utf16().for_each(|unit| _ = write!(out, "\\u{unit:04x}"));
+        json = rest;
+    }
+    out.push_str(json);
 }
 
 impl Node {

@@ -76,6 +76,9 @@ impl Spec {
             Format::Binary if !is_file() => {
                 self.schemas.add(Schema { binary: true, ..Schema::of(Types::STRING) })
             }
+            Format::Form(_) | Format::Multipart(_) if types().is_empty() => {
+                self.schemas.both(schema, SchemaId::OBJECT)
+            }
             Format::Text if !takes_json && (has_members() || types().contains(Types::ARRAY)) => {
                 SchemaId::STRING
             }

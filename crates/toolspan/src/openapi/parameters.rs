@@ -107,6 +107,12 @@ impl Spec {
             _ if spot.get("type").or(spot.get("enum")).is_some() => self.schemas.written(spot),
             _ => SchemaId::ANY,
         };
+        // A class with nothing to set, such as .NET's `Version`, stands in a path as its text.
+        let is_opaque = || {
+            let members = self.schemas.get(schema).members();
+            !members.is_empty() && members.iter().all(|member| self.schemas.get(member.schema).read_only)
+        };
+        let schema = if location == In::Path && is_opaque() { SchemaId::STRING } else { schema };
         let style = match self.version {
             Version::Swagger2 => swagger::collection_format(spot, location),
             _ => style(spot, location),

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use serde_json::{Map, Value, json};
+use url::Url;
 
 use super::Language;
 use crate::model::template_parts;
 use crate::tool::RenameRule;
-use crate::{Error, Result, suggest};
+use crate::{Error, Result, address, suggest};
 
 const AUTH_TYPES: [&str; 6] = ["none", "bearer", "basic", "api_key", "api_key_query", "custom"];
 const LISTS: [(&str, &str); 6] = [
@@ -42,8 +43,12 @@ pub fn from_env(
         RenameRule::parse(rule)
             .map_err(|cause| fault("NAME_TRANSFORMER", &format!("is not a rename rule: {cause}")))?;
     }
+    let base_url = env.expanded("BASE_URL")?;
+    if base_url.as_ref().is_some_and(|url| !Url::parse(url).is_ok_and(|url| address::is_http(&url))) {
+        return Err(fault("BASE_URL", "must be a whole http(s) URL, such as https://api.example.com"));
+    }
     let single = [
-        ("base_url", json!(env.expanded("BASE_URL")?)),
+        ("base_url", json!(base_url)),
         ("prefix", json!(env.get("INTEGRATION_CODE"))),
         ("names", json!(env.get("NAME_TRANSFORMER"))),
         ("auth", env.auth()?),

@@ -181,8 +181,15 @@ impl<'de> Deserializer<'de> for Reader<'de> {
 
     as_machine_number!(deserialize_u32 deserialize_u64 deserialize_f64);
 
+    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        match self.value {
+            Value::Number(_) => self.deserialize_f64(visitor),
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
     serde::forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 i128 u8 u16 u128 f32 char str string bytes byte_buf unit unit_struct seq tuple
+        bool i8 i16 i32 i64 i128 u8 u16 u128 f32 char str bytes byte_buf unit unit_struct seq tuple
         tuple_struct map identifier ignored_any
     }
 }

@@ -62,7 +62,7 @@ pub(super) fn form(fields: &[Field], value: &Value) -> Result<String, String> {
         let is_json = field
             .and_then(|field| field.media_type.as_ref())
             .is_some_and(|media_type| media::is_json(&media::essence(media_type)));
-        ledger.add(match field.and_then(|field| field.style) {
+        let pairs = match field.and_then(|field| field.style) {
             Some(style) => style::pairs(
                 name,
                 member,
@@ -74,7 +74,8 @@ pub(super) fn form(fields: &[Field], value: &Value) -> Result<String, String> {
                 vec![(name.clone(), encode(&member.to_string()).into_owned())]
             }
             None => style::pairs(name, member, Style::usual(ArgumentLocation::Body), Escape::Everything),
-        })?;
+        };
+        ledger.add(pairs, true)?;
     }
     Ok(ledger.to_form())
 }

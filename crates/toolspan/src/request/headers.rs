@@ -106,7 +106,7 @@ pub(super) fn add_parameters(headers: &mut Headers, signature: &Signature, value
                 "must not hold a semicolon, a line break or other control character",
             ));
         }
-        cookies.add(pairs).map_err(|complaint| unwritable(signature, &key, &complaint))?;
+        cookies.add(pairs, true).map_err(|complaint| unwritable(signature, &key, &complaint))?;
     }
     cookies.pairs.iter().for_each(|(name, value)| add_cookies(headers, format!("{name}={value}").trim_end()));
     Ok(())

@@ -132,28 +132,30 @@ pub(super) fn pairs(name: &str, value: &Value, style: Style, escape: Escape) -> 
     }
 }
 
-/// The pairs of several values. No two values may write one name, or one could stand in for a pinned other.
+/// The pairs of several values. No value may write a name that a guarded one writes, or it could stand in for a pin.
 #[derive(Default)]
 pub(super) struct Ledger {
     pub pairs: Pairs,
-    owners: foldhash::HashMap<String, usize>,
-    values: usize,
+    /// Each name so far, and whether it is guarded.
+    written: foldhash::HashMap<String, bool>,
 }
 
 impl Ledger {
     /// The error is a complaint about the value.
-    pub fn add(&mut self, pairs: Pairs) -> Result<(), String> {
-        self.values += 1;
-        for (key, _) in &pairs {
-            // Many servers read `a[b]]x` as `a[b]`.
-            let is_broken = key.matches(']').count() > key.matches('[').count();
-            if is_broken || *self.owners.entry(key.clone()).or_insert(self.values) != self.values {
-                return Err(format!(
-                    "cannot set `{}`, which belongs to another value",
-                    crate::prose::shorten(key, 100)
-                ));
-            }
+    pub fn add(&mut self, mut pairs: Pairs, is_guarded: bool) -> Result<(), String> {
+        let clashes =
+            |key: &String| self.written.get(key).is_some_and(|was_guarded| is_guarded || *was_guarded);
+        // One pin may fix a parameter, and a member of that name in another.
+        pairs.retain(|pair| !(clashes(&pair.0) && self.pairs.contains(pair)));
+        // Many servers read `a[b]]x` as `a[b]`.
+        let is_refused = |key: &String| clashes(key) || key.matches(']').count() > key.matches('[').count();
+        if let Some((key, _)) = pairs.iter().find(|(key, _)| is_refused(key)) {
+            return Err(format!(
+                "cannot set `{}`, which belongs to another value",
+                crate::prose::shorten(key, 100)
+            ));
         }
+        self.written.extend(pairs.iter().map(|(key, _)| (key.clone(), is_guarded)));
         self.pairs.extend(pairs);
         Ok(())
     }

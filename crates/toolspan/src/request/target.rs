@@ -125,7 +125,9 @@ fn query(
         let escape =
             if parameter.style.allow_reserved { Escape::Reserved(SAFE_IN_QUERY) } else { Escape::Everything };
         let pairs = style::pairs(&parameter.name, &value, parameter.style, escape);
-        ledger.add(pairs).map_err(|complaint| unwritable(signature, &key, &complaint))?;
+        ledger
+            .add(pairs, signature.presets.iter().any(|preset| preset.path[0] == key))
+            .map_err(|complaint| unwritable(signature, &key, &complaint))?;
     }
     let is_declared =
         |name: &str| signature.inputs.parameters.iter().any(|p| p.location == In::Query && p.name == name);

@@ -35,6 +35,11 @@ pub(super) fn check(tool: &Tool, signature: &Signature, arguments: &str, context
         let validator = signature.validator().compiled_for(&tool.api.spec.schemas, &values)?;
         if validator.is_valid(&values) {
             break;
+        } else if !signature.validator().can_explain(&tool.api.spec.schemas, &values) {
+            complaints.push(
+                "they do not fit the schema, and are too large or too deeply nested to say where".to_owned(),
+            );
+            break;
         }
         let errors: Vec<_> = validator.iter_errors(&values).collect();
         let repairs: Vec<Repair> =

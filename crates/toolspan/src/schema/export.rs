@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::{Others, Schema, SchemaId, Schemas, Types};
 
 /// Unions directly inside unions. Each level is one more frame of the validator's stack, at every depth.
-const IN_PLACE_LEVELS: usize = 12;
+pub(super) const IN_PLACE_LEVELS: usize = 12;
 
 /// The part of a schema that one value can reach: no deeper than it is, and through no name that it lacks.
 pub(super) struct Reach<'a> {

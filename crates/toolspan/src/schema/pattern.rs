@@ -27,7 +27,7 @@ impl Pattern {
             }
             _ => written.clone(),
         };
-        let source = if source.contains('\\') { without_needless_escapes(&source).into() } else { source };
+        let source = if source.contains(['\\', '&']) { in_ecma_dialect(&source)?.into() } else { source };
         Some(Self { portable: Self::is_portable(&source), source })
     }
 
@@ -39,22 +39,50 @@ impl Pattern {
     }
 }
 
-/// `\_` and `\:` mean the character itself in most dialects, and are errors in the `u` mode.
-fn without_needless_escapes(pattern: &str) -> String {
+/// Java's names for classes of ASCII characters.
+const POSIX_CLASSES: [(&str, &str); 10] = [
+    ("Alnum", "A-Za-z0-9"),
+    ("Alpha", "A-Za-z"),
+    ("Digit", "0-9"),
+    ("Lower", "a-z"),
+    ("Upper", "A-Z"),
+    ("XDigit", "0-9A-Fa-f"),
+    ("ASCII", r"\x00-\x7F"),
+    ("Graph", "!-~"),
+    ("Print", " -~"),
+    ("Space", r" \t-\r"),
+];
+
+/// Respells what Java, Ruby and Python have a spelling of their own for. None for Java's intersection of classes.
+fn in_ecma_dialect(pattern: &str) -> Option<String> {
     let mut out = String::with_capacity(pattern.len());
     let (mut chars, mut in_class) = (pattern.chars(), false);
     while let Some(c) = chars.next() {
+        let rest = chars.as_str();
         in_class = (in_class || c == '[') && c != ']';
-        let escaped = if c == '\\' { chars.next() } else { None };
-        let needless = |c: char| {
-            !c.is_ascii_alphanumeric() && !r"^$\.*+?()[]{}|/".contains(c) && !(c == '-' && in_class)
+        let posix = |(name, ranges): &(&str, &'static str)| {
+            Some((*ranges, rest.strip_prefix("p{")?.strip_prefix(name)?.strip_prefix('}')?))
         };
-        if !escaped.is_some_and(needless) {
-            out.push(c);
+        match (c, if c == '\\' { chars.next() } else { None }) {
+            ('&', _) if in_class && rest.starts_with("&[") => return None,
+            (_, Some('A')) => out.push('^'),
+            (_, Some('z' | 'Z')) => out.push('$'),
+            (_, Some('p')) if let Some((ranges, after)) = POSIX_CLASSES.iter().find_map(posix) => {
+                out.extend(if in_class { ["", ranges, ""] } else { ["[", ranges, "]"] });
+                chars = after.chars();
+            }
+            // `\_` and `\:` mean the character itself in most dialects, and are errors in the `u` mode.
+            (_, Some(sign))
+                if !(sign.is_ascii_alphanumeric()
+                    || r"^$\.*+?()[]{}|/".contains(sign)
+                    || (sign == '-' && in_class)) =>
+            {
+                out.push(sign)
+            }
+            (c, escaped) => out.extend([c].into_iter().chain(escaped)),
         }
-        out.extend(escaped);
     }
-    out
+    Some(out)
 }
 
 struct Portable(bool);
@@ -123,7 +151,9 @@ mod tests {
             (r"/^a\-b$/", Some(("^a-b$", true))),
             (r"^(?!-)[a-z]{1,3}$", Some((r"^(?!-)[a-z]{1,3}$", true))),
             (r"^\p{L}+$", Some((r"^\p{L}+$", false))),
-            (r"\A[[:alpha:]]++\z", Some((r"\A[[:alpha:]]++\z", false))),
+            (r"\A\p{Upper}[\p{Digit}_]\z", Some(("^[A-Z][0-9_]$", true))),
+            (r"[[:alpha:]]++", Some((r"[[:alpha:]]++", false))),
+            (r"[\p{Print}&&[^/]]", None),
             ("/^abc$/i", None),
         ] {
             let pattern = Pattern::read(&written.into());

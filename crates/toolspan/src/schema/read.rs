@@ -30,6 +30,8 @@ struct Level {
     own: Schema,
     parts: Vec<SchemaId>,
     nullable: bool,
+    /// The types that the branches of its unions state.
+    branch_types: Types,
 }
 
 impl<'a> Reader<'a> {
@@ -79,7 +81,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn finish(&mut self, Level { mut own, parts, mut nullable }: Level) -> Arc<Schema> {
+    fn finish(&mut self, Level { mut own, parts, mut nullable, .. }: Level) -> Arc<Schema> {
         for part in parts {
             let part = self.convert(part);
             // A subtype that builds on the union of its siblings is not that union again.
@@ -104,6 +106,10 @@ impl<'a> Reader<'a> {
             if constraints_apply || HARMLESS_SIBLINGS.contains(&keyword.as_str()) {
                 self.keyword(&mut level, spot, keyword, value);
             }
+        }
+        // Beside a union, a type that would rule a branch out was not meant to.
+        if !level.own.types.is_empty() {
+            level.own.types |= level.branch_types;
         }
         if constraints_apply {
             level.own.members = self.members(spot, level.own.others);
@@ -155,7 +161,7 @@ impl<'a> Reader<'a> {
             "pattern" => {
                 own.pattern = value.node.spelling().as_ref().and_then(Pattern::read);
                 if own.pattern.is_none() {
-                    self.loosen(value, "This `pattern` has flags, is too long or is no text");
+                    self.loosen(value, "This `pattern` is too long, or in another dialect than ECMA-262");
                 }
             }
             "items" if value.node.as_array().is_some() => match each()[..] {
@@ -221,6 +227,7 @@ impl<'a> Reader<'a> {
             return;
         }
         let any_of = value.items().map(|branch| self.schemas.written(branch)).collect();
+        level.branch_types.extend(value.items().filter_map(|branch| Types::named(branch.str("type")?)));
         if level.own.any_of.is_empty() {
             level.own.any_of = any_of;
         } else {

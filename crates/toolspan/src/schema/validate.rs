@@ -3,11 +3,11 @@
 use std::sync::{Arc, OnceLock};
 
 use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
-use jsonschema::{JsonTypeSet, PatternOptions, ValidationError};
+use jsonschema::{JsonTypeSet, ValidationError};
 use serde_json::{Value, json};
 
-use super::export::{Export, Reach};
-use super::{Schema, Schemas};
+use super::export::{Export, IN_PLACE_LEVELS, Reach};
+use super::{Schema, SchemaId, Schemas};
 use crate::json::pointer;
 use crate::prose::shorten;
 use crate::{Error, ErrorKind, Result, limits};
@@ -15,6 +15,7 @@ use crate::{Error, ErrorKind, Result, limits};
 /// A schema up to this size is compiled once. In some APIs each type leads to thousands of others; there, each
 /// call compiles just the part that its arguments reach.
 const COMPILED_WHOLE: usize = 1000;
+const EXPLAINED_VISITS: usize = 1_000_000;
 const LISTED_VALUES: usize = 40;
 
 pub(crate) struct Validator {
@@ -43,6 +44,12 @@ impl Validator {
         })
     }
 
+    /// Whether the errors in `value` can be listed. Each failed union lists those of all its branches, which
+    /// multiplies at every level where they overlap.
+    pub fn can_explain(&self, schemas: &Schemas, value: &Value) -> bool {
+        fits_in_visits(schemas, &self.root, value, 0, &mut { EXPLAINED_VISITS })
+    }
+
     fn compile(
         &self,
         schemas: &Schemas,
@@ -58,9 +65,31 @@ impl Validator {
     }
 }
 
+/// The builder with options is generic, so it would be compiled into this crate, for speed, at thrice the size.
 fn build(schema: &Value) -> Option<jsonschema::Validator> {
-    let patterns = PatternOptions::fancy_regex().size_limit(limits::COMPILED_REGEX_BYTES);
-    jsonschema::draft202012::options().with_pattern_options(patterns).build(schema).ok()
+    jsonschema::draft202012::new(schema).ok()
+}
+
+fn fits_in_visits(
+    schemas: &Schemas,
+    schema: &Schema,
+    value: &Value,
+    in_place: usize,
+    left: &mut usize,
+) -> bool {
+    let Some(rest) = left.checked_sub(1) else { return false };
+    *left = rest;
+    let mut visit = |id, value, in_place| fits_in_visits(schemas, schemas.get(id), value, in_place, left);
+    let parts_fit = match value {
+        Value::Array(items) => schema.items.is_none_or(|id| items.iter().all(|item| visit(id, item, 0))),
+        Value::Object(members) => members.iter().all(|(name, member)| match schema.member_schema(name) {
+            SchemaId::ANY => true,
+            id => visit(id, member, 0),
+        }),
+        _ => true,
+    };
+    let mut alongside = schema.any_of.iter().chain(&schema.all_of).filter(|_| in_place < IN_PLACE_LEVELS);
+    parts_fit && alongside.all(|id| visit(*id, value, in_place + 1))
 }
 
 fn measure<'a>(value: &'a Value, depth: usize, reach: &mut Reach<'a>) {
@@ -107,14 +136,35 @@ pub(crate) fn problems(error: &ValidationError<'_>) -> Vec<Problem> {
         kind @ (Kind::Type { .. } | Kind::Enum { .. }) => {
             format!("must be {}", expectation(kind).unwrap_or_default())
         }
-        _ => error.masked_with("it").to_string(),
+        kind => format!("must {}", demand(kind)),
     };
+    let is_of_shape = matches!(error.kind(), Kind::Type { .. } | Kind::Enum { .. });
     let found = match error.instance().as_ref() {
-        Value::Array(_) => "an array".to_owned(),
-        Value::Object(_) => "an object".to_owned(),
-        scalar => shorten(&scalar.to_string(), 80).to_owned(),
+        Value::Array(_) => is_of_shape.then(|| "an array".to_owned()),
+        Value::Object(_) => is_of_shape.then(|| "an object".to_owned()),
+        scalar => Some(shorten(&scalar.to_string(), 80).to_owned()),
     };
-    vec![Problem { pointer: path.to_owned(), message, found: Some(found), unknown: false }]
+    vec![Problem { pointer: path.to_owned(), message, found, unknown: false }]
+}
+
+fn demand(kind: &Kind) -> String {
+    match kind {
+        Kind::Minimum { limit } => format!("be at least {limit}"),
+        Kind::Maximum { limit } => format!("be at most {limit}"),
+        Kind::ExclusiveMinimum { limit } => format!("be above {limit}"),
+        Kind::ExclusiveMaximum { limit } => format!("be below {limit}"),
+        Kind::MultipleOf { multiple_of } => format!("be a multiple of {multiple_of}"),
+        Kind::MinLength { limit } => format!("have a length of at least {limit}"),
+        Kind::MaxLength { limit } => format!("have a length of at most {limit}"),
+        Kind::MinItems { limit } => format!("have at least {limit} items"),
+        Kind::MaxItems { limit } => format!("have at most {limit} items"),
+        Kind::MinProperties { limit } => format!("have at least {limit} of its members"),
+        Kind::MaxProperties { limit } => format!("have at most {limit} of its members"),
+        Kind::UniqueItems => "hold no item twice".to_owned(),
+        Kind::Pattern { pattern } => format!("match the pattern {}", shorten(pattern, 300)),
+        Kind::Not { schema } => format!("not match {}", shorten(&schema.to_string(), 300)),
+        other => format!("satisfy its schema's `{}`", other.keyword()),
+    }
 }
 
 /// The branch of a union that the value was most likely meant for. None if it has the shape of none.

@@ -1,12 +1,13 @@
 //! Values that the program fixes, and that the model neither sees nor can change.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::arguments::{Slot, Target};
 use crate::json::pointer;
-use crate::model::{ArgumentLocation, Inputs, Layout};
+use crate::model::{ArgumentLocation, Inputs, Layout, Parameter};
 use crate::options::Language;
 use crate::schema::{Others, Schema, SchemaId, Schemas, Types};
 use crate::{Error, Result};
@@ -71,7 +72,10 @@ impl Pin {
             }
             Target::Body if is_pointer => (segments().collect(), self.is_own),
             _ if is_named(slot) => (Vec::new(), false),
-            _ if !is_pointer && spreads_members(slot, inputs) => (vec![self.key.clone()], false),
+            Target::Body => (vec![self.key.clone()], false),
+            Target::Parameter(at) if spreads_members(&inputs.parameters[at]) => {
+                (vec![self.key.clone()], false)
+            }
             _ => return None,
         };
         if !inner.is_empty() {
@@ -81,10 +85,24 @@ impl Pin {
     }
 }
 
-/// Whether the slot's members reach the wire under their own names, as arguments of their own would.
-fn spreads_members(slot: &Slot, inputs: &Inputs) -> bool {
-    let Target::Parameter(index) = slot.target else { return slot.target == Target::Body };
-    let parameter = &inputs.parameters[index];
+/// A member that would go out under the name of another parameter is that parameter's to give.
+pub(super) fn drop_shadowed_members(parameters: &mut [Arc<Parameter>], schemas: &Schemas) {
+    for at in 0..parameters.len() {
+        let own = &parameters[at];
+        if spreads_members(own) && schemas.get(own.schema).members.is_some() {
+            let others =
+                parameters.iter().filter(|other| other.location == own.location && other.name != own.name);
+            let narrow = |schema, other: &Arc<Parameter>| {
+                without(schemas, schema, &[other.name.to_string()], false, 0).unwrap_or(schema)
+            };
+            let schema = others.fold(own.schema, narrow);
+            Arc::make_mut(&mut parameters[at]).schema = schema;
+        }
+    }
+}
+
+/// Whether its members reach the wire under their own names, as arguments of their own would.
+fn spreads_members(parameter: &Parameter) -> bool {
     let is_exploded =
         parameter.style.explode && matches!(parameter.style.layout, Layout::Form | Layout::Cookie);
     parameter.location == ArgumentLocation::Querystring || (is_exploded && parameter.content.is_none())

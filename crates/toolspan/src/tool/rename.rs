@@ -96,10 +96,10 @@ fn substitution(rest: &mut &str) -> Result<Step, String> {
     } else if source.len() > limits::REGEX_BYTES {
         return Err(format!("the pattern is longer than the limit of {} bytes", limits::REGEX_BYTES));
     }
-    let mut builder = RegexBuilder::new(&source);
-    builder.case_insensitive(flags.contains('i')).delegate_size_limit(limits::COMPILED_REGEX_BYTES);
-    let pattern =
-        builder.build().map_err(|error| format!("`{source}` is not a valid regex pattern: {error}"))?;
+    let pattern = RegexBuilder::new(&source)
+        .case_insensitive(flags.contains('i'))
+        .build()
+        .map_err(|error| format!("`{source}` is not a valid regex pattern: {error}"))?;
     Expander::python()
         .check(&replacement, &pattern)
         .map_err(|_| format!("`{replacement}` names a group that `{source}` lacks"))?;

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::api::Api;
 use super::arguments::{self, BODY, BodyShape, Slot, Target};
-use super::pins::{Fixed, Pin, Preset};
+use super::pins::{Fixed, Pin, Preset, drop_shadowed_members};
 use crate::model::{ArgumentLocation, Inputs, SchemeKind};
 use crate::schema::{Member, Schema, Schemas, Types, Validator};
 
@@ -18,8 +18,13 @@ pub(crate) struct Signature {
 }
 
 impl Signature {
-    pub(super) fn new<'a>(api: &Api, inputs: Inputs, pins: impl Iterator<Item = &'a Pin> + Clone) -> Self {
+    pub(super) fn new<'a>(
+        api: &Api,
+        mut inputs: Inputs,
+        pins: impl Iterator<Item = &'a Pin> + Clone,
+    ) -> Self {
         let schemas = &api.spec.schemas;
+        drop_shadowed_members(&mut inputs.parameters, schemas);
         let shape = BodyShape::of(inputs.body.as_ref(), schemas);
         let mut slots = arguments::slots(&inputs, shape, schemas);
         let mut presets: Vec<Preset> = Vec::new();

@@ -28,6 +28,14 @@ impl Toolset {
         Self::of(Documents::new(Document::read(content.into(), None)?), settings)
     }
 
+    /// The tools of a document that the `openapiv3` crate has read.
+    #[cfg(feature = "openapiv3")]
+    pub fn from_openapiv3(document: &openapiv3::OpenAPI, options: Options) -> Result<Self> {
+        let text = serde_json::to_string(document)
+            .map_err(|error| Error::new(ErrorKind::NotOpenapi, error.to_string()))?;
+        Self::parse(text.as_str(), options)
+    }
+
     pub(crate) fn of(documents: Documents, settings: Settings) -> Result<Self> {
         let api = Arc::new(Api::new(documents, settings)?);
         let all = Self { apis: vec![api.clone()], tools: build::tools(&api)?, ..Self::default() };

@@ -6,13 +6,14 @@ use super::outline::{DEEPEST, Extent, Heading, Outline, Overflow, UNLIMITED, des
 use super::pen::{PER_TOKEN, Pen, prose_cost};
 use crate::model::Format;
 use crate::options::Detail;
-use crate::schema::Schemas;
+use crate::schema::{Fact, Schemas};
 use crate::tool::{Slot, Target, Tool, names};
 use crate::{DiagnosticCode, prose};
 
 const FULL_TOKENS: usize = 4000;
 const COMPACT_TOKENS: usize = 1000;
-/// What is required is kept past the budget, up to this much. Only a schema that doubles at each level needs more.
+/// What one argument requires is kept past the budget, up to this much, or a schema that doubles at each level
+/// would never end.
 const REQUIRED_TOKENS: usize = 12_000;
 
 pub(in crate::tool) struct Shown {
@@ -83,8 +84,7 @@ impl<'a> Fitter<'a> {
                 .filter(|at| sizes[*at].can_grow && extents[*at].optional < levels + self.head_start(*at));
             let mut steps: Vec<(usize, Extent, Option<Size>)> = growing
                 .map(|at| {
-                    let deeper =
-                        Extent { optional: extents[at].optional + 1, required: DEEPEST, ..extents[at] };
+                    let deeper = Extent { optional: extents[at].optional + 1, ..extents[at] };
                     (at, deeper, self.measure(at, deeper, sizes[at].cost + room))
                 })
                 .collect();
@@ -105,40 +105,32 @@ impl<'a> Fitter<'a> {
             .unwrap_or_else(|Overflow| unreachable!("nothing overflows an unlimited allowance"))
     }
 
-    /// Each argument with its required members. Past the budget, optional arguments lose theirs, then prose shrinks.
+    /// Each argument with its required members, and with less prose if even that is past the budget.
     fn least(&mut self) -> (Vec<Extent>, Vec<Size>) {
-        loop {
-            let (mut extents, mut sizes): (Vec<Extent>, Vec<Size>) =
-                (0..self.slots.len()).map(|at| self.required_part(at)).unzip();
-            let mut spent: usize = sizes.iter().map(|size| size.cost).sum();
-            let mut optional: Vec<usize> =
-                (0..extents.len()).filter(|at| spent > self.budget && !self.slots[*at].required).collect();
-            optional.sort_by_key(|at| sizes[*at].cost);
-            while let Some(at) = optional.pop().filter(|_| spent > self.budget) {
-                extents[at].required = 0;
-                let size =
-                    Size { can_grow: false, ..self.measure(at, extents[at], UNLIMITED).unwrap_or(sizes[at]) };
-                (spent, sizes[at]) = (spent - sizes[at].cost + size.cost, size);
-            }
-            if spent <= self.budget || self.wording == Wording::Brief {
-                return (extents, sizes);
-            }
-            self.wording = Wording::Brief;
+        let (extents, sizes): (Vec<Extent>, Vec<Size>) =
+            (0..self.slots.len()).map(|at| self.required_part(at)).unzip();
+        if self.wording == Wording::Brief || sizes.iter().map(|size| size.cost).sum::<usize>() <= self.budget
+        {
+            return (extents, sizes);
         }
+        self.wording = Wording::Brief;
+        self.least()
     }
 
+    /// Past the ceiling, a union keeps its first branch whole and the tags of the rest; then depth goes after all.
     fn required_part(&self, at: usize) -> (Extent, Size) {
         let prose = if self.wording == Wording::Brief { 0 } else { self.head_start(at) };
-        let ceiling = if self.slots[at].required { REQUIRED_TOKENS * PER_TOKEN } else { self.budget };
-        let attempt = |required, allowance| {
-            let extent = Extent { optional: 0, required, prose, extras: false };
-            Some((extent, self.measure(at, extent, allowance)?))
+        let attempt = |(required, whole_branches)| {
+            let extent = Extent { optional: 0, required, whole_branches, prose, examples: false };
+            let size = self.measure(
+                at,
+                extent,
+                if required == 0 { UNLIMITED } else { REQUIRED_TOKENS * PER_TOKEN },
+            )?;
+            Some((extent, Size { can_grow: size.can_grow && whole_branches == UNLIMITED, ..size }))
         };
-        let mut attempts =
-            [(DEEPEST, ceiling), (8, ceiling), (4, ceiling), (2, ceiling), (0, UNLIMITED)].into_iter();
-        attempts
-            .find_map(|(required, allowance)| attempt(required, allowance))
-            .unwrap_or((Extent::ALL, Size::default()))
+        let attempts = [(DEEPEST, UNLIMITED), (DEEPEST, 1), (8, 1), (4, 1), (2, 1), (0, 1)];
+        attempts.into_iter().find_map(attempt).unwrap_or((Extent::ALL, Size::default()))
     }
 
     fn measure(&self, at: usize, extent: Extent, allowance: usize) -> Option<Size> {
@@ -225,14 +217,21 @@ impl<'a> Fitter<'a> {
             _ => None,
         });
         let is_conditional = slot.target == Target::Member { required: true } && !slot.required;
+        let conditional = is_conditional.then(|| "Required if there is a body.".to_owned());
         let original = slot
             .key
             .as_ref()
             .filter(|key| names::loses_letters(key))
             .map(|key| format!("The API calls it {key}."));
-        [content, is_conditional.then(|| "Required if there is a body.".to_owned()), original]
-            .into_iter()
-            .flatten()
+        let is_last_member = matches!(slot.target, Target::Member { .. })
+            && self.slots.last().is_some_and(|last| last.name == slot.name);
+        let fewest = body
+            .filter(|_| is_last_member)
+            .and_then(|body| self.schemas.get(body.schema).fact(Fact::MinProperties));
+        let fewest = fewest
+            .filter(|count| count.as_f64() > Some(0.0))
+            .map(|count| format!("The body needs at least {count} of its arguments."));
+        [content, conditional, original, fewest].into_iter().flatten()
     }
 }
 

@@ -14,7 +14,7 @@ pub(super) use budget::{Shown, show};
 use serde::Deserialize;
 
 use super::Tool;
-use crate::json::write_string;
+use crate::json::{push_ascii, write_string};
 use crate::{DiagnosticCode, Error, Language, Result};
 
 /// A provider's format for tool definitions.
@@ -63,7 +63,7 @@ pub(super) fn write_all(tools: &[Arc<Tool>], dialect: Dialect, strict: bool) -> 
     let mut strict_mode = strict::Mode::of(dialect).filter(|_| strict);
     let size: usize =
         tools.iter().map(|tool| tool.input_schema().len() + tool.description().len() + 256).sum();
-    let mut out = String::with_capacity(size + 2);
+    let (mut out, mut quoted) = (String::with_capacity(size + 2), String::new());
     out.push('[');
     for (index, tool) in tools.iter().enumerate() {
         let strict_schema = strict_mode
@@ -83,8 +83,11 @@ pub(super) fn write_all(tools: &[Arc<Tool>], dialect: Dialect, strict: bool) -> 
             tool.name(),
             r#"","description":"#,
         ]);
-        write_string(&mut out, tool.description());
-        out.extend([",", schema_key, &schema, after_schema]);
+        quoted.clear();
+        write_string(&mut quoted, tool.description());
+        [&quoted, ",", schema_key, &schema, after_schema]
+            .into_iter()
+            .for_each(|json| push_ascii(&mut out, json));
         match dialect {
             _ if strict_schema.is_some() => out.push_str(r#","strict":true"#),
             // Left unsaid, Responses makes a tool strict by itself, and the model invents every optional argument.

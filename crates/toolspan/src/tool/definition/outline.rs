@@ -2,6 +2,8 @@
 //!
 //! Whatever is left out makes the outline looser, never stricter, than the schema that arguments are checked by.
 
+use std::borrow::Cow;
+
 use foldhash::HashSet;
 
 use super::pen::Pen;
@@ -12,7 +14,6 @@ use crate::schema::{Fact, Others, Pattern, Rule, Schema, SchemaId, Schemas, Type
 pub(super) const UNLIMITED: usize = usize::MAX / 2;
 /// Gemini refuses schemas nested more than 32 deep.
 pub(super) const DEEPEST: usize = 28;
-const LONG_LIST: usize = 30;
 const LONGEST_NESTED_PROSE: usize = 300;
 const LONGEST_EXAMPLE: usize = 60;
 const LONGEST_DEFAULT: usize = 200;
@@ -24,14 +25,21 @@ pub(super) struct Extent {
     pub optional: usize,
     /// Levels of nesting within which required members are shown.
     pub required: usize,
+    /// How many branches of a union show their required members beyond the first level.
+    pub whole_branches: usize,
     /// Levels of members that keep their descriptions.
     pub prose: usize,
-    /// Examples, and long lists of values for optional members.
-    pub extras: bool,
+    pub examples: bool,
 }
 
 impl Extent {
-    pub const ALL: Self = Self { optional: UNLIMITED, required: DEEPEST, prose: UNLIMITED, extras: true };
+    pub const ALL: Self = Self {
+        optional: UNLIMITED,
+        required: DEEPEST,
+        whole_branches: UNLIMITED,
+        prose: UNLIMITED,
+        examples: true,
+    };
 }
 
 #[derive(Clone, Copy)]
@@ -40,7 +48,6 @@ struct At {
     level: usize,
     /// Schemas passed on the way here.
     nesting: usize,
-    is_required: bool,
 }
 
 /// What an argument says about itself, over what its schema says.
@@ -90,7 +97,7 @@ impl<'a> Outline<'a> {
         extent: Extent,
     ) -> Result<(), Overflow> {
         self.extent = extent;
-        self.schema(schema, schema.evident_types(), heading, At { level: 0, nesting: 0, is_required: true })
+        self.schema(schema, schema.evident_types(), heading, At { level: 0, nesting: 0 })
     }
 
     /// A subschema with its own description, which is left out if it only repeats `name` or an earlier one.
@@ -124,30 +131,43 @@ impl<'a> Outline<'a> {
     ) -> Result<(), Overflow> {
         self.pen.open('{');
         self.types(types);
-        if !heading.description.is_empty() {
+        let description: Cow<'_, str> = match &schema.pattern {
+            Some(Pattern { source, portable: false }) => {
+                format!("{} Pattern: {source}", heading.description).into()
+            }
+            _ => heading.description.into(),
+        };
+        if !description.is_empty() {
             self.pen.keyword("description");
-            self.pen.prose(heading.description);
+            self.pen.prose(description.trim_start());
         }
         self.constraints(schema, heading, at);
         if self.pen.spent > self.allowance {
             return Err(Overflow);
         }
-        let is_open = self.ancestors.contains(&schema.identity())
-            || at.nesting >= DEEPEST.min(self.extent.required + 3);
-        if is_open {
-            self.omissions += 1;
-        } else {
-            self.ancestors.push(schema.identity());
+        // A schema inside itself shows once more what it requires, and after that only its type.
+        let repeats = self.ancestors.iter().filter(|ancestor| **ancestor == schema.identity()).count();
+        let is_open = repeats > 1 || at.nesting >= DEEPEST.min(self.extent.required + 3);
+        let (extent, was_trimmed) = (self.extent, self.is_trimmed);
+        if repeats > 0 {
+            self.extent.optional = extent.optional.min(at.level);
+        }
+        self.omissions += usize::from(is_open);
+        self.ancestors.push(schema.identity());
+        if !is_open {
             self.object(schema, at)?;
             self.alternatives(schema, at)?;
         }
         // Several providers refuse an array without `items`.
         if types.contains(Types::ARRAY) {
+            let ends = |id: &SchemaId| !self.schemas.get(*id).evident_types().contains(Types::ARRAY);
+            let items = schema.items.filter(|id| !is_open || ends(id)).unwrap_or(SchemaId::ANY);
             self.pen.keyword("items");
-            self.unnamed(schema.items.filter(|_| !is_open).unwrap_or(SchemaId::ANY), at)?;
+            self.unnamed(items, if is_open { At { nesting: DEEPEST, ..at } } else { at })?;
         }
-        if !is_open {
-            self.ancestors.pop();
+        self.ancestors.pop();
+        if repeats > 0 {
+            (self.extent, self.is_trimmed) = (extent, was_trimmed);
         }
         self.pen.close('}');
         Ok(())
@@ -168,16 +188,13 @@ impl<'a> Outline<'a> {
     }
 
     fn constraints(&mut self, schema: &Schema, heading: &Heading<'_>, at: At) {
-        match &schema.values {
-            Some(values) if self.extent.extras || at.is_required || values.len() <= LONG_LIST => {
-                self.has_odd_values |=
-                    values.iter().any(|value| !matches!(value, Node::String(_) | Node::Number(_)));
-                self.pen.keyword("enum");
-                self.pen.open('[');
-                values.iter().for_each(|value| self.pen.value(value));
-                self.pen.close(']');
-            }
-            values => self.omissions += usize::from(values.is_some()),
+        if let Some(values) = &schema.values {
+            self.has_odd_values |=
+                values.iter().any(|value| !matches!(value, Node::String(_) | Node::Number(_)));
+            self.pen.keyword("enum");
+            self.pen.open('[');
+            values.iter().for_each(|value| self.pen.value(value));
+            self.pen.close(']');
         }
         for (fact, value) in
             schema.facts.iter().filter(|(fact, value)| is_worth_showing(schema, *fact, value))
@@ -198,7 +215,7 @@ impl<'a> Outline<'a> {
         }
         let example = heading.example.or(schema.fact(Fact::Example)).and_then(Node::as_str);
         if let Some(example) = example.filter(|example| {
-            self.extent.extras && at.level <= self.extent.prose && adds_something(example, schema, heading)
+            self.extent.examples && at.level <= self.extent.prose && adds_something(example, schema, heading)
         }) {
             self.pen.keyword("examples");
             self.pen.open('[');
@@ -224,12 +241,7 @@ impl<'a> Outline<'a> {
             self.pen.open('{');
             for (member, schema) in shown.clone() {
                 self.pen.key(&member.name);
-                self.nested(
-                    schema,
-                    schema.evident_types(),
-                    &member.name,
-                    At { level: at.level + 1, is_required: member.required, ..at },
-                )?;
+                self.nested(schema, schema.evident_types(), &member.name, At { level: at.level + 1, ..at })?;
             }
             self.pen.close('}');
             let mut required = shown.filter(|(member, _)| member.required).peekable();
@@ -289,17 +301,28 @@ impl<'a> Outline<'a> {
         Ok(())
     }
 
-    /// With their members hidden, all the objects of a union look the same, and one stands for the rest.
     fn union(&mut self, branches: &[SchemaId], at: At) -> Result<(), Overflow> {
-        let hides_members = at.level >= self.extent.optional && at.nesting + 1 >= self.extent.required;
-        let is_object =
-            |id: &SchemaId| hides_members && self.schemas.get(*id).evident_types() == Types::OBJECT;
-        if branches.iter().filter(|id| is_object(id)).count() < 2 {
-            return self.list("anyOf", branches, at);
+        let (schemas, extent) = (self.schemas, self.extent);
+        // With their members hidden, all the objects of a union look the same, and one stands for the rest.
+        let hides_members = at.level >= extent.optional && at.nesting + 1 >= extent.required;
+        let is_blank = |id: SchemaId| hides_members && schemas.get(id).evident_types() == Types::OBJECT;
+        let first_blank = branches.iter().copied().find(|id| is_blank(*id));
+        self.pen.keyword("anyOf");
+        self.pen.open('[');
+        for (index, id) in branches.iter().copied().enumerate() {
+            if index == extent.whole_branches {
+                self.extent.required = extent.required.min(at.nesting + 2);
+            }
+            match is_blank(id) {
+                true if Some(id) == first_blank => self.unnamed(SchemaId::OBJECT, at)?,
+                true => {}
+                false => self.unnamed(id, at)?,
+            }
         }
-        self.is_trimmed = true;
-        let others = branches.iter().copied().filter(|id| !is_object(id));
-        self.list("anyOf", &[SchemaId::OBJECT].into_iter().chain(others).collect::<Vec<_>>(), at)
+        self.pen.close(']');
+        self.omissions += usize::from(first_blank.is_some());
+        self.extent = extent;
+        Ok(())
     }
 
     fn rules(&mut self, rules: &[Rule], at: At) -> Result<(), Overflow> {
@@ -360,7 +383,9 @@ pub(super) fn repeats(text: &str, name: &str) -> bool {
 }
 
 fn is_worth_showing(schema: &Schema, fact: Fact, value: &Node) -> bool {
-    let is_machine_limit = || value.as_f64().is_some_and(|bound| bound.abs() >= f64::from(i32::MAX));
+    let is_machine_limit = |bound: f64| {
+        bound.abs() >= 9e15 || [2_147_483_647.0, -2_147_483_648.0, 4_294_967_295.0].contains(&bound)
+    };
     match fact {
         _ if schema.binary => false,
         Fact::Example => false,
@@ -375,7 +400,7 @@ fn is_worth_showing(schema: &Schema, fact: Fact, value: &Node) -> bool {
         }
         Fact::UniqueItems => value.as_flag() == Some(true),
         Fact::MinLength | Fact::MinItems | Fact::MinProperties => value.as_f64() > Some(0.0),
-        _ => !is_machine_limit(),
+        _ => !value.as_f64().is_some_and(is_machine_limit),
     }
 }
 
