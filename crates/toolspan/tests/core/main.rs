@@ -1,4 +1,16 @@
 //! The core's tests, through its public interface. One binary, so that it is linked once.
 
 mod cases;
+mod definitions;
+mod documents;
+mod env;
+mod filters;
+mod limits;
+mod names;
+mod pins;
+mod properties;
+mod references;
+mod refusals;
+mod servers;
+mod strict;
 mod support;
