@@ -1,0 +1,20 @@
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+sys.path.append(str(ROOT / "examples"))
+from demo import serving  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def judge_url():
+    with serving(ROOT / "tests/judge/app.py") as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def sample_url():
+    with serving(ROOT / "examples/sample_api.py") as url:
+        yield url

@@ -1,0 +1,106 @@
+import json
+import os
+import pty
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from toolspan.cli import main
+
+ORDER = ["create_order", "book_id=2", "copies=1", "customer=ada"]
+
+
+@pytest.fixture
+def run(sample_url):
+    def run(command, *words, **settings):
+        runner = CliRunner(env={"SHOP_TOKEN": "demo-token"})
+        return runner.invoke(main, [command, sample_url, *words, "--token", "env:SHOP_TOKEN"], **settings)
+
+    return run
+
+
+def test_list(run):
+    listed = json.loads(run("list", "--json", "--methods", "post", "--names", "pascal").stdout)
+    assert [[tool[key] for key in ("id", "name", "method", "path")] for tool in listed] == [
+        ["create_order", "CreateOrder", "POST", "/orders"]
+    ]
+    assert run("list").stdout.splitlines()[0].split("\t")[:3] == ["list_books", "GET", "/books"]
+
+
+def test_show_and_export(run):
+    assert "book_id\tbody\tinteger\trequired\tThe id of a book" in run("show", "create_order").stdout
+    shown = json.loads(run("show", "create_order", "--json", "--pin", "customer=ada").stdout)
+    assert [argument["name"] for argument in shown["arguments"]] == ["book_id", "copies"]
+    assert [
+        entry["strict"]
+        for entry in json.loads(run("export", "--dialect", "openai-responses", "--strict").stdout)
+    ] == [True, True]
+
+
+def test_call_reads_and_reports_a_failure(run):
+    assert json.loads(run("call", "list_books", "genre=science").stdout)[0]["title"] == "Tide Tables"
+    failed = run("call", "list_books", "genre=poems", "--json")
+    assert (failed.exit_code, json.loads(failed.stdout)["outcome"]) == (1, "invalid_arguments")
+
+
+@pytest.mark.parametrize(
+    ("flags", "typed", "outcome"),
+    [([], "y\n", "ok"), ([], "n\n", "denied"), ([], "", "needs_approval"), (["--yes"], "", "ok")],
+)
+def test_call_asks_before_a_write(run, flags, typed, outcome):
+    ran = run("call", *ORDER, "--json", *flags, input=typed)
+    assert (json.loads(ran.stdout[ran.stdout.index("{") :])["outcome"], ran.exit_code) == (
+        outcome,
+        int(outcome != "ok"),
+    )
+    assert "demo-token" not in ran.output
+
+
+def test_dry_run_prints_the_masked_request(run):
+    printed = run("call", *ORDER, "--dry-run").stdout
+    assert "authorization: Bearer ***" in printed
+    assert printed.endswith('\n\n{"book_id":2,"copies":1,"customer":"ada"}\n')
+
+
+def test_with_no_source_the_environment_names_it(sample_url):
+    runner = CliRunner(env={"OPENAPI_URL": sample_url, "OPENAPI_BEARER_TOKEN": "demo-token"})
+    assert runner.invoke(main, ["call", "list_books", "genre=history"]).exit_code == 0
+    assert runner.invoke(main, ["show", "list_books"]).stdout.startswith("list_books: GET /books")
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["list", "nowhere.yaml"], "No such file"),
+        (["list"], "OPENAPI_URL is not set"),
+        (["list", __file__], "line"),
+        (["list", "a.yaml", "--token", "sk-literal"], "env:NAME or file:PATH"),
+        (["list", "a.yaml", "--token", "env:UNSET_NAME"], "UNSET_NAME is not set"),
+        (["call"], "Expected [SOURCE] TOOL"),
+    ],
+)
+def test_bad_input_gets_a_plain_message(words, cause):
+    ran = CliRunner().invoke(main, words, catch_exceptions=False)
+    assert ran.exit_code != 0
+    assert cause in ran.stderr
+    assert "sk-literal" not in ran.output
+
+
+def test_a_terminal_gets_a_table_in_which_a_specs_text_stays_text(tmp_path):
+    spec = {
+        "openapi": "3.1.0",
+        "paths": {"/a\x1b]0;title\x07": {"get": {"operationId": "run", "summary": "[red]hi[/red]"}}},
+    }
+    (tmp_path / "spec.json").write_text(json.dumps(spec))
+    terminal, device = pty.openpty()
+    subprocess.run(
+        [sys.executable, "-m", "toolspan", "list", tmp_path / "spec.json"], stdout=device, check=True
+    )
+    screen = os.read(terminal, 65536).decode()
+    os.close(terminal)
+    os.close(device)
+    assert "Method" in screen
+    assert "[red]hi[/red]" in screen
+    assert "\x1b]" not in screen

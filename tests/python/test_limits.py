@@ -1,0 +1,54 @@
+"""Input past a limit is refused under a cap on memory and time, and on a thread's small stack."""
+
+import subprocess
+import sys
+
+import pytest
+
+PROGRAM = """
+import resource, threading, toolspan
+resource.setrlimit(resource.RLIMIT_AS, (1536 << 20, 1536 << 20))
+threading.stack_size(512 << 10)
+
+def taking(schema, **schemas):
+    body = {{"content": {{"application/json": {{"schema": schema}}}}}}
+    paths = {{"/a": {{"post": {{"operationId": "run", "requestBody": body}}}}}}
+    return {{"openapi": "3.1.0", "servers": [{{"url": "https://api.test"}}], "paths": paths, "s": schemas}}
+
+def run():
+    try:
+        print({attempt})
+    except toolspan.ToolspanError as error:
+        print(error.kind)
+
+thread = threading.Thread(target=run)
+thread.start()
+thread.join()
+"""
+LAUGHS = "'l0: &l0 [1]\\n' + ''.join(f'l{n}: &l{n} [*l{n - 1}, *l{n - 1}]\\n' for n in range(1, 60))"
+DOUBLING = "{f'{n}': {'required': ['l', 'r'], 'properties': dict.fromkeys('lr', {'$ref': f'#/s/{n + 1}'})} for n in range(5000)}"
+RECURSIVE = "taking({'$ref': '#/s/a'}, a={'anyOf': [{'type': 'string'}, {'items': {'$ref': '#/s/a'}}]})"
+NESTED = """'{"openapi": "3.1.0", "paths": {"/": {"get": {"parameters": [{"name": "a", "in": "query", "schema": ' \
++ '{"items": ' * 190 + '{}' + '}' * 190 + '}]}}}}'"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+@pytest.mark.parametrize(
+    ("attempt", "printed"),
+    [
+        ("toolspan.load('/dev/zero')", "limit_exceeded"),
+        ("toolspan.parse('a: ' + '[' * 1_000_000)", "limit_exceeded"),
+        (f"toolspan.parse({LAUGHS})", "limit_exceeded"),
+        (f"len(toolspan.load(taking({{'$ref': '#/s/0'}}, **{DOUBLING})).definitions('openai', True))", "1"),
+        (
+            f"toolspan.load({RECURSIVE}).request('run', '{{\"body\": ' + '[' * 63 + '{{}}' + ']' * 63 + '}}')",
+            "invalid_arguments",
+        ),
+        (f"toolspan.parse({NESTED}).diagnostics", "[]"),
+    ],
+)
+def test_under_a_cap(attempt, printed):
+    run = subprocess.run(
+        [sys.executable, "-c", PROGRAM.format(attempt=attempt)], capture_output=True, text=True, timeout=60
+    )
+    assert (run.stdout.strip(), run.stderr) == (printed, "")
