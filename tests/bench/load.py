@@ -1,0 +1,50 @@
+"""Times one contestant from spec text to all definitions, in this fresh process.
+
+Usage: load.py CONTESTANT SPEC RUNS [FILE FOR THE DEFINITIONS]
+"""
+
+import json
+import resource
+import statistics
+import sys
+import time
+from pathlib import Path
+
+
+def toolspan(text):
+    import toolspan
+
+    return toolspan.parse(text).definitions("anthropic")
+
+
+def peer(text):
+    import logging
+
+    from openapi_llm.core.schema_conversion import anthropic_converter
+    from openapi_llm.core.spec import OpenAPISpecification
+
+    logging.disable()
+    return anthropic_converter(OpenAPISpecification.from_str(text))
+
+
+convert, text = (
+    {"toolspan": toolspan, "peer": peer}[sys.argv[1]],
+    Path(sys.argv[2]).read_text(encoding="utf-8"),
+)
+times, peak = [], 0
+for _ in range(1 + int(sys.argv[3])):
+    definitions = None
+    started = time.perf_counter()
+    definitions = convert(text)
+    times.append((time.perf_counter() - started) * 1000)
+    peak = peak or resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
+        2**20 if sys.platform == "darwin" else 2**10
+    )
+
+if len(sys.argv) > 4:
+    Path(sys.argv[4]).write_text(json.dumps(definitions))
+print(
+    json.dumps(
+        {"cold": times[0], "warm": statistics.median(times[1:]), "peak": peak, "tools": len(definitions)}
+    )
+)
