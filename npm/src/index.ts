@@ -1,3 +1,4 @@
+export { check } from "./check.js";
 export { ToolspanError } from "./error.js";
 export type { Approver, Context, Fetch, HostOptions } from "./host.js";
 export { fromEnv, type LoadOptions, load, parse, type Source } from "./load.js";
@@ -12,6 +13,7 @@ export type {
   Diagnostic,
   Dialect,
   Filters,
+  Finding,
   Location,
   LogEntry,
   Outcome,

@@ -5,7 +5,7 @@ import { Host } from "./host.js";
 import { Request } from "./request.js";
 import { Result } from "./result.js";
 import { type InputSchema, Tool } from "./tool.js";
-import type { CallOptions as CoreCallOptions, Diagnostic, Dialect, Filters } from "./types.js";
+import type { CallOptions as CoreCallOptions, Diagnostic, Dialect, Filters, Finding } from "./types.js";
 import { Handle } from "./wasm.js";
 
 /** An object, or JSON text, which keeps the digits that a number would round. */
@@ -93,6 +93,11 @@ export class Toolset implements Iterable<Tool> {
   /** What was skipped or changed, and why. */
   get diagnostics(): Diagnostic[] {
     return JSON.parse(this.#core.use((core) => core.diagnostics()));
+  }
+
+  /** Findings about its specs, and advice on its tools under its options, the gravest first. */
+  check(): Finding[] {
+    return JSON.parse(this.#core.use((core) => core.check()));
   }
 
   /** One entry for each tool, in the provider's format. */

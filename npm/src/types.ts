@@ -242,6 +242,32 @@ export interface Location {
 /** What went wrong, in a form that programs can rely on. */
 export type ErrorKind = "unreadable" | "syntax" | "not_openapi" | "limit_exceeded" | "invalid_option" | "name_clash" | "unknown_tool" | "invalid_arguments" | "missing_context" | "no_server" | "forbidden_url" | "misuse" | "internal";
 
+/** One thing to put right or to consider, and where. */
+export interface Finding {
+  /** The stable kind. */
+  readonly code: FindingCode;
+  /** How much it matters. */
+  readonly severity: Severity;
+  /** What is wrong, for a person. */
+  readonly message: string;
+  /** How to put it right. */
+  readonly fix: string;
+  /** The document's path or URL, if it has one. */
+  readonly file: string | null;
+  /** Counted from 1. */
+  readonly line: number;
+  /** Counted from 1, in characters. */
+  readonly column: number;
+  /** The JSON Pointer of the value there; empty for the whole document. */
+  readonly pointer: string;
+}
+
+/** The kind of a [`Finding`]. */
+export type FindingCode = "invalid_syntax" | "not_openapi" | "limit_exceeded" | "missing_field" | "unknown_field" | "conflicting_field" | "wrong_type" | "invalid_value" | "invalid_name" | "duplicate_item" | "broken_reference" | "unused_broken_reference" | "unfetched_reference" | "duplicate_key" | "duplicate_parameter" | "irregular_name" | "undeclared_placeholder" | "undeclared_security_scheme" | "skipped_operation" | "skipped_parameter" | "loosened_schema" | "renamed_tool" | "ignored_server" | "unmatched_filter" | "credential_in_spec" | "unapproved_write" | "uncovered_by_context" | "missing_description" | "vague_description" | "promised_parameter" | "confusable_tools" | "long_name" | "version_in_name" | "name_not_verb_first" | "unfollowed_pages" | "too_many_tools" | "token_cost";
+
+/** How much a [`Finding`] matters. */
+export type Severity = "error" | "warning" | "advice";
+
 /** One request that was sent, and what came of it. */
 export interface LogEntry {
   /** The HTTP method. */

@@ -1,5 +1,6 @@
 """Turns an OpenAPI document into tools that an AI agent can call, and runs those calls safely."""
 
+from ._check import acheck, check
 from ._errors import ToolspanError
 from ._load import LoadOptions, aload, from_env, load, parse
 from ._request import Proposal, Request
@@ -13,6 +14,7 @@ from ._types import (
     Diagnostic,
     Dialect,
     Filters,
+    Finding,
     Location,
     LogEntry,
     Outcome,
@@ -27,6 +29,7 @@ __all__ = [
     "Diagnostic",
     "Dialect",
     "Filters",
+    "Finding",
     "LoadOptions",
     "Location",
     "LogEntry",
@@ -39,7 +42,9 @@ __all__ = [
     "ToolOptions",
     "Toolset",
     "ToolspanError",
+    "acheck",
     "aload",
+    "check",
     "combine",
     "from_env",
     "load",

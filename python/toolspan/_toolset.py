@@ -13,7 +13,7 @@ from ._host import Context, Host, wants_log
 from ._request import Request
 from ._result import Result
 from ._tool import Tool
-from ._types import Auth, Diagnostic, Dialect, Filters
+from ._types import Auth, Diagnostic, Dialect, Filters, Finding
 
 Arguments: TypeAlias = Mapping[str, Any] | str | None
 
@@ -50,6 +50,10 @@ class Toolset:
         """What was skipped or changed, and why."""
         notes = json.loads(self._core.diagnostics())
         return [Diagnostic(note["code"], note["message"], location_of(note["location"])) for note in notes]
+
+    def check(self) -> list[Finding]:
+        """Findings about its specs, and advice on its tools under its options, the gravest first."""
+        return [Finding(**finding) for finding in json.loads(_core.check_toolset(self._core))]
 
     def definitions(self, dialect: Dialect, strict: bool = False) -> list[Any]:
         """One entry for each tool, in the provider's format."""

@@ -301,6 +301,73 @@ ErrorKind: TypeAlias = Literal[
 """What went wrong, in a form that programs can rely on."""
 
 
+class Finding(NamedTuple):
+    """One thing to put right or to consider, and where."""
+
+    code: FindingCode
+    """The stable kind."""
+    severity: Severity
+    """How much it matters."""
+    message: str
+    """What is wrong, for a person."""
+    fix: str
+    """How to put it right."""
+    file: str | None
+    """The document's path or URL, if it has one."""
+    line: int
+    """Counted from 1."""
+    column: int
+    """Counted from 1, in characters."""
+    pointer: str
+    """The JSON Pointer of the value there; empty for the whole document."""
+
+
+FindingCode: TypeAlias = Literal[
+    "invalid_syntax",
+    "not_openapi",
+    "limit_exceeded",
+    "missing_field",
+    "unknown_field",
+    "conflicting_field",
+    "wrong_type",
+    "invalid_value",
+    "invalid_name",
+    "duplicate_item",
+    "broken_reference",
+    "unused_broken_reference",
+    "unfetched_reference",
+    "duplicate_key",
+    "duplicate_parameter",
+    "irregular_name",
+    "undeclared_placeholder",
+    "undeclared_security_scheme",
+    "skipped_operation",
+    "skipped_parameter",
+    "loosened_schema",
+    "renamed_tool",
+    "ignored_server",
+    "unmatched_filter",
+    "credential_in_spec",
+    "unapproved_write",
+    "uncovered_by_context",
+    "missing_description",
+    "vague_description",
+    "promised_parameter",
+    "confusable_tools",
+    "long_name",
+    "version_in_name",
+    "name_not_verb_first",
+    "unfollowed_pages",
+    "too_many_tools",
+    "token_cost",
+]
+"""The kind of a [`Finding`]."""
+
+
+Severity: TypeAlias = Literal["error", "warning", "advice"]
+"""How much a [`Finding`] matters."""
+
+
 class LogEntry(NamedTuple):
     """One request that was sent, and what came of it."""
 

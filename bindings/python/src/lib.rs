@@ -1,5 +1,6 @@
 //! `toolspan._core`. It converts, and decides nothing: data crosses as JSON text, with bodies beside it as bytes.
 
+mod check;
 mod machine;
 mod toolset;
 
@@ -41,5 +42,5 @@ fn from_env(variables: BTreeMap<String, String>, environment: BTreeMap<String, S
 #[pymodule]
 mod _core {
     #[pymodule_export]
-    use super::{from_env, machine::Machine, toolset::Toolset};
+    use super::{check::check, check::check_toolset, from_env, machine::Machine, toolset::Toolset};
 }

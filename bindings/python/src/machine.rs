@@ -15,6 +15,7 @@ const LONG_WORK_BYTES: usize = 64 << 10;
 enum Kind {
     Call(toolspan::Machine<CallResult>),
     Load(toolspan::Machine<toolspan::Toolset>),
+    Check(toolspan::Machine<Vec<toolspan::Finding>>),
     Closed,
 }
 
@@ -27,6 +28,12 @@ type Crossing = (String, Option<Py<PyBytes>>, Py<PyAny>);
 impl From<toolspan::Machine<CallResult>> for Machine {
     fn from(machine: toolspan::Machine<CallResult>) -> Self {
         Self(Kind::Call(machine).into())
+    }
+}
+
+impl From<toolspan::Machine<Vec<toolspan::Finding>>> for Machine {
+    fn from(machine: toolspan::Machine<Vec<toolspan::Finding>>) -> Self {
+        Self(Kind::Check(machine).into())
     }
 }
 
@@ -83,6 +90,9 @@ impl Machine {
                 Ok(step) => step,
                 Err(toolset) => return Ok((json(&Step::Done(())), None, Toolset(toolset).into_py_any(py)?)),
             },
+            Kind::Check(check) => {
+                return Ok((json(&py.detach(|| check.resume(reply, now)).map_err(Error)?), None, py.None()));
+            }
             Kind::Closed => return Err(misuse().into()),
         };
         let end = match &step {

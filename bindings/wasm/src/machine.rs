@@ -7,6 +7,7 @@ use crate::{Result, json};
 enum Kind {
     Call(toolspan::Machine<CallResult>),
     Load(toolspan::Machine<toolspan::Toolset>),
+    Check(toolspan::Machine<Vec<toolspan::Finding>>),
 }
 
 /// Each way of resuming it gives the next step as JSON, the body of its request, and what it ends with: a
@@ -17,6 +18,12 @@ pub struct Machine(Kind);
 impl From<toolspan::Machine<CallResult>> for Machine {
     fn from(machine: toolspan::Machine<CallResult>) -> Self {
         Self(Kind::Call(machine))
+    }
+}
+
+impl From<toolspan::Machine<Vec<toolspan::Finding>>> for Machine {
+    fn from(machine: toolspan::Machine<Vec<toolspan::Finding>>) -> Self {
+        Self(Kind::Check(machine))
     }
 }
 
@@ -45,6 +52,7 @@ impl Machine {
     fn resume(&mut self, reply: Reply, now: f64) -> Result<Vec<JsValue>> {
         let step = match &mut self.0 {
             Kind::Call(call) => call.resume(reply, now)?,
+            Kind::Check(check) => return Ok(vec![json(&check.resume(reply, now)?).into()]),
             Kind::Load(load) => match load.resume(reply, now)?.pause() {
                 Ok(step) => step,
                 Err(toolset) => {

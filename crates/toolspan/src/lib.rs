@@ -30,6 +30,7 @@
 
 mod address;
 mod call;
+mod check;
 mod diagnostic;
 mod document;
 mod error;
@@ -49,6 +50,7 @@ mod tool;
 pub use call::{
     CallResult, Data, Failure, LogEntry, Machine, Outcome, Outgoing, Proposal, Reply, Response, Step,
 };
+pub use check::{Finding, FindingCode, Severity, check};
 pub use diagnostic::{Diagnostic, DiagnosticCode};
 pub use document::Content;
 pub use error::{Error, ErrorKind, Location, Result};

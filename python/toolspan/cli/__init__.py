@@ -8,6 +8,7 @@ import click
 
 from .._errors import ToolspanError
 from .call import call
+from .check import check
 from .tools import export, list_tools, show
 
 
@@ -21,7 +22,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[list_tools, show, export, call],
+    commands=[list_tools, show, export, call, check],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="toolspan", prog_name="toolspan")

@@ -26,6 +26,7 @@ pub use log::LogEntry;
 pub(crate) use machine::Host;
 pub use machine::Machine;
 use oauth::Authorizer;
+pub(crate) use pages::{fold, page_argument};
 pub(crate) use result::describe_failure;
 pub use result::{CallResult, Data, Outcome};
 pub use step::{Failure, Outgoing, Proposal, Reply, Response, Step};

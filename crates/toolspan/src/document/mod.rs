@@ -23,13 +23,15 @@ use crate::{Diagnostic, DiagnosticCode, Location, limits};
 /// An object with more entries than this is looked up through an index.
 const SCANNED_ENTRIES: usize = 32;
 
+pub(crate) type Note = (Place, DiagnosticCode, String);
+
 pub(crate) struct Documents {
     /// The root comes first.
     list: Vec<Document>,
     /// For each URL, its place in the list or the reason that it has none.
     fetched: HashMap<Url, Result<u32, String>>,
     indexes: Mutex<HashMap<usize, HashMap<Text, usize>>>,
-    notes: Mutex<BTreeSet<(Place, DiagnosticCode, String)>>,
+    notes: Mutex<BTreeSet<Note>>,
 }
 
 /// Why a reference could not be followed.
@@ -69,6 +71,10 @@ impl Documents {
 
     pub fn root(&self) -> Spot<'_> {
         self.root_of(0)
+    }
+
+    pub fn roots(&self) -> impl Iterator<Item = Spot<'_>> {
+        (0..self.list.len() as u32).map(|document| self.root_of(document))
     }
 
     fn root_of(&self, document: u32) -> Spot<'_> {
@@ -165,16 +171,14 @@ impl Documents {
     }
 
     /// Everything noted so far, in the order of the text.
+    pub fn notes(&self) -> Vec<Note> {
+        self.roots().for_each(|root| repeats::note(self, root));
+        self.notes.lock().iter().cloned().collect()
+    }
+
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        for document in 0..self.list.len() as u32 {
-            repeats::note(self, self.root_of(document));
-        }
-        let notes = self.notes.lock();
-        let located = notes.iter().map(|(place, code, message)| Diagnostic {
-            code: *code,
-            message: message.clone(),
-            location: Some(self.locate(*place)),
-        });
-        located.collect()
+        let located =
+            |(place, code, message)| Diagnostic { code, message, location: Some(self.locate(place)) };
+        self.notes().into_iter().map(located).collect()
     }
 }

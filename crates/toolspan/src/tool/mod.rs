@@ -123,6 +123,10 @@ impl Tool {
         &self.shown().schema
     }
 
+    pub(crate) fn estimated_tokens(&self) -> usize {
+        self.shown().tokens
+    }
+
     pub(crate) fn options(&self) -> Option<&ToolOptions> {
         self.own.as_ref().map(|own| &own.options)
     }

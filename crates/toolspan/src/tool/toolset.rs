@@ -18,7 +18,7 @@ pub struct Toolset {
     apis: Vec<Arc<Api>>,
     tools: Vec<Arc<Tool>>,
     index: OnceLock<HashMap<Text, usize>>,
-    notes: Vec<Diagnostic>,
+    pub(crate) notes: Vec<Diagnostic>,
 }
 
 impl Toolset {
@@ -105,19 +105,24 @@ impl Toolset {
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         let mut all = self.notes.clone();
         for api in self.distinct_apis() {
-            let tools = || self.tools.iter().filter(|tool| Arc::ptr_eq(&tool.api, api));
-            for tool in tools() {
-                tool.shown();
-                crate::request::note_ignored_server(api, &tool.operation);
-            }
-            let inputs = tools().map(|tool| &tool.signature().inputs);
-            let roots = inputs.flat_map(|inputs| {
-                inputs.parameters.iter().map(|p| p.schema).chain(inputs.body.as_ref().map(|body| body.schema))
-            });
-            api.spec.schemas.convert_all(roots);
+            self.note_flaws(api);
             all.extend(api.spec.documents().diagnostics());
         }
         all
+    }
+
+    /// Reads all that the tools of `api` need, so that every flaw in it is noted.
+    pub(crate) fn note_flaws(&self, api: &Arc<Api>) {
+        let tools = || self.tools.iter().filter(|tool| Arc::ptr_eq(&tool.api, api));
+        for tool in tools() {
+            tool.shown();
+            crate::request::note_ignored_server(api, &tool.operation);
+        }
+        let inputs = tools().map(|tool| &tool.signature().inputs);
+        let roots = inputs.flat_map(|inputs| {
+            inputs.parameters.iter().map(|p| p.schema).chain(inputs.body.as_ref().map(|body| body.schema))
+        });
+        api.spec.schemas.convert_all(roots);
     }
 
     pub(crate) fn distinct_apis(&self) -> impl Iterator<Item = &Arc<Api>> {

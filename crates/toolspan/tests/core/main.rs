@@ -13,4 +13,5 @@ mod references;
 mod refusals;
 mod servers;
 mod strict;
+mod check;
 mod support;

@@ -6,9 +6,11 @@ mod words;
 
 use std::sync::Arc;
 
+pub(crate) use next::page_argument;
 use next::{Next, Pager, link};
 use serde_json::Value;
 use url::Url;
+pub(crate) use words::fold;
 pub(super) use words::{is_about_paging, steps};
 
 use super::result::{Body, describe_failure};

@@ -24,6 +24,18 @@ pub(in crate::call) struct Pager<'a> {
     pub stated: &'a Paging,
 }
 
+/// The argument that picks a page, where the arguments alone show that there are pages.
+pub(crate) fn page_argument(tool: &crate::Tool) -> Option<&str> {
+    let (slots, stated) = (&tool.signature().slots, &Paging::default());
+    let pager = Pager { slots, schemas: &tool.api.spec.schemas, stated };
+    let has_size = pager.slot(&words::SIZES).is_some();
+    let cursors =
+        if has_size { &words::CURSOR_ARGUMENTS[..] } else { &words::CURSOR_ARGUMENTS[..words::SURE_CURSORS] };
+    let offset = || pager.counter_slot(Style::Offset).filter(|_| has_size);
+    let found = pager.counter_slot(Style::Page).or_else(offset).or_else(|| pager.slot(cursors))?;
+    slots.iter().map(|slot| slot.name.as_str()).find(|name| found.name == *name)
+}
+
 impl<'a> Pager<'a> {
     pub fn next(self, page: &Page) -> Option<Next> {
         let all =

@@ -25,6 +25,8 @@ pub(super) const CURSOR_ARGUMENTS: [&str; 19] = [
     "offset",
     "start",
 ];
+/// The rest of `CURSOR_ARGUMENTS` often mean something else.
+pub(super) const SURE_CURSORS: usize = 14;
 pub(super) const AFTER_ID_ARGUMENTS: [&str; 3] = ["startingafter", "afterid", "after"];
 pub(super) const OFFSET_ARGUMENTS: [&str; 6] =
     ["offset", "startat", "skip", "startindex", "pageoffset", "start"];
@@ -91,7 +93,7 @@ const LISTS: [&str; 9] =
     ["data", "items", "results", "values", "value", "records", "entries", "hits", "content"];
 const NOT_LISTS: [&str; 6] = ["errors", "warnings", "warningmessages", "links", "included", "includes"];
 
-pub(super) fn fold(name: &str) -> String {
+pub(crate) fn fold(name: &str) -> String {
     name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
 }
 

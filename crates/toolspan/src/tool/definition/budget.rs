@@ -19,7 +19,12 @@ const REQUIRED_TOKENS: usize = 12_000;
 pub(in crate::tool) struct Shown {
     pub schema: String,
     pub has_odd_values: bool,
+    /// An estimate for the whole definition.
+    pub tokens: usize,
 }
+
+/// A usual name, and the keys around the description and the schema.
+const ENVELOPE_TOKENS: usize = 20;
 
 /// How much the arguments themselves say.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -162,7 +167,12 @@ impl<'a> Fitter<'a> {
             outline.pen.close(']');
         }
         outline.pen.close('}');
-        Ok(Shown { schema: outline.pen.text.unwrap_or_default(), has_odd_values: outline.has_odd_values })
+        let tokens = (outline.pen.spent + prose_cost(self.tool.description())) / PER_TOKEN + ENVELOPE_TOKENS;
+        Ok(Shown {
+            schema: outline.pen.text.unwrap_or_default(),
+            has_odd_values: outline.has_odd_values,
+            tokens,
+        })
     }
 
     fn argument(&self, outline: &mut Outline<'a>, slot: &Slot, extent: Extent) -> Result<(), Overflow> {

@@ -7,7 +7,8 @@ mod typescript;
 use schemars::generate::SchemaSettings;
 use shape::{Declaration, Direction};
 use toolspan::{
-    Argument, CallOptions, Diagnostic, Dialect, ErrorKind, Failure, Filters, LogEntry, Options, Outcome,
+    Argument, CallOptions, Diagnostic, Dialect, ErrorKind, Failure, Filters, Finding, LogEntry, Options,
+    Outcome,
 };
 
 const NOTICE: &str =
@@ -17,7 +18,7 @@ fn main() -> std::io::Result<()> {
     let mut inputs = SchemaSettings::draft2020_12().for_deserialize().into_generator();
     inputs.subschema_for::<(Options, Filters, CallOptions, Dialect, Failure)>();
     let mut outputs = SchemaSettings::draft2020_12().for_serialize().into_generator();
-    outputs.subschema_for::<(Argument, Diagnostic, ErrorKind, LogEntry, Outcome)>();
+    outputs.subschema_for::<(Argument, Diagnostic, ErrorKind, Finding, LogEntry, Outcome)>();
 
     let declared = [(inputs.definitions(), Direction::In), (outputs.definitions(), Direction::Out)];
     let declarations: Vec<Declaration> = declared

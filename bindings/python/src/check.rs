@@ -1,0 +1,23 @@
+use pyo3::prelude::*;
+use toolspan::Source;
+
+use crate::machine::Machine;
+use crate::toolset::Toolset;
+use crate::{LANGUAGE, Result, json};
+
+#[pyfunction]
+pub fn check(
+    source: String,
+    as_file: Option<String>,
+    is_text: bool,
+    options: &str,
+    log: bool,
+) -> Result<Machine> {
+    let source = if is_text { Source::Text(source) } else { Source::Address(source, as_file) };
+    Ok(toolspan::check(source, LANGUAGE.options(options)?).with_log(log).into())
+}
+
+#[pyfunction]
+pub fn check_toolset(py: Python<'_>, toolset: &Toolset) -> String {
+    py.detach(|| json(&toolset.0.check()))
+}

@@ -1,0 +1,118 @@
+//! Tools that get around `from_context`, and so could reach another user's data.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::option;
+use super::words::{is_among, stems};
+use crate::check::{FindingCode, Report};
+use crate::schema::{SchemaId, Schemas};
+use crate::tool::{Api, Fixed};
+use crate::{Tool, suggest};
+
+/// Words that only say how a thing is identified.
+const IDENTIFIERS: &str = "id uuid guid identifier key name number no ref slug x";
+/// Paths that are about the service, or about whoever holds the credential.
+const IMPERSONAL: &str = "health healthz healthcheck ping status version metric live liveness ready readiness \
+    openapi swagger doc me self";
+const MEMBER_LEVELS: usize = 2;
+
+/// What `from_context` fixes anywhere in one API.
+#[derive(Default)]
+struct Guard<'a> {
+    arguments: BTreeSet<&'a str>,
+    /// What those arguments identify: "user" for `user_id`.
+    subjects: HashSet<String>,
+}
+
+pub(super) fn advise(tools: &[&Tool], report: &mut Report) {
+    let mut guards: HashMap<*const Api, Guard<'_>> = HashMap::default();
+    for tool in tools {
+        let guard = guards.entry(Arc::as_ptr(&tool.api)).or_default();
+        let own = tool.options().into_iter().flat_map(|own| own.from_context.keys());
+        for key in tool.api.options.from_context.keys().chain(own) {
+            if guard.arguments.insert(key) {
+                guard.subjects.insert(subject(key.rsplit('/').next().unwrap_or_default()));
+            }
+        }
+    }
+    for tool in tools {
+        let guard = &guards[&Arc::as_ptr(&tool.api)];
+        if guard.arguments.is_empty() {
+            continue;
+        }
+        let (name, from_context) = (tool.name(), option(tool, "from_context"));
+        let fixed = || suggest::listed(guard.arguments.iter().take(super::NAMED_IN_A_MESSAGE));
+        if let Some(alias) = alias(tool, guard) {
+            report.advise(FindingCode::UncoveredByContext, tool, &|| {
+                (
+                    format!("{from_context} fixes {}, but `{name}` lets the model choose `{alias}`", fixed()),
+                    format!("Add `{alias}` to {from_context}, or leave the tool out"),
+                )
+            });
+        } else if !is_covered(tool) && may_reach_others(tool) {
+            report.advise(FindingCode::UncoveredByContext, tool, &|| {
+                (
+                    format!("`{name}` is not held to {} by {from_context}, so it may reach another user's data", fixed()),
+                    "Leave the tool out, or call it with each user's own `auth` so that the API checks access".into(),
+                )
+            });
+        }
+    }
+}
+
+fn subject(name: &str) -> String {
+    let mut words = stems(name);
+    if words.iter().any(|word| !is_among(word, IDENTIFIERS)) {
+        words.retain(|word| !is_among(word, IDENTIFIERS));
+    }
+    let joined = words.concat();
+    joined.strip_suffix("id").filter(|rest| rest.len() > 3).unwrap_or(&joined).to_owned()
+}
+
+/// An argument, or the pointer of a body's member, that names the guarded thing in another spelling.
+fn alias(tool: &Tool, guard: &Guard<'_>) -> Option<String> {
+    let schemas = &tool.api.spec.schemas;
+    tool.signature().slots.iter().find_map(|slot| {
+        if is_alias(&slot.name, slot.schema, schemas, guard) {
+            return Some(slot.name.to_string());
+        }
+        let is_in_body = slot.location == crate::ArgumentLocation::Body;
+        let inner = is_in_body.then(|| nested_alias(slot.schema, schemas, guard, MEMBER_LEVELS))??;
+        Some(slot.key.as_ref().map_or(inner.clone(), |key| format!("/{key}{inner}")))
+    })
+}
+
+fn is_alias(name: &str, schema: SchemaId, schemas: &Schemas, guard: &Guard<'_>) -> bool {
+    // A new user's `name` or `id` is no way to another user, and neither is an object that describes one.
+    let subject = subject(name);
+    guard.subjects.contains(&subject)
+        && !is_among(&subject, IDENTIFIERS)
+        && schemas.get(schema).members().is_empty()
+}
+
+fn nested_alias(id: SchemaId, schemas: &Schemas, guard: &Guard<'_>, levels: usize) -> Option<String> {
+    let levels = levels.checked_sub(1)?;
+    let mut writable =
+        schemas.get(id).members().iter().filter(|member| !schemas.get(member.schema).read_only);
+    writable.find_map(|member| {
+        let inner = match is_alias(&member.name, member.schema, schemas, guard) {
+            true => String::new(),
+            false => nested_alias(member.schema, schemas, guard, levels)?,
+        };
+        Some(format!("/{}{inner}", member.name))
+    })
+}
+
+fn is_covered(tool: &Tool) -> bool {
+    let has_pin = tool.signature().presets.iter().any(|preset| matches!(preset.value, Fixed::Context(_)));
+    has_pin || tool.api.options.headers.values().any(|value| value.contains("{{"))
+}
+
+fn may_reach_others(tool: &Tool) -> bool {
+    let is_impersonal = stems(tool.path()).last().is_none_or(|last| is_among(last, IMPERSONAL));
+    let is_harmless = is_impersonal && !tool.path().contains('{') && !tool.effect().writes;
+    !is_harmless && !tool.signature().inputs.security.waived
+}

@@ -1,0 +1,46 @@
+//! Findings about a spec and its tools: what the standard forbids, what loading had to work around, and what
+//! would make an agent do worse.
+
+mod advice;
+mod credentials;
+mod finding;
+mod loading;
+mod report;
+mod structure;
+
+pub use finding::{Finding, FindingCode, Severity};
+use report::Report;
+
+use crate::load::Loader;
+use crate::{Machine, Options, Source, Toolset};
+
+/// Starts to check a spec, with the other documents that its tools need.
+///
+/// A document that does not load is a finding. A source that cannot be read, or a bad option, is an error.
+pub fn check(source: Source, options: Options) -> Machine<Vec<Finding>> {
+    Machine::new(|host| async move {
+        let read = Loader::read(&host, source, options).await;
+        match read.and_then(|(documents, settings)| Toolset::of(documents, settings)) {
+            Ok(toolset) => Ok(toolset.check()),
+            Err(error) => loading::refusal(error),
+        }
+    })
+}
+
+impl Toolset {
+    /// Findings about its specs, and advice on its tools under its options. The gravest come first.
+    pub fn check(&self) -> Vec<Finding> {
+        let mut report = Report::default();
+        for api in self.distinct_apis() {
+            let documents = api.spec.documents();
+            self.note_flaws(api);
+            let notes = documents.notes();
+            let flawed = structure::check(documents, api.spec.version, &notes, &mut report);
+            loading::report_notes(documents, notes, &flawed, &mut report);
+            credentials::check(documents, &mut report);
+        }
+        loading::report_filters(self, &mut report);
+        advice::give(self, &mut report);
+        report.finish()
+    }
+}
