@@ -1,5 +1,8 @@
 //! What a media type says about its content.
 
+/// How the hosts pass the program's own bytes, which follow in base64.
+pub(crate) const BYTES: &str = "data:application/octet-stream;base64,";
+
 /// The type and subtype in lower case, without parameters.
 pub(crate) fn essence(media_type: &str) -> String {
     media_type.split([';', ',']).next().unwrap_or_default().trim().to_ascii_lowercase()

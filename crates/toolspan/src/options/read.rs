@@ -11,6 +11,9 @@ use serde_json::Value;
 use super::Language;
 use crate::{Error, Result, suggest};
 
+/// How a host writes a function, so that a misspelt callback gets a suggestion like any other option.
+const FUNCTION: &str = "\0function";
+
 pub(crate) fn read<T: DeserializeOwned>(value: &Value, language: Language, path: &str) -> Result<T> {
     T::deserialize(Reader { value, language, path: path.to_owned() })
         .map_err(|fault| Error::option(fault.to_string()))
@@ -115,6 +118,7 @@ impl<'de> Deserializer<'de> for Reader<'de> {
             Value::Number(number) => {
                 number.deserialize_any(visitor).map_err(|_| de::Error::custom("cannot be a number"))
             }
+            Value::String(text) if text == FUNCTION => Err(de::Error::custom("cannot be a function")),
             Value::String(text) => visitor.visit_borrowed_str(text),
             Value::Array(items) => visitor.visit_seq(SeqDeserializer::new(
                 items.iter().enumerate().map(|(at, item)| self.child(&at.to_string(), item)),

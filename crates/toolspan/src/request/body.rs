@@ -1,7 +1,5 @@
 //! The body of a request.
 
-use std::borrow::Cow;
-
 use serde_json::Value;
 
 use super::file::{File, OCTET_STREAM};
@@ -10,7 +8,6 @@ use super::style::{self, Escape, Ledger, SAFE_IN_QUERY, encode, plain};
 use super::values::unwritable;
 use crate::model::{ArgumentLocation, Body, Field, Format, Style};
 use crate::openapi::Spec;
-use crate::schema::{Fact, SchemaId, Schemas};
 use crate::tool::{BODY, Signature};
 use crate::{Result, media};
 
@@ -20,11 +17,7 @@ pub(super) fn write(spec: &Spec, signature: &Signature, values: &Value) -> Resul
     if value.is_null() && !matches!(body.format, Format::Json) {
         return Ok(None);
     }
-    let mut value = Cow::Borrowed(value);
-    if holds_bytes(&value) {
-        bytes_as_base64(&spec.schemas, body.schema, value.to_mut());
-    }
-    content(spec, body, &value).map(Some).map_err(|complaint| unwritable(signature, BODY, &complaint))
+    content(spec, body, value).map(Some).map_err(|complaint| unwritable(signature, BODY, &complaint))
 }
 
 fn content(spec: &Spec, body: &Body, value: &Value) -> Result<(String, Vec<u8>), String> {
@@ -47,7 +40,7 @@ fn content(spec: &Spec, body: &Body, value: &Value) -> Result<(String, Vec<u8>),
             .collect(),
         Format::Form(fields) => form(fields, value)?.into(),
         Format::Text => match plain(value) {
-            text if File::given_bytes(&text).is_some() => File::read(&text)?.bytes,
+            text if text.starts_with(media::BYTES) => File::read(&text)?.bytes,
             text => text.into_owned().into(),
         },
     };
@@ -78,37 +71,4 @@ pub(super) fn form(fields: &[Field], value: &Value) -> Result<String, String> {
         ledger.add(pairs, true)?;
     }
     Ok(ledger.to_form())
-}
-
-fn holds_bytes(value: &Value) -> bool {
-    match value {
-        Value::String(text) => File::given_bytes(text).is_some(),
-        Value::Array(items) => items.iter().any(holds_bytes),
-        Value::Object(members) => members.values().any(holds_bytes),
-        _ => false,
-    }
-}
-
-/// Where the schema asks for base64, the program's bytes go as that, and not as the data URL that they came in.
-fn bytes_as_base64(schemas: &Schemas, id: SchemaId, value: &mut Value) {
-    let schema = schemas.get(id);
-    match value {
-        Value::String(text)
-            if matches!(
-                schema.fact(Fact::Format).and_then(|format| format.as_str()),
-                Some("byte" | "base64")
-            ) =>
-        {
-            *text = File::given_bytes(text).unwrap_or(text).to_owned();
-        }
-        Value::Array(items) => items
-            .iter_mut()
-            .for_each(|item| bytes_as_base64(schemas, schema.items.unwrap_or(SchemaId::ANY), item)),
-        Value::Object(members) => {
-            members
-                .iter_mut()
-                .for_each(|(name, member)| bytes_as_base64(schemas, schema.member_schema(name), member));
-        }
-        _ => {}
-    }
 }

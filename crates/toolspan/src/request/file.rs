@@ -5,9 +5,6 @@ use percent_encoding::percent_decode_str;
 
 pub(super) const OCTET_STREAM: &str = "application/octet-stream";
 
-/// How the hosts pass the program's own bytes.
-const BYTES: &str = "data:application/octet-stream;base64,";
-
 pub(super) struct File {
     pub bytes: Vec<u8>,
     pub media_type: Option<String>,
@@ -37,11 +34,6 @@ impl File {
                 .filter(|media_type| media_type != OCTET_STREAM),
             name: name.map(|name| percent_decode_str(name).decode_utf8_lossy().into_owned()),
         })
-    }
-
-    /// The base64 of bytes that the program gave.
-    pub fn given_bytes(text: &str) -> Option<&str> {
-        text.strip_prefix(BYTES)
     }
 
     /// Its own name, or else `stem` with an extension, by which many APIs tell a file's type.

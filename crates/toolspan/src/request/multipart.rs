@@ -58,7 +58,7 @@ pub(super) fn write(
             parts.push(match item.as_str() {
                 Some(text)
                     if is_file
-                        || File::given_bytes(text).is_some()
+                        || text.starts_with(media::BYTES)
                         || (is_untyped && text.starts_with("data:")) =>
                 {
                     let file = File::read(text)

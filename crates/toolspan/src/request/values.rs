@@ -60,6 +60,7 @@ pub(super) fn check(tool: &Tool, signature: &Signature, arguments: &str, context
         ));
     }
     if complaints.is_empty() {
+        schema::respell(&tool.api.spec.schemas, &signature.validator().root, &mut values);
         return Ok(values);
     }
     complaints.dedup();

@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 pub(crate) use facts::Fact;
 pub(crate) use pattern::Pattern;
-pub(crate) use repair::{Repair, repairs};
+pub(crate) use repair::{Repair, repairs, respell};
 pub(crate) use store::{SchemaId, Schemas};
 pub(crate) use types::Types;
 pub(crate) use validate::{Problem, Validator, problems};

@@ -1,6 +1,7 @@
 //! The core's tests, through its public interface. One binary, so that it is linked once.
 
 mod cases;
+mod check;
 mod definitions;
 mod documents;
 mod env;
@@ -13,5 +14,4 @@ mod references;
 mod refusals;
 mod servers;
 mod strict;
-mod check;
 mod support;

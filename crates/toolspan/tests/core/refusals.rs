@@ -1,7 +1,7 @@
 //! The words of a refusal, which a model or a person must be able to act on.
 
 use serde_json::json;
-use toolspan::Language;
+use toolspan::{CallOptions, Language};
 
 use crate::support::{parse, refusal, request, taking};
 
@@ -42,6 +42,20 @@ fn every_problem_is_listed_by_path_with_what_was_expected() {
             "Invalid arguments for `run`:",
         ]
     );
+}
+
+#[test]
+fn numbers_keep_their_spelling_unless_an_integer_is_wanted() {
+    let list = |kind| json!({ "type": "array", "items": { "type": kind } });
+    let photo = json!({ "type": "string", "format": "byte" });
+    let tools = parse(
+        &taking(json!({ "properties": { "whole": list("integer"), "any": list("number"), "photo": photo } })),
+        json!({}),
+    );
+    let arguments = r#"{"whole": [5.0, -1.25e3, 1e21, 7], "any": [5.0, 1.10], "photo": "data:application/octet-stream;base64,AP8="}"#;
+    let sent = tools.request("run", arguments, &CallOptions::default()).unwrap().request;
+    let expected = r#"{"whole":[5,-1250,1000000000000000000000,7],"any":[5.0,1.10],"photo":"AP8="}"#;
+    assert_eq!(str::from_utf8(sent.body.as_deref().unwrap()), Ok(expected));
 }
 
 #[test]

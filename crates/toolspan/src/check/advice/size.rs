@@ -14,10 +14,8 @@ const MODEST_TOKENS: usize = 10_000;
 pub(super) fn advise(tools: &[&Tool], report: &mut Report) {
     let Some(dearest) = tools.iter().max_by_key(|tool| tool.estimated_tokens()) else { return };
     let (api, count) = (&tools[0].api, tools.len());
-    let narrow = format!(
-        "Keep what the agent needs with `tags` or `operations`, or use `{}()`",
-        api.options.language.spell("on_demand")
-    );
+    let narrow =
+        "Keep what the agent needs with `tags` or `operations`, or narrow each turn with `select`".to_owned();
     if count > COMFORTABLE_TOOLS {
         let effect = match count > MOST_TOOLS {
             true => format!("more than the {MOST_TOOLS} that OpenAI's Chat Completions takes in one request"),
