@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Installs both packages from this repository's git URL into an empty folder, and runs the main job there.
+set -euo pipefail
+root=$(git -C "$(dirname "$0")" rev-parse --show-toplevel)
+folder=$(mktemp -d)
+"$root/.venv/bin/python" "$root/examples/sample_api.py" > "$folder/address" &
+trap 'kill $!; rm -rf "$folder"' EXIT
+cd "$folder"
+
+python3 -m venv env
+env/bin/pip install -q "git+file://$root"
+env/bin/toolspan list "$(cat address)"
+cp "$root"/examples/agent?turn.* .
+env/bin/python agent_turn.py "$(cat address)" | grep customer-7
+
+echo '{ "private": true }' > package.json
+npm install "git+file://$root"
+node agent-turn.mjs "$(cat address)" | grep customer-7
+node -e 'require("toolspan").load(process.argv[1]).then((tools) => process.exit(tools.size === 2 ? 0 : 1))' "$(cat address)"
