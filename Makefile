@@ -44,7 +44,7 @@ corpus: $(BENCH_TOOLS)
 
 FUZZ_SECONDS ?= 300
 fuzz:
-	cargo fuzz --version || cargo install cargo-fuzz
+	cargo fuzz --version || cargo install --locked cargo-fuzz
 	$(PYTHON) fuzz/seed.py
 	cp Cargo.lock fuzz
 	cargo fuzz run -s none load -- -max_total_time=$(FUZZ_SECONDS) -timeout=10
