@@ -79,7 +79,11 @@ impl Document {
             let (kind, message) = match error.past_limit {
                 true => (ErrorKind::LimitExceeded, format!("The document is refused: {}", error.message)),
                 false => {
-                    (ErrorKind::Syntax, format!("The document is not valid {format}: {}", error.message))
+                    let hint = likely_cause(&self.text, error.offset);
+                    (
+                        ErrorKind::Syntax,
+                        format!("The document is not valid {format}: {}{hint}", error.message),
+                    )
                 }
             };
             Error::new(kind, message).at(self.position(error.offset))
@@ -182,6 +186,21 @@ impl Document {
 pub(crate) fn spec_too_large() -> Error {
     let message = format!("The spec is larger than the limit of {}", limits::mebibytes(limits::SPEC_BYTES));
     Error::new(ErrorKind::LimitExceeded, message)
+}
+
+/// What a parser cannot know about a syntax error at `offset`: how such text usually comes about.
+fn likely_cause(text: &str, offset: usize) -> &'static str {
+    let (before, after) = text.split_at(text.floor_char_boundary(offset));
+    let is_comment = |text: &str| ["//", "/*"].iter().any(|start| text.trim_start().starts_with(start));
+    if text.trim_start().starts_with("```") {
+        ". Remove the Markdown fence around it"
+    } else if is_comment(text) || is_comment(after) {
+        ". JSON has no comments"
+    } else if before.rsplit('\n').take(2).any(|line| line.contains(":\u{a0}")) {
+        ". A colon is followed by a no-break space; use a plain one"
+    } else {
+        ""
+    }
 }
 
 /// Enough to list the operations and find a component by name. Most of the rest is never wanted.

@@ -20,6 +20,11 @@ pub(crate) fn parse(source: &Text) -> Result<Vec<Node>, SyntaxError> {
                     .slice(source)
                     .and_then(|raw| if is_plain { Some(raw) } else { raw.get(1..=value.len()) });
                 let text = slice_or_copy(source, verbatim.filter(|raw| *raw == value).unwrap_or(&value));
+                // Pasted from a web page, such indentation is valid YAML for quite another document.
+                if is_plain && builder.expects_key() && text.starts_with('\u{a0}') {
+                    let message = "this line is indented with no-break spaces".to_owned();
+                    return Err(SyntaxError { message, offset, past_limit: false });
+                }
                 let is_text = !is_plain || tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
                 let node =
                     if is_text || builder.expects_key() { Node::String(text) } else { plain_scalar(text) };

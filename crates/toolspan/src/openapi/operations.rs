@@ -80,7 +80,7 @@ impl Spec {
         Operation {
             method,
             path: path.clone(),
-            id: spot.text("operationId").filter(|id| !id.trim().is_empty()),
+            id: spot.text("operationId").map(|id| id.substr_using(str::trim)).filter(|id| !id.is_empty()),
             summary: spot.text("summary").unwrap_or_default(),
             description: spot.text("description").unwrap_or_default(),
             tags: spot.texts("tags"),

@@ -42,7 +42,7 @@ fn ordinary_files_give_the_same_tools_as_clean_ones() {
         format!("\u{feff}{YAML}"),
         format!("%YAML 1.2\n---\n{YAML}...\n---\n"),
         YAML.replace("openapi: 3.0.3", "openapi:\t3.0\t"),
-        YAML.replace("get:", "GET:").replace("in: query", "in: Query"),
+        YAML.replace("Id: list", "Id: ' list '").replace("get:", "GET:").replace("in: query", "in: Query"),
         YAML.replace("required: true", "required: 'true'").replace("maxLength: 9", "maxLength: '9'"),
         YAML.replace("      operationId: list\n", &"      operationId: list\n".repeat(2)),
         as_json.replace("  ", "\t").replace('\n', "\r\n"),
@@ -80,7 +80,11 @@ components: {schemas: {}}
 #[test]
 fn bad_input_gets_one_error_with_its_cause_and_place() {
     use ErrorKind::{NotOpenapi, Syntax};
-    let files: [(&[u8], ErrorKind, &str, (u32, u32)); 12] = [
+    let files: [(&[u8], ErrorKind, &str, (u32, u32)); 16] = [
+        (b"```yaml\nopenapi: 3.1.0\n```", Syntax, "Markdown fence", (1, 1)),
+        (b"{\n  // old\n  \"openapi\": \"3.1.0\"}", Syntax, "JSON has no comments", (2, 3)),
+        (b"openapi: 3.1.0\npaths:\n\xc2\xa0\xc2\xa0/a: {}", Syntax, "indented with no-break spaces", (3, 1)),
+        (b"openapi:\xc2\xa03.1.0\npaths: {}", Syntax, "followed by a no-break space", (2, 6)),
         (b"", NotOpenapi, "it is empty", (1, 1)),
         (b"[1]", NotOpenapi, "it is a list", (1, 1)),
         (b"./openapi.yaml", NotOpenapi, "use `load`", (1, 1)),
