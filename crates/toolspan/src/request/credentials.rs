@@ -21,7 +21,7 @@ pub(crate) struct Credentials {
     pub(super) loose: Vec<Loose>,
     /// The security schemes that `auth` is keyed by.
     named: Vec<String>,
-    pub oauth: Option<Arc<OAuth>>,
+    pub(super) oauth: Option<Arc<OAuth>>,
     pub secrets: Secrets,
 }
 
@@ -45,6 +45,8 @@ pub(super) enum Kind {
 pub(crate) struct OAuth {
     pub credential: Credential,
     pub grant: Grant,
+    /// The only security scheme that it is for.
+    pub(super) scheme: Option<String>,
     /// It came with a call, and so perhaps from an end user.
     pub is_per_call: bool,
     /// Holding its token here keeps the toolset's own from being evicted from the cache.
@@ -82,6 +84,8 @@ impl Credentials {
         let mut credentials = Self::read(part, api.options.language)?;
         credentials.check_scheme_names(&api.spec.schemes)?;
         credentials.oauth.iter_mut().filter_map(Arc::get_mut).for_each(|oauth| oauth.is_per_call = true);
+        // An API that lists its keys must not show one user the program's own.
+        credentials.secrets.extend(&api.credentials.secrets);
         Ok(credentials)
     }
 
@@ -141,7 +145,7 @@ impl Credentials {
         if *kind == Some(Type::None) {
             return Ok(());
         } else if kind.map_or(is_oauth, |kind| kind == Type::Oauth2) {
-            return self.add_oauth(credential, language);
+            return self.add_oauth(credential, scheme, language);
         } else if kind.is_none()
             && [token, value, username, password].iter().all(|field| field.is_none())
             && credential.headers.is_none()
@@ -194,7 +198,12 @@ impl Credentials {
         Ok(())
     }
 
-    fn add_oauth(&mut self, credential: Credential, language: Language) -> Result<(), String> {
+    fn add_oauth(
+        &mut self,
+        credential: Credential,
+        scheme: Option<&str>,
+        language: Language,
+    ) -> Result<(), String> {
         let Credential { client_id, client_secret, refresh_token, username, password, .. } = &credential;
         let grant = credential.grant.unwrap_or(match (refresh_token, password) {
             (Some(_), _) => Grant::RefreshToken,
@@ -211,11 +220,15 @@ impl Credentials {
         } else if self.oauth.is_some() {
             return Err("has two OAuth 2 credentials, but a request has one `Authorization`".to_owned());
         }
-        [client_secret, refresh_token, password]
-            .into_iter()
-            .flatten()
-            .for_each(|secret| self.secrets.add(secret));
-        self.oauth = Some(Arc::new(OAuth { credential, grant, is_per_call: false, token: OnceLock::new() }));
+        let is_secret =
+            |name: &str| ["assertion", "token", "secret", "key"].iter().any(|end| name.ends_with(end));
+        let params = credential.params.iter().filter(|(name, _)| is_secret(name)).map(|(_, value)| value);
+        for secret in [client_secret, refresh_token, password].into_iter().flatten().chain(params) {
+            self.secrets.add(secret);
+        }
+        let scheme = scheme.map(str::to_owned);
+        self.oauth =
+            Some(Arc::new(OAuth { credential, grant, scheme, is_per_call: false, token: OnceLock::new() }));
         Ok(())
     }
 }

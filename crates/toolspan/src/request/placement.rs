@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::credentials::{Kind, Loose};
-use super::{Attachment, Credentials};
+use super::{Attachment, Credentials, OAuth};
 use crate::model::{ArgumentLocation as In, Scheme, SchemeKind, Security};
 
 /// How well a credential suits a scheme; more is better.
@@ -29,6 +29,16 @@ impl Credentials {
         });
         attachments.extend(stated.chain(self.fixed.iter().cloned()));
         attachments
+    }
+
+    /// The OAuth 2 credential, unless the operation wants none, or wants only other schemes than it is for.
+    pub fn oauth_for(&self, security: &Security) -> Option<Arc<OAuth>> {
+        let is_wanted = |oauth: &Arc<OAuth>| match &oauth.scheme {
+            None => oauth.credential.kind.is_some() || !security.waived,
+            Some(_) if security.schemes().next().is_none() => !security.waived,
+            Some(name) => security.schemes().any(|scheme| *name == *scheme.name),
+        };
+        self.oauth.clone().filter(is_wanted)
     }
 
     /// Whether any of these credentials goes in the place that `is_here` recognises.
@@ -66,9 +76,13 @@ impl Credentials {
             }
         }
         let is_met = |(at, scheme): (usize, &Arc<Scheme>)| {
-            met.contains(&at) || matches!(scheme.kind, SchemeKind::Elsewhere)
+            met.contains(&at) || matches!(scheme.kind, SchemeKind::Elsewhere) || self.has_token_for(scheme)
         };
         ((needed.iter().enumerate().all(is_met), score), placed)
+    }
+
+    fn has_token_for(&self, scheme: &Scheme) -> bool {
+        self.oauth.is_some() && matches!(scheme.kind, SchemeKind::OAuth2 { .. } | SchemeKind::Token(_))
     }
 }
 
@@ -76,13 +90,8 @@ impl Loose {
     fn suit(&self, scheme: &Scheme) -> Option<(Fit, Attachment)> {
         let bonus = match &self.scheme {
             Some(name) if *name != *scheme.name => return None,
-            named => {
-                if named.is_some() {
-                    10
-                } else {
-                    0
-                }
-            }
+            Some(_) => 10,
+            None => 0,
         };
         let is_token = self.kind == Kind::Token;
         let (is_own_kind, attachment) = match (&scheme.kind, self.kind) {

@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use base64::Engine;
-use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
+use base64::prelude::BASE64_STANDARD_NO_PAD;
+use memchr::memmem::Finder;
 
 use crate::Error;
 use crate::json::{Node, Text};
@@ -16,28 +17,31 @@ const SHORTEST: usize = 3;
 /// A shorter secret may occur inside other words by chance, so it is masked only as a word of its own.
 const DISTINCTIVE: usize = 8;
 
+/// The most bytes in which one byte is escaped.
+const LONGEST_ESCAPE: usize = 7;
+
 #[derive(Clone, Default)]
-pub(crate) struct Secrets(Vec<Arc<[u8]>>);
+pub(crate) struct Secrets(Vec<Arc<Secret>>);
+
+/// The plain form comes first.
+struct Secret(Vec<Form>);
+
+/// One way of writing a secret, in which any byte but a letter or a digit may yet be escaped.
+struct Form {
+    text: String,
+    /// Its longest run of letters and digits, which finds every spelling quickly, and where that starts.
+    anchor: (Finder<'static>, usize),
+}
 
 impl Secrets {
     pub fn add(&mut self, secret: &str) {
-        if secret.len() < SHORTEST {
-            return;
+        if secret.len() >= SHORTEST && !self.0.iter().any(|known| known.0[0].text == secret) {
+            self.0.push(Arc::new(Secret::new(secret)));
         }
-        let mut forms = vec![secret.to_owned()];
-        for engine in [BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD] {
-            forms.push(engine.encode(secret));
-            // Inside a longer text, base64 spells a secret in one of three ways, less the characters at its edges.
-            for shift in (0..3).filter(|_| secret.len() >= DISTINCTIVE) {
-                let encoded = engine.encode([&b"\0\0"[..shift], secret.as_bytes()].concat());
-                forms.push(encoded[(shift * 4).div_ceil(3)..(shift + secret.len()) * 4 / 3].to_owned());
-            }
-        }
-        for form in forms {
-            if !self.0.iter().any(|known| **known == *form.as_bytes()) {
-                self.0.push(form.into_bytes().into());
-            }
-        }
+    }
+
+    pub fn extend(&mut self, other: &Self) {
+        self.0.extend_from_slice(&other.0);
     }
 
     /// A header's value, in which the secret may follow a word such as "Bearer", or be one of several cookies.
@@ -51,14 +55,18 @@ impl Secrets {
             .for_each(|part| self.add(part));
     }
 
+    fn occurrences<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = Range<usize>> {
+        let forms = self.0.iter().flat_map(|secret| &secret.0);
+        forms.filter(|form| form.text.len() <= text.len()).flat_map(|form| form.occurrences(text))
+    }
+
     pub fn occur_in(&self, text: &[u8]) -> bool {
-        self.0.iter().any(|secret| occurrences(text, secret).next().is_some())
+        self.occurrences(text).next().is_some()
     }
 
     /// None if there is nothing to mask.
     pub fn scrubbed_bytes(&self, text: &[u8]) -> Option<Vec<u8>> {
-        let mut found: Vec<Range<usize>> =
-            self.0.iter().flat_map(|secret| occurrences(text, secret)).collect();
+        let mut found: Vec<_> = self.occurrences(text).collect();
         found.sort_by_key(|range| range.start);
         let (mut out, mut done) = (Vec::new(), 0);
         for range in &found {
@@ -74,6 +82,12 @@ impl Secrets {
         if let Some(scrubbed) = self.scrubbed_bytes(text.as_bytes()) {
             *text = String::from_utf8_lossy(&scrubbed).into_owned();
         }
+    }
+
+    pub fn scrubbed(&self, text: impl Into<String>) -> String {
+        let mut text = text.into();
+        self.scrub(&mut text);
+        text
     }
 
     pub fn scrub_error(&self, error: Error) -> Error {
@@ -107,39 +121,92 @@ impl Secrets {
     }
 }
 
-fn occurrences<'a>(text: &'a [u8], secret: &'a [u8]) -> impl Iterator<Item = Range<usize>> {
-    // Letters and digits are never escaped, so the longest run of them finds every spelling quickly.
-    let anchor =
-        secret.split(|byte| !byte.is_ascii_alphanumeric()).max_by_key(|run| run.len()).unwrap_or_default();
-    let before = anchor.as_ptr().addr() - secret.as_ptr().addr();
-    let is_word_edge = |at: Option<&u8>| at.is_none_or(|byte| !byte.is_ascii_alphanumeric());
-    memchr::memmem::find_iter(text, anchor).filter_map(move |at| {
-        let mut starts = (at.saturating_sub(6 * before)..=at.checked_sub(before)?).rev();
-        let range = starts.find_map(|start| Some(start..start + spelled_length(&text[start..], secret)?))?;
-        let follows_escape = matches!(text[..range.start], [.., b'%', _, _] | [.., b'\\', _]);
-        let stands_alone =
-            (follows_escape || is_word_edge(text[..range.start].last())) && is_word_edge(text.get(range.end));
-        (secret.len() >= DISTINCTIVE || stands_alone).then_some(range)
-    })
+impl Secret {
+    fn new(secret: &str) -> Self {
+        let mut forms = vec![secret.to_owned(), BASE64_STANDARD_NO_PAD.encode(secret)];
+        // Inside a longer text, base64 spells a secret in one of three ways, less the characters at its edges.
+        for shift in (0..3).filter(|_| secret.len() >= DISTINCTIVE) {
+            let encoded = BASE64_STANDARD_NO_PAD.encode([&b"\0\0"[..shift], secret.as_bytes()].concat());
+            forms.push(encoded[(shift * 4).div_ceil(3)..(shift + secret.len()) * 4 / 3].to_owned());
+        }
+        forms.dedup();
+        let url_safe = forms[1..].iter().filter(|form| form.contains(['+', '/']));
+        forms.extend(url_safe.map(|form| form.replace('+', "-").replace('/', "_")).collect::<Vec<_>>());
+        if secret.contains('\\') {
+            forms.push(secret.replace('\\', r"\\"));
+        }
+        if !secret.is_ascii() {
+            let in_json = |unit: u16| match u8::try_from(unit) {
+                Ok(byte @ ..0x80) => char::from(byte).to_string(),
+                _ => format!("\\u{unit:04x}"),
+            };
+            forms.push(secret.encode_utf16().map(in_json).collect());
+        }
+        Self(forms.into_iter().map(Form::new).collect())
+    }
 }
 
-/// How many bytes at the start of `text` spell `secret`, each of its bytes plainly or in one of the usual escapes.
-fn spelled_length(text: &[u8], secret: &[u8]) -> Option<usize> {
-    secret.iter().try_fold(0, |at, &byte| {
-        let is_hex = |digits: &[u8]| {
-            str::from_utf8(digits).ok().and_then(|hex| u8::from_str_radix(hex, 16).ok()) == Some(byte)
-        };
-        let length = match text.get(at..)? {
-            [b'%', high, low, ..] if is_hex(&[*high, *low]) => 3,
-            [b'\\', b'u', b'0', b'0', high, low, ..] if is_hex(&[*high, *low]) => 6,
-            [b'\\', escaped @ (b'"' | b'\\' | b'/'), ..] if *escaped == byte => 2,
-            [b'&', b'a', b'm', b'p', b';', ..] if byte == b'&' => 5,
-            [b'+', ..] if byte == b' ' => 1,
-            [first, ..] if *first == byte => 1,
-            _ => return None,
-        };
-        Some(at + length)
-    })
+impl Form {
+    fn new(text: String) -> Self {
+        let runs = text.as_bytes().rsplit(|byte| !byte.is_ascii_alphanumeric());
+        let run = runs.max_by_key(|run| run.len()).unwrap_or_default();
+        let anchor = (Finder::new(run).into_owned(), run.as_ptr().addr() - text.as_ptr().addr());
+        Self { text, anchor }
+    }
+
+    fn occurrences<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = Range<usize>> {
+        let (finder, before) = (&self.anchor.0, self.anchor.1);
+        // Anchors may overlap, as "abab" does in "ababab".
+        let next = |last: &usize| Some(last + 1 + finder.find(text.get(last + 1..)?)?);
+        let is_word_edge = |at: Option<&u8>| at.is_none_or(|byte| !byte.is_ascii_alphanumeric());
+        std::iter::successors(finder.find(text), next).filter_map(move |at| {
+            let mut starts = (at.saturating_sub(LONGEST_ESCAPE * before)..=at.checked_sub(before)?).rev();
+            let range = starts.find_map(|start| Some(start..start + self.spelled_length(&text[start..])?))?;
+            let follows_escape = matches!(text[..range.start], [.., b'%', _, _] | [.., b'\\', _]);
+            let stands_alone = (follows_escape || is_word_edge(text[..range.start].last()))
+                && is_word_edge(text.get(range.end));
+            (self.text.len() >= DISTINCTIVE || stands_alone).then_some(range)
+        })
+    }
+
+    /// How many bytes at the start of `text` spell this form.
+    fn spelled_length(&self, text: &[u8]) -> Option<usize> {
+        // A form that itself holds what looks like an escape would not be found byte by byte.
+        if text.starts_with(self.text.as_bytes()) {
+            return Some(self.text.len());
+        }
+        self.text.bytes().try_fold(0, |at, byte| Some(at + spelled_byte(text.get(at..)?, byte)?))
+    }
+}
+
+/// How many bytes at the start of `text` spell `byte`: plainly, or as URLs, JSON and HTML escape it.
+fn spelled_byte(text: &[u8], byte: u8) -> Option<usize> {
+    let is_code = |digits: [u8; 2], radix| {
+        str::from_utf8(&digits).ok().and_then(|digits| u8::from_str_radix(digits, radix).ok()) == Some(byte)
+    };
+    let entity = |name: &str| text.starts_with(name.as_bytes()).then_some(name.len());
+    let escaped = match (text, byte) {
+        (&[b'%', high, low, ..], _) if is_code([high, low], 16) => Some(3),
+        (&[b'%', b'2', b'5', high, low, ..], _) if is_code([high, low], 16) => Some(5),
+        (&[b'\\', b'u', b'0', b'0', high, low, ..] | &[b'&', b'#', b'x', high, low, b';', ..], _)
+            if is_code([high, low], 16) =>
+        {
+            Some(6)
+        }
+        (&[b'&', b'#', high, low, b';', ..], _) if is_code([high, low], 10) => Some(5),
+        ([b'\\', b'\\', ..], b'\\') => Some(2),
+        // JSON inside a JSON string has its backslashes doubled.
+        ([b'\\', rest @ ..], _) if byte != b'\\' && !rest.starts_with(br"\\\") => {
+            spelled_byte(rest, byte).filter(|_| !byte.is_ascii_alphanumeric()).map(|length| length + 1)
+        }
+        ([b'+', ..], b' ') => Some(1),
+        (_, b'&') => entity("&amp;"),
+        (_, b'"') => entity("&quot;"),
+        (_, b'<') => entity("&lt;"),
+        (_, b'>') => entity("&gt;"),
+        _ => None,
+    };
+    escaped.or((text.first() == Some(&byte)).then_some(1))
 }
 
 #[cfg(test)]
@@ -147,10 +214,9 @@ mod tests {
     use super::*;
 
     fn scrubbed(secret: &str, text: &str) -> String {
-        let (mut secrets, mut text) = (Secrets::default(), text.to_owned());
+        let mut secrets = Secrets::default();
         secrets.add(secret);
-        secrets.scrub(&mut text);
-        text
+        secrets.scrubbed(text)
     }
 
     #[test]
@@ -160,6 +226,9 @@ mod tests {
             "k%2By%2Fse%20cret%3D",
             "k%2by/se+cret%3d",
             r"k\u002By\/se cret=",
+            r"k\\u002By\\/se cret=",
+            "k%252By%252Fse%2520cret%253D",
+            "k&#43;y&#x2F;se cret=",
             "ayt5L3NlIGNyZXQ9",
         ] {
             assert_eq!(scrubbed("k+y/se cret=", &format!("<{spelling}>")), "<***>");
@@ -172,6 +241,15 @@ mod tests {
             let text = BASE64_STANDARD_NO_PAD.encode(format!("{before}sk_live_0123456789!"));
             assert!(scrubbed("sk_live_0123456789", &text).len() <= 11, "{text}");
         }
+    }
+
+    #[test]
+    fn finds_secrets_that_look_like_escapes_or_repeat_themselves() {
+        for secret in ["100%25sure", r"back\\slash", "a&amp;b-c-d", "пароль"] {
+            assert_eq!(scrubbed(secret, &format!("<{secret}>")), "<***>");
+        }
+        assert_eq!(scrubbed("abababab-1", "ababababab-1"), "ab***");
+        assert_eq!(scrubbed("pässword", r"p\u00e4ssword"), "***");
     }
 
     #[test]
