@@ -2,8 +2,7 @@
 
 use url::Url;
 
-use super::{Failure, Host, Outgoing, Reply, Response, Step, log, redirect, retry};
-use crate::limits;
+use super::{Failure, Host, Outgoing, Reply, Response, Step, redirect, retry};
 use crate::request::{Attachment, Draft, Secrets};
 use crate::tool::Settings;
 
@@ -25,76 +24,63 @@ pub(crate) struct Arrival {
     pub url: Url,
     /// Whether the last request still had the credentials.
     pub is_home: bool,
-    /// A redirect answered the first request, so the server has seen it, and may have acted on it.
-    pub was_redirected: bool,
+    /// The server may have acted on a request before the last: a lost attempt, or one that it redirected.
+    pub may_have_run_before: bool,
 }
 
 impl Exchange<'_> {
-    pub async fn fetch(self, mut draft: Draft) -> Arrival {
-        let (mut is_home, mut is_idempotent) = (true, self.is_idempotent);
-        for hop in 0.. {
+    pub async fn fetch(mut self, mut draft: Draft) -> Arrival {
+        let (mut is_home, mut may_have_run_before, mut hops) = (true, false, 0);
+        loop {
             is_home &= redirect::keep_secrets_home(&mut draft, self.home, self.secrets);
-            let attachments = if is_home { self.attachments } else { &[] };
-            let mut response = Self { attachments, is_idempotent, ..self }.send(&draft, is_home).await;
-            let next = redirect::location(&response).map(|location| match hop < limits::REDIRECTS {
-                true => redirect::destination(&draft.url, location, self.settings),
-                false => Err(format!("there were more than {} in a row", limits::REDIRECTS)),
-            });
-            let was_redirected = hop > 0 || next.is_some();
-            match next {
-                Some(Ok(url)) => {
-                    let method = draft.method.clone();
-                    redirect::change_method(&mut draft, response.status);
-                    (draft.url, is_idempotent) = (url, is_idempotent || draft.method != method);
+            self.attachments = if is_home { self.attachments } else { &[] };
+            let (mut response, lost_an_attempt) = self.send(&draft, is_home).await;
+            may_have_run_before |= lost_an_attempt || redirect::may_have_run(&response);
+            match redirect::next(&response, &draft.url, hops, self.settings) {
+                Ok(Some(url)) => {
+                    self.is_idempotent |= redirect::change_method(&mut draft, response.status);
+                    (draft.url, hops) = (url, hops + 1);
                     continue;
                 }
-                Some(Err(reason)) => {
+                Ok(None) => {}
+                Err(reason) => {
+                    response.status.take_if(|status| *status == redirect::HIDDEN);
                     response.failure =
-                        Some((Failure::Refused, format!("a redirect was not followed: {reason}")))
+                        Some((Failure::Refused, format!("a redirect was not followed: {reason}")));
                 }
-                None if response.status == Some(0) => {
-                    let reason = "the server answered with a redirect, whose address a browser hides; following it blindly could leak a credential";
-                    response = Response::failed(Failure::Broken, reason);
-                }
-                None => {}
             }
-            return Arrival { response, url: draft.url, is_home, was_redirected };
+            return Arrival { response, url: draft.url, is_home, may_have_run_before };
         }
-        unreachable!("the loop returns by the limit of redirects")
     }
 
-    /// Sends `draft` until it is answered, or may not be sent again. Redirects are not followed.
-    pub async fn send(self, draft: &Draft, home: bool) -> Response {
-        let Self { host, settings, attachments, secrets, limit, .. } = self;
-        let mut attempt = 0;
+    /// Sends `draft` until it is answered, or may not be sent again. Redirects are not followed. The flag says
+    /// that an attempt before the last may have run.
+    pub async fn send(self, draft: &Draft, home: bool) -> (Response, bool) {
+        let (mut attempt, mut lost_an_attempt) = (1, false);
         loop {
+            let response = self.send_once(draft, home, attempt).await;
+            let delay = retry::delay(&response, attempt, self.is_idempotent, self.host.now());
+            let Some(seconds) = delay.filter(|_| attempt <= self.settings.retries()) else {
+                return (response, lost_an_attempt);
+            };
+            lost_an_attempt |= retry::may_have_run(&response);
             attempt += 1;
-            let (request, masked, started) =
-                (draft.reveal(attachments), draft.mask(attachments, secrets), host.now());
-            let size = request.body.as_ref().map_or(0, |body| body.len());
-            let outgoing =
-                Outgoing { request, masked: masked.url.clone(), timeout: settings.timeout(), limit, home };
-            let response = match host.ask(Step::Send(outgoing)).await {
-                Reply::Response(response) => response,
-                _ => Response::failed(Failure::Broken, "the host gave no response"),
-            };
-            if host.wants_log() {
-                host.ask(Step::Log(log::entry(
-                    masked,
-                    size,
-                    &response,
-                    host.now() - started,
-                    attempt,
-                    secrets,
-                )))
-                .await;
-            }
-            match retry::delay(&response, attempt, self.is_idempotent, host.now())
-                .filter(|_| attempt <= settings.retries())
-            {
-                Some(seconds) => host.ask(Step::Sleep(seconds)).await,
-                None => return response,
-            };
+            self.host.ask(Step::Sleep(seconds)).await;
         }
+    }
+
+    async fn send_once(self, draft: &Draft, home: bool, attempt: u32) -> Response {
+        let Self { host, settings, attachments, secrets, limit, .. } = self;
+        let (request, started) = (draft.reveal(attachments), host.now());
+        let masked = secrets.scrubbed(&request.url);
+        let outgoing = Outgoing { request, masked, timeout: settings.timeout(), limit, home };
+        let response = match host.ask(Step::Send(outgoing)).await {
+            Reply::Response(response) => response,
+            _ => Response::failed(Failure::Broken, "the host gave no response"),
+        };
+        if host.wants_log() {
+            host.ask(Step::Log(self.log_entry(draft, &response, host.now() - started, attempt))).await;
+        }
+        response
     }
 }

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::Response;
+use super::result::useful_part;
+use super::{Exchange, Failure, Response};
 use crate::Request;
-use crate::request::Secrets;
+use crate::request::{Draft, Secrets};
 
 const PREVIEW_BYTES: usize = 200;
 
@@ -34,43 +35,43 @@ pub struct LogEntry {
     pub attempt: u32,
 }
 
-pub(super) fn entry(
-    masked: Request,
-    size: usize,
-    response: &Response,
-    seconds: f64,
-    attempt: u32,
-    secrets: &Secrets,
-) -> LogEntry {
-    let error = match (&response.failure, response.status) {
-        (Some((_, message)), _) => Some(preview(message.as_bytes(), secrets)),
-        (None, Some(400..)) => {
-            let challenge = response
-                .header("www-authenticate")
-                .map(|challenge| format!("{challenge}; "))
-                .unwrap_or_default();
-            Some(preview(challenge.as_bytes(), secrets) + &preview(&response.body, secrets))
+impl Exchange<'_> {
+    pub(super) fn log_entry(
+        self,
+        draft: &Draft,
+        response: &Response,
+        seconds: f64,
+        attempt: u32,
+    ) -> LogEntry {
+        let Request { method, url, headers, body } = draft.mask(self.attachments, self.secrets);
+        LogEntry {
+            method,
+            url,
+            headers: headers.into_iter().collect(),
+            size: draft.body.as_ref().map_or(0, |body| body.len()),
+            preview: preview(body.as_deref().unwrap_or_default()),
+            status: response.status,
+            error: complaint(response, self.secrets)
+                .map(|text| preview(self.secrets.scrubbed(text).as_bytes())),
+            seconds: seconds.max(0.0),
+            attempt,
         }
-        _ => None,
-    };
-    let preview = preview(masked.body.as_deref().unwrap_or_default(), secrets);
-    let headers = masked.headers.into_iter().collect();
-    LogEntry {
-        method: masked.method,
-        url: masked.url,
-        headers,
-        size,
-        preview,
-        status: response.status,
-        error,
-        seconds,
-        attempt,
     }
 }
 
-fn preview(bytes: &[u8], secrets: &Secrets) -> String {
-    // Scrubbed before it is cut, so that no secret is left in part.
-    let mut text = String::from_utf8_lossy(&bytes[..bytes.len().min(64 * 1024)]).into_owned();
-    secrets.scrub(&mut text);
-    text[..text.floor_char_boundary(PREVIEW_BYTES)].replace(char::is_control, " ")
+fn complaint(response: &Response, secrets: &Secrets) -> Option<String> {
+    match (&response.failure, response.status) {
+        (Some((Failure::Timeout, _)), _) => Some("timed out".to_owned()),
+        (Some((_, message)), _) => Some(message.clone()),
+        (None, Some(400..)) => {
+            let challenge = response.header("www-authenticate").map(|challenge| format!("{challenge}; "));
+            Some(challenge.unwrap_or_default() + &useful_part(response, secrets, PREVIEW_BYTES))
+        }
+        _ => None,
+    }
+}
+
+/// One line from the start of `scrubbed`. Cutting comes after scrubbing, so that no secret is left in part.
+fn preview(scrubbed: &[u8]) -> String {
+    String::from_utf8_lossy(&scrubbed[..scrubbed.len().min(PREVIEW_BYTES)]).replace(char::is_control, " ")
 }

@@ -132,12 +132,19 @@ impl Call {
                 attachments.extend(token.iter().map(|token| Attachment::authorization("Bearer", token)));
             }
             let (settings, secrets, limit) = (&tool.api.settings, &prepared.secrets, limits::RESPONSE_BYTES);
-            let arrival =
+            let mut arrival =
                 Exchange { host, settings, home, attachments: &attachments, secrets, is_idempotent, limit }
                     .fetch(draft.clone())
                     .await;
+            if arrival.response.body.len() > limit {
+                let reason = format!(
+                    "the answer is larger than the limit of {}; ask for less",
+                    limits::mebibytes(limit)
+                );
+                arrival.response.failure = Some((Failure::Refused, reason));
+            }
             // After a redirect, the 401 may be about a later request than the one that wrote.
-            let may_repeat = arrival.is_home && (is_idempotent || !arrival.was_redirected);
+            let may_repeat = arrival.is_home && (is_idempotent || !arrival.may_have_run_before);
             if arrival.response.status != Some(401) || !may_repeat || token.is_none() || refused.is_some() {
                 return Ok(arrival);
             }

@@ -2,7 +2,7 @@
 
 use url::{Url, form_urlencoded};
 
-use super::tokens::{Lease, SharedToken};
+use super::tokens::{Access, Lease, SharedToken};
 use super::{Exchange, Failure, Host, Response, Step};
 use crate::address::{self, same_origin};
 use crate::json::{self, Node};
@@ -28,27 +28,32 @@ impl Authorizer<'_> {
     /// An access token other than `refused`, which is added to `secrets`. The error is the token endpoint's response.
     pub async fn token(&self, refused: Option<&str>, secrets: &mut Secrets) -> Result<String, Response> {
         let shared = self.oauth.token.get_or_init(|| self.api.tokens.get(&self.oauth.credential));
-        let (started, fetches_before) = (self.host.now(), shared.lock().fetches.0);
+        let (started, fetches_before) = (self.host.now(), shared.lock().fetches);
         loop {
-            let waited = self.host.now() - started;
+            let now = self.host.now();
             let lease = {
                 let mut state = shared.lock();
                 state.refresh.iter().for_each(|refresh| secrets.add(refresh));
                 // What was fetched while this call waited is its answer too, however short-lived or bad.
-                let is_new = state.fetches.0 != fetches_before;
-                state.access.take_if(|(token, _)| !is_new && Some(token.as_str()) == refused);
-                match (&state.access, &state.fetches.1) {
-                    (_, Some(failure)) if is_new => return Err(failure.clone()),
-                    (Some((token, renew_at)), _) if is_new || self.host.now() < *renew_at => {
-                        secrets.add(token);
-                        return Ok(token.clone());
+                let is_new = state.fetches != fetches_before;
+                state.access.take_if(|access| !is_new && Some(access.token.as_str()) == refused);
+                // A token that is only due for renewal serves while that is under way, or has just failed.
+                let serves = |access: &Access| {
+                    now < if is_new || state.is_fetching { access.expires_at } else { access.renew_at }
+                };
+                match (&state.access, &state.failure) {
+                    (Some(access), failure) if serves(access) || (is_new && failure.is_none()) => {
+                        secrets.add(&access.token);
+                        return Ok(access.token.clone());
                     }
+                    (_, Some(failure)) if is_new => return Err(failure.clone()),
                     _ => (!std::mem::replace(&mut state.is_fetching, true)).then(|| Lease(shared)),
                 }
             };
+            let waited = now - started;
             if let Some(_lease) = lease {
                 self.renew(shared, secrets).await;
-            } else if waited > self.api.timeout() * f64::from(self.api.retries() + 1) {
+            } else if waited > self.api.timeout() * (f64::from(self.api.retries()) + 1.0) {
                 return Err(Response::failed(
                     Failure::Connect,
                     "another call has been fetching it for too long",
@@ -76,10 +81,12 @@ impl Authorizer<'_> {
         {
             let mut state = shared.lock();
             let life = text("expires_in").and_then(|seconds| seconds.parse().ok()).unwrap_or(f64::INFINITY);
-            state.access =
-                text("access_token").map(|token| (token, started + life - EARLY_SECONDS.min(life / 10.0)));
+            let expires_at = started + life;
+            let renew_at = expires_at - EARLY_SECONDS.min(life / 10.0);
+            let access = text("access_token").map(|token| Access { token, renew_at, expires_at });
+            state.access = access.or(state.access.take());
             state.refresh = rotated.clone().or(state.refresh.take());
-            state.fetches = (state.fetches.0 + 1, answer.err());
+            (state.fetches, state.failure) = (state.fetches + 1, answer.err());
         }
         if let Some(token) = rotated {
             if credential.refresh_token.is_some() {
@@ -102,12 +109,6 @@ impl Authorizer<'_> {
         let known = self.oauth.credential.client_auth.or(shared.lock().client_auth);
         let mut way = known.unwrap_or(ClientAuth::Basic);
         let mut response = self.post(&url, refresh, way, secrets).await;
-        let blames_client = |response: &Response| match response.status {
-            Some(400) => ["invalid_client", "invalid_request", "unauthorized_client"]
-                .iter()
-                .any(|code| String::from_utf8_lossy(&response.body).contains(code)),
-            status => status == Some(401),
-        };
         if known.is_none() && self.oauth.credential.client_secret.is_some() && blames_client(&response) {
             way = ClientAuth::Body;
             response = self.post(&url, refresh, way, secrets).await;
@@ -118,6 +119,8 @@ impl Authorizer<'_> {
         if !response.is_success() || response.failure.is_some() {
             // What arrived of a broken answer may be a token that we cannot know to scrub.
             response.body.truncate(if response.is_success() { 0 } else { RESPONSE_BYTES });
+            // The calls that wait are shown it too, and do not know the Basic login that was sent.
+            response.body = secrets.scrubbed_bytes(&response.body).unwrap_or(response.body);
             Err(response)
         } else if answer.get("access_token").and_then(Node::as_str).is_some_and(is_token) {
             shared.lock().client_auth = Some(way);
@@ -187,7 +190,7 @@ impl Authorizer<'_> {
             is_idempotent,
             limit: RESPONSE_BYTES,
         };
-        exchange.send(&draft, false).await
+        exchange.send(&draft, false).await.0
     }
 
     fn token_url(&self) -> Result<Url, String> {
@@ -222,5 +225,16 @@ impl Authorizer<'_> {
             if let SchemeKind::OAuth2 { token_urls } = &scheme.kind { &token_urls[..] } else { &[] }
         });
         flows.min_by_key(|(grant, _)| *grant != self.oauth.grant).map(|(_, url)| url.as_str())
+    }
+}
+
+/// Some servers answer a wrong password with 401 too, and a second try would count towards locking the user out.
+fn blames_client(response: &Response) -> bool {
+    let body = String::from_utf8_lossy(&response.body);
+    match response.status {
+        Some(400) => ["invalid_client", "invalid_request", "unauthorized_client"]
+            .iter()
+            .any(|code| body.contains(code)),
+        status => status == Some(401) && !body.contains("invalid_grant"),
     }
 }

@@ -4,11 +4,38 @@ use url::Url;
 
 use super::Response;
 use crate::address::{self, same_origin};
+use crate::limits;
 use crate::request::{Draft, Secrets, take_login};
 use crate::tool::Settings;
 
+/// The status that a browser gives a redirect which it was told not to follow.
+pub(super) const HIDDEN: u16 = 0;
+
+/// Where `response` sends us after `hops` redirects, if anywhere, or the reason that we stay.
+pub(super) fn next(
+    response: &Response,
+    from: &Url,
+    hops: usize,
+    settings: &Settings,
+) -> Result<Option<Url>, String> {
+    match location(response) {
+        Some(_) if hops >= limits::REDIRECTS => Err(format!("there were more than {hops} in a row")),
+        Some(location) => destination(from, location, settings).map(Some),
+        None if response.status == Some(HIDDEN) => {
+            Err("the browser hides where it leads, so a credential could go astray; use the final address"
+                .to_owned())
+        }
+        None => Ok(None),
+    }
+}
+
+/// 307 and 308 ask for the same request elsewhere. Any other redirect may come after the work is done.
+pub(super) fn may_have_run(response: &Response) -> bool {
+    matches!(response.status, Some(HIDDEN | 301..=303))
+}
+
 /// The `Location` of a response that the Fetch standard would follow.
-pub(super) fn location(response: &Response) -> Option<&str> {
+fn location(response: &Response) -> Option<&str> {
     response.header("location").filter(|_| matches!(response.status, Some(301..=303 | 307 | 308)))
 }
 
@@ -30,8 +57,8 @@ pub(super) fn destination(from: &Url, reference: &str, settings: &Settings) -> R
     }
 }
 
-/// Applies a redirect of this status to `draft`, as the Fetch standard does.
-pub(super) fn change_method(draft: &mut Draft, status: Option<u16>) {
+/// Applies a redirect of this status to `draft`, as the Fetch standard does. True if it has become a GET.
+pub(super) fn change_method(draft: &mut Draft, status: Option<u16>) -> bool {
     let becomes_get = match status {
         Some(301 | 302) => draft.method == "POST",
         Some(303) => !matches!(draft.method.as_str(), "GET" | "HEAD"),
@@ -40,6 +67,7 @@ pub(super) fn change_method(draft: &mut Draft, status: Option<u16>) {
     if becomes_get {
         as_get(draft);
     }
+    becomes_get
 }
 
 pub(super) fn as_get(draft: &mut Draft) {

@@ -15,7 +15,7 @@ const LONGEST_WAIT: f64 = 30.0;
 pub(super) fn may_have_run(response: &Response) -> bool {
     match (&response.failure, response.status) {
         (Some((failure, _)), _) => matches!(failure, Failure::Timeout | Failure::Broken),
-        (None, status) => matches!(status, Some(0 | 502..=504)),
+        (None, status) => matches!(status, Some(502..=504)),
     }
 }
 

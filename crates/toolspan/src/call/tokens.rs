@@ -14,16 +14,23 @@ pub(crate) type SharedToken = Arc<Mutex<TokenState>>;
 
 #[derive(Default)]
 pub(crate) struct TokenState {
-    /// The access token, and the time from which it is renewed.
-    pub access: Option<(String, f64)>,
+    pub access: Option<Access>,
     /// The newest refresh token that the server has given.
     pub refresh: Option<String>,
     /// The way of sending the client's secret that has worked.
     pub client_auth: Option<ClientAuth>,
     /// Some call is fetching a token; the others wait for it.
     pub is_fetching: bool,
-    /// How many fetches have ended, and the response of the last if it failed.
-    pub fetches: (u64, Option<Response>),
+    /// How many fetches have ended.
+    pub fetches: u64,
+    /// The response of the last fetch, if it failed.
+    pub failure: Option<Response>,
+}
+
+pub(crate) struct Access {
+    pub token: String,
+    pub renew_at: f64,
+    pub expires_at: f64,
 }
 
 /// Keyed by the whole credential, secrets included, so that no two users can meet in it.

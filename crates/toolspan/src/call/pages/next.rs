@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Page;
-use super::words::{self, field, fold};
+use super::words::{self, fold};
 use crate::json::Node;
 use crate::model::ArgumentLocation;
 use crate::options::{Paging, PagingStyle as Style};
@@ -11,14 +11,14 @@ use crate::schema::{Fact, Schemas, Types};
 use crate::tool::Slot;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(in crate::call) enum Next {
+pub(super) enum Next {
     Url(String),
     /// The same call, with this value for the argument of this name.
     Argument(String, Value),
 }
 
 #[derive(Clone, Copy)]
-pub(in crate::call) struct Pager<'a> {
+pub(super) struct Pager<'a> {
     pub slots: &'a [Slot],
     pub schemas: &'a Schemas,
     pub stated: &'a Paging,
@@ -37,13 +37,19 @@ pub(crate) fn page_argument(tool: &crate::Tool) -> Option<&str> {
 }
 
 impl<'a> Pager<'a> {
-    pub fn next(self, page: &Page) -> Option<Next> {
+    /// The first style that the response speaks decides, also where what it says is "no more".
+    pub fn next(self, page: &Page) -> Option<(Style, Next)> {
         let all =
             [Style::Link, Style::NextUrl, Style::StartingAfter, Style::Cursor, Style::Offset, Style::Page];
-        let mut styles =
-            all.into_iter().filter(|style| self.stated.style.is_none_or(|stated| stated == *style));
-        // The first style that the response speaks decides, also where what it says is "no more".
-        styles.find_map(|style| match style {
+        // A last page often just lacks its link, which is no reason to try counting instead.
+        let known = self.stated.style.or(page.reached_by);
+        let mut styles = all.into_iter().filter(|style| known.is_none_or(|known| known == *style));
+        styles.find_map(|style| Some(self.next_by(style, page)?.map(|next| (style, next))))?
+    }
+
+    /// None if `page` does not speak this style.
+    fn next_by(self, style: Style, page: &Page) -> Option<Option<Next>> {
+        match style {
             Style::Link => {
                 page.links.as_ref().map(|links| link(links, "next").map(|url| Next::Url(url.to_owned())))
             }
@@ -53,7 +59,7 @@ impl<'a> Pager<'a> {
             Style::Cursor => self.cursor(page),
             Style::Offset => self.offset(page),
             Style::Page => self.page_number(page),
-        })?
+        }
     }
 
     /// The argument that goes by the first of `names` that the tool has.
@@ -64,7 +70,7 @@ impl<'a> Pager<'a> {
             .find_map(|name| self.slots.iter().filter(is_candidate).find(|slot| fold(&slot.name) == *name))
     }
 
-    fn pointer_slot(self, names: &[&str]) -> Option<&'a Slot> {
+    pub fn pointer_slot(self, names: &[&str]) -> Option<&'a Slot> {
         match &self.stated.param {
             Some(param) => {
                 self.slots.iter().find(|slot| slot.name == *param || slot.key.as_deref() == Some(param))
@@ -103,10 +109,11 @@ impl<'a> Pager<'a> {
             (is_url || self.stated.style == Some(Style::NextUrl) && !text.is_empty())
                 .then(|| Next::Url(text.to_owned()))
         };
-        let found: Vec<&Node> = self
-            .stated_next(page)
-            .map_or_else(|| words::fields(&page.body, &words::NEXT_URLS).collect(), Vec::from_iter);
+        let found: Vec<&Node> =
+            self.stated_next(page).map_or_else(|| page.fields(&words::NEXT_URLS).collect(), Vec::from_iter);
         match found.iter().find_map(|node| as_url(node)) {
+            // OData gives a link whenever there is more.
+            None if page.body.get("@odata.context").is_some() => Some(None),
             None => (!found.is_empty() && found.iter().all(|node| words::is_blank(node))).then_some(None),
             url => Some(url),
         }
@@ -120,7 +127,8 @@ impl<'a> Pager<'a> {
         } else {
             self.slot(&words::AFTER_ID_ARGUMENTS)
         }?;
-        let has_cursor = || field(&page.body, &words::CURSORS).is_some_and(|cursor| !words::is_blank(cursor));
+        let has_cursor =
+            || page.fields(&words::CURSORS).next().is_some_and(|cursor| !words::is_blank(cursor));
         let is_spoken =
             is_stated || (self.stated.style.is_none() && page.says_more().is_some() && !has_cursor());
         // Walking backwards with Stripe's `ending_before`, `has_more` is about the other direction.
@@ -140,8 +148,7 @@ impl<'a> Pager<'a> {
             |node: &&Node| node.spelling().is_some_and(|_| node.as_flag().is_none()) || **node == Node::Null;
         // A response's own `page` is the number of this page, and no cursor.
         let names = if own_name[0] == "page" { &names[..1] } else { &names[..] };
-        let cursor =
-            self.stated_next(page).unwrap_or_else(|| words::fields(&page.body, names).find(is_token));
+        let cursor = self.stated_next(page).unwrap_or_else(|| page.fields(names).find(is_token));
         match cursor.filter(|cursor| !words::is_blank(cursor)) {
             Some(cursor) => Some(Some(Next::Argument(slot.name.to_string(), cursor.to_value()))),
             None => (cursor.is_some()
@@ -166,19 +173,20 @@ impl<'a> Pager<'a> {
     pub fn size(self, page: &Page) -> Option<u64> {
         let slot = self.slot(&words::SIZES);
         let default = || words::whole(self.schemas.get(slot?.schema).fact(Fact::Default)?);
-        let echoed = field(&page.body, &words::SIZES[..words::ECHOED_SIZES]).and_then(words::whole);
-        echoed.or_else(|| words::whole_value(page.value(slot?)?)).or_else(default).filter(|size| *size > 0)
+        page.echoed_size()
+            .or_else(|| words::whole_value(page.value(slot?)?))
+            .or_else(default)
+            .filter(|size| *size > 0)
     }
 
     /// Whether more follows `page`, given how many items come before it.
     fn continues(self, page: &Page, before: u64) -> bool {
         let count = page.items().len() as u64;
         let by_total = || page.total().map(|total| before.saturating_add(count) < total);
-        count > 0
-            && page
-                .says_more()
-                .or_else(by_total)
-                .unwrap_or_else(|| self.size(page).is_none_or(|size| count >= size))
+        // A round number short of what was asked for is more likely the server's cap than the end.
+        let may_be_capped = page.echoed_size().is_none() && count.is_multiple_of(50);
+        let is_full = || may_be_capped || self.size(page).is_none_or(|size| count >= size);
+        count > 0 && page.says_more().or_else(by_total).unwrap_or_else(is_full)
     }
 
     fn offset(self, page: &Page) -> Option<Option<Next>> {
@@ -193,7 +201,7 @@ impl<'a> Pager<'a> {
         let slot = self.counter_slot(Style::Page)?;
         let number = self.position(page, slot, 1);
         let earlier = number.saturating_sub(self.first(slot, 1));
-        let continues = match field(&page.body, &words::PAGE_COUNTS).and_then(words::whole) {
+        let continues = match page.fields(&words::PAGE_COUNTS).find_map(words::whole) {
             Some(pages) => earlier.saturating_add(1) < pages,
             None => self.continues(
                 page,

@@ -103,22 +103,24 @@ fn is_called(key: &str, name: &str) -> bool {
 
 /// Whether a member helps to go on from a response, and so must survive its being cut.
 pub(in crate::call) fn is_about_paging(key: &str) -> bool {
-    [&NEXT_URLS[..], &CURSORS, &HAS_MORE, &IS_LAST, &TOTALS, &HOLDERS, &["cursor", "count"]]
-        .concat()
-        .iter()
-        .any(|name| is_called(key, name))
+    let lists =
+        [&NEXT_URLS[..], &CURSORS, &CURSOR_ARGUMENTS, &HAS_MORE, &IS_LAST, &TOTALS, &HOLDERS, &["count"]];
+    lists.into_iter().flatten().any(|name| is_called(key, name))
 }
 
-/// The members of `body` and of its holders that go by `names`, in the order of `names`.
-pub(super) fn fields<'a>(body: &'a Node, names: &[&str]) -> impl Iterator<Item = &'a Node> {
+/// The members that go by `names`, in the order of `names`: of `body`, of the object that has its list, and
+/// of their holders.
+pub(super) fn fields<'a>(body: &'a Node, list: &[Text], names: &[&str]) -> impl Iterator<Item = &'a Node> {
+    let around_list =
+        list.split_last().filter(|(_, path)| !path.is_empty()).and_then(|(_, path)| descend(body, path));
     let holders = |node: &'a Node| {
         node.entries()
             .iter()
             .filter(|(key, _)| HOLDERS.iter().any(|name| is_called(key, name)))
             .map(|(_, holder)| holder)
     };
-    let owners: Vec<&Node> =
-        [body].into_iter().chain(holders(body)).chain(holders(body).flat_map(holders)).collect();
+    let with_holders = |node| [node].into_iter().chain(holders(node)).chain(holders(node).flat_map(holders));
+    let owners: Vec<&Node> = [body].into_iter().chain(around_list).flat_map(with_holders).collect();
     let named = move |name: &&str| -> Vec<&'a Node> {
         owners
             .iter()
@@ -130,8 +132,8 @@ pub(super) fn fields<'a>(body: &'a Node, names: &[&str]) -> impl Iterator<Item =
     names.iter().flat_map(named)
 }
 
-pub(super) fn field<'a>(body: &'a Node, names: &[&str]) -> Option<&'a Node> {
-    fields(body, names).next()
+pub(in crate::call) fn descend<'a>(node: &'a Node, path: &[Text]) -> Option<&'a Node> {
+    path.iter().try_fold(node, |node, key| node.get(key))
 }
 
 /// The keys of a path such as `meta.next`, `/meta/next` or `items[].id`.
@@ -151,7 +153,7 @@ pub(in crate::call) fn steps(path: &str) -> Vec<Text> {
 
 /// What stands at `path`. A key such as `@odata.nextLink` has a dot of its own.
 pub(super) fn at<'a>(body: &'a Node, path: &str) -> Option<&'a Node> {
-    body.get(path).or_else(|| steps(path).iter().try_fold(body, |node, key| node.get(key)))
+    body.get(path).or_else(|| descend(body, &steps(path)))
 }
 
 /// The keys that lead to a response's list of items, at most two levels down.

@@ -17,7 +17,7 @@ impl Body {
     pub fn read(response: &Response) -> Self {
         let media_type = response.header("content-type").unwrap_or_default();
         let essence = media::essence(media_type);
-        if response.body.is_empty() {
+        if response.body.is_empty() || (media::is_text(&essence) && response.body.trim_ascii().is_empty()) {
             return Self::Empty;
         } else if !essence.is_empty() && !media::is_text(&essence) {
             return Self::Binary;
@@ -34,4 +34,14 @@ impl Body {
             None => Self::Text(text.into_owned()),
         }
     }
+}
+
+/// The text in `bytes`, where only their media type fails to say that they are text, as with a diff or a log.
+pub(super) fn legible<'a>(bytes: &'a [u8], response: &Response) -> Option<&'a str> {
+    let essence = media::essence(response.header("content-type")?);
+    let may_be_text = essence.ends_with("octet-stream")
+        || (essence.starts_with("application/") && !essence.ends_with("/pdf"));
+    str::from_utf8(bytes)
+        .ok()
+        .filter(|text| may_be_text && !text.contains(|c: char| c.is_control() && !c.is_whitespace()))
 }

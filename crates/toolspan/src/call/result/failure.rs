@@ -1,5 +1,6 @@
 //! What went wrong with an exchange, in words.
 
+use super::body::legible;
 use super::fit::Fitter;
 use super::{Body, clip};
 use crate::call::{Failure, Response, retry};
@@ -20,7 +21,7 @@ pub(crate) fn describe_failure(
     language: Language,
 ) -> String {
     let status = response.status.map(status_line);
-    let mut text = match (&response.failure, status) {
+    let text = match (&response.failure, status) {
         (Some((failure, detail)), status) => {
             let option = language.spell("verify_ssl");
             let what = match failure {
@@ -41,26 +42,26 @@ pub(crate) fn describe_failure(
                 .map(|seconds| format!(" (retry after {} seconds)", seconds.ceil()));
             let challenge = response
                 .header("www-authenticate")
-                .map(|challenge| format!(" ({})", prose::shorten(challenge, 200)));
+                .map(|challenge| format!(" ({})", prose::shorten(&secrets.scrubbed(challenge), 200)));
             let body = useful_part(response, secrets, room);
             let gap = if body.is_empty() { "." } else { ": " };
             format!("{}{}{gap}{body}", status.unwrap_or_default(), wait.or(challenge).unwrap_or_default())
         }
     };
-    secrets.scrub(&mut text);
-    text
+    secrets.scrubbed(text)
 }
 
 /// Scrubbed before it is cut, so that no secret is left in part.
-fn useful_part(response: &Response, secrets: &Secrets, room: usize) -> String {
+pub(in crate::call) fn useful_part(response: &Response, secrets: &Secrets, room: usize) -> String {
     match Body::read(response) {
         Body::Json(tree) => Fitter::default().fit(&secrets.scrub_tree(&tree), room).to_json(),
-        Body::Text(mut text) => {
-            secrets.scrub(&mut text);
+        Body::Text(text) => {
+            let text = secrets.scrubbed(text);
             let is_page =
                 response.header("content-type").is_some_and(|media_type| media_type.contains("html"));
             clip(if is_page { prose::of_page(&text, room) } else { text.trim().to_owned() }, room)
         }
-        Body::Empty | Body::Binary => String::new(),
+        Body::Binary => clip(secrets.scrubbed(legible(&response.body, response).unwrap_or_default()), room),
+        Body::Empty => String::new(),
     }
 }

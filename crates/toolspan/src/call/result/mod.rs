@@ -4,22 +4,20 @@ mod body;
 mod failure;
 mod fields;
 mod fit;
+mod json;
 
 pub(super) use body::Body;
 pub(crate) use failure::describe_failure;
 use failure::status_line;
-use fit::{Cut, Fitter, head, length, size};
+pub(super) use failure::useful_part;
+use fit::{head, length};
 use serde::Serialize;
 
-use super::pages::Pages;
 use super::{Arrival, Call, Failure, Response, retry};
-use crate::json::Node;
-use crate::{Language, Request, limits, media};
+use crate::{Request, address, media};
 
 /// More of an error's body is a stack trace, not an explanation.
 const ERROR_CHARS: usize = 2000;
-const NOTE_KEY: &str = "_note";
-const LISTED_CUTS: usize = 4;
 
 /// How a call ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -105,13 +103,6 @@ fn clip(text: String, room: usize) -> String {
 impl Call {
     pub(super) async fn conclude(&mut self, mut arrival: Arrival) -> CallResult {
         let response = &mut arrival.response;
-        if response.body.len() > limits::RESPONSE_BYTES {
-            let reason = format!(
-                "the answer is larger than the limit of {}; ask for less",
-                limits::mebibytes(limits::RESPONSE_BYTES)
-            );
-            response.failure = Some((Failure::Refused, reason));
-        }
         let (status, media_type) = (response.status, response.header("content-type").map(media::essence));
         let is_stream = media_type.as_ref().is_some_and(|media| {
             ["event-stream", "ndjson", "jsonl", "json-seq"].iter().any(|end| media.ends_with(end))
@@ -120,20 +111,23 @@ impl Call {
         let stopped = response
             .failure
             .take_if(|(failure, _)| is_stream && *failure != Failure::Broken && !response.body.is_empty());
+        if stopped.is_some() {
+            // The last line may have been cut anywhere, even inside a secret.
+            response.body.truncate(memchr::memrchr(b'\n', &response.body).map_or(usize::MAX, |at| at + 1));
+        }
+        let notice =
+            if stopped.is_some() { "[The stream had not ended when reading stopped.]\n" } else { "" };
         let (outcome, (text, data)) = match (&response.failure, Body::read(response)) {
             (Some(_), _) => (Outcome::TransportError, (self.failure_text(&arrival), Data::None)),
             (None, body) if !response.is_success() => {
                 let data = self.present(&arrival.response, body).1;
                 (Outcome::HttpError, (self.failure_text(&arrival), data))
             }
-            (None, Body::Json(tree)) => {
-                let pages = self.gather(arrival, tree).await;
-                (Outcome::Ok, self.present_pages(&pages))
+            (None, Body::Json(tree)) if stopped.is_none() => {
+                (Outcome::Ok, self.present_json(arrival, tree).await)
             }
             (None, body) => {
                 let (text, data) = self.present(&arrival.response, body);
-                let notice =
-                    if stopped.is_some() { "[The stream had not ended when reading stopped.]\n" } else { "" };
                 (Outcome::Ok, (format!("{notice}{text}"), data))
             }
         };
@@ -142,13 +136,15 @@ impl Call {
 
     pub(super) fn token_failure(&self, refusal: &Response) -> CallResult {
         let outcome = if refusal.failure.is_some() { Outcome::TransportError } else { Outcome::HttpError };
-        let text =
-            format!("No OAuth token could be had, so the call was not made. {}", self.describe(refusal));
+        let text = format!(
+            "No OAuth token could be had, so the call was not made. {}",
+            self.describe(refusal, ERROR_CHARS)
+        );
         CallResult { status: refusal.status, ..CallResult::said(outcome, text) }
     }
 
-    fn describe(&self, response: &Response) -> String {
-        let room = ERROR_CHARS.min(self.tool.api.max_result_chars() / 2);
+    pub(super) fn describe(&self, response: &Response, room: usize) -> String {
+        let room = room.min(self.tool.api.max_result_chars() / 2);
         describe_failure(
             response,
             &self.prepared.secrets,
@@ -159,24 +155,21 @@ impl Call {
     }
 
     /// The warning goes first, where no cut can take it.
-    fn failure_text(&self, Arrival { response, was_redirected, .. }: &Arrival) -> String {
-        let is_unsure = retry::may_have_run(response)
-            || (response.failure.is_some() && (*was_redirected || response.is_success()));
-        let warning = "The outcome is unknown: the request may have run. Check before you repeat it. ";
-        format!(
-            "{}{}",
-            if is_unsure && self.tool.effect().writes { warning } else { "" },
-            self.describe(response)
-        )
+    fn failure_text(&self, Arrival { response, url, is_home, may_have_run_before }: &Arrival) -> String {
+        let mut text = String::new();
+        let may_have_run = *may_have_run_before || retry::may_have_run(response) || response.is_success();
+        if may_have_run && self.tool.effect().writes {
+            text += "The outcome is unknown: the request may have run. Check before you repeat it. ";
+        }
+        if !is_home && matches!(response.status, Some(401 | 403)) {
+            text += &format!("It was redirected to {}, where no credential is sent. ", address::origin(url));
+        }
+        self.prepared.secrets.scrubbed(text) + &self.describe(response, ERROR_CHARS)
     }
 
     fn present(&self, response: &Response, body: Body) -> (String, Data) {
         let secrets = &self.prepared.secrets;
         let status = status_line(response.status.unwrap_or_default());
-        let scrubbed = |mut text: String| {
-            secrets.scrub(&mut text);
-            text
-        };
         match body {
             Body::Empty => {
                 // For HEAD and OPTIONS the headers are the answer, and a new resource often has only its address.
@@ -190,104 +183,25 @@ impl Call {
                     .iter()
                     .filter_map(|name| Some(format!("\n{name}: {}", response.header(name)?)))
                     .collect();
-                (scrubbed(format!("{status}, with an empty body.{headers}")), Data::None)
+                (secrets.scrubbed(format!("{status}, with an empty body.{headers}")), Data::None)
             }
-            Body::Json(tree) => (String::new(), Data::Json(self.data_json(&secrets.scrub_tree(&tree), None))),
+            Body::Json(tree) => {
+                let (tree, json) = self.scrubbed_json(tree);
+                (json.clone(), self.json_data(&tree, json))
+            }
             Body::Text(text) => {
-                let text = scrubbed(text);
-                (clip(text.clone(), self.tool.api.max_result_chars()), Data::Text(text))
+                let text = secrets.scrubbed(text);
+                (text.clone(), Data::Text(text))
             }
             Body::Binary => {
                 let bytes = secrets.scrubbed_bytes(&response.body).unwrap_or_else(|| response.body.clone());
                 let media_type =
                     response.header("content-type").map_or("unknown type".to_owned(), media::essence);
                 let kind = if media_type.starts_with("image/") { "An image" } else { "Binary content" };
-                let text = match str::from_utf8(&bytes) {
-                    Ok(text)
-                        if media_type.ends_with("octet-stream")
-                            && !text.contains(|c: char| c.is_control() && !c.is_whitespace()) =>
-                    {
-                        text.to_owned()
-                    }
-                    _ => scrubbed(format!(
-                        "{kind} ({media_type}, {} bytes), which is not shown here.",
-                        bytes.len()
-                    )),
-                };
-                (text, Data::Bytes(bytes))
+                let described =
+                    || format!("{kind} ({media_type}, {} bytes), which is not shown here.", bytes.len());
+                (body::legible(&bytes, response).map_or_else(described, str::to_owned), Data::Bytes(bytes))
             }
         }
     }
-
-    fn present_pages(&self, pages: &Pages) -> (String, Data) {
-        let mut tree = pages.merged();
-        let mut json = tree.to_json();
-        if self.prepared.secrets.occur_in(json.as_bytes()) {
-            tree = self.prepared.secrets.scrub_tree(&tree);
-            json = tree.to_json();
-        }
-        let text = match self.tool.options().and_then(|own| own.fields.as_ref()) {
-            Some(fields) => self.bounded(&fields::keep(&tree, fields, pages.list()), pages),
-            None if json.len() <= self.tool.api.max_result_chars() && self.advise(pages, None).is_empty() => {
-                json.clone()
-            }
-            None => self.bounded(&tree, pages),
-        };
-        (text, Data::Json(self.data_json(&tree, Some(json))))
-    }
-
-    /// JSON within the limit, with a note on what is missing from it. The note needs room, which changes the note.
-    fn bounded(&self, tree: &Node, pages: &Pages) -> String {
-        let limit = self.tool.api.max_result_chars();
-        let mut room = limit;
-        loop {
-            let mut fitter = Fitter::default();
-            let fitted = fitter.fit(tree, room);
-            let is_list = |cut: &Cut| cut.unit == "items" && Some(&cut.path[..]) == pages.list();
-            let mut notes =
-                self.advise(pages, fitter.cuts.iter().find(|cut| is_list(cut)).map(|cut| cut.shown));
-            notes.extend(describe_cuts(fitter.cuts.iter().filter(|cut| !is_list(cut))));
-            let mut note = notes.join(" ");
-            self.prepared.secrets.scrub(&mut note);
-            let whole = annotated(fitted, Fitter::default().fit(&note.as_str().into(), limit * 2 / 3));
-            match size(&whole, usize::MAX).unwrap_or_default().checked_sub(limit) {
-                Some(excess @ 1..) if room > 0 => room = room.saturating_sub(excess.max(limit / 100)),
-                _ => return whole.to_json(),
-            }
-        }
-    }
-
-    /// JavaScript would round an integer past 2^53, so it gets those as strings.
-    fn data_json(&self, tree: &Node, json: Option<String>) -> String {
-        match self.tool.api.options.language == Language::JavaScript && tree.has_long_integer() {
-            true => tree.with_long_integers_quoted().to_json(),
-            false => json.unwrap_or_else(|| tree.to_json()),
-        }
-    }
-}
-
-fn describe_cuts<'a>(cuts: impl Iterator<Item = &'a Cut>) -> Option<String> {
-    let describe = |cut: &Cut| {
-        let place = if cut.path.is_empty() { "the answer".to_owned() } else { cut.path.join(".") };
-        format!("{place} shows {} of {} {}", cut.shown, cut.total, cut.unit)
-    };
-    let mut listed: Vec<String> = cuts.take(LISTED_CUTS + 1).map(describe).collect();
-    listed.get_mut(LISTED_CUTS).into_iter().for_each(|last| *last = "and more".to_owned());
-    (!listed.is_empty()).then(|| {
-        format!(
-            "Cut to fit: {}. For what is left out, ask for less, or for that part alone.",
-            listed.join("; ")
-        )
-    })
-}
-
-fn annotated(tree: Node, note: Node) -> Node {
-    let mut entries = match &tree {
-        _ if note.as_str() == Some("") => return tree,
-        Node::Object(entries) => entries.to_vec(),
-        Node::Array(_) => vec![("items".into(), tree)],
-        _ => vec![("value".into(), tree)],
-    };
-    entries.push((NOTE_KEY.into(), note));
-    Node::Object(entries.into())
 }
