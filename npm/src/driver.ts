@@ -1,5 +1,6 @@
 // Does what the core's machine asks for.
 import type { Machine } from "../wasm/toolspan.js";
+import { outlasts, until } from "./cancel.js";
 import { ToolspanError } from "./error.js";
 import type { Context, Host, Reply } from "./host.js";
 import { platform } from "./platform.js";
@@ -64,7 +65,7 @@ export async function drive(
       else if (step === "read") move = respond((await platform.read?.(detail[0], detail[1])) ?? NO_FILES);
       else if (step === "approve")
         move = approval(await until(signal, approver?.(new Proposal(detail, body), context)));
-      else if (step === "sleep") await sleep(detail, signal);
+      else if (step === "sleep") await outlasts(detail, signal);
       else if (step === "log") onLog?.(detail);
       else await onRefreshToken?.(detail, context);
     }
@@ -78,27 +79,4 @@ function approval(answer: unknown): Move {
     throw new ToolspanError("The approver must answer true, false or null", "misuse");
   }
   return (machine) => machine.approve(answer, now());
-}
-
-/** What `work` comes to, or nothing once `signal` aborts. */
-function until<T>(signal: AbortSignal | undefined, work: T | Promise<T>): Promise<T | undefined> {
-  return new Promise((resolve, reject) => {
-    const stop = () => resolve(undefined);
-    signal?.addEventListener("abort", stop);
-    if (signal?.aborted) stop();
-    Promise.resolve(work)
-      .then(resolve, reject)
-      .finally(() => signal?.removeEventListener("abort", stop));
-  });
-}
-
-async function sleep(seconds: number, signal: AbortSignal | undefined): Promise<void> {
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  await until(
-    signal,
-    new Promise((resolve) => {
-      timer = setTimeout(resolve, seconds * 1000);
-    }),
-  );
-  clearTimeout(timer);
 }

@@ -1,4 +1,5 @@
 // One exchange over `fetch`: sent once, with no redirect or cookie, and read up to a limit and a deadline.
+import { outlasts } from "./cancel.js";
 import type { Fetch, Reply } from "./host.js";
 import { platform } from "./platform.js";
 import type { RequestData } from "./request.js";
@@ -11,8 +12,9 @@ export interface Outgoing {
   limit: number;
 }
 
-const NEVER_CONNECTED =
-  /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|EADDRNOTAVAIL|UND_ERR_CONNECT_TIMEOUT)$/;
+const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$/;
+const NO_HANDSHAKE = /^ERR_SSL_.*(VERSION|HANDSHAKE|UNSUPPORTED_PROTOCOL|PACKET_LENGTH)/;
+const NO_TUNNEL = /^Proxy response \(\d+\)/;
 const BAD_CERTIFICATE = /CERT|UNABLE_TO_VERIFY|INVALID_CA|HOSTNAME_MISMATCH/;
 
 /** @internal */
@@ -28,17 +30,6 @@ export async function send(
 
   const controller = new AbortController();
   const chunks: Uint8Array[] = [];
-  let stop!: () => void;
-  // A caller's own `fetch` may ignore the signal, so nothing here waits on it alone.
-  const stopped = new Promise<void>((resolve) => {
-    stop = () => {
-      reply.failure ??= ["timeout", ""];
-      controller.abort();
-      resolve();
-    };
-  });
-  const timer = setTimeout(stop, timeout * 1000);
-  cancel?.addEventListener("abort", stop);
 
   async function exchange(): Promise<void> {
     const headers = Object.fromEntries(request.headers.map(([name, value]) => [name, asBytes(value)]));
@@ -64,13 +55,12 @@ export async function send(
   }
 
   try {
-    await Promise.race([exchange(), stopped]);
+    // A caller's own `fetch` may ignore its signal, so nothing here waits on that alone.
+    if (await outlasts(timeout, cancel, exchange())) reply.failure = ["timeout", ""];
   } catch (error) {
-    reply.failure ??= classify(error);
-  } finally {
-    clearTimeout(timer);
-    cancel?.removeEventListener("abort", stop);
+    reply.failure = classify(error);
   }
+  if (reply.failure || cancel?.aborted) controller.abort();
   return { ...reply, body: joined(chunks) };
 }
 
@@ -87,12 +77,24 @@ function asBytes(value: string): string {
     : Array.from(platform.encode(value), (byte) => String.fromCharCode(byte)).join("");
 }
 
+interface Fault {
+  cause?: Fault;
+  /** One for each address that was tried. */
+  errors?: Fault[];
+  code?: unknown;
+  syscall?: string;
+  message?: string;
+}
+
 function classify(error: unknown): [Failure, string] {
-  let cause = error as { cause?: unknown; code?: unknown; message?: string };
-  while (cause?.cause && !cause.code) cause = cause.cause as typeof cause;
+  let cause = error as Fault | undefined;
+  while (cause?.cause && typeof cause.code !== "string") cause = cause.cause;
+  cause = cause?.errors?.[0] ?? cause;
   const code = String(cause?.code ?? "");
   const detail = cause?.message || code || String(error);
-  if (NEVER_CONNECTED.test(code)) return ["connect", detail];
+  // A code such as EHOSTUNREACH may also come after the request has gone out; the system call tells which.
+  const neverConnected = cause?.syscall === "connect" || NEVER_CONNECTED.test(code);
+  if (neverConnected || NO_HANDSHAKE.test(code) || NO_TUNNEL.test(detail)) return ["connect", detail];
   if (BAD_CERTIFICATE.test(code)) return ["tls", detail];
   if (detail === "bad port") return ["refused", "fetch does not connect to this port"];
   return [/_TIMEOUT$/.test(code) ? "timeout" : "broken", detail];

@@ -10,7 +10,7 @@ import weakref
 from collections.abc import AsyncGenerator
 from functools import cache
 from http.cookiejar import CookieJar
-from typing import Any
+from typing import Any, TypeVar
 
 import httpx2
 
@@ -19,6 +19,7 @@ from ._errors import ToolspanError
 from ._host import Reply
 
 _LIMITS = httpx2.Limits(max_connections=None, max_keepalive_connections=100)
+_Client = TypeVar("_Client", httpx2.Client, httpx2.AsyncClient)
 
 
 class _NoCookies(CookieJar):
@@ -43,12 +44,16 @@ class Clients:
         # A connection belongs to the event loop that opened it.
         self._async: dict[asyncio.AbstractEventLoop, tuple[httpx2.AsyncClient, AsyncGenerator[None]]] = {}
 
-    def _settings(self) -> dict[str, Any]:
-        return {
-            "verify": _system_trust() if self._tls is True else self._tls,
-            "limits": _LIMITS,
-            "cookies": _NoCookies(),
-        }
+    def _new(self, kind: type[_Client]) -> _Client:
+        verify = _system_trust() if self._tls is True else self._tls
+        try:
+            return kind(verify=verify, limits=_LIMITS, cookies=_NoCookies())
+        except (ImportError, ValueError, httpx2.InvalidURL):
+            # The library's own message may quote the proxy's URL, password and all.
+            raise ToolspanError(
+                "A proxy in the environment is not a valid URL, or is SOCKS and needs `httpx2[socks]`",
+                "invalid_option",
+            ) from None
 
     def send(self, outgoing: dict[str, Any], body: bytes | None) -> Reply:
         if isinstance(self._given, httpx2.AsyncClient):
@@ -63,14 +68,14 @@ class Clients:
     def _own(self) -> httpx2.Client:
         with self._lock:
             if self._sync is None:
-                client = httpx2.Client(**self._settings())
+                client = self._new(httpx2.Client)
                 self._sync = client, weakref.finalize(self, client.close)
             return self._sync[0]
 
     async def _own_async(self) -> httpx2.AsyncClient:
         loop = asyncio.get_running_loop()
         if loop not in self._async:
-            client = httpx2.AsyncClient(**self._settings())
+            client = self._new(httpx2.AsyncClient)
             closer = _closing(client)
             with self._lock:
                 self._async = {known: entry for known, entry in self._async.items() if not known.is_closed()}
@@ -93,7 +98,7 @@ class Clients:
 
 
 async def _closing(client: httpx2.AsyncClient) -> AsyncGenerator[None]:
-    """An event loop closes its async generators before it ends, which is the last moment to close the client."""
+    """An event loop closes its async generators as it ends: the last moment to close the client."""
     try:
         yield
     finally:

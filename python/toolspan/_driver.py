@@ -1,4 +1,4 @@
-"""Does what the core's machine asks for. `steps` is the one loop; `drive` and `adrive` only wait in their ways."""
+"""Does what the core's machine asks for. `steps` is the one loop; `drive` and `adrive` only wait."""
 
 from __future__ import annotations
 

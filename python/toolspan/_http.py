@@ -4,48 +4,44 @@ from __future__ import annotations
 
 import asyncio
 import logging
-import socket
 import ssl
-import threading
 import time
-from contextlib import suppress
 from contextvars import ContextVar
 from typing import Any
 
 import httpx2
 
+from ._deadline import deadline, hold_to_deadline, time_left
 from ._host import Reply
 from ._types import Failure
 
 _FAULTS = (httpx2.HTTPError, httpx2.InvalidURL, OSError)
 _ANYWHERE = (b"accept", b"accept-encoding", b"user-agent")
+_CONNECT_SECONDS = 10.0
+"""As in Node. A connection that fails is tried again, so it should not use up all the time."""
 
 _masked_url: ContextVar[str | None] = ContextVar("masked_url", default=None)
 
 
-def _hide_secrets(record: logging.LogRecord) -> bool:
-    """httpx2 logs each URL, key and all, and httpcore2 each response's headers."""
-    if (masked := _masked_url.get()) is not None:
-        if isinstance(record.args, tuple) and record.args:
-            record.args = tuple(masked if isinstance(part, httpx2.URL) else part for part in record.args)
-        else:
-            record.msg = str(record.msg).partition(" ")[0]
+def _mask_url(record: logging.LogRecord) -> bool:
+    """httpx2 logs each URL, key and all."""
+    if (masked := _masked_url.get()) is not None and isinstance(record.args, tuple):
+        record.args = tuple(masked if isinstance(part, httpx2.URL) else part for part in record.args)
     return True
 
 
-for _logger in ("httpx2", "httpcore2.http11", "httpcore2.http2", "httpcore2.proxy"):
-    logging.getLogger(_logger).addFilter(_hide_secrets)
+def _drop_details(record: logging.LogRecord) -> bool:
+    """The layers below it log headers, after the name of the event."""
+    if _masked_url.get() is not None:
+        record.msg, record.args = str(record.msg).partition(" ")[0], ()
+    return True
 
 
-class _Remaining(dict[str, float]):
-    """httpx2's timeouts are per step. This gives each step what is left of the whole."""
-
-    def __init__(self, seconds: float) -> None:
-        super().__init__(connect=seconds, read=seconds, write=seconds, pool=seconds)
-        self.deadline = time.monotonic() + seconds
-
-    def get(self, *_: object) -> float:  # type: ignore[override]
-        return max(self.deadline - time.monotonic(), 0.001)
+logging.getLogger("httpx2").addFilter(_mask_url)
+for _layer in ("http11", "http2", "proxy", "socks"):
+    logging.getLogger(f"httpcore2.{_layer}").addFilter(_drop_details)
+for _layer in ("hpack", "table"):
+    logging.getLogger(f"hpack.{_layer}").addFilter(_drop_details)
 
 
 class _Exchange:
@@ -53,14 +49,13 @@ class _Exchange:
 
     def __init__(self, outgoing: dict[str, Any], body: bytes | None) -> None:
         self.outgoing, self.body = outgoing, body
-        self.timeouts = _Remaining(outgoing["timeout"])
         self.request: httpx2.Request | None = None
         self.response: httpx2.Response | None = None
         self.chunks: list[bytes] = []
         self.room: int = outgoing["limit"]
         self.failure: tuple[Failure, str] | None = None
 
-    def arguments(self, client: httpx2.Client | httpx2.AsyncClient) -> dict[str, Any]:
+    def arguments(self, client: httpx2.Client | httpx2.AsyncClient, **extensions: object) -> dict[str, Any]:
         """The request is built apart from the client, so the client's cookies stay out of it."""
         request, is_home = self.outgoing["request"], self.outgoing["home"]
         headers = {
@@ -71,12 +66,19 @@ class _Exchange:
         headers |= {
             name.lower().encode(): (name.encode(), value.encode()) for name, value in request["headers"]
         }
+        seconds = self.outgoing["timeout"]
+        timeouts = {
+            "connect": min(seconds, _CONNECT_SECONDS),
+            "read": seconds,
+            "write": seconds,
+            "pool": seconds,
+        }
         self.request = httpx2.Request(
             request["method"],
             request["url"],
             headers=list(headers.values()),
             content=self.body,
-            extensions={"timeout": self.timeouts},
+            extensions={"timeout": timeouts, **extensions},
         )
         # A call's own credential must not be overwritten by the client's.
         uses_client_auth = is_home and b"authorization" not in headers
@@ -95,7 +97,7 @@ class _Exchange:
     def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> bool:
         _masked_url.reset(self._token)
         if isinstance(error, _FAULTS):
-            self.failure = self.failure or (
+            self.failure = (
                 _classify(error) if self.request else "refused",
                 str(error) or type(error).__name__,
             )
@@ -113,7 +115,7 @@ def _classify(error: BaseException) -> Failure:
         while cause and not isinstance(cause, ssl.SSLCertVerificationError):
             cause = cause.__cause__ or cause.__context__
         return "tls" if cause else "connect"
-    if isinstance(error, httpx2.ProxyError):
+    if isinstance(error, httpx2.ProxyError | httpx2.ConnectTimeout | httpx2.PoolTimeout):
         return "connect"
     if isinstance(error, httpx2.TimeoutException | TimeoutError):
         return "timeout"
@@ -123,40 +125,21 @@ def _classify(error: BaseException) -> Failure:
 
 
 def send(client: httpx2.Client, outgoing: dict[str, Any], body: bytes | None) -> Reply:
-    with _Exchange(outgoing, body) as exchange:
-        response = exchange.response = client.send(**exchange.arguments(client))
-        watchdog = None
-        try:
-            for chunk in response.iter_bytes():
-                if exchange.is_full_after(chunk):
-                    break
-                if time.monotonic() > exchange.timeouts.deadline:
-                    raise TimeoutError
-                watchdog = watchdog or _watch(exchange, response)
-        finally:
-            if watchdog:
-                watchdog.cancel()
-            response.close()
+    token = deadline.set(time.monotonic() + outgoing["timeout"])
+    try:
+        with _Exchange(outgoing, body) as exchange:
+            response = exchange.response = client.send(**exchange.arguments(client, trace=hold_to_deadline))
+            try:
+                for chunk in response.iter_bytes():
+                    if exchange.is_full_after(chunk):
+                        break
+                    # For transports with no socket, and connections that the caller's own code opened.
+                    time_left()
+            finally:
+                response.close()
+    finally:
+        deadline.reset(token)
     return exchange.reply()
-
-
-def _watch(exchange: _Exchange, response: httpx2.Response) -> threading.Timer | None:
-    """Each further read of a body would get the whole timeout anew, so the socket is shut at the deadline."""
-    stream = response.extensions.get("network_stream")
-    if stream is None or response.http_version == "HTTP/2":
-        return None
-    if response.headers.get("content-length") == str(response.num_bytes_downloaded):
-        return None
-
-    def interrupt() -> None:
-        exchange.failure = "timeout", ""
-        with suppress(OSError):
-            socket.socket.shutdown(stream.get_extra_info("socket"), socket.SHUT_RDWR)
-
-    watchdog = threading.Timer(exchange.timeouts.get(), interrupt)
-    watchdog.daemon = True
-    watchdog.start()
-    return watchdog
 
 
 async def asend(client: httpx2.AsyncClient, outgoing: dict[str, Any], body: bytes | None) -> Reply:
