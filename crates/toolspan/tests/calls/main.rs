@@ -1,0 +1,13 @@
+//! The life of a call, policy by policy, on a simulated clock. Nothing here touches a network.
+
+mod approval;
+mod credentials;
+mod log;
+mod oauth;
+mod pages;
+mod properties;
+mod redirect;
+mod results;
+mod retry;
+mod scenario;
+mod vendors;

@@ -1,0 +1,272 @@
+use serde_json::{Value, json};
+use toolspan::{CallResult, Failure, Machine, Outcome, Reply, Request, Response, Step, limits};
+
+use crate::scenario::*;
+
+const TOKEN_URL: &str = "https://id.test/token";
+
+fn credential(more: Value) -> Value {
+    let mut auth = json!({ "type": "oauth2", "token_url": TOKEN_URL, "client_id": "app", "client_secret": "s3cret/+key" });
+    auth.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    auth
+}
+
+fn client(more: Value) -> Scenario {
+    Scenario::shop(json!({ "auth": credential(more) }))
+}
+
+fn token(name: &str) -> Response {
+    ok(json!({ "access_token": name, "token_type": "Bearer", "expires_in": 3600 }))
+}
+
+fn rotating(access: &str, refresh: &str) -> Response {
+    ok(json!({ "access_token": access, "refresh_token": refresh, "expires_in": "3600" }))
+}
+
+fn done() -> Response {
+    status(204)
+}
+
+/// What a call sends next, or none if it waits.
+fn next(call: &mut Machine<CallResult>, reply: Option<Response>, now: f64) -> Option<Request> {
+    match call.resume(reply.map_or(Reply::Continue, Reply::Response), now).unwrap() {
+        Step::Send(outgoing) => Some(outgoing.request),
+        Step::Sleep(_) => None,
+        step => panic!("unexpected {step:?}"),
+    }
+}
+
+#[test]
+fn each_grant_sends_its_form() {
+    let table = [
+        (
+            json!({ "scopes": ["a", "b"], "params": { "audience": "shop" } }),
+            "grant_type=client_credentials&scope=a+b&audience=shop",
+        ),
+        (
+            json!({ "username": "ann", "password": "p&w d" }),
+            "grant_type=password&username=ann&password=p%26w+d",
+        ),
+        (json!({ "refresh_token": "refresh-0" }), "grant_type=refresh_token&refresh_token=refresh-0"),
+    ];
+    for (more, form) in table {
+        let run = client(more).call("list", [token("access-1"), done()]);
+        assert_eq!((&*run.sent[0].method, &*run.sent[0].url, run.sent[0].text()), ("POST", TOKEN_URL, form));
+        // "app:s3cret%2F%2Bkey"
+        assert_eq!(run.headers("authorization"), ["Basic YXBwOnMzY3JldCUyRiUyQmtleQ==", "Bearer access-1"]);
+    }
+}
+
+#[test]
+fn the_secret_goes_in_the_body_when_stated_or_when_basic_is_refused() {
+    let form = "grant_type=client_credentials&client_id=app&client_secret=s3cret%2F%2Bkey";
+    let stated = client(json!({ "client_auth": "body" })).call("list", [token("access-1"), done()]);
+    assert_eq!((stated.sent[0].text(), stated.sent[0].header("authorization")), (form, None));
+
+    let guessing = client(json!({}));
+    assert_eq!(guessing.call("list", [status(401), token("access-1"), done()]).sent[1].text(), form);
+    assert_eq!(guessing.later(4000.0).call("list", [token("access-2"), done()]).sent[0].text(), form);
+}
+
+#[test]
+fn a_wrong_password_is_tried_once() {
+    let run = client(json!({ "username": "ann", "password": "wrong-one" }))
+        .call("list", [answer(401, json!({ "error": "invalid_grant" }))]);
+    assert_eq!(run.says("No OAuth token").says("invalid_grant").result.outcome, Outcome::HttpError);
+}
+
+#[test]
+fn a_token_is_kept_until_shortly_before_it_expires() {
+    let shop = client(json!({}));
+    shop.call("list", [token("access-1"), done()]);
+    assert_eq!(shop.later(3560.0).call("list", [done()]).headers("authorization"), ["Bearer access-1"]);
+    assert_eq!(
+        shop.later(3580.0).call("list", [token("access-2"), done()]).headers("authorization")[1],
+        "Bearer access-2"
+    );
+}
+
+#[test]
+fn a_token_with_no_life_is_used_once_and_one_with_no_stated_life_for_good() {
+    let shop = client(json!({}));
+    shop.call("list", [ok(json!({ "access_token": "access-1", "expires_in": 0 })), done()]);
+    shop.later(1.0).call("list", [ok(json!({ "access_token": "access-2" })), done()]);
+    assert_eq!(shop.later(1e9).call("list", [done()]).headers("authorization"), ["Bearer access-2"]);
+}
+
+#[test]
+fn a_token_that_is_still_good_serves_during_its_renewal_and_if_that_fails() {
+    let shop = client(json!({}));
+    shop.call("list", [token("access-1"), done()]);
+    let due = shop.later(3580.0);
+    let mut renewing = due.start("list");
+    assert_eq!(next(&mut renewing, None, due.now).unwrap().url, TOKEN_URL);
+    assert_eq!(due.call("list", [done()]).headers("authorization"), ["Bearer access-1"]);
+    assert_eq!(
+        next(&mut renewing, Some(status(500)), due.now).unwrap().header("authorization"),
+        Some("Bearer access-1")
+    );
+    shop.later(3601.0).call("list", [status(500)]).says("No OAuth token");
+}
+
+#[test]
+fn a_401_replaces_the_token_once_even_for_a_write() {
+    let run =
+        client(json!({})).call("create", [token("access-1"), status(401), token("access-2"), status(401)]);
+    assert_eq!((run.headers("authorization")[3], run.result.status), ("Bearer access-2", Some(401)));
+    let after_redirect = [token("access-1"), status(303).with("Location", "/items/1"), status(401)];
+    assert!(client(json!({})).call("create", after_redirect).is_unsure());
+}
+
+#[test]
+fn a_hundred_calls_make_one_token_request_and_one_more_when_all_get_401() {
+    let shop = client(json!({}));
+    let mut calls: Vec<_> = (0..100).map(|_| shop.start("list")).collect();
+    for (reply, name) in [(None, "access-1"), (Some(status(401)), "access-2")] {
+        let asked: Vec<_> = calls.iter_mut().filter_map(|call| next(call, reply.clone(), START)).collect();
+        assert_eq!(asked.iter().map(|request| &*request.url).collect::<Vec<_>>(), [TOKEN_URL]);
+        for (at, call) in calls.iter_mut().enumerate() {
+            let sent = next(call, (at == 0).then(|| token(name)), START).unwrap();
+            assert_eq!(sent.header("authorization").unwrap(), format!("Bearer {name}"));
+        }
+    }
+}
+
+#[test]
+fn those_who_wait_share_a_failure_but_later_calls_try_again() {
+    let shop = client(json!({}));
+    let [mut first, mut second] = [shop.start("list"), shop.start("list")];
+    assert!(next(&mut first, None, START).is_some() && next(&mut second, None, START).is_none());
+    let refusal = Reply::Response(answer(400, json!({ "error": "invalid_scope" })));
+    for step in [first.resume(refusal, START), second.resume(Reply::Continue, START)] {
+        assert!(matches!(step, Ok(Step::Done(result)) if result.text.contains("invalid_scope")));
+    }
+    assert_eq!(shop.call("list", [token("access-1"), done()]).result.outcome, Outcome::Ok);
+}
+
+#[test]
+fn another_call_takes_over_from_one_that_is_cancelled() {
+    let shop = client(json!({}));
+    let [mut first, mut second] = [shop.start("list"), shop.start("list")];
+    assert!(next(&mut first, None, START).is_some() && next(&mut second, None, START).is_none());
+    drop(first);
+    assert_eq!(next(&mut second, None, START).unwrap().url, TOKEN_URL);
+}
+
+#[test]
+fn nobody_waits_for_ever_on_a_call_that_is_stuck() {
+    let shop = client(json!({}));
+    let mut stuck = shop.start("list");
+    next(&mut stuck, None, START);
+    assert!(!shop.call("create", []).says("too long").is_unsure());
+}
+
+#[test]
+fn a_rotated_refresh_token_is_handed_over_and_used_from_then_on() {
+    let shop = client(json!({ "refresh_token": "refresh-0" }));
+    assert_eq!(shop.call("list", [rotating("access-1", "refresh-1"), done()]).rotated, ["refresh-1"]);
+    let unchanged = shop.later(4000.0).call("list", [token("access-2"), done()]);
+    assert!(unchanged.rotated.is_empty() && unchanged.sent[0].text().ends_with("refresh-1"));
+    assert!(
+        shop.later(8000.0).call("list", [token("access-3"), done()]).sent[0].text().ends_with("refresh-1")
+    );
+}
+
+#[test]
+fn a_user_who_comes_back_with_either_refresh_token_finds_the_same_access_token() {
+    let shop = Scenario::shop(json!({}));
+    let user = |refresh| shop.with(json!({ "auth": credential(json!({ "refresh_token": refresh })) }));
+    user("refresh-0").call("list", [rotating("access-1", "refresh-1"), done()]);
+    for refresh in ["refresh-0", "refresh-1"] {
+        assert_eq!(user(refresh).call("list", [done()]).headers("authorization"), ["Bearer access-1"]);
+    }
+}
+
+#[test]
+fn the_password_is_used_again_only_when_its_refresh_token_fails() {
+    let shop = client(json!({ "username": "ann", "password": "hunter22" }));
+    shop.call("list", [rotating("access-1", "refresh-1"), done()]);
+    let run = shop
+        .later(4000.0)
+        .call("list", [answer(400, json!({ "error": "invalid_grant" })), token("access-2"), done()]);
+    assert!(run.sent[0].text().contains("=refresh_token") && run.sent[1].text().contains("=password"));
+}
+
+#[test]
+fn a_token_request_is_retried_unless_it_may_have_spent_a_refresh_token() {
+    assert_eq!(
+        client(json!({})).call("list", [status(503), token("access-1"), done()]).result.outcome,
+        Outcome::Ok
+    );
+    let run = client(json!({ "refresh_token": "refresh-0" })).call("list", [failure(Failure::Broken)]);
+    assert_eq!(run.result.outcome, Outcome::TransportError);
+}
+
+#[test]
+fn a_bad_answer_is_explained_and_a_redirect_is_not_followed() {
+    let table = [
+        (ok(json!({ "ok": false, "error": "bad_client" })), "no `access_token` (bad_client)"),
+        (ok(json!({ "access_token": "line\nbreak" })), "no `access_token`"),
+        (content("text/html", "<p>Log in</p>"), "no `access_token`"),
+        (status(307).with("Location", "https://elsewhere.test"), "HTTP 307"),
+    ];
+    for (response, words) in table {
+        client(json!({})).call("list", [response]).says(words);
+    }
+}
+
+#[test]
+fn users_have_their_own_tokens_in_a_bounded_cache_that_spares_the_toolsets_own() {
+    let shop = client(json!({}));
+    let user = |number: usize| {
+        shop.with(json!({ "auth": credential(json!({ "client_secret": format!("secret-{number}") })) }))
+    };
+    shop.call("list", [token("own-token"), done()]);
+    for number in 0..=limits::CACHED_TOKENS {
+        user(number).call("list", [token(&format!("access-{number}")), done()]);
+    }
+    assert_eq!(user(1).call("list", [done()]).headers("authorization"), ["Bearer access-1"]);
+    assert_eq!(user(0).call("list", [token("access-new"), done()]).sent[0].url, TOKEN_URL);
+    assert_eq!(shop.call("list", [done()]).headers("authorization"), ["Bearer own-token"]);
+}
+
+#[test]
+fn the_specs_token_url_is_used_only_at_home_or_when_allowed() {
+    let declaring = |url: &str, allowed: Value| {
+        let mut spec = shop();
+        let flows = json!({ "clientCredentials": { "tokenUrl": url, "scopes": {} } });
+        spec["components"] = json!({ "securitySchemes": { "oauth": { "type": "oauth2", "flows": flows } } });
+        Scenario::new(
+            &spec,
+            json!({ "auth": credential(json!({ "token_url": null })), "allowed_origins": allowed }),
+        )
+    };
+    assert_eq!(
+        declaring("/token", json!([])).call("list", [token("access-1"), done()]).sent[0].url,
+        "https://api.test/token"
+    );
+    declaring(TOKEN_URL, json!([])).call("list", []).says(TOKEN_URL).says("`allowed_origins`");
+    assert_eq!(
+        declaring(TOKEN_URL, json!(["https://id.test"])).call("list", [token("access-1"), done()]).sent[0]
+            .url,
+        TOKEN_URL
+    );
+    client(json!({ "token_url": null })).call("list", []).says("set `token_url`");
+}
+
+#[test]
+fn a_calls_own_token_url_cannot_be_private() {
+    let auth = credential(json!({ "token_url": "https://10.0.0.8/token" }));
+    Scenario::shop(json!({})).with(json!({ "auth": auth })).call("list", []).says("is a private address");
+}
+
+#[test]
+fn no_part_of_the_exchange_is_visible() {
+    let shop =
+        client(json!({ "refresh_token": "refresh-0", "params": { "client_assertion": "signed-jwt-1" } }));
+    let echo = answer(403, json!({ "seen": "access-1 refresh-0 refresh-1 s3cret/+key" }));
+    let visible = shop.call("list", [rotating("access-1", "refresh-1"), echo]).visible();
+    for secret in ["access-1", "refresh-0", "refresh-1", "s3cret", "signed-jwt", "YXBwOn"] {
+        assert!(!visible.contains(secret), "{secret} in {visible}");
+    }
+}
