@@ -113,6 +113,30 @@ fn counting_ends_at_a_short_page_unless_that_looks_like_a_cap() {
 }
 
 #[test]
+fn an_echo_of_the_argument_is_no_cursor() {
+    for parameter in ["offset:integer", "offset"] {
+        let answers = [0, 2].map(|at| ok(json!({ "offset": at, "total": 4, "records": [at, at + 1] })));
+        assert_eq!(
+            looping(&[parameter], json!(true)).call("list", answers).urls()[1],
+            "https://api.test/items?offset=2"
+        );
+    }
+    let numbered =
+        [json!({ "data": [1, 2, 3], "total": 4, "next_page": 2 }), json!({ "data": [4], "total": 4 })];
+    assert_eq!(
+        looping(&["offset:integer"], json!(true)).call("list", numbered.map(ok)).sent[1]
+            .query("offset")
+            .unwrap(),
+        "3"
+    );
+    let tokens = [json!({ "records": [1], "offset": "itr/rec1" }), json!({ "records": [2] })];
+    assert_eq!(
+        looping(&["offset"], json!(true)).call("list", tokens.map(ok)).data()["records"],
+        json!([1, 2])
+    );
+}
+
+#[test]
 fn empty_pages_with_no_list_are_passed_over() {
     let answers = [json!({ "nextPageToken": "a" }), json!({ "files": [1], "nextPageToken": "b" }), json!({})];
     assert_eq!(

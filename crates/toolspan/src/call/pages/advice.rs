@@ -7,7 +7,7 @@ use super::{Call, Page, Pages, words};
 use crate::json::is_number;
 use crate::model::ArgumentLocation;
 use crate::options::PagingStyle as Style;
-use crate::schema::{Fact, Types};
+use crate::schema::Fact;
 use crate::tool::Slot;
 
 type Changes<'a> = Vec<(&'a Slot, Value)>;
@@ -75,8 +75,7 @@ impl<'a> Pager<'a> {
                 .slots
                 .iter()
                 .find(|slot| slot.location == ArgumentLocation::Query && slot.key.as_deref() == Some(&key))?;
-            let is_numeric =
-                self.schemas.get(slot.schema).evident_types().intersects(Types::NUMBER) && is_number(&text);
+            let is_numeric = self.is_numeric(slot) && is_number(&text);
             Some((slot, if is_numeric { serde_json::from_str(&text).ok()? } else { text.into() }))
         };
         changed_query(page, reference).into_iter().filter_map(argument).collect()

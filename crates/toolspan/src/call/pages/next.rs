@@ -83,10 +83,7 @@ impl<'a> Pager<'a> {
     pub fn counter_slot(self, style: Style) -> Option<&'a Slot> {
         let names: &[&str] =
             if style == Style::Offset { &words::OFFSET_ARGUMENTS } else { &words::PAGE_ARGUMENTS };
-        let counts = |slot: &&Slot| {
-            self.schemas.get(slot.schema).evident_types().intersects(Types::NUMBER)
-                || fold(&slot.name) == names[0]
-        };
+        let counts = |slot: &&Slot| self.is_numeric(slot) || fold(&slot.name) == names[0];
         match self.stated.style {
             Some(stated) => self.pointer_slot(names).filter(|_| stated == style),
             None => self.slot(names).filter(counts),
@@ -141,20 +138,34 @@ impl<'a> Pager<'a> {
 
     fn cursor(self, page: &Page) -> Option<Option<Next>> {
         let slot = self.pointer_slot(&words::CURSOR_ARGUMENTS)?;
-        let own_name = [fold(&slot.name), format!("next{}", fold(&slot.name))];
+        let own = fold(&slot.name);
+        let own_next = format!("next{own}");
+        let is_token = |node: &&Node| {
+            matches!(node, Node::Null | Node::Number(_) | Node::String(_)) && node.as_flag().is_none()
+        };
+        // An argument that counts takes no other cursor than the one named after it.
+        let counts = own == "page" || (matches!(&*own, "offset" | "start") && self.is_numeric(slot));
         let names: Vec<&str> =
-            [own_name[1].as_str()].into_iter().chain(words::CURSORS).chain([own_name[0].as_str()]).collect();
-        let is_token =
-            |node: &&Node| node.spelling().is_some_and(|_| node.as_flag().is_none()) || **node == Node::Null;
-        // A response's own `page` is the number of this page, and no cursor.
-        let names = if own_name[0] == "page" { &names[..1] } else { &names[..] };
-        let cursor = self.stated_next(page).unwrap_or_else(|| page.fields(names).find(is_token));
+            [&*own_next].into_iter().chain(words::CURSORS.into_iter().filter(|_| !counts)).collect();
+        // Airtable's next `offset` goes by the argument's own name. Elsewhere that is only an echo.
+        let is_news = |node: &&Node| {
+            let is_position = counts || own == "start" || (own == "offset" && words::whole(node).is_some());
+            !is_position && page.value(slot) != Some(&node.to_value())
+        };
+        let inferred = || {
+            page.fields(&names).find(is_token).or_else(|| page.fields(&[&own]).filter(is_token).find(is_news))
+        };
+        let cursor = self.stated_next(page).unwrap_or_else(inferred);
         match cursor.filter(|cursor| !words::is_blank(cursor)) {
             Some(cursor) => Some(Some(Next::Argument(slot.name.to_string(), cursor.to_value()))),
-            None => (cursor.is_some()
-                || !matches!(own_name[0].as_str(), "page" | "after" | "start" | "offset"))
-            .then_some(None),
+            None => {
+                (cursor.is_some() || !matches!(&*own, "page" | "after" | "start" | "offset")).then_some(None)
+            }
         }
+    }
+
+    pub fn is_numeric(self, slot: &Slot) -> bool {
+        self.schemas.get(slot.schema).evident_types().intersects(Types::NUMBER)
     }
 
     /// The argument's value on `page`, or else what the spec says that it starts from.
