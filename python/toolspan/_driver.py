@@ -17,13 +17,16 @@ End: TypeAlias = tuple[Any, bytes | None, Any]
 Steps: TypeAlias = Generator[tuple[str, Any], Any, End]
 """Yields each thing to wait for, and is sent what came of it."""
 
+# The core writes no white space, so `json.loads` would search for it in vain.
+_decode = json.JSONDecoder().raw_decode
+
 
 def steps(machine: _core.Machine, host: Host, context: Context) -> Steps:
     try:
         crossing = machine.proceed(time.time())
         while True:
             text, body, end = crossing
-            step = json.loads(text)
+            step = _decode(text)[0]
             kind, detail = step["step"], step["with"]
             if kind == "done":
                 return detail, body, end

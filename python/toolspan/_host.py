@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from _thread import allocate_lock
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ._errors import ToolspanError
@@ -12,6 +13,8 @@ from ._request import Proposal
 from ._types import Failure, LogEntry
 
 if TYPE_CHECKING:
+    from logging import Logger
+
     from ._clients import Clients
 
 Context: TypeAlias = Mapping[str, Any]
@@ -60,16 +63,20 @@ def _callback(options: Mapping[str, Any], name: str) -> Any:
     return options.get(name)
 
 
+@cache
+def _logger() -> Logger:
+    import logging
+
+    return logging.getLogger("toolspan")
+
+
 def wants_log() -> bool:
     """Nobody can be listening in a program that has not imported `logging`."""
-    logging = sys.modules.get("logging")
-    return bool(logging and logging.getLogger("toolspan").isEnabledFor(_INFO))
+    return "logging" in sys.modules and _logger().isEnabledFor(_INFO)
 
 
 def log(entry: LogEntry) -> None:
-    import logging
-
     line = "%s %s -> %s in %.0f ms (attempt %d) headers=%s body=%d bytes %r%s"
     facts = entry.method, entry.url, entry.status or "no answer", entry.seconds * 1000, entry.attempt
     details = entry.headers, entry.size, entry.preview, f" error={entry.error!r}" if entry.error else ""
-    logging.getLogger("toolspan").info(line, *facts, *details, extra={"exchange": entry})
+    _logger().info(line, *facts, *details, extra={"exchange": entry})

@@ -58,14 +58,12 @@ class _Exchange:
     def arguments(self, client: httpx2.Client | httpx2.AsyncClient, **extensions: object) -> dict[str, Any]:
         """The request is built apart from the client, so the client's cookies stay out of it."""
         request, is_home = self.outgoing["request"], self.outgoing["home"]
-        headers = {
-            name.lower(): (name, value)
-            for name, value in client.headers.raw
-            if is_home or name.lower() in _ANYWHERE
-        }
-        headers |= {
-            name.lower().encode(): (name.encode(), value.encode()) for name, value in request["headers"]
-        }
+        headers = {}
+        for name, value in client.headers.raw:
+            if is_home or name.lower() in _ANYWHERE:
+                headers[name.lower()] = name, value
+        for name, value in request["headers"]:
+            headers[name.lower().encode()] = name.encode(), value.encode()
         seconds = self.outgoing["timeout"]
         timeouts = {
             "connect": min(seconds, _CONNECT_SECONDS),
