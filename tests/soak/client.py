@@ -10,7 +10,6 @@ import toolspan
 
 plan = json.load(sys.stdin)
 tools = toolspan.load(plan["spec"], auth={"token": "key-of-nobody"}, require_approval="none")
-report = {"ends": [], "memory": []}
 
 
 def keywords(call: dict) -> dict:
@@ -21,11 +20,12 @@ def keywords(call: dict) -> dict:
 
 
 def record(results: list[toolspan.Result]) -> None:
+    ends = []
     for result in results:
         user = result.data["user"] if result.ok else None
-        report["ends"].append({"ok": result.ok, "unsure": "outcome is unknown" in result.text, "user": user})
+        ends.append({"ok": result.ok, "unsure": "outcome is unknown" in result.text, "user": user})
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    report["memory"].append(peak if sys.platform == "darwin" else peak * 1024)
+    print(json.dumps({"ends": ends, "memory": peak if sys.platform == "darwin" else peak * 1024}))
 
 
 def from_threads() -> None:
@@ -50,4 +50,3 @@ if sys.argv[1] == "sync":
     from_threads()
 else:
     asyncio.run(from_tasks())
-json.dump(report, sys.stdout)

@@ -1,6 +1,6 @@
 """Many users' calls through each host, with faults injected. Exits with 1 if a promise is broken.
 
-Each client is given the plan as JSON, and prints how every call ended and its memory after each round.
+Each client is given the plan as JSON. After each round it prints a line: how the calls ended, and its memory.
 """
 
 import argparse
@@ -24,7 +24,7 @@ USERS = CONCURRENCY = 100
 ROUNDS = 10
 FULL_SIZE = 10_000
 LONGEST_SECONDS = 300
-MOST_GROWTH_MIB = 8
+MOST_GROWTH_MIB = 5
 """Over the second half of a run. Keeping each answer would add more than that."""
 
 
@@ -71,14 +71,15 @@ def soak(host: str, size: int) -> bool:
             CLIENTS[host], input=json.dumps(work).encode(), env=environment, timeout=LONGEST_SECONDS
         )
         api.shutdown()
-    report = json.loads(output)
-    ends, memory = report["ends"], [size / 2**20 for size in report["memory"]]
+    reports = [json.loads(line) for line in output.splitlines()]
+    ends = [end for report in reports for end in report["ends"]]
+    memory = [report["memory"] / 2**20 for report in reports]
     found = complaints(api, [call for calls in work["rounds"] for call in calls], ends, memory)
     print(
         f"{host}: {size} calls in {time.monotonic() - began:.1f} s, {sum(end['ok'] for end in ends)} ok,",
         f"{api.faults.total() - api.faults['']} faults,",
         f"{len(api.owners)} tokens, {api.writes.total()} writes;",
-        f"MiB after each round: {' '.join(f'{size:.0f}' for size in memory)}",
+        f"MiB after each round: {' '.join(f'{size:.1f}' for size in memory)}",
     )
     print("\n".join(found[:10]) or f"{host}: passed")
     return not found
