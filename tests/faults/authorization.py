@@ -1,13 +1,11 @@
 """An OAuth 2 authorization server built on Authlib, with an API that it protects.
 
-It prints its address, and ends when its input closes. Refresh tokens rotate, and each works once.
+It prints its address. Refresh tokens rotate, and each works once.
 """
 
 import logging
 import os
 import secrets
-import sys
-import threading
 from dataclasses import dataclass
 
 from authlib.integrations.flask_oauth2 import AuthorizationServer, ResourceProtector, current_token
@@ -158,6 +156,5 @@ if __name__ == "__main__":
     os.environ["AUTHLIB_INSECURE_TRANSPORT"] = "1"
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     http = make_server("127.0.0.1", 0, app, threaded=True)
-    threading.Thread(target=http.serve_forever, daemon=True).start()
     print(f"http://127.0.0.1:{http.server_port}", flush=True)
-    sys.stdin.read()
+    http.serve_forever()

@@ -1,12 +1,13 @@
 """A loopback server that misbehaves as each scenario in scenarios.json says.
 
-It prints its address, and ends when its input closes. `GET /open/N` starts a run of scenario N and gives it
-with its placeholders filled in; `GET /seen/RUN` gives the requests of that run.
+It prints its address. `GET /open/N` starts a run of scenario N and gives it with its placeholders filled in;
+`GET /seen/RUN` gives the requests of that run.
 """
 
 import gzip
 import json
 import select
+import signal
 import socket
 import ssl
 import sys
@@ -156,8 +157,9 @@ def main() -> None:
         places["not tls"] = places["other"].replace("http", "https")
         places["ca"] = str(Path(folder, "ca.pem"))
         authority.cert_pem.write_to_path(places["ca"])
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         print(places["home"], flush=True)
-        sys.stdin.read()
+        threading.Event().wait()
 
 
 if __name__ == "__main__":

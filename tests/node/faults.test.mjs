@@ -1,18 +1,19 @@
 // Real connections to a server that misbehaves: the shared table, then what only JavaScript has.
 import assert from "node:assert/strict";
 import { getEventListeners } from "node:events";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { inspect } from "node:util";
 import { load } from "../../npm/dist/node.js";
-import { get, inTests, serve } from "./fault-servers.mjs";
+import { inRepository, readJson, serving } from "./support.mjs";
 
-const NAMES = JSON.parse(readFileSync(inTests("faults/scenarios.json"))).map(({ name }) => name);
+const NAMES = readJson("tests/faults/scenarios.json").map(({ name }) => name);
 // The server gives up after 20 seconds, so anything quicker than this was ended by the client.
 const PROMPT = { timeout: 10_000 };
-const server = await serve("server.py");
+const server = await serving("tests/faults/server.py");
+for (const name of Object.keys(process.env)) if (/_proxy$/i.test(name)) delete process.env[name];
 
+const get = async (url) => (await fetch(url)).json();
 const camelCase = (key) => key.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
 
 /** Opens a run of the named scenario, and gives its toolset and the scenario. */
@@ -23,7 +24,10 @@ async function start(t, name, more = {}) {
     t.after(() => delete process.env[variable]);
   }
   const options = Object.entries(scenario.options).map(([key, value]) => [camelCase(key), value]);
-  const tools = await load(inTests("faults/spec.json"), { ...Object.fromEntries(options), ...more });
+  const tools = await load(inRepository("tests/faults/spec.json"), {
+    ...Object.fromEntries(options),
+    ...more,
+  });
   t.after(() => tools.close());
   return [tools, scenario];
 }

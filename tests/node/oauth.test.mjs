@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { load } from "../../npm/dist/node.js";
-import { get, serve } from "./fault-servers.mjs";
+import { serving } from "./support.mjs";
 
 const CLIENT = {
   type: "oauth2",
@@ -10,8 +10,9 @@ const CLIENT = {
   clientSecret: "client+secret/%41:é",
   scopes: ["read"],
 };
-const server = await serve("authorization.py");
+const server = await serving("tests/faults/authorization.py");
 const spec = `${server}/openapi.json`;
+const get = async (url) => (await fetch(url)).json();
 
 for (const clientId of ["client_secret_basic", "client_secret_post"]) {
   test(`client credentials by ${clientId}: a hundred calls make one token request`, async () => {

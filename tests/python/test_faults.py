@@ -10,7 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx2
 import pytest
 import toolspan
-from fault_servers import FAULTS, get, serve
+from control import FAULTS, get
+from demo import serving
 
 SPEC = FAULTS / "spec.json"
 NAMES = [scenario["name"] for scenario in json.loads((FAULTS / "scenarios.json").read_bytes())]
@@ -20,7 +21,8 @@ PROMPT_SECONDS = 10
 
 @pytest.fixture(scope="module")
 def server():
-    yield from serve("server.py")
+    with serving(FAULTS / "server.py") as url:
+        yield url
 
 
 @pytest.fixture

@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import toolspan
-from fault_servers import get, serve
+from control import FAULTS, get
+from demo import serving
 
 CLIENT = {
     "type": "oauth2",
@@ -18,7 +19,8 @@ CLIENT = {
 
 @pytest.fixture(scope="module")
 def server():
-    yield from serve("authorization.py")
+    with serving(FAULTS / "authorization.py") as url:
+        yield url
 
 
 @pytest.fixture
