@@ -7,7 +7,7 @@ BUNDLE := npm/dist/node.cjs
 NODE_TOOLS := tests/node/node_modules/.package-lock.json
 BENCH_TOOLS := tests/bench/node_modules/.package-lock.json
 
-.PHONY: build demo test test-rust test-python test-node test-browser test-install bench corpus fuzz lint format types
+.PHONY: build demo test test-rust test-python test-node test-browser test-install bench corpus fuzz lint format types soak
 .DELETE_ON_ERROR:
 
 build: $(EXTENSION) $(BUNDLE)
@@ -49,6 +49,9 @@ fuzz:
 	cp Cargo.lock fuzz
 	cargo fuzz run -s none load -- -max_total_time=$(FUZZ_SECONDS) -timeout=10
 	cargo fuzz run -s none request -- -max_total_time=$(FUZZ_SECONDS) -timeout=10
+
+soak: build
+	$(BIN)/python tests/soak/run.py
 
 lint: build $(NODE_TOOLS)
 	cargo fmt --all --check

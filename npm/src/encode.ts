@@ -6,6 +6,7 @@ import type { ErrorKind } from "./types.js";
 // JSON.stringify cannot write a bigint, so its digits go out behind a mark that nobody can guess.
 const DIGITS = `bigint${Math.random()}`.replace(".", "");
 const MARKED_DIGITS = new RegExp(`"${DIGITS}(-?\\d+)"`, "g");
+const CONTEXT_DEPTH = 3;
 
 function plain(this: Record<string, unknown>, key: string, value: unknown): unknown {
   if (typeof value === "bigint") return `${DIGITS}${value}`;
@@ -42,6 +43,22 @@ function encode(value: unknown, what: string, kind: ErrorKind, replacer?: typeof
 
 export const encodeOptions = (options: object): string =>
   encode(options, "options", "invalid_option", keepingUndefined);
+
+/** A context may also hold objects for the approver. To the core, those that are not JSON are missing. */
+function readableContext(value: unknown, depth = 0): unknown {
+  try {
+    JSON.stringify(value, keepingUndefined);
+    return value;
+  } catch {
+    if (depth === CONTEXT_DEPTH || Array.isArray(value)) return null;
+    const entries = Object.entries(value as object);
+    return Object.fromEntries(entries.map(([key, item]) => [key, readableContext(item, depth + 1)]));
+  }
+}
+
+export function encodeCallOptions(options: { context?: unknown }): string {
+  return encodeOptions(options.context ? { ...options, context: readableContext(options.context) } : options);
+}
 
 export const encodeDocument = (document: object): string => encode(document, "document", "not_openapi");
 

@@ -1,6 +1,6 @@
 import { Toolset as Core } from "../wasm/toolspan.js";
 import { drive } from "./driver.js";
-import { encodeArguments, encodeOptions } from "./encode.js";
+import { encodeArguments, encodeCallOptions, encodeOptions } from "./encode.js";
 import { Host } from "./host.js";
 import { Request } from "./request.js";
 import { Result } from "./result.js";
@@ -121,7 +121,7 @@ export class Toolset implements Iterable<Tool> {
 
   /** The request that a call would send. Sends nothing, and throws if the arguments are bad. */
   request(name: string, given?: Arguments, options?: Omit<CoreCallOptions, "approved">): Request {
-    const [args, settings] = [encodeArguments(given), options ? encodeOptions(options) : "{}"];
+    const [args, settings] = [encodeArguments(given), options ? encodeCallOptions(options) : "{}"];
     const [text, body] = this.#core.use((core) => core.request(String(name), args, settings));
     const built = JSON.parse(text);
     return new Request(built.request, body, built.masked);
@@ -144,7 +144,7 @@ export class Toolset implements Iterable<Tool> {
     bare: boolean,
   ): Promise<Result> {
     const host = this.#hosts[this.#core.use((core) => core.partOf(name)) ?? -1] ?? new Host();
-    const [args, settings] = [encodeArguments(given), encodeOptions(options)];
+    const [args, settings] = [encodeArguments(given), encodeCallOptions(options)];
     const start = () =>
       this.#core.use((core) => core.call(name, args, settings, bare, !!host.callbacks.onLog));
     return new Result(await drive(start, { host, context: options.context, signal }));

@@ -12,6 +12,7 @@ from ._errors import ToolspanError
 from ._types import ErrorKind
 
 _AS_TEXT = {"decimal", "uuid", "ipaddress"}
+_CONTEXT_DEPTH = 3
 
 
 def _plain(value: object) -> object:
@@ -33,6 +34,7 @@ def _plain(value: object) -> object:
 
 
 _ENCODER = json.JSONEncoder(separators=(",", ":"), default=_plain)
+_FINITE = json.JSONEncoder(default=_plain, allow_nan=False)
 
 
 def encode(value: object, what: str, kind: ErrorKind) -> str:
@@ -44,6 +46,17 @@ def encode(value: object, what: str, kind: ErrorKind) -> str:
 
 def encode_options(options: Mapping[str, object]) -> str:
     return encode(options, "options", "invalid_option") if options else "{}"
+
+
+def readable_context(value: object, depth: int = 0) -> object:
+    """A context may also hold objects for the approver. To the core, those are missing."""
+    try:
+        _FINITE.encode(value)
+    except (TypeError, ValueError, RecursionError):
+        if not isinstance(value, Mapping) or depth == _CONTEXT_DEPTH:
+            return None
+        return {key: readable_context(item, depth + 1) for key, item in value.items() if isinstance(key, str)}
+    return value
 
 
 def encode_arguments(arguments: Mapping[str, object] | str | None) -> str:

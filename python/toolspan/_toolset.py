@@ -7,7 +7,7 @@ from typing import Any, Self, TypeAlias, Unpack
 
 from . import _core
 from ._driver import Steps, adrive, drive, steps
-from ._encode import encode_arguments, encode_options
+from ._encode import encode_arguments, encode_options, readable_context
 from ._errors import location_of
 from ._host import Context, Host, wants_log
 from ._request import Request
@@ -169,5 +169,5 @@ def combine(*toolsets: Toolset) -> Toolset:
 
 
 def _call_options(auth: Auth | None, context: Context | None, approved: bool | None) -> str:
-    given = (("auth", auth), ("context", context), ("approved", approved))
+    given = (("auth", auth), ("context", context and readable_context(context)), ("approved", approved))
     return encode_options({key: value for key, value in given if value is not None})

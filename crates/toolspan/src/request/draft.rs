@@ -139,7 +139,8 @@ impl Prepared {
         let values = values::check(tool, signature, arguments, &options.context)
             .map_err(|error| secrets.scrub_error(error))?;
         let draft = Draft::build(tool, signature, &values, &configured)?;
-        Ok(Self { values, draft, configured, attachments, oauth: credentials.oauth.clone(), secrets })
+        let oauth = credentials.oauth_for(&signature.inputs.security);
+        Ok(Self { values, draft, configured, attachments, oauth, secrets })
     }
 
     pub fn masked(&self) -> Request {
