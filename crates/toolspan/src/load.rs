@@ -54,7 +54,7 @@ impl Loader<'_> {
                         url.clone(),
                     ));
                 }
-                loader.fetch(url, limits::SPEC_BYTES).await?
+                loader.fetch(url, None, limits::SPEC_BYTES).await?
             }
         };
         let mut documents = Documents::new(root);
@@ -72,7 +72,7 @@ impl Loader<'_> {
                 return Err(Error::new(ErrorKind::LimitExceeded, message));
             }
             let document = match self.may_read(&url, referrer.as_ref()) {
-                Ok(()) => self.fetch(url.clone(), limits::SPEC_BYTES.saturating_sub(bytes)).await,
+                Ok(()) => self.fetch(url.clone(), Some(&url), limits::SPEC_BYTES.saturating_sub(bytes)).await,
                 Err(refusal) => Err(refusal),
             };
             match &document {
@@ -110,7 +110,8 @@ impl Loader<'_> {
         Err(Error::new(ErrorKind::ForbiddenUrl, refusal))
     }
 
-    async fn fetch(&self, url: Url, limit: usize) -> Result<Document> {
+    /// With `within`, a redirect may lead only where a reference from there could.
+    async fn fetch(&self, url: Url, within: Option<&Url>, limit: usize) -> Result<Document> {
         let unreadable = |reason: &str| {
             Error::new(ErrorKind::Unreadable, format!("Could not read {}: {reason}", address::display(&url)))
         };
@@ -122,7 +123,7 @@ impl Loader<'_> {
                 .failure
                 .map_or(Ok((response.body, url.clone())), |(_, reason)| Err(unreadable(&reason)))?
         } else {
-            self.download(&url, limit).await.map_err(|reason| unreadable(&reason))?
+            self.download(&url, within, limit).await.map_err(|reason| unreadable(&reason))?
         };
         if body.len() > limit {
             return Err(spec_too_large());
@@ -131,7 +132,12 @@ impl Loader<'_> {
     }
 
     /// The bytes, and the URL that they came from in the end.
-    async fn download(&self, url: &Url, limit: usize) -> Result<(Vec<u8>, Url), String> {
+    async fn download(
+        &self,
+        url: &Url,
+        within: Option<&Url>,
+        limit: usize,
+    ) -> Result<(Vec<u8>, Url), String> {
         let Self { host, settings, .. } = *self;
         let is_base = settings.origins.is_base(url);
         let login = self.login.as_ref().filter(|(_, of)| same_origin(of, url)).map(|(login, _)| login);
@@ -150,7 +156,10 @@ impl Loader<'_> {
             is_idempotent: true,
             limit,
         };
-        let arrival = exchange.fetch(Draft { headers, ..Draft::get(url.clone()) }).await;
+        let may_visit = |to: &Url| {
+            within.map_or(Ok(()), |_| self.may_read(to, within).map_err(|error| error.to_string()))
+        };
+        let arrival = exchange.fetch_within(Draft { headers, ..Draft::get(url.clone()) }, may_visit).await;
         let (response, language) = (arrival.response, settings.options.language);
         if response.is_success() && response.failure.is_none() {
             return Ok((response.body, arrival.url));

@@ -29,14 +29,24 @@ pub(crate) struct Arrival {
 }
 
 impl Exchange<'_> {
-    pub async fn fetch(mut self, mut draft: Draft) -> Arrival {
+    pub async fn fetch(self, draft: Draft) -> Arrival {
+        self.fetch_within(draft, |_| Ok(())).await
+    }
+
+    /// `may_visit` can refuse a redirect that would otherwise be followed, with its reason.
+    pub async fn fetch_within(
+        mut self,
+        mut draft: Draft,
+        may_visit: impl Fn(&Url) -> Result<(), String>,
+    ) -> Arrival {
         let (mut is_home, mut may_have_run_before, mut hops) = (true, false, 0);
         loop {
             is_home &= redirect::keep_secrets_home(&mut draft, self.home, self.secrets);
             self.attachments = if is_home { self.attachments } else { &[] };
             let (mut response, lost_an_attempt) = self.send(&draft, is_home).await;
             may_have_run_before |= lost_an_attempt || redirect::may_have_run(&response);
-            match redirect::next(&response, &draft.url, hops, self.settings) {
+            let next = redirect::next(&response, &draft.url, hops, self.settings);
+            match next.and_then(|url| url.iter().try_for_each(&may_visit).and(Ok(url))) {
                 Ok(Some(url)) => {
                     self.is_idempotent |= redirect::change_method(&mut draft, response.status);
                     (draft.url, hops) = (url, hops + 1);
