@@ -44,6 +44,12 @@ function encode(value: unknown, what: string, kind: ErrorKind, replacer?: typeof
 export const encodeOptions = (options: object): string =>
   encode(options, "options", "invalid_option", keepingUndefined);
 
+/** The core names an option that holds a function, as it does any other mistake. */
+export const encodeLoadOptions = (options: object): string =>
+  encode(options, "options", "invalid_option", function (key, value) {
+    return typeof value === "function" ? "\0function" : keepingUndefined.call(this, key, value);
+  });
+
 /** A context may also hold objects for the approver. To the core, those that are not JSON are missing. */
 function readableContext(value: unknown, depth = 0): unknown {
   try {

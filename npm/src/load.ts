@@ -1,7 +1,7 @@
 // The ways to get a toolset.
 import { Toolset as Core, fromEnv as readEnv } from "../wasm/toolspan.js";
 import { drive, type Move } from "./driver.js";
-import { encodeDocument, encodeOptions } from "./encode.js";
+import { encodeDocument, encodeLoadOptions } from "./encode.js";
 import { ToolspanError } from "./error.js";
 import { Host, type HostOptions } from "./host.js";
 import { platform } from "./platform.js";
@@ -24,7 +24,7 @@ export function splitOptions({
   onRefreshToken,
   ...rest
 }: LoadOptions): [Host, string] {
-  return [new Host({ fetch, approver, onLog, onRefreshToken }, rest.verifySsl), encodeOptions(rest)];
+  return [new Host({ fetch, approver, onLog, onRefreshToken }, rest.verifySsl), encodeLoadOptions(rest)];
 }
 
 /** The source as text, the URL that it would be as a path, and whether it is the spec itself. @internal */

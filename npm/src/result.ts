@@ -5,7 +5,8 @@ import type { Outcome } from "./types.js";
 interface ResultData {
   outcome: Outcome;
   status: number | null;
-  text: string;
+  /** Null where it is the content. */
+  text: string | null;
   data: "none" | "json" | "text" | "bytes";
   media_type: string | null;
   request: RequestData | null;
@@ -30,7 +31,7 @@ export class Result {
     this.ok = end.outcome === "ok";
     this.outcome = end.outcome;
     this.status = end.status;
-    this.text = end.text;
+    this.text = end.text ?? (content as string);
     this.data = end.data === "json" ? JSON.parse(content as string) : content;
     this.mediaType = end.media_type;
     this.request = end.request && new Request(end.request, requestBody);

@@ -1,4 +1,4 @@
-import { Toolset as Core } from "../wasm/toolspan.js";
+import { Toolset as Core, type Machine } from "../wasm/toolspan.js";
 import { drive } from "./driver.js";
 import { encodeArguments, encodeCallOptions, encodeOptions } from "./encode.js";
 import { Host } from "./host.js";
@@ -129,24 +129,33 @@ export class Toolset implements Iterable<Tool> {
 
   /** Runs a tool. Whatever a model could cause or should read is a result, never an exception. */
   call(name: string, given?: Arguments, options: CallOptions = {}): Promise<Result> {
-    return this.#run(String(name), given, options, false);
+    return this.#run(name, given, options, (core, text, log) => core.call(...text, false, log));
   }
 
   /** Runs the bare operation, for a developer: no pins, approval or paging. */
   execute(name: string, given?: Arguments, options: Omit<CallOptions, "approved"> = {}): Promise<Result> {
-    return this.#run(String(name), given, options, true);
+    return this.#run(name, given, options, (core, text, log) => core.call(...text, true, log));
+  }
+
+  /** Whether `call` would give `needs_approval`. It asks the approver, if there is one, and sends nothing. */
+  async needsApproval(
+    name: string,
+    given?: Arguments,
+    options: Omit<CallOptions, "approved"> = {},
+  ): Promise<boolean> {
+    const { outcome } = await this.#run(name, given, options, (core, text) => core.rehearse(...text));
+    return outcome === "needs_approval";
   }
 
   async #run(
     name: string,
     given: Arguments | undefined,
     { signal, ...options }: CallOptions,
-    bare: boolean,
+    begin: (core: Core, text: [name: string, given: string, options: string], log: boolean) => Machine,
   ): Promise<Result> {
-    const host = this.#hosts[this.#core.use((core) => core.partOf(name)) ?? -1] ?? new Host();
-    const [args, settings] = [encodeArguments(given), encodeCallOptions(options)];
-    const start = () =>
-      this.#core.use((core) => core.call(name, args, settings, bare, !!host.callbacks.onLog));
+    const text: [string, string, string] = [String(name), encodeArguments(given), encodeCallOptions(options)];
+    const host = this.#hosts[this.#core.use((core) => core.partOf(text[0])) ?? -1] ?? new Host();
+    const start = () => this.#core.use((core) => begin(core, text, !!host.callbacks.onLog));
     return new Result(await drive(start, { host, context: options.context, signal }));
   }
 

@@ -83,6 +83,8 @@ def _valid(text: str) -> str:
 def split_options(options: Mapping[str, Any]) -> tuple[Host, str]:
     """What the host keeps, and the JSON of the rest."""
     rest = {key: value for key, value in options.items() if key not in Host.OPTIONS}
+    # The core names an option that holds a function, as it does any other mistake.
+    rest |= {key: "\0function" for key, value in rest.items() if callable(value)}
     if isinstance(rest.get("verify_ssl"), os.PathLike):
         rest["verify_ssl"] = os.fspath(rest["verify_ssl"])
     return Host(options), encode_options(rest)

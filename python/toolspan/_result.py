@@ -15,7 +15,7 @@ class Result:
         self.outcome: Outcome = end["outcome"]
         self.ok: bool = self.outcome == "ok"
         self.status: int | None = end["status"]
-        self.text: str = end["text"]
+        self.text: str = content if end["text"] is None else end["text"]
         """What the model should read. It is at most `max_result_chars` long."""
         self.media_type: str | None = end["media_type"]
         self.request = Request(end["request"], request_body) if end["request"] else None

@@ -123,6 +123,34 @@ class Toolset:
         """`execute`, for asyncio."""
         return Result(*await adrive(self._start(name, arguments, auth, context, None, bare=True)))
 
+    def needs_approval(
+        self,
+        name: str,
+        arguments: Arguments = None,
+        *,
+        auth: Auth | None = None,
+        context: Context | None = None,
+    ) -> bool:
+        """Whether `call` would give `needs_approval`. It asks the approver, if there is one, and sends nothing."""
+        return Result(*drive(self._rehearse(name, arguments, auth, context))).outcome == "needs_approval"
+
+    async def aneeds_approval(
+        self,
+        name: str,
+        arguments: Arguments = None,
+        *,
+        auth: Auth | None = None,
+        context: Context | None = None,
+    ) -> bool:
+        """`needs_approval`, for asyncio."""
+        return (
+            Result(*await adrive(self._rehearse(name, arguments, auth, context))).outcome == "needs_approval"
+        )
+
+    def _rehearse(self, name: str, arguments: Arguments, auth: Auth | None, context: Context | None) -> Steps:
+        machine = self._core.rehearse(name, encode_arguments(arguments), _call_options(auth, context, None))
+        return self._steps(machine, name, context)
+
     def _start(
         self,
         name: str,
@@ -135,6 +163,9 @@ class Toolset:
     ) -> Steps:
         options = _call_options(auth, context, approved)
         machine = self._core.call(name, encode_arguments(arguments), options, bare, wants_log())
+        return self._steps(machine, name, context)
+
+    def _steps(self, machine: _core.Machine, name: str, context: Context | None) -> Steps:
         part = self._core.part_of(name)
         return steps(machine, Host({}) if part is None else self._hosts[part], context or {})
 

@@ -73,3 +73,21 @@ test("the example's agent turn", () => {
   ]);
   assert.ok(!printed.includes("demo-token"));
 });
+
+test("needsApproval asks the approver and sends nothing", async () => {
+  const approver = (request) => ({ small: true, banned: false })[request.arguments.nick];
+  const guarded = await load(await (await fetch(judgeUrl)).json(), {
+    baseUrl: judgeUrl,
+    approver,
+    fetch: assert.fail,
+  });
+  const asked = ["small", "banned", "big"].map((nick) =>
+    guarded.needsApproval("sign_up", { nick, picks: [1] }),
+  );
+  assert.deepEqual(await Promise.all([...asked, guarded.needsApproval("sign_up", {})]), [
+    false,
+    false,
+    true,
+    false,
+  ]);
+});

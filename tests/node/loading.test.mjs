@@ -75,6 +75,8 @@ for (const [attempt, kind, message] of [
     "invalid_option",
     /did you mean `strict`/,
   ],
+  [() => load(spec, { aprover() {} }), "invalid_option", /did you mean `approver`/],
+  [() => load(spec, { baseUrl() {} }), "invalid_option", /`baseUrl` cannot be a function/],
   [() => fromEnv({}), "invalid_option", /OPENAPI_URL/],
 ]) {
   test(`bad input is one clear error: ${message}`, () =>

@@ -62,3 +62,16 @@ def test_from_env(sample_url, monkeypatch):
         assert tools.call("shop_listBooks").ok
     with toolspan.from_env({"OPENAPI_URL": "http://{SHOP}/openapi.json"}, retries=0) as tools:
         assert tools.call("list_books").status == 401
+
+
+def test_needs_approval_asks_the_approver_and_sends_nothing(judge_url):
+    def approver(request, _context):
+        return {"small": True, "banned": False}.get(request.arguments["nick"])
+
+    with toolspan.load(judge_url, base_url="http://127.0.0.1:1", approver=approver) as tools:
+        asked = [
+            tools.needs_approval("sign_up", {"nick": nick, "picks": [1]})
+            for nick in ("small", "banned", "big")
+        ]
+        assert asked == [False, False, True]
+        assert not asyncio.run(tools.aneeds_approval("sign_up", {"nick": "big"}))

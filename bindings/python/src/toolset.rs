@@ -89,6 +89,18 @@ impl Toolset {
         Ok((json(&built), built.request.body.map(|body| PyBytes::new(arguments.py(), &body))))
     }
 
+    fn rehearse(
+        &self,
+        name: &Bound<'_, PyString>,
+        arguments: &Bound<'_, PyString>,
+        options: &str,
+    ) -> Result<Machine> {
+        Ok(self
+            .0
+            .rehearse(&name.to_string_lossy(), &arguments.to_string_lossy(), &LANGUAGE.read(options)?)
+            .into())
+    }
+
     fn call(
         &self,
         name: &Bound<'_, PyString>,

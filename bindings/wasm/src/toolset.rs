@@ -79,6 +79,10 @@ impl Toolset {
         Ok(vec![json(&built).into(), built.request.body.as_deref().map(Box::<[u8]>::from).into()])
     }
 
+    pub fn rehearse(&self, name: &str, given: &str, options: &str) -> Result<Machine> {
+        Ok(self.0.rehearse(name, given, &LANGUAGE.read(options)?).into())
+    }
+
     pub fn call(&self, name: &str, given: &str, options: &str, bare: bool, log: bool) -> Result<Machine> {
         let start = if bare { toolspan::Toolset::execute } else { toolspan::Toolset::call };
         Ok(start(&self.0, name, given, &LANGUAGE.read(options)?).with_log(log).into())

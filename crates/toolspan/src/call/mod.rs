@@ -14,6 +14,7 @@ mod machine;
 mod oauth;
 mod pages;
 mod redirect;
+mod rehearsal;
 mod result;
 mod retry;
 mod step;

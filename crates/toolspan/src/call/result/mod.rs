@@ -12,6 +12,7 @@ use failure::status_line;
 pub(super) use failure::useful_part;
 use fit::{head, length};
 use serde::Serialize;
+use serde::ser::SerializeStruct;
 
 use super::{Arrival, Call, Failure, Response, retry};
 use crate::{Request, address, media};
@@ -65,7 +66,7 @@ impl Serialize for Data {
 }
 
 /// The end of a call.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct CallResult {
     /// How it ended.
     pub outcome: Outcome,
@@ -79,6 +80,22 @@ pub struct CallResult {
     pub media_type: Option<String>,
     /// The request, masked. None if none could be built.
     pub request: Option<Request>,
+}
+
+/// A text that is just the data is null, so that it crosses only once.
+impl Serialize for CallResult {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let is_data =
+            matches!(&self.data, Data::Json(content) | Data::Text(content) if *content == self.text);
+        let mut fields = serializer.serialize_struct("CallResult", 6)?;
+        fields.serialize_field("outcome", &self.outcome)?;
+        fields.serialize_field("status", &self.status)?;
+        fields.serialize_field("text", &(!is_data).then_some(&self.text))?;
+        fields.serialize_field("data", &self.data)?;
+        fields.serialize_field("media_type", &self.media_type)?;
+        fields.serialize_field("request", &self.request)?;
+        fields.end()
+    }
 }
 
 impl CallResult {
