@@ -58,7 +58,7 @@ async def aload(source: Source, **options: Unpack[LoadOptions]) -> Toolset:
 
 
 def from_env(variables: Mapping[str, str] | None = None, **options: Unpack[LoadOptions]) -> Toolset:
-    """A toolset from the `OPENAPI_*` variables of the environment, or of a mapping. `options` win over them."""
+    """A toolset from the `OPENAPI_*` variables of the environment or a mapping, then `options`."""
     source, configured = read_env(variables)
     return load(source, **(configured | options))
 

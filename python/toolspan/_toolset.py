@@ -131,7 +131,7 @@ class Toolset:
         auth: Auth | None = None,
         context: Context | None = None,
     ) -> bool:
-        """Whether `call` would give `needs_approval`. It asks the approver, if there is one, and sends nothing."""
+        """Whether `call` would give `needs_approval`. It asks any approver, and sends nothing."""
         return Result(*drive(self._rehearse(name, arguments, auth, context))).outcome == "needs_approval"
 
     async def aneeds_approval(

@@ -96,7 +96,7 @@ def loading():
 
 
 def untuned():
-    """Specs that nothing was tuned to: a seeded draw from each third of the corpus by size, past the tiny ones."""
+    """Specs that no timing was tuned to: a seeded draw from each third of the corpus by size."""
     specs = sorted(
         (path for path in DIRECTORY.rglob("*.json") if 20_000 < path.stat().st_size < 5_000_000),
         key=lambda path: (path.stat().st_size, path),
@@ -227,9 +227,8 @@ async def time_calls(sides, count):
 
 
 if __name__ == "__main__":
-    print(
-        f"{platform.machine()}, Python {platform.python_version()}, Node {run('node', '-p', 'JSON.stringify(process.version)')}"
-    )
+    node = run("node", "-p", "JSON.stringify(process.version)")
+    print(f"{platform.machine()}, Python {platform.python_version()}, Node {node}")
     for section in (loading, untuned, scale, tokens, calls):
         if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
             section()

@@ -1,4 +1,4 @@
-"""A FastAPI application that answers with what it understood, so that code we did not write judges our requests."""
+"""Answers with what FastAPI understood, so that code we did not write judges our requests."""
 
 import sys
 from datetime import datetime

@@ -5,8 +5,9 @@ import json
 from pathlib import Path
 
 import pytest
-import toolspan
 from click.testing import CliRunner
+
+import toolspan
 from toolspan.cli import main
 
 SPEC = """\

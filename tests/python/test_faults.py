@@ -9,9 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
 import pytest
-import toolspan
 from control import FAULTS, get
 from demo import serving
+
+import toolspan
 
 SPEC = FAULTS / "spec.json"
 NAMES = [scenario["name"] for scenario in json.loads((FAULTS / "scenarios.json").read_bytes())]

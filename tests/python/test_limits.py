@@ -26,10 +26,13 @@ thread.start()
 thread.join()
 """
 LAUGHS = "'l0: &l0 [1]\\n' + ''.join(f'l{n}: &l{n} [*l{n - 1}, *l{n - 1}]\\n' for n in range(1, 60))"
-DOUBLING = "{f'{n}': {'required': ['l', 'r'], 'properties': dict.fromkeys('lr', {'$ref': f'#/s/{n + 1}'})} for n in range(5000)}"
+DOUBLING = """taking({'$ref': '#/s/0'}, **{
+    f'{n}': {'required': ['l', 'r'], 'properties': dict.fromkeys('lr', {'$ref': f'#/s/{n + 1}'})}
+    for n in range(5000)
+})"""
 RECURSIVE = "taking({'$ref': '#/s/a'}, a={'anyOf': [{'type': 'string'}, {'items': {'$ref': '#/s/a'}}]})"
-NESTED = """'{"openapi": "3.1.0", "paths": {"/": {"get": {"parameters": [{"name": "a", "in": "query", "schema": ' \
-+ '{"items": ' * 190 + '{}' + '}' * 190 + '}]}}}}'"""
+DEEPEST_ARGUMENTS = '{"body": ' + "[" * 63 + "{}" + "]" * 63 + "}"
+DEEPEST_SCHEMA = '{"items": ' * 190 + "{}" + "}" * 190
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
@@ -39,12 +42,9 @@ NESTED = """'{"openapi": "3.1.0", "paths": {"/": {"get": {"parameters": [{"name"
         ("toolspan.load('/dev/zero')", "limit_exceeded"),
         ("toolspan.parse('a: ' + '[' * 1_000_000)", "limit_exceeded"),
         (f"toolspan.parse({LAUGHS})", "limit_exceeded"),
-        (f"len(toolspan.load(taking({{'$ref': '#/s/0'}}, **{DOUBLING})).definitions('openai', True))", "1"),
-        (
-            f"toolspan.load({RECURSIVE}).request('run', '{{\"body\": ' + '[' * 63 + '{{}}' + ']' * 63 + '}}')",
-            "invalid_arguments",
-        ),
-        (f"toolspan.parse({NESTED}).diagnostics", "[]"),
+        (f"len(toolspan.load({DOUBLING}).definitions('openai', True))", "1"),
+        (f"toolspan.load({RECURSIVE}).request('run', {DEEPEST_ARGUMENTS!r})", "invalid_arguments"),
+        (f"toolspan.load(taking({DEEPEST_SCHEMA})).diagnostics", "[]"),
     ],
 )
 def test_under_a_cap(attempt, printed):

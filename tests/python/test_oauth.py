@@ -5,9 +5,10 @@ import logging
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-import toolspan
 from control import FAULTS, get
 from demo import serving
+
+import toolspan
 
 CLIENT = {
     "type": "oauth2",

@@ -80,7 +80,8 @@ components: {schemas: {}}
 #[test]
 fn bad_input_gets_one_error_with_its_cause_and_place() {
     use ErrorKind::{NotOpenapi, Syntax};
-    let files: [(&[u8], ErrorKind, &str, (u32, u32)); 16] = [
+    type Place = (u32, u32);
+    let files: [(&[u8], ErrorKind, &str, Place); 16] = [
         (b"```yaml\nopenapi: 3.1.0\n```", Syntax, "Markdown fence", (1, 1)),
         (b"{\n  // old\n  \"openapi\": \"3.1.0\"}", Syntax, "JSON has no comments", (2, 3)),
         (b"openapi: 3.1.0\npaths:\n\xc2\xa0\xc2\xa0/a: {}", Syntax, "indented with no-break spaces", (3, 1)),

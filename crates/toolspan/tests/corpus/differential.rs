@@ -52,22 +52,20 @@ fn compare(typed: &OpenAPI, text: &str) {
         assert!(operation.operation_id.as_ref().is_none_or(|id| id == tool.id()));
 
         let shared = &typed.paths.paths[path].as_item().unwrap().parameters;
-        let resolve = |parameter| match parameter {
-            &ReferenceOr::Item(ref parameter) => parameter,
-            ReferenceOr::Reference { reference } => typed.components.as_ref().unwrap().parameters
-                [reference.rsplit('/').next().unwrap()]
-            .as_item()
-            .unwrap(),
+        let resolve = |parameter: &ReferenceOr<Parameter>| match parameter {
+            ReferenceOr::Item(parameter) => parameter.clone(),
+            ReferenceOr::Reference { reference } => {
+                let declared = &typed.components.as_ref().unwrap().parameters;
+                declared[reference.rsplit('/').next().unwrap()].as_item().unwrap().clone()
+            }
         };
         let in_query = shared
             .iter()
             .chain(&operation.parameters)
             .map(resolve)
             .filter(|parameter| matches!(parameter, Parameter::Query { .. }));
-        let declared: BTreeSet<_> = in_query
-            .map(Parameter::parameter_data_ref)
-            .map(|data| (data.name.clone(), data.required))
-            .collect();
+        let declared: BTreeSet<_> =
+            in_query.map(Parameter::parameter_data).map(|data| (data.name, data.required)).collect();
         let shown =
             tool.arguments().into_iter().filter(|argument| argument.location == ArgumentLocation::Query);
         let shown: BTreeSet<_> = shown.map(|argument| (argument.key.unwrap(), argument.required)).collect();
