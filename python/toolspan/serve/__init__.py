@@ -1,0 +1,1 @@
+"""The MCP server behind `toolspan serve`. Its modules need the `mcp` extra."""

@@ -1,0 +1,30 @@
+import { spawn } from "node:child_process";
+import { createInterface } from "node:readline";
+import { after } from "node:test";
+import { fileURLToPath } from "node:url";
+
+export const python = process.env.PYTHON ?? "python3";
+export const serve = ["-m", "toolspan", "serve"];
+export const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
+
+const running = [];
+after(() => {
+  for (const child of running) child.kill();
+});
+
+/** Starts a Python server, and gives the address that it prints on `stream`. */
+export function start(words, stream, env = {}) {
+  const child = spawn(python, words, { env: { ...process.env, ...env } });
+  running.push(child);
+  let complaints = "";
+  child.stderr.on("data", (text) => {
+    complaints += text;
+  });
+  return new Promise((resolve, reject) => {
+    createInterface(child[stream]).on("line", (line) => {
+      const address = line.match(/http:\/\/127\.0\.0\.1:\S+/);
+      if (address) resolve(address[0]);
+    });
+    child.on("error", reject).on("close", () => reject(new Error(complaints)));
+  });
+}
