@@ -1,0 +1,54 @@
+"""What the adapters share: calling a tool for the user of one run."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Iterator
+from typing import Any, Generic, TypeAlias, TypeVar
+
+from .._driver import _wait_without_a_loop
+from .._host import Context
+from .._result import Result
+from .._toolset import Arguments, Toolset
+from .._types import Auth
+
+Run = TypeVar("Run")
+Value = TypeVar("Value")
+PerRun: TypeAlias = Value | Callable[[Run], Value | Awaitable[Value | None] | None] | None
+"""A value, or a function that finds it in the framework's run context."""
+
+
+class Caller(Generic[Run]):
+    def __init__(self, toolset: Toolset, auth: PerRun[Auth, Run], context: PerRun[Context, Run]) -> None:
+        self.toolset = toolset
+        self._given: dict[str, Any] = {"auth": auth, "context": context}
+
+    def options(self, run: Run) -> dict[str, Any]:
+        return {
+            key: _wait_without_a_loop(value) if isinstance(value, Awaitable) else value
+            for key, value in self._found_in(run)
+        }
+
+    async def aoptions(self, run: Run) -> dict[str, Any]:
+        return {
+            key: await value if isinstance(value, Awaitable) else value for key, value in self._found_in(run)
+        }
+
+    def _found_in(self, run: Run) -> Iterator[tuple[str, Any]]:
+        return ((key, given(run) if callable(given) else given) for key, given in self._given.items())
+
+    async def acall(self, name: str, arguments: Arguments, run: Run, answer: bool | None) -> Result:
+        """The framework's `answer` only settles a pending call, so a yes cannot overrule the approver."""
+        options = await self.aoptions(run)
+        if answer is not False:
+            result = await self.toolset.acall(name, arguments, **options)
+            if result.outcome != "needs_approval" or answer is None:
+                return result
+        return await self.toolset.acall(name, arguments, approved=answer, **options)
+
+
+def question(pending: Result) -> str:
+    """The masked request, for the person who is asked."""
+    request = pending.request
+    assert request is not None
+    body = f"\n{request.body.decode(errors='replace')}" if request.body else ""
+    return f"{request.method} {request.url}{body}"

@@ -1,0 +1,44 @@
+"""Tools for Pydantic AI."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pydantic_ai import ApprovalRequired, RunContext, ToolFailed
+from pydantic_ai import Tool as AgentTool
+
+from .._host import Context
+from .._tool import Tool
+from .._toolset import Toolset
+from .._types import Auth
+from ._caller import Caller, PerRun, question
+
+__all__ = ["to_tools"]
+
+
+def to_tools(
+    toolset: Toolset,
+    *,
+    auth: PerRun[Auth, RunContext[Any]] = None,
+    context: PerRun[Context, RunContext[Any]] = None,
+) -> list[AgentTool[Any]]:
+    """For `Agent(tools=...)`. A call that needs approval ends the run with `DeferredToolRequests`."""
+    caller: Caller[RunContext[Any]] = Caller(toolset, auth, context)
+    return [_adapt(tool, caller) for tool in toolset]
+
+
+def _adapt(tool: Tool, caller: Caller[RunContext[Any]]) -> AgentTool[Any]:
+    # Positional only, so that an API may have an argument called `run`.
+    async def invoke(run: RunContext[Any], /, **arguments: Any) -> str:
+        result = await caller.acall(tool.name, arguments, run, run.tool_call_approved or None)
+        if result.outcome == "needs_approval":
+            raise ApprovalRequired({"request": question(result)})
+        if not result.ok:
+            # Not `ModelRetry`: by default, a model's second mistake would end the run.
+            raise ToolFailed(result.text)
+        return result.text
+
+    # With `strict` unset, OpenAI's models would be shown open objects as closed.
+    return AgentTool.from_schema(
+        invoke, tool.name, tool.description, tool.input_schema, takes_ctx=True, strict=False
+    )

@@ -1,0 +1,137 @@
+import asyncio
+import json
+import runpy
+import sys
+from pathlib import Path
+
+import agents
+import httpx2
+import pytest
+import toolspan
+from agents.testing import ScriptedModel, assistant_message, function_call
+from framework_runs import RUNS, chat_model
+from langchain.agents import create_agent
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command
+from toolspan.adapters import langchain, openai_agents
+
+ROOT = Path(__file__).parents[2]
+SHARED = json.loads((ROOT / "tests/adapters.json").read_text())
+DELETE = ["delete-note", {"id": 1}]
+in_each_framework = pytest.mark.parametrize("run", RUNS.values(), ids=RUNS)
+
+
+@pytest.fixture(autouse=True)
+def no_tracing(monkeypatch):
+    monkeypatch.setenv("LANGSMITH_TRACING_V2", "false")
+
+
+def notes(**options):
+    """A toolset, and the requests that it has sent."""
+    sent = []
+
+    def answer(request):
+        sent.append(request)
+        return httpx2.Response(404 if request.url.path == "/missing" else 200, text="done")
+
+    client = httpx2.Client(transport=httpx2.MockTransport(answer))
+    return toolspan.load(SHARED["spec"], client=client, **options), sent
+
+
+@pytest.mark.parametrize("framework", ["openai_agents", "langchain", "pydantic_ai", "adk"])
+def test_the_example(framework, sample_url, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["example", sample_url])
+    runpy.run_path(str(ROOT / f"examples/frameworks/with_{framework}.py"))
+    printed = capsys.readouterr().out
+    books, order, denial = (line for line in printed.splitlines() if line.startswith("told:"))
+    assert "The Salt Road" in books
+    assert order == 'told: {"book_id":2,"copies":1,"customer":"ada"}'
+    assert "denied" in denial
+    assert printed.count("asked:") == 2
+    assert printed.endswith("answer: I ordered one copy.\n")
+    assert "demo-token" not in printed
+
+
+@in_each_framework
+@pytest.mark.parametrize("case", SHARED["cases"], ids=lambda case: case["name"])
+def test_a_case(run, case):
+    asked = []
+
+    def decide(arguments):
+        asked.append(arguments["id"])
+        return arguments["id"] in case.get("approve", [])
+
+    toolset, sent = notes(approver=lambda call, _: case.get("approver", {}).get(str(call.arguments["id"])))
+    told = asyncio.run(run(toolset, case["turns"], decide))
+    assert sorted(asked) == case.get("asked", [])
+    assert sorted(f"{each.method} {each.url.raw_path.decode()}" for each in sent) == case.get("sent", [])
+    assert len(told) == sum(map(len, case["turns"]))
+    assert all(part in text for part, text in zip(case.get("told", []), told, strict=False))
+
+
+@in_each_framework
+def test_options_may_be_values_or_async_functions(run):
+    async def auth(_):
+        return {"token": "of-the-user"}
+
+    toolset, sent = notes(auth={"token": "of-the-program"}, headers={"x-user": "{{user}}"})
+    asyncio.run(run(toolset, [[DELETE]], lambda _: True, auth=auth, context={"user": "ada"}))
+    assert [(each.headers["authorization"], each.headers["x-user"]) for each in sent] == [
+        ("Bearer of-the-user", "ada")
+    ]
+
+
+@in_each_framework
+def test_a_person_cannot_overrule_the_approver(run):
+    asked = []
+    toolset, sent = notes(approver=lambda *_: False if asked else None)
+    [told] = asyncio.run(run(toolset, [[DELETE]], lambda arguments: asked.append(arguments) or True))
+    assert (len(asked), sent) == (1, [])
+    assert "denied" in told
+
+
+def test_an_openai_tool_that_lost_its_hook_sends_no_write():
+    toolset, sent = notes()
+    tools = openai_agents.to_tools(toolset)
+    for tool in tools:
+        tool.needs_approval = False
+    model = ScriptedModel([[function_call(*DELETE, call_id="1")], [assistant_message("Bye")]])
+    result = asyncio.run(agents.Runner.run(agents.Agent(name="test", model=model, tools=tools), "Hello"))
+    assert "needs approval" in result.new_items[1].output
+    assert sent == []
+
+
+def test_a_langchain_tool_outside_a_graph_reads_but_sends_no_write():
+    toolset, sent = notes()
+    tools = {tool.name: tool for tool in langchain.to_tools(toolset, auth={"token": "hidden-token"})}
+    message = tools["delete-note"].invoke({"type": "tool_call", "id": "1", "name": "", "args": {"id": 1}})
+    assert (message.status, sent) == ("error", [])
+    assert "needs approval" in message.text
+    assert tools["find-notes"].invoke({}) == "done"
+    assert "hidden-token" not in repr(tools)
+
+
+def test_a_graph_with_no_checkpointer_sends_no_write():
+    toolset, sent = notes()
+    result = create_agent(chat_model([[DELETE]]), langchain.to_tools(toolset)).invoke({"messages": ["Hello"]})
+    assert "__interrupt__" in result
+    assert sent == []
+
+
+@pytest.mark.parametrize(
+    ("answer", "told"),
+    [
+        ({"decisions": [{"type": "reject", "message": "Keep it."}]}, "Keep it."),
+        ({"decisions": [{"type": "edit"}]}, "denied"),
+        ("no", "denied"),
+    ],
+)
+def test_any_answer_to_langchain_but_approve_denies(answer, told):
+    toolset, sent = notes()
+    agent = create_agent(chat_model([[DELETE]]), langchain.to_tools(toolset), checkpointer=InMemorySaver())
+    thread = {"configurable": {"thread_id": "1"}}
+    agent.invoke({"messages": ["Hello"]}, thread)
+    updates = list(agent.stream(Command(resume=answer), thread, stream_mode="updates"))
+    assert [list(update) for update in updates] == [["tools"], ["model"]]
+    assert told in updates[0]["tools"]["messages"][0].text
+    assert sent == []
