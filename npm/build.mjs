@@ -45,6 +45,21 @@ await build({
   external: ["./toolspan.wasm"],
   loader: { ".wasm": "base64" },
 });
+// An adapter takes only types from the rest of the package, so it works with whichever entry made the toolset.
+const adapters = ["ai", "langchain", "mcp", "openai-agents"].map((name) => `npm/src/adapters/${name}.ts`);
+for (const [format, extension] of Object.entries({ esm: ".js", cjs: ".cjs" })) {
+  await build({
+    ...common,
+    entryPoints: adapters,
+    outdir: "npm/dist/adapters",
+    format,
+    platform: "node",
+    packages: "external",
+    // Its `paths` would bundle the tests' copies of the frameworks.
+    tsconfigRaw: {},
+    outExtension: { ".js": extension },
+  });
+}
 // Programs that both import and require the package share one instance, and one error class.
 const names = Object.keys(require(resolve("npm/dist/node.cjs"))).join(", ");
 writeFileSync(
@@ -52,6 +67,8 @@ writeFileSync(
   `import toolspan from "./node.cjs";\n\nexport const { ${names} } = toolspan;\n`,
 );
 
-run(process.execPath, join(dirname(require.resolve("typescript/package.json")), "bin/tsc"), "-p", "npm");
+// An install from git has no frameworks to check the adapters against. `make lint` does the checking.
+const tsc = join(dirname(require.resolve("typescript/package.json")), "bin/tsc");
+run(process.execPath, tsc, "-p", "npm", "--noCheck");
 cpSync("npm/dist/esm", "npm/dist/cjs", { recursive: true });
 writeFileSync("npm/dist/cjs/package.json", '{ "type": "commonjs" }\n');

@@ -1,0 +1,45 @@
+// What the adapters share: calling a tool for the user of one run.
+import type { Context } from "../host.js";
+import type { Result } from "../result.js";
+import type { Arguments, CallOptions, Toolset } from "../toolset.js";
+import type { Auth } from "../types.js";
+
+/** A value, or a function that finds it in the framework's run context. */
+export type PerRun<Value, Run> = Value | ((run: Run) => Value | undefined | Promise<Value | undefined>);
+
+export interface AdapterOptions<Run> {
+  /** Replaces the toolset's credential entirely. */
+  auth?: PerRun<Auth, Run> | undefined;
+  /** The values that `fromContext` and `{{key}}` in headers read. */
+  context?: PerRun<Context, Run> | undefined;
+}
+
+export async function optionsFor<Run>(
+  { auth, context }: AdapterOptions<Run>,
+  run: Run,
+): Promise<CallOptions> {
+  const found = {
+    auth: typeof auth === "function" ? await auth(run) : auth,
+    context: typeof context === "function" ? await context(run) : context,
+  };
+  return Object.fromEntries(Object.entries(found).filter(([, value]) => value != null));
+}
+
+/** `isApproved` is the framework's word. It only settles a pending call, so it cannot overrule the approver. */
+export async function callOnceApproved(
+  toolset: Toolset,
+  name: string,
+  input: Arguments,
+  options: CallOptions,
+  isApproved: boolean,
+): Promise<Result> {
+  const result = await toolset.call(name, input, options);
+  const isSettled = result.outcome === "needs_approval" && isApproved;
+  return isSettled ? toolset.call(name, input, { ...options, approved: true }) : result;
+}
+
+/** The masked request, for the person who is asked. */
+export function question({ request }: Result): string {
+  const { method, url, body } = request?.toJSON() ?? {};
+  return `${method} ${url}${body ? `\n${body}` : ""}`;
+}

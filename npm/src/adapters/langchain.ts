@@ -1,0 +1,73 @@
+// Tools for LangChain and LangGraph.
+import { ToolMessage } from "@langchain/core/messages";
+import { DynamicStructuredTool, type ToolRunnableConfig } from "@langchain/core/tools";
+import { sha256 } from "@langchain/core/utils/hash";
+import { interrupt, task } from "@langchain/langgraph";
+import type { Result } from "../result.js";
+import type { Tool } from "../tool.js";
+import type { Toolset } from "../toolset.js";
+import { type AdapterOptions, optionsFor, question } from "./caller.js";
+
+/** The config that a tool is run with. */
+export type Run<Context = unknown> = ToolRunnableConfig & { context: Context };
+
+/** For `createAgent` or a `ToolNode`. A call that needs approval interrupts the graph, with no middleware. */
+export function toTools<Context = unknown>(
+  toolset: Toolset,
+  options: AdapterOptions<Run<Context>> = {},
+): DynamicStructuredTool[] {
+  return Array.from(toolset, (tool) => {
+    const { name, description } = tool;
+
+    async function send(input: object, run: Run<Context>): Promise<{ ok: boolean; text: string }> {
+      const settings = { ...(await optionsFor(options, run)), signal: run.signal };
+      const result = await toolset.call(name, input, settings);
+      if (result.outcome !== "needs_approval" || !run.metadata?.langgraph_path) {
+        return { ok: result.ok, text: result.text };
+      }
+      const { approved, reason } = ask(name, input, result);
+      const { ok, text } = await toolset.call(name, input, { ...settings, approved });
+      return { ok, text: reason ? `${text}\n${reason}` : text };
+    }
+
+    async function func(input: object, _: unknown, config?: ToolRunnableConfig): Promise<unknown> {
+      const run = config as Run<Context>;
+      // A finished task is not run again, and its name keeps an answer from reaching another call.
+      const { ok, text } = needsTask(tool, run)
+        ? await task(`${name}-${sha256(JSON.stringify(input)).slice(0, 16)}`, () => send(input, run))()
+        : await send(input, run);
+      const id = run.toolCall?.id;
+      return ok || !id ? text : new ToolMessage({ name, tool_call_id: id, status: "error", content: text });
+    }
+
+    return new Unvalidated({ name, description, schema: tool.inputSchema, func });
+  });
+}
+
+/** LangChain's own validation would refuse what toolspan repairs, and without saying what is wrong. */
+class Unvalidated extends DynamicStructuredTool {
+  override call(
+    ...given: Parameters<DynamicStructuredTool["call"]>
+  ): ReturnType<DynamicStructuredTool["call"]> {
+    return super.call.apply(Object.create(this, { schema: { value: {} } }), given);
+  }
+}
+
+/** A resumed node runs all of its calls again. Only `createAgent` gives each call a step of its own. */
+function needsTask(tool: Tool, { metadata }: Run): boolean {
+  const path = metadata?.langgraph_path as unknown[] | undefined;
+  if (!path || !tool.requiresApproval) return false;
+  return !(path[0] === "__pregel_push" && metadata?.ls_integration === "langchain_create_agent");
+}
+
+/** Speaks as `humanInTheLoopMiddleware` does, so that its clients work. */
+function ask(name: string, args: object, pending: Result): { approved: boolean; reason: string | undefined } {
+  const answer = interrupt<object, { decisions?: { type: string; message?: string }[] } | null>({
+    actionRequests: [{ name, args, description: question(pending) }],
+    reviewConfigs: [{ actionName: name, allowedDecisions: ["approve", "reject"] }],
+  });
+  const decision = answer?.decisions?.length === 1 ? answer.decisions[0] : undefined;
+  return decision?.type === "approve"
+    ? { approved: true, reason: undefined }
+    : { approved: false, reason: decision?.message };
+}

@@ -1,0 +1,78 @@
+// Tools for a server made with the MCP SDK.
+import type {
+  CallToolResult,
+  InputRequiredResult,
+  McpServer,
+  RegisteredTool,
+  RequestStateCodec,
+  ServerContext,
+  StandardSchemaWithJSON,
+  ToolAnnotations,
+} from "@modelcontextprotocol/server";
+import type { Toolset } from "../toolset.js";
+import { type AdapterOptions, optionsFor, question } from "./caller.js";
+import { Approval } from "./mcp-approval.js";
+
+export interface McpOptions extends AdapterOptions<ServerContext> {
+  /** Seals pending approvals. Replicas need one with a shared key; by default each process has its own. */
+  stateCodec?: RequestStateCodec | undefined;
+}
+
+/** The three arguments of `McpServer.registerTool`. */
+export interface McpTool {
+  name: string;
+  config: { description: string; inputSchema: StandardSchemaWithJSON<object>; annotations: ToolAnnotations };
+  handler: (input: object, run: ServerContext) => Promise<CallToolResult | InputRequiredResult>;
+}
+
+const CANNOT_ASK =
+  'This client cannot be asked for it. The server can waive it with `requireApproval: "none"`.';
+
+/** Adds every tool to the server. A call that needs approval asks the client's user, by elicitation. */
+export function registerTools(
+  server: McpServer,
+  toolset: Toolset,
+  options: McpOptions = {},
+): RegisteredTool[] {
+  return toTools(toolset, options).map(({ name, config, handler }) =>
+    server.registerTool(name, config, handler),
+  );
+}
+
+/** The same tools, to be made once and registered on a server for each request. */
+export function toTools(toolset: Toolset, options: McpOptions = {}): McpTool[] {
+  return toolset.definitions("mcp").map(({ name, description, inputSchema, annotations }) => ({
+    name,
+    config: { description, inputSchema: unvalidated(inputSchema), annotations },
+    async handler(input, run) {
+      const settings = { ...(await optionsFor(options, run)), signal: run.mcpReq.signal };
+      let result = await toolset.call(name, input, settings);
+      if (result.outcome === "needs_approval") {
+        const text = `Allow ${name} ${JSON.stringify(input)}?\n\n${question(result)}`;
+        const approval = new Approval(run, text, options.stateCodec);
+        if (!approval.canBeAsked) return told(false, `${result.text} ${CANNOT_ASK}`);
+        const approved = await approval.answer();
+        if (approved === undefined) return approval.ask();
+        result = await toolset.call(name, input, { ...settings, approved });
+      }
+      return told(result.ok, result.text);
+    },
+  }));
+}
+
+const told = (ok: boolean, text: string): CallToolResult => ({
+  content: [{ type: "text", text }],
+  isError: !ok,
+});
+
+/** The SDK's `fromJsonSchema` compiles every schema at once, and would refuse what toolspan repairs. */
+function unvalidated(schema: Record<string, unknown>): StandardSchemaWithJSON<object> {
+  return {
+    "~standard": {
+      version: 1,
+      vendor: "toolspan",
+      validate: (value) => ({ value: value as object }),
+      jsonSchema: { input: () => schema, output: () => schema },
+    },
+  };
+}
