@@ -29,7 +29,7 @@ const client = new Client(
 client.setRequestHandler("elicitation/create", ({ params }) => {
   console.log("asked:", params.message);
   // Here a person decides.
-  return { action: "accept", content: { approve: params.message.includes('"copies":1,') } };
+  return { action: params.message.includes('"copies":1,') ? "accept" : "decline", content: {} };
 });
 await client.connect(new StreamableHTTPClientTransport(new URL("http://localhost/mcp"), { fetch }));
 for (const call of [

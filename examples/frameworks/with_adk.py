@@ -4,13 +4,14 @@ import asyncio
 import sys
 from collections.abc import AsyncGenerator
 
-import toolspan
 from google.adk.agents import LlmAgent
 from google.adk.models import BaseLlm
 from google.adk.models.llm_request import LlmRequest
 from google.adk.models.llm_response import LlmResponse
 from google.adk.runners import InMemoryRunner
 from google.genai.types import FunctionResponse, ModelContent, Part, UserContent
+
+import toolspan
 from toolspan.adapters.adk import to_tools
 
 # Not in the session's state, which is stored.

@@ -4,13 +4,14 @@ import sys
 from dataclasses import dataclass
 from typing import Any, Self
 
-import toolspan
 from langchain.agents import create_agent
 from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
+
+import toolspan
 from toolspan.adapters.langchain import to_tools
 
 

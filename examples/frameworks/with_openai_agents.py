@@ -4,9 +4,10 @@ import asyncio
 import json
 import sys
 
-import toolspan
 from agents import Agent, Runner, ToolCallOutputItem, set_tracing_disabled
 from agents.testing import ScriptedModel, assistant_message, function_call
+
+import toolspan
 from toolspan.adapters.openai_agents import to_tools
 
 set_tracing_disabled(True)

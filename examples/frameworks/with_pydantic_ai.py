@@ -3,10 +3,11 @@
 import asyncio
 import sys
 
-import toolspan
 from pydantic_ai import Agent, DeferredToolRequests, DeferredToolResults
 from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart, ToolReturnPart
 from pydantic_ai.models.function import FunctionModel
+
+import toolspan
 from toolspan.adapters.pydantic_ai import to_tools
 
 script: list[ToolCallPart | TextPart] = [

@@ -115,7 +115,7 @@ export async function mcpClient(era, toolset, decide, options, serverOptions) {
   if (decide) {
     client.setRequestHandler("elicitation/create", ({ params }) => {
       const approve = decide(JSON.parse(params.message.match(/\{.*\}/)[0]));
-      return { action: "accept", content: { approve } };
+      return { action: approve ? "accept" : "decline", content: {} };
     });
   }
   if (era === "stateless") {

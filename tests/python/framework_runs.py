@@ -19,6 +19,7 @@ from langgraph.prebuilt import ToolNode, tools_condition
 from langgraph.types import Command
 from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
 from pydantic_ai.models.function import FunctionModel
+
 from toolspan.adapters import adk, langchain, openai_agents
 from toolspan.adapters import pydantic_ai as pydantic_adapter
 

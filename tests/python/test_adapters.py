@@ -7,12 +7,13 @@ from pathlib import Path
 import agents
 import httpx2
 import pytest
-import toolspan
 from agents.testing import ScriptedModel, assistant_message, function_call
 from framework_runs import RUNS, chat_model
 from langchain.agents import create_agent
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
+
+import toolspan
 from toolspan.adapters import langchain, openai_agents
 
 ROOT = Path(__file__).parents[2]

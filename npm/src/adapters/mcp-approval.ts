@@ -11,11 +11,8 @@ import {
 } from "@modelcontextprotocol/server";
 
 const LIFETIME_SECONDS = 600;
-const FORM = {
-  type: "object" as const,
-  properties: { approve: { type: "boolean" as const, title: "Send this request" } },
-  required: ["approve"],
-};
+/** Nothing to fill in: to accept is to approve. */
+const FORM = { type: "object" as const, properties: {} };
 
 /** What the client carries from the question to the answer, under seal. */
 interface Ticket {
@@ -64,7 +61,7 @@ export class Approval {
     if (ticket?.subject !== subject || ticket.expires < now || spent.has(ticket.id)) return undefined;
     for (const [id, expires] of spent) if (expires < now) spent.delete(id);
     spent.set(ticket.id, ticket.expires);
-    return response.action === "accept" && response.content?.approve === true;
+    return response.action === "accept";
   }
 
   /** A server with a `requestState.verify` hook has already opened the seal. */
