@@ -39,7 +39,8 @@ function respond({ status, headers, body, failure }: Reply): Move {
   return (machine) => machine.respond(JSON.stringify([status, headers, failure]), body, now());
 }
 
-function lost(): never {
+/** @internal */
+export function lost(): never {
   throw new ToolspanError(
     "The core restarted during this call. It is not repeated, since it may have been sent",
     "internal",

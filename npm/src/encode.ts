@@ -8,7 +8,7 @@ const DIGITS = `bigint${Math.random()}`.replace(".", "");
 const MARKED_DIGITS = new RegExp(`"${DIGITS}(-?\\d+)"`, "g");
 const CONTEXT_DEPTH = 3;
 
-function plain(this: Record<string, unknown>, key: string, value: unknown): unknown {
+export function plain(this: Record<string, unknown>, key: string, value: unknown): unknown {
   if (typeof value === "bigint") return `${DIGITS}${value}`;
   // As null, it would silently count as left out.
   if (typeof value === "number" && !Number.isFinite(value)) return String(value);
@@ -32,7 +32,7 @@ function keepingUndefined(this: Record<string, unknown>, key: string, value: unk
   return value === undefined || typeof value === "function" ? null : plain.call(this, key, value);
 }
 
-function encode(value: unknown, what: string, kind: ErrorKind, replacer?: typeof plain): string {
+export function encode(value: unknown, what: string, kind: ErrorKind, replacer?: typeof plain): string {
   try {
     const text = JSON.stringify(value, replacer);
     return replacer && text.includes(DIGITS) ? text.replace(MARKED_DIGITS, "$1") : text;

@@ -3,6 +3,7 @@ import { drive } from "./driver.js";
 import { encodeArguments, encodeCallOptions, encodeOptions } from "./encode.js";
 import { Host } from "./host.js";
 import { Request } from "./request.js";
+import { type RespondOptions, respond, type Turn } from "./respond.js";
 import { Result } from "./result.js";
 import { type InputSchema, Tool } from "./tool.js";
 import type { CallOptions as CoreCallOptions, Diagnostic, Dialect, Filters, Finding } from "./types.js";
@@ -130,6 +131,11 @@ export class Toolset implements Iterable<Tool> {
   /** Runs a tool. Whatever a model could cause or should read is a result, never an exception. */
   call(name: string, given?: Arguments, options: CallOptions = {}): Promise<Result> {
     return this.#run(name, given, options, (core, text, log) => core.call(...text, false, log));
+  }
+
+  /** Runs the tool calls of a model's response, given as its SDK's object, plain data or JSON text. */
+  respond(response: object | string, options: RespondOptions = {}): Promise<Turn> {
+    return respond(this.#core, this.#hosts, response, options);
   }
 
   /** Runs the bare operation, for a developer: no pins, approval or paging. */

@@ -4,6 +4,7 @@ from ._check import acheck, check
 from ._errors import ToolspanError
 from ._load import LoadOptions, aload, from_env, load, parse
 from ._request import Proposal, Request
+from ._respond import RespondOptions, Turn
 from ._result import Result
 from ._tool import Tool
 from ._toolset import Toolset, combine
@@ -37,11 +38,13 @@ __all__ = [
     "Paging",
     "Proposal",
     "Request",
+    "RespondOptions",
     "Result",
     "Tool",
     "ToolOptions",
     "Toolset",
     "ToolspanError",
+    "Turn",
     "acheck",
     "aload",
     "check",

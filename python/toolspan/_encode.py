@@ -15,7 +15,7 @@ _AS_TEXT = {"decimal", "uuid", "ipaddress"}
 _CONTEXT_DEPTH = 3
 
 
-def _plain(value: object) -> object:
+def plain(value: object) -> object:
     if isinstance(value, bytes | bytearray | memoryview):
         return "data:application/octet-stream;base64," + binascii.b2a_base64(value, newline=False).decode()
     if isinstance(value, Mapping):
@@ -33,8 +33,8 @@ def _plain(value: object) -> object:
     raise TypeError(f"a {type(value).__name__} is not JSON{hint}")
 
 
-_ENCODER = json.JSONEncoder(separators=(",", ":"), default=_plain)
-_FINITE = json.JSONEncoder(default=_plain, allow_nan=False)
+_ENCODER = json.JSONEncoder(separators=(",", ":"), default=plain)
+_FINITE = json.JSONEncoder(default=plain, allow_nan=False)
 
 
 def encode(value: object, what: str, kind: ErrorKind) -> str:

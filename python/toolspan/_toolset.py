@@ -11,6 +11,7 @@ from ._encode import encode_arguments, encode_options, readable_context
 from ._errors import location_of
 from ._host import Context, Host, wants_log
 from ._request import Request
+from ._respond import Responder, RespondOptions, Turn
 from ._result import Result
 from ._tool import Tool
 from ._types import Auth, Diagnostic, Dialect, Filters, Finding
@@ -100,6 +101,14 @@ class Toolset:
     ) -> Result:
         """`call`, for asyncio. Cancelling the task stops the call."""
         return Result(*await adrive(self._start(name, arguments, auth, context, approved, bare=False)))
+
+    def respond(self, response: object, **options: Unpack[RespondOptions]) -> Turn:
+        """Runs the tool calls of a model's response, given as its SDK's object, plain data or JSON text."""
+        return Responder(self._core, self._hosts, response, options).run()
+
+    async def arespond(self, response: object, **options: Unpack[RespondOptions]) -> Turn:
+        """`respond`, for asyncio. Cancelling the task stops its calls."""
+        return await Responder(self._core, self._hosts, response, options).arun()
 
     def execute(
         self,

@@ -2,6 +2,7 @@
 
 mod check;
 mod machine;
+mod respond;
 mod toolset;
 
 use std::collections::BTreeMap;
@@ -42,5 +43,7 @@ fn from_env(variables: BTreeMap<String, String>, environment: BTreeMap<String, S
 #[pymodule]
 mod _core {
     #[pymodule_export]
-    use super::{check::check, check::check_toolset, from_env, machine::Machine, toolset::Toolset};
+    use super::{
+        check::check, check::check_toolset, from_env, machine::Machine, respond::Turn, toolset::Toolset,
+    };
 }

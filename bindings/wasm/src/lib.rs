@@ -2,6 +2,7 @@
 
 mod check;
 mod machine;
+mod respond;
 mod toolset;
 
 use toolspan::Language;

@@ -43,6 +43,7 @@ mod openapi;
 mod options;
 mod prose;
 mod request;
+mod respond;
 mod schema;
 mod suggest;
 mod tool;
@@ -62,4 +63,5 @@ pub use options::{
     VerifySsl, from_env,
 };
 pub use request::{BuiltRequest, Request};
+pub use respond::{Ending, Job, RespondOptions, Turn};
 pub use tool::{Argument, Dialect, Tool, Toolset};

@@ -26,6 +26,8 @@ pub const ARGUMENT_NESTING: usize = 64;
 pub const RESPONSE_BYTES: usize = 32 * MIB;
 /// Redirects in a row, as in the Fetch standard.
 pub const REDIRECTS: usize = 20;
+/// Reads of one response that run at once.
+pub const CONCURRENT_READS: usize = 16;
 /// OAuth credentials whose tokens one API keeps.
 pub const CACHED_TOKENS: usize = 4096;
 

@@ -28,8 +28,8 @@ pub(crate) use machine::Host;
 pub use machine::Machine;
 use oauth::Authorizer;
 pub(crate) use pages::{fold, page_argument};
-pub(crate) use result::describe_failure;
 pub use result::{CallResult, Data, Outcome};
+pub(crate) use result::{clip, describe_failure};
 pub use step::{Failure, Outgoing, Proposal, Reply, Response, Step};
 pub(crate) use tokens::{SharedToken, TokenCache};
 

@@ -99,7 +99,7 @@ impl Serialize for CallResult {
 }
 
 impl CallResult {
-    pub(super) fn said(outcome: Outcome, text: String) -> Self {
+    pub(crate) fn said(outcome: Outcome, text: String) -> Self {
         Self { outcome, status: None, text, data: Data::None, media_type: None, request: None }
     }
 
@@ -109,7 +109,7 @@ impl CallResult {
 }
 
 /// `text` in at most `room` characters, saying so if it was cut.
-fn clip(text: String, room: usize) -> String {
+pub(crate) fn clip(text: String, room: usize) -> String {
     if text.len() <= room || length(&text) <= room {
         return text;
     }

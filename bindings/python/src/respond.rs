@@ -1,0 +1,43 @@
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use pyo3::prelude::*;
+use pyo3::types::PyString;
+
+use crate::machine::Machine;
+use crate::toolset::Toolset;
+use crate::{LANGUAGE, Result, json};
+
+#[pyclass(frozen, module = "toolspan._core")]
+pub struct Turn(Mutex<toolspan::Turn>);
+
+#[pymethods]
+impl Turn {
+    #[new]
+    fn new(toolset: &Toolset, response: &Bound<'_, PyString>, options: &str) -> Result<Self> {
+        let (py, response) = (response.py(), response.to_string_lossy());
+        Ok(Self(py.detach(|| toolset.0.respond(&response, LANGUAGE.read(options)?))?.into()))
+    }
+
+    fn jobs(&self) -> Result<String> {
+        Ok(json(&self.turn().jobs()?))
+    }
+
+    fn start(&self, index: usize, log: bool) -> Result<Machine> {
+        Ok(self.turn().start(index)?.with_log(log).into())
+    }
+
+    fn answer(&self, index: usize, text: &Bound<'_, PyString>, failed: bool) -> Result<Machine> {
+        let text = text.to_string_lossy();
+        Ok(self.turn().answer(index, if failed { Err(&text) } else { Ok(&text) })?.into())
+    }
+
+    fn finish(&self) -> Result<String> {
+        Ok(self.turn().finish()?.to_json())
+    }
+}
+
+impl Turn {
+    fn turn(&self) -> MutexGuard<'_, toolspan::Turn> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,34 @@
+use wasm_bindgen::prelude::*;
+
+use crate::machine::Machine;
+use crate::toolset::Toolset;
+use crate::{LANGUAGE, Result, json};
+
+#[wasm_bindgen]
+pub struct Turn(toolspan::Turn);
+
+#[wasm_bindgen]
+impl Toolset {
+    pub fn respond(&self, response: &str, options: &str) -> Result<Turn> {
+        Ok(Turn(self.0.respond(response, LANGUAGE.read(options)?)?))
+    }
+}
+
+#[wasm_bindgen]
+impl Turn {
+    pub fn jobs(&mut self) -> Result<String> {
+        Ok(json(&self.0.jobs()?))
+    }
+
+    pub fn start(&self, index: usize, log: bool) -> Result<Machine> {
+        Ok(self.0.start(index)?.with_log(log).into())
+    }
+
+    pub fn answer(&self, index: usize, text: &str, failed: bool) -> Result<Machine> {
+        Ok(self.0.answer(index, if failed { Err(text) } else { Ok(text) })?.into())
+    }
+
+    pub fn finish(&self) -> Result<String> {
+        Ok(self.0.finish()?.to_json())
+    }
+}

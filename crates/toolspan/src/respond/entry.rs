@@ -1,0 +1,105 @@
+//! One call of a turn: whose it is, and what must happen before it runs.
+
+use serde_json::Value;
+
+use super::RespondOptions;
+use super::provider::ToolCall;
+use crate::{CallResult, Outcome, Proposal, Reply, Result, Step, Toolset};
+
+pub(super) struct Entry {
+    /// What `pending` and `approvals` know it by. No two calls of a turn share one.
+    pub id: String,
+    pub call: ToolCall,
+    pub kind: Kind,
+    pub approved: Option<bool>,
+    /// What the call asked to have approved, if `approvals` had no answer for it.
+    pub proposal: Option<Proposal>,
+}
+
+pub(super) enum Kind {
+    Read,
+    /// Any tool of the toolset that is not known to be a read.
+    Write,
+    /// The program's own tool, under this name. It counts as a write.
+    Handled(String),
+    /// It has ended with nothing sent.
+    Settled(Box<CallResult>),
+}
+
+impl Entry {
+    pub fn new(id: String, call: ToolCall, toolset: &Toolset, options: &RespondOptions) -> Result<Self> {
+        let approved = options.approvals.get(&id).copied().flatten();
+        let mut entry = Self { id, call, kind: Kind::Write, approved, proposal: None };
+        let ToolCall { name, family, arguments, is_cut, .. } = &entry.call;
+        let qualified = family.as_ref().map(|family| format!("{family}.{name}"));
+        let handler = qualified.iter().chain([name]).find(|name| options.handlers.contains(name));
+        if *is_cut {
+            entry.stop(Outcome::InvalidArguments, "was cut off before its end, and did not run.");
+        } else if let Some(handler) = handler {
+            match serde_json::from_str(arguments) {
+                _ if approved == Some(false) => entry.stop(Outcome::Denied, "was denied, and did not run."),
+                Ok(Value::Object(_)) => entry.kind = Kind::Handled(handler.clone()),
+                _ => entry.stop(Outcome::InvalidArguments, "must have a JSON object as its arguments."),
+            }
+        } else {
+            if toolset.get(name).is_ok_and(|tool| !tool.effect().writes) {
+                entry.kind = Kind::Read;
+            }
+            // Only the call itself knows whether it needs approval: one tool may stand for many.
+            match toolset
+                .rehearse(name, arguments, &options.of_call(approved))
+                .resume(Reply::Continue, 0.0)?
+            {
+                Step::Approve(proposal) => entry.proposal = Some(proposal),
+                Step::Done(result) if result.outcome != Outcome::Ok => {
+                    entry.kind = Kind::Settled(result.into())
+                }
+                _ => {}
+            }
+        }
+        Ok(entry)
+    }
+
+    /// Takes the approver's answer from how the call's rehearsal ended.
+    pub fn decide(&mut self, rehearsal: &CallResult) {
+        if rehearsal.outcome != Outcome::Ok {
+            self.kind = Kind::Settled(rehearsal.clone().into());
+        }
+        self.approved =
+            (rehearsal.outcome != Outcome::NeedsApproval).then_some(rehearsal.outcome == Outcome::Ok);
+    }
+
+    pub fn is_pending(&self) -> bool {
+        self.proposal.is_some() && self.approved.is_none()
+    }
+
+    /// Whether running it now may change anything.
+    pub fn writes(&self) -> bool {
+        matches!(self.kind, Kind::Write | Kind::Handled(_))
+    }
+
+    pub fn stop(&mut self, outcome: Outcome, why: &str) {
+        let text = format!("The call to `{}` {why}", crate::prose::shorten(&self.call.name, 100));
+        self.kind = Kind::Settled(CallResult::said(outcome, text).into());
+    }
+}
+
+/// The provider's id for each call, or one made up where that is missing or repeated.
+pub(super) fn ids(calls: &[ToolCall]) -> Vec<String> {
+    let id = |(at, call): (usize, &ToolCall)| match &call.id {
+        Some(id) if !id.is_empty() && calls.iter().filter(|other| other.id == call.id).count() == 1 => {
+            id.clone()
+        }
+        _ => format!("{}-{at}-{:016x}", call.name, fingerprint(&call.arguments)),
+    };
+    calls.iter().enumerate().map(id).collect()
+}
+
+/// Keeps an approval from fitting another response's call in the same place. It is FNV-1a, which is the same in
+/// every process, over sorted keys, since a database may reorder a stored response.
+fn fingerprint(arguments: &str) -> u64 {
+    let mut value = serde_json::from_str(arguments).unwrap_or_else(|_| Value::from(arguments));
+    value.sort_all_objects();
+    let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    value.to_string().bytes().fold(0xcbf2_9ce4_8422_2325, mix)
+}

@@ -1,0 +1,92 @@
+//! A model's response, from its tool calls to the messages that answer them.
+//!
+//! ```text
+//! response ─▶ check every call ─▶ ask the approver ─▶ reads together, writes alone ─▶ messages
+//!                                        │                        ▲
+//!                                        └─ any pending: no write ┘
+//! ```
+
+mod answer;
+mod entry;
+mod image;
+mod provider;
+mod turn;
+
+use std::collections::BTreeMap;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::Deserialize;
+use serde_json::{Value, json};
+pub use turn::{Job, Turn};
+
+use crate::{Auth, CallOptions, Proposal, Result, Toolset};
+
+/// What one response brings along.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct RespondOptions {
+    /// Replaces the toolset's credential entirely, in every call.
+    pub auth: Option<Auth>,
+    /// The values that `from_context` and `{{key}}` in headers read.
+    pub context: BTreeMap<String, Value>,
+    /// A person's answers by call id: true to send, false to deny.
+    pub approvals: BTreeMap<String, Option<bool>>,
+    /// The names of the tools that the program answers itself.
+    pub handlers: Vec<String>,
+    /// False for a model that takes no images.
+    pub images: Option<bool>,
+    /// Where an SDK wants bytes, they are written as `{bytes_key: base64}`. Without it, as plain base64.
+    pub bytes_key: Option<String>,
+}
+
+impl RespondOptions {
+    fn of_call(&self, approved: Option<bool>) -> CallOptions {
+        CallOptions { auth: self.auth.clone(), context: self.context.clone(), approved }
+    }
+}
+
+/// What a [`Turn`] comes to.
+#[derive(Debug)]
+pub struct Ending {
+    /// The model's own turn, to append first.
+    pub said: Vec<Value>,
+    /// The messages that answer every call in it.
+    pub replies: Vec<Value>,
+    /// The id of each call, in the model's order.
+    pub ids: Vec<String>,
+    /// The calls that wait for approval, by id. While there is one, no write has run.
+    pub pending: Vec<(String, Proposal)>,
+    /// The answers so far, the approver's included. Passed back, they spare it a second question.
+    pub approvals: BTreeMap<String, bool>,
+    bytes_key: Option<String>,
+}
+
+impl Ending {
+    /// All of it as one JSON text, with each pending request's body beside its proposal.
+    pub fn to_json(&self) -> String {
+        let with_body = |(id, proposal): &(String, Proposal)| {
+            let body = proposal.request.body.as_deref();
+            json!([id, proposal, body.map(|body| bytes(body, self.bytes_key.as_deref()))])
+        };
+        let pending: Vec<_> = self.pending.iter().map(with_body).collect();
+        let Self { said, replies, ids, approvals, .. } = self;
+        json!({ "said": said, "replies": replies, "ids": ids, "pending": pending, "approvals": approvals })
+            .to_string()
+    }
+}
+
+impl Toolset {
+    /// Starts on the tool calls of a model's response, given as JSON text. Every call is checked here, so a
+    /// mistake of the program's shows before anything is sent.
+    pub fn respond(&self, response: &str, options: RespondOptions) -> Result<Turn> {
+        Turn::new(self.clone(), provider::read(response)?, options)
+    }
+}
+
+fn bytes(content: &[u8], key: Option<&str>) -> Value {
+    let text = BASE64_STANDARD.encode(content);
+    match key {
+        Some(key) => json!({ key: text }),
+        None => text.into(),
+    }
+}

@@ -1,0 +1,206 @@
+//! The order in which a response's calls are approved and run.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::answer::Answer;
+use super::entry::{self, Entry, Kind};
+use super::provider::{Media, Provider, Reading, ToolCall};
+use super::{Ending, RespondOptions};
+use crate::{CallResult, Data, Error, ErrorKind, Machine, Outcome, Reply, Result, Toolset, limits};
+
+/// The tool calls of one response, in progress.
+///
+/// Take [`Turn::jobs`], run all of them at once, and repeat until there are none; then [`Turn::finish`]. A job
+/// is run by driving the machine from [`Turn::start`] or, if it names a handler, from [`Turn::answer`]. A call
+/// that needs approval has two jobs, and the later gives its result.
+pub struct Turn {
+    toolset: Toolset,
+    options: RespondOptions,
+    provider: &'static dyn Provider,
+    said: Vec<Value>,
+    takes_images: bool,
+    slots: Vec<Slot>,
+    /// How many calls, from the first, have been handed out to run.
+    handed_out: usize,
+}
+
+/// Something to do for one call.
+#[derive(Debug, Serialize)]
+pub struct Job {
+    /// The call's place in the response, from 0.
+    pub index: usize,
+    /// Whose client and approver it needs, as [`Toolset::part_of`] counts.
+    pub part: Option<usize>,
+    /// The arguments, as JSON text.
+    pub arguments: String,
+    /// Which of the program's handlers answers it, if any does.
+    pub handler: Option<String>,
+}
+
+struct Slot {
+    entry: Entry,
+    /// The approver has yet to answer.
+    must_ask: bool,
+    progress: Arc<Mutex<Progress>>,
+}
+
+/// Of a call's latest job. Its machine writes the end here.
+enum Progress {
+    Idle,
+    HandedOut,
+    Started,
+    Asked(Box<CallResult>),
+    Answered(Answer),
+}
+
+fn out_of_turn() -> Error {
+    Error::new(
+        ErrorKind::Misuse,
+        "Each job of a turn must be run once, and to its end, before the turn goes on",
+    )
+}
+
+impl Turn {
+    pub(super) fn new(toolset: Toolset, reading: Reading, options: RespondOptions) -> Result<Self> {
+        let Reading { provider, said, calls, takes_images } = reading;
+        let slots = entry::ids(&calls).into_iter().zip(calls).map(|(id, call)| {
+            let entry = Entry::new(id, call, &toolset, &options)?;
+            Ok(Slot { must_ask: entry.is_pending(), entry, progress: Mutex::new(Progress::Idle).into() })
+        });
+        let (slots, takes_images) =
+            (slots.collect::<Result<_>>()?, takes_images && options.images != Some(false));
+        Ok(Self { toolset, options, provider, said, takes_images, slots, handed_out: 0 })
+    }
+
+    /// The jobs that may now run together. None when the turn can finish.
+    pub fn jobs(&mut self) -> Result<Vec<Job>> {
+        for slot in &mut self.slots {
+            match &*slot.progress.lock() {
+                Progress::HandedOut | Progress::Started => return Err(out_of_turn()),
+                Progress::Asked(rehearsal) => {
+                    slot.entry.decide(rehearsal);
+                    slot.must_ask = false;
+                }
+                Progress::Idle | Progress::Answered(_) => {}
+            }
+        }
+        // One at a time, since the approver may be a person, and all before anything is sent.
+        if let Some(index) = self.slots.iter().position(|slot| slot.must_ask) {
+            return Ok(vec![self.hand_out(index)]);
+        }
+        self.hold_writes();
+        // A read never passes a write in either direction, so it sees what the model's order says it should.
+        let (start, rest) = (self.handed_out, &self.slots[self.handed_out..]);
+        let reads =
+            rest.iter().take(limits::CONCURRENT_READS).take_while(|slot| !slot.entry.writes()).count();
+        self.handed_out += reads.max(1).min(rest.len());
+        Ok((start..self.handed_out).map(|index| self.hand_out(index)).collect())
+    }
+
+    /// The response comes back whole once a person has answered, so a write that ran now would run again then.
+    fn hold_writes(&mut self) {
+        if self.slots.iter().any(|slot| slot.entry.is_pending()) {
+            for slot in self.slots.iter_mut().filter(|slot| slot.entry.writes()) {
+                slot.entry
+                    .stop(Outcome::NeedsApproval, "has not run, because another call waits for approval.");
+            }
+        }
+    }
+
+    fn hand_out(&self, index: usize) -> Job {
+        let Slot { entry, progress, .. } = &self.slots[index];
+        *progress.lock() = Progress::HandedOut;
+        let handler = if let Kind::Handled(name) = &entry.kind { Some(name.clone()) } else { None };
+        let (name, arguments) = (&entry.call.name, entry.call.arguments.clone());
+        Job { index, part: self.toolset.part_of(name), arguments, handler }
+    }
+
+    fn begin(&self, index: usize, is_handled: bool) -> Result<&Slot> {
+        let slot = self.slots.get(index).ok_or_else(out_of_turn)?;
+        let mut progress = slot.progress.lock();
+        if !matches!(*progress, Progress::HandedOut)
+            || matches!(slot.entry.kind, Kind::Handled(_)) != is_handled
+        {
+            return Err(out_of_turn());
+        }
+        *progress = Progress::Started;
+        Ok(slot)
+    }
+
+    /// The machine of a job that names no handler.
+    pub fn start(&self, index: usize) -> Result<Machine<CallResult>> {
+        let slot = self.begin(index, false)?;
+        if let Kind::Settled(result) = &slot.entry.kind {
+            return Ok(slot.ending_with(CallResult::clone(result)));
+        }
+        let (must_ask, progress) = (slot.must_ask, slot.progress.clone());
+        // Even with the approver's yes, a call must wait for its place.
+        let start = if must_ask { Toolset::rehearse } else { Toolset::call };
+        let ToolCall { name, arguments, .. } = &slot.entry.call;
+        let call = start(&self.toolset, name, arguments, &self.options.of_call(slot.entry.approved));
+        Ok(Machine::new(|host| async move {
+            let (mut call, mut reply) = (call.with_log(host.wants_log()), Reply::Continue);
+            let result = loop {
+                reply = match call.resume(reply, host.now())?.pause() {
+                    Ok(step) => host.ask(step).await,
+                    Err(result) => break result,
+                };
+            };
+            *progress.lock() = if must_ask {
+                Progress::Asked(result.clone().into())
+            } else {
+                Progress::Answered(Answer::of(&result))
+            };
+            Ok(result)
+        }))
+    }
+
+    /// The machine of a job that names a handler, given the JSON text of what that returned, or why it failed.
+    pub fn answer(&self, index: usize, returned: Result<&str, &str>) -> Result<Machine<CallResult>> {
+        let slot = self.begin(index, true)?;
+        let ok = |text, data| CallResult { data, ..CallResult::said(Outcome::Ok, text) };
+        Ok(slot.ending_with(match returned {
+            Ok(json) => match serde_json::from_str::<Option<String>>(json) {
+                Ok(None) => ok(String::new(), Data::None),
+                Ok(Some(text)) => ok(text.clone(), Data::Text(text)),
+                Err(_) => ok(json.to_owned(), Data::Json(json.to_owned())),
+            },
+            Err(why) => {
+                CallResult::said(Outcome::TransportError, format!("`{}` failed: {why}", slot.entry.call.name))
+            }
+        }))
+    }
+
+    /// What to append to the conversation, and what still waits.
+    pub fn finish(&self) -> Result<Ending> {
+        let media = Media { takes_images: self.takes_images, bytes_key: self.options.bytes_key.as_deref() };
+        let answers = self.slots.iter().map(|slot| match &*slot.progress.lock() {
+            Progress::Answered(answer) => Ok(self.provider.answer(&slot.entry.call, answer, &media)),
+            _ => Err(out_of_turn()),
+        });
+        let answers = answers.collect::<Result<Vec<_>>>()?;
+        let entries = || self.slots.iter().map(|slot| &slot.entry);
+        Ok(Ending {
+            said: self.said.clone(),
+            replies: if answers.is_empty() { answers } else { self.provider.messages(answers) },
+            ids: entries().map(|entry| entry.id.clone()).collect(),
+            pending: entries()
+                .filter(|entry| entry.is_pending())
+                .filter_map(|entry| Some((entry.id.clone(), entry.proposal.clone()?)))
+                .collect(),
+            approvals: entries().filter_map(|entry| Some((entry.id.clone(), entry.approved?))).collect(),
+            bytes_key: self.options.bytes_key.clone(),
+        })
+    }
+}
+
+impl Slot {
+    fn ending_with(&self, result: CallResult) -> Machine<CallResult> {
+        *self.progress.lock() = Progress::Answered(Answer::of(&result));
+        Machine::new(|_| std::future::ready(Ok(result)))
+    }
+}

@@ -1,0 +1,133 @@
+// Runs the jobs that the core makes of a model's response.
+import type { Toolset as Core, Turn as CoreTurn } from "../wasm/toolspan.js";
+import { until } from "./cancel.js";
+import { drive, lost } from "./driver.js";
+import { encode, encodeCallOptions, plain } from "./encode.js";
+import { ToolspanError } from "./error.js";
+import { type Context, Host } from "./host.js";
+import { platform } from "./platform.js";
+import { Proposal } from "./request.js";
+import { Result } from "./result.js";
+import type { CallOptions } from "./toolset.js";
+import { Handle } from "./wasm.js";
+
+// biome-ignore lint/suspicious/noExplicitAny: its shape is the provider's or the tool's, known only at run time
+type Open = any;
+
+export type Handler = (given: Open, context: Context) => unknown;
+
+export interface RespondOptions extends Omit<CallOptions, "approved"> {
+  /** A person's answers by call id: true to send, false to deny. */
+  approvals?: Readonly<Record<string, boolean | null | undefined>> | undefined;
+  /** The program's other tools by name. Each is given the arguments and the context. */
+  handlers?: Readonly<Record<string, Handler>> | undefined;
+  /** False for a model that takes no images. */
+  images?: boolean | undefined;
+}
+
+/** What came of a model's response. */
+export interface Turn<Message = Open> {
+  /** What to append to the conversation: the model's own turn, then the replies. */
+  messages: Message[];
+  /** The answers alone, for a conversation that the provider stores. */
+  replies: Message[];
+  /** One for each call, in the model's order. There are none when the model is done. */
+  results: Result[];
+  /** The id of each of those calls. */
+  ids: string[];
+  /** The calls that wait for approval, by id. While there is one, no write has run. */
+  pending: Record<string, Proposal>;
+  /** The answers so far, the approver's included. */
+  approvals: Record<string, boolean>;
+}
+
+interface Job {
+  index: number;
+  part: number | null;
+  arguments: string;
+  handler: string | null;
+}
+
+// Bytes cross as base64 under a key that no model can guess.
+const bytesKey = `bytes${Math.random()}`;
+
+function markingBytes(this: Record<string, unknown>, key: string, value: unknown): unknown {
+  const original = this[key];
+  if (original instanceof Uint8Array) return { [bytesKey]: platform.base64(original) };
+  // Half a character, where the model was cut off, would make the whole response unreadable.
+  return typeof value === "string" ? value.replace(/\p{Cs}/gu, "\ufffd") : plain.call(this, key, value);
+}
+
+function withBytes(_: string, value: Open): unknown {
+  const base64 = value?.[bytesKey];
+  if (base64 === undefined) return value;
+  const text = atob(base64);
+  return new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
+}
+
+/** The JSON of what it returns, or why there is none. Throwing would lose the results of writes that have run. */
+async function attempt(work: () => unknown): Promise<[text: string, failed: boolean]> {
+  try {
+    return [encode((await work()) ?? null, "handler's answer", "misuse", plain), false];
+  } catch (error) {
+    return [String(error), true];
+  }
+}
+
+/** @internal */
+export async function respond(
+  toolset: Handle<Core>,
+  hosts: readonly Host[],
+  response: object | string,
+  { signal, ...options }: RespondOptions,
+): Promise<Turn> {
+  const handlers = new Map(Object.entries(options.handlers ?? {}));
+  if (
+    typeof options.handlers === "function" ||
+    [...handlers.values()].some((one) => typeof one !== "function")
+  ) {
+    throw new ToolspanError("The option `handlers` must map names to functions", "invalid_option");
+  }
+  const text =
+    typeof response === "string" ? response : encode(response ?? null, "response", "misuse", markingBytes);
+  const settings = { ...options, handlers: [...handlers.keys()], bytesKey };
+  const begin = (core: Core) => core.respond(text, encodeCallOptions(settings));
+  const turn = new Handle<CoreTurn>(lost, toolset.use(begin));
+  const context = options.context ?? {};
+  const results: Result[] = [];
+
+  async function run({ index, part, arguments: given, handler }: Job): Promise<void> {
+    const host = hosts[part ?? -1] ?? new Host();
+    const own = handler === null ? undefined : handlers.get(handler);
+    const answer =
+      own &&
+      (await until(
+        signal,
+        attempt(() => own(JSON.parse(given), context)),
+      ));
+    signal?.throwIfAborted();
+    const start = (core: CoreTurn) =>
+      answer ? core.answer(index, ...answer) : core.start(index, !!host.callbacks.onLog);
+    results[index] = new Result(await drive(() => turn.use(start), { host, context, signal }));
+  }
+
+  try {
+    for (;;) {
+      signal?.throwIfAborted();
+      const jobs: Job[] = JSON.parse(turn.use((core) => core.jobs()));
+      if (jobs.length === 0) break;
+      // Nothing may still be running when this throws.
+      for (const end of await Promise.allSettled(jobs.map(run)))
+        if (end.status === "rejected") throw end.reason;
+    }
+    const { said, replies, ids, pending, approvals } = JSON.parse(
+      turn.use((core) => core.finish()),
+      withBytes,
+    );
+    const proposals = pending.map(([id, proposal, body]: Open[]) => [id, new Proposal(proposal, body)]);
+    const messages = [...said, ...replies];
+    return { messages, replies, results, ids, pending: Object.fromEntries(proposals), approvals };
+  } finally {
+    turn.free();
+  }
+}

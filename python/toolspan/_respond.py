@@ -1,0 +1,175 @@
+"""Runs the jobs that the core makes of a model's response."""
+
+from __future__ import annotations
+
+import binascii
+import json
+import os
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from typing import Any, TypeAlias, TypedDict
+
+from . import _core
+from ._driver import End, Steps, adrive, drive, steps
+from ._encode import encode_options, plain, readable_context
+from ._errors import ToolspanError
+from ._host import Context, Host, wants_log
+from ._request import Proposal
+from ._result import Result
+from ._types import Auth
+
+Handler: TypeAlias = Callable[[dict[str, Any], Context], object]
+
+# Bytes cross as base64 under a key that no model can guess.
+_BYTES = f"bytes-{os.urandom(8).hex()}"
+
+
+class RespondOptions(TypedDict, total=False):
+    auth: Auth | None
+    """Replaces the toolset's credential entirely, in every call."""
+    context: Context | None
+    """For `from_context`, headers, the approver and the handlers."""
+    approvals: Mapping[str, bool | None] | None
+    """A person's answers by call id: True to send, False to deny."""
+    handlers: Mapping[str, Handler] | None
+    """The program's other tools by name. Each is given the arguments and the context."""
+    images: bool | None
+    """False for a model that takes no images."""
+
+
+class Turn:
+    """What came of a model's response."""
+
+    def __init__(self, ending: dict[str, Any], results: list[Result]) -> None:
+        self.messages: list[Any] = ending["said"] + ending["replies"]
+        """What to append to the conversation: the model's own turn, then the replies."""
+        self.replies: list[Any] = ending["replies"]
+        """The answers alone, for a conversation that the provider stores."""
+        self.results = results
+        """One for each call, in the model's order. There are none when the model is done."""
+        self.ids: list[str] = ending["ids"]
+        """The id of each of those calls."""
+        self.pending = {str(key): Proposal(proposal, body) for key, proposal, body in ending["pending"]}
+        """The calls that wait for approval, by id. While there is one, no write has run."""
+        self.approvals: dict[str, bool] = ending["approvals"]
+        """The answers so far, the approver's included."""
+
+    def __repr__(self) -> str:
+        return f"<Turn of {len(self.results)} calls, {len(self.pending)} pending>"
+
+
+class Responder:
+    def __init__(
+        self, core: _core.Toolset, hosts: Sequence[Host], response: object, options: RespondOptions
+    ) -> None:
+        self._hosts = hosts
+        self._context = options.get("context") or {}
+        self._handlers = options.get("handlers") or {}
+        if not isinstance(self._handlers, Mapping) or not all(map(callable, self._handlers.values())):
+            raise ToolspanError("The option `handlers` must map names to functions", "invalid_option")
+        own = {"context": readable_context(self._context), "handlers": [*self._handlers], "bytes_key": _BYTES}
+        self._turn = _core.Turn(core, _encode_response(response), encode_options({**options, **own}))
+        self._ends: dict[int, End] = {}
+
+    def run(self) -> Turn:
+        for jobs in self._batches():
+            if len(jobs) == 1:
+                self._run(jobs[0])
+                continue
+            from concurrent.futures import ThreadPoolExecutor
+            from contextvars import copy_context
+
+            with ThreadPoolExecutor(len(jobs), "toolspan") as threads:
+                for running in [threads.submit(copy_context().run, self._run, job) for job in jobs]:
+                    running.result()
+        return self._finish()
+
+    async def arun(self) -> Turn:
+        import asyncio
+
+        for jobs in self._batches():
+            tasks = [asyncio.create_task(self._arun(job)) for job in jobs]
+            try:
+                await asyncio.gather(*tasks)
+            finally:
+                for task in tasks:
+                    task.cancel()
+                await asyncio.wait(tasks)
+        return self._finish()
+
+    def _batches(self) -> Iterator[list[dict[str, Any]]]:
+        while jobs := json.loads(self._turn.jobs()):
+            yield jobs
+
+    def _run(self, job: dict[str, Any]) -> None:
+        self._ends[job["index"]] = drive(self._steps(job))
+
+    async def _arun(self, job: dict[str, Any]) -> None:
+        self._ends[job["index"]] = await adrive(self._steps(job))
+
+    def _steps(self, job: dict[str, Any]) -> Steps:
+        if job["handler"] is None:
+            machine = self._turn.start(job["index"], wants_log())
+        else:
+            returned = _attempt(self._handlers[job["handler"]], json.loads(job["arguments"]), self._context)
+            if isinstance(returned, Awaitable):
+                returned = yield "await", _attempt_to_await(returned)
+            machine = self._turn.answer(job["index"], *_encode_returned(returned))
+        host = Host({}) if job["part"] is None else self._hosts[job["part"]]
+        return (yield from steps(machine, host, self._context))
+
+    def _finish(self) -> Turn:
+        ending = json.loads(self._turn.finish(), object_hook=_with_bytes)
+        return Turn(ending, [Result(*self._ends[index]) for index in sorted(self._ends)])
+
+
+def _attempt(work: Callable[..., object], *arguments: object) -> object:
+    """Raising would lose the results of the writes that have already run."""
+    try:
+        return work(*arguments)
+    except Exception as error:
+        return error
+
+
+async def _attempt_to_await(work: Awaitable[object]) -> object:
+    try:
+        return await work
+    except Exception as error:
+        return error
+
+
+def _encode_returned(returned: object) -> tuple[str, bool]:
+    """Its JSON, or why there is none."""
+    if not isinstance(returned, Exception):
+        returned = _attempt(_RETURNED.encode, returned)
+    return (
+        (returned, False) if isinstance(returned, str) else (f"{type(returned).__name__}: {returned}", True)
+    )
+
+
+def _dumped(value: Any) -> object:
+    """An SDK's object, with the keys that came over the wire."""
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json", by_alias=True, exclude_unset=True, warnings=False)
+    return plain(value)
+
+
+def _marking_bytes(value: object) -> object:
+    if isinstance(value, bytes | bytearray):
+        return {_BYTES: binascii.b2a_base64(value, newline=False).decode()}
+    return _dumped(value)
+
+
+def _with_bytes(members: dict[str, Any]) -> object:
+    return binascii.a2b_base64(members[_BYTES]) if _BYTES in members else members
+
+
+_RETURNED = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, allow_nan=False, default=_dumped)
+
+
+def _encode_response(response: object) -> str:
+    try:
+        if isinstance(response, str | bytes):
+            return response if isinstance(response, str) else response.decode()
+        return json.dumps(response, ensure_ascii=False, default=_marking_bytes)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise ToolspanError(f"Cannot read the response: {error}", "misuse") from None
