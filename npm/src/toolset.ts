@@ -112,12 +112,22 @@ export class Toolset implements Iterable<Tool> {
   /** A cheap, narrower view, for one user or one turn. */
   select(filters: Filters): Toolset {
     const text = encodeOptions(filters);
-    const select = (core: Core) => core.select(text);
-    return new Toolset(
-      new Handle(() => this.#core.borrow(select), this.#core.use(select)),
-      this.#hosts,
-      true,
-    );
+    return this.#view((core) => core.select(text));
+  }
+
+  /** The tools that best fit a request in everyday words, best first: at most `limit`, or five. */
+  search(query: string, options: { limit?: number | undefined } = {}): Tool[] {
+    const names = this.#core.use((core) => core.search(String(query), encodeOptions(options)));
+    return (JSON.parse(names) as string[]).map((name) => new Tool(this.#core, name));
+  }
+
+  /** A view of three tools that find, describe and call these ones. */
+  onDemand(): Toolset {
+    return this.#view((core) => core.onDemand());
+  }
+
+  #view(make: (core: Core) => Core): Toolset {
+    return new Toolset(new Handle(() => this.#core.borrow(make), this.#core.use(make)), this.#hosts, true);
   }
 
   /** The request that a call would send. Sends nothing, and throws if the arguments are bad. */
@@ -160,7 +170,7 @@ export class Toolset implements Iterable<Tool> {
     begin: (core: Core, text: [name: string, given: string, options: string], log: boolean) => Machine,
   ): Promise<Result> {
     const text: [string, string, string] = [String(name), encodeArguments(given), encodeCallOptions(options)];
-    const host = this.#hosts[this.#core.use((core) => core.partOf(text[0])) ?? -1] ?? new Host();
+    const host = this.#hosts[this.#core.use((core) => core.partOfCall(text[0], text[1])) ?? -1] ?? new Host();
     const start = () => this.#core.use((core) => begin(core, text, !!host.callbacks.onLog));
     return new Result(await drive(start, { host, context: options.context, signal }));
   }

@@ -1,7 +1,17 @@
 from collections.abc import Sequence
 from typing import Any, TypeAlias, final
 
-__all__ = ["Machine", "Toolset", "Turn", "check", "check_toolset", "from_env"]
+__all__ = [
+    "Machine",
+    "Toolset",
+    "Turn",
+    "check",
+    "check_toolset",
+    "find_tools",
+    "from_env",
+    "on_demand",
+    "part_of_call",
+]
 
 # The step as JSON, the body of its request, and what it ends with.
 _Crossing: TypeAlias = tuple[str, bytes | None, Any]
@@ -50,4 +60,7 @@ class Turn:
 
 def check(source: str, as_file: str | None, is_text: bool, options: str, log: bool) -> Machine: ...
 def check_toolset(toolset: Toolset) -> str: ...
+def find_tools(toolset: Toolset, query: str, options: str) -> list[str]: ...
+def on_demand(toolset: Toolset) -> Toolset: ...
+def part_of_call(toolset: Toolset, name: str, arguments: str) -> int | None: ...
 def from_env(variables: dict[str, str], environment: dict[str, str]) -> str: ...

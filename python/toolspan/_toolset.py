@@ -65,6 +65,14 @@ class Toolset:
         """A cheap, narrower view, for one user or one turn."""
         return Toolset(self._core.select(encode_options(filters)), self._hosts, is_view=True)
 
+    def search(self, query: str, limit: int | None = None) -> list[Tool]:
+        """The tools that best fit a request in everyday words, best first: at most `limit`, or five."""
+        return [self[name] for name in _core.find_tools(self._core, query, encode_options({"limit": limit}))]
+
+    def on_demand(self) -> Toolset:
+        """A view of three tools that find, describe and call these ones."""
+        return Toolset(_core.on_demand(self._core), self._hosts, is_view=True)
+
     def request(
         self,
         name: str,
@@ -157,8 +165,9 @@ class Toolset:
         )
 
     def _rehearse(self, name: str, arguments: Arguments, auth: Auth | None, context: Context | None) -> Steps:
-        machine = self._core.rehearse(name, encode_arguments(arguments), _call_options(auth, context, None))
-        return self._steps(machine, name, context)
+        text = encode_arguments(arguments)
+        machine = self._core.rehearse(name, text, _call_options(auth, context, None))
+        return self._steps(machine, name, text, context)
 
     def _start(
         self,
@@ -170,12 +179,12 @@ class Toolset:
         *,
         bare: bool,
     ) -> Steps:
-        options = _call_options(auth, context, approved)
-        machine = self._core.call(name, encode_arguments(arguments), options, bare, wants_log())
-        return self._steps(machine, name, context)
+        text, options = encode_arguments(arguments), _call_options(auth, context, approved)
+        machine = self._core.call(name, text, options, bare, wants_log())
+        return self._steps(machine, name, text, context)
 
-    def _steps(self, machine: _core.Machine, name: str, context: Context | None) -> Steps:
-        part = self._core.part_of(name)
+    def _steps(self, machine: _core.Machine, name: str, arguments: str, context: Context | None) -> Steps:
+        part = _core.part_of_call(self._core, name, arguments)
         return steps(machine, Host({}) if part is None else self._hosts[part], context or {})
 
     def close(self) -> None:

@@ -3,6 +3,7 @@
 mod check;
 mod machine;
 mod respond;
+mod search;
 mod toolset;
 
 use std::collections::BTreeMap;
@@ -42,6 +43,8 @@ fn from_env(variables: BTreeMap<String, String>, environment: BTreeMap<String, S
 
 #[pymodule]
 mod _core {
+    #[pymodule_export]
+    use super::search::{find_tools, on_demand, part_of_call};
     #[pymodule_export]
     use super::{
         check::check, check::check_toolset, from_env, machine::Machine, respond::Turn, toolset::Toolset,

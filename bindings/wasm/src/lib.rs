@@ -3,6 +3,7 @@
 mod check;
 mod machine;
 mod respond;
+mod search;
 mod toolset;
 
 use toolspan::Language;

@@ -39,12 +39,14 @@ pub mod limits;
 mod load;
 mod media;
 mod model;
+mod on_demand;
 mod openapi;
 mod options;
 mod prose;
 mod request;
 mod respond;
 mod schema;
+mod search;
 mod suggest;
 mod tool;
 
@@ -64,4 +66,5 @@ pub use options::{
 };
 pub use request::{BuiltRequest, Request};
 pub use respond::{Ending, Job, RespondOptions, Turn};
+pub use search::SearchOptions;
 pub use tool::{Argument, Dialect, Tool, Toolset};

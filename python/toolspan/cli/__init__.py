@@ -9,6 +9,7 @@ import click
 from .._errors import ToolspanError
 from .call import call
 from .check import check
+from .search import search
 from .serve import serve
 from .tools import export, list_tools, show
 
@@ -23,7 +24,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[list_tools, show, export, call, check, serve],
+    commands=[list_tools, search, show, export, call, check, serve],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="toolspan", prog_name="toolspan")

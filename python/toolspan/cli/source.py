@@ -157,8 +157,8 @@ def open_toolset(source: str | None, flags: dict[str, Any]) -> Toolset:
     return click.get_current_context().with_resource(load(source, **options))
 
 
-def split_source(words: tuple[str, ...]) -> tuple[str | None, str]:
+def split_source(words: tuple[str, ...], last: str = "TOOL") -> tuple[str | None, str]:
     """`[SOURCE] TOOL`."""
     if len(words) not in (1, 2):
-        raise click.UsageError("Expected [SOURCE] TOOL")
+        raise click.UsageError(f"Expected [SOURCE] {last}")
     return words[0] if len(words) == 2 else None, words[-1]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any, get_args
 
 import click
@@ -16,6 +17,14 @@ def _summary(tool: Tool) -> dict[str, Any]:
     return {key: getattr(tool, key) for key in keys}
 
 
+def print_tools(tools: Iterable[Tool], as_json: bool) -> None:
+    if as_json:
+        print_json([_summary(tool) for tool in tools])
+    else:
+        rows = ((tool.name, tool.method, tool.path, tool.description.split(". ")[0][:80]) for tool in tools)
+        print_table(("Tool", "Method", "Path", "Description"), rows)
+
+
 @click.command("list")
 @click.argument("source", required=False)
 @as_json_flag
@@ -23,11 +32,7 @@ def _summary(tool: Tool) -> dict[str, Any]:
 def list_tools(source: str | None, as_json: bool, **flags: Any) -> None:
     """List the tools."""
     tools = open_toolset(source, flags)
-    if as_json:
-        print_json([_summary(tool) for tool in tools])
-    else:
-        rows = ((tool.name, tool.method, tool.path, tool.description.split(". ")[0][:80]) for tool in tools)
-        print_table(("Tool", "Method", "Path", "Description"), rows)
+    print_tools(tools, as_json)
     for note in tools.diagnostics:
         if note.code in ("skipped_operation", "unmatched_filter", "unfetched_reference", "duplicate_key"):
             print_text(

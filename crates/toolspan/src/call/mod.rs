@@ -33,6 +33,7 @@ pub(crate) use result::{clip, describe_failure};
 pub use step::{Failure, Outgoing, Proposal, Reply, Response, Step};
 pub(crate) use tokens::{SharedToken, TokenCache};
 
+use crate::on_demand::Resolved;
 use crate::options::CallOptions;
 use crate::request::{Attachment, Draft, Prepared};
 use crate::tool::Signature;
@@ -57,10 +58,14 @@ impl Toolset {
         options: &CallOptions,
         is_bare: bool,
     ) -> Machine<CallResult> {
-        let tool = self.get(name).cloned();
-        let max_chars = tool.as_ref().map_or(usize::MAX, |tool| tool.api.max_result_chars());
-        let prepared = tool.and_then(|tool| {
-            let prepared = Prepared::new(self, &tool, signature(&tool, is_bare), arguments, options)?;
+        let tool = match self.resolve(name, arguments) {
+            Ok(Resolved::Answer(answer)) => return Machine::new(|_| async { Ok(*answer) }),
+            Ok(Resolved::Operation(tool, arguments)) => Ok((tool, arguments)),
+            Err(error) => Err(error),
+        };
+        let max_chars = tool.as_ref().map_or(usize::MAX, |(tool, _)| tool.api.max_result_chars());
+        let prepared = tool.and_then(|(tool, arguments)| {
+            let prepared = Prepared::new(self, &tool, signature(&tool, is_bare), &arguments, options)?;
             Ok((tool, prepared))
         });
         let approved = options.approved;

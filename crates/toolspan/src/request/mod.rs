@@ -25,6 +25,7 @@ pub(crate) use secrets::Secrets;
 use serde::Serialize;
 pub(crate) use server::{check_server_options, note_ignored_server, server_url};
 pub(crate) use style::encode;
+pub(crate) use values::check as check_arguments;
 
 use crate::options::CallOptions;
 use crate::{Result, Toolset};
@@ -63,8 +64,8 @@ impl Toolset {
     /// The request that a call would send, from `arguments` as JSON text. Nothing is sent, so an OAuth 2
     /// credential has no token to put in it.
     pub fn request(&self, name: &str, arguments: &str, options: &CallOptions) -> Result<BuiltRequest> {
-        let tool = self.get(name)?;
-        let prepared = Prepared::new(self, tool, tool.signature(), arguments, options)?;
+        let (tool, arguments) = self.resolve(name, arguments)?.into_operation(name)?;
+        let prepared = Prepared::new(self, &tool, tool.signature(), &arguments, options)?;
         Ok(BuiltRequest { request: prepared.draft.reveal(&prepared.attachments), masked: prepared.masked() })
     }
 }

@@ -16,7 +16,7 @@ const LISTED_PROBLEMS: usize = 30;
 
 pub(crate) type Context = BTreeMap<String, Value>;
 
-pub(super) fn check(tool: &Tool, signature: &Signature, arguments: &str, context: &Context) -> Result<Value> {
+pub(crate) fn check(tool: &Tool, signature: &Signature, arguments: &str, context: &Context) -> Result<Value> {
     let mut pending = signature
         .presets
         .iter()

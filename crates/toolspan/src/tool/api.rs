@@ -10,7 +10,7 @@ use crate::document::Documents;
 use crate::openapi::Spec;
 use crate::options::Options;
 use crate::request::{Credentials, Origins, check_configured_headers};
-use crate::{Error, Result};
+use crate::{Error, Result, Toolset};
 
 const DEFAULT_TIMEOUT: f64 = 30.0;
 const DEFAULT_RETRIES: u32 = 2;
@@ -69,13 +69,15 @@ pub(crate) struct Api {
     pub spec: Spec,
     pub settings: Settings,
     pub tokens: TokenCache,
+    /// Set for the three on-demand tools.
+    pub stands_for: Option<Toolset>,
 }
 
 impl Api {
     pub fn new(documents: Documents, settings: Settings) -> Result<Self> {
         let spec = Spec::new(documents)?;
         settings.credentials.check_scheme_names(&spec.schemes)?;
-        Ok(Self { spec, settings, tokens: TokenCache::default() })
+        Ok(Self { spec, settings, tokens: TokenCache::default(), stands_for: None })
     }
 
     /// Where the spec came from.

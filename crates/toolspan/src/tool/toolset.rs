@@ -18,6 +18,7 @@ pub struct Toolset {
     apis: Vec<Arc<Api>>,
     tools: Vec<Arc<Tool>>,
     index: OnceLock<HashMap<Text, usize>>,
+    pub(crate) search_index: OnceLock<Arc<crate::search::Index>>,
     pub(crate) notes: Vec<Diagnostic>,
 }
 
@@ -70,7 +71,13 @@ impl Toolset {
         let kept = filter::apply(filters, &self.tools, self.language(), &mut notes)?;
         let tools =
             self.tools.iter().zip(kept).filter(|(_, kept)| *kept).map(|(tool, _)| tool.clone()).collect();
-        Ok(Self { apis: self.apis.clone(), tools, index: OnceLock::new(), notes })
+        Ok(Self { apis: self.apis.clone(), tools, notes, ..Self::default() })
+    }
+
+    /// The tools of `front` in place of these. The parts stay, since calls still end up in them.
+    pub(crate) fn fronted_by(&self, front: Api) -> Result<Self> {
+        let tools = build::tools(&Arc::new(front))?;
+        Ok(Self { apis: self.apis.clone(), tools, notes: self.notes.clone(), ..Self::default() })
     }
 
     /// The tools, in the order of their specs.
@@ -93,6 +100,11 @@ impl Toolset {
     /// its own client and callbacks for each.
     pub fn part_of(&self, name: &str) -> Option<usize> {
         let tool = &self.tools[*self.index().get(name)?];
+        // An on-demand tool is of no one part: see `part_of_call`.
+        Some(self.part_with(tool).unwrap_or_default())
+    }
+
+    pub(crate) fn part_with(&self, tool: &Tool) -> Option<usize> {
         self.apis.iter().position(|api| Arc::ptr_eq(api, &tool.api))
     }
 
@@ -113,6 +125,7 @@ impl Toolset {
 
     /// Reads all that the tools of `api` need, so that every flaw in it is noted.
     pub(crate) fn note_flaws(&self, api: &Arc<Api>) {
+        self.behind().for_each(|behind| behind.note_flaws(api));
         let tools = || self.tools.iter().filter(|tool| Arc::ptr_eq(&tool.api, api));
         for tool in tools() {
             tool.shown();

@@ -1,5 +1,7 @@
 //! Fits a tool's schema into its token budget: prose goes first, then depth, the deepest first.
 
+mod part;
+
 use std::borrow::Cow;
 
 use super::outline::{DEEPEST, Extent, Heading, Outline, Overflow, UNLIMITED, description_of, repeats};

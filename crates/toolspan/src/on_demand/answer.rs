@@ -1,0 +1,71 @@
+//! What the search and describe tools say.
+
+use std::fmt::Write;
+
+use serde_json::{Value, json};
+
+use crate::{CallResult, Data, Outcome, SearchOptions, Tool, Toolset, prose, suggest};
+
+const LONGEST_SUMMARY: usize = 160;
+const LONGEST_REQUIRED: usize = 160;
+const LISTED_PARTS: usize = 40;
+
+/// Two or three short lines for each tool.
+pub(super) fn search(tools: &Toolset, query: &str, limit: Option<usize>) -> CallResult {
+    let (mut text, mut data) = (String::new(), Vec::new());
+    for tool in tools.search(query, SearchOptions { limit }) {
+        let description = tool.description();
+        let summary = description.strip_prefix("Deprecated. ").unwrap_or(description);
+        let summary = prose::first_sentence(summary, LONGEST_SUMMARY);
+        let slots = tool.signature().slots.iter();
+        let required: Vec<&str> = slots.filter(|slot| slot.required).map(|slot| slot.name.as_str()).collect();
+        let _ = writeln!(text, "{}\n  {summary}", heading(tool));
+        if !required.is_empty() {
+            let _ = writeln!(text, "  Requires: {}", prose::shorten(&required.join(", "), LONGEST_REQUIRED));
+        }
+        data.push(about(tool, summary, "required", required.into()));
+    }
+    if text.is_empty() {
+        text.push_str("No tool matches. Try other words for the action and the thing that it acts on.");
+    }
+    answer(text.trim_end().to_owned(), &data.into())
+}
+
+/// The tool and its schema, or with a `path` only that part. Either way it says what is left to ask for.
+pub(super) fn describe(tool: &Tool, path: &str) -> crate::Result<CallResult> {
+    let is_whole = path.trim_matches('/').is_empty();
+    let mut part = if is_whole { tool.whole() } else { tool.part(path)? };
+    let mut text = match is_whole {
+        true => format!("{}\n{}\nArguments: {}", heading(tool), tool.description(), part.schema),
+        false => format!("`{path}` of {}: {}", tool.name(), part.schema),
+    };
+    part.cut.sort_by_key(|path| path.matches('/').count());
+    if !part.cut.is_empty() {
+        let listed = suggest::listed(part.cut.iter().take(LISTED_PARTS));
+        let more = if part.cut.len() > LISTED_PARTS { " and others" } else { "" };
+        let _ = write!(text, "\nNot shown in full: {listed}{more}. Give a path as `part` to see it.");
+    } else if part.has_cut_prose {
+        text.push_str(
+            "\nSome descriptions are cut. Give the path of an argument or member as `part` to read it.",
+        );
+    }
+    let mut data =
+        about(tool, tool.description(), if is_whole { "input_schema" } else { "schema" }, part.schema);
+    data["cut"] = part.cut.into();
+    Ok(answer(text, &data))
+}
+
+fn heading(tool: &Tool) -> String {
+    let deprecated = if tool.is_deprecated() { " (deprecated)" } else { "" };
+    let approval = if tool.requires_approval() { " (needs approval)" } else { "" };
+    format!("{}: {}{deprecated}{approval}", tool.name(), tool.operation)
+}
+
+fn about(tool: &Tool, description: &str, key: &str, value: Value) -> Value {
+    json!({ "name": tool.name(), "method": tool.method(), "path": tool.path(), "description": description, key: value })
+}
+
+fn answer(text: String, data: &Value) -> CallResult {
+    let (data, media_type) = (Data::Json(data.to_string()), Some("application/json".to_owned()));
+    CallResult { data, media_type, ..CallResult::said(Outcome::Ok, text) }
+}

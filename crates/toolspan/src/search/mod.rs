@@ -1,0 +1,57 @@
+//! Finds the tools for a request in everyday words, with no model and no network.
+
+mod action;
+mod index;
+mod lexicon;
+mod profile;
+mod query;
+mod rank;
+mod words;
+
+use std::sync::Arc;
+
+pub(crate) use index::Index;
+use query::Query;
+use serde::Deserialize;
+
+use crate::{Tool, Toolset};
+
+pub(crate) const DEFAULT_LIMIT: usize = 5;
+
+/// The options of a search.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SearchOptions {
+    /// The most tools to give. Five by default.
+    pub limit: Option<usize>,
+}
+
+impl Toolset {
+    /// The tools that best fit `query`, best first. The first search builds the index.
+    pub fn search(&self, query: &str, options: SearchOptions) -> Vec<&Arc<Tool>> {
+        let tools = self.tools();
+        let index = self.search_index.get_or_init(|| Arc::new(Index::new(tools)));
+        let mut scores = rank::scores(index, &Query::read(query, index));
+        let named = tools.iter().position(|tool| is_named(tool, query.trim()));
+        named.into_iter().for_each(|at| scores[at] = f32::INFINITY);
+
+        let mut found: Vec<usize> = (0..tools.len()).filter(|at| scores[*at] > 0.0).collect();
+        let better = |a: &usize, b: &usize| scores[*b].total_cmp(&scores[*a]).then(a.cmp(b));
+        let limit = options.limit.unwrap_or(DEFAULT_LIMIT);
+        if found.len() > limit {
+            found.select_nth_unstable_by(limit, better);
+            found.truncate(limit);
+        }
+        let is_last = |at: &usize| tools[*at].is_deprecated() && named != Some(*at);
+        found.sort_unstable_by(|a, b| is_last(a).cmp(&is_last(b)).then(better(a, b)));
+        found.into_iter().map(|at| &tools[at]).collect()
+    }
+}
+
+/// Whether the query is the tool's name or id, or its method and path.
+fn is_named(tool: &Tool, query: &str) -> bool {
+    let route = query.strip_suffix(tool.path()).and_then(|method| method.strip_suffix(' '));
+    query == tool.name()
+        || query == tool.id()
+        || route.is_some_and(|method| method.eq_ignore_ascii_case(tool.method()))
+}

@@ -1,0 +1,138 @@
+//! What one tool says about itself, and how much each place where it says it counts.
+
+use super::action::Action;
+use super::lexicon::LEXICON;
+use super::words::{self, is_plural};
+use crate::model::{ArgumentLocation, split_path_key, template_parts};
+use crate::schema::Schema;
+use crate::{Tool, prose};
+
+const LONGEST_TITLE: usize = 120;
+/// The rest of a description is about permissions, limits and other operations.
+const LONGEST_PROSE: usize = 400;
+/// A longer list is of data, such as countries, and not of things that can be done.
+const MOST_VALUES: usize = 16;
+/// A body with no more members than this keeps what it is about a level further in.
+const WRAPPER_MEMBERS: usize = 5;
+const MOST_MEMBERS: usize = 100;
+/// Of two ways to a resource, the shorter is the usual one. This is for each fixed segment before the last.
+const NESTED: f32 = 0.95;
+const DEEPEST: usize = 12;
+const DEPRECATED: f32 = 0.7;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Field {
+    /// The summary, or else the first sentence.
+    Title,
+    Name,
+    /// The last fixed segment of the path.
+    Resource,
+    /// The segments before it.
+    Parents,
+    Tags,
+    Prose,
+    /// The names of the arguments, and the values that they list.
+    Arguments,
+    /// The names of their members.
+    Members,
+}
+
+impl Field {
+    pub const ALL: [Self; 8] = [
+        Self::Title,
+        Self::Name,
+        Self::Resource,
+        Self::Parents,
+        Self::Tags,
+        Self::Prose,
+        Self::Arguments,
+        Self::Members,
+    ];
+
+    pub fn weight(self) -> f32 {
+        match self {
+            Self::Title => 1.6,
+            Self::Resource => 1.4,
+            Self::Name => 1.0,
+            Self::Parents => 0.8,
+            Self::Tags => 0.5,
+            Self::Prose => 0.45,
+            Self::Arguments => 0.3,
+            Self::Members => 0.1,
+        }
+    }
+}
+
+/// What ranking needs of a tool besides its words.
+pub(super) struct Profile {
+    pub action: Action,
+    /// From 0 to 1: how likely it is to be wanted, whatever the query.
+    pub standing: f32,
+}
+
+/// Gives `add` each of the tool's texts.
+pub(super) fn read(tool: &Tool, mut add: impl FnMut(Field, &str)) -> Profile {
+    let description = tool.description().trim_start_matches("Deprecated. ");
+    // A tool with no words of its own is described by its method and path, which are read below.
+    let description = if description.ends_with(tool.path()) { "" } else { description };
+    let summary = tool.operation.summary.trim();
+    let opening = if !summary.is_empty() && description.starts_with(summary) { summary } else { description };
+    let title = prose::first_sentence(opening, LONGEST_TITLE);
+    add(Field::Title, title);
+    add(Field::Prose, prose::shorten(description.strip_prefix(title).unwrap_or(description), LONGEST_PROSE));
+    add(Field::Name, tool.name());
+    if tool.id() != tool.name() {
+        add(Field::Name, tool.id());
+    }
+    tool.tags().for_each(|tag| add(Field::Tags, tag));
+
+    let path = split_path_key(tool.path()).0.trim_end_matches('/');
+    let fixed = template_parts(path).flat_map(|(literal, _)| literal.split('/'));
+    let mut segments: Vec<&str> = fixed.filter(|segment| words::split(segment).next().is_some()).collect();
+    let resource = segments.pop().unwrap_or_default();
+    let depth = segments.len().min(DEEPEST);
+    add(Field::Resource, resource);
+    segments.into_iter().for_each(|segment| add(Field::Parents, segment));
+
+    read_arguments(tool, &mut add);
+
+    let ends_in_id = path.ends_with('}');
+    let last_word = words::split(resource).last();
+    let is_collection = !ends_in_id && last_word.is_some_and(is_plural);
+    let verb = match words::split(title).next() {
+        Some(first) => action_of(first),
+        None => words::split(tool.name())
+            .find(|word| !word.eq_ignore_ascii_case(tool.method()))
+            .and_then(action_of),
+    };
+    let verb = verb.or_else(|| last_word.filter(|_| !ends_in_id && !is_collection).and_then(action_of));
+    Profile {
+        action: Action::of(tool.method(), ends_in_id, is_collection, verb),
+        standing: NESTED.powi(depth as i32) * if tool.is_deprecated() { DEPRECATED } else { 1.0 },
+    }
+}
+
+fn read_arguments(tool: &Tool, add: &mut impl FnMut(Field, &str)) {
+    let (slots, schemas) = (&tool.signature().slots, &tool.api.spec.schemas);
+    let is_wrapper =
+        slots.iter().filter(|slot| slot.location == ArgumentLocation::Body).count() <= WRAPPER_MEMBERS;
+    for slot in slots {
+        add(Field::Arguments, &slot.name);
+        let schema = schemas.get(slot.schema);
+        let values =
+            schema.values.as_deref().filter(|values| values.len() <= MOST_VALUES).unwrap_or_default();
+        values.iter().filter_map(|value| value.as_str()).for_each(|value| add(Field::Arguments, value));
+        if is_wrapper {
+            let inner = schema.items.map_or(schema, |items| schemas.get(items));
+            let forms = inner.any_of.iter().map(|branch| schemas.get(*branch)).chain([inner]);
+            forms
+                .flat_map(Schema::members)
+                .take(MOST_MEMBERS)
+                .for_each(|member| add(Field::Members, &member.name));
+        }
+    }
+}
+
+fn action_of(word: &str) -> Option<Action> {
+    LEXICON.verb(&words::stem(&word.to_lowercase())).map(|verb| verb.action)
+}
