@@ -24,6 +24,10 @@ pub(crate) enum Resolved<'a> {
 }
 
 impl<'a> Resolved<'a> {
+    pub fn writes(&self) -> bool {
+        matches!(self, Self::Operation(tool, _) if tool.effect().writes)
+    }
+
     pub fn into_operation(self, name: &str) -> Result<(Arc<Tool>, Cow<'a, str>)> {
         match self {
             Self::Operation(tool, arguments) => Ok((tool, arguments)),

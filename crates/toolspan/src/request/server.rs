@@ -10,6 +10,13 @@ use crate::tool::Api;
 use crate::{DiagnosticCode, Error, ErrorKind, Result, suggest};
 
 pub(crate) fn server_url(api: &Api, operation: &Operation) -> Result<Url> {
+    let mut url = chosen_url(api, operation)?;
+    take_login(&mut url);
+    url.set_fragment(None);
+    Ok(url)
+}
+
+fn chosen_url(api: &Api, operation: &Operation) -> Result<Url> {
     let server =
         choose(api, if operation.servers.is_empty() { &api.spec.servers } else { &operation.servers });
     let written = expand(api, server);
@@ -44,7 +51,7 @@ fn own_url(api: &Api, written: &str) -> Result<Url> {
     } else {
         absolute(written).or_else(joined)
     };
-    let Some(mut url) = url.filter(address::is_http) else {
+    let Some(url) = url.filter(address::is_http) else {
         let what = if written == "/" {
             "names no server".to_owned()
         } else {
@@ -62,8 +69,6 @@ fn own_url(api: &Api, written: &str) -> Result<Url> {
         );
         return Err(Error::new(ErrorKind::ForbiddenUrl, message));
     }
-    take_login(&mut url);
-    url.set_fragment(None);
     Ok(url)
 }
 

@@ -42,7 +42,7 @@ impl Entry {
                 _ => entry.stop(Outcome::InvalidArguments, "must have a JSON object as its arguments."),
             }
         } else {
-            if toolset.get(name).is_ok_and(|tool| !tool.effect().writes) {
+            if toolset.resolve(name, arguments).is_ok_and(|resolved| !resolved.writes()) {
                 entry.kind = Kind::Read;
             }
             // Only the call itself knows whether it needs approval: one tool may stand for many.

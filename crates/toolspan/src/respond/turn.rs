@@ -33,7 +33,7 @@ pub struct Turn {
 pub struct Job {
     /// The call's place in the response, from 0.
     pub index: usize,
-    /// Whose client and approver it needs, as [`Toolset::part_of`] counts.
+    /// Whose client and approver it needs, as [`Toolset::part_of_call`] counts.
     pub part: Option<usize>,
     /// The arguments, as JSON text.
     pub arguments: String,
@@ -116,7 +116,7 @@ impl Turn {
         *progress.lock() = Progress::HandedOut;
         let handler = if let Kind::Handled(name) = &entry.kind { Some(name.clone()) } else { None };
         let (name, arguments) = (&entry.call.name, entry.call.arguments.clone());
-        Job { index, part: self.toolset.part_of(name), arguments, handler }
+        Job { index, part: self.toolset.part_of_call(name, &arguments), arguments, handler }
     }
 
     fn begin(&self, index: usize, is_handled: bool) -> Result<&Slot> {

@@ -19,6 +19,8 @@ fn url_of(spec_url: &str, server: &str, options: Value) -> Result<String> {
 fn base_url_and_the_specs_own_url_place_the_server() {
     for (server, base_url, url) in [
         ("/v1", None, "https://docs.test/v1/keys"),
+        ("https://ada:pw@api.test/v1#top", Some("https://api.test"), "https://api.test/v1/keys"),
+        ("/v1", Some("https://stage.test/v2#top"), "https://stage.test/v2/keys"),
         ("v1", None, "https://docs.test/specs/v1/keys"),
         ("//api.test/v1", None, "https://api.test/v1/keys"),
         ("api.test/v1", None, "https://api.test/v1/keys"),
