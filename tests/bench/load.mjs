@@ -29,7 +29,8 @@ for (let run = 0; run <= Number(runs); run += 1) {
   convert ??= await contestants[name]();
   definitions = await convert(text);
   times.push(performance.now() - started);
-  peak ??= process.resourceUsage().maxRSS / 1024;
+  // Linux's own figure, since `maxRSS` starts at the parent's.
+  peak ??= /VmHWM:\s*(\d+)/.exec(readFileSync("/proc/self/status", "utf8"))[1] / 1024;
 }
 
 const [cold, ...warm] = times;

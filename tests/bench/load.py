@@ -4,7 +4,7 @@ Usage: load.py CONTESTANT SPEC RUNS [FILE FOR THE DEFINITIONS]
 """
 
 import json
-import resource
+
 import statistics
 import sys
 import time
@@ -37,9 +37,8 @@ for _ in range(1 + int(sys.argv[3])):
     started = time.perf_counter()
     definitions = convert(text)
     times.append((time.perf_counter() - started) * 1000)
-    peak = peak or resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-        2**20 if sys.platform == "darwin" else 2**10
-    )
+    # Linux's own figure, since `ru_maxrss` starts at the parent's.
+    peak = peak or int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
 
 if len(sys.argv) > 4:
     Path(sys.argv[4]).write_text(json.dumps(definitions))

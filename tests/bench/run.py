@@ -25,6 +25,8 @@ MAIN = {
     "Spotify": DIRECTORY / "spotify.com.json",
 }
 HOSTS = {"Python": [sys.executable, HERE / "load.py"], "Node": ["node", HERE / "load.mjs"]}
+# V8 takes about 15 runs on a small spec to optimise either side.
+WARM_RUNS = {"Python": 5, "Node": 41}
 # FastMCP 4.2.12's totals for the same specs.
 FASTMCP_TOKENS = {
     "spotify.com": 26_835,
@@ -55,7 +57,7 @@ def table(title, headings, rows):
 
 def race(host, spec, rounds):
     """Takes turns, so that a busy moment hurts both. Each figure is the median over the processes."""
-    turns = [[run(*HOSTS[host], name, spec, 9) for name in ("toolspan", "peer")] for _ in range(rounds)]
+    turns = [[run(*HOSTS[host], name, spec, WARM_RUNS[host]) for name in ("toolspan", "peer")] for _ in range(rounds)]
     return [
         {key: float(median(turn[side][key] for turn in turns)) for key in turns[0][side]} for side in (0, 1)
     ]
