@@ -21,6 +21,10 @@ def run(sample_url):
     return run
 
 
+def test_a_repeated_argument_is_refused(run):
+    assert "`copies` is given twice" in run("call", *ORDER, "copies=2", "--dry-run").stderr
+
+
 def test_list(run):
     listed = json.loads(run("list", "--json", "--methods", "post", "--names", "pascal").stdout)
     assert [[tool[key] for key in ("id", "name", "method", "path")] for tool in listed] == [

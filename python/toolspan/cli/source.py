@@ -23,7 +23,11 @@ def _items(_context: click.Context, _flag: click.Parameter, values: tuple[str, .
 def assignments(values: tuple[str, ...], separator: str = "=") -> dict[str, str]:
     if not all(separator in value for value in values):
         raise click.UsageError(f"Expected NAME{separator}VALUE")
-    return {name.strip(): text for name, _, text in (value.partition(separator) for value in values)}
+    assigned: dict[str, str] = {}
+    for name, _, text in (value.partition(separator) for value in values):
+        if assigned.setdefault(name.strip(), text) != text:
+            raise click.UsageError(f"`{name.strip()}` is given twice. Write a list as JSON, such as [1,2]")
+    return assigned
 
 
 def _mapping(
