@@ -19,7 +19,10 @@ export function plain(this: Record<string, unknown>, key: string, value: unknown
     const bytes = new Uint8Array(original.buffer, original.byteOffset, original.byteLength);
     return `data:application/octet-stream;base64,${platform.base64(bytes)}`;
   }
-  if (value instanceof Map) return Object.fromEntries(value);
+  if (value instanceof Map || value instanceof Headers) return Object.fromEntries(value);
+  if (value instanceof URLSearchParams || value instanceof FormData) {
+    throw new TypeError(`\`${key}\` is a ${value.constructor.name}; pass a plain object`);
+  }
   if (value instanceof Set) return [...value];
   if (Symbol.toStringTag in value && /^(Blob|File|Promise)$/.test(String(value[Symbol.toStringTag]))) {
     throw new TypeError(`\`${key}\` is a ${value[Symbol.toStringTag]}; await its content and pass that`);

@@ -93,3 +93,9 @@ test("the slim entry starts from the wasm that it is given", async () => {
   await slim.init(readFileSync(inRepository("npm/dist/toolspan.wasm")));
   assert.equal((await slim.parse(text)).size, 1);
 });
+
+test("web containers are read or refused, never dropped", async () => {
+  const tools = await parse(text, { headers: new Headers({ "x-tenant": "b" }) });
+  assert.equal(new Headers(tools.request("run").headers).get("x-tenant"), "b");
+  assert.throws(() => tools.request("run", new URLSearchParams("user_id=1")), /URLSearchParams/);
+});
