@@ -53,6 +53,8 @@ def test_each_api_keeps_its_client_and_approver():
     tools = toolspan.combine(api("a", False), api("b", True)).on_demand()
     assert tools.call("call_tool", {"name": "a_run"}).outcome == "denied"
     assert tools.call("call_tool", {"name": "b_run"}).data == "b"
+    selected = toolspan.combine(api("a", False), api("b", True)).select(operations=["b_run"])
+    assert selected.on_demand().definitions("anthropic")[0]["name"] == "b_search_tools"
 
 
 def test_the_command(sample_url):

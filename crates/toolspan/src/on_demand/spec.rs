@@ -86,7 +86,7 @@ fn parameter(name: &str, required: bool, schema: Value, description: &str) -> Va
 
 /// With it, the on-demand toolsets of two APIs can be combined.
 fn shared_prefix(behind: &Toolset) -> Option<String> {
-    let mut prefixes = behind.distinct_apis().map(|api| api.options.prefix.as_deref());
+    let mut prefixes = behind.tools().iter().map(|tool| tool.api.options.prefix.as_deref());
     let first = prefixes.next()?.filter(|prefix| !prefix.is_empty())?;
     prefixes.all(|prefix| prefix == Some(first)).then(|| first.to_owned())
 }

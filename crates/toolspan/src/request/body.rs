@@ -1,5 +1,7 @@
 //! The body of a request.
 
+use data_url::mime::Mime;
+use encoding_rs::{Encoding, UTF_8};
 use serde_json::Value;
 
 use super::file::{File, OCTET_STREAM};
@@ -41,10 +43,19 @@ fn content(spec: &Spec, body: &Body, value: &Value) -> Result<(String, Vec<u8>),
         Format::Form(fields) => form(fields, value)?.into(),
         Format::Text => match plain(value) {
             text if text.starts_with(media::BYTES) => File::read(&text)?.bytes,
-            text => text.into_owned().into(),
+            text => in_charset(&text, &body.media_type)?,
         },
     };
     Ok((body.media_type.to_string(), bytes))
+}
+
+fn in_charset(text: &str, media_type: &str) -> Result<Vec<u8>, String> {
+    let stated =
+        || Encoding::for_label(media_type.parse::<Mime>().ok()?.get_parameter("charset")?.as_bytes());
+    match stated().unwrap_or(UTF_8).encode(text) {
+        (bytes, _, false) => Ok(bytes.into_owned()),
+        _ => Err(format!("has a character that `{media_type}` cannot hold")),
+    }
 }
 
 /// The error is a complaint about the value.
@@ -68,7 +79,7 @@ pub(super) fn form(fields: &[Field], value: &Value) -> Result<String, String> {
             }
             None => style::pairs(name, member, Style::usual(ArgumentLocation::Body), Escape::Everything),
         };
-        ledger.add(pairs, true)?;
+        ledger.add(name, pairs, true)?;
     }
     Ok(ledger.to_form())
 }

@@ -6,12 +6,12 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use url::Url;
 
-use super::secrets::MASK;
+use super::secrets::{MASK, names_a_secret};
 use super::{Credentials, OAuth, Request, Secrets, body, encode, headers, target, values};
 use crate::model::ArgumentLocation as In;
 use crate::options::CallOptions;
 use crate::tool::Signature;
-use crate::{Result, Tool, Toolset};
+use crate::{Result, Tool, Toolset, media};
 
 #[derive(Clone)]
 pub(crate) struct Draft {
@@ -53,13 +53,21 @@ impl Draft {
         values: &Value,
         configured: &[(String, String)],
     ) -> Result<Self> {
+        target::check_required_lists(signature, values)?;
         let url = target::url(tool, signature, values)?;
         let mut headers: Vec<_> =
             tool.route().accept.iter().map(|accept| ("accept".to_owned(), accept.to_string())).collect();
         configured.iter().for_each(|(name, value)| headers::set(&mut headers, name, value.clone()));
         headers::add_parameters(&mut headers, signature, values)?;
         let body = body::write(&tool.api.spec, signature, values)?.map(|(media_type, bytes)| {
-            headers::set(&mut headers, "content-type", media_type);
+            // One kind of JSON may be configured for another. Any other label would be untrue of the bytes.
+            let is_json = |media_type: &str| media::is_json(&media::essence(media_type));
+            let names_json = |(name, value): &(String, String)| {
+                name.eq_ignore_ascii_case("content-type") && is_json(value)
+            };
+            if !(configured.iter().any(names_json) && is_json(&media_type)) {
+                headers::set(&mut headers, "content-type", media_type);
+            }
             bytes.into()
         });
         Ok(Self { method: tool.method().to_owned(), url, headers, body })
@@ -135,6 +143,8 @@ impl Prepared {
         let (configured, mut attachments) = headers::configured(&api.options.headers, &options.context)?;
         let mut secrets = credentials.secrets.clone();
         attachments.iter().for_each(|attachment| secrets.add_header(&attachment.secret));
+        let in_server = tool.route().server.iter().flat_map(Url::query_pairs);
+        in_server.filter(|(name, _)| names_a_secret(name)).for_each(|(_, value)| secrets.add(&value));
         attachments.extend(credentials.place(&signature.inputs.security, &api.spec.schemes));
         let values = values::check(tool, signature, arguments, &options.context)
             .map_err(|error| secrets.scrub_error(error))?;

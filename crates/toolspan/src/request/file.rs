@@ -1,6 +1,7 @@
 //! Files in arguments. They come as text or as a data URL, and never by a path.
 
 use data_url::DataUrl;
+use data_url::mime::Mime;
 use percent_encoding::percent_decode_str;
 
 pub(super) const OCTET_STREAM: &str = "application/octet-stream";
@@ -15,8 +16,11 @@ impl File {
     /// The error is a complaint about the value.
     pub fn read(text: &str) -> Result<Self, String> {
         // Text may start with "data: " too, as a server-sent event does.
-        let has_header =
-            text.strip_prefix("data:").is_some_and(|rest| !rest.starts_with([' ', '\n', '{', '[']));
+        let media_type = text.strip_prefix("data:").and_then(|rest| rest.split([';', ',']).next());
+        let has_header = media_type.is_some_and(|media_type| {
+            media_type.is_empty()
+                || (!media_type.starts_with(char::is_whitespace) && media_type.parse::<Mime>().is_ok())
+        });
         let Some(url) = has_header.then(|| DataUrl::process(text).ok()).flatten() else {
             return Ok(Self { bytes: text.into(), media_type: None, name: None });
         };

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::Attachment;
+use super::secrets::names_a_secret;
 use super::style::{self, Escape, Ledger, plain};
 use super::target::{Given, given};
 use super::values::{Context, context_value, unwritable};
@@ -14,9 +15,6 @@ use crate::{Error, Result};
 
 type Headers = Vec<(String, String)>;
 
-/// A configured header with one of these in its name is treated as a credential.
-const SECRET_WORDS: [&str; 9] =
-    ["auth", "cookie", "key", "token", "secret", "passw", "session", "signature", "credential"];
 const CONTROL: &str = "must not hold a line break or other control character";
 
 pub(super) fn is_sendable(value: &str) -> bool {
@@ -63,8 +61,7 @@ pub(super) fn configured(
         }
         value.push_str(rest);
         check_configured_value(name, &value)?;
-        let lower = name.to_ascii_lowercase();
-        if SECRET_WORDS.iter().any(|word| lower.contains(word)) && !lower.contains("idempotency") {
+        if names_a_secret(name) {
             secret.push(Attachment::new(In::Header, name, value.trim()));
         } else {
             shown.push((name.clone(), value.trim().to_owned()));
@@ -106,7 +103,9 @@ pub(super) fn add_parameters(headers: &mut Headers, signature: &Signature, value
                 "must not hold a semicolon, a line break or other control character",
             ));
         }
-        cookies.add(pairs, true).map_err(|complaint| unwritable(signature, &key, &complaint))?;
+        cookies
+            .add(&parameter.name, pairs, true)
+            .map_err(|complaint| unwritable(signature, &key, &complaint))?;
     }
     cookies.pairs.iter().for_each(|(name, value)| add_cookies(headers, format!("{name}={value}").trim_end()));
     Ok(())

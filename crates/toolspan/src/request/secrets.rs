@@ -20,6 +20,14 @@ const DISTINCTIVE: usize = 8;
 /// The most bytes in which one byte is escaped.
 const LONGEST_ESCAPE: usize = 7;
 
+/// Whether a configured header, or a pair in the server's query, is treated as a credential.
+pub(super) fn names_a_secret(name: &str) -> bool {
+    const WORDS: [&str; 9] =
+        ["auth", "cookie", "key", "token", "secret", "passw", "session", "signature", "credential"];
+    let lower = name.to_ascii_lowercase();
+    WORDS.iter().any(|word| lower.contains(word)) && !lower.contains("idempotency")
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Secrets(Vec<Arc<Secret>>);
 

@@ -142,20 +142,24 @@ pub(super) struct Ledger {
 
 impl Ledger {
     /// The error is a complaint about the value.
-    pub fn add(&mut self, mut pairs: Pairs, is_guarded: bool) -> Result<(), String> {
+    pub fn add(&mut self, name: &str, mut pairs: Pairs, is_guarded: bool) -> Result<(), String> {
+        // A guarded value that writes nothing still holds its name.
+        let held = (is_guarded && pairs.is_empty() && self.written.get(name) != Some(&true))
+            .then(|| name.to_owned());
         let clashes =
             |key: &String| self.written.get(key).is_some_and(|was_guarded| is_guarded || *was_guarded);
         // One pin may fix a parameter, and a member of that name in another.
         pairs.retain(|pair| !(clashes(&pair.0) && self.pairs.contains(pair)));
         // Many servers read `a[b]]x` as `a[b]`.
         let is_refused = |key: &String| clashes(key) || key.matches(']').count() > key.matches('[').count();
-        if let Some((key, _)) = pairs.iter().find(|(key, _)| is_refused(key)) {
+        let keys = || pairs.iter().map(|(key, _)| key).chain(&held);
+        if let Some(key) = keys().find(|key| is_refused(key)) {
             return Err(format!(
                 "cannot set `{}`, which belongs to another value",
                 crate::prose::shorten(key, 100)
             ));
         }
-        self.written.extend(pairs.iter().map(|(key, _)| (key.clone(), is_guarded)));
+        self.written.extend(keys().map(|key| (key.clone(), is_guarded)));
         self.pairs.extend(pairs);
         Ok(())
     }

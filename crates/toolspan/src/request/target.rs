@@ -32,16 +32,32 @@ pub(super) fn given<'a>(
         .iter()
         .enumerate()
         .filter(move |(_, parameter)| parameter.location == location);
-    here.filter_map(|(index, parameter)| {
+    here.filter_map(move |(index, parameter)| {
         let key = index.to_string();
-        let value = values.get(&key).filter(|value| !value.is_null())?;
+        // A pin of null writes nothing, but must keep its name from other values.
+        let keeps_name = || matches!(location, In::Query | In::Cookie) && is_pinned(signature, &key);
+        let value = Some(&values[&key]).filter(|value| !value.is_null() || keeps_name())?;
         let value = match &parameter.content {
+            _ if value.is_null() => Cow::Borrowed(value),
             None | Some(Format::Form(_)) => Cow::Borrowed(value),
             Some(Format::Json) => Cow::Owned(value.to_string().into()),
             Some(_) => Cow::Owned(plain(value).into()),
         };
         Some(Given { key, parameter, value })
     })
+}
+
+fn is_pinned(signature: &Signature, key: &str) -> bool {
+    signature.presets.iter().any(|preset| preset.path[0] == key)
+}
+
+/// An empty list is not written, and without its `ids` a call may apply to everything.
+pub(super) fn check_required_lists(signature: &Signature, values: &Value) -> Result<()> {
+    let is_lost = |Given { parameter, value, .. }: &Given<'_>| {
+        parameter.required && value.as_array().is_some_and(|items| items.iter().all(Value::is_null))
+    };
+    let mut all = [In::Query, In::Header, In::Cookie].into_iter().flat_map(|at| given(signature, values, at));
+    all.find(is_lost).map_or(Ok(()), |lost| Err(unwritable(signature, &lost.key, "must not be empty")))
 }
 
 pub(super) fn url(tool: &Tool, signature: &Signature, values: &Value) -> Result<Url> {
@@ -126,7 +142,7 @@ fn query(
             if parameter.style.allow_reserved { Escape::Reserved(SAFE_IN_QUERY) } else { Escape::Everything };
         let pairs = style::pairs(&parameter.name, &value, parameter.style, escape);
         ledger
-            .add(pairs, signature.presets.iter().any(|preset| preset.path[0] == key))
+            .add(&parameter.name, pairs, is_pinned(signature, &key))
             .map_err(|complaint| unwritable(signature, &key, &complaint))?;
     }
     let is_declared =

@@ -145,20 +145,32 @@ fn preset_value<'a>(preset: &'a Preset, context: &'a Context) -> Result<&'a Valu
     }
 }
 
-/// Null counts as missing: left out, a user's id would widen a call to everyone's data.
+/// What is null or empty counts as missing: left out, a user's id would widen a call to everyone's data.
 pub(super) fn context_value<'a>(context: &'a Context, key: &str, reader: &str) -> Result<&'a Value> {
     let nested = || {
         let mut steps = key.split('.');
         let first = context.get(steps.next()?)?;
         steps.try_fold(first, |value, step| value.get(step))
     };
-    context.get(key).or_else(nested).filter(|value| !value.is_null()).ok_or_else(|| {
-        let near = suggest::did_you_mean(key, context.keys().filter(|known| *known != key));
-        Error::new(
-            ErrorKind::MissingContext,
-            format!("The call's `context` has no `{key}`, which {reader} is taken from{near}"),
-        )
-    })
+    let lack = match context.get(key).or_else(nested) {
+        None | Some(Value::Null) => "no",
+        Some(value) if is_empty(value) => "an empty",
+        Some(value) => return Ok(value),
+    };
+    let near = suggest::did_you_mean(key, context.keys().filter(|known| *known != key));
+    Err(Error::new(
+        ErrorKind::MissingContext,
+        format!("The call's `context` has {lack} `{key}`, which {reader} is taken from{near}"),
+    ))
+}
+
+fn is_empty(value: &Value) -> bool {
+    match value {
+        Value::String(text) => text.is_empty(),
+        Value::Array(items) => items.iter().all(Value::is_null),
+        Value::Object(members) => members.values().all(Value::is_null),
+        _ => false,
+    }
 }
 
 /// False while something on the way is not an object, as it may become one by a repair.

@@ -124,6 +124,10 @@ fn settle_values(schemas: &Schemas, schema: &mut Schema) {
     {
         let allowed = schemas.add(Schema { values: Some(values), ..Schema::default() });
         schema.items = Some(schemas.both(schema.items.unwrap_or(SchemaId::ANY), allowed));
+        if !(Types::ARRAY | Types::NULL).contains(schema.types) {
+            let list = schemas.add(Schema { types: Types::ARRAY | Types::NULL, ..Schema::default() });
+            schema.all_of.push(schemas.add(Schema { any_of: vec![list, allowed], ..Schema::default() }));
+        }
         return;
     }
     let fitting: Arc<[Node]> = values.iter().filter_map(|value| schema.types.coerce(value)).collect();

@@ -9,6 +9,7 @@ mod merge;
 mod pattern;
 mod read;
 mod repair;
+mod respell;
 mod store;
 mod types;
 mod validate;
@@ -17,7 +18,8 @@ use std::sync::Arc;
 
 pub(crate) use facts::Fact;
 pub(crate) use pattern::Pattern;
-pub(crate) use repair::{Repair, repairs, respell};
+pub(crate) use repair::{Repair, repairs};
+pub(crate) use respell::respell;
 pub(crate) use store::{SchemaId, Schemas};
 pub(crate) use types::Types;
 pub(crate) use validate::{Problem, Validator, problems};

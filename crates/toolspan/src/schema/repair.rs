@@ -6,9 +6,7 @@ use jsonschema::{JsonType, JsonTypeSet, ValidationError};
 use serde_json::Value;
 
 use super::validate::expected_types;
-use super::{Fact, Schema, SchemaId, Schemas, Types};
-use crate::json::{Node, is_number, pointer};
-use crate::media::BYTES;
+use crate::json::{is_number, pointer};
 
 pub(crate) struct Repair {
     pointer: String,
@@ -47,8 +45,10 @@ pub(crate) fn repairs(error: &ValidationError<'_>, root: &Value) -> Option<Vec<R
     let (pointer, value) = (error.instance_path().as_str(), error.instance().as_ref());
     let repair = |value| Some(vec![Repair { pointer: pointer.to_owned(), value }]);
     if value.is_null() {
-        let parent = root.pointer(&pointer[..pointer.rfind('/')?])?;
-        return if parent.is_object() { repair(None) } else { None };
+        // Null stands for a named member that is left out. In a map it was written on purpose, often to delete.
+        let (parent, name) = pointer.split_at(pointer.rfind('/')?);
+        let is_named = error.evaluation_path().as_str().contains(&format!("/properties{name}/"));
+        return if is_named && root.pointer(parent)?.is_object() { repair(None) } else { None };
     }
     match error.kind() {
         Kind::Type { kind } => {
@@ -67,40 +67,6 @@ pub(crate) fn repairs(error: &ValidationError<'_>, root: &Value) -> Option<Vec<R
         }
         _ => None,
     }
-}
-
-/// Rewrites what is valid, but which a server would not read as it was meant: `5.0` or `1e3` where the schema has
-/// an integer, and the program's own bytes where it has base64.
-pub(crate) fn respell(schemas: &Schemas, schema: &Schema, value: &mut Value) {
-    match value {
-        Value::Number(number) if schema.types & Types::NUMBER == Types::INTEGER => {
-            *number = in_plain_digits(number.as_str())
-                .and_then(|digits| digits.parse().ok())
-                .unwrap_or_else(|| number.clone());
-        }
-        Value::String(text)
-            if text.starts_with(BYTES)
-                && matches!(schema.fact(Fact::Format).and_then(Node::as_str), Some("byte" | "base64")) =>
-        {
-            text.drain(..BYTES.len());
-        }
-        Value::Array(items) => {
-            let schema = schemas.get(schema.items.unwrap_or(SchemaId::ANY));
-            items.iter_mut().for_each(|item| respell(schemas, schema, item));
-        }
-        Value::Object(members) => members
-            .iter_mut()
-            .for_each(|(name, member)| respell(schemas, schemas.get(schema.member_schema(name)), member)),
-        _ => {}
-    }
-}
-
-/// A whole number that has a point or an exponent, without them.
-fn in_plain_digits(number: &str) -> Option<String> {
-    let (mantissa, exponent) = number.split_once('e').unwrap_or((number, "0"));
-    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let shift = usize::from(exponent.parse::<u8>().ok()?);
-    Some(format!("{whole}{fraction:0<shift$.shift$}").parse::<i128>().ok()?.to_string())
 }
 
 /// The other value that `value` may stand for.

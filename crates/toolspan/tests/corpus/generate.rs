@@ -77,7 +77,7 @@ fn merged(schema: &Value, keyword: &str, parts: &[Value]) -> Value {
 
 /// One, unless the bounds say otherwise.
 fn size(schema: &Value, least: &str, most: &str) -> usize {
-    schema[least].as_u64().unwrap_or(1).min(schema[most].as_u64().unwrap_or(u64::MAX)) as usize
+    schema[least].as_u64().unwrap_or(1).max(1).min(schema[most].as_u64().unwrap_or(u64::MAX)) as usize
 }
 
 fn object(schema: &Value, levels: usize, wanted: usize) -> Value {
