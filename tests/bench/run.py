@@ -57,7 +57,10 @@ def table(title, headings, rows):
 
 def race(host, spec, rounds):
     """Takes turns, so that a busy moment hurts both. Each figure is the median over the processes."""
-    turns = [[run(*HOSTS[host], name, spec, WARM_RUNS[host]) for name in ("toolspan", "peer")] for _ in range(rounds)]
+    turns = [
+        [run(*HOSTS[host], name, spec, WARM_RUNS[host]) for name in ("toolspan", "peer")]
+        for _ in range(rounds)
+    ]
     return [
         {key: float(median(turn[side][key] for turn in turns)) for key in turns[0][side]} for side in (0, 1)
     ]
