@@ -36,3 +36,9 @@ def test_text_is_sent_in_its_charset():
 def test_a_whole_number_in_a_union_loses_its_point():
     schema = {"properties": {"n": {"anyOf": [{"type": "integer"}, {"type": "string"}]}}}
     assert taking("application/json", schema).request("run", {"n": 5.0}).body == b'{"n":5}'
+
+
+def test_multipart_related_keeps_its_type():
+    tools = taking('multipart/related; type="application/json"', {"properties": {"a": {"type": "object"}}})
+    label = dict(tools.request("run", {"a": {}}).headers)["content-type"]
+    assert label.startswith('multipart/related; type="application/json"; boundary=')

@@ -46,6 +46,10 @@ impl Spec {
         let named = |name: &str| Text::from(name);
         let (media_type, format) = match essence.as_str() {
             FORM if has_members() => (media_type.clone(), Format::Form(fields)),
+            // RFC 2387 requires its `type` parameter.
+            "multipart/related" if has_members() && !media_type.contains("boundary") => {
+                (media_type.clone(), Format::Multipart(fields))
+            }
             _ if essence.starts_with("multipart/") && has_members() => {
                 (named(if is_range { MULTIPART } else { &essence }), Format::Multipart(fields))
             }
@@ -109,11 +113,13 @@ impl Spec {
 
     /// Whether the schema is that of a file, of a list of files, or of a choice that includes one.
     pub fn holds_file(&self, id: SchemaId) -> bool {
-        let schema = self.schemas.get(id);
-        let is_file = |schema: &Schema| {
-            schema.binary || schema.items.is_some_and(|items| self.schemas.get(items).binary)
+        let and_branches = |id: SchemaId| {
+            let schema = self.schemas.get(id);
+            [schema].into_iter().chain(schema.any_of.iter().map(|branch| self.schemas.get(*branch)))
         };
-        is_file(schema) || schema.any_of.iter().any(|branch| is_file(self.schemas.get(*branch)))
+        and_branches(id).any(|schema| {
+            schema.binary || schema.items.into_iter().flat_map(and_branches).any(|item| item.binary)
+        })
     }
 }
 

@@ -58,7 +58,7 @@ pub(super) fn absorb(schemas: &Schemas, own: &mut Schema, part: &Schema, keep_un
     absorb_unmergeable(schemas, own, part, keep_union);
 }
 
-/// A schema has room for one pattern, one union and one set of rules. Any second one goes under `allOf`.
+/// A schema has room for one pattern, one divisor, one union and one set of rules. Any second one goes under `allOf`.
 fn absorb_unmergeable(schemas: &Schemas, own: &mut Schema, part: &Schema, keep_union: bool) {
     let mut rest = Schema::default();
     if let Some(pattern) = &part.pattern {
@@ -76,7 +76,9 @@ fn absorb_unmergeable(schemas: &Schemas, own: &mut Schema, part: &Schema, keep_u
             own.all_of.push(*inherited);
         }
     }
-    if rest.pattern.is_some() || !rest.any_of.is_empty() || !rest.rules.is_empty() {
+    let divisor = part.fact(Fact::MultipleOf).filter(|theirs| own.fact(Fact::MultipleOf) != Some(theirs));
+    rest.facts.extend(divisor.map(|divisor| (Fact::MultipleOf, divisor.clone())));
+    if rest.pattern.is_some() || !rest.facts.is_empty() || !rest.any_of.is_empty() || !rest.rules.is_empty() {
         own.all_of.push(schemas.add(rest));
     }
 }
