@@ -4,7 +4,6 @@ Usage: load.py CONTESTANT SPEC RUNS [FILE FOR THE DEFINITIONS]
 """
 
 import json
-
 import statistics
 import sys
 import time
