@@ -13,7 +13,7 @@ pub fn check(
     options: &str,
     log: bool,
 ) -> Result<Machine> {
-    let source = if is_text { Source::Text(source) } else { Source::Address(source, as_file) };
+    let source = Source::new(source, as_file, is_text);
     Ok(toolspan::check(source, LANGUAGE.options(options)?).with_log(log).into())
 }
 

@@ -37,7 +37,7 @@ impl Toolset {
         options: &str,
         log: bool,
     ) -> Result<Machine> {
-        let source = if is_text { Source::Text(source) } else { Source::Address(source, as_file) };
+        let source = Source::new(source, as_file, is_text);
         Ok(toolspan::Toolset::load(source, LANGUAGE.options(options)?).with_log(log).into())
     }
 

@@ -22,6 +22,13 @@ pub enum Source {
     Text(String),
 }
 
+impl Source {
+    /// From the plain values in which it crosses a binding.
+    pub fn new(source: String, as_file: Option<String>, is_text: bool) -> Self {
+        if is_text { Self::Text(source) } else { Self::Address(source, as_file) }
+    }
+}
+
 impl Toolset {
     /// Starts to load a spec, with the other documents that its tools need.
     pub fn load(source: Source, options: Options) -> Machine<Toolset> {
