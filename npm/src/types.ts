@@ -56,6 +56,8 @@ export interface Options {
   maxResultChars?: number | null | undefined;
   /** False to accept any certificate, or the path of a CA file to trust. The host applies it. */
   verifySsl?: VerifySsl | null | undefined;
+  /** The agent whose tools to take, where the source is a catalog or manifests. */
+  agent?: string | null | undefined;
 }
 
 /** One of the spec's servers. */

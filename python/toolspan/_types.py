@@ -63,6 +63,8 @@ class Options(TypedDict, total=False):
     """The most characters in a result's text. By default, 20,000."""
     verify_ssl: VerifySsl | None
     """False to accept any certificate, or the path of a CA file to trust. The host applies it."""
+    agent: str | None
+    """The agent whose tools to take, where the source is a catalog or manifests."""
 
 
 ServerChoice: TypeAlias = "int | str"

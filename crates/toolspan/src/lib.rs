@@ -37,6 +37,7 @@ mod error;
 mod json;
 pub mod limits;
 mod load;
+pub mod manifest;
 mod media;
 mod model;
 mod on_demand;

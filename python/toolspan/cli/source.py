@@ -91,6 +91,7 @@ _OAUTH = ("token_url", "scopes", "refresh_token")
 _FLAGS: list[Callable[[Any], Any]] = [
     *(_list(f"--{name}", f"Keep only these {name}.") for name in _FILTERS),
     *(_list(f"--exclude-{name}", f"Leave out these {name}.") for name in _FILTERS),
+    click.option("--agent", metavar="NAME", help="The agent whose tools to take, in a catalog or manifests."),
     click.option("--names", metavar="RULE", help="The rename rule, such as s/_v1$//,snake."),
     click.option("--prefix", help="Goes in front of every name."),
     click.option("--detail", type=click.Choice(get_args(Detail)), help="How much the model is shown."),

@@ -91,6 +91,11 @@ with_filters! {
         pub max_result_chars: Option<usize>,
         /// False to accept any certificate, or the path of a CA file to trust. The host applies it.
         pub verify_ssl: Option<VerifySsl>,
+        /// The agent whose tools to take, where the source is a catalog or manifests.
+        pub agent: Option<String>,
+        /// What a call's `auth` is keyed by besides the prefix: the name of its provider or its manifest.
+        #[serde(skip)]
+        pub label: Option<String>,
         /// The language whose spelling messages use.
         #[serde(skip)]
         pub language: Language,
@@ -98,6 +103,10 @@ with_filters! {
 }
 
 impl Options {
+    /// The keys under which `auth` may hold this API's credential.
+    pub(crate) fn auth_keys(&self) -> impl Iterator<Item = &str> {
+        self.prefix.as_deref().into_iter().chain(self.label.as_deref())
+    }
     pub(crate) fn filters(&self) -> Filters {
         Filters {
             operations: self.operations.clone(),

@@ -1,5 +1,6 @@
 //! An `auth` value, checked and taken apart into the secrets that it holds.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use base64::Engine;
@@ -66,20 +67,24 @@ impl Credentials {
 
     /// A call's own `auth`, or the part of it that is for `api`.
     pub fn of_call(auth: &Auth, api: &Api, toolset: &Toolset) -> Result<Self> {
-        let prefix = api.options.prefix.as_deref();
-        let mut part = auth.for_prefix(prefix);
+        let mut part = auth.for_api(&api.options);
         if toolset.distinct_apis().nth(1).is_some() {
-            let prefixes = || toolset.distinct_apis().filter_map(|api| api.options.prefix.as_deref());
-            let is_for_one = |key: &String| prefixes().filter(|prefix| prefix == key).count() == 1;
+            let keys = || toolset.distinct_apis().flat_map(|api| api.options.auth_keys());
+            // The parts of one provider share its label, and may share a credential.
+            let is_for_one = |key: &String| {
+                let mut named =
+                    toolset.distinct_apis().filter(|api| api.options.auth_keys().any(|own| own == key));
+                named.next().is_some_and(|first| named.all(|other| other.is_same_provider(first)))
+            };
             let Some(keyed) = Auth::keyed(&auth.0).filter(|keyed| keyed.keys().all(is_for_one)) else {
-                let known =
-                    if prefixes().next().is_some() { suggest::listed(prefixes()) } else { "none".to_owned() };
+                let known: BTreeSet<&str> = keys().collect();
+                let known = if known.is_empty() { "none".to_owned() } else { suggest::listed(known) };
                 let message = format!(
-                    "This toolset has several APIs, so a call's `auth` must be keyed by their own `prefix`es ({known})"
+                    "This toolset has several APIs, so a call's `auth` must be keyed by their own `prefix`es or names ({known})"
                 );
                 return Err(Error::option(message));
             };
-            part = prefix.and_then(|prefix| keyed.get(prefix)).unwrap_or(&Value::Null);
+            part = api.options.auth_keys().find_map(|key| keyed.get(key)).unwrap_or(&Value::Null);
         }
         let mut credentials = Self::read(part, api.options.language)?;
         credentials.check_scheme_names(&api.spec.schemes)?;

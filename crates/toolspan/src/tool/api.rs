@@ -45,7 +45,7 @@ impl Settings {
         check_configured_headers(&options.headers)?;
         let (origins, login) = Origins::new(&options)?;
         let credentials = match options.auth.as_ref().or(login.as_ref()) {
-            Some(auth) => Credentials::read(auth.for_prefix(options.prefix.as_deref()), language)?,
+            Some(auth) => Credentials::read(auth.for_api(&options), language)?,
             None => Credentials::default(),
         };
         let pins = Pin::list(&options.pins, &options.from_context, false, language)?;
@@ -71,13 +71,28 @@ pub(crate) struct Api {
     pub tokens: TokenCache,
     /// Set for the three on-demand tools.
     pub stands_for: Option<Toolset>,
+    /// Shared by the parts of one provider of a catalog.
+    pub provider: Option<Arc<str>>,
+    /// What the API is for, said before each tool's description.
+    pub lead: Option<String>,
 }
 
 impl Api {
     pub fn new(documents: Documents, settings: Settings) -> Result<Self> {
         let spec = Spec::new(documents)?;
         settings.credentials.check_scheme_names(&spec.schemes)?;
-        Ok(Self { spec, settings, tokens: TokenCache::default(), stands_for: None })
+        Ok(Self {
+            spec,
+            settings,
+            tokens: TokenCache::default(),
+            stands_for: None,
+            provider: None,
+            lead: None,
+        })
+    }
+
+    pub fn is_same_provider(&self, other: &Self) -> bool {
+        self.provider.as_ref().zip(other.provider.as_ref()).is_some_and(|(a, b)| Arc::ptr_eq(a, b))
     }
 
     /// Where the spec came from.

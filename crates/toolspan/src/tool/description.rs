@@ -36,6 +36,18 @@ pub(super) fn describe(operation: &Operation, detail: Detail) -> String {
     text
 }
 
+/// `own` after what its API is for, which may take half of the room, or all that `own` leaves.
+pub(super) fn led_by(lead: &str, own: String) -> String {
+    if lead.is_empty() {
+        return own;
+    }
+    let room = LONGEST.saturating_sub(own.len() + 2).max(LONGEST / 2);
+    let mut text = prose::shorten(&prose::plain(lead, LONGEST), room).to_owned();
+    append(&mut text, own);
+    text.truncate(prose::shorten(&text, LONGEST).len());
+    text
+}
+
 /// Adds `more` as further sentences, unless one of the two already says the other.
 fn append(text: &mut String, more: String) {
     if starts_with(&more, text.trim_end_matches('.')) {

@@ -96,10 +96,11 @@ impl Tool {
     /// Plain text of 1 to 1,024 characters.
     pub fn description(&self) -> &str {
         self.description.get_or_init(|| {
-            match self.options().and_then(|own| own.description.as_deref()).map(str::trim) {
+            let own = match self.options().and_then(|own| own.description.as_deref()).map(str::trim) {
                 Some(own) if !own.is_empty() => prose::shorten(own, prose::LONGEST).to_owned(),
                 _ => description::describe(&self.operation, self.api.options.detail.unwrap_or_default()),
-            }
+            };
+            description::led_by(self.api.lead.as_deref().unwrap_or_default(), own)
         })
     }
 

@@ -38,7 +38,11 @@ impl Toolset {
     }
 
     pub(crate) fn of(documents: Documents, settings: Settings) -> Result<Self> {
-        let api = Arc::new(Api::new(documents, settings)?);
+        Self::of_api(Api::new(documents, settings)?)
+    }
+
+    pub(crate) fn of_api(api: Api) -> Result<Self> {
+        let api = Arc::new(api);
         let all = Self { apis: vec![api.clone()], tools: build::tools(&api)?, ..Self::default() };
         let kept = all.select(&api.options.filters())?;
         build::check_pins(&api, &kept.tools)?;

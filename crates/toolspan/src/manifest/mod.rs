@@ -1,0 +1,1 @@
+//! Kubernetes manifests as a source of tools.
