@@ -58,6 +58,14 @@ impl Toolset {
         self.0.part_of(&name.to_string_lossy())
     }
 
+    fn parts(&self) -> usize {
+        self.0.parts()
+    }
+
+    fn to_spec(&self, py: Python<'_>) -> Result<String> {
+        Ok(py.detach(|| self.0.to_spec())?)
+    }
+
     fn describe(&self, name: &str) -> Result<String> {
         Ok(json(&**self.0.get(name)?))
     }

@@ -90,6 +90,8 @@ pub(crate) struct Parameter {
     pub style: Style,
     /// Set where the value is written in a media type, and not in a style.
     pub content: Option<Format>,
+    /// That media type, as the spec states it.
+    pub stated_type: Text,
     /// A path value may span several segments.
     pub spans_segments: bool,
 }
@@ -107,6 +109,7 @@ impl Parameter {
             schema: SchemaId::STRING,
             style: Style::usual(location),
             content: None,
+            stated_type: Text::default(),
             spans_segments: false,
         }
     }
@@ -141,6 +144,9 @@ impl Style {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Body {
+    /// As the spec states it.
+    pub stated_type: Text,
+    /// As it is sent.
     pub media_type: Text,
     /// The spec allows a range, such as `image/*`, and `media_type` only stands in for it.
     pub is_range: bool,

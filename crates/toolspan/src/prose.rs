@@ -90,6 +90,10 @@ impl Prose {
         self.markup.is_empty()
     }
 
+    pub fn markup(&self) -> &Text {
+        &self.markup
+    }
+
     pub fn plain(&self) -> &str {
         if self.is_empty() { "" } else { self.plain.get_or_init(|| plain(&self.markup, LONGEST)) }
     }

@@ -2,9 +2,11 @@
 //!
 //! Unlike `serde_json::Value` it is cheap to clone, keeps repeated keys, and knows where it came from.
 
+mod build;
 mod long_integers;
 mod parse;
 pub(crate) mod pointer;
+mod pretty;
 mod write;
 
 use std::sync::{Arc, OnceLock};

@@ -43,7 +43,7 @@ impl Spec {
         let is_file = || self.schemas.get(schema).binary;
         let has_members = || types().is_empty() || types().contains(Types::OBJECT);
         let is_range = essence.contains('*') || !essence.contains('/');
-        let named = |name: &str| Text::from(name);
+        let (named, stated_type) = (|name: &str| Text::from(name), media_type.clone());
         let (media_type, format) = match essence.as_str() {
             FORM if has_members() => (media_type.clone(), Format::Form(fields)),
             // RFC 2387 requires its `type` parameter.
@@ -88,7 +88,15 @@ impl Spec {
             }
             _ => schema,
         };
-        Body { media_type, is_range, format, required: false, description: Prose::default(), schema }
+        Body {
+            stated_type,
+            media_type,
+            is_range,
+            format,
+            required: false,
+            description: Prose::default(),
+            schema,
+        }
     }
 
     /// JSON keeps types best, but only multipart can carry a file.

@@ -7,12 +7,14 @@ mod security;
 mod servers;
 mod swagger;
 mod version;
+mod write;
 
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use parking_lot::Mutex;
 pub(crate) use version::Version;
+pub(crate) use write::write_body;
 
 use crate::document::{Bookmark, Documents, Spot};
 use crate::json::Text;

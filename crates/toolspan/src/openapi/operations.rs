@@ -11,7 +11,7 @@ use crate::json::{Node, Text};
 use crate::model::{Operation, Server};
 use crate::{DiagnosticCode, Error, ErrorKind, Result, limits};
 
-const METHODS: [Text; 9] = [
+pub(super) const METHODS: [Text; 9] = [
     arcstr::literal_substr!("GET"),
     arcstr::literal_substr!("POST"),
     arcstr::literal_substr!("PUT"),
@@ -51,6 +51,12 @@ impl Spec {
             }
         }
         Ok(found.into_values().collect())
+    }
+
+    /// An operation that stands by itself, outside `paths`.
+    pub fn lone_operation(&self, method: &str, path: &str, spot: Spot<'_>) -> (Operation, Source) {
+        let source = Source { operation: spot.bookmark(), path_parameters: None };
+        (self.operation(method.into(), &path.into(), spot, &Arc::default()), source)
     }
 
     fn operation_object<'a>(&'a self, method: &str, path: &str, spot: Spot<'a>) -> Option<Spot<'a>> {

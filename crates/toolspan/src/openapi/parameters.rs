@@ -19,6 +19,9 @@ use crate::schema::SchemaId;
 const RESERVED_HEADERS: [&str; 7] =
     ["accept", "content-type", "authorization", "content-length", "host", "transfer-encoding", "connection"];
 
+/// Our own keyword, for what Swagger 2's `collectionFormat` can say and OpenAPI 3's `style` cannot.
+pub(super) const DELIMITER: &str = "x-toolspan-delimiter";
+
 impl Spec {
     /// The parameters proper, and those of Swagger 2 that stand for a body.
     pub(super) fn parameters<'a>(
@@ -126,6 +129,7 @@ impl Spec {
             example: spot.node.get("example").cloned(),
             schema,
             style,
+            stated_type: content.as_ref().map(|content| content.stated_type.clone()).unwrap_or_default(),
             content: content.map(|content| content.format),
             spans_segments: location == In::Path
                 && (style.allow_reserved
@@ -197,6 +201,9 @@ pub(super) fn style(spot: Spot<'_>, location: In) -> Style {
         layout,
         explode: spot.flag("explode").unwrap_or(explodes_by_default),
         allow_reserved: spot.is_set("allowReserved"),
-        delimiter,
+        delimiter: [' ', '\t', '|']
+            .into_iter()
+            .find(|own| spot.str(DELIMITER).is_some_and(|text| text.starts_with(*own)))
+            .unwrap_or(delimiter),
     }
 }

@@ -13,6 +13,7 @@ mod respell;
 mod store;
 mod types;
 mod validate;
+mod write;
 
 use std::sync::Arc;
 
@@ -23,6 +24,7 @@ pub(crate) use respell::respell;
 pub(crate) use store::{SchemaId, Schemas};
 pub(crate) use types::Types;
 pub(crate) use validate::{Problem, Validator, problems};
+pub(crate) use write::{Writer, with_references};
 
 use crate::json::{Node, Text};
 use crate::prose::Prose;

@@ -15,7 +15,7 @@ use crate::{DiagnosticCode, limits};
 const RULES: [&str; 6] = ["not", "if", "then", "else", "contains", "propertyNames"];
 
 /// What is taken from beside a `$ref` even where the standard ignores it, since it cannot refuse a value.
-const HARMLESS_SIBLINGS: [&str; 7] =
+pub(super) const HARMLESS_SIBLINGS: [&str; 7] =
     ["description", "title", "default", "nullable", "x-nullable", "readOnly", "deprecated"];
 
 pub(super) struct Reader<'a> {

@@ -38,7 +38,7 @@ use crate::{Result, prose, request};
 pub struct Tool {
     pub(crate) api: Arc<Api>,
     pub(crate) operation: Operation,
-    source: Source,
+    pub(crate) source: Source,
     id: Text,
     name: Text,
     own: Option<Box<Own>>,

@@ -108,6 +108,11 @@ impl Toolset {
         Some(self.part_with(tool).unwrap_or_default())
     }
 
+    /// How many parts it has: see [`Toolset::part_of`].
+    pub fn parts(&self) -> usize {
+        self.apis.len()
+    }
+
     pub(crate) fn part_with(&self, tool: &Tool) -> Option<usize> {
         self.apis.iter().position(|api| Arc::ptr_eq(api, &tool.api))
     }

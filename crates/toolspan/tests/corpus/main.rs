@@ -15,9 +15,10 @@ use std::sync::Mutex;
 
 use serde_json::{Value, json};
 use support::{found, load_with, repository};
-use toolspan::{CallOptions, Tool, Toolset};
+use toolspan::{Auth, CallOptions, Tool, Toolset};
 use url::Url;
 
+const BASE_URL: &str = "https://api.test";
 const METHODS: [&str; 8] = ["get", "put", "post", "delete", "options", "head", "patch", "trace"];
 
 /// The roots that `../shared/specs` lists, with their numbers of operations. None where that folder is absent.
@@ -116,7 +117,7 @@ fn examine(path: &Path, operations: usize) -> Report {
     let mut report = Report::default();
     let read = |url: &str, _: &[_]| found(std::fs::read(Url::parse(url).ok()?.to_file_path().ok()?).ok()?);
     let url = Url::from_file_path(path.canonicalize().unwrap()).unwrap();
-    let tools = match load_with(url.as_str(), &json!({ "base_url": "https://api.test" }), read) {
+    let tools = match load_with(url.as_str(), &json!({ "base_url": BASE_URL }), read) {
         Ok(tools) => tools,
         Err(error) => return Report { faults: [error.to_string()].into(), ..report },
     };
@@ -125,10 +126,30 @@ fn examine(path: &Path, operations: usize) -> Report {
         report.faults.insert(format!("{} tools for {operations} operations", report.operations));
     }
     report.faults.extend(rules::breaches(&tools));
+    let options = || toolspan::Options { base_url: Some(BASE_URL.into()), ..Default::default() };
+    let rewritten = Toolset::parse(tools.to_spec().unwrap().as_str(), options()).unwrap();
+    report.faults.extend(differences(&tools, &rewritten).map(|name| format!("{name} differs in `to_spec`")));
     for tool in tools.tools() {
         build_requests(&tools, tool, &mut report);
     }
     report
+}
+
+/// The tools that `other` shows or sends in another way.
+fn differences<'a>(tools: &'a Toolset, other: &'a Toolset) -> impl Iterator<Item = &'a str> {
+    let behaviour = |tools: &Toolset, name: &str| {
+        let tool = tools.get(name).ok()?;
+        let arguments = generate::arguments(&serde_json::from_str(tool.input_schema()).unwrap(), true);
+        let options =
+            CallOptions { auth: Some(Auth(json!({ "value": "the-key" }))), ..CallOptions::default() };
+        let request = tools.request(name, &arguments.to_string(), &options).map(|built| built.request);
+        Some((json!(**tool), tool.input_schema().to_owned(), tool.arguments(), request))
+    };
+    tools
+        .tools()
+        .iter()
+        .map(|tool| tool.name())
+        .filter(move |name| behaviour(tools, name) != behaviour(other, name))
 }
 
 /// One request with only what is required, and one with every argument.

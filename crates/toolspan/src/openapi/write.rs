@@ -1,0 +1,212 @@
+//! The model, written back as OpenAPI 3.2: all that a tool needs, and nothing else. Read again, it is the same.
+
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+
+use super::operations::METHODS;
+use super::parameters::DELIMITER;
+use super::{Source, Spec};
+use crate::document::spec_too_large;
+use crate::json::{Node, Text};
+use crate::model::{
+    ArgumentLocation as In, Body, Field, Format, Layout, Operation, Parameter, Scheme, SchemeKind, Security,
+    Server, ServerVariable, Style,
+};
+use crate::options::Grant;
+use crate::schema::{SchemaId, Writer};
+use crate::{Error, ErrorKind, Result, Toolset, limits};
+
+impl Toolset {
+    /// The operations of one API's tools as a single OpenAPI document in JSON, with only what tools need of them.
+    pub fn to_spec(&self) -> Result<String> {
+        let mut apis = self.distinct_apis();
+        let (Some(api), None) = (apis.next(), apis.next()) else {
+            return Err(Error::new(ErrorKind::Misuse, "Only a toolset of one API can be written as a spec"));
+        };
+        let mut writer = Writer::new(&api.spec.schemas);
+        let mut paths: IndexMap<Text, Node, RandomState> = IndexMap::default();
+        for tool in self.tools() {
+            let operation = Some(api.spec.write_operation(&mut writer, &tool.operation, &tool.source));
+            let (method, item) =
+                (tool.method(), paths.entry(tool.operation.path.clone()).or_insert(Node::Null));
+            *item = if METHODS.iter().any(|known| known == method) {
+                item.with(&method.to_ascii_lowercase(), operation)
+            } else {
+                let others = item.get("additionalOperations").unwrap_or(&Node::Null).with(method, operation);
+                item.with("additionalOperations", Some(others))
+            };
+        }
+        let info = api.spec.documents().root().node.get("info");
+        let about = ["title", "version"].map(|key| (key, info.and_then(|info| info.get(key)).cloned()));
+        let document = api.spec.write_shared(writer).with("info", Some(Node::object(about)));
+        document
+            .with("paths", Some(paths.into_iter().collect()))
+            .to_pretty(limits::SPEC_BYTES)
+            .ok_or_else(spec_too_large)
+    }
+}
+
+impl Spec {
+    /// A document with no paths: the servers, the security schemes, and the schemas that `writer` has met.
+    pub fn write_shared(&self, writer: Writer<'_>) -> Node {
+        let schemes: IndexMap<Text, Node, RandomState> =
+            self.schemes.iter().map(|scheme| (scheme.name.clone(), write_scheme(scheme))).collect();
+        let components = Node::object([
+            ("securitySchemes", schemes.into_iter().collect::<Node>().if_any()),
+            ("schemas", writer.finish().if_any()),
+        ]);
+        Node::object([
+            ("openapi", Some("3.2.0".into())),
+            ("servers", write_servers(&self.servers)),
+            ("components", components.if_any()),
+        ])
+    }
+
+    pub fn write_operation(&self, writer: &mut Writer<'_>, operation: &Operation, source: &Source) -> Node {
+        let inputs = self.inputs(operation, source);
+        let parameters: Node = inputs.parameters.iter().map(|p| write_parameter(writer, p)).collect();
+        let offering = |media_type: Text| {
+            let content = Node::object([(media_type.as_str(), Some(Node::object([])))]);
+            Node::object([("200", Some(Node::object([("content", Some(content))])))])
+        };
+        Node::object([
+            ("operationId", operation.id.as_ref().map(Node::from)),
+            ("summary", Node::from(&operation.summary).if_any()),
+            ("description", Node::from(&operation.description).if_any()),
+            ("tags", operation.tags.iter().map(Node::from).collect::<Node>().if_any()),
+            ("deprecated", flag(operation.deprecated)),
+            ("servers", write_servers(&operation.servers)),
+            ("security", write_security(&inputs.security)),
+            ("parameters", parameters.if_any()),
+            ("requestBody", inputs.body.map(|body| write_body(&body, schema(writer, body.schema)))),
+            ("responses", self.accept(source).map(offering)),
+        ])
+    }
+}
+
+fn flag(is_set: bool) -> Option<Node> {
+    Node::Bool(is_set).if_any()
+}
+
+fn schema(writer: &mut Writer<'_>, id: SchemaId) -> Option<Node> {
+    (id != SchemaId::ANY).then(|| writer.schema(id))
+}
+
+fn write_parameter(writer: &mut Writer<'_>, parameter: &Parameter) -> Node {
+    let schema = schema(writer, parameter.schema);
+    let value = match &parameter.content {
+        Some(format) => ("content", Some(content(&parameter.stated_type, format, schema))),
+        None => ("schema", schema),
+    };
+    let head = [
+        ("name", Some(Node::from(&parameter.name))),
+        ("in", Some(parameter.location.as_str().into())),
+        ("required", flag(parameter.required)),
+        ("deprecated", flag(parameter.deprecated)),
+        ("description", Node::from(parameter.description.markup()).if_any()),
+        ("example", parameter.example.clone()),
+        ("x-multi-segment", flag(parameter.spans_segments)),
+    ];
+    let style = (parameter.style != Style::usual(parameter.location))
+        .then(|| style(parameter.style, parameter.location));
+    Node::object(head.into_iter().chain(style.into_iter().flatten()).chain([value]))
+}
+
+fn style(style: Style, location: In) -> [(&'static str, Option<Node>); 4] {
+    let in_query = matches!(location, In::Query | In::Body);
+    let (name, delimiter) = match (style.layout, style.delimiter) {
+        (Layout::Form, ' ') if in_query => ("spaceDelimited", ','),
+        (Layout::Form, '|') if in_query => ("pipeDelimited", ','),
+        (Layout::Form, other) => ("form", other),
+        (Layout::Simple, other) => ("simple", other),
+        (Layout::Label, other) => ("label", other),
+        (Layout::Matrix, other) => ("matrix", other),
+        (Layout::DeepObject, other) => ("deepObject", other),
+        (Layout::Cookie, other) => ("cookie", other),
+    };
+    [
+        ("style", Some(name.into())),
+        ("explode", Some(Node::Bool(style.explode))),
+        ("allowReserved", flag(style.allow_reserved)),
+        (DELIMITER, (delimiter != ',').then(|| delimiter.to_string().as_str().into())),
+    ]
+}
+
+pub(crate) fn write_body(body: &Body, schema: Option<Node>) -> Node {
+    Node::object([
+        ("required", flag(body.required)),
+        ("description", Node::from(body.description.markup()).if_any()),
+        ("content", Some(content(&body.stated_type, &body.format, schema))),
+    ])
+}
+
+fn content(media_type: &str, format: &Format, schema: Option<Node>) -> Node {
+    let fields: &[Field] =
+        if let Format::Form(fields) | Format::Multipart(fields) = format { fields } else { &[] };
+    let encoding = |field: &Field| {
+        let style = field.style.into_iter().flat_map(|own| style(own, In::Body));
+        let encoding =
+            Node::object(style.chain([("contentType", field.media_type.as_ref().map(Node::from))]));
+        Some((field.name.clone(), encoding.if_any()?))
+    };
+    let media =
+        [("schema", schema), ("encoding", fields.iter().filter_map(encoding).collect::<Node>().if_any())];
+    Node::object([(media_type, Some(Node::object(media)))])
+}
+
+fn write_servers(servers: &[Server]) -> Option<Node> {
+    let variable = |ServerVariable { name, default, allowed }: &ServerVariable| {
+        let allowed: Node = allowed.iter().map(Node::from).collect();
+        (
+            name.clone(),
+            Node::object([("default", default.as_ref().map(Node::from)), ("enum", allowed.if_any())]),
+        )
+    };
+    let server = |Server { url, labels, variables }: &Server| {
+        Node::object([
+            ("url", Some(url.into())),
+            ("name", labels.first().filter(|_| labels.len() > 1).map(Node::from)),
+            ("description", labels.last().map(Node::from)),
+            ("variables", variables.iter().map(variable).collect::<Node>().if_any()),
+        ])
+    };
+    servers.iter().map(server).collect::<Node>().if_any()
+}
+
+fn write_security(security: &Security) -> Option<Node> {
+    let no_scopes = || Node::Array([].into());
+    let requirement = |schemes: &Vec<_>| {
+        schemes
+            .iter()
+            .map(|scheme: &std::sync::Arc<Scheme>| (scheme.name.clone(), no_scopes()))
+            .collect::<Node>()
+    };
+    let listed: Node = security.alternatives.iter().map(requirement).collect();
+    if security.waived { Some(listed) } else { listed.if_any() }
+}
+
+fn write_scheme(scheme: &Scheme) -> Node {
+    let texts =
+        |pairs: &[(&str, &str)]| Node::object(pairs.iter().map(|(key, text)| (*key, Some((*text).into()))));
+    match &scheme.kind {
+        SchemeKind::ApiKey { location, name } => {
+            texts(&[("type", "apiKey"), ("in", location.as_str()), ("name", name)])
+        }
+        SchemeKind::Basic => texts(&[("type", "http"), ("scheme", "basic")]),
+        SchemeKind::Token(word) => texts(&[("type", "http"), ("scheme", word)]),
+        SchemeKind::Elsewhere => texts(&[("type", "mutualTLS")]),
+        SchemeKind::OAuth2 { token_urls } => {
+            let flow = |(grant, url): &(Grant, Text)| {
+                let name = match grant {
+                    Grant::ClientCredentials => "clientCredentials",
+                    Grant::Password => "password",
+                    Grant::RefreshToken => "authorizationCode",
+                };
+                (name, texts(&[("tokenUrl", url)]))
+            };
+            let mut flows: IndexMap<&str, Option<Node>, RandomState> = IndexMap::default();
+            token_urls.iter().map(flow).for_each(|(name, flow)| _ = flows.entry(name).or_insert(Some(flow)));
+            texts(&[("type", "oauth2")]).with("flows", Some(Node::object(flows)))
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! Schemas of any version and any number of documents, written so that one OpenAPI 3.2 document can hold them.
+//!
+//! A schema is copied as its author wrote it, and not as it was understood, so a later release reads it afresh.
+
+use foldhash::{HashMap, HashSet};
+
+use super::read::HARMLESS_SIBLINGS;
+use super::store::Origin;
+use super::{Others, Schema, SchemaId, Schemas};
+use crate::document::Spot;
+use crate::json::{Entry, Node, Text, pointer};
+
+/// What the name of a shared schema follows in a reference.
+pub(crate) const SHARED: &str = "#/components/schemas/";
+
+const HOLDS_SCHEMAS: [&str; 18] = [
+    "items",
+    "prefixItems",
+    "additionalItems",
+    "unevaluatedItems",
+    "contains",
+    "additionalProperties",
+    "unevaluatedProperties",
+    "propertyNames",
+    "contentSchema",
+    "allOf",
+    "anyOf",
+    "oneOf",
+    "not",
+    "if",
+    "then",
+    "else",
+    "schema",
+    "itemSchema",
+];
+const HOLDS_NAMED_SCHEMAS: [&str; 4] = ["properties", "patternProperties", "dependentSchemas", "content"];
+/// Of no use to a tool, or only a way of finding a schema. `name` and `in` are those of a Swagger 2 parameter.
+const LEFT_OUT: [&str; 9] =
+    ["$id", "$anchor", "$schema", "$comment", "$defs", "definitions", "externalDocs", "name", "in"];
+
+pub(crate) struct Writer<'a> {
+    schemas: &'a Schemas,
+    /// By the identity of what is referred to.
+    names: HashMap<usize, Text>,
+    taken: HashSet<Text>,
+    pending: Vec<(Text, Option<Spot<'a>>)>,
+    copies: HashMap<usize, Node>,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(schemas: &'a Schemas) -> Self {
+        let (names, taken, pending, copies) = Default::default();
+        Self { schemas, names, taken, pending, copies }
+    }
+
+    pub fn schema(&mut self, id: SchemaId) -> Node {
+        match self.schemas.origin(id) {
+            Origin::Written(bookmark) => self.copy(bookmark.spot()),
+            Origin::All(parts) => Node::object([("allOf", self.list(parts))]),
+            Origin::Made => self.level(self.schemas.get(id)),
+        }
+    }
+
+    /// A schema as it was understood, with its subschemas as they were written.
+    pub fn level(&mut self, schema: &Schema) -> Node {
+        let types: Node = schema.types.names().map(Node::from).collect();
+        let members = || schema.members().iter();
+        let properties: Node =
+            members().filter(|m| m.declared).map(|m| (m.name.clone(), self.schema(m.schema))).collect();
+        let required: Node = members().filter(|m| m.required).map(|m| Node::from(&m.name)).collect();
+        let others = match schema.others {
+            Others::Unstated => None,
+            Others::Forbidden => Some(Node::Bool(false)),
+            Others::Allowed(id) => Some(self.schema(id)),
+        };
+        let mut node = Node::object([
+            ("type", if let [only] = types.items() { Some(only.clone()) } else { types.if_any() }),
+            ("title", schema.title.as_ref().map(Node::from)),
+            ("description", Node::from(schema.description.markup()).if_any()),
+            ("format", schema.binary.then(|| "binary".into())),
+            ("enum", schema.values.clone().map(Node::Array)),
+            ("pattern", schema.pattern.as_ref().map(|pattern| Node::from(&pattern.source))),
+            ("properties", properties.if_any()),
+            ("required", required.if_any()),
+            ("additionalProperties", others),
+            ("items", schema.items.map(|id| self.schema(id))),
+            ("prefixItems", self.list(&schema.prefix_items)),
+            ("anyOf", self.list(&schema.any_of)),
+            ("allOf", self.list(&schema.all_of)),
+            ("nullable", Node::Bool(schema.nullable).if_any()),
+            ("readOnly", Node::Bool(schema.read_only).if_any()),
+            ("deprecated", Node::Bool(schema.deprecated).if_any()),
+        ]);
+        for (fact, value) in &schema.facts {
+            node = node.with(fact.keyword(), Some(value.clone()));
+        }
+        for rule in &schema.rules {
+            let value = self.schema(rule.schema);
+            let keyed =
+                |key: &Text| node.get(rule.keyword).unwrap_or(&Node::Null).with(key, Some(value.clone()));
+            node = node.with(rule.keyword, Some(rule.key.as_ref().map_or(value.clone(), keyed)));
+        }
+        node
+    }
+
+    /// The schemas that those written so far refer to, sorted by name.
+    pub fn finish(mut self) -> Node {
+        let mut shared: Vec<Entry> = Vec::new();
+        while let Some((name, target)) = self.pending.pop() {
+            shared.push((name, target.map_or(Node::object([]), |target| self.copy(target))));
+        }
+        shared.sort_by(|(a, _), (b, _)| a.cmp(b));
+        shared.into_iter().collect()
+    }
+
+    fn list(&mut self, ids: &[SchemaId]) -> Option<Node> {
+        ids.iter().map(|id| self.schema(*id)).collect::<Node>().if_any()
+    }
+
+    fn copy(&mut self, spot: Spot<'_>) -> Node {
+        if spot.node.as_array().is_some() {
+            return spot.items().map(|item| self.copy(item)).collect();
+        }
+        let Some(identity) = spot.node.identity() else { return spot.node.clone() };
+        if let Some(copy) = self.copies.get(&identity) {
+            return copy.clone();
+        }
+        let constraints_apply = self.schemas.ref_siblings_apply || spot.str("$ref").is_none();
+        let is_kept = |(key, value): &(&Text, Spot<'_>)| match key.as_str() {
+            "$ref" => true,
+            "required" if value.node.as_flag().is_some() => true,
+            key if HARMLESS_SIBLINGS.contains(&key) => true,
+            key => constraints_apply && !key.starts_with("x-") && !LEFT_OUT.contains(&key),
+        };
+        let keyword = |(key, value): (&Text, Spot<'_>)| {
+            let value = match (key.as_str(), value.node.as_str()) {
+                ("$ref", Some(reference)) => {
+                    format!("{SHARED}{}", self.name(reference, spot)).as_str().into()
+                }
+                (key, _) if HOLDS_SCHEMAS.contains(&key) => self.copy(value),
+                (key, _) if HOLDS_NAMED_SCHEMAS.contains(&key) && value.is_object() => {
+                    value.entries().map(|(name, schema)| (name.clone(), self.copy(schema))).collect()
+                }
+                _ => value.node.clone(),
+            };
+            (key.clone(), value)
+        };
+        let copy: Node = spot.entries().filter(is_kept).map(keyword).collect();
+        self.copies.insert(identity, copy.clone());
+        copy
+    }
+
+    /// A reference that leads nowhere gets an open schema to lead to, since under `not` it must stay a reference.
+    fn name(&mut self, reference: &str, from: Spot<'_>) -> Text {
+        let target = self.schemas.documents.resolve(reference, from.place);
+        let identity = |spot: Spot<'_>| spot.node.identity().unwrap_or(std::ptr::from_ref(spot.node).addr());
+        let key = target.map_or(0, identity);
+        if let Some(name) = self.names.get(&key) {
+            return name.clone();
+        }
+        let wanted = if target.is_some() { name_for(reference) } else { "Unresolved".to_owned() };
+        let numbered =
+            |number| Text::from(if number == 0 { wanted.clone() } else { format!("{wanted}_{number}") });
+        let mut numbers = [0].into_iter().chain(self.taken.len()..).map(numbered);
+        let name = numbers.find(|name| self.taken.insert(name.clone())).unwrap_or_default();
+        self.names.insert(key, name.clone());
+        self.pending.push((name.clone(), target));
+        name
+    }
+}
+
+/// A component's own name, or one made of the file and the way into it.
+fn name_for(reference: &str) -> String {
+    let (address, fragment) = reference.split_once('#').unwrap_or((reference, ""));
+    let component =
+        ["/components/schemas", "/definitions", "/$defs"].iter().find_map(|at| fragment.strip_prefix(at));
+    let file = address.rsplit('/').next().and_then(|file| file.split(['.', '?']).next());
+    let file = file.filter(|file| !file.is_empty() && component.is_none());
+    let way = component.unwrap_or(fragment);
+    let parts: Vec<_> = file.map(Into::into).into_iter().chain(pointer::segments(way)).collect();
+    let name = if parts.is_empty() { format!("Schema{way}") } else { parts.join(".") };
+    name.replace(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '.' | '-'), "_")
+}
+
+/// A written operation or schema, with each shared schema's name passed through `rename`.
+pub(crate) fn with_references(node: &Node, rename: &mut dyn FnMut(&str) -> Option<Text>) -> Node {
+    if let Some(items) = node.as_array() {
+        return items.iter().map(|item| with_references(item, rename)).collect();
+    }
+    let Some(entries) = node.as_object() else { return node.clone() };
+    let keyword = |(key, value): &Entry| {
+        let changed = match key.as_str() {
+            "$ref" => value
+                .as_str()
+                .and_then(|reference| rename(reference.strip_prefix(SHARED)?))
+                .map(|name| format!("{SHARED}{name}").as_str().into()),
+            key if HOLDS_SCHEMAS.contains(&key) || matches!(key, "parameters" | "requestBody") => {
+                Some(with_references(value, rename))
+            }
+            key if HOLDS_NAMED_SCHEMAS.contains(&key) => value.as_object().map(|named| {
+                named.iter().map(|(name, inner)| (name.clone(), with_references(inner, rename))).collect()
+            }),
+            _ => None,
+        };
+        (key.clone(), changed.unwrap_or_else(|| value.clone()))
+    };
+    entries.iter().map(keyword).collect()
+}
