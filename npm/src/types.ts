@@ -201,6 +201,165 @@ export type Dialect = "openai" | "openai-responses" | "anthropic" | "gemini" | "
 /** How an exchange failed. What matters is whether the server can have seen the request. */
 export type Failure = "connect" | "tls" | "refused" | "timeout" | "broken";
 
+/** How a provider's calls are made, and how its spec is imported. */
+export interface ProviderSettings {
+  /** Where every call goes, in place of the spec's server. */
+  baseUrl?: string | null | undefined;
+  /** Sent with every call. A value may be a secret's reference, or read the context with `{{key}}`. */
+  headers?: { readonly [key: string]: string } | undefined;
+  /** The credential that its calls use. */
+  credential?: CredentialChoice | null | undefined;
+  /** One of the spec's servers, by its position from 0, its URL, its name or its description. */
+  server?: ServerChoice | null | undefined;
+  /** Values for the variables in a server's URL. */
+  serverVariables?: { readonly [key: string]: string } | undefined;
+  /** Other origins that may be used: an operation's own server, a `$ref`, a token URL. */
+  allowedOrigins?: readonly string[] | undefined;
+  /** Path parameters whose value may span segments. */
+  keepSlashes?: readonly string[] | undefined;
+  /** How much the model is shown. By default, `full`. */
+  detail?: Detail | null | undefined;
+  /** Seconds for one exchange, up to its last byte. By default, 30. */
+  timeout?: number | null | undefined;
+  /** How often a failed request may be repeated. By default, 2. */
+  retries?: number | null | undefined;
+  /** The most characters in a result's text. By default, 20,000. */
+  maxResultChars?: number | null | undefined;
+  /** Where its spec last came from: a URL, which may be relative to the catalog's file. */
+  source?: string | null | undefined;
+  /** Which operations an import offers as new tools. */
+  filters?: Filters | undefined;
+  /** The rename rule that an import applies. */
+  names?: string | null | undefined;
+  /** What an import puts in front of every name, with `_`. */
+  prefix?: string | null | undefined;
+}
+
+/** A credential's name, or a credential to keep under the name of what uses it. */
+export type CredentialChoice = string | Auth;
+
+/** A tool with no spec. */
+export interface WrittenTool {
+  /** Its slug, which the model calls it by. By default, made from `title`. */
+  name?: string | undefined;
+  /** A name for people. */
+  title?: string | null | undefined;
+  /** The URL of its icon. */
+  icon?: string | null | undefined;
+  /** What the model is told about it. */
+  description?: string | null | undefined;
+  /** Its tags. */
+  tags?: readonly string[] | undefined;
+  /** The HTTP method. By default, GET. */
+  method?: string | undefined;
+  /** A whole URL, or a path under its provider's. `{key}` or `{{key}}` reads an argument or the context. */
+  url?: string | undefined;
+  /** Sent with every call. `{{key}}` in a value reads an argument or the context. */
+  headers?: { readonly [key: string]: string } | undefined;
+  /** By default, its provider's, if the URL is on that provider's origin. */
+  credential?: CredentialChoice | null | undefined;
+  /** What the model gives. */
+  parameters?: readonly WrittenParameter[] | undefined;
+  /** A Handlebars template that is sent in place of the body's parameters. */
+  body?: string | null | undefined;
+}
+
+/** One argument of a hand-written tool. */
+export interface WrittenParameter {
+  /** Its name on the wire and in templates. */
+  key?: string | undefined;
+  /** By default, `string`. */
+  type?: JsonType | null | undefined;
+  /** What the model is told about it. */
+  description?: string | null | undefined;
+  /** Whether every call must give it. */
+  required?: boolean | undefined;
+  /** By default the path if the URL names it, the query for GET and DELETE, and otherwise the body. */
+  location?: ArgumentLocation | null | undefined;
+}
+
+/** A type of JSON. */
+export type JsonType = "string" | "number" | "integer" | "boolean" | "array" | "object";
+
+/** Where in a request an argument goes. */
+export type ArgumentLocation = "path" | "query" | "header" | "cookie" | "body" | "querystring";
+
+/** What to change about a tool. Null gives a field back to the spec. */
+export interface ToolChanges {
+  /** What the model calls it. */
+  name?: string | null | undefined;
+  /** A name for people. */
+  title?: string | null | undefined;
+  /** The URL of its icon. */
+  icon?: string | null | undefined;
+  /** What the model is told about it. */
+  description?: string | null | undefined;
+  /** All its tags. */
+  tags?: readonly string[] | null | undefined;
+  /** The descriptions of some arguments, by name. */
+  arguments?: { readonly [key: string]: string | null } | undefined;
+  /** For a hand-written tool: the HTTP method. */
+  method?: string | null | undefined;
+  /** For a hand-written tool: its URL. */
+  url?: string | null | undefined;
+  /** For a hand-written tool: some headers. Null removes one. */
+  headers?: { readonly [key: string]: string | null } | undefined;
+  /** For a hand-written tool: its credential. */
+  credential?: CredentialChoice | null | undefined;
+  /** For a hand-written tool: all its parameters. */
+  parameters?: readonly WrittenParameter[] | null | undefined;
+  /** For a hand-written tool: the template of its body. */
+  body?: string | null | undefined;
+}
+
+/** How one agent uses one tool. */
+export interface Binding {
+  /** Arguments fixed to a value and hidden from the model, by name or by JSON Pointer inside the body. */
+  pins?: { readonly [key: string]: unknown } | undefined;
+  /** Arguments fixed to a key of the call's context and hidden from the model. */
+  fromContext?: { readonly [key: string]: string } | undefined;
+  /** Whether its calls wait for approval. By default, if it writes. */
+  requireApproval?: Approval | null | undefined;
+  /** Whether to follow its pages, and how. */
+  loopResponses?: LoopResponses | null | undefined;
+  /** The only paths of its results that the model reads, such as `items.owner.login`. */
+  fields?: readonly string[] | null | undefined;
+}
+
+/** What to change about how an agent uses a tool. No pin goes unless `unpin` names it. */
+export interface BindingChanges {
+  /** More arguments to fix to a value. */
+  pins?: { readonly [key: string]: unknown } | undefined;
+  /** More arguments to fix to a key of the call's context. */
+  fromContext?: { readonly [key: string]: string } | undefined;
+  /** Arguments to give back to the model. */
+  unpin?: readonly string[] | undefined;
+  /** Whether its calls wait for approval. */
+  requireApproval?: Approval | null | undefined;
+  /** Whether to follow its pages, and how. */
+  loopResponses?: LoopResponses | null | undefined;
+  /** The only paths of its results that the model reads. */
+  fields?: readonly string[] | null | undefined;
+}
+
+/** What a user has changed about an imported tool. */
+export interface Edits {
+  /** What the model calls it. */
+  name?: string | null | undefined;
+  /** A name for people. */
+  title?: string | null | undefined;
+  /** The URL of its icon. */
+  icon?: string | null | undefined;
+  /** Replaces the spec's description. */
+  description?: string | null | undefined;
+  /** Tags beside the spec's. */
+  addedTags?: readonly string[] | undefined;
+  /** The spec's tags that are not wanted. */
+  removedTags?: readonly string[] | undefined;
+  /** Descriptions of arguments, each under its place, such as `query:limit`, `body:name` or `body`. */
+  arguments?: { readonly [key: string]: string } | undefined;
+}
+
 /** One argument of a tool. */
 export interface Argument {
   /** What the model calls it. */
@@ -212,9 +371,6 @@ export interface Argument {
   /** Whether every call must give it. */
   readonly required: boolean;
 }
-
-/** Where in a request an argument goes. */
-export type ArgumentLocation = "path" | "query" | "header" | "cookie" | "body" | "querystring";
 
 /** Something that was skipped or changed, and why. */
 export interface Diagnostic {
@@ -242,7 +398,7 @@ export interface Location {
 }
 
 /** What went wrong, in a form that programs can rely on. */
-export type ErrorKind = "unreadable" | "syntax" | "not_openapi" | "limit_exceeded" | "invalid_option" | "name_clash" | "unknown_tool" | "invalid_arguments" | "missing_context" | "no_server" | "forbidden_url" | "misuse" | "internal";
+export type ErrorKind = "unreadable" | "syntax" | "not_openapi" | "catalog_as_spec" | "not_catalog" | "stale_review" | "orphaned_pin" | "missing_secret" | "limit_exceeded" | "invalid_option" | "name_clash" | "unknown_tool" | "invalid_arguments" | "missing_context" | "no_server" | "forbidden_url" | "misuse" | "internal";
 
 /** One thing to put right or to consider, and where. */
 export interface Finding {
@@ -265,7 +421,7 @@ export interface Finding {
 }
 
 /** The kind of a [`Finding`]. */
-export type FindingCode = "invalid_syntax" | "not_openapi" | "limit_exceeded" | "missing_field" | "unknown_field" | "conflicting_field" | "wrong_type" | "invalid_value" | "invalid_name" | "duplicate_item" | "broken_reference" | "unused_broken_reference" | "unfetched_reference" | "duplicate_key" | "duplicate_parameter" | "irregular_name" | "undeclared_placeholder" | "undeclared_security_scheme" | "skipped_operation" | "skipped_parameter" | "loosened_schema" | "renamed_tool" | "ignored_server" | "unmatched_filter" | "credential_in_spec" | "unapproved_write" | "uncovered_by_context" | "missing_description" | "vague_description" | "promised_parameter" | "confusable_tools" | "long_name" | "version_in_name" | "name_not_verb_first" | "unfollowed_pages" | "too_many_tools" | "token_cost";
+export type FindingCode = "invalid_syntax" | "not_openapi" | "limit_exceeded" | "missing_field" | "unknown_field" | "conflicting_field" | "wrong_type" | "invalid_value" | "invalid_name" | "duplicate_item" | "broken_reference" | "unknown_mention" | "orphaned_pin" | "unused_broken_reference" | "unfetched_reference" | "duplicate_key" | "duplicate_parameter" | "irregular_name" | "undeclared_placeholder" | "undeclared_security_scheme" | "skipped_operation" | "skipped_parameter" | "loosened_schema" | "renamed_tool" | "ignored_server" | "unmatched_filter" | "deprecated_tool" | "missing_tool" | "credential_in_spec" | "unapproved_write" | "uncovered_by_context" | "missing_description" | "vague_description" | "promised_parameter" | "confusable_tools" | "long_name" | "version_in_name" | "name_not_verb_first" | "unfollowed_pages" | "too_many_tools" | "token_cost";
 
 /** How much a [`Finding`] matters. */
 export type Severity = "error" | "warning" | "advice";
@@ -294,3 +450,161 @@ export interface LogEntry {
 
 /** How a call ended. */
 export type Outcome = "ok" | "http_error" | "invalid_arguments" | "needs_approval" | "denied" | "transport_error";
+
+/** A credential of a catalog. */
+export interface CredentialInfo {
+  /** Its name. */
+  name: string;
+  /** With references in place of its secrets. */
+  credential: Auth;
+  /** The providers, and the ids of the tools, that use it. */
+  users: readonly string[];
+}
+
+/** A provider of a catalog. */
+export interface ProviderInfo {
+  /** Its name. */
+  name: string;
+  /** How its calls are made, and how its spec is imported. */
+  settings: ProviderSettings;
+  /** The URLs of the servers that its spec names. */
+  servers: readonly string[];
+  /** How many tools it has. */
+  tools: number;
+  /** The endpoints that are not wanted, each as "METHOD /path". */
+  ignored: readonly string[];
+}
+
+/** A tool of a catalog, with the user's edits in place. */
+export interface ToolInfo {
+  /** It never changes. */
+  id: string;
+  /** The name of its provider. */
+  provider: string | null;
+  /** What the model calls it. */
+  name: string;
+  /** A name for people. */
+  title: string | null;
+  /** The URL of its icon. */
+  icon: string | null;
+  /** What the model is told about it. */
+  description: string;
+  /** The HTTP method. */
+  method: string;
+  /** As the spec spells it. */
+  path: string;
+  /** Its tags. */
+  tags: readonly string[];
+  /** Whether the spec or the user has marked it so. */
+  deprecated: boolean;
+  /** Set while the spec no longer has it. */
+  status: ToolStatus | null;
+  /** The agents that hold it. */
+  agents: readonly string[];
+  /** What the user has changed, if it is imported. */
+  edits: Edits;
+  /** All of it, if it is hand-written. */
+  written: WrittenTool | null;
+}
+
+/** What has become of an endpoint that its spec no longer has. Either way its tool can be called. */
+export type ToolStatus = "missing" | "deprecated";
+
+/** An agent of a catalog. */
+export interface AgentInfo {
+  /** Its name. */
+  name: string;
+  /** As they were written, with their mentions. */
+  instructions: string;
+  /** The tools that it holds. */
+  tools: readonly BoundTool[];
+}
+
+/** A tool that an agent holds. */
+export interface BoundTool {
+  /** The tool's id. */
+  id: string;
+  /** What the model calls it. */
+  name: string;
+  /** How this agent uses it. */
+  binding: Binding;
+}
+
+/** What importing a spec would change. Write decisions into it, and apply it. The nearest decision counts: a row's, then its endpoint's, then the review's. What has none stays as it is, and is offered again. */
+export interface Review {
+  /** The provider's name. */
+  provider: string;
+  /** Whether there is anything that has not been decided or seen before. */
+  drift: boolean;
+  /** For all of `api`, `new` and `changed`, but for conflicts and blocked tools. */
+  decision: Decision | null;
+  /** Changes to the servers and the security schemes. */
+  api: readonly Row[];
+  /** Endpoints that the catalog lacks. A rejected one is ignored from then on. */
+  new: readonly Endpoint[];
+  /** Tools that the spec now describes in another way. */
+  changed: readonly Endpoint[];
+  /** Endpoints and changes that were rejected before. Accepting one brings it back. */
+  ignored: readonly Endpoint[];
+  /** Tools that the spec no longer has. Accepting one marks it as deprecated, and nothing deletes it. */
+  missing: readonly Endpoint[];
+  /** What had to be skipped in reading the spec. */
+  notes: readonly string[];
+  /** Stands for the catalog that it was made against. */
+  state: string;
+  /** The new version, in a form that is toolspan's own. */
+  incoming: string;
+}
+
+/** What to do about a change. */
+export type Decision = "accept" | "reject";
+
+/** One field that has changed. */
+export interface Row {
+  /** Such as `name`, `tags`, `body`, `query:limit` or `description:query:limit`. */
+  field: string;
+  /** The name of the argument that it is about. */
+  argument: string | null;
+  /** What the catalog has, with the user's edits. Null if it has none. */
+  current: unknown;
+  /** What the spec says. Null if it is gone. */
+  new: unknown;
+  /** Where two schemas differ. */
+  note: string | null;
+  /** The user has edited it too. Their value stays unless this very row is accepted. */
+  conflict: boolean;
+  /** Whether it takes an `edit`. */
+  editable: boolean;
+  /** For this row. */
+  decision: Decision | null;
+  /** Your own value in place of both, for a name, a description or the tags. */
+  edit: unknown;
+}
+
+/** One endpoint in a review. */
+export interface Endpoint {
+  /** The id that its tool has, or would get. */
+  id: string;
+  /** The HTTP method. */
+  method: string;
+  /** As the spec spells it. */
+  path: string;
+  /** The name that its tool has, or would get. */
+  name: string;
+  /** What the model is told about it. */
+  description: string;
+  /** Its tags. */
+  tags: readonly string[];
+  /** The agents that hold it. */
+  agents: readonly string[];
+  /** One for each field that has changed. */
+  rows: readonly Row[];
+  /** Why its update cannot be accepted as it is: it would undo a pin. */
+  blocked: string | null;
+  /** For the endpoint, and for each of its rows that has none. */
+  decision: Decision | null;
+  /** Your own name, title, icon, description or tags for a new endpoint, which this accepts. */
+  edits: ToolChanges | null;
+  /** Lifts a block: for a pin's key, the argument that it moves to, or null to drop it. */
+  pins: { readonly [key: string]: string | null };
+}

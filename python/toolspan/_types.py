@@ -226,6 +226,175 @@ Failure: TypeAlias = Literal["connect", "tls", "refused", "timeout", "broken"]
 """How an exchange failed. What matters is whether the server can have seen the request."""
 
 
+class ProviderSettings(TypedDict, total=False):
+    """How a provider's calls are made, and how its spec is imported."""
+
+    base_url: str | None
+    """Where every call goes, in place of the spec's server."""
+    headers: Mapping[str, str]
+    """Sent with every call. A value may be a secret's reference, or read the context with `{{key}}`."""
+    credential: CredentialChoice | None
+    """The credential that its calls use."""
+    server: ServerChoice | None
+    """One of the spec's servers, by its position from 0, its URL, its name or its description."""
+    server_variables: Mapping[str, str]
+    """Values for the variables in a server's URL."""
+    allowed_origins: Sequence[str]
+    """Other origins that may be used: an operation's own server, a `$ref`, a token URL."""
+    keep_slashes: Sequence[str]
+    """Path parameters whose value may span segments."""
+    detail: Detail | None
+    """How much the model is shown. By default, `full`."""
+    timeout: float | None
+    """Seconds for one exchange, up to its last byte. By default, 30."""
+    retries: int | None
+    """How often a failed request may be repeated. By default, 2."""
+    max_result_chars: int | None
+    """The most characters in a result's text. By default, 20,000."""
+    source: str | None
+    """Where its spec last came from: a URL, which may be relative to the catalog's file."""
+    filters: Filters
+    """Which operations an import offers as new tools."""
+    names: str | None
+    """The rename rule that an import applies."""
+    prefix: str | None
+    """What an import puts in front of every name, with `_`."""
+
+
+CredentialChoice: TypeAlias = "str | Auth"
+"""A credential's name, or a credential to keep under the name of what uses it."""
+
+
+class WrittenTool(TypedDict, total=False):
+    """A tool with no spec."""
+
+    name: str
+    """Its slug, which the model calls it by. By default, made from `title`."""
+    title: str | None
+    """A name for people."""
+    icon: str | None
+    """The URL of its icon."""
+    description: str | None
+    """What the model is told about it."""
+    tags: Sequence[str]
+    """Its tags."""
+    method: str
+    """The HTTP method. By default, GET."""
+    url: str
+    """A whole URL, or a path under its provider's. `{key}` or `{{key}}` reads an argument or the context."""
+    headers: Mapping[str, str]
+    """Sent with every call. `{{key}}` in a value reads an argument or the context."""
+    credential: CredentialChoice | None
+    """By default, its provider's, if the URL is on that provider's origin."""
+    parameters: Sequence[WrittenParameter]
+    """What the model gives."""
+    body: str | None
+    """A Handlebars template that is sent in place of the body's parameters."""
+
+
+class WrittenParameter(TypedDict, total=False):
+    """One argument of a hand-written tool."""
+
+    key: str
+    """Its name on the wire and in templates."""
+    type: JsonType | None
+    """By default, `string`."""
+    description: str | None
+    """What the model is told about it."""
+    required: bool
+    """Whether every call must give it."""
+    location: ArgumentLocation | None
+    """By default the path if the URL names it, the query for GET and DELETE, and otherwise the body."""
+
+
+JsonType: TypeAlias = Literal["string", "number", "integer", "boolean", "array", "object"]
+"""A type of JSON."""
+
+
+ArgumentLocation: TypeAlias = Literal["path", "query", "header", "cookie", "body", "querystring"]
+"""Where in a request an argument goes."""
+
+
+class ToolChanges(TypedDict, total=False):
+    """What to change about a tool. Null gives a field back to the spec."""
+
+    name: str | None
+    """What the model calls it."""
+    title: str | None
+    """A name for people."""
+    icon: str | None
+    """The URL of its icon."""
+    description: str | None
+    """What the model is told about it."""
+    tags: Sequence[str] | None
+    """All its tags."""
+    arguments: Mapping[str, str | None]
+    """The descriptions of some arguments, by name."""
+    method: str | None
+    """For a hand-written tool: the HTTP method."""
+    url: str | None
+    """For a hand-written tool: its URL."""
+    headers: Mapping[str, str | None]
+    """For a hand-written tool: some headers. Null removes one."""
+    credential: CredentialChoice | None
+    """For a hand-written tool: its credential."""
+    parameters: Sequence[WrittenParameter] | None
+    """For a hand-written tool: all its parameters."""
+    body: str | None
+    """For a hand-written tool: the template of its body."""
+
+
+class Binding(TypedDict, total=False):
+    """How one agent uses one tool."""
+
+    pins: Mapping[str, Any]
+    """Arguments fixed to a value and hidden from the model, by name or by JSON Pointer inside the body."""
+    from_context: Mapping[str, str]
+    """Arguments fixed to a key of the call's context and hidden from the model."""
+    require_approval: Approval | None
+    """Whether its calls wait for approval. By default, if it writes."""
+    loop_responses: LoopResponses | None
+    """Whether to follow its pages, and how."""
+    fields: Sequence[str] | None
+    """The only paths of its results that the model reads, such as `items.owner.login`."""
+
+
+class BindingChanges(TypedDict, total=False):
+    """What to change about how an agent uses a tool. No pin goes unless `unpin` names it."""
+
+    pins: Mapping[str, Any]
+    """More arguments to fix to a value."""
+    from_context: Mapping[str, str]
+    """More arguments to fix to a key of the call's context."""
+    unpin: Sequence[str]
+    """Arguments to give back to the model."""
+    require_approval: Approval | None
+    """Whether its calls wait for approval."""
+    loop_responses: LoopResponses | None
+    """Whether to follow its pages, and how."""
+    fields: Sequence[str] | None
+    """The only paths of its results that the model reads."""
+
+
+class Edits(TypedDict, total=False):
+    """What a user has changed about an imported tool."""
+
+    name: str | None
+    """What the model calls it."""
+    title: str | None
+    """A name for people."""
+    icon: str | None
+    """The URL of its icon."""
+    description: str | None
+    """Replaces the spec's description."""
+    added_tags: Sequence[str]
+    """Tags beside the spec's."""
+    removed_tags: Sequence[str]
+    """The spec's tags that are not wanted."""
+    arguments: Mapping[str, str]
+    """Descriptions of arguments, each under its place, such as `query:limit`, `body:name` or `body`."""
+
+
 class Argument(NamedTuple):
     """One argument of a tool."""
 
@@ -237,10 +406,6 @@ class Argument(NamedTuple):
     """Its name on the wire; none for a whole body."""
     required: bool
     """Whether every call must give it."""
-
-
-ArgumentLocation: TypeAlias = Literal["path", "query", "header", "cookie", "body", "querystring"]
-"""Where in a request an argument goes."""
 
 
 class Diagnostic(NamedTuple):
@@ -289,6 +454,11 @@ ErrorKind: TypeAlias = Literal[
     "unreadable",
     "syntax",
     "not_openapi",
+    "catalog_as_spec",
+    "not_catalog",
+    "stale_review",
+    "orphaned_pin",
+    "missing_secret",
     "limit_exceeded",
     "invalid_option",
     "name_clash",
@@ -336,6 +506,8 @@ FindingCode: TypeAlias = Literal[
     "invalid_name",
     "duplicate_item",
     "broken_reference",
+    "unknown_mention",
+    "orphaned_pin",
     "unused_broken_reference",
     "unfetched_reference",
     "duplicate_key",
@@ -349,6 +521,8 @@ FindingCode: TypeAlias = Literal[
     "renamed_tool",
     "ignored_server",
     "unmatched_filter",
+    "deprecated_tool",
+    "missing_tool",
     "credential_in_spec",
     "unapproved_write",
     "uncovered_by_context",
@@ -397,3 +571,171 @@ Outcome: TypeAlias = Literal[
     "ok", "http_error", "invalid_arguments", "needs_approval", "denied", "transport_error"
 ]
 """How a call ended."""
+
+
+class CredentialInfo(TypedDict):
+    """A credential of a catalog."""
+
+    name: str
+    """Its name."""
+    credential: Auth
+    """With references in place of its secrets."""
+    users: Sequence[str]
+    """The providers, and the ids of the tools, that use it."""
+
+
+class ProviderInfo(TypedDict):
+    """A provider of a catalog."""
+
+    name: str
+    """Its name."""
+    settings: ProviderSettings
+    """How its calls are made, and how its spec is imported."""
+    servers: Sequence[str]
+    """The URLs of the servers that its spec names."""
+    tools: int
+    """How many tools it has."""
+    ignored: Sequence[str]
+    """The endpoints that are not wanted, each as "METHOD /path"."""
+
+
+class ToolInfo(TypedDict):
+    """A tool of a catalog, with the user's edits in place."""
+
+    id: str
+    """It never changes."""
+    provider: str | None
+    """The name of its provider."""
+    name: str
+    """What the model calls it."""
+    title: str | None
+    """A name for people."""
+    icon: str | None
+    """The URL of its icon."""
+    description: str
+    """What the model is told about it."""
+    method: str
+    """The HTTP method."""
+    path: str
+    """As the spec spells it."""
+    tags: Sequence[str]
+    """Its tags."""
+    deprecated: bool
+    """Whether the spec or the user has marked it so."""
+    status: ToolStatus | None
+    """Set while the spec no longer has it."""
+    agents: Sequence[str]
+    """The agents that hold it."""
+    edits: Edits
+    """What the user has changed, if it is imported."""
+    written: WrittenTool | None
+    """All of it, if it is hand-written."""
+
+
+ToolStatus: TypeAlias = Literal["missing", "deprecated"]
+"""What has become of an endpoint that its spec no longer has. Either way its tool can be called."""
+
+
+class AgentInfo(TypedDict):
+    """An agent of a catalog."""
+
+    name: str
+    """Its name."""
+    instructions: str
+    """As they were written, with their mentions."""
+    tools: Sequence[BoundTool]
+    """The tools that it holds."""
+
+
+class BoundTool(TypedDict):
+    """A tool that an agent holds."""
+
+    id: str
+    """The tool's id."""
+    name: str
+    """What the model calls it."""
+    binding: Binding
+    """How this agent uses it."""
+
+
+class Review(TypedDict):
+    """What importing a spec would change. Write decisions into it, and apply it. The nearest decision counts: a row's, then its endpoint's, then the review's. What has none stays as it is, and is offered again."""
+
+    provider: str
+    """The provider's name."""
+    drift: bool
+    """Whether there is anything that has not been decided or seen before."""
+    decision: Decision | None
+    """For all of `api`, `new` and `changed`, but for conflicts and blocked tools."""
+    api: Sequence[Row]
+    """Changes to the servers and the security schemes."""
+    new: Sequence[Endpoint]
+    """Endpoints that the catalog lacks. A rejected one is ignored from then on."""
+    changed: Sequence[Endpoint]
+    """Tools that the spec now describes in another way."""
+    ignored: Sequence[Endpoint]
+    """Endpoints and changes that were rejected before. Accepting one brings it back."""
+    missing: Sequence[Endpoint]
+    """Tools that the spec no longer has. Accepting one marks it as deprecated, and nothing deletes it."""
+    notes: Sequence[str]
+    """What had to be skipped in reading the spec."""
+    state: str
+    """Stands for the catalog that it was made against."""
+    incoming: str
+    """The new version, in a form that is toolspan's own."""
+
+
+Decision: TypeAlias = Literal["accept", "reject"]
+"""What to do about a change."""
+
+
+class Row(TypedDict):
+    """One field that has changed."""
+
+    field: str
+    """Such as `name`, `tags`, `body`, `query:limit` or `description:query:limit`."""
+    argument: str | None
+    """The name of the argument that it is about."""
+    current: Any
+    """What the catalog has, with the user's edits. Null if it has none."""
+    new: Any
+    """What the spec says. Null if it is gone."""
+    note: str | None
+    """Where two schemas differ."""
+    conflict: bool
+    """The user has edited it too. Their value stays unless this very row is accepted."""
+    editable: bool
+    """Whether it takes an `edit`."""
+    decision: Decision | None
+    """For this row."""
+    edit: Any
+    """Your own value in place of both, for a name, a description or the tags."""
+
+
+class Endpoint(TypedDict):
+    """One endpoint in a review."""
+
+    id: str
+    """The id that its tool has, or would get."""
+    method: str
+    """The HTTP method."""
+    path: str
+    """As the spec spells it."""
+    name: str
+    """The name that its tool has, or would get."""
+    description: str
+    """What the model is told about it."""
+    tags: Sequence[str]
+    """Its tags."""
+    agents: Sequence[str]
+    """The agents that hold it."""
+    rows: Sequence[Row]
+    """One for each field that has changed."""
+    blocked: str | None
+    """Why its update cannot be accepted as it is: it would undo a pin."""
+    decision: Decision | None
+    """For the endpoint, and for each of its rows that has none."""
+    edits: ToolChanges | None
+    """Your own name, title, icon, description or tags for a new endpoint, which this accepts."""
+    pins: Mapping[str, str | None]
+    """Lifts a block: for a pin's key, the argument that it moves to, or null to drop it."""

@@ -1,5 +1,6 @@
 //! `toolspan._core`. It converts, and decides nothing: data crosses as JSON text, with bodies beside it as bytes.
 
+mod catalog;
 mod check;
 mod machine;
 mod respond;
@@ -43,6 +44,8 @@ fn from_env(variables: BTreeMap<String, String>, environment: BTreeMap<String, S
 
 #[pymodule]
 mod _core {
+    #[pymodule_export]
+    use super::catalog::{Catalog, is_secret_reference, trim_secret};
     #[pymodule_export]
     use super::search::{find_tools, on_demand, part_of_call};
     #[pymodule_export]

@@ -4,6 +4,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
+use toolspan::catalog::Review;
 use toolspan::{CallResult, Data, Reply, Response, Step};
 
 use crate::toolset::Toolset;
@@ -16,6 +17,7 @@ enum Kind {
     Call(toolspan::Machine<CallResult>),
     Load(toolspan::Machine<toolspan::Toolset>),
     Check(toolspan::Machine<Vec<toolspan::Finding>>),
+    Review(toolspan::Machine<Review>),
     Closed,
 }
 
@@ -34,6 +36,12 @@ impl From<toolspan::Machine<CallResult>> for Machine {
 impl From<toolspan::Machine<Vec<toolspan::Finding>>> for Machine {
     fn from(machine: toolspan::Machine<Vec<toolspan::Finding>>) -> Self {
         Self(Kind::Check(machine).into())
+    }
+}
+
+impl From<toolspan::Machine<Review>> for Machine {
+    fn from(machine: toolspan::Machine<Review>) -> Self {
+        Self(Kind::Review(machine).into())
     }
 }
 
@@ -92,6 +100,9 @@ impl Machine {
             },
             Kind::Check(check) => {
                 return Ok((json(&py.detach(|| check.resume(reply, now)).map_err(Error)?), None, py.None()));
+            }
+            Kind::Review(review) => {
+                return Ok((json(&py.detach(|| review.resume(reply, now)).map_err(Error)?), None, py.None()));
             }
             Kind::Closed => return Err(misuse().into()),
         };

@@ -16,17 +16,22 @@ pub enum Spec {
     Bytes(PyBackedBytes),
 }
 
+impl Spec {
+    pub fn content(&self) -> Content<'_> {
+        match self {
+            Self::Text(text) => Content::Text(text),
+            Self::Bytes(bytes) => Content::Bytes(bytes),
+        }
+    }
+}
+
 type Body<'py> = Option<Bound<'py, PyBytes>>;
 
 #[pymethods]
 impl Toolset {
     #[staticmethod]
     fn parse(py: Python<'_>, spec: Spec, options: &str) -> Result<Self> {
-        let content = match &spec {
-            Spec::Text(text) => Content::Text(text),
-            Spec::Bytes(bytes) => Content::Bytes(bytes),
-        };
-        Ok(Self(py.detach(|| toolspan::Toolset::parse(content, LANGUAGE.options(options)?))?))
+        Ok(Self(py.detach(|| toolspan::Toolset::parse(spec.content(), LANGUAGE.options(options)?))?))
     }
 
     #[staticmethod]
@@ -87,13 +92,23 @@ impl Toolset {
         py.detach(|| json(&self.0.diagnostics()))
     }
 
+    fn references(&self, name: &str, arguments: &Bound<'_, PyString>) -> Vec<String> {
+        self.0.references(name, &arguments.to_string_lossy())
+    }
+
     fn request<'py>(
         &self,
         name: &str,
         arguments: &Bound<'py, PyString>,
         options: &str,
+        secrets: Vec<(String, Option<String>, Option<String>)>,
     ) -> Result<(String, Body<'py>)> {
-        let built = self.0.request(name, &arguments.to_string_lossy(), &LANGUAGE.read(options)?)?;
+        let built = self.0.request_with(
+            name,
+            &arguments.to_string_lossy(),
+            &LANGUAGE.read(options)?,
+            &secrets.into_iter().collect(),
+        )?;
         Ok((json(&built), built.request.body.map(|body| PyBytes::new(arguments.py(), &body))))
     }
 

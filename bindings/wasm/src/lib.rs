@@ -1,5 +1,6 @@
 //! The wasm module. It converts, and decides nothing: data crosses as JSON text, with bodies beside it as bytes.
 
+mod catalog;
 mod check;
 mod machine;
 mod respond;

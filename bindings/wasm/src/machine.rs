@@ -1,3 +1,4 @@
+use toolspan::catalog::Review;
 use toolspan::{CallResult, Data, Reply, Response, Step};
 use wasm_bindgen::prelude::*;
 
@@ -8,6 +9,7 @@ enum Kind {
     Call(toolspan::Machine<CallResult>),
     Load(toolspan::Machine<toolspan::Toolset>),
     Check(toolspan::Machine<Vec<toolspan::Finding>>),
+    Review(toolspan::Machine<Review>),
 }
 
 /// Each way of resuming it gives the next step as JSON, the body of its request, and what it ends with: a
@@ -24,6 +26,12 @@ impl From<toolspan::Machine<CallResult>> for Machine {
 impl From<toolspan::Machine<Vec<toolspan::Finding>>> for Machine {
     fn from(machine: toolspan::Machine<Vec<toolspan::Finding>>) -> Self {
         Self(Kind::Check(machine))
+    }
+}
+
+impl From<toolspan::Machine<Review>> for Machine {
+    fn from(machine: toolspan::Machine<Review>) -> Self {
+        Self(Kind::Review(machine))
     }
 }
 
@@ -53,6 +61,7 @@ impl Machine {
         let step = match &mut self.0 {
             Kind::Call(call) => call.resume(reply, now)?,
             Kind::Check(check) => return Ok(vec![json(&check.resume(reply, now)?).into()]),
+            Kind::Review(review) => return Ok(vec![json(&review.resume(reply, now)?).into()]),
             Kind::Load(load) => match load.resume(reply, now)?.pause() {
                 Ok(step) => step,
                 Err(toolset) => {

@@ -46,6 +46,10 @@ impl Toolset {
         self.0.part_of(name)
     }
 
+    pub fn parts(&self) -> usize {
+        self.0.parts()
+    }
+
     pub fn describe(&self, name: &str) -> Result<String> {
         Ok(json(&**self.0.get(name)?))
     }
@@ -73,9 +77,22 @@ impl Toolset {
         json(&self.0.diagnostics())
     }
 
-    /// The JSON of the request and its masked twin, then the body.
-    pub fn request(&self, name: &str, given: &str, options: &str) -> Result<Vec<JsValue>> {
-        let built = self.0.request(name, given, &LANGUAGE.read(options)?)?;
+    pub fn references(&self, name: &str, given: &str) -> Vec<String> {
+        self.0.references(name, given)
+    }
+
+    /// The JSON of the request and its masked twin, then the body. `secrets` is the JSON of what each of the
+    /// references has led to.
+    pub fn request(
+        &self,
+        name: &str,
+        given: &str,
+        options: &str,
+        secrets: Option<String>,
+    ) -> Result<Vec<JsValue>> {
+        let secrets: Vec<_> = secrets.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default();
+        let built =
+            self.0.request_with(name, given, &LANGUAGE.read(options)?, &secrets.into_iter().collect())?;
         Ok(vec![json(&built).into(), built.request.body.as_deref().map(Box::<[u8]>::from).into()])
     }
 

@@ -19,6 +19,16 @@ pub enum ErrorKind {
     Syntax,
     /// The text is not an OpenAPI document of a known version.
     NotOpenapi,
+    /// A catalog was given where a spec is expected. It may read secrets, so it is never opened by accident.
+    CatalogAsSpec,
+    /// The text is not a catalog, is damaged, or has a newer format.
+    NotCatalog,
+    /// The catalog has changed since the review was made.
+    StaleReview,
+    /// The change would leave a pin with no argument, or give a pinned argument to the model.
+    OrphanedPin,
+    /// A secret that a catalog refers to cannot be read or stored.
+    MissingSecret,
     /// The input is past a stated limit.
     LimitExceeded,
     /// An option or environment variable is unknown, ill-typed or matches nothing.

@@ -30,6 +30,7 @@
 
 mod address;
 mod call;
+pub mod catalog;
 mod check;
 mod diagnostic;
 mod document;
@@ -65,7 +66,7 @@ pub use options::{
     Filters, Grant, Language, LoopResponses, Options, Paging, PagingStyle, ServerChoice, ToolOptions,
     VerifySsl, from_env,
 };
-pub use request::{BuiltRequest, Request};
+pub use request::{BuiltRequest, Request, Resolved, is_secret_reference, trim_secret};
 pub use respond::{Ending, Job, RespondOptions, Turn};
 pub use search::SearchOptions;
 pub use tool::{Argument, Dialect, Tool, Toolset};

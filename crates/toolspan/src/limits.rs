@@ -31,6 +31,11 @@ pub const CONCURRENT_READS: usize = 16;
 /// OAuth credentials whose tokens one API keeps.
 pub const CACHED_TOKENS: usize = 4096;
 
+/// Bytes in the template of a hand-written tool's body.
+pub const TEMPLATE_BYTES: usize = 262_144;
+/// Blocks in that template, and subexpressions in one of its tags.
+pub const TEMPLATE_BLOCKS: usize = 100;
+
 /// A limit in bytes, as a person would say it.
 pub(crate) fn mebibytes(bytes: usize) -> String {
     format!("{} MiB", bytes / MIB)

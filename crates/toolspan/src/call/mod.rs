@@ -110,6 +110,14 @@ impl Call {
         if let Some(stopped) = self.approve(approved).await {
             return stopped;
         }
+        if let Some(stored) = &self.tool.api.stored {
+            let (resolved, signature) =
+                (stored.resolve(&self.host).await, signature(&self.tool, self.is_bare));
+            // As an exception, it would lose the results of the writes that a turn has already run.
+            if let Err(error) = self.prepared.unlock(&self.tool, signature, &resolved) {
+                return CallResult::said(Outcome::TransportError, error.to_string());
+            }
+        }
         let mut result = match self.fetch(self.prepared.draft.clone()).await {
             Ok(arrival) => self.conclude(arrival).await,
             Err(refusal) => self.token_failure(&refusal),

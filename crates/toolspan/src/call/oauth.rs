@@ -27,7 +27,7 @@ pub(super) struct Authorizer<'a> {
 impl Authorizer<'_> {
     /// An access token other than `refused`, which is added to `secrets`. The error is the token endpoint's response.
     pub async fn token(&self, refused: Option<&str>, secrets: &mut Secrets) -> Result<String, Response> {
-        let shared = self.oauth.token.get_or_init(|| self.api.tokens.get(&self.oauth.credential));
+        let shared = self.oauth.token.get_or_init(|| self.api.tokens.get(&self.cache_key()));
         let (started, fetches_before) = (self.host.now(), shared.lock().fetches);
         loop {
             let now = self.host.now();
@@ -64,6 +64,11 @@ impl Authorizer<'_> {
         }
     }
 
+    /// The providers of a catalog share a cache, and one credential may meet another token URL in each.
+    fn cache_key(&self) -> Credential {
+        Credential { token_url: self.token_url().ok().map(String::from), ..self.oauth.credential.clone() }
+    }
+
     async fn renew(&self, shared: &SharedToken, secrets: &mut Secrets) {
         let credential = &self.oauth.credential;
         let (refresh, started) =
@@ -92,7 +97,10 @@ impl Authorizer<'_> {
             if credential.refresh_token.is_some() {
                 self.api
                     .tokens
-                    .alias(Credential { refresh_token: Some(token.clone()), ..credential.clone() }, shared);
+                    .alias(Credential { refresh_token: Some(token.clone()), ..self.cache_key() }, shared);
+            }
+            if let Some(reference) = &self.oauth.kept_at {
+                self.host.ask(Step::Store(reference.clone(), token.clone())).await;
             }
             self.host.ask(Step::Rotated(token)).await;
         }

@@ -1,12 +1,14 @@
 //! What the core asks of a host, and what the host answers.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use super::{CallResult, LogEntry};
 use crate::Request;
 
 /// What a [`Machine`](super::Machine) needs next.
-#[derive(Debug, Serialize)]
+#[derive(Serialize)]
 #[serde(tag = "step", content = "with", rename_all = "lowercase")]
 pub enum Step<T> {
     /// Ask the approver, if there is one, and reply with [`Reply::Approval`].
@@ -21,6 +23,10 @@ pub enum Step<T> {
     Log(LogEntry),
     /// Store this new refresh token: the old one may no longer work.
     Rotated(String),
+    /// Find the secret of this reference, and reply with [`Reply::Response`]: with it as the body, or a failure.
+    Secret(String),
+    /// Keep this secret in the vault, under this `keyring:` reference.
+    Store(String, String),
     /// It has ended.
     Done(T),
 }
@@ -48,8 +54,28 @@ impl<T> Step<T> {
             Self::Sleep(seconds) => Step::Sleep(seconds),
             Self::Log(entry) => Step::Log(entry),
             Self::Rotated(token) => Step::Rotated(token),
+            Self::Secret(reference) => Step::Secret(reference),
+            Self::Store(reference, secret) => Step::Store(reference, secret),
             Self::Done(end) => return Err(end),
         })
+    }
+}
+
+/// Leaves out the secrets.
+impl<T: fmt::Debug> fmt::Debug for Step<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (name, shown): (_, &dyn fmt::Debug) = match self {
+            Self::Approve(proposal) => ("Approve", proposal),
+            Self::Send(outgoing) => ("Send", outgoing),
+            Self::Read(url, _) => ("Read", url),
+            Self::Sleep(seconds) => ("Sleep", seconds),
+            Self::Log(entry) => ("Log", entry),
+            Self::Rotated(_) => ("Rotated", &"***"),
+            Self::Secret(reference) => ("Secret", reference),
+            Self::Store(reference, _) => ("Store", reference),
+            Self::Done(end) => ("Done", end),
+        };
+        f.debug_tuple(name).field(shown).finish()
     }
 }
 
@@ -103,8 +129,8 @@ pub struct Response {
     pub failure: Option<(Failure, String)>,
 }
 
-impl std::fmt::Debug for Response {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Debug for Response {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Response({:?}, {} bytes)", self.status, self.body.len())
     }
 }

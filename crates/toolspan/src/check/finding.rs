@@ -43,6 +43,10 @@ pub enum FindingCode {
     DuplicateItem,
     /// A reference that a tool needs leads nowhere.
     BrokenReference,
+    /// An agent's instructions mention a tool that it lacks.
+    UnknownMention,
+    /// An agent's pin matches no argument.
+    OrphanedPin,
 
     /// A reference that no tool needs leads nowhere.
     UnusedBrokenReference,
@@ -70,6 +74,10 @@ pub enum FindingCode {
     IgnoredServer,
     /// A filter's value matches no operation.
     UnmatchedFilter,
+    /// An agent holds a deprecated tool.
+    DeprecatedTool,
+    /// An agent holds a tool that its spec no longer has.
+    MissingTool,
 
     /// A credential seems to be written into the spec.
     CredentialInSpec,

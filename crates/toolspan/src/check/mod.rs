@@ -9,7 +9,7 @@ mod report;
 mod structure;
 
 pub use finding::{Finding, FindingCode, Severity};
-use report::Report;
+pub(crate) use report::Report;
 
 use crate::load::Loader;
 use crate::{Machine, Options, Source, Toolset};
@@ -31,16 +31,24 @@ impl Toolset {
     /// Findings about its specs, and advice on its tools under its options. The gravest come first.
     pub fn check(&self) -> Vec<Finding> {
         let mut report = Report::default();
+        self.check_into(&mut report);
+        report.finish()
+    }
+
+    pub(crate) fn check_into(&self, report: &mut Report) {
         for api in self.distinct_apis() {
             let documents = api.spec.documents();
             self.note_flaws(api);
             let notes = documents.notes();
-            let flawed = structure::check(documents, api.spec.version, &notes, &mut report);
-            loading::report_notes(documents, notes, &flawed, &mut report);
-            credentials::check(documents, &mut report);
+            // What a catalog holds is not the spec as it was written.
+            let flawed = match api.stored {
+                None => structure::check(documents, api.spec.version, &notes, report),
+                Some(_) => Default::default(),
+            };
+            loading::report_notes(documents, notes, &flawed, report);
+            credentials::check(documents, report);
         }
-        loading::report_filters(self, &mut report);
-        advice::give(self, &mut report);
-        report.finish()
+        loading::report_filters(self, report);
+        advice::give(self, report);
     }
 }

@@ -16,10 +16,10 @@ fn most_listed(code: FindingCode) -> usize {
 }
 
 /// What is wrong, and how to put it right.
-pub(super) type Wording = (String, String);
+pub(crate) type Wording = (String, String);
 
 #[derive(Default)]
-pub(super) struct Report {
+pub(crate) struct Report {
     /// For each code, the findings that are listed and the number that are not.
     by_code: BTreeMap<FindingCode, (Vec<Finding>, usize)>,
     secrets: Secrets,

@@ -1,6 +1,6 @@
 //! One document: its text, its tree, and the way from an offset back to a line and column.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 use url::Url;
@@ -46,6 +46,8 @@ pub(crate) struct Document {
     pub url: Option<Url>,
     pub text: Text,
     pub root: Node,
+    /// Set where `root` is put together from pieces of a larger document.
+    whole: Option<Arc<Document>>,
     milestones: OnceLock<Vec<(u32, u32)>>,
     anchors: OnceLock<HashMap<Text, String>>,
 }
@@ -63,7 +65,8 @@ impl Document {
             }
         };
         let (milestones, anchors) = Default::default();
-        let mut document = Self { url, text: Text::from(&*text), root: Node::Null, milestones, anchors };
+        let mut document =
+            Self { url, text: Text::from(&*text), root: Node::Null, whole: None, milestones, anchors };
         if malformed {
             let at = document.position(text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default());
             return Err(
@@ -72,6 +75,12 @@ impl Document {
         }
         document.root = document.parse()?;
         Ok(document)
+    }
+
+    /// A spec that a catalog holds. `url` is where that spec came from, while places are those in the catalog.
+    pub fn within(whole: Arc<Self>, root: Node, url: Option<Url>) -> Self {
+        let (milestones, anchors) = Default::default();
+        Self { url, text: whole.text.clone(), root, whole: Some(whole), milestones, anchors }
     }
 
     fn parse(&self) -> Result<Node> {
@@ -133,6 +142,9 @@ impl Document {
 
     /// The line, column and pointer of what stands at `offset`.
     pub fn locate(&self, offset: u32) -> Location {
+        if let Some(whole) = &self.whole {
+            return whole.locate(offset);
+        }
         // Keys and strings are sliced without their quotes, but an editor should point at the quote.
         let quoted =
             matches!(self.text.as_bytes().get((offset as usize).wrapping_sub(1)), Some(b'"' | b'\''));
@@ -208,6 +220,9 @@ fn levels_to_read(section: &str) -> usize {
     match section {
         "paths" => 3,
         "components" => 2,
+        // Those of a catalog: down to each tool's operation, and to each provider's shared schemas.
+        "tools" => 2,
+        "providers" => 5,
         _ => 1,
     }
 }

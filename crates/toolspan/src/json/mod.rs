@@ -87,6 +87,26 @@ impl Node {
         if let Node::Object(entries) = self.read() { Some(entries) } else { None }
     }
 
+    /// Whether it is an array or an object, which this tells without reading it.
+    pub fn is_container(&self) -> bool {
+        matches!(self, Node::Array(_) | Node::Object(_) | Node::Unread(_))
+    }
+
+    /// Gives `sink` enough to tell this node from any other, and leaves unread what is unread.
+    pub fn feed(&self, sink: &mut dyn FnMut(&str)) {
+        match self {
+            Node::Unread(unread) => sink(&unread.text),
+            Node::Object(entries) => {
+                for (key, value) in entries.iter() {
+                    sink(key);
+                    value.feed(sink);
+                }
+                sink("}");
+            }
+            other => sink(&other.to_json()),
+        }
+    }
+
     /// An array's items; none for anything else.
     pub fn items(&self) -> &[Node] {
         self.as_array().unwrap_or_default()

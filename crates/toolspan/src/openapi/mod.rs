@@ -12,9 +12,10 @@ mod write;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+pub(crate) use parameters::is_header_parameter;
 use parking_lot::Mutex;
 pub(crate) use version::Version;
-pub(crate) use write::write_body;
+pub(crate) use write::{write_body, write_parameter};
 
 use crate::document::{Bookmark, Documents, Spot};
 use crate::json::Text;

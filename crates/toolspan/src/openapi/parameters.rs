@@ -93,12 +93,8 @@ impl Spec {
         else {
             return skip("its `in` is not path, query, header, cookie or querystring");
         };
-        if location == In::Header {
-            if RESERVED_HEADERS.iter().any(|reserved| reserved.eq_ignore_ascii_case(&name)) {
-                return None;
-            } else if http::HeaderName::from_bytes(name.as_bytes()).is_err() {
-                return skip("its name cannot be a header's");
-            }
+        if location == In::Header && !is_header_parameter(&name) {
+            return if is_reserved(&name) { None } else { skip("its name cannot be a header's") };
         }
         let content =
             spot.entries_of("content").next().map(|(media_type, media)| self.media(media_type, media));
@@ -181,6 +177,15 @@ impl Spec {
             is_used
         });
     }
+}
+
+/// Whether a parameter of this name can be sent as a header.
+pub(crate) fn is_header_parameter(name: &str) -> bool {
+    !is_reserved(name) && http::HeaderName::from_bytes(name.as_bytes()).is_ok()
+}
+
+fn is_reserved(header: &str) -> bool {
+    RESERVED_HEADERS.iter().any(|reserved| reserved.eq_ignore_ascii_case(header))
 }
 
 /// The style of a parameter or of a form's field. One that its location cannot take gives way to the usual one.

@@ -18,6 +18,12 @@ impl Version {
         let refuse = |spot: Spot<'_>, message: String| {
             Error::new(ErrorKind::NotOpenapi, message).at(documents.locate(spot.place))
         };
+        if root.get(crate::catalog::MARKER).is_some() {
+            return Err(Error::new(
+                ErrorKind::CatalogAsSpec,
+                "This is a toolspan catalog, not a spec; open it with `Catalog`, from a local file",
+            ));
+        }
         let Some(field) = root.get("openapi").or(root.get("swagger")).or(root.get("swaggerVersion")) else {
             return Err(refuse(
                 root,

@@ -64,7 +64,8 @@ impl Spec {
 
     pub fn write_operation(&self, writer: &mut Writer<'_>, operation: &Operation, source: &Source) -> Node {
         let inputs = self.inputs(operation, source);
-        let parameters: Node = inputs.parameters.iter().map(|p| write_parameter(writer, p)).collect();
+        let parameters: Node =
+            inputs.parameters.iter().map(|p| write_parameter(p, schema(writer, p.schema))).collect();
         let offering = |media_type: Text| {
             let content = Node::object([(media_type.as_str(), Some(Node::object([])))]);
             Node::object([("200", Some(Node::object([("content", Some(content))])))])
@@ -92,8 +93,7 @@ fn schema(writer: &mut Writer<'_>, id: SchemaId) -> Option<Node> {
     (id != SchemaId::ANY).then(|| writer.schema(id))
 }
 
-fn write_parameter(writer: &mut Writer<'_>, parameter: &Parameter) -> Node {
-    let schema = schema(writer, parameter.schema);
+pub(crate) fn write_parameter(parameter: &Parameter, schema: Option<Node>) -> Node {
     let value = match &parameter.content {
         Some(format) => ("content", Some(content(&parameter.stated_type, format, schema))),
         None => ("schema", schema),

@@ -12,7 +12,7 @@ pub use auth::{Auth, ClientAuth, Credential, CredentialType, Grant};
 pub use env::{EnvConfig, from_env};
 pub use language::Language;
 pub(crate) use read::read;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 /// Declares a struct that has the filters among its fields.
@@ -46,7 +46,7 @@ macro_rules! with_filters {
 
 with_filters! {
     /// Which operations become tools. A tool must pass every filter that is given.
-    #[derive(Debug)]
+    #[derive(Debug, Serialize)]
     pub struct Filters {}
 }
 
@@ -168,8 +168,9 @@ macro_rules! either {
         $(#[$a_meta:meta])* $a:ident($a_type:ty), $(#[$b_meta:meta])* $b:ident($b_type:ty),
     }) => {
         $(#[$meta])*
-        #[derive(Clone, Debug)]
-        #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema), schemars(untagged))]
+        #[derive(Clone, Debug, Serialize)]
+        #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+        #[serde(untagged)]
         pub enum $name {
             $(#[$a_meta])* $a($a_type),
             $(#[$b_meta])* $b($b_type),
@@ -224,7 +225,7 @@ either! {
 }
 
 /// Which calls wait for approval.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum ApprovalRule {
@@ -237,7 +238,7 @@ pub enum ApprovalRule {
 }
 
 /// How much of each operation the model is shown.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Detail {
@@ -249,7 +250,7 @@ pub enum Detail {
 }
 
 /// How pages are followed, and how far. What is left out is inferred.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Paging {
@@ -270,7 +271,7 @@ pub struct Paging {
 }
 
 /// How an API names its next page.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum PagingStyle {

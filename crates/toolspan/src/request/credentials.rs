@@ -52,6 +52,8 @@ pub(crate) struct OAuth {
     pub is_per_call: bool,
     /// Holding its token here keeps the toolset's own from being evicted from the cache.
     pub token: OnceLock<SharedToken>,
+    /// Where the vault has its refresh token.
+    pub kept_at: Option<String>,
 }
 
 pub(crate) fn basic(username: &str, password: &str) -> String {
@@ -232,8 +234,14 @@ impl Credentials {
             self.secrets.add(secret);
         }
         let scheme = scheme.map(str::to_owned);
-        self.oauth =
-            Some(Arc::new(OAuth { credential, grant, scheme, is_per_call: false, token: OnceLock::new() }));
+        self.oauth = Some(Arc::new(OAuth {
+            credential,
+            grant,
+            scheme,
+            is_per_call: false,
+            token: OnceLock::new(),
+            kept_at: None,
+        }));
         Ok(())
     }
 }

@@ -7,7 +7,8 @@ use serde_json::Value;
 use url::Url;
 
 use super::secrets::{MASK, names_a_secret};
-use super::{Credentials, OAuth, Request, Secrets, body, encode, headers, target, values};
+use super::values::Context;
+use super::{Credentials, OAuth, Request, Resolved, Secrets, body, encode, headers, target, values};
 use crate::model::ArgumentLocation as In;
 use crate::options::CallOptions;
 use crate::tool::Signature;
@@ -52,6 +53,7 @@ impl Draft {
         signature: &Signature,
         values: &Value,
         configured: &[(String, String)],
+        context: &Context,
     ) -> Result<Self> {
         target::check_required_lists(signature, values)?;
         let url = target::url(tool, signature, values)?;
@@ -70,7 +72,11 @@ impl Draft {
             }
             bytes.into()
         });
-        Ok(Self { method: tool.method().to_owned(), url, headers, body })
+        let mut draft = Self { method: tool.method().to_owned(), url, headers, body };
+        if let Some(templates) = &tool.api.templates {
+            templates.write_body(&mut draft, templates.scope(signature, values, context)?)?;
+        }
+        Ok(draft)
     }
 
     pub fn reveal(&self, attachments: &[Attachment]) -> Request {
@@ -122,7 +128,11 @@ pub(crate) struct Prepared {
     pub draft: Draft,
     /// The `headers` option with the context filled in, less those that hold a secret.
     pub configured: Vec<(String, String)>,
+    /// Kept only for a hand-written tool, whose template reads it again for each page.
+    pub context: Context,
     pub attachments: Vec<Attachment>,
+    /// Where those of the API's own credential start, unless the call has brought another.
+    own_from: Option<usize>,
     pub oauth: Option<Arc<OAuth>>,
     pub secrets: Secrets,
 }
@@ -140,17 +150,47 @@ impl Prepared {
             Some(auth) => Arc::new(Credentials::of_call(auth, api, toolset)?),
             None => api.credentials.clone(),
         };
-        let (configured, mut attachments) = headers::configured(&api.options.headers, &options.context)?;
         let mut secrets = credentials.secrets.clone();
-        attachments.iter().for_each(|attachment| secrets.add_header(&attachment.secret));
         let in_server = tool.route().server.iter().flat_map(Url::query_pairs);
         in_server.filter(|(name, _)| names_a_secret(name)).for_each(|(_, value)| secrets.add(&value));
+        let values = values::check(tool, signature, arguments, &options.context);
+        let scope = match (&api.templates, &values) {
+            (Some(templates), Ok(values)) => Some(templates.scope(signature, values, &options.context)?),
+            (Some(_), Err(error)) => return Err(secrets.scrub_error(error.clone())),
+            (None, _) => None,
+        };
+        let (configured, mut attachments) =
+            headers::configured(&api.options.headers, scope.as_ref().unwrap_or(&options.context))?;
+        attachments.iter().for_each(|attachment| secrets.add_header(&attachment.secret));
+        let values = values.map_err(|error| secrets.scrub_error(error))?;
+        let context = scope.map(|_| options.context.clone()).unwrap_or_default();
+        let draft = Draft::build(tool, signature, &values, &configured, &context)?;
+        let own_from = options.auth.is_none().then_some(attachments.len());
         attachments.extend(credentials.place(&signature.inputs.security, &api.spec.schemes));
-        let values = values::check(tool, signature, arguments, &options.context)
-            .map_err(|error| secrets.scrub_error(error))?;
-        let draft = Draft::build(tool, signature, &values, &configured)?;
         let oauth = credentials.oauth_for(&signature.inputs.security);
-        Ok(Self { values, draft, configured, attachments, oauth, secrets })
+        Ok(Self { values, draft, configured, context, attachments, own_from, oauth, secrets })
+    }
+
+    /// Puts a catalog's secrets in the place of their references.
+    pub fn unlock(&mut self, tool: &Tool, signature: &Signature, resolved: &Resolved) -> Result<()> {
+        let Some(stored) = &tool.api.stored else { return Ok(()) };
+        // A call with its own `auth` needs the catalog's only to keep it out of the result.
+        let credentials = stored.credentials(resolved);
+        credentials.iter().for_each(|credentials| self.secrets.extend(&credentials.secrets));
+        if let Some(at) = self.own_from.filter(|_| !stored.auth.is_null()) {
+            let (credentials, security) = (credentials?, &signature.inputs.security);
+            self.attachments.splice(at.., credentials.place(security, &tool.api.spec.schemes));
+            self.oauth = credentials.oauth_for(security);
+        }
+        for header in stored.headers(resolved)? {
+            let stands_in = |other: &Attachment| {
+                other.secret == stored.headers[&header.name] && other.name == header.name
+            };
+            self.secrets.add_header(&header.secret);
+            self.attachments.retain(|other| !stands_in(other));
+            self.attachments.insert(0, header);
+        }
+        Ok(())
     }
 
     pub fn masked(&self) -> Request {

@@ -38,7 +38,7 @@ pub(crate) fn check_configured_headers(headers: &BTreeMap<String, String>) -> Re
     })
 }
 
-fn check_configured_value(name: &str, value: &str) -> Result<()> {
+pub(super) fn check_configured_value(name: &str, value: &str) -> Result<()> {
     if is_sendable(value) { Ok(()) } else { Err(Error::option(format!("The header `{name}` {CONTROL}"))) }
 }
 

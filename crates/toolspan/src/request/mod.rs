@@ -10,9 +10,12 @@ mod origins;
 mod placement;
 mod secrets;
 mod server;
+mod stored;
 mod style;
 mod target;
+mod template;
 mod values;
+mod written;
 
 use std::fmt;
 use std::sync::Arc;
@@ -21,11 +24,15 @@ pub(crate) use credentials::{Credentials, OAuth, basic};
 pub(crate) use draft::{Attachment, Draft, Prepared};
 pub(crate) use headers::{check_configured_headers, fixed_headers};
 pub(crate) use origins::{Origins, take_login};
-pub(crate) use secrets::Secrets;
+pub(crate) use secrets::{Secrets, names_a_secret};
 use serde::Serialize;
 pub(crate) use server::{check_server_options, note_ignored_server, server_url};
+pub use stored::{Resolved, is_secret_reference, trim_secret};
+pub(crate) use stored::{Stored, VAULT};
 pub(crate) use style::encode;
+pub(crate) use template::{Template, tags};
 pub(crate) use values::check as check_arguments;
+pub(crate) use written::Templates;
 
 use crate::options::CallOptions;
 use crate::{Result, Toolset};
@@ -64,8 +71,26 @@ impl Toolset {
     /// The request that a call would send, from `arguments` as JSON text. Nothing is sent, so an OAuth 2
     /// credential has no token to put in it.
     pub fn request(&self, name: &str, arguments: &str, options: &CallOptions) -> Result<BuiltRequest> {
+        self.request_with(name, arguments, options, &Resolved::default())
+    }
+
+    /// The references whose secrets [`Toolset::request_with`] needs. Only a catalog's tools have any.
+    pub fn references(&self, name: &str, arguments: &str) -> Vec<String> {
+        let operation = self.resolve(name, arguments).and_then(|resolved| resolved.into_operation(name));
+        operation.ok().and_then(|(tool, _)| Some(tool.api.stored.as_ref()?.references())).unwrap_or_default()
+    }
+
+    /// [`Toolset::request`], for a tool of a catalog.
+    pub fn request_with(
+        &self,
+        name: &str,
+        arguments: &str,
+        options: &CallOptions,
+        secrets: &Resolved,
+    ) -> Result<BuiltRequest> {
         let (tool, arguments) = self.resolve(name, arguments)?.into_operation(name)?;
-        let prepared = Prepared::new(self, &tool, tool.signature(), &arguments, options)?;
+        let mut prepared = Prepared::new(self, &tool, tool.signature(), &arguments, options)?;
+        prepared.unlock(&tool, tool.signature(), secrets)?;
         Ok(BuiltRequest { request: prepared.draft.reveal(&prepared.attachments), masked: prepared.masked() })
     }
 }

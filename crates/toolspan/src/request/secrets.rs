@@ -21,7 +21,7 @@ const DISTINCTIVE: usize = 8;
 const LONGEST_ESCAPE: usize = 7;
 
 /// Whether a configured header, or a pair in the server's query, is treated as a credential.
-pub(super) fn names_a_secret(name: &str) -> bool {
+pub(crate) fn names_a_secret(name: &str) -> bool {
     const WORDS: [&str; 9] =
         ["auth", "cookie", "key", "token", "secret", "passw", "session", "signature", "credential"];
     let lower = name.to_ascii_lowercase();

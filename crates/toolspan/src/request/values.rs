@@ -17,11 +17,7 @@ const LISTED_PROBLEMS: usize = 30;
 pub(crate) type Context = BTreeMap<String, Value>;
 
 pub(crate) fn check(tool: &Tool, signature: &Signature, arguments: &str, context: &Context) -> Result<Value> {
-    let mut pending = signature
-        .presets
-        .iter()
-        .map(|preset| Ok((preset, preset_value(preset, context)?)))
-        .collect::<Result<Vec<_>>>()?;
+    let mut pending = presets(signature, context).collect::<Result<Vec<_>>>()?;
     let (mut values, mut complaints) = bind(signature, parse(arguments)?);
     for round in 1.. {
         pending.retain(|(preset, value)| !place(&mut values, &preset.path, value));
@@ -46,7 +42,7 @@ pub(crate) fn check(tool: &Tool, signature: &Signature, arguments: &str, context
             errors.iter().filter_map(|error| schema::repairs(error, &values)).flatten().collect();
         if repairs.is_empty() || round == ROUNDS {
             for problem in errors.iter().flat_map(schema::problems).take(LISTED_PROBLEMS + 1) {
-                complaints.push(describe(tool, signature, problem)?);
+                complaints.push(describe(tool, signature, context, problem)?);
             }
             break;
         }
@@ -138,11 +134,20 @@ fn settle_flat_body(signature: &Signature, values: &mut Value) {
     }
 }
 
-fn preset_value<'a>(preset: &'a Preset, context: &'a Context) -> Result<&'a Value> {
-    match &preset.value {
-        Fixed::Value(value) => Ok(value),
-        Fixed::Context(key) => context_value(context, key, &format!("the argument `{}`", preset.key)),
-    }
+/// Those that apply in this call, with their values.
+fn presets<'a>(
+    signature: &'a Signature,
+    context: &'a Context,
+) -> impl Iterator<Item = Result<(&'a Preset, &'a Value)>> {
+    signature.presets.iter().filter_map(|preset| {
+        let read = |key| context_value(context, key, &format!("the argument `{}`", preset.key));
+        let value = match &preset.value {
+            Fixed::Value(value) => Ok(value),
+            Fixed::Context(key) => read(key),
+            Fixed::Preferred(key) => Ok(read(key).ok()?),
+        };
+        Some(value.map(|value| (preset, value)))
+    })
 }
 
 /// What is null or empty counts as missing: left out, a user's id would widen a call to everyone's data.
@@ -164,7 +169,7 @@ pub(super) fn context_value<'a>(context: &'a Context, key: &str, reader: &str) -
     ))
 }
 
-fn is_empty(value: &Value) -> bool {
+pub(super) fn is_empty(value: &Value) -> bool {
     match value {
         Value::String(text) => text.is_empty(),
         Value::Array(items) => items.iter().all(Value::is_null),
@@ -207,10 +212,13 @@ fn shown_path(signature: &Signature, path: &[String]) -> String {
 fn describe(
     tool: &Tool,
     signature: &Signature,
+    context: &Context,
     Problem { pointer, message, found, unknown }: Problem,
 ) -> Result<String> {
     let path: Vec<String> = pointer::segments(&pointer).map(String::from).collect();
-    if let Some(preset) = signature.presets.iter().find(|preset| path.starts_with(&preset.path)) {
+    if let Some((preset, _)) =
+        presets(signature, context).flatten().find(|(preset, _)| path.starts_with(&preset.path))
+    {
         return Err(Error::option(format!(
             "The value fixed for `{}` does not fit `{}`: it {message}",
             preset.key,

@@ -9,7 +9,7 @@ use crate::call::TokenCache;
 use crate::document::Documents;
 use crate::openapi::Spec;
 use crate::options::Options;
-use crate::request::{Credentials, Origins, check_configured_headers};
+use crate::request::{Credentials, Origins, Stored, Templates, check_configured_headers};
 use crate::{Error, Result, Toolset};
 
 const DEFAULT_TIMEOUT: f64 = 30.0;
@@ -68,11 +68,15 @@ impl Settings {
 pub(crate) struct Api {
     pub spec: Spec,
     pub settings: Settings,
-    pub tokens: TokenCache,
+    pub tokens: Arc<TokenCache>,
     /// Set for the three on-demand tools.
     pub stands_for: Option<Toolset>,
-    /// Shared by the parts of one provider of a catalog.
-    pub provider: Option<Arc<str>>,
+    /// Set where it is from a catalog.
+    pub stored: Option<Stored>,
+    /// Set where it is a hand-written tool's.
+    pub templates: Option<Templates>,
+    /// Stands for what a catalog has made it from.
+    pub stamp: u64,
     /// What the API is for, said before each tool's description.
     pub lead: Option<String>,
 }
@@ -81,18 +85,13 @@ impl Api {
     pub fn new(documents: Documents, settings: Settings) -> Result<Self> {
         let spec = Spec::new(documents)?;
         settings.credentials.check_scheme_names(&spec.schemes)?;
-        Ok(Self {
-            spec,
-            settings,
-            tokens: TokenCache::default(),
-            stands_for: None,
-            provider: None,
-            lead: None,
-        })
+        let (tokens, stands_for, stored, templates, stamp, lead) = Default::default();
+        Ok(Self { spec, settings, tokens, stands_for, stored, templates, stamp, lead })
     }
 
+    /// Only the parts of one catalog share their tokens.
     pub fn is_same_provider(&self, other: &Self) -> bool {
-        self.provider.as_ref().zip(other.provider.as_ref()).is_some_and(|(a, b)| Arc::ptr_eq(a, b))
+        Arc::ptr_eq(&self.tokens, &other.tokens) && self.options.label == other.options.label
     }
 
     /// Where the spec came from.

@@ -53,6 +53,17 @@ impl Slot {
         }
     }
 
+    /// Where it goes, such as `query:limit` or `body`. Unlike its name, this does not depend on other arguments.
+    pub fn place(&self) -> String {
+        match &self.key {
+            Some(key) if self.location == ArgumentLocation::Header => {
+                format!("header:{}", key.to_ascii_lowercase())
+            }
+            Some(key) => format!("{}:{key}", self.location.as_str()),
+            None => BODY.to_owned(),
+        }
+    }
+
     pub fn to_argument(&self) -> Argument {
         let key = self.key.as_deref().map(str::to_owned);
         Argument { name: self.name.to_string(), location: self.location, key, required: self.required }

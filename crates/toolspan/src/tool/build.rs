@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::arguments::{self, BodyShape};
 use super::names::{self, Taken};
 use super::pins::{Fixed, Pin};
 use super::{Api, Own, RenameRule, Tool, filter};
@@ -19,27 +18,15 @@ pub(super) fn tools(api: &Arc<Api>) -> Result<Vec<Arc<Tool>>> {
     let rule = options.names.as_deref().map(RenameRule::parse).transpose().map_err(bad_rule)?;
     let mut tools = Vec::new();
     for (operation, source) in api.spec.operations()? {
-        let id = names::id(&operation);
-        let name =
-            wanted_name(&operation, &id, rule.as_ref(), options.prefix.as_deref()).map_err(bad_rule)?;
-        let (own, description, signature, shown, route) = Default::default();
-        tools.push(Tool {
-            api: api.clone(),
-            operation,
-            source,
-            id,
-            name,
-            own,
-            description,
-            signature,
-            shown,
-            route,
-        });
+        let mut tool = Tool::new(api.clone(), operation, source, Text::default(), None);
+        tool.name = wanted_name(&tool.operation, &tool.id, rule.as_ref(), options.prefix.as_deref())
+            .map_err(bad_rule)?;
+        tools.push(tool);
     }
     number_repeats(&mut tools);
     attach_own_options(api, &mut tools)?;
     request::check_server_options(api, tools.iter().map(|tool| &tool.operation))?;
-    check_keep_slashes(api, &tools)?;
+    check_keep_slashes(api, tools.iter())?;
     Ok(tools.into_iter().map(Arc::new).collect())
 }
 
@@ -113,8 +100,7 @@ fn attach_own_options(api: &Api, tools: &mut [Tool]) -> Result<()> {
             }
             tool.name = name.as_str().into();
         }
-        let pins = Pin::list(&options.pins, &options.from_context, true, api.options.language)?;
-        tool.own = Some(Box::new(Own { options: options.clone(), pins }));
+        tool.own = Some(Own::new(options.clone(), api.options.language)?.into());
     }
     let mut taken = Taken::default();
     match tools.iter().find(|tool| !taken.claim(&tool.name)) {
@@ -126,10 +112,10 @@ fn attach_own_options(api: &Api, tools: &mut [Tool]) -> Result<()> {
     }
 }
 
-fn check_keep_slashes(api: &Api, tools: &[Tool]) -> Result<()> {
+pub(crate) fn check_keep_slashes<'a>(api: &Api, tools: impl Iterator<Item = &'a Tool> + Clone) -> Result<()> {
     let placeholders = || {
         tools
-            .iter()
+            .clone()
             .flat_map(|tool| template_parts(tool.path()))
             .filter_map(|(_, name)| Some(name?.trim_matches(['+', '*'])))
     };
@@ -145,32 +131,24 @@ fn check_keep_slashes(api: &Api, tools: &[Tool]) -> Result<()> {
 }
 
 /// A pin that matches nothing is most likely a typing slip, which would leave the argument to the model.
-pub(super) fn check_pins(api: &Api, tools: &[Arc<Tool>]) -> Result<()> {
-    let shared = api.pins.iter().map(|pin| (pin, tools));
+pub(crate) fn check_pins(shared: &[Pin], tools: &[Arc<Tool>]) -> Result<()> {
+    let shared = shared.iter().map(|pin| (pin, tools));
     let own = tools
         .chunks(1)
         .flat_map(|tool| tool[0].own.iter().flat_map(|own| &own.pins).map(move |pin| (pin, tool)));
-    let slots = |tool: &Tool| {
-        let inputs = &tool.signature().inputs;
-        arguments::slots(inputs, BodyShape::of(inputs.body.as_ref(), &api.spec.schemas), &api.spec.schemas)
-    };
     for (pin, tools) in shared.chain(own) {
         let matches = |tool: &Arc<Tool>| {
-            slots(tool)
-                .iter_mut()
-                .any(|slot| pin.claim(slot, &tool.signature().inputs, &api.spec.schemas).is_some())
+            let claims =
+                |slot: &mut _| pin.claim(slot, &tool.signature().inputs, &tool.api.spec.schemas).is_some();
+            tool.every_slot().iter_mut().any(claims)
         };
         if !tools.iter().any(matches) {
-            let option = api.options.language.spell(if matches!(pin.value, Fixed::Value(_)) {
-                "pins"
-            } else {
-                "from_context"
-            });
+            let language = tools.first().map(|tool| tool.api.options.language).unwrap_or_default();
+            let option =
+                language.spell(if matches!(pin.value, Fixed::Value(_)) { "pins" } else { "from_context" });
             let of = if pin.is_own { format!("`{}`", tools[0].name) } else { "any tool".to_owned() };
-            let near = suggest::did_you_mean(
-                &pin.key,
-                tools.iter().flat_map(|tool| slots(tool)).map(|slot| slot.name),
-            );
+            let names = tools.iter().flat_map(|tool| tool.every_slot()).map(|slot| slot.name);
+            let near = suggest::did_you_mean(&pin.key, names);
             return Err(Error::option(format!(
                 "`{}` in `{option}` matches no argument of {of}{near}",
                 pin.key

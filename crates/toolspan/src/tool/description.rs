@@ -8,7 +8,7 @@ use crate::prose::{self, LONGEST};
 const LONGEST_COMPACT: usize = 160;
 const DEPRECATED: &str = "Deprecated.";
 
-pub(super) fn describe(operation: &Operation, detail: Detail) -> String {
+pub(crate) fn describe(operation: &Operation, detail: Detail) -> String {
     // An id that was written for people says more than the name that is left of it.
     let label =
         operation.id.as_deref().filter(|id| id.contains(' ') || names::loses_letters(id)).unwrap_or_default();

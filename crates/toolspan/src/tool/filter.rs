@@ -126,7 +126,7 @@ impl OperationIndex {
 }
 
 /// "METHOD /path" in its usual spelling.
-pub(super) fn route(key: &str) -> Option<String> {
+pub(crate) fn route(key: &str) -> Option<String> {
     let (method, path) = key.trim().split_once(' ')?;
     Some(format!("{} {}", method.to_ascii_uppercase(), path.trim_start()))
 }

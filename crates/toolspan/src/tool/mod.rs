@@ -13,15 +13,20 @@ mod rename;
 mod signature;
 mod toolset;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use api::{Api, Settings};
 pub use arguments::Argument;
 pub(crate) use arguments::{BODY, BodyShape, Slot, Target};
+pub(crate) use build::{check_keep_slashes, check_pins};
 pub use definition::Dialect;
+pub(crate) use description::describe;
 pub(crate) use effect::Effect;
-pub(crate) use pins::{Fixed, Preset};
+pub(crate) use filter::route;
+pub(crate) use names::{Taken, is_tool_name, tool_name};
+pub(crate) use pins::{Fixed, Pin, Preset};
 pub(crate) use rename::RenameRule;
 use serde::ser::{Serialize, SerializeMap};
 pub(crate) use signature::Signature;
@@ -31,7 +36,7 @@ use url::Url;
 use crate::json::Text;
 use crate::model::Operation;
 use crate::openapi::Source;
-use crate::options::{Approval, ApprovalRule, ToolOptions};
+use crate::options::{Approval, ApprovalRule, Language, ToolOptions};
 use crate::{Result, prose, request};
 
 /// One operation, ready to be shown to a model and called. Each part is worked out when it is first wanted.
@@ -48,10 +53,21 @@ pub struct Tool {
     route: OnceLock<Box<Route>>,
 }
 
-/// What the `tools` option says about one tool.
-struct Own {
-    options: ToolOptions,
-    pins: Vec<pins::Pin>,
+/// What the `tools` option, or a catalog, says about one tool.
+pub(crate) struct Own {
+    pub options: ToolOptions,
+    pub pins: Vec<Pin>,
+    /// Of its arguments, by their places.
+    pub descriptions: BTreeMap<String, String>,
+    /// Stands for what a catalog has made it from.
+    pub stamp: u64,
+}
+
+impl Own {
+    pub fn new(options: ToolOptions, language: Language) -> Result<Self> {
+        let pins = Pin::list(&options.pins, &options.from_context, true, language)?;
+        Ok(Self { options, pins, descriptions: BTreeMap::new(), stamp: 0 })
+    }
 }
 
 /// What only a call needs.
@@ -63,6 +79,18 @@ pub(crate) struct Route {
 }
 
 impl Tool {
+    pub(crate) fn new(
+        api: Arc<Api>,
+        operation: Operation,
+        source: Source,
+        name: Text,
+        own: Option<Own>,
+    ) -> Self {
+        let (id, own) = (names::id(&operation), own.map(Box::new));
+        let (description, signature, shown, route) = Default::default();
+        Self { api, operation, source, id, name, own, description, signature, shown, route }
+    }
+
     /// What the model calls it.
     pub fn name(&self) -> &str {
         &self.name
@@ -130,6 +158,20 @@ impl Tool {
 
     pub(crate) fn options(&self) -> Option<&ToolOptions> {
         self.own.as_ref().map(|own| &own.options)
+    }
+
+    pub(crate) fn stamp(&self) -> Option<u64> {
+        self.own.as_ref().map(|own| own.stamp)
+    }
+
+    /// Every input as an argument, the hidden ones too.
+    pub(crate) fn every_slot(&self) -> Vec<Slot> {
+        let Signature { inputs, shape, .. } = self.signature();
+        arguments::slots(inputs, *shape, &self.api.spec.schemas)
+    }
+
+    pub(crate) fn is_read_only(&self, slot: &Slot) -> bool {
+        matches!(slot.target, Target::Member { .. }) && self.api.spec.schemas.get(slot.schema).read_only
     }
 
     pub(crate) fn effect(&self) -> Effect {

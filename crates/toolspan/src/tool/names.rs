@@ -23,7 +23,7 @@ fn is_tool_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'
 }
 
-pub(super) fn is_tool_name(name: &str) -> bool {
+pub(crate) fn is_tool_name(name: &str) -> bool {
     name.len() <= LONGEST
         && name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && name.bytes().all(is_tool_byte)
@@ -34,7 +34,7 @@ pub(super) fn is_argument_name(name: &str) -> bool {
 }
 
 /// `name` with each run of illegal characters as one `_`, cut at a word.
-pub(super) fn tool_name(name: &str) -> Cow<'_, str> {
+pub(crate) fn tool_name(name: &str) -> Cow<'_, str> {
     if is_tool_name(name) {
         return name.into();
     }
@@ -86,9 +86,13 @@ pub(super) fn suffixed(name: &str, suffix: &str) -> Text {
 
 /// The names given out so far, each with the last number that a repeat of it got.
 #[derive(Default)]
-pub(super) struct Taken(HashMap<Text, usize>);
+pub(crate) struct Taken(HashMap<Text, usize>);
 
 impl Taken {
+    pub fn has(&self, name: &Text) -> bool {
+        self.0.contains_key(name)
+    }
+
     pub fn claim(&mut self, name: &Text) -> bool {
         let before = self.0.len();
         self.0.entry(name.clone()).or_insert(1);

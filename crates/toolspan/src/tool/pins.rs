@@ -20,6 +20,8 @@ pub(crate) enum Fixed {
     Value(Value),
     /// A key of the call's context.
     Context(String),
+    /// A key of the context that wins over the argument, if it is there. The argument stays visible.
+    Preferred(String),
 }
 
 #[derive(Clone, Debug)]

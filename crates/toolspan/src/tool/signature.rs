@@ -19,11 +19,12 @@ pub(crate) struct Signature {
 
 impl Signature {
     pub(super) fn new<'a>(
-        api: &Api,
+        api: &'a Api,
         mut inputs: Inputs,
         pins: impl Iterator<Item = &'a Pin> + Clone,
     ) -> Self {
         let schemas = &api.spec.schemas;
+        let pins = api.templates.iter().flat_map(|templates| &templates.pins).chain(pins);
         drop_shadowed_members(&mut inputs.parameters, schemas);
         let shape = BodyShape::of(inputs.body.as_ref(), schemas);
         let mut slots = arguments::slots(&inputs, shape, schemas);
@@ -37,7 +38,7 @@ impl Signature {
                     pin.claim(&mut Slot { schema: whole_schema, ..slot.clone() }, &inputs, schemas)
                 });
                 let Some(inner) = inner else { continue };
-                is_pinned |= inner.is_empty();
+                is_pinned |= inner.is_empty() && !matches!(pin.value, Fixed::Preferred(_));
                 let path: Vec<String> = slot.path().into_iter().chain(inner).collect();
                 presets.retain(|earlier| earlier.path != path);
                 presets.push(Preset { key: pin.key.clone(), path, value: pin.value.clone() });

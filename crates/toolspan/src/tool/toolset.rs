@@ -45,8 +45,12 @@ impl Toolset {
         let api = Arc::new(api);
         let all = Self { apis: vec![api.clone()], tools: build::tools(&api)?, ..Self::default() };
         let kept = all.select(&api.options.filters())?;
-        build::check_pins(&api, &kept.tools)?;
+        build::check_pins(&api.pins, &kept.tools)?;
         Ok(kept)
+    }
+
+    pub(crate) fn of_parts(apis: Vec<Arc<Api>>, tools: Vec<Arc<Tool>>) -> Self {
+        Self { apis, tools, ..Self::default() }
     }
 
     /// Several APIs as one toolset. Each tool keeps its own server, credential and options.
@@ -91,13 +95,17 @@ impl Toolset {
 
     /// The tool of this name. The error suggests near names.
     pub fn get(&self, name: &str) -> Result<&Arc<Tool>> {
-        self.index().get(name).map(|at| &self.tools[*at]).ok_or_else(|| {
+        self.find(name).ok_or_else(|| {
             let near = suggest::did_you_mean(name, self.tools.iter().map(|tool| tool.name()));
             Error::new(
                 ErrorKind::UnknownTool,
                 format!("There is no tool named `{}`{near}", crate::prose::shorten(name, 100)),
             )
         })
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<&Arc<Tool>> {
+        self.index().get(name).map(|at| &self.tools[*at])
     }
 
     /// Which of the loaded toolsets that were combined into this one has the tool, counted from 0. A host keeps

@@ -185,6 +185,7 @@ impl Scenario {
                 }
                 Step::Log(entry) => log.push(entry),
                 Step::Rotated(token) => rotated.push(token),
+                step @ (Step::Secret(_) | Step::Store(..)) => panic!("a spec's tool asked for {step:?}"),
                 Step::Read(url, _) => panic!("a call read {url}"),
                 Step::Done(result) => return Run { result, sent, sleeps, log, rotated, proposals },
             }

@@ -1,6 +1,7 @@
 //! Real specs: no operation is lost, every definition passes its dialect's rules, and arguments made from each
 //! tool's schema build a request.
 
+mod copies;
 #[cfg(feature = "openapiv3")]
 mod differential;
 mod generate;
@@ -13,9 +14,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use copies::{differences, imported};
 use serde_json::{Value, json};
 use support::{found, load_with, repository};
-use toolspan::{Auth, CallOptions, Tool, Toolset};
+use toolspan::{CallOptions, Options, Tool, Toolset};
 use url::Url;
 
 const BASE_URL: &str = "https://api.test";
@@ -126,30 +128,18 @@ fn examine(path: &Path, operations: usize) -> Report {
         report.faults.insert(format!("{} tools for {operations} operations", report.operations));
     }
     report.faults.extend(rules::breaches(&tools));
-    let options = || toolspan::Options { base_url: Some(BASE_URL.into()), ..Default::default() };
-    let rewritten = Toolset::parse(tools.to_spec().unwrap().as_str(), options()).unwrap();
-    report.faults.extend(differences(&tools, &rewritten).map(|name| format!("{name} differs in `to_spec`")));
+    let options = Options { base_url: Some(BASE_URL.into()), ..Options::default() };
+    let (catalog, drifts) = imported(url.as_str(), read);
+    report.faults.extend(drifts.then(|| "a second import is not the same".to_owned()));
+    let copies = [
+        ("its catalog", catalog.toolset(&options, None).unwrap()),
+        ("`to_spec`", Toolset::parse(tools.to_spec().unwrap().as_str(), options).unwrap()),
+    ];
+    report.faults.extend(differences(&tools, &copies));
     for tool in tools.tools() {
         build_requests(&tools, tool, &mut report);
     }
     report
-}
-
-/// The tools that `other` shows or sends in another way.
-fn differences<'a>(tools: &'a Toolset, other: &'a Toolset) -> impl Iterator<Item = &'a str> {
-    let behaviour = |tools: &Toolset, name: &str| {
-        let tool = tools.get(name).ok()?;
-        let arguments = generate::arguments(&serde_json::from_str(tool.input_schema()).unwrap(), true);
-        let options =
-            CallOptions { auth: Some(Auth(json!({ "value": "the-key" }))), ..CallOptions::default() };
-        let request = tools.request(name, &arguments.to_string(), &options).map(|built| built.request);
-        Some((json!(**tool), tool.input_schema().to_owned(), tool.arguments(), request))
-    };
-    tools
-        .tools()
-        .iter()
-        .map(|tool| tool.name())
-        .filter(move |name| behaviour(tools, name) != behaviour(other, name))
 }
 
 /// One request with only what is required, and one with every argument.

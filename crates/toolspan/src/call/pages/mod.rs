@@ -154,8 +154,14 @@ impl Call {
 
     fn draft_of(&self, next: &Next, last: &Page, values: &Value) -> Result<Draft, String> {
         let by_arguments = || {
-            Draft::build(&self.tool, self.signature(), values, &self.prepared.configured)
-                .map_err(|error| error.to_string())
+            Draft::build(
+                &self.tool,
+                self.signature(),
+                values,
+                &self.prepared.configured,
+                &self.prepared.context,
+            )
+            .map_err(|error| error.to_string())
         };
         let Next::Url(reference) = next else { return by_arguments() };
         match redirect::destination(&last.url, reference, &self.tool.api) {

@@ -4,7 +4,7 @@ mod part;
 
 use std::borrow::Cow;
 
-use super::outline::{DEEPEST, Extent, Heading, Outline, Overflow, UNLIMITED, description_of, repeats};
+use super::outline::{DEEPEST, Extent, Heading, Outline, Overflow, UNLIMITED};
 use super::pen::{PER_TOKEN, Pen, prose_cost};
 use crate::model::Format;
 use crate::options::Detail;
@@ -181,12 +181,10 @@ impl<'a> Fitter<'a> {
         let (inputs, schema) = (&self.tool.signature().inputs, self.schemas.get(slot.schema));
         let parameter =
             if let Target::Parameter(at) = slot.target { Some(&inputs.parameters[at]) } else { None };
-        let body = inputs.body.as_ref().filter(|_| slot.target == Target::Body);
-        let own = parameter.map(|parameter| &parameter.description).or(body.map(|body| &body.description));
-        let text = match own.map_or("", |own| own.plain()) {
-            own if own.is_empty() || repeats(own, &slot.name) => description_of(schema, &slot.name),
-            own => own,
-        };
+        let edited = self.tool.own.as_ref().filter(|own| !own.descriptions.is_empty());
+        let edited = edited.and_then(|own| own.descriptions.get(&slot.place()));
+        let text = edited
+            .map_or_else(|| self.tool.spec_description(slot), |own| prose::shorten(own, prose::LONGEST));
         let mut description = Cow::from(match self.wording {
             Wording::Whole => text,
             Wording::Short => prose::shorten(text, 200),

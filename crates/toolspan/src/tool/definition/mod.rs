@@ -13,7 +13,7 @@ use std::sync::Arc;
 pub(super) use budget::{Shown, show};
 use serde::Deserialize;
 
-use super::Tool;
+use super::{Slot, Target, Tool};
 use crate::json::{push_ascii, write_string};
 use crate::{DiagnosticCode, Error, Language, Result};
 
@@ -99,6 +99,23 @@ pub(super) fn write_all(tools: &[Arc<Tool>], dialect: Dialect, strict: bool) -> 
     }
     out.push(']');
     out
+}
+
+impl Tool {
+    /// What the spec says about an argument, in itself or else in its schema.
+    pub(crate) fn spec_description(&self, slot: &Slot) -> &str {
+        let inputs = &self.signature().inputs;
+        let own = match slot.target {
+            Target::Parameter(at) => inputs.parameters[at].description.plain(),
+            Target::Body => inputs.body.as_ref().map_or("", |body| body.description.plain()),
+            Target::Member { .. } => "",
+        };
+        if own.is_empty() || outline::repeats(own, &slot.name) {
+            outline::description_of(self.api.spec.schemas.get(slot.schema), &slot.name)
+        } else {
+            own
+        }
+    }
 }
 
 fn write_hints(out: &mut String, tool: &Tool) {

@@ -1,4 +1,4 @@
-//! Writes the hosts' option and result types from the core's own: `cargo host-types`.
+//! Writes the hosts' option and result types from the core's own, and the catalog's JSON Schema: `cargo host-types`.
 
 mod python;
 mod shape;
@@ -6,6 +6,10 @@ mod typescript;
 
 use schemars::generate::SchemaSettings;
 use shape::{Declaration, Direction};
+use toolspan::catalog::{
+    AgentInfo, Binding, BindingChanges, Catalog, CredentialInfo, Edits, ProviderInfo, ProviderSettings,
+    Review, ToolChanges, ToolInfo, WrittenTool,
+};
 use toolspan::{
     Argument, CallOptions, Diagnostic, Dialect, ErrorKind, Failure, Filters, Finding, LogEntry, Options,
     Outcome,
@@ -20,14 +24,25 @@ fn main() -> std::io::Result<()> {
     let mut outputs = SchemaSettings::draft2020_12().for_serialize().into_generator();
     outputs.subschema_for::<(Argument, Diagnostic, ErrorKind, Finding, LogEntry, Outcome)>();
 
-    let declared = [(inputs.definitions(), Direction::In), (outputs.definitions(), Direction::Out)];
-    let declarations: Vec<Declaration> = declared
-        .into_iter()
-        .flat_map(|(schemas, direction)| {
-            schemas.iter().map(move |(name, schema)| Declaration::read(name, schema, direction))
-        })
-        .collect();
+    inputs.subschema_for::<(ProviderSettings, WrittenTool, ToolChanges, Binding, BindingChanges, Edits)>();
+    let mut plain = SchemaSettings::draft2020_12().for_serialize().into_generator();
+    plain.subschema_for::<(CredentialInfo, ProviderInfo, ToolInfo, AgentInfo, Review)>();
+
+    let mut declarations: Vec<Declaration> = Vec::new();
+    for (generator, direction) in
+        [(inputs, Direction::In), (outputs, Direction::Out), (plain, Direction::Plain)]
+    {
+        for (name, schema) in generator.definitions() {
+            if !declarations.iter().any(|known| known.name == *name) {
+                declarations.push(Declaration::read(name, schema, direction));
+            }
+        }
+    }
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    std::fs::write(
+        root.join("docs/catalog.schema.json"),
+        format!("{:#}\n", Catalog::json_schema().as_value()),
+    )?;
     std::fs::write(root.join("npm/src/types.ts"), typescript::write(NOTICE, &declarations))?;
     std::fs::write(root.join("python/toolspan/_types.py"), python::write(NOTICE, &declarations))
 }

@@ -11,7 +11,11 @@ fn declare(Declaration { name, about, direction, body }: &Declaration) -> String
     let field = |Field { name, about, shape }: &Field| {
         format!("    {name}: {}\n    \"\"\"{about} \"\"\"\n", spell(shape)).replace(". \"\"\"", ".\"\"\"")
     };
-    let base = if *direction == Direction::In { "TypedDict, total=False" } else { "NamedTuple" };
+    let base = match direction {
+        Direction::In => "TypedDict, total=False",
+        Direction::Out => "NamedTuple",
+        Direction::Plain => "TypedDict",
+    };
     match body {
         Body::Record(fields) => format!(
             "\n\nclass {name}({base}):\n    \"\"\"{about}\"\"\"\n\n{}",

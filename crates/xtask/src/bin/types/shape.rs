@@ -7,6 +7,8 @@ pub enum Direction {
     /// From the program to the core.
     In,
     Out,
+    /// From the core, as plain data that the program may change and send back.
+    Plain,
 }
 
 pub enum Shape {

@@ -9,10 +9,10 @@ pub fn write(notice: &str, declarations: &[Declaration]) -> String {
 fn declare(Declaration { name, about, direction, body }: &Declaration) -> String {
     let field = |Field { name, about, shape }: &Field| {
         let (name, shape) = (Language::JavaScript.spell(name), spell(shape));
-        let line = if *direction == Direction::In {
-            format!("{name}?: {shape} | undefined")
-        } else {
-            format!("readonly {name}: {shape}")
+        let line = match direction {
+            Direction::In => format!("{name}?: {shape} | undefined"),
+            Direction::Out => format!("readonly {name}: {shape}"),
+            Direction::Plain => format!("{name}: {shape}"),
         };
         format!("  /** {} */\n  {line};\n", about.replace("*/", "*\\/"))
     };

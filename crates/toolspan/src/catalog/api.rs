@@ -1,0 +1,161 @@
+//! A provider, or a hand-written tool, as the API that its calls go to.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use url::Url;
+use xxhash_rust::xxh64::Xxh64;
+
+use super::lookup::named;
+use super::records::{CredentialChoice, Provider, ProviderSettings, ToolRecord, WrittenTool};
+use super::{Catalog, schemas, secrets, written};
+use crate::address::same_origin;
+use crate::document::{Document, Documents};
+use crate::json::Node;
+use crate::model::Operation;
+use crate::request::{Stored, is_secret_reference, server_url};
+use crate::tool::{Api, Settings};
+use crate::{Auth, Error, Options, Result};
+
+/// The URL that a spec was fetched from, which its relative servers are joined to.
+pub(super) const OWN_URL: &str = "$self";
+
+/// All that an [`Api`] is made from.
+pub(super) struct Part<'a> {
+    /// What a call's `auth` is keyed by.
+    pub label: String,
+    /// Equal for two parts that would give the same.
+    pub stamp: u64,
+    /// The path and operation of a hand-written tool.
+    pub lowered: Option<(String, Node)>,
+    written: Option<&'a WrittenTool>,
+    has_own_origin: bool,
+    settings: ProviderSettings,
+    spec: Node,
+}
+
+impl Catalog {
+    pub(super) fn provider_part(&self, name: &str) -> Result<Part<'_>> {
+        let Provider { settings, spec, .. } = named(&self.contents.providers, "provider", name)?;
+        Ok(self.stamped(Part::new(name, settings.clone(), &spec.0)))
+    }
+
+    pub(super) fn part<'a>(&'a self, record: &'a ToolRecord) -> Result<Part<'a>> {
+        let provider = record.provider.as_deref().map(|name| self.provider_part(name)).transpose()?;
+        let Some(written) = &record.written else {
+            return provider.ok_or_else(|| Error::option(format!("`{}` has no provider", record.id)));
+        };
+        let written::Lowered { origin, path, operation, .. } = written::lower(written)?;
+        let mut part = match (provider, &origin) {
+            // Another origin gets neither the provider's credential nor its headers.
+            (Some(provider), Some(origin)) if self.is_elsewhere(&provider, origin)? => None,
+            (None, None) => return Err(Error::option("A tool with no provider needs a whole `url`")),
+            (provider, _) => provider,
+        }
+        .unwrap_or_else(|| Part::new(&record.id, ProviderSettings::default(), &Node::Null));
+        let settings = &mut part.settings;
+        set_headers(&mut settings.headers, &written.headers);
+        settings.credential = written.credential.clone().or(settings.credential.take());
+        settings.base_url = origin.as_ref().map(Url::to_string).or(settings.base_url.take());
+        // A bare origin would keep the path of the spec's server.
+        let spec = if origin.is_some() {
+            part.spec.with("servers", None).with(OWN_URL, None)
+        } else {
+            part.spec.clone()
+        };
+        // Any of the provider's schemes may place its credential.
+        let schemes = schemas::section(&spec, "securitySchemes").entries().iter();
+        let security: Node =
+            schemes.map(|(name, _)| Node::object([(name.as_str(), Some(Node::Array([].into())))])).collect();
+        let operation = operation.with("security", security.if_any());
+        let (lowered, has_own_origin) = (Some((path, operation)), origin.is_some());
+        Ok(self.stamped(Part { lowered, has_own_origin, written: Some(written), spec, ..part }))
+    }
+
+    fn is_elsewhere(&self, provider: &Part<'_>, origin: &Url) -> Result<bool> {
+        let api = self.api(provider, &self.no_options())?;
+        let has_home = provider.settings.base_url.is_some() || provider.spec.is_container();
+        let is_home = server_url(&api, &Operation::default()).is_ok_and(|home| same_origin(&home, origin));
+        Ok(has_home && !is_home && !api.origins.allows(origin))
+    }
+
+    fn stamped<'a>(&self, part: Part<'a>) -> Part<'a> {
+        let inputs = (&part.label, &part.settings, part.written, self.credential(&part.settings));
+        Part { stamp: stamp(&inputs, &part.spec), ..part }
+    }
+
+    fn credential(&self, settings: &ProviderSettings) -> Option<&Auth> {
+        self.contents.credentials.get(CredentialChoice::name(&settings.credential)?)
+    }
+
+    /// The options of a part, in which each reference stands in for its secret until a request is sent.
+    pub(super) fn options(&self, part: &Part<'_>, given: &Options) -> (Options, Stored) {
+        let (mut options, settings) = (given.clone(), part.settings.clone());
+        let mut stored = Stored { headers: settings.headers.clone(), ..Stored::default() };
+        let is_replaced = |name: &str| given.headers.keys().any(|other| other.eq_ignore_ascii_case(name));
+        stored.headers.retain(|name, value| is_secret_reference(value) && !is_replaced(name));
+        let is_label = |key: &String| self.contents.providers.contains_key(key) || key.contains(':');
+        let is_for_others = |auth: &Auth| {
+            Auth::keyed(&auth.0)
+                .is_some_and(|keyed| keyed.keys().all(is_label) && !keyed.contains_key(&part.label))
+        };
+        if options.auth.as_ref().is_none_or(is_for_others) {
+            let credential = self.credential(&settings);
+            stored.auth = credential.map(|auth| auth.0.clone()).unwrap_or_default();
+            options.auth = credential.map(|auth| secrets::spelled(auth, given.language));
+        }
+        let mut headers = settings.headers;
+        set_headers(&mut headers, &given.headers);
+        let options = Options {
+            headers,
+            label: Some(part.label.clone()),
+            base_url: options.base_url.filter(|_| !part.has_own_origin).or(settings.base_url),
+            server: options.server.or(settings.server),
+            server_variables: settings.server_variables.into_iter().chain(options.server_variables).collect(),
+            allowed_origins: [settings.allowed_origins, options.allowed_origins].concat(),
+            keep_slashes: [settings.keep_slashes, options.keep_slashes].concat(),
+            detail: options.detail.or(settings.detail),
+            timeout: options.timeout.or(settings.timeout),
+            retries: options.retries.or(settings.retries),
+            max_result_chars: options.max_result_chars.or(settings.max_result_chars),
+            ..options
+        };
+        (options, stored)
+    }
+
+    pub(super) fn api(&self, part: &Part<'_>, given: &Options) -> Result<Api> {
+        let (options, stored) = self.options(part, given);
+        let url = part.spec.get(OWN_URL).and_then(|url| Url::parse(url.as_str()?).ok());
+        let root = part.spec.with("openapi", Some("3.2.0".into()));
+        let documents = Documents::new(Document::within(self.document.clone(), root, url));
+        Ok(Api {
+            stored: Some(stored),
+            templates: part
+                .written
+                .map(|tool| written::lower(tool).map(|lowered| lowered.templates))
+                .transpose()?,
+            tokens: self.tokens.clone(),
+            stamp: part.stamp,
+            ..Api::new(documents, Settings::new(options)?)?
+        })
+    }
+}
+
+impl Part<'_> {
+    pub fn new(label: &str, settings: ProviderSettings, spec: &Node) -> Self {
+        let (label, spec) = (label.to_owned(), spec.clone());
+        Self { label, stamp: 0, lowered: None, written: None, has_own_origin: false, settings, spec }
+    }
+}
+
+fn set_headers(headers: &mut BTreeMap<String, String>, more: &BTreeMap<String, String>) {
+    headers.retain(|name, _| !more.keys().any(|other| other.eq_ignore_ascii_case(name)));
+    headers.extend(more.clone());
+}
+
+pub(super) fn stamp(record: &impl Serialize, fragment: &Node) -> u64 {
+    let mut hasher = Xxh64::new(0);
+    hasher.update(&serde_json::to_vec(record).unwrap_or_default());
+    fragment.feed(&mut |text| hasher.update(text.as_bytes()));
+    hasher.digest()
+}

@@ -1,0 +1,31 @@
+//! One agent as a small catalog of its own.
+
+use super::lookup::named;
+use super::records::Contents;
+use super::{Catalog, file, schemas};
+use crate::Result;
+
+impl Catalog {
+    /// The text of a catalog with this agent and only what it needs. The agent is meant wherever none is named, so
+    /// its pins cannot be left behind by mistake.
+    pub fn export(&self, agent: &str) -> Result<String> {
+        let mut small = Contents::clone(&self.contents);
+        let held = &named(&self.contents.agents, "agent", agent)?.tools;
+        small.agent = Some(agent.to_owned());
+        small.agents.retain(|name, _| name == agent);
+        small.tools.retain(|tool| held.iter().any(|held| held.id == tool.id));
+        small.tools.iter_mut().for_each(|tool| tool.rejected.clear());
+        small.providers.retain(|name, _| small.tools.iter().any(|tool| tool.provider.as_ref() == Some(name)));
+        for provider in small.providers.values_mut() {
+            (provider.ignored, provider.rejected, provider.settings.source, provider.settings.filters) =
+                <_>::default();
+        }
+        self.contents.providers.keys().for_each(|name| schemas::drop_unused(&mut small, name));
+        for name in self.contents.credentials.keys() {
+            if small.users_of(name) == Default::default() {
+                small.credentials.remove(name);
+            }
+        }
+        file::write(&small)
+    }
+}

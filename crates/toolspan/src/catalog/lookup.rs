@@ -1,0 +1,107 @@
+//! Finding the parts of a catalog by what a person calls them, and giving new ones their names.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+
+use super::records::{Contents, Held, ToolRecord};
+use crate::prose::shorten;
+use crate::tool::{is_tool_name, route, tool_name};
+use crate::{Error, ErrorKind, Result, suggest};
+
+pub(super) fn named<'a, T>(all: &'a BTreeMap<String, T>, what: &str, name: &str) -> Result<&'a T> {
+    all.get(name).ok_or_else(|| unknown(all, what, name))
+}
+
+pub(super) fn named_mut<'a, T>(
+    all: &'a mut BTreeMap<String, T>,
+    what: &str,
+    name: &str,
+) -> Result<&'a mut T> {
+    named(all, what, name)?;
+    all.get_mut(name).ok_or_else(|| Error::new(ErrorKind::Internal, "An entry has vanished"))
+}
+
+fn unknown<T>(all: &BTreeMap<String, T>, what: &str, name: &str) -> Error {
+    let hint = match suggest::did_you_mean(name, all.keys()) {
+        near if !near.is_empty() => near,
+        _ if all.is_empty() => "; it has none".to_owned(),
+        _ => format!("; it has {}", suggest::listed(all.keys().take(10))),
+    };
+    Error::option(format!("The catalog has no {what} named `{}`{hint}", shorten(name, 100)))
+}
+
+/// For a provider, a credential or an agent, whose name may stand in a reference or on a command line.
+pub(super) fn check_label(what: &str, name: &str) -> Result<()> {
+    let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
+    if is_plain && (1..=64).contains(&name.len()) {
+        return Ok(());
+    }
+    Err(Error::option(format!(
+        "The name of {what} is 1 to 64 letters, digits, dots, hyphens and underscores"
+    )))
+}
+
+impl Contents {
+    /// Where the tool with this id, name or "METHOD /path" stands.
+    pub fn find(&self, key: &str) -> Result<usize> {
+        if let Some(at) = self.tools.iter().position(|tool| tool.id == key || tool.shown_name() == key) {
+            return Ok(at);
+        }
+        let (endpoint, key) = (route(key), shorten(key, 100));
+        let mut found = (0..self.tools.len()).filter(|at| Some(self.tools[*at].endpoint()) == endpoint);
+        let message = match (found.next(), found.next()) {
+            (Some(only), None) => return Ok(only),
+            (Some(_), _) => format!("Several providers have `{key}`; give the tool's name"),
+            _ => {
+                let near = suggest::did_you_mean(key, self.tools.iter().map(ToolRecord::shown_name));
+                format!("The catalog has no tool named `{key}`{near}")
+            }
+        };
+        Err(Error::new(ErrorKind::UnknownTool, message))
+    }
+
+    pub fn by_id(&self) -> HashMap<&str, &ToolRecord> {
+        self.tools.iter().map(|tool| (tool.id.as_str(), tool)).collect()
+    }
+
+    /// For each tool's id, the agents that hold it.
+    pub fn holders(&self) -> BTreeMap<&str, Vec<(&str, &Held)>> {
+        let mut holders = BTreeMap::<_, Vec<_>>::new();
+        for (name, agent) in &self.agents {
+            agent
+                .tools
+                .iter()
+                .for_each(|held| holders.entry(held.id.as_str()).or_default().push((name.as_str(), held)));
+        }
+        holders
+    }
+
+    /// Names are unique in a whole catalog, so that any of its tools can serve one agent.
+    pub fn check_name(&self, name: &str, of: &str) -> Result<()> {
+        check_tool_name(name)?;
+        match self.tools.iter().find(|tool| tool.shown_name() == name && tool.id != of) {
+            Some(other) => Err(name_clash(name, other)),
+            None => Ok(()),
+        }
+    }
+}
+
+pub(super) fn check_tool_name(name: &str) -> Result<()> {
+    if is_tool_name(name) {
+        return Ok(());
+    }
+    let (name, near) = (shorten(name, 100), tool_name(name));
+    Err(Error::option(format!("`{name}` is not a name that every provider accepts; `{near}` would be")))
+}
+
+pub(super) fn name_clash(name: &str, other: &ToolRecord) -> Error {
+    Error::new(ErrorKind::NameClash, format!("The name `{name}` is taken, by the tool `{}`", other.id))
+}
+
+/// An id that `is_taken` does not know. The colon keeps it apart from every name.
+pub(super) fn new_id(provider: Option<&str>, name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let id = format!("{}:{name}", provider.unwrap_or("own"));
+    let mut numbered = [id.clone()].into_iter().chain((2..).map(|number| format!("{id}:{number}")));
+    numbered.find(|id| !is_taken(id)).unwrap_or_default()
+}

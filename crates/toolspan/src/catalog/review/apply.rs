@@ -1,0 +1,233 @@
+//! Carries out a review: all of it, or nothing.
+
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+use serde_json::Value;
+
+use super::super::change::Editor;
+use super::super::lookup::{check_tool_name, name_clash};
+use super::super::records::{Provider, ToolRecord, ToolStatus};
+use super::super::schemas::{self, Renames};
+use super::super::{Catalog, spelling};
+use super::compare::{Comparer, Scope};
+use super::pair::{Pair, Side};
+use super::update::{Answers, Verdict};
+use super::{Decision, Endpoint, Review, Row, naming, pins, shared};
+use crate::document::{Place, Spot};
+use crate::options::read;
+use crate::{Error, ErrorKind, Language, Result};
+
+impl Editor<'_> {
+    pub fn apply(&mut self, review: &Value, accept_all: bool) -> Result<()> {
+        let mut review: Review = read(review, Language::Rust, "review")?;
+        if review.state != self.before.state()? {
+            let message =
+                "The catalog has changed since this review was made, so nothing is applied; review it again";
+            return Err(Error::new(ErrorKind::StaleReview, message));
+        }
+        review.decision = review.decision.or(accept_all.then_some(Decision::Accept));
+        self.carry_out(&review)
+    }
+
+    /// The first review of a provider holds whatever else has changed in the catalog since.
+    pub fn import(&mut self, review: &Value) -> Result<()> {
+        self.carry_out(&Review {
+            decision: Some(Decision::Accept),
+            ..read(review, Language::Rust, "review")?
+        })
+    }
+
+    fn carry_out(&mut self, review: &Review) -> Result<()> {
+        let name = review.provider.as_str();
+        let incoming = self.before.reopen(review.incoming.as_str()).ok();
+        let Some(incoming) = incoming.filter(|incoming| incoming.contents.providers.contains_key(name))
+        else {
+            return Err(Error::option(
+                "The review's `incoming` or `provider` has been altered; review it again",
+            ));
+        };
+        let (before, after) = (Side::of(self.before, name)?, Side::of(&incoming, name)?);
+        let mut comparer = Comparer::new(&before.api.spec.schemas, &after.api.spec.schemas);
+        let current = self.contents.providers.remove(name).unwrap_or_default();
+        let offered = &incoming.contents.providers[name];
+        let (old_schemas, new_schemas) = (schemas::of(&current.spec.0), schemas::of(&offered.spec.0));
+        let (all_schemas, renames) = schemas::merge(&old_schemas, new_schemas.clone(), |old, new| {
+            let id =
+                |side: &Side, node| side.api.spec.schemas.written(Spot { node, place: Place::default() });
+            comparer
+                .difference(id(&before, &old_schemas[old]), id(&after, &new_schemas[new]), Scope::Whole)
+                .is_none()
+        });
+        let mut provider = Provider { spec: current.spec.clone(), ..offered.clone() };
+        self.update_tools(review, &incoming, (&before, &after), &mut comparer, &renames)?;
+        self.add_tools(review, &incoming, &mut provider.ignored)?;
+        self.settle_names(name)?;
+        self.update_shared(review, &current, offered, &mut provider)?;
+        provider.spec.0 =
+            schemas::with_section(&provider.spec.0, "schemas", all_schemas.into_iter().collect());
+        self.contents.providers.insert(name.to_owned(), provider);
+        self.contents.credentials.extend(incoming.contents.credentials.clone());
+        schemas::drop_unused(&mut self.contents, name);
+        schemas::restore_names(&mut self.contents, name, &renames);
+        self.touched_providers.push(name.to_owned());
+        self.guard_pins(review, &before)
+    }
+
+    fn update_tools(
+        &mut self,
+        review: &Review,
+        incoming: &Catalog,
+        sides: (&Side, &Side),
+        comparer: &mut Comparer<'_>,
+        renames: &Renames,
+    ) -> Result<()> {
+        let (offered, holders) = (incoming.contents.by_id(), self.before.contents.holders());
+        let [changed, ignored, missing] =
+            [&review.changed, &review.ignored, &review.missing].map(|group| by_id(group));
+        for record in self.contents.tools.iter_mut().filter(|tool| tool.is_imported_by(&review.provider)) {
+            let (old, id) = (record.clone(), record.id.clone());
+            let Some(new) = offered.get(id.as_str()) else {
+                let is_marked =
+                    missing.get(id.as_str()).is_some_and(|own| own.decision == Some(Decision::Accept));
+                record.status = if is_marked {
+                    Some(ToolStatus::Deprecated)
+                } else {
+                    old.status.or(Some(ToolStatus::Missing))
+                };
+                record.spec.0 = schemas::renamed(&old.spec.0, renames);
+                continue;
+            };
+            let pair = Pair::new(&old, new, sides)?;
+            let rows = pair.rows(comparer);
+            let held = holders.get(id.as_str()).map_or(&[][..], Vec::as_slice);
+            let is_blocked = rows.iter().any(|row| row.moves_arguments() && !row.is_among(&old.rejected))
+                && pins::block(&pair.before, &pair.after, held, &moves(review, &id)).is_some();
+            let bulk = review.decision.filter(|decision| *decision == Decision::Reject || !is_blocked);
+            let answers = Answers {
+                changed: changed.get(id.as_str()).copied(),
+                ignored: ignored.get(id.as_str()).copied(),
+                bulk,
+            };
+            *record = pair.update(&rows, answers, renames)?;
+        }
+        Ok(())
+    }
+
+    fn add_tools(&mut self, review: &Review, incoming: &Catalog, ignored: &mut Vec<String>) -> Result<()> {
+        let known = self.before.contents.by_id();
+        let answers: HashMap<_, _> = by_id(&review.new).into_iter().chain(by_id(&review.ignored)).collect();
+        let (was_ignored, mut brought_back) =
+            (ignored.iter().cloned().collect::<HashSet<_>>(), HashSet::default());
+        for new in incoming.contents.tools.iter().filter(|tool| !known.contains_key(tool.id.as_str())) {
+            let (answer, is_ignored) = (answers.get(new.id.as_str()), was_ignored.contains(&new.endpoint()));
+            let edits = answer.and_then(|answer| answer.edits.as_ref());
+            let own = answer.and_then(|answer| answer.decision).or(edits.map(|_| Decision::Accept));
+            match own.or(review.decision.filter(|_| !is_ignored)) {
+                Some(Decision::Accept) => {
+                    let mut record = new.clone();
+                    if let Some(edits) = edits {
+                        let given = spelling::brief(edits, Language::Rust);
+                        spelling::members(&given)?.keys().try_for_each(|field| record.edit(field, edits))?;
+                    }
+                    brought_back.insert(new.endpoint());
+                    self.contents.tools.push(record);
+                }
+                Some(Decision::Reject) if !is_ignored => ignored.push(new.endpoint()),
+                _ => {}
+            }
+        }
+        ignored.retain(|endpoint| !brought_back.contains(endpoint));
+        Ok(())
+    }
+
+    /// A name that the user has chosen must be free. One from the spec makes way.
+    fn settle_names(&mut self, provider: &str) -> Result<()> {
+        let known = self.before.contents.by_id();
+        let earlier = |tool: &ToolRecord| known.get(tool.id.as_str()).map(|old| old.shown_name());
+        let makes_way =
+            |tool: &ToolRecord| tool.edits.name.is_none() && earlier(tool) != Some(tool.shown_name());
+        let (wanting, settled): (Vec<_>, Vec<_>) =
+            self.contents.tools.iter_mut().partition(|tool| makes_way(tool));
+        let mut names = HashMap::default();
+        for tool in &settled {
+            check_tool_name(tool.shown_name())?;
+            if let Some(other) = names.insert(tool.shown_name(), tool) {
+                return Err(name_clash(tool.shown_name(), other));
+            }
+        }
+        let wanting = wanting.into_iter().map(|tool| {
+            let name = earlier(tool);
+            (tool, name)
+        });
+        naming::settle(settled.iter().map(|tool| &**tool), wanting, provider);
+        Ok(())
+    }
+
+    fn update_shared(
+        &self,
+        review: &Review,
+        current: &Provider,
+        offered: &Provider,
+        merged: &mut Provider,
+    ) -> Result<()> {
+        let (mut held, mut rejected) = (Vec::<Row>::new(), BTreeMap::new());
+        for row in shared::rows(&current.spec.0, &offered.spec.0) {
+            let wider =
+                if row.is_among(&current.rejected) { Some(Decision::Reject) } else { review.decision };
+            if Verdict::on(&row, &review.api, wider).holds_back(&row, &mut rejected)? {
+                held.push(row);
+            }
+        }
+        let is_needed = |scheme: &str| {
+            let tools = self.contents.tools.iter().filter(|tool| tool.is_imported_by(&review.provider));
+            tools
+                .filter_map(|tool| tool.spec.0.get("security"))
+                .flat_map(|all| all.items())
+                .any(|one| one.get(scheme).is_some())
+        };
+        let is_held = |field: &str| held.iter().any(|row| row.field == field);
+        (merged.spec.0, merged.rejected) =
+            (shared::merge(&current.spec.0, &offered.spec.0, is_held, is_needed), rejected);
+        Ok(())
+    }
+
+    /// Judges the outcome itself, whichever decisions have led to it.
+    fn guard_pins(&mut self, review: &Review, before: &Side) -> Result<()> {
+        let outcome = Catalog { contents: self.contents.clone().into(), ..self.before.clone() };
+        let (after, now) = (Side::of(&outcome, &review.provider)?, outcome.contents.by_id());
+        let known = self.before.contents.by_id();
+        for (id, holders) in self
+            .before
+            .contents
+            .holders()
+            .into_iter()
+            .filter(|(id, _)| known[id].is_imported_by(&review.provider))
+        {
+            let moves = moves(review, id);
+            if let Some(reason) =
+                pins::block(&before.tool(known[id])?, &after.tool(now[id])?, &holders, &moves)
+            {
+                return Err(Error::new(ErrorKind::OrphanedPin, format!("Nothing is applied. {reason}")));
+            }
+            let held = self
+                .contents
+                .agents
+                .values_mut()
+                .flat_map(|agent| &mut agent.tools)
+                .filter(|held| held.id == id);
+            held.for_each(|held| pins::carry_out(&mut held.binding, &moves));
+            self.touched.extend((!moves.is_empty()).then(|| id.to_owned()));
+        }
+        Ok(())
+    }
+}
+
+fn by_id(group: &[Endpoint]) -> HashMap<&str, &Endpoint> {
+    group.iter().map(|endpoint| (endpoint.id.as_str(), endpoint)).collect()
+}
+
+fn moves(review: &Review, id: &str) -> pins::Moves {
+    let endpoints = review.changed.iter().chain(&review.ignored).filter(|endpoint| endpoint.id == id);
+    endpoints.flat_map(|endpoint| endpoint.pins.clone()).collect()
+}

@@ -1,0 +1,144 @@
+//! The rows of a tool's arguments.
+
+use std::cell::LazyCell;
+
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+use serde_json::{Value, json};
+
+use super::Row;
+use super::compare::{Comparer, Scope};
+use super::pair::{Pair, edited};
+use crate::Tool;
+use crate::model::ArgumentLocation as In;
+use crate::openapi::{write_body, write_parameter};
+use crate::schema::SchemaId;
+use crate::tool::{BODY, BodyShape, Slot, Target};
+
+/// What stands before an argument's place in the field of its description.
+pub(super) const DESCRIPTION_OF: &str = "description:";
+
+/// Each place, with its argument before and after.
+pub(super) type Places = IndexMap<String, [Option<Slot>; 2], RandomState>;
+
+impl Pair<'_> {
+    /// Whether the members of the body are compared one by one.
+    pub fn has_flat_bodies(&self) -> bool {
+        [&self.before, &self.after].iter().all(|tool| tool.signature().shape == BodyShape::Flat)
+    }
+
+    /// In the new order, then those that are gone. A placeholder goes by its new name.
+    pub fn places(&self) -> Places {
+        let mut places = Places::default();
+        for (side, tool) in [(1, &self.after), (0, &self.before)] {
+            for slot in tool.every_slot() {
+                let renamed = self.placeholders.get(slot.key.as_deref().unwrap_or_default());
+                let place = match renamed {
+                    Some(name) if side == 0 && slot.location == In::Path => format!("path:{name}"),
+                    _ => slot.place(),
+                };
+                if self.has_flat_bodies() || !matches!(slot.target, Target::Member { .. }) {
+                    places.entry(place).or_default()[side] = Some(slot);
+                }
+            }
+        }
+        places
+    }
+
+    pub fn argument_rows(&self, comparer: &mut Comparer<'_>) -> Vec<Row> {
+        let tools = [&self.before, &self.after];
+        let shown = tools.map(|tool| {
+            LazyCell::new(|| serde_json::from_str::<Value>(tool.input_schema()).unwrap_or_default())
+        });
+        let mut rows = Vec::new();
+        for (place, slots) in self.places() {
+            let is_sent =
+                |side: usize| slots[side].as_ref().is_some_and(|slot| !tools[side].is_read_only(slot));
+            let argument = slots.iter().flatten().last().map(|slot| slot.name.to_string());
+            if place != BODY && (is_sent(0) || is_sent(1)) {
+                let sides = [0, 1]
+                    .map(|side| slots[side].as_ref().map(|slot| (traits(tools[side], slot), slot.schema)));
+                let schema = |side: usize| {
+                    Some(without_description(&shown[side]["properties"][slots[side].as_ref()?.name.as_str()]))
+                };
+                let row = structure(&place, sides, Scope::Argument, comparer, &schema);
+                rows.extend(row.map(|row| Row { argument: argument.clone(), ..row }));
+            }
+            if let [Some(old), Some(new)] = &slots
+                && is_sent(1)
+            {
+                let (was, is) = (self.before.spec_description(old), self.after.spec_description(new));
+                let row = edited(
+                    &format!("{DESCRIPTION_OF}{place}"),
+                    was,
+                    is,
+                    self.old.edits.arguments.get(&old.place()),
+                );
+                rows.extend(row.map(|row| Row { argument, ..row }));
+            }
+        }
+        let bodies = tools.map(|tool| {
+            let body = tool.signature().inputs.body.as_ref()?;
+            Some((write_body(body, None).with("description", None).to_value(), body.schema))
+        });
+        let schema = |side: usize| (!self.has_flat_bodies()).then(|| shown_body(tools[side], &shown[side]));
+        let scope = if self.has_flat_bodies() { Scope::FlatBody } else { Scope::Argument };
+        rows.extend(structure(BODY, bodies, scope, comparer, &schema));
+        rows
+    }
+}
+
+/// Each side is how the argument is sent, and its schema. `shown` gives that schema as a model sees it.
+fn structure(
+    field: &str,
+    sides: [Option<(Value, SchemaId)>; 2],
+    scope: Scope,
+    comparer: &mut Comparer<'_>,
+    shown: &dyn Fn(usize) -> Option<Value>,
+) -> Option<Row> {
+    let note = match &sides {
+        [None, None] => return None,
+        [Some((was, old)), Some((is, new))] => match comparer.difference(*old, *new, scope) {
+            None if was == is => return None,
+            note => note,
+        },
+        _ => None,
+    };
+    let [current, new] = [0, 1].map(|side| {
+        let Some((mut value, _)) = sides[side].clone() else { return Value::Null };
+        shown(side)
+            .filter(|schema| !schema.is_null())
+            .into_iter()
+            .for_each(|schema| value["schema"] = schema);
+        value
+    });
+    Some(Row { field: field.to_owned(), current, new, note, ..Row::default() })
+}
+
+/// All that is said about an argument beside its name, description and schema.
+fn traits(tool: &Tool, slot: &Slot) -> Value {
+    match slot.target {
+        Target::Parameter(at) => {
+            let written = write_parameter(&tool.signature().inputs.parameters[at], None);
+            ["name", "in", "description"].iter().fold(written, |rest, key| rest.with(key, None)).to_value()
+        }
+        Target::Member { required: true } => json!({ "required": true }),
+        _ => json!({}),
+    }
+}
+
+fn without_description(schema: &Value) -> Value {
+    let mut schema = schema.clone();
+    schema.as_object_mut().map(|keywords| keywords.shift_remove("description"));
+    schema
+}
+
+fn shown_body(tool: &Tool, shown: &Value) -> Value {
+    let in_body = tool.signature().slots.iter().filter(|slot| slot.location == In::Body);
+    let members: Value =
+        in_body.map(|slot| (slot.name.as_str(), shown["properties"][slot.name.as_str()].clone())).collect();
+    match tool.signature().shape {
+        BodyShape::Whole => without_description(&members[BODY]),
+        _ => json!({ "type": "object", "properties": members }),
+    }
+}

@@ -1,0 +1,176 @@
+//! Whether two schemas, of two versions of a spec, mean the same; and if not, the nearest place where they differ.
+//!
+//! How a schema is written does not count: a component may be renamed, inlined or moved to another version of
+//! OpenAPI. Each pair of subschemas is looked at once, however many tools lead to it.
+
+use std::collections::VecDeque;
+
+use foldhash::HashMap;
+
+use crate::prose::shorten;
+use crate::schema::{Member, Others, Schema, SchemaId, Schemas};
+
+/// What counts at the top. Below it, everything does.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Scope {
+    Whole,
+    /// Not the description, which has a row of its own.
+    Argument,
+    /// Not the members either, which are arguments.
+    FlatBody,
+}
+
+#[derive(Clone)]
+enum Cause<'a> {
+    Here(String),
+    /// In the pair with this number, which is reached by this step.
+    Below(&'a str, usize),
+}
+
+pub(super) struct Comparer<'a> {
+    old: &'a Schemas,
+    new: &'a Schemas,
+    numbers: HashMap<(*const Schema, *const Schema, Scope), usize>,
+    causes: Vec<Option<Cause<'a>>>,
+}
+
+type Step<'a> = (&'a str, SchemaId, SchemaId);
+
+impl<'a> Comparer<'a> {
+    pub fn new(old: &'a Schemas, new: &'a Schemas) -> Self {
+        Self { old, new, numbers: HashMap::default(), causes: Vec::new() }
+    }
+
+    pub fn difference(&mut self, old: SchemaId, new: SchemaId, scope: Scope) -> Option<String> {
+        let (mut at, mut path) = (self.explore(old, new, scope), String::new());
+        loop {
+            match self.causes[at].as_ref()? {
+                Cause::Below("", below) => at = *below,
+                Cause::Below(step, below) => {
+                    path.extend(["/", shorten(step, 100)]);
+                    at = *below;
+                }
+                Cause::Here(what) if path.is_empty() => return Some(what.clone()),
+                Cause::Here(what) => return Some(format!("{what} at {path}")),
+            }
+        }
+    }
+
+    /// Finds the pairs that differ in themselves, and then spreads that to those which lead to them. So a cycle
+    /// differs only if something in it does.
+    fn explore(&mut self, old: SchemaId, new: SchemaId, scope: Scope) -> usize {
+        let (mut pending, mut differing) = (VecDeque::new(), VecDeque::new());
+        let mut parents: HashMap<usize, Vec<(usize, &'a str)>> = HashMap::default();
+        let root = self.number(old, new, scope, &mut pending);
+        while let Some((at, old, new, scope)) = pending.pop_front() {
+            match self.steps(old, new, scope) {
+                Err(what) => {
+                    self.causes[at] = Some(Cause::Here(what));
+                    differing.push_back(at);
+                }
+                Ok(steps) => {
+                    for (step, old, new) in steps {
+                        let below = self.number(old, new, Scope::Whole, &mut pending);
+                        parents.entry(below).or_default().push((at, step));
+                        differing.extend(self.causes[below].is_some().then_some(below));
+                    }
+                }
+            }
+        }
+        while let Some(below) = differing.pop_front() {
+            for (parent, step) in parents.remove(&below).unwrap_or_default() {
+                if self.causes[parent].is_none() {
+                    self.causes[parent] = Some(Cause::Below(step, below));
+                    differing.push_back(parent);
+                }
+            }
+        }
+        root
+    }
+
+    fn number(
+        &mut self,
+        old: SchemaId,
+        new: SchemaId,
+        scope: Scope,
+        pending: &mut VecDeque<(usize, &'a Schema, &'a Schema, Scope)>,
+    ) -> usize {
+        let (old, new) = (self.old.get(old), self.new.get(new));
+        *self.numbers.entry((old, new, scope)).or_insert_with(|| {
+            pending.push_back((self.causes.len(), old, new, scope));
+            self.causes.push(None);
+            self.causes.len() - 1
+        })
+    }
+
+    /// The pairs one level down, or what differs at this one.
+    fn steps(&self, old: &'a Schema, new: &'a Schema, scope: Scope) -> Result<Vec<Step<'a>>, String> {
+        if let Some(keyword) = own_difference(old, new, scope) {
+            return Err(format!("`{keyword}` differs"));
+        }
+        let mut steps = if scope == Scope::FlatBody { Vec::new() } else { self.members(old, new)? };
+        let others = |schema: &Schema| if let Others::Allowed(id) = schema.others { Some(id) } else { None };
+        let listed = |schema: &'a Schema| {
+            let parts = [&schema.prefix_items, &schema.any_of, &schema.all_of].into_iter().flatten().copied();
+            parts.chain(schema.rules.iter().map(|rule| rule.schema))
+        };
+        let each = old.items.zip(new.items).into_iter().chain(others(old).zip(others(new)));
+        steps.extend(each.map(|(old, new)| ("*", old, new)));
+        steps.extend(listed(old).zip(listed(new)).map(|(old, new)| ("", old, new)));
+        Ok(steps)
+    }
+
+    /// What is read-only is never shown or sent, and changes with every response.
+    fn members(&self, old: &'a Schema, new: &'a Schema) -> Result<Vec<Step<'a>>, String> {
+        let sent = |schemas: &'a Schemas, schema: &'a Schema| {
+            schema.members().iter().filter(move |member| !schemas.get(member.schema).read_only)
+        };
+        let mut before: HashMap<&str, &Member> =
+            sent(self.old, old).map(|member| (member.name.as_str(), member)).collect();
+        let said = |member: &Member, what: &str| format!("`{}` is {what}", shorten(&member.name, 100));
+        let step = |member: &'a Member| match before.remove(member.name.as_str()) {
+            None => Err(said(member, "new")),
+            Some(was) if was.required != member.required => {
+                Err(said(member, if member.required { "now required" } else { "now optional" }))
+            }
+            Some(was) => Ok((member.name.as_str(), was.schema, member.schema)),
+        };
+        let steps = sent(self.new, new).map(step).collect::<Result<_, _>>()?;
+        old.members()
+            .iter()
+            .find(|member| before.contains_key(member.name.as_str()))
+            .map_or(Ok(steps), |gone| Err(said(gone, "gone")))
+    }
+}
+
+fn own_difference(old: &Schema, new: &Schema, scope: Scope) -> Option<&'static str> {
+    let rules = |schema: &Schema| {
+        schema.rules.iter().map(|rule| (rule.keyword, rule.key.clone())).collect::<Vec<_>>()
+    };
+    let pattern = |schema: &Schema| schema.pattern.as_ref().map(|pattern| pattern.source.clone());
+    let is_worded_anew = old.description.markup() != new.description.markup()
+        && old.description.plain() != new.description.plain();
+    let keywords = [
+        ("type", old.evident_types() != new.evident_types() || old.nullable != new.nullable),
+        ("enum", old.values != new.values),
+        ("pattern", pattern(old) != pattern(new)),
+        ("format", old.binary != new.binary),
+        ("readOnly", old.read_only != new.read_only),
+        ("deprecated", old.deprecated != new.deprecated),
+        ("additionalProperties", std::mem::discriminant(&old.others) != std::mem::discriminant(&new.others)),
+        (
+            "items",
+            old.items.is_some() != new.items.is_some() || old.prefix_items.len() != new.prefix_items.len(),
+        ),
+        ("anyOf", old.any_of.len() != new.any_of.len()),
+        ("allOf", old.all_of.len() != new.all_of.len() || rules(old) != rules(new)),
+    ];
+    let facts = old
+        .facts
+        .iter()
+        .chain(&new.facts)
+        .map(|(fact, _)| (fact.keyword(), old.fact(*fact) != new.fact(*fact)));
+    let prose = [("description", is_worded_anew), ("title", old.members.is_none() && old.title != new.title)];
+    let prose = prose.into_iter().filter(|_| scope == Scope::Whole);
+    keywords.into_iter().chain(facts).chain(prose).find_map(|(keyword, differs)| differs.then_some(keyword))
+}

@@ -1,0 +1,163 @@
+//! Reading a spec into the form in which a catalog would keep it.
+
+use foldhash::HashSet;
+use serde_json::Value;
+use url::Url;
+
+use super::super::api::OWN_URL;
+use super::super::change::Editor;
+use super::super::lookup::new_id;
+use super::super::records::{Contents, Fragment, Provider, ToolRecord};
+use super::super::secrets::without_secrets;
+use super::{Review, matching};
+use crate::call::Host;
+use crate::catalog::{Catalog, CredentialChoice};
+use crate::load::Loader;
+use crate::request::Resolved;
+use crate::schema::Writer;
+use crate::tool::Settings;
+use crate::{Auth, DiagnosticCode, Error, Machine, Options, Result, Source, Step, Toolset, address};
+
+const LISTED_NOTES: usize = 20;
+
+impl Catalog {
+    /// Starts to compare a provider with a spec, or with the one that it last imported. The provider may be new.
+    /// `changes` are to its [`ProviderSettings`](crate::catalog::ProviderSettings), and happen when the review is
+    /// applied. For `nonce`, see [`Catalog::change`].
+    pub fn review(
+        &self,
+        provider: &str,
+        source: Option<Source>,
+        changes: Value,
+        nonce: &str,
+    ) -> Machine<Review> {
+        let (catalog, name, nonce) = (self.clone(), provider.to_owned(), nonce.to_owned());
+        Machine::new(|host| async move {
+            let mut editor = Editor::new(&catalog, &nonce);
+            editor.set_provider(&name, &changes)?;
+            let Editor { contents, vault, .. } = editor;
+            let draft = Self { contents: contents.into(), ..catalog.clone() };
+            let source = source.map_or_else(|| draft.last_source(&name), Ok)?;
+            let given =
+                vault.secrets.iter().map(|(reference, secret)| (reference.clone(), Ok(secret.clone())));
+            let tools = draft.read_spec(&host, &name, source.clone(), Resolved(given.collect())).await?;
+            let incoming = draft.with(&draft.incoming(&name, &source, &tools)?)?;
+            let review = Review { notes: notes(&tools), ..catalog.offer(&name, &incoming)? };
+            for (reference, secret) in vault.secrets {
+                host.ask(Step::Store(reference, secret)).await;
+            }
+            Ok(review)
+        })
+    }
+
+    fn last_source(&self, name: &str) -> Result<Source> {
+        let stored = self.contents.providers.get(name).and_then(|provider| provider.settings.source.as_ref());
+        let url =
+            stored.and_then(|source| Url::options().base_url(self.document.url.as_ref()).parse(source).ok());
+        let lacking =
+            || Error::option(format!("The provider `{name}` has no `source` to read again; give a spec"));
+        url.map(|url| Source::Address(url.into(), None)).ok_or_else(lacking)
+    }
+
+    /// Every operation, whatever the filters say. Secrets are asked for only if the spec is on the API's origin.
+    async fn read_spec(&self, host: &Host, name: &str, source: Source, given: Resolved) -> Result<Toolset> {
+        let (mut options, stored) = self.options(&self.provider_part(name)?, &self.no_options());
+        let url =
+            if let Source::Address(written, _) = &source { Url::parse(written.trim()).ok() } else { None };
+        let origins = Settings::new(options.clone())?.origins;
+        if url.is_some_and(|url| origins.is_base(&url)) {
+            let mut resolved = stored.resolve(host).await;
+            resolved.0.extend(given.0);
+            // A spec that anyone may read must not need a secret, and the server says if it is not one.
+            options.auth = stored
+                .auth(&resolved)
+                .ok()
+                .map(|auth| super::super::secrets::spelled(&Auth(auth), self.language));
+            options.headers.retain(|name, _| !stored.headers.contains_key(name));
+            options
+                .headers
+                .extend(stored.headers(&resolved).into_iter().flatten().map(|own| (own.name, own.secret)));
+        }
+        let (documents, _) = Loader::read(host, source, options).await?;
+        let settings = &self.contents.providers[name].settings;
+        let naming =
+            Options { names: settings.names.clone(), prefix: settings.prefix.clone(), ..self.no_options() };
+        Toolset::of(documents, Settings::new(naming)?)
+    }
+
+    /// A catalog of one provider, with the endpoints that this one has, ignores, or would be offered.
+    fn incoming(&self, name: &str, source: &Source, all: &Toolset) -> Result<Contents> {
+        let Provider { settings, ignored, .. } = &self.contents.providers[name];
+        let wanted = all.select(&settings.filters)?;
+        let held: Vec<_> = self.contents.tools.iter().filter(|tool| tool.is_imported_by(name)).collect();
+        let known: Vec<String> =
+            held.iter().map(|tool| tool.endpoint()).chain(ignored.iter().cloned()).collect();
+        let offered: Vec<String> = all.tools().iter().map(|tool| tool.operation.to_string()).collect();
+        let api = all.distinct_apis().next().ok_or_else(|| Error::option("The source is not one spec"))?;
+        let mut writer = Writer::new(&api.spec.schemas);
+        let mut ids: HashSet<String> = self.contents.tools.iter().map(|tool| tool.id.clone()).collect();
+        let (mut tools, mut now_ignored) = (Vec::new(), ignored.clone());
+        for ((tool, found), endpoint) in
+            all.tools().iter().zip(matching::pair(&known, &offered)).zip(&offered)
+        {
+            let id = match found.and_then(|at| held.get(at)) {
+                Some(record) => record.id.clone(),
+                None if found.is_none() && wanted.find(tool.name()).is_none() => continue,
+                None => new_id(Some(name), tool.name(), |id| ids.contains(id)),
+            };
+            if let Some(at) = found.and_then(|at| at.checked_sub(held.len())) {
+                now_ignored[at].clone_from(endpoint);
+            }
+            ids.insert(id.clone());
+            tools.push(ToolRecord {
+                id,
+                provider: Some(name.to_owned()),
+                method: tool.method().to_owned(),
+                path: tool.path().to_owned(),
+                name: tool.name().to_owned(),
+                spec: Fragment(api.spec.write_operation(&mut writer, &tool.operation, &tool.source)),
+                ..ToolRecord::default()
+            });
+        }
+        let own_url =
+            api.url().filter(|url| address::is_http(url)).map(|url| address::display(url).as_str().into());
+        let spec = Fragment(api.spec.write_shared(writer).with(OWN_URL, own_url));
+        let mut provider =
+            Provider { settings: settings.clone(), ignored: now_ignored, spec, ..Provider::default() };
+        provider.settings.source = self.stored_source(source, api.url()).or(provider.settings.source);
+        let mut credentials = self.contents.credentials.clone();
+        credentials.retain(|own, _| CredentialChoice::name(&settings.credential) == Some(own));
+        Ok(Contents {
+            credentials,
+            providers: [(name.to_owned(), provider)].into(),
+            tools,
+            ..Contents::default()
+        })
+    }
+
+    /// A URL as it was given, since a redirect may lead to one version only. A file relative to the catalog's own.
+    fn stored_source(&self, source: &Source, read_from: Option<&Url>) -> Option<String> {
+        let Source::Address(written, _) = source else { return None };
+        if let Some(url) = Url::parse(written.trim()).ok().filter(address::is_http) {
+            return Some(without_secrets(&url).into());
+        }
+        let (file, own) = (read_from?, self.document.url.as_ref());
+        let relative =
+            own.and_then(|own| own.make_relative(file).filter(|path| own.join(path).as_ref() == Ok(file)));
+        Some(relative.unwrap_or_else(|| file.to_string()))
+    }
+}
+
+/// The flaws that cost a tool or an argument, which would otherwise look like changes to the API.
+fn notes(tools: &Toolset) -> Vec<String> {
+    use DiagnosticCode::{BrokenReference, SkippedOperation, SkippedParameter, UnfetchedReference};
+    let noted = tools.distinct_apis().flat_map(|api| api.spec.documents().diagnostics());
+    let costly = noted.filter(|note| {
+        matches!(note.code, BrokenReference | UnfetchedReference | SkippedOperation | SkippedParameter)
+    });
+    let said = |note: crate::Diagnostic| match note.location {
+        Some(place) => format!("{} (line {})", note.message, place.line),
+        None => note.message,
+    };
+    costly.take(LISTED_NOTES).map(said).collect()
+}

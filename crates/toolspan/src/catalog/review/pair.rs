@@ -1,0 +1,92 @@
+//! A tool beside its new version, and the rows that say how they differ.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use serde_json::Value;
+
+use super::super::api::Part;
+use super::super::records::{Edits, ToolRecord, ToolStatus};
+use super::super::toolset::make;
+use super::Row;
+use super::compare::Comparer;
+use crate::catalog::Catalog;
+use crate::json::Node;
+use crate::model::{Operation, template_parts};
+use crate::tool::{Api, describe};
+use crate::{Detail, Result, Tool};
+
+/// One version of a provider, with none of its settings.
+pub(super) struct Side {
+    pub api: Arc<Api>,
+    part: Part<'static>,
+}
+
+impl Side {
+    pub fn of(catalog: &Catalog, provider: &str) -> Result<Self> {
+        let spec = catalog.contents.providers.get(provider).map_or(&Node::Null, |provider| &provider.spec.0);
+        let part = Part::new(provider, <_>::default(), spec);
+        Ok(Self { api: catalog.api(&part, &catalog.no_options())?.into(), part })
+    }
+
+    /// As the spec has it, without the user's edits.
+    pub fn tool(&self, record: &ToolRecord) -> Result<Tool> {
+        let bare = ToolRecord { edits: Edits::default(), status: None, ..record.clone() };
+        make(&self.api, &self.part, &bare, None)
+    }
+}
+
+pub(super) struct Pair<'a> {
+    pub old: &'a ToolRecord,
+    pub new: &'a ToolRecord,
+    pub before: Tool,
+    pub after: Tool,
+    /// The new name of each placeholder in the path.
+    pub placeholders: HashMap<&'a str, &'a str>,
+}
+
+/// The rows that stand for one key of the operation, with that key.
+pub(super) const KEYED: [(&str, &str); 3] =
+    [("servers", "servers"), ("security", "security"), ("accept", "responses")];
+
+impl<'a> Pair<'a> {
+    pub fn new(old: &'a ToolRecord, new: &'a ToolRecord, (before, after): (&Side, &Side)) -> Result<Self> {
+        let names =
+            |path: &'a str| template_parts(path).filter_map(|(_, name)| Some(name?.trim_matches(['+', '*'])));
+        let placeholders = names(&old.path).zip(names(&new.path)).collect();
+        Ok(Self { old, new, before: before.tool(old)?, after: after.tool(new)?, placeholders })
+    }
+
+    pub fn rows(&self, comparer: &mut Comparer<'_>) -> Vec<Row> {
+        let Self { old, new, before, after, .. } = self;
+        let tags = |tool: &Tool| old.edits.tags(tool.tags());
+        let is_deprecated = before.is_deprecated() || old.status == Some(ToolStatus::Deprecated);
+        let keyed = KEYED.map(|(field, key)| {
+            let value = |tool: &Tool, record: &ToolRecord| match field {
+                "accept" => tool.api.spec.accept(&tool.source).map(|accept| accept.to_string()).into(),
+                _ => record.spec.0.get(key).map_or(Value::Null, Node::to_value),
+            };
+            Row::between(field, value(before, old), value(after, new))
+        });
+        let own = [
+            edited("name", &old.name, &new.name, old.edits.name.as_ref()),
+            edited("description", &wording(before), &wording(after), old.edits.description.as_ref()),
+            Row::between("tags", tags(before), tags(after)),
+            Row::between("deprecated", is_deprecated, after.is_deprecated()),
+            Row::between("path", old.path.as_str(), new.path.as_str()),
+        ];
+        own.into_iter().chain(keyed).flatten().chain(self.argument_rows(comparer)).collect()
+    }
+}
+
+/// The row of a text that the user may have edited too. There is none if they and the spec now agree.
+pub(super) fn edited(field: &str, old: &str, new: &str, own: Option<&String>) -> Option<Row> {
+    let row = Row::between(field, own.map_or(old, String::as_str), new).filter(|_| old != new)?;
+    Some(Row { conflict: own.is_some(), ..row })
+}
+
+/// Without what other rows say: that it is deprecated, or its path for want of any words.
+fn wording(tool: &Tool) -> String {
+    let operation = Operation { deprecated: false, ..tool.operation.clone() };
+    Some(describe(&operation, Detail::Full)).filter(|text| *text != operation.to_string()).unwrap_or_default()
+}

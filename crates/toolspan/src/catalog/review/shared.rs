@@ -1,0 +1,72 @@
+//! The rows of what all tools of a provider share: its servers and its security schemes.
+
+use serde_json::Value;
+use url::Url;
+
+use super::super::api::OWN_URL;
+use super::super::schemas::{section, with_section};
+use super::Row;
+use crate::json::Node;
+
+const SERVERS: &str = "servers";
+const SCHEMES: &str = "securitySchemes";
+const SCHEME: &str = "scheme:";
+
+/// A spec that names no server, or lacks a scheme, may be a part of the whole. So neither is a change.
+pub(super) fn rows(old: &Node, new: &Node) -> Vec<Row> {
+    if !old.is_container() {
+        return Vec::new();
+    }
+    let servers = Row::between(SERVERS, servers(old), servers(&with_servers(old, new)));
+    let schemes = section(new, SCHEMES).entries().iter().filter_map(|(name, scheme)| {
+        let current = section(old, SCHEMES).get(name).map_or(Value::Null, Node::to_value);
+        Row::between(&format!("{SCHEME}{name}"), current, scheme.to_value())
+    });
+    servers.into_iter().chain(schemes).collect()
+}
+
+/// `old` with what is new and not held back. A new scheme that a tool needs comes along in any case.
+pub(super) fn merge(
+    old: &Node,
+    new: &Node,
+    is_held: impl Fn(&str) -> bool,
+    is_needed: impl Fn(&str) -> bool,
+) -> Node {
+    if !old.is_container() {
+        return new.clone();
+    }
+    let mut schemes = section(old, SCHEMES).clone();
+    for (name, scheme) in section(new, SCHEMES).entries() {
+        if !is_held(&format!("{SCHEME}{name}")) || (schemes.get(name).is_none() && is_needed(name)) {
+            schemes = schemes.with(name, Some(scheme.clone()));
+        }
+    }
+    let merged = if is_held(SERVERS) { old.clone() } else { with_servers(old, new) };
+    if schemes.is_container() { with_section(&merged, SCHEMES, schemes) } else { merged }
+}
+
+/// A copy of the spec from a file keeps the address that its relative servers were joined to.
+fn with_servers(old: &Node, new: &Node) -> Node {
+    let urls = || {
+        new.get(SERVERS).into_iter().flat_map(Node::items).filter_map(|server| server.get("url")?.as_str())
+    };
+    if urls().eq(["/"]) {
+        let names_none = old.get(SERVERS) == new.get(SERVERS) && new.get(OWN_URL).is_some();
+        return if names_none { old.with(OWN_URL, new.get(OWN_URL).cloned()) } else { old.clone() };
+    }
+    let own_url = new.get(OWN_URL).or(old.get(OWN_URL).filter(|_| urls().any(|url| !url.contains("://"))));
+    old.with(SERVERS, new.get(SERVERS).cloned()).with(OWN_URL, own_url.cloned())
+}
+
+/// As calls would find them.
+fn servers(spec: &Node) -> Value {
+    let own_url = spec.get(OWN_URL).and_then(|url| Url::parse(url.as_str()?).ok());
+    let joined = |server: &Node| {
+        let relative = server.get("url").and_then(Node::as_str).filter(|url| !url.contains("://"));
+        match relative.and_then(|url| own_url.as_ref()?.join(url).ok()) {
+            Some(url) => server.with("url", Some(url.as_str().into())).to_value(),
+            None => server.to_value(),
+        }
+    };
+    spec.get(SERVERS).into_iter().flat_map(Node::items).map(joined).collect()
+}

@@ -1,0 +1,106 @@
+//! The schemas that a provider's tools share.
+//!
+//! A tool that was left out of an update must keep the schemas that it had. So while it needs them, earlier
+//! versions stand beside the newest, as `Pet--2` beside `Pet`.
+
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+
+use super::records::Contents;
+use crate::json::{Node, Text};
+use crate::schema::with_references;
+
+const VERSION_MARK: &str = "--";
+
+pub(super) type Shared = BTreeMap<Text, Node>;
+pub(super) type Renames = HashMap<Text, Text>;
+
+/// One section of a provider's `components`.
+pub(super) fn section<'a>(spec: &'a Node, name: &str) -> &'a Node {
+    spec.get("components").and_then(|all| all.get(name)).unwrap_or(&Node::Null)
+}
+
+pub(super) fn with_section(spec: &Node, name: &str, section: Node) -> Node {
+    let components = spec.get("components").unwrap_or(&Node::Null);
+    let part = |key| (key, if key == name { section.clone().if_any() } else { components.get(key).cloned() });
+    spec.with("components", Node::object(["securitySchemes", "schemas"].map(part)).if_any())
+}
+
+pub(super) fn of(spec: &Node) -> Shared {
+    section(spec, "schemas").entries().iter().cloned().collect()
+}
+
+pub(super) fn renamed(node: &Node, renames: &Renames) -> Node {
+    if renames.is_empty() {
+        node.clone()
+    } else {
+        with_references(node, &mut |name| renames.get(name).cloned())
+    }
+}
+
+fn unversioned(name: &str) -> &str {
+    name.rsplit_once(VERSION_MARK)
+        .filter(|(_, version)| version.parse::<u32>().is_ok())
+        .map_or(name, |(name, _)| name)
+}
+
+/// Both sets as one, and the names that the old ones have in it. `is_same` compares an old schema with a new one.
+pub(super) fn merge(
+    old: &Shared,
+    new: Shared,
+    mut is_same: impl FnMut(&str, &str) -> bool,
+) -> (Shared, Renames) {
+    let (mut renames, mut replaced) = (Renames::default(), HashSet::default());
+    let mut taken: HashSet<Text> = old.keys().chain(new.keys()).cloned().collect();
+    for name in old.keys() {
+        let base = unversioned(name);
+        let mut twins = [name.as_str(), base].into_iter().filter(|twin| new.contains_key(*twin));
+        if let Some(twin) = twins.find(|twin| is_same(name, twin)) {
+            renames.extend((name != twin).then(|| (name.clone(), twin.into())));
+            replaced.insert(name);
+        } else if new.contains_key(name) {
+            let mut versions = (2..).map(|version| Text::from(format!("{base}{VERSION_MARK}{version}")));
+            renames.extend(versions.find(|free| taken.insert(free.clone())).map(|free| (name.clone(), free)));
+        }
+    }
+    let mut all = new;
+    for (name, schema) in old.iter().filter(|(name, _)| !replaced.contains(name)) {
+        all.insert(renames.get(name).unwrap_or(name).clone(), renamed(schema, &renames));
+    }
+    (all, renames)
+}
+
+/// Keeps the schemas that the provider's tools lead to.
+pub(super) fn drop_unused(contents: &mut Contents, name: &str) {
+    let Some(provider) = contents.providers.get_mut(name) else { return };
+    let (mut all, mut used) = (of(&provider.spec.0), Shared::new());
+    let tools = contents.tools.iter().filter(|tool| tool.is_imported_by(name));
+    let mut pending: Vec<Node> = tools.map(|tool| tool.spec.0.clone()).collect();
+    while let Some(node) = pending.pop() {
+        with_references(&node, &mut |name| {
+            let (name, schema) = all.remove_entry(name)?;
+            pending.push(schema.clone());
+            used.insert(name, schema);
+            None
+        });
+    }
+    provider.spec.0 = with_section(&provider.spec.0, "schemas", used.into_iter().collect());
+}
+
+/// Gives back its name to each schema that made way for a newer one which, in the end, no tool has taken.
+pub(super) fn restore_names(contents: &mut Contents, name: &str, made_way: &Renames) {
+    let Some(provider) = contents.providers.get_mut(name) else { return };
+    let all = of(&provider.spec.0);
+    let is_needless = |(old, now): &(&Text, &Text)| unversioned(now) != *now && !all.contains_key(*old);
+    let back: Renames =
+        made_way.iter().filter(is_needless).map(|(old, now)| (now.clone(), old.clone())).collect();
+    let restored: Shared = all
+        .iter()
+        .map(|(name, schema)| (back.get(name).unwrap_or(name).clone(), renamed(schema, &back)))
+        .collect();
+    provider.spec.0 = with_section(&provider.spec.0, "schemas", restored.into_iter().collect());
+    for tool in contents.tools.iter_mut().filter(|tool| tool.is_imported_by(name)) {
+        tool.spec.0 = renamed(&tool.spec.0, &back);
+    }
+}

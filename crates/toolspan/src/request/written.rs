@@ -1,0 +1,76 @@
+//! What a hand-written tool adds to a request: headers and a body that read its arguments as well as the context.
+
+use serde_json::Value;
+
+use super::Draft;
+use super::headers::is_sendable;
+use super::style::plain;
+use super::template::{Template, Unrendered};
+use super::values::{Context, is_empty};
+
+use crate::tool::{BODY, Pin, Signature};
+use crate::{Error, ErrorKind, Result, limits};
+
+pub(crate) struct Templates {
+    pub body: Option<Template>,
+    /// The keys of its parameters.
+    pub keys: Vec<String>,
+    /// Those of them that a header reads.
+    pub in_headers: Vec<String>,
+    /// They let the context fill a placeholder, with or without a binding.
+    pub pins: Vec<Pin>,
+}
+
+impl Templates {
+    /// All that a template may read. Where the context wins, it has already taken the argument's place.
+    pub(super) fn scope(&self, signature: &Signature, values: &Value, context: &Context) -> Result<Context> {
+        let mut scope = context.clone();
+        scope.retain(|key, value| !self.keys.contains(key) && !value.is_null() && !is_empty(value));
+        let parameters = signature.inputs.parameters.iter().enumerate();
+        let given = parameters.map(|(at, parameter)| (parameter.name.as_str(), &values[at.to_string()]));
+        let members =
+            values[BODY].as_object().into_iter().flatten().map(|(key, value)| (key.as_str(), value));
+        let is_declared =
+            |(key, value): &(&str, &Value)| !value.is_null() && self.keys.iter().any(|own| own == key);
+        scope.extend(
+            given.chain(members).filter(is_declared).map(|(key, value)| (key.to_owned(), value.clone())),
+        );
+        let fits = |key: &&String| {
+            scope.get(*key).is_some_and(|value| !is_empty(value) && is_sendable(&plain(value)))
+        };
+        match self.in_headers.iter().find(|key| !fits(key)) {
+            Some(key) => {
+                Err(refusal(format!("`{key}` goes in a header, so it must be one line, and not empty")))
+            }
+            None => Ok(scope),
+        }
+    }
+
+    pub(super) fn write_body(&self, draft: &mut Draft, scope: Context) -> Result<()> {
+        let Some(template) = &self.body else { return Ok(()) };
+        let body = template.render(scope.into_iter().collect()).map_err(|fault| match fault {
+            Unrendered::Missing(path)
+                if !template.reads_at_top(&path)
+                    || self.keys.iter().any(|key| path.split('.').next() == Some(key)) =>
+            {
+                refusal(format!("the body needs a value for `{path}`"))
+            }
+            Unrendered::Missing(path) => Error::new(
+                ErrorKind::MissingContext,
+                format!("The call's `context` has no `{path}`, which the template `body` reads"),
+            ),
+            Unrendered::TooLarge => refusal(format!(
+                "the body is larger than the limit of {}",
+                limits::mebibytes(limits::ARGUMENT_BYTES)
+            )),
+            Unrendered::Flawed(cause) => Error::option(format!("The template `body` is not valid: {cause}")),
+        })?;
+        super::headers::set(&mut draft.headers, "content-type", template.media_type.clone());
+        draft.body = Some(body.into_bytes().into());
+        Ok(())
+    }
+}
+
+fn refusal(complaint: String) -> Error {
+    Error::new(ErrorKind::InvalidArguments, format!("Invalid arguments: {complaint}"))
+}

@@ -1,0 +1,14 @@
+mod agents;
+mod calls;
+mod editing;
+mod file;
+mod pins;
+mod properties;
+mod review;
+mod schemas;
+mod secrets;
+mod shop;
+#[path = "../core/support.rs"]
+#[allow(dead_code)]
+mod support;
+mod written;

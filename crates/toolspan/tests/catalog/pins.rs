@@ -1,0 +1,110 @@
+use serde_json::{Value, json};
+use toolspan::ErrorKind;
+
+use crate::shop::{ACCEPT, REJECT, Shop, row, spec_with};
+use crate::support::{schema_of, taking};
+
+fn pinned() -> (Shop, Value) {
+    let mut shop = Shop::new();
+    shop.bind("listPets", json!({ "from_context": { "owner": "user" } }));
+    let changes = [
+        ("LIST/parameters/0/name", json!("keeper")),
+        ("LIST/summary", json!("Find pets")),
+        ("/paths/~1pets/post/summary", json!("Adopt a pet")),
+    ];
+    (shop, spec_with(&changes))
+}
+
+fn url(shop: &Shop) -> String {
+    shop.request(&shop.desk(), "listPets", json!({}), json!({ "context": { "user": "ann" } })).unwrap().url
+}
+
+#[test]
+fn a_renamed_argument_that_is_pinned_blocks_its_tool_and_no_other() {
+    let (mut shop, next) = pinned();
+    let review = shop.review(&next);
+    let reason = review.changed[0].blocked.as_deref().unwrap();
+    assert!(
+        reason.starts_with("The agent `desk` pins `owner` of `listPets`")
+            && reason.contains("(new: `keeper`)")
+    );
+    shop.apply(&review, true).unwrap();
+    assert_eq!(
+        schema_of(&shop.desk(), "listPets")["properties"].as_object().unwrap().keys().collect::<Vec<_>>(),
+        ["limit"]
+    );
+    assert_eq!(shop.catalog.tool("listPets").unwrap().description, "List pets");
+    assert_eq!(shop.catalog.tool("addPet").unwrap().description, "Adopt a pet");
+    assert!(shop.review(&next).drift);
+}
+
+#[test]
+fn accepting_a_blocked_tool_applies_nothing_at_all() {
+    let (mut shop, next) = pinned();
+    let (before, mut review) = (shop.catalog.text().to_owned(), shop.review(&next));
+    review.changed[0].decision = ACCEPT;
+    review.changed[0].blocked = None;
+    assert_eq!(shop.apply(&review, true).unwrap_err().kind(), ErrorKind::OrphanedPin);
+    assert_eq!(shop.catalog.text(), before);
+}
+
+#[test]
+fn moving_the_pin_lifts_the_block_in_the_same_step() {
+    let (mut shop, next) = pinned();
+    let mut review = shop.review(&next);
+    review.changed[0].pins = [("owner".to_owned(), Some("keeper".to_owned()))].into();
+    shop.apply(&review, true).unwrap();
+    assert_eq!(url(&shop), "https://shop.test/v1/pets?keeper=ann");
+}
+
+#[test]
+fn the_harmless_fields_of_a_blocked_tool_can_be_taken() {
+    let (mut shop, next) = pinned();
+    let mut review = shop.review(&next);
+    review.changed[0].decision = REJECT;
+    row(&mut review.changed, "listPets", "description").decision = ACCEPT;
+    shop.apply(&review, false).unwrap();
+    assert_eq!(
+        (url(&shop).as_str(), shop.desk().tools()[0].description()),
+        ("https://shop.test/v1/pets?owner=ann", "Find pets")
+    );
+}
+
+#[test]
+fn a_pin_that_would_still_match_something_else_blocks_too() {
+    let object = |members: Value| json!({ "type": "object", "properties": members });
+    let open = |name: &str| json!({ "type": "object", "additionalProperties": true, "properties": { name: { "type": "string" } } });
+    let in_query = |mut spec: Value| {
+        spec["paths"]["/run"]["post"]["parameters"] = json!([{ "name": "user", "in": "query" }]);
+        spec
+    };
+    let cases = [
+        (
+            "user",
+            in_query(taking(object(json!({ "user": {} })))),
+            in_query(taking(object(json!({ "userId": {} })))),
+        ),
+        ("/user", taking(open("user")), taking(open("userId"))),
+        (
+            "/meta/user",
+            taking(object(json!({ "meta": open("user") }))),
+            taking(object(json!({ "meta": open("userId") }))),
+        ),
+    ];
+    for (key, old, new) in cases {
+        let mut shop = Shop::of(&old);
+        shop.bind("run", json!({ "pins": { key: "ann" } }));
+        assert!(shop.review(&new).changed[0].blocked.is_some(), "{key}");
+    }
+}
+
+#[test]
+fn a_pin_follows_its_argument_from_the_query_into_the_body() {
+    let mut old = taking(json!({ "properties": { "text": {} } }));
+    old["paths"]["/run"]["post"]["parameters"] = json!([{ "name": "user", "in": "query" }]);
+    let mut shop = Shop::of(&old);
+    shop.bind("run", json!({ "pins": { "user": "ann" } }));
+    shop.import(&taking(json!({ "properties": { "text": {}, "user": {} } })));
+    let request = shop.request(&shop.desk(), "run", json!({}), json!({})).unwrap();
+    assert_eq!(request.body.as_deref(), Some(&br#"{"user":"ann"}"#[..]));
+}

@@ -1,0 +1,72 @@
+use serde_json::json;
+
+use crate::shop::{Shop, header, spec};
+
+const SECRET: &str = "s3cr3t-value-1";
+
+#[test]
+fn a_literal_secret_goes_to_the_vault_wherever_it_is_given() {
+    let mut shop = Shop::empty();
+    let settings =
+        json!({ "credential": { "token": SECRET }, "headers": { "X-Api-Token": SECRET, "X-Plain": "1" } });
+    let review = shop.review_of("shop", &spec(), settings).unwrap();
+    shop.apply(&review, true).unwrap();
+    let credentials = [
+        json!({ "username": "ann", "password": SECRET }),
+        json!({ "username": SECRET }),
+        json!({ "headers": { "X-Any": SECRET } }),
+        json!([{ "value": SECRET }, { "key": { "value": SECRET } }]),
+        json!({ "client_id": "c", "client_secret": SECRET, "refresh_token": SECRET, "params": { "client_assertion": SECRET } }),
+    ];
+    for (at, credential) in credentials.iter().enumerate() {
+        shop.change("set_credential", json!({ "name": format!("c{at}"), "credential": credential }));
+    }
+    shop.write(None, json!({ "name": "own", "url": "https://own.test", "headers": { "Authorization": SECRET }, "credential": { "value": SECRET } }));
+    shop.change("set_agent", json!({ "name": "desk", "tools": ["own", "listPets"] }));
+    let readings = ["credentials", "providers", "tools"].map(|what| shop.catalog.show(what, None).unwrap());
+    let all = [
+        shop.catalog.text().to_owned(),
+        json!(review).to_string(),
+        shop.catalog.export("desk").unwrap(),
+        readings.concat(),
+    ];
+    assert!(!all.concat().contains(SECRET));
+    assert_eq!(shop.vault.len(), 12);
+    assert!(
+        shop.vault
+            .iter()
+            .all(|(reference, secret)| shop.catalog.text().contains(reference) && secret == SECRET)
+    );
+    let request = shop.request(&shop.desk(), "listPets", json!({}), json!({})).unwrap();
+    assert_eq!(["X-Api-Token", "X-Key"].map(|name| header(&request, name)), [Some(SECRET); 2]);
+}
+
+#[test]
+fn a_secret_in_a_url_is_refused_and_not_repeated() {
+    let mut shop = Shop::new();
+    let cases = [
+        (
+            "edit_provider",
+            json!({ "name": "shop", "changes": { "base_url": format!("https://ann:{SECRET}@x.test") } }),
+        ),
+        ("edit_provider", json!({ "name": "shop", "changes": { "credential": SECRET } })),
+        ("add_tool", json!({ "tool": { "name": "a", "url": format!("https://x.test/?api_key={SECRET}") } })),
+        ("set_credential", json!({ "name": "a", "credential": SECRET })),
+        ("set_credential", json!({ "name": { "token": SECRET }, "credential": "a" })),
+    ];
+    for (kind, fields) in cases {
+        assert!(!shop.refusal(kind, fields).to_string().contains(SECRET));
+    }
+    shop.write(None, json!({ "name": "search", "url": "https://x.test/?keyword=cats&token={{token}}" }));
+}
+
+#[test]
+fn a_reference_in_a_calls_own_auth_is_only_text() {
+    let mut shop = Shop::new();
+    shop.change("edit_provider", json!({ "name": "shop", "changes": { "credential": { "value": SECRET } } }));
+    let reference = shop.vault[0].0.clone();
+    let request = shop
+        .request(&shop.tools(), "listPets", json!({}), json!({ "auth": { "value": reference } }))
+        .unwrap();
+    assert_eq!(header(&request, "X-Key"), Some(reference.as_str()));
+}
