@@ -5,6 +5,7 @@ import { ToolspanError } from "./error.js";
 import type { Context, Host, Reply } from "./host.js";
 import { platform } from "./platform.js";
 import { Proposal } from "./request.js";
+import type { Found } from "./secrets.js";
 import { send } from "./send.js";
 import { guard, Handle } from "./wasm.js";
 
@@ -66,6 +67,8 @@ export async function drive(
       else if (step === "read") move = respond((await platform.read?.(detail[0], detail[1])) ?? NO_FILES);
       else if (step === "approve")
         move = approval(await until(signal, approver?.(new Proposal(detail, body), context)));
+      else if (step === "secret") move = secret(await until(signal, host.secrets?.find(detail)));
+      else if (step === "store") await host.secrets?.store(detail[0], detail[1]);
       else if (step === "sleep") await outlasts(detail, signal);
       else if (step === "log") onLog?.(detail);
       else await onRefreshToken?.(detail, context);
@@ -73,6 +76,11 @@ export async function drive(
   } finally {
     machine.free();
   }
+}
+
+function secret([text, why]: Found = [null, "there is no catalog"]): Move {
+  const body = new TextEncoder().encode(text ?? "");
+  return respond({ status: null, headers: [], body, failure: why === null ? null : ["refused", why] });
 }
 
 function approval(answer: unknown): Move {

@@ -1,6 +1,7 @@
 import { ToolspanError } from "./error.js";
 import { type Connection, platform } from "./platform.js";
 import type { Proposal } from "./request.js";
+import type { Secrets } from "./secrets.js";
 import type { Failure, LogEntry, VerifySsl } from "./types.js";
 
 export type Context = Readonly<Record<string, unknown>>;
@@ -31,15 +32,18 @@ export interface HostOptions {
 /** What one loaded API has on JavaScript's side: its connections and its callbacks. */
 export class Host {
   readonly callbacks: HostOptions;
+  /** Set for a catalog. @internal */
+  readonly secrets: Secrets | undefined;
   readonly #connection: Connection | undefined;
 
-  constructor(callbacks: HostOptions = {}, verifySsl: VerifySsl | null = null) {
+  constructor(callbacks: HostOptions = {}, verifySsl: VerifySsl | null = null, secrets?: Secrets) {
     for (const [name, callback] of Object.entries(callbacks)) {
       if (callback != null && typeof callback !== "function") {
         throw new ToolspanError(`The option \`${name}\` must be a function`, "invalid_option");
       }
     }
     this.callbacks = callbacks;
+    this.secrets = secrets;
     this.#connection = callbacks.fetch ? undefined : platform.connect?.(verifySsl ?? true);
     if ((verifySsl ?? true) !== true && !this.#connection) {
       throw new ToolspanError("`verifySsl` needs Node, and cannot change your own `fetch`", "invalid_option");

@@ -51,9 +51,9 @@ export async function parse(
   }
   const [host, settings] = splitOptions(options);
   await ready();
-  return new Toolset(
+  return Toolset.of(
     new Handle(() => Core.parse(typeof spec === "string" ? platform.encode(spec) : spec, settings)),
-    [host],
+    host,
   );
 }
 
@@ -71,7 +71,7 @@ export async function load(source: Source, options: LoadOptions = {}): Promise<T
     machine.free();
     return ends.at(-1) as Core;
   };
-  return new Toolset(new Handle(replay, core as Core), [host]);
+  return Toolset.of(new Handle(replay, core as Core), host);
 }
 
 /** A toolset from the `OPENAPI_*` variables of the environment, or of an object. `options` win over them. */

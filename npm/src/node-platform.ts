@@ -4,6 +4,8 @@ import { pathToFileURL } from "node:url";
 import type { Dispatcher } from "undici";
 import { ToolspanError } from "./error.js";
 import type { Fetch, Reply } from "./host.js";
+import { files } from "./node-files.js";
+import { secrets } from "./node-secrets.js";
 import type { Connection, Platform } from "./platform.js";
 
 const PROXY_VARIABLES = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"];
@@ -59,5 +61,7 @@ export const node: Partial<Platform> = {
   environment: () => process.env,
   urlOf: (path) => pathToFileURL(path).href,
   read,
+  files,
+  secrets,
   connect,
 };

@@ -1,4 +1,5 @@
 import type { Fetch, Reply } from "./host.js";
+import type { Found } from "./secrets.js";
 
 export type WasmSource = BufferSource | WebAssembly.Module | Response | URL | string;
 
@@ -18,6 +19,17 @@ export interface Platform {
   /** Where a source would be, taken as a path. */
   urlOf(path: string): string | undefined;
   read?: (url: string, limit: number) => Promise<Reply>;
+  /** For a catalog's file. A stamp changes when the file does, and is undefined while there is none. */
+  files?: {
+    stamp(url: string): string | undefined;
+    read(url: string): Uint8Array;
+    update(url: string, change: (content: Uint8Array | undefined) => Promise<Uint8Array>): Promise<void>;
+  };
+  secrets?: {
+    find(reference: string, catalogUrl?: string): Promise<Found>;
+    findNow(reference: string, catalogUrl?: string): Found;
+    store(reference: string, secret: string): Promise<void>;
+  };
   /** A `fetch` of its own, where the global one cannot honour `verifySsl` or the environment's proxy. */
   connect?: (verifySsl: boolean | string) => Connection | undefined;
 }

@@ -4,7 +4,8 @@ import { until } from "./cancel.js";
 import { drive, lost } from "./driver.js";
 import { encode, encodeCallOptions, plain } from "./encode.js";
 import { ToolspanError } from "./error.js";
-import { type Context, Host } from "./host.js";
+import type { Context } from "./host.js";
+import type { Version } from "./live.js";
 import { platform } from "./platform.js";
 import { Proposal } from "./request.js";
 import { Result } from "./result.js";
@@ -76,8 +77,7 @@ async function attempt(work: () => unknown): Promise<[text: string, failed: bool
 
 /** @internal */
 export async function respond(
-  toolset: Handle<Core>,
-  hosts: readonly Host[],
+  version: Version,
   response: object | string,
   { signal, ...options }: RespondOptions,
 ): Promise<Turn> {
@@ -92,12 +92,12 @@ export async function respond(
     typeof response === "string" ? response : encode(response ?? null, "response", "misuse", markingBytes);
   const settings = { ...options, handlers: [...handlers.keys()], bytesKey };
   const begin = (core: Core) => core.respond(text, encodeCallOptions(settings));
-  const turn = new Handle<CoreTurn>(lost, toolset.use(begin));
+  const turn = new Handle<CoreTurn>(lost, version.core.use(begin));
   const context = options.context ?? {};
   const results: Result[] = [];
 
   async function run({ index, part, arguments: given, handler }: Job): Promise<void> {
-    const host = hosts[part ?? -1] ?? new Host();
+    const host = version.host(part);
     const own = handler === null ? undefined : handlers.get(handler);
     const answer =
       own &&

@@ -1,7 +1,8 @@
 import { Toolset as Core, type Machine } from "../wasm/toolspan.js";
 import { drive } from "./driver.js";
 import { encodeArguments, encodeCallOptions, encodeOptions } from "./encode.js";
-import { Host } from "./host.js";
+import type { Host } from "./host.js";
+import { following, type Now, Version } from "./live.js";
 import { Request } from "./request.js";
 import { type RespondOptions, respond, type Turn } from "./respond.js";
 import { Result } from "./result.js";
@@ -37,42 +38,54 @@ export interface Definitions extends Record<Dialect, object> {
 
 /** Tools that a model can be shown and can call. */
 export class Toolset implements Iterable<Tool> {
-  readonly #core: Handle<Core>;
-  readonly #hosts: readonly Host[];
+  readonly #now: Now;
+  /** Its connections are not its own to close. */
   readonly #isView: boolean;
-  #names: string[] | undefined;
+  /** Its memory is a catalog's, which gives the same to others. */
+  readonly #isShared: boolean;
 
   /** @internal */
-  constructor(core: Handle<Core>, hosts: readonly Host[], isView = false) {
-    this.#core = core;
-    this.#hosts = hosts;
+  constructor(now: Now, { isView = false, isShared = false } = {}) {
+    this.#now = now;
     this.#isView = isView;
+    this.#isShared = isShared;
+  }
+
+  /** @internal */
+  static of(core: Handle<Core>, host: Host): Toolset {
+    const version = new Version(core, [host]);
+    return new Toolset(() => version);
   }
 
   /** @internal */
   static combine(toolsets: readonly Toolset[]): Toolset {
-    const add = (all: Core, toolset: Toolset): Core => {
+    const add = (all: Core, version: Version): Core => {
       try {
-        return toolset.#core.borrow((core) => all.combine(core));
+        return version.core.borrow((core) => all.combine(core));
       } finally {
         all.free();
       }
     };
-    const core = new Handle(() => toolsets.reduce(add, Core.empty()));
-    return new Toolset(
-      core,
-      toolsets.flatMap((toolset) => toolset.#hosts),
-      toolsets.some((toolset) => toolset.#isView),
+    const combined = (...versions: Version[]) => {
+      const core = new Handle(() => versions.reduce(add, Core.empty()));
+      return new Version(
+        core,
+        versions.flatMap((version) => version.partHosts),
+      );
+    };
+    const now = following(
+      toolsets.map((toolset) => toolset.#now),
+      combined,
     );
+    return new Toolset(now, { isView: toolsets.some((toolset) => toolset.#isView) });
   }
 
-  get #all(): string[] {
-    this.#names ??= JSON.parse(this.#core.use((core) => core.names())) as string[];
-    return this.#names;
+  get #core(): Handle<Core> {
+    return this.#now().core;
   }
 
   get size(): number {
-    return this.#all.length;
+    return this.#now().names.length;
   }
 
   get length(): number {
@@ -80,7 +93,8 @@ export class Toolset implements Iterable<Tool> {
   }
 
   *[Symbol.iterator](): IterableIterator<Tool> {
-    for (const name of this.#all) yield new Tool(this.#core, name);
+    const { names, core } = this.#now();
+    for (const name of names) yield new Tool(core, name);
   }
 
   has(name: string): boolean {
@@ -117,8 +131,9 @@ export class Toolset implements Iterable<Tool> {
 
   /** The tools that best fit a request in everyday words, best first: at most `limit`, or five. */
   search(query: string, options: { limit?: number | undefined } = {}): Tool[] {
-    const names = this.#core.use((core) => core.search(String(query), encodeOptions(options)));
-    return (JSON.parse(names) as string[]).map((name) => new Tool(this.#core, name));
+    const handle = this.#core;
+    const names = handle.use((core) => core.search(String(query), encodeOptions(options)));
+    return (JSON.parse(names) as string[]).map((name) => new Tool(handle, name));
   }
 
   /** A view of three tools that find, describe and call these ones. */
@@ -127,13 +142,17 @@ export class Toolset implements Iterable<Tool> {
   }
 
   #view(make: (core: Core) => Core): Toolset {
-    return new Toolset(new Handle(() => this.#core.borrow(make), this.#core.use(make)), this.#hosts, true);
+    const narrowed = ({ core, hosts }: Version) =>
+      new Version(new Handle(() => core.borrow(make), core.use(make)), hosts);
+    return new Toolset(following([this.#now], narrowed), { isView: true });
   }
 
   /** The request that a call would send. Sends nothing, and throws if the arguments are bad. */
   request(name: string, given?: Arguments, options?: Omit<CoreCallOptions, "approved">): Request {
     const [args, settings] = [encodeArguments(given), options ? encodeCallOptions(options) : "{}"];
-    const [text, body] = this.#core.use((core) => core.request(String(name), args, settings));
+    const version = this.#now();
+    const secrets = version.secretsOf(String(name), args);
+    const [text, body] = version.core.use((core) => core.request(String(name), args, settings, secrets));
     const built = JSON.parse(text);
     return new Request(built.request, body, built.masked);
   }
@@ -144,8 +163,8 @@ export class Toolset implements Iterable<Tool> {
   }
 
   /** Runs the tool calls of a model's response, given as its SDK's object, plain data or JSON text. */
-  respond(response: object | string, options: RespondOptions = {}): Promise<Turn> {
-    return respond(this.#core, this.#hosts, response, options);
+  async respond(response: object | string, options: RespondOptions = {}): Promise<Turn> {
+    return respond(this.#now(), response, options);
   }
 
   /** Runs the bare operation, for a developer: no pins, approval or paging. */
@@ -170,20 +189,21 @@ export class Toolset implements Iterable<Tool> {
     begin: (core: Core, text: [name: string, given: string, options: string], log: boolean) => Machine,
   ): Promise<Result> {
     const text: [string, string, string] = [String(name), encodeArguments(given), encodeCallOptions(options)];
-    const host = this.#hosts[this.#core.use((core) => core.partOfCall(text[0], text[1])) ?? -1] ?? new Host();
-    const start = () => this.#core.use((core) => begin(core, text, !!host.callbacks.onLog));
+    const version = this.#now();
+    const host = version.hostOf(text[0], text[1]);
+    const start = () => version.core.use((core) => begin(core, text, !!host.callbacks.onLog));
     return new Result(await drive(start, { host, context: options.context, signal }));
   }
 
   /** Gives its memory back now, rather than when it is collected. Views and calls in flight go on working. */
   free(): void {
-    this.#core.free();
+    if (!this.#isShared) this.#core.free();
   }
 
   /** `free`, and closes the connections that toolspan opened. A view from `select` leaves those to its toolset. */
   async close(): Promise<void> {
     this.free();
-    await Promise.all(this.#isView ? [] : this.#hosts.map((host) => host.close()));
+    await Promise.all(this.#isView ? [] : this.#now().hosts.map((host) => host.close()));
   }
 
   [Symbol.dispose](): void {

@@ -1,5 +1,7 @@
 """Turns an OpenAPI document into tools that an AI agent can call, and runs those calls safely."""
 
+from typing import TYPE_CHECKING
+
 from ._check import acheck, check
 from ._errors import ToolspanError
 from ._load import LoadOptions, aload, from_env, load, parse
@@ -9,26 +11,56 @@ from ._result import Result
 from ._tool import Tool
 from ._toolset import Toolset, combine
 from ._types import (
+    AgentInfo,
     Argument,
     Auth,
+    Binding,
     Credential,
+    CredentialInfo,
     Diagnostic,
     Dialect,
+    Endpoint,
     Filters,
     Finding,
     Location,
     LogEntry,
     Outcome,
     Paging,
+    ProviderInfo,
+    ProviderSettings,
+    Review,
+    Row,
+    ToolInfo,
     ToolOptions,
+    WrittenParameter,
+    WrittenTool,
 )
 
+if TYPE_CHECKING:
+    from ._catalog import Catalog, CatalogOptions
+else:
+
+    def __getattr__(name: str) -> object:
+        """A catalog needs modules for files and threads, which would slow every import."""
+        if name not in ("Catalog", "CatalogOptions"):
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from . import _catalog
+
+        return getattr(_catalog, name)
+
+
 __all__ = [
+    "AgentInfo",
     "Argument",
     "Auth",
+    "Binding",
+    "Catalog",
+    "CatalogOptions",
     "Credential",
+    "CredentialInfo",
     "Diagnostic",
     "Dialect",
+    "Endpoint",
     "Filters",
     "Finding",
     "LoadOptions",
@@ -37,14 +69,21 @@ __all__ = [
     "Outcome",
     "Paging",
     "Proposal",
+    "ProviderInfo",
+    "ProviderSettings",
     "Request",
     "RespondOptions",
     "Result",
+    "Review",
+    "Row",
     "Tool",
+    "ToolInfo",
     "ToolOptions",
     "Toolset",
     "ToolspanError",
     "Turn",
+    "WrittenParameter",
+    "WrittenTool",
     "acheck",
     "aload",
     "check",

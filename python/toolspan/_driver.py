@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Awaitable, Coroutine, Generator
-from typing import Any, TypeAlias
+from collections.abc import Awaitable, Callable, Coroutine, Generator
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from . import _core
 from ._errors import ToolspanError
 from ._host import Context, Host, log
 from ._request import Proposal
 from ._types import LogEntry
+
+if TYPE_CHECKING:
+    from ._secrets import Found
 
 End: TypeAlias = tuple[Any, bytes | None, Any]
 Steps: TypeAlias = Generator[tuple[str, Any], Any, End]
@@ -33,6 +37,12 @@ def steps(machine: _core.Machine, host: Host, context: Context) -> Steps:
             if kind in ("send", "read"):
                 reply = yield kind, (host.clients(), detail, body) if kind == "send" else detail
                 crossing = machine.respond(reply[0], reply[1], reply[2], reply[3], time.time())
+            elif kind == "secret":
+                secret, why = yield from _secret(host, detail)
+                found = (secret or "").encode(errors="surrogatepass")
+                crossing = machine.respond(
+                    None, [], found, None if why is None else ("refused", why), time.time()
+                )
             elif kind == "approve":
                 answer = yield from _settled(host.approver and host.approver(Proposal(detail, body), context))
                 if not isinstance(answer, bool | None):
@@ -41,6 +51,10 @@ def steps(machine: _core.Machine, host: Host, context: Context) -> Steps:
             else:
                 if kind == "sleep":
                     yield kind, detail
+                elif kind == "store":
+                    from ._secrets import store
+
+                    yield "block", partial(store, *detail)
                 elif kind == "log":
                     log(LogEntry(**detail))
                 elif host.on_refresh_token:
@@ -48,6 +62,44 @@ def steps(machine: _core.Machine, host: Host, context: Context) -> Steps:
                 crossing = machine.proceed(time.time())
     finally:
         machine.close()
+
+
+def secrets(host: Host, references: list[str]) -> Steps:
+    """Ends with each reference, its secret, and why there is none."""
+    found = []
+    for reference in references:
+        found.append((reference, *(yield from _secret(host, reference))))
+    return found, None, None
+
+
+def _secret(host: Host, reference: str) -> Generator[tuple[str, Any], Any, Found]:
+    from ._secrets import find, is_slow
+
+    answer = attempt(host.resolver, reference) if host.resolver else None
+    if isinstance(answer, Awaitable):
+        answer = yield "await", attempt_to_await(answer)
+    if isinstance(answer, Exception):
+        return None, f"the `resolver` raised {answer!r}"
+    if answer is not None:
+        return (answer, None) if isinstance(answer, str) else (None, "the `resolver` must give text or None")
+    look = partial(find, reference, host.folder)
+    found: Found = (yield "block", look) if is_slow(reference) else look()
+    return found
+
+
+def attempt(work: Callable[..., object], *arguments: object) -> object:
+    """Raising would lose the results of the writes that have already run."""
+    try:
+        return work(*arguments)
+    except Exception as error:
+        return error
+
+
+async def attempt_to_await(work: Awaitable[object]) -> object:
+    try:
+        return await work
+    except Exception as error:
+        return error
 
 
 def _settled(answer: object) -> Generator[tuple[str, Any], Any, object]:
@@ -63,6 +115,8 @@ def drive(steps: Steps) -> End:
                 outcome = detail[0].send(detail[1], detail[2])
             elif kind == "sleep":
                 time.sleep(detail)
+            elif kind == "block":
+                outcome = detail()
             else:
                 outcome = _read(*detail) if kind == "read" else _wait_without_a_loop(detail)
     except StopIteration as stop:
@@ -83,6 +137,8 @@ async def adrive(steps: Steps) -> End:
                 outcome = await detail[0].asend(detail[1], detail[2])
             elif kind == "sleep":
                 await asyncio.sleep(detail)
+            elif kind == "block":
+                outcome = await asyncio.to_thread(detail)
             else:
                 outcome = await (asyncio.to_thread(_read, *detail) if kind == "read" else detail)
     except StopIteration as stop:

@@ -14,12 +14,14 @@ from ._types import Failure, LogEntry
 
 if TYPE_CHECKING:
     from logging import Logger
+    from pathlib import Path
 
     from ._clients import Clients
 
 Context: TypeAlias = Mapping[str, Any]
 Approver: TypeAlias = Callable[[Proposal, Context], bool | Awaitable[bool | None] | None]
 OnRefreshToken: TypeAlias = Callable[[str, Context], object]
+Resolver: TypeAlias = Callable[[str], str | Awaitable[str | None] | None]
 Reply: TypeAlias = tuple[int | None, Sequence[tuple[bytes, bytes]], bytes, tuple[Failure, str] | None]
 """The status, headers and body as far as they arrived, and why that ended early."""
 
@@ -29,7 +31,10 @@ _INFO = 20
 class Host:
     OPTIONS = ("client", "approver", "on_refresh_token")
 
-    def __init__(self, options: Mapping[str, Any]) -> None:
+    def __init__(self, options: Mapping[str, Any], folder: Path | None = None) -> None:
+        self.folder = folder
+        """Set for a catalog: what its `file:` references start from."""
+        self.resolver: Resolver | None = _callback(options, "resolver")
         self.approver: Approver | None = _callback(options, "approver")
         self.on_refresh_token: OnRefreshToken | None = _callback(options, "on_refresh_token")
         self._settings = options.get("client"), options.get("verify_ssl")

@@ -5,14 +5,15 @@ from __future__ import annotations
 import binascii
 import json
 import os
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from typing import Any, TypeAlias, TypedDict
 
 from . import _core
-from ._driver import End, Steps, adrive, drive, steps
+from ._driver import End, Steps, adrive, attempt, attempt_to_await, drive, steps
 from ._encode import encode_options, plain, readable_context
 from ._errors import ToolspanError
-from ._host import Context, Host, wants_log
+from ._host import Context, wants_log
+from ._live import Version
 from ._request import Proposal
 from ._result import Result
 from ._types import Auth
@@ -58,16 +59,14 @@ class Turn:
 
 
 class Responder:
-    def __init__(
-        self, core: _core.Toolset, hosts: Sequence[Host], response: object, options: RespondOptions
-    ) -> None:
-        self._hosts = hosts
+    def __init__(self, version: Version, response: object, options: RespondOptions) -> None:
+        self._version = version
         self._context = options.get("context") or {}
         self._handlers = options.get("handlers") or {}
         if not isinstance(self._handlers, Mapping) or not all(map(callable, self._handlers.values())):
             raise ToolspanError("The option `handlers` must map names to functions", "invalid_option")
         own = {"context": readable_context(self._context), "handlers": [*self._handlers], "bytes_key": _BYTES}
-        self._turn = _core.Turn(core, _encode_response(response), encode_options({**options, **own}))
+        self._turn = _core.Turn(version.core, _encode_response(response), encode_options({**options, **own}))
         self._ends: dict[int, End] = {}
 
     def run(self) -> Turn:
@@ -110,37 +109,21 @@ class Responder:
         if job["handler"] is None:
             machine = self._turn.start(job["index"], wants_log())
         else:
-            returned = _attempt(self._handlers[job["handler"]], json.loads(job["arguments"]), self._context)
+            returned = attempt(self._handlers[job["handler"]], json.loads(job["arguments"]), self._context)
             if isinstance(returned, Awaitable):
-                returned = yield "await", _attempt_to_await(returned)
+                returned = yield "await", attempt_to_await(returned)
             machine = self._turn.answer(job["index"], *_encode_returned(returned))
-        host = Host({}) if job["part"] is None else self._hosts[job["part"]]
-        return (yield from steps(machine, host, self._context))
+        return (yield from steps(machine, self._version.host(job["part"]), self._context))
 
     def _finish(self) -> Turn:
         ending = json.loads(self._turn.finish(), object_hook=_with_bytes)
         return Turn(ending, [Result(*self._ends[index]) for index in sorted(self._ends)])
 
 
-def _attempt(work: Callable[..., object], *arguments: object) -> object:
-    """Raising would lose the results of the writes that have already run."""
-    try:
-        return work(*arguments)
-    except Exception as error:
-        return error
-
-
-async def _attempt_to_await(work: Awaitable[object]) -> object:
-    try:
-        return await work
-    except Exception as error:
-        return error
-
-
 def _encode_returned(returned: object) -> tuple[str, bool]:
     """Its JSON, or why there is none."""
     if not isinstance(returned, Exception):
-        returned = _attempt(_RETURNED.encode, returned)
+        returned = attempt(_RETURNED.encode, returned)
     return (
         (returned, False) if isinstance(returned, str) else (f"{type(returned).__name__}: {returned}", True)
     )

@@ -1,15 +1,15 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Self, TypeAlias, Unpack
 
 from . import _core
-from ._driver import Steps, adrive, drive, steps
+from ._driver import Steps, adrive, drive, secrets, steps
 from ._encode import encode_arguments, encode_options, readable_context
 from ._errors import location_of
 from ._host import Context, Host, wants_log
+from ._live import Now, Version, following
 from ._request import Request
 from ._respond import Responder, RespondOptions, Turn
 from ._result import Result
@@ -22,26 +22,32 @@ Arguments: TypeAlias = Mapping[str, Any] | str | None
 class Toolset:
     """Tools that a model can be shown and can call. Safe to share between threads and tasks."""
 
-    def __init__(self, core: _core.Toolset, hosts: Sequence[Host], *, is_view: bool = False) -> None:
-        self._core = core
-        self._hosts = hosts
-        self._is_view = is_view
+    def __init__(self, core: _core.Toolset, hosts: Sequence[Host]) -> None:
+        version = Version(core, hosts)
+        self._now: Now = lambda: version
+        self._is_view = False
 
-    @cached_property
-    def _names(self) -> list[str]:
-        return self._core.names()
+    @classmethod
+    def _following(cls, now: Now, *, is_view: bool = True) -> Toolset:
+        toolset = cls.__new__(cls)
+        toolset._now, toolset._is_view = now, is_view
+        return toolset
+
+    def _view(self, make: Callable[[_core.Toolset], _core.Toolset]) -> Toolset:
+        return self._following(following([self._now], lambda whole: Version(make(whole.core), whole.hosts)))
 
     def __len__(self) -> int:
-        return len(self._names)
+        return len(self._now().names)
 
     def __iter__(self) -> Iterator[Tool]:
-        return (Tool(self._core, name) for name in self._names)
+        version = self._now()
+        return (Tool(version.core, name) for name in version.names)
 
     def __contains__(self, name: object) -> bool:
-        return isinstance(name, str) and self._core.part_of(name) is not None
+        return isinstance(name, str) and self._now().core.part_of(name) is not None
 
     def __getitem__(self, name: str) -> Tool:
-        return Tool(self._core, name)
+        return Tool(self._now().core, name)
 
     def __repr__(self) -> str:
         return f"<Toolset of {len(self)} tools>"
@@ -49,29 +55,31 @@ class Toolset:
     @property
     def diagnostics(self) -> list[Diagnostic]:
         """What was skipped or changed, and why."""
-        notes = json.loads(self._core.diagnostics())
+        notes = json.loads(self._now().core.diagnostics())
         return [Diagnostic(note["code"], note["message"], location_of(note["location"])) for note in notes]
 
     def check(self) -> list[Finding]:
         """Findings about its specs, and advice on its tools under its options, the gravest first."""
-        return [Finding(**finding) for finding in json.loads(_core.check_toolset(self._core))]
+        return [Finding(**finding) for finding in json.loads(_core.check_toolset(self._now().core))]
 
     def definitions(self, dialect: Dialect, strict: bool = False) -> list[Any]:
         """One entry for each tool, in the provider's format."""
-        entries: list[Any] = json.loads(self._core.definitions(dialect, strict))
+        entries: list[Any] = json.loads(self._now().core.definitions(dialect, strict))
         return entries
 
     def select(self, **filters: Unpack[Filters]) -> Toolset:
         """A cheap, narrower view, for one user or one turn."""
-        return Toolset(self._core.select(encode_options(filters)), self._hosts, is_view=True)
+        text = encode_options(filters)
+        return self._view(lambda core: core.select(text))
 
     def search(self, query: str, limit: int | None = None) -> list[Tool]:
         """The tools that best fit a request in everyday words, best first: at most `limit`, or five."""
-        return [self[name] for name in _core.find_tools(self._core, query, encode_options({"limit": limit}))]
+        core = self._now().core
+        return [Tool(core, name) for name in _core.find_tools(core, query, encode_options({"limit": limit}))]
 
     def on_demand(self) -> Toolset:
         """A view of three tools that find, describe and call these ones."""
-        return Toolset(_core.on_demand(self._core), self._hosts, is_view=True)
+        return self._view(_core.on_demand)
 
     def request(
         self,
@@ -82,7 +90,10 @@ class Toolset:
         context: Context | None = None,
     ) -> Request:
         """The request that a call would send. Sends nothing, and raises if the arguments are bad."""
-        text, body = self._core.request(name, encode_arguments(arguments), _call_options(auth, context, None))
+        version, given = self._now(), encode_arguments(arguments)
+        references = version.core.references(name, given)
+        found = drive(secrets(version.host_of(name, given), references))[0] if references else ()
+        text, body = version.core.request(name, given, _call_options(auth, context, None), found)
         built = json.loads(text)
         return Request(built["request"], body, built["masked"])
 
@@ -112,11 +123,11 @@ class Toolset:
 
     def respond(self, response: object, **options: Unpack[RespondOptions]) -> Turn:
         """Runs the tool calls of a model's response, given as its SDK's object, plain data or JSON text."""
-        return Responder(self._core, self._hosts, response, options).run()
+        return Responder(self._now(), response, options).run()
 
     async def arespond(self, response: object, **options: Unpack[RespondOptions]) -> Turn:
         """`respond`, for asyncio. Cancelling the task stops its calls."""
-        return await Responder(self._core, self._hosts, response, options).arun()
+        return await Responder(self._now(), response, options).arun()
 
     def execute(
         self,
@@ -165,9 +176,9 @@ class Toolset:
         )
 
     def _rehearse(self, name: str, arguments: Arguments, auth: Auth | None, context: Context | None) -> Steps:
-        text = encode_arguments(arguments)
-        machine = self._core.rehearse(name, text, _call_options(auth, context, None))
-        return self._steps(machine, name, text, context)
+        version, text = self._now(), encode_arguments(arguments)
+        machine = version.core.rehearse(name, text, _call_options(auth, context, None))
+        return steps(machine, version.host_of(name, text), context or {})
 
     def _start(
         self,
@@ -179,22 +190,18 @@ class Toolset:
         *,
         bare: bool,
     ) -> Steps:
-        text, options = encode_arguments(arguments), _call_options(auth, context, approved)
-        machine = self._core.call(name, text, options, bare, wants_log())
-        return self._steps(machine, name, text, context)
-
-    def _steps(self, machine: _core.Machine, name: str, arguments: str, context: Context | None) -> Steps:
-        part = _core.part_of_call(self._core, name, arguments)
-        return steps(machine, Host({}) if part is None else self._hosts[part], context or {})
+        version, text = self._now(), encode_arguments(arguments)
+        machine = version.core.call(name, text, _call_options(auth, context, approved), bare, wants_log())
+        return steps(machine, version.host_of(name, text), context or {})
 
     def close(self) -> None:
         """Closes the connections that toolspan opened. A view from `select` leaves that to its toolset."""
-        for host in () if self._is_view else self._hosts:
+        for host in () if self._is_view else self._now().hosts:
             host.close()
 
     async def aclose(self) -> None:
         """`close`, with the connections of the running event loop too."""
-        for host in () if self._is_view else self._hosts:
+        for host in () if self._is_view else self._now().hosts:
             await host.aclose()
 
     def __enter__(self) -> Self:
@@ -212,9 +219,13 @@ class Toolset:
 
 def combine(*toolsets: Toolset) -> Toolset:
     """Several APIs as one toolset. Each tool keeps its own server, credential and options."""
-    core = _core.Toolset.combine([toolset._core for toolset in toolsets])
-    hosts = [host for toolset in toolsets for host in toolset._hosts]
-    return Toolset(core, hosts, is_view=any(toolset._is_view for toolset in toolsets))
+
+    def combined(*versions: Version) -> Version:
+        core = _core.Toolset.combine([version.core for version in versions])
+        return Version(core, [host for version in versions for host in version.part_hosts])
+
+    now = following([toolset._now for toolset in toolsets], combined)
+    return Toolset._following(now, is_view=any(toolset._is_view for toolset in toolsets))
 
 
 def _call_options(auth: Auth | None, context: Context | None, approved: bool | None) -> str:

@@ -1,3 +1,4 @@
+import os
 import sys
 from pathlib import Path
 
@@ -18,3 +19,12 @@ def judge_url():
 def sample_url():
     with serving(ROOT / "examples/sample_api.py") as url:
         yield url
+
+
+@pytest.fixture(autouse=True)
+def own_vault(tmp_path_factory, monkeypatch):
+    """No test may reach the keychain or the vault of whoever runs it."""
+    monkeypatch.setenv(
+        "XDG_CONFIG_HOME", str(tmp_path_factory.getbasetemp() / f"config-{os.urandom(4).hex()}")
+    )
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")

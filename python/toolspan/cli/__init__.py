@@ -2,19 +2,42 @@
 
 from __future__ import annotations
 
+from importlib import import_module
 from typing import Any
 
 import click
 
 from .._errors import ToolspanError
-from .call import call
-from .check import check
-from .search import search
-from .serve import serve
-from .tools import export, list_tools, show
+
+# Each command with its module and its name there. Only the one that runs is imported.
+_COMMANDS = {
+    "list": "tools.list_tools",
+    "search": "search.search",
+    "show": "tools.show",
+    "export": "tools.export",
+    "call": "call.call",
+    "check": "check.check",
+    "serve": "serve.serve",
+    "import": "importing.import_spec",
+    "provider": "provider.provider",
+    "credential": "provider.credential",
+    "tool": "tool.tool",
+    "agent": "agent.agent",
+    "secret": "secret.secret",
+}
 
 
 class _Commands(click.Group):
+    def list_commands(self, context: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        if name not in _COMMANDS:
+            return None
+        module, function = _COMMANDS[name].split(".")
+        command: click.Command = getattr(import_module(f".{module}", __name__), function)
+        return command
+
     def invoke(self, context: click.Context) -> Any:
         try:
             return super().invoke(context)
@@ -22,14 +45,10 @@ class _Commands(click.Group):
             raise click.ClickException(str(error)) from None
 
 
-@click.group(
-    cls=_Commands,
-    commands=[list_tools, search, show, export, call, check, serve],
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="toolspan", prog_name="toolspan")
 def main() -> None:
     """Turns an OpenAPI spec into tools that an AI agent can call.
 
-    SOURCE is a spec's path or URL. Left out, the OPENAPI_* variables name it.
+    SOURCE is a spec's path or URL, or a catalog's path. Left out, the OPENAPI_* variables name it.
     """

@@ -11,7 +11,7 @@ import click
 from .. import Finding
 from .. import check as check_source
 from .output import as_json_flag, harmless, print_json
-from .source import resolve, toolset_flags
+from .source import of_source, resolve, toolset_flags
 
 _COLORS = {"error": "red", "warning": "yellow", "advice": "cyan"}
 
@@ -26,7 +26,7 @@ def check(source: str | None, as_json: bool, **flags: Any) -> None:
     The status is 1 if there is an error, and otherwise 0.
     """
     source, options = resolve(source, flags)
-    findings = check_source(source, **options)
+    findings = of_source(source, lambda: check_source(source, **options), lambda own: own.check(**options))
     counts = Counter(finding.severity for finding in findings)
     if as_json:
         print_json([finding._asdict() for finding in findings])

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import json
-import os
-from collections.abc import Callable
-from typing import Any, TypeVar, cast, get_args
+import sys
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING, Any, TypeVar, cast, get_args
 
 import click
 
-from .. import LoadOptions, Toolset, load
+from .. import LoadOptions, Toolset, ToolspanError, _core, load
 from .._load import read_env
 from .._types import ApprovalRule, Detail
 
+if TYPE_CHECKING:
+    from .._catalog import Catalog
+
+Value = TypeVar("Value")
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
@@ -36,14 +40,10 @@ def _mapping(
     return assignments(values) or None
 
 
-def _headers(context: click.Context, flag: click.Parameter, values: tuple[str, ...]) -> dict[str, str] | None:
-    headers = {name: value.strip() for name, value in assignments(values, ":").items()}
-    resolved = {
-        name: _secret(context, flag, value)
-        for name, value in headers.items()
-        if value.startswith(("env:", "file:"))
-    }
-    return headers | cast(dict[str, str], resolved) or None
+def typed_headers(
+    _context: click.Context, _flag: click.Parameter, values: tuple[str, ...]
+) -> dict[str, str] | None:
+    return {name: value.strip() for name, value in assignments(values, ":").items()} or None
 
 
 def _json(_context: click.Context, _flag: click.Parameter, text: str | None) -> Any:
@@ -53,24 +53,24 @@ def _json(_context: click.Context, _flag: click.Parameter, text: str | None) -> 
         raise click.BadParameter(f"not JSON: {error}") from None
 
 
-def _secret(_context: click.Context, _flag: click.Parameter, reference: str | None) -> str | None:
+def _checked(_context: click.Context, _flag: click.Parameter, reference: str | None) -> str | None:
     """A secret written out would stay in the shell's history, and show in the list of processes."""
-    if reference is None:
-        return None
-    kind, _, name = reference.partition(":")
-    if kind == "env" and os.environ.get(name):
-        return os.environ[name]
-    if kind == "env":
-        raise click.BadParameter(f"the variable {name} is not set")
-    if kind != "file":
-        raise click.BadParameter("give a secret as a reference: env:NAME or file:PATH")
-    try:
-        with click.open_file(name, encoding="utf-8-sig") as file:
-            return str(file.read()).rstrip("\r\n")
-    except (OSError, UnicodeError) as error:
-        raise click.BadParameter(
-            f"cannot read {name}: {getattr(error, 'strerror', 'it is not UTF-8')}"
-        ) from None
+    if reference is not None and not _core.is_secret_reference(reference):
+        raise click.BadParameter("give a secret as a reference: env:NAME, file:PATH or keyring:NAME")
+    return reference
+
+
+def _revealed(reference: str) -> str:
+    from .._secrets import find
+
+    secret, why = (sys.stdin.read(), None) if reference == "file:-" else find(reference)
+    if not (secret := _core.trim_secret(secret or "")):
+        raise click.UsageError(f"The secret {reference} cannot be read: {why or 'it is empty'}")
+    return secret
+
+
+def _secret(context: click.Context, flag: click.Parameter, reference: str | None) -> str | None:
+    return _checked(context, flag, reference) and _revealed(reference or "")
 
 
 def _list(flag: str, text: str, *names: str) -> Callable[[Command], Command]:
@@ -81,85 +81,135 @@ def _pairs(text: str, *names: str) -> Callable[[Command], Command]:
     return click.option(*names, multiple=True, callback=_mapping, metavar="NAME=VALUE", help=text)
 
 
-def _reference(text: str, *names: str) -> Callable[[Command], Command]:
-    return click.option(*names, callback=_secret, metavar="REF", help=f"{text}, as env:NAME or file:PATH.")
+def _reference(
+    text: str, *names: str, callback: Callable[..., str | None] = _secret
+) -> Callable[[Command], Command]:
+    return click.option(
+        *names, callback=callback, metavar="REF", help=f"{text}, as env:NAME, file:PATH or keyring:NAME."
+    )
 
 
 _FILTERS = ("operations", "tags", "paths", "methods")
-_CREDENTIAL = ("token", "value", "header", "param", "username", "password", "client_id", "client_secret")
-_OAUTH = ("token_url", "scopes", "refresh_token")
-_FLAGS: list[Callable[[Any], Any]] = [
-    *(_list(f"--{name}", f"Keep only these {name}.") for name in _FILTERS),
-    *(_list(f"--exclude-{name}", f"Leave out these {name}.") for name in _FILTERS),
-    click.option("--agent", metavar="NAME", help="The agent whose tools to take, in a catalog or manifests."),
-    click.option("--names", metavar="RULE", help="The rename rule, such as s/_v1$//,snake."),
-    click.option("--prefix", help="Goes in front of every name."),
-    click.option("--detail", type=click.Choice(get_args(Detail)), help="How much the model is shown."),
-    _pairs("Fix an argument to a value.", "--pin", "--pins", "pins"),
-    _pairs("Fix an argument to a key of the context.", "--from-context"),
-    click.option("--tools", callback=_json, metavar="JSON", help="Settings for single tools."),
-    _list("--keep-slashes", "Path parameters that may span segments."),
-    click.option("--base-url", metavar="URL", help="Where every call goes."),
-    click.option("--server", help="One of the spec's servers, by position, URL or description."),
-    _pairs("A variable of the server's URL.", "--server-variable", "--server-variables", "server_variables"),
-    _list("--allowed-origins", "Other origins that may be used."),
-    click.option(
+_SECRETS = ("token", "value", "password", "client_secret", "refresh_token")
+CREDENTIAL_FLAGS = ("header", "param", "username", "client_id", "token_url", "scopes", *_SECRETS)
+_FLAGS: dict[str, Callable[[Any], Any]] = {
+    **{name: _list(f"--{name}", f"Keep only these {name}.") for name in _FILTERS},
+    **{f"exclude_{name}": _list(f"--exclude-{name}", f"Leave out these {name}.") for name in _FILTERS},
+    "agent": click.option(
+        "--agent", metavar="NAME", help="The agent whose tools to take, in a catalog or manifests."
+    ),
+    "names": click.option("--names", metavar="RULE", help="The rename rule, such as s/_v1$//,snake."),
+    "prefix": click.option("--prefix", help="Goes in front of every name."),
+    "detail": click.option(
+        "--detail", type=click.Choice(get_args(Detail)), help="How much the model is shown."
+    ),
+    "pins": _pairs("Fix an argument to a value.", "--pin", "--pins", "pins"),
+    "from_context": _pairs("Fix an argument to a key of the context.", "--from-context"),
+    "tools": click.option("--tools", callback=_json, metavar="JSON", help="Settings for single tools."),
+    "keep_slashes": _list("--keep-slashes", "Path parameters that may span segments."),
+    "base_url": click.option("--base-url", metavar="URL", help="Where every call goes."),
+    "server": click.option("--server", help="One of the spec's servers, by position, URL or description."),
+    "server_variables": _pairs(
+        "A variable of the server's URL.", "--server-variable", "--server-variables", "server_variables"
+    ),
+    "allowed_origins": _list("--allowed-origins", "Other origins that may be used."),
+    "headers": click.option(
         "--header",
         "-H",
         "headers",
         multiple=True,
-        callback=_headers,
+        callback=typed_headers,
         metavar="NAME:VALUE",
         help="Sent with every call.",
     ),
-    _reference("A bearer token", "--token"),
-    _reference("An API key", "--api-key", "value"),
-    click.option(
+    "token": _reference("A bearer token", "--token", callback=_checked),
+    "value": _reference("An API key", "--api-key", "value", callback=_checked),
+    "header": click.option(
         "--api-key-header", "header", metavar="NAME", help="The key's header, if the spec does not say."
     ),
-    click.option("--api-key-param", "param", metavar="NAME", help="The key's query parameter, likewise."),
-    click.option("--username", help="For Basic, or OAuth's password grant."),
-    _reference("The user's password", "--password"),
-    click.option("--client-id", help="The OAuth client."),
-    _reference("The OAuth client's secret", "--client-secret"),
-    _reference("An OAuth refresh token", "--refresh-token"),
-    click.option("--token-url", metavar="URL", help="OAuth's token endpoint."),
-    _list("--scopes", "The OAuth scopes to ask for."),
-    click.option(
+    "param": click.option(
+        "--api-key-param", "param", metavar="NAME", help="The key's query parameter, likewise."
+    ),
+    "username": click.option("--username", help="For Basic, or OAuth's password grant."),
+    "password": _reference("The user's password", "--password", callback=_checked),
+    "client_id": click.option("--client-id", help="The OAuth client."),
+    "client_secret": _reference("The OAuth client's secret", "--client-secret", callback=_checked),
+    "refresh_token": _reference("An OAuth refresh token", "--refresh-token", callback=_checked),
+    "token_url": click.option("--token-url", metavar="URL", help="OAuth's token endpoint."),
+    "scopes": _list("--scopes", "The OAuth scopes to ask for."),
+    "require_approval": click.option(
         "--require-approval", type=click.Choice(get_args(ApprovalRule)), help="Which calls are asked about."
     ),
-    click.option("--loop-responses", is_flag=True, default=None, help="Follow pages."),
-    click.option("--timeout", type=float, metavar="SECONDS", help="For one exchange."),
-    click.option("--retries", type=int, help="How often a failed request may be repeated."),
-    click.option("--max-result-chars", type=int, help="The most characters in a result's text."),
-    click.option(
+    "loop_responses": click.option("--loop-responses", is_flag=True, default=None, help="Follow pages."),
+    "timeout": click.option("--timeout", type=float, metavar="SECONDS", help="For one exchange."),
+    "retries": click.option("--retries", type=int, help="How often a failed request may be repeated."),
+    "max_result_chars": click.option(
+        "--max-result-chars", type=int, help="The most characters in a result's text."
+    ),
+    "verify_ssl": click.option(
         "--verify-ssl", metavar="true|false|FILE", help="Whether to check certificates, or a CA file."
     ),
-]
+}
 
 
-def toolset_flags(command: Command) -> Command:
-    for flag in reversed(_FLAGS):
-        command = flag(command)
-    return command
+def flags_named(names: Collection[str]) -> list[Callable[[Any], Any]]:
+    return [flag for name, flag in _FLAGS.items() if name in names]
 
 
-def resolve(source: str | None, flags: dict[str, Any]) -> tuple[str, LoadOptions]:
-    """The spec's address and the options. With no source, the flags add to the environment."""
+def together(*flags: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for flag in reversed(flags):
+            command = flag(command)
+        return command
+
+    return decorate
+
+
+toolset_flags = together(*_FLAGS.values())
+
+
+def as_options(flags: dict[str, Any]) -> dict[str, Any]:
+    """The flags that were given, with each secret still a reference."""
     given = {name: value for name, value in flags.items() if value is not None}
-    if auth := {name: given.pop(name) for name in (*_CREDENTIAL, *_OAUTH) if name in given}:
+    if auth := {name: given.pop(name) for name in CREDENTIAL_FLAGS if name in given}:
         given["auth"] = auth
     if given.get("server", "").isdecimal():
         given["server"] = int(given["server"])
     if given.get("verify_ssl", "").lower() in ("true", "false"):
         given["verify_ssl"] = given["verify_ssl"].lower() == "true"
+    return given
+
+
+def resolve(source: str | None, flags: dict[str, Any]) -> tuple[str, LoadOptions]:
+    """The source's address and the options. With no source, the flags add to the environment."""
+    given = as_options(flags)
+    for values, names in (
+        (given.get("auth", {}), _SECRETS),
+        (given.get("headers", {}), given.get("headers", ())),
+    ):
+        values |= {
+            name: _revealed(values[name]) for name in names if _core.is_secret_reference(values.get(name, ""))
+        }
     source, options = read_env() if source is None else (source, LoadOptions())
     return source, options | cast(LoadOptions, given)
 
 
+def of_source(source: str, as_spec: Callable[[], Value], as_catalog: Callable[[Catalog], Value]) -> Value:
+    """Only a path that a person has typed may turn out to be a catalog, which can read their secrets."""
+    try:
+        return as_spec()
+    except ToolspanError as error:
+        if error.kind != "catalog_as_spec":
+            raise
+    from .._catalog import Catalog
+
+    return as_catalog(click.get_current_context().with_resource(Catalog(source)))
+
+
 def open_toolset(source: str | None, flags: dict[str, Any]) -> Toolset:
     source, options = resolve(source, flags)
-    return click.get_current_context().with_resource(load(source, **options))
+    tools = of_source(source, lambda: load(source, **options), lambda catalog: catalog.toolset(**options))
+    return click.get_current_context().with_resource(tools)
 
 
 def split_source(words: tuple[str, ...], last: str = "TOOL") -> tuple[str | None, str]:

@@ -1,0 +1,213 @@
+"""The catalog in Python: files, secrets and live toolsets. Its rules are tested in the core."""
+
+import asyncio
+import json
+import stat
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import httpx2
+import jsonschema
+import pytest
+from conftest import ROOT
+
+import toolspan
+from toolspan import Catalog, ToolspanError, _atomic, _vault
+
+VERSIONS = ROOT.parent / "shared/specs/versions"
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "toolspan.json"
+
+
+@pytest.fixture
+def catalog(path, sample_url):
+    with Catalog(path) as catalog:
+        catalog.add_provider("shop", sample_url, credential={"token": "demo-token"})
+        catalog.set_agent("desk", instructions="Use @list_books.", tools=["list_books"])
+        yield catalog
+
+
+def test_an_agent_calls_with_its_binding_and_execute_without(catalog, path):
+    catalog.bind("desk", "create_order", from_context={"customer": "user"}, require_approval=False)
+    order = {"book_id": 2, "copies": 1}
+    with Catalog(path) as again:
+        assert (
+            again.toolset("desk").call("create_order", order, context={"user": "ada"}).data["customer"]
+            == "ada"
+        )
+    assert catalog.execute("POST /orders", order | {"customer": "bo"}).data["customer"] == "bo"
+    assert catalog.instructions("desk") == "Use list_books."
+
+
+def test_a_literal_secret_is_in_an_owner_only_file_and_nowhere_else(catalog, path):
+    assert "demo-token" not in path.read_text() + json.dumps(catalog.credentials())
+    assert list(_vault.entries().values()) == ["demo-token"]
+    assert stat.S_IMODE(_vault.path().stat().st_mode) == 0o600
+    request = catalog.toolset().request("list_books")
+    assert request.headers["authorization"] == "Bearer demo-token"
+    assert "demo-token" not in repr(request)
+
+
+def test_each_kind_of_reference_is_read_when_a_call_needs_it(catalog, path, monkeypatch):
+    tools = catalog.toolset("desk")
+    catalog.set_credential("shop", {"token": "env:SHOP_TOKEN"})
+    assert (
+        tools.call("list_books").text == "The secret `env:SHOP_TOKEN` cannot be read: the variable is not set"
+    )
+    with pytest.raises(ToolspanError, match="env:SHOP_TOKEN") as raised:
+        tools.request("list_books")
+    assert raised.value.kind == "missing_secret"
+    monkeypatch.setenv("SHOP_TOKEN", "demo-token")
+    assert tools.call("list_books").ok
+    catalog.set_credential("shop", {"token": "file:token.txt"})
+    path.with_name("token.txt").write_text("demo-token\n")
+    assert asyncio.run(tools.acall("list_books")).ok
+
+
+def test_a_resolver_is_asked_first_and_may_be_async(catalog, path):
+    async def resolve(reference):
+        return {"secret:shop/token": "demo-token"}[reference]
+
+    catalog.set_credential("shop", {"token": "secret:shop/token"})
+    assert "no `resolver` has given it" in catalog.execute("list_books").text
+    with Catalog(path, resolver=resolve) as resolving:
+        assert resolving.execute("list_books").ok
+        resolving.set_credential("shop", {"token": "secret:other"})
+        assert "the `resolver` raised KeyError" in resolving.execute("list_books").text
+
+
+def test_toolsets_and_their_views_follow_every_writer(catalog, path):
+    tools = catalog.toolset("desk")
+    other = toolspan.parse("{openapi: 3.1.0, paths: {/ping: {get: {}}}}")
+    views = [tools, tools.select(paths=["/"]), toolspan.combine(tools, other)]
+    on_demand = tools.on_demand()
+    Catalog(path).bind("desk", "create_order")
+    assert [len(view) for view in views] == [2, 2, 3]
+    assert "create_order" in on_demand.call("search_tools", {"query": "order a book"}).text
+    catalog.remove_agent("desk")
+    with pytest.raises(ToolspanError, match="no agent named `desk`"):
+        tools.call("list_books")
+
+
+def test_a_call_in_flight_finishes_on_the_old_version():
+    arrived, may_answer = threading.Event(), threading.Event()
+
+    def answer(request):
+        arrived.set()
+        may_answer.wait()
+        page = request.url.params.get("page", "1")
+        link = {"link": f"<{request.url.copy_set_param('page', 2)}>; rel=next"} if page == "1" else {}
+        return httpx2.Response(200, json=[f"{request.url.host} {page}"], headers=link)
+
+    catalog = Catalog(client=httpx2.Client(transport=httpx2.MockTransport(answer)))
+    catalog.add_provider("api", base_url="https://old.test", tools=[{"name": "items", "url": "/items"}])
+    catalog.set_agent("desk", tools={"items": {"loop_responses": True}})
+    tools = catalog.toolset("desk")
+    with ThreadPoolExecutor() as threads:
+        running = threads.submit(tools.call, "items")
+        arrived.wait()
+        catalog.edit_provider("api", base_url="https://new.test")
+        may_answer.set()
+    assert running.result().data == ["old.test 1", "old.test 2"]
+    assert tools.call("items").data == ["new.test 1", "new.test 2"]
+
+
+@pytest.mark.parametrize("damage", [b"", b'{"toolspan_catalog": 1, "tools": [', b'{"toolspan_catalog": 2}'])
+def test_a_damaged_or_newer_file_is_refused_and_left_untouched(catalog, path, damage):
+    tools = catalog.toolset("desk")
+    path.write_bytes(damage)
+    for use in (lambda: Catalog(path), catalog.tools, lambda: catalog.set_agent("other")):
+        with pytest.raises(ToolspanError) as raised:
+            use()
+        assert raised.value.kind == "not_catalog"
+    assert (path.read_bytes(), [*path.parent.iterdir()]) == (damage, [path])
+    assert tools.call("list_books").ok
+
+
+def test_saving_keeps_a_link_and_the_files_mode(catalog, path):
+    path.chmod(0o640)
+    (link := path.with_name("link.json")).symlink_to(path)
+    Catalog(link).set_agent("other")
+    assert (link.is_symlink(), stat.S_IMODE(path.stat().st_mode), len(catalog.agents())) == (True, 0o640, 2)
+
+
+def test_a_writer_whose_claim_is_taken_away_starts_again(path, monkeypatch):
+    monkeypatch.setattr(_atomic, "_PATIENCE_SECONDS", 0.01)
+    seen = []
+
+    def slow(content):
+        if not seen:
+            _atomic.update(path, lambda _: b"quick")
+        seen.append(content)
+        return (content or b"") + b" slow"
+
+    _atomic.update(path, slow)
+    assert (seen, path.read_bytes()) == ([None, b"quick"], b"quick slow")
+
+
+def test_an_export_loads_as_an_object_and_a_review_as_json(catalog, sample_url):
+    with Catalog(json.loads(catalog.export("desk"))) as small:
+        assert [tool.name for tool in small.toolset()] == ["list_books"]
+        assert small.toolset().call("list_books").ok
+    catalog.remove_tool("create_order")
+    review = json.loads(json.dumps(catalog.review("shop")))
+    review["ignored"][0]["decision"] = "accept"
+    catalog.apply(review)
+    assert len(catalog.toolset()) == 2
+
+
+def test_a_catalog_is_opened_only_on_purpose(catalog, path, sample_url):
+    for open_it, kind in [
+        (lambda: toolspan.load(path), "catalog_as_spec"),
+        (lambda: Catalog(sample_url), "forbidden_url"),
+    ]:
+        with pytest.raises(ToolspanError) as raised:
+            open_it()
+        assert raised.value.kind == kind
+
+
+def test_the_first_format_opens_whole_and_fits_the_published_schema(catalog, path, monkeypatch):
+    fixture = ROOT / "tests/catalog/version-1.json"
+    expected = json.loads(fixture.with_name("version-1.expected.json").read_text())
+    old = Catalog(fixture.read_bytes(), resolver=lambda reference: f"<{reference}>")
+    assert old.instructions("desk") == expected["instructions"]
+    for case in expected["calls"]:
+        tools = old.toolset(case.get("agent"))
+        request = tools.request(case["tool"], case["arguments"], context=expected["context"])
+        body = request.body and request.body.decode()
+        sent = {"line": f"{request.method} {request.url}", "headers": request.headers, "body": body}
+        assert sent | {"description": tools[case["tool"]].description} == case["gives"]
+    old.set_agent("desk")
+    assert json.loads(old.export()) == json.loads(fixture.read_text())
+    schema = json.loads((ROOT / "docs/catalog.schema.json").read_text())
+    for file in (fixture, path):
+        jsonschema.validate(json.loads(file.read_text()), schema)
+
+
+@pytest.mark.skipif(not VERSIONS.is_dir(), reason="needs ../shared")
+@pytest.mark.parametrize(("api", "added", "removed"), [("agent-protocol", 12, 11), ("firecracker", 8, 0)])
+def test_real_apis_change_and_every_edit_survives(path, api, added, removed):
+    old, new = sorted(Path(VERSIONS, api).iterdir())
+    catalog = Catalog(path)
+    catalog.add_provider("api", old)
+    ids = [tool["id"] for tool in catalog.tools()]
+    for at, tool in enumerate(ids):
+        catalog.edit_tool(tool, name=f"ours_{at}", description=f"Ours {at}", tags=["ours"])
+    review = catalog.review("api", new)
+    assert (len(review["new"]), len(review["missing"])) == (added, removed)
+    catalog.apply(review, accept_all=True)
+    for at, tool in enumerate(map(catalog.tool, ids)):
+        assert (tool["name"], tool["description"], "ours" in tool["tags"]) == (
+            f"ours_{at}",
+            f"Ours {at}",
+            True,
+        )
+    ours = {(tool.method, tool.path): tool.input_schema for tool in catalog.toolset()}
+    assert all(ours[tool.method, tool.path] == tool.input_schema for tool in toolspan.load(new))
+    before, again = path.read_bytes(), catalog.review("api")
+    catalog.apply(again, accept_all=True)
+    assert (again["drift"], path.read_bytes()) == (False, before)
