@@ -41,6 +41,11 @@ export class Tool {
     return JSON.parse(this.#core.use((core) => core.inputSchema(this.name)));
   }
 
+  /** About how many tokens its definition adds to every request to a model. */
+  get estimatedTokens(): number {
+    return this.#core.use((core) => core.estimatedTokens(this.name));
+  }
+
   get arguments(): Argument[] {
     return JSON.parse(this.#core.use((core) => core.argumentsOf(this.name)));
   }

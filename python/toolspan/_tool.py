@@ -33,5 +33,10 @@ class Tool:
     def arguments(self) -> list[Argument]:
         return [Argument(**argument) for argument in json.loads(self._core.arguments(self.name))]
 
+    @property
+    def estimated_tokens(self) -> int:
+        """About how many tokens its definition adds to every request to a model."""
+        return self._core.estimated_tokens(self.name)
+
     def __repr__(self) -> str:
         return f"<Tool {self.name}: {self.method} {self.path}>"

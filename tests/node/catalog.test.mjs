@@ -195,7 +195,10 @@ test("a writer that is killed in the middle of a save loses nothing, and blocks 
     const { child, saved } = writer(host, path, "a", 1e6);
     await once(child.stdout, "readable");
     // It is stopped until it is caught holding a claim.
-    for (child.kill("SIGSTOP"); await setTimeout(20), claims(path).length === 0; child.kill("SIGSTOP")) {
+    for (;;) {
+      child.kill("SIGSTOP");
+      await setTimeout(20);
+      if (claims(path).length > 0) break;
       child.kill("SIGCONT");
       await setTimeout(3);
     }

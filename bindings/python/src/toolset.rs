@@ -79,6 +79,10 @@ impl Toolset {
         Ok(json(&self.0.get(name)?.arguments()))
     }
 
+    fn estimated_tokens(&self, name: &str) -> Result<usize> {
+        Ok(self.0.get(name)?.estimated_tokens())
+    }
+
     fn input_schema(&self, name: &str) -> Result<&str> {
         Ok(self.0.get(name)?.input_schema())
     }

@@ -59,6 +59,11 @@ impl Toolset {
         Ok(json(&self.0.get(name)?.arguments()))
     }
 
+    #[wasm_bindgen(js_name = estimatedTokens)]
+    pub fn estimated_tokens(&self, name: &str) -> Result<usize> {
+        Ok(self.0.get(name)?.estimated_tokens())
+    }
+
     #[wasm_bindgen(js_name = inputSchema)]
     pub fn input_schema(&self, name: &str) -> Result<String> {
         Ok(self.0.get(name)?.input_schema().to_owned())

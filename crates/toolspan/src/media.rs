@@ -12,6 +12,11 @@ pub(crate) fn is_json(essence: &str) -> bool {
     essence.ends_with("/json") || essence.ends_with("+json") || essence.starts_with("application/x-amz-json")
 }
 
+/// Whether the label is true of JSON, which is YAML too, and passes for plain text.
+pub(crate) fn takes_json(essence: &str) -> bool {
+    essence.contains("yaml") || essence.contains("json") || essence == "text/plain"
+}
+
 pub(crate) fn is_text(essence: &str) -> bool {
     let subtype = essence.rsplit(['/', '+', '-']).next().unwrap_or_default();
     essence.starts_with("text/")

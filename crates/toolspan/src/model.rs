@@ -122,6 +122,8 @@ pub(crate) struct Style {
     pub allow_reserved: bool,
     /// What stands between the items of a value that is not exploded.
     pub delimiter: char,
+    /// In Swagger 2, what stands between the items of a list inside the list.
+    pub inner_delimiter: Option<char>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -138,7 +140,7 @@ impl Style {
     pub fn usual(location: ArgumentLocation) -> Self {
         let is_simple = matches!(location, ArgumentLocation::Path | ArgumentLocation::Header);
         let layout = if is_simple { Layout::Simple } else { Layout::Form };
-        Self { layout, explode: !is_simple, allow_reserved: false, delimiter: ',' }
+        Self { layout, explode: !is_simple, allow_reserved: false, delimiter: ',', inner_delimiter: None }
     }
 }
 

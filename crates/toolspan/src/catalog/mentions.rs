@@ -8,13 +8,13 @@ use super::Catalog;
 use super::records::{Agent, Contents, ToolRecord};
 use crate::Result;
 
-/// Where each mention stands, with its `@`. That of an e-mail address or a URL is none.
+/// Where each mention stands, with its `@`. That of an e-mail address or a URL is none, nor is `\@`.
 pub(super) fn mentions(text: &str) -> impl Iterator<Item = Range<usize>> {
     let is_in_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
     text.match_indices('@').filter_map(move |(at, _)| {
         let (before, after) = (&text[..at], &text[at + 1..]);
         let name = after.split(|c| !is_in_name(c)).next()?.trim_end_matches('-');
-        let is_apart = !before.ends_with(|c| is_in_name(c) || c == '/');
+        let is_apart = !before.ends_with(|c| is_in_name(c) || matches!(c, '/' | '\\'));
         (is_apart && name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_'))
             .then(|| at..at + 1 + name.len())
     })
@@ -60,6 +60,8 @@ impl Catalog {
     /// An agent's instructions, with each mention as the name that its model sees under `prefix`.
     pub fn instructions(&self, agent: &str, prefix: Option<&str>) -> Result<String> {
         let agent = super::lookup::named(&self.contents.agents, "agent", agent)?;
-        Ok(replaced(&self.contents, agent, |tool| Some(super::toolset::prefixed(tool.shown_name(), prefix))))
+        let text =
+            replaced(&self.contents, agent, |tool| Some(super::toolset::prefixed(tool.shown_name(), prefix)));
+        Ok(text.replace("\\@", "@"))
     }
 }

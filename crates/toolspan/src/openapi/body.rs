@@ -74,8 +74,8 @@ impl Spec {
             _ if media::is_text(&essence) => (media_type.clone(), Format::Text),
             _ => (media_type.clone(), Format::Binary),
         };
-        // JSON is YAML, and passes for plain text. For the rest, such as XML, the model writes the text itself.
-        let takes_json = essence.contains("yaml") || essence.contains("json") || essence == "text/plain";
+        // For the rest, such as XML, the model writes the text itself.
+        let takes_json = media::takes_json(&essence);
         let schema = match format {
             Format::Binary if !is_file() => {
                 self.schemas.add(Schema { binary: true, ..Schema::of(Types::STRING) })

@@ -19,8 +19,9 @@ use crate::schema::SchemaId;
 const RESERVED_HEADERS: [&str; 7] =
     ["accept", "content-type", "authorization", "content-length", "host", "transfer-encoding", "connection"];
 
-/// Our own keyword, for what Swagger 2's `collectionFormat` can say and OpenAPI 3's `style` cannot.
-pub(super) const DELIMITER: &str = "x-toolspan-delimiter";
+/// Our own keyword, for what Swagger 2's `collectionFormat` can say and OpenAPI 3's `style` cannot: the delimiter
+/// of a list, then that of the lists inside it.
+pub(super) const DELIMITERS: &str = "x-toolspan-delimiters";
 
 impl Spec {
     /// The parameters proper, and those of Swagger 2 that stand for a body.
@@ -201,14 +202,13 @@ pub(super) fn style(spot: Spot<'_>, location: In) -> Style {
         "pipeDelimited" if in_query => (Layout::Form, '|'),
         _ => (usual.layout, ','),
     };
+    let mut own = spot.str(DELIMITERS).unwrap_or_default().chars().filter(|own| ", \t|".contains(*own));
     let explodes_by_default = usual.explode && delimiter == ',' && spot.str("style") != Some("simple");
     Style {
         layout,
         explode: spot.flag("explode").unwrap_or(explodes_by_default),
         allow_reserved: spot.is_set("allowReserved"),
-        delimiter: [' ', '\t', '|']
-            .into_iter()
-            .find(|own| spot.str(DELIMITER).is_some_and(|text| text.starts_with(*own)))
-            .unwrap_or(delimiter),
+        delimiter: own.next().unwrap_or(delimiter),
+        inner_delimiter: own.next(),
     }
 }

@@ -61,12 +61,16 @@ impl Spec {
 
 pub(super) fn collection_format(spot: Spot<'_>, location: ArgumentLocation) -> Style {
     let usual = Style::usual(location);
-    let (explode, delimiter) = match spot.str("collectionFormat").unwrap_or_default() {
-        "multi" => (usual.explode, ','),
-        "ssv" => (false, ' '),
-        "tsv" => (false, '\t'),
-        "pipes" => (false, '|'),
-        _ => (false, ','),
+    let delimiter = |list: Spot<'_>| match list.str("collectionFormat").unwrap_or_default() {
+        "ssv" => ' ',
+        "tsv" => '\t',
+        "pipes" => '|',
+        _ => ',',
     };
-    Style { explode, delimiter, ..usual }
+    Style {
+        explode: usual.explode && spot.str("collectionFormat") == Some("multi"),
+        delimiter: delimiter(spot),
+        inner_delimiter: spot.get("items").filter(|items| items.str("type") == Some("array")).map(delimiter),
+        ..usual
+    }
 }

@@ -4,7 +4,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
 use super::operations::METHODS;
-use super::parameters::DELIMITER;
+use super::parameters::DELIMITERS;
 use super::{Source, Spec};
 use crate::document::spec_too_large;
 use crate::json::{Node, Text};
@@ -124,11 +124,15 @@ fn style(style: Style, location: In) -> [(&'static str, Option<Node>); 4] {
         (Layout::DeepObject, other) => ("deepObject", other),
         (Layout::Cookie, other) => ("cookie", other),
     };
+    let delimiters: String = [style.delimiter].into_iter().chain(style.inner_delimiter).collect();
     [
         ("style", Some(name.into())),
         ("explode", Some(Node::Bool(style.explode))),
         ("allowReserved", flag(style.allow_reserved)),
-        (DELIMITER, (delimiter != ',').then(|| delimiter.to_string().as_str().into())),
+        (
+            DELIMITERS,
+            (delimiter != ',' || style.inner_delimiter.is_some()).then(|| delimiters.as_str().into()),
+        ),
     ]
 }
 

@@ -1,5 +1,6 @@
 //! Multipart bodies (RFC 7578).
 
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::file::{File, OCTET_STREAM};
@@ -72,13 +73,22 @@ pub(super) fn write(
                     }
                 }
                 _ => {
-                    let media_type =
-                        stated.or((item.is_object() || item.is_array()).then_some("application/json"));
+                    let is_structured = item.is_object() || item.is_array();
+
+                    let fits =
+                        |media_type: &&str| !is_structured || media::takes_json(&media::essence(media_type));
+                    let media_type = stated.filter(fits).or(is_structured.then_some("application/json"));
+                    // Text for a JSON part is most often that JSON itself.
+                    let needs_quotes = is_json
+                        && item
+                            .as_str()
+                            .is_some_and(|text| serde_json::from_str::<IgnoredAny>(text).is_err());
+                    let content = if needs_quotes { item.to_string() } else { plain(item).into_owned() };
                     Part {
                         name: name.clone(),
                         filename: None,
                         media_type: media_type.map(str::to_owned),
-                        content: plain(item).as_bytes().into(),
+                        content: content.into(),
                     }
                 }
             });

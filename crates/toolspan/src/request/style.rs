@@ -67,6 +67,18 @@ fn parts(value: &Value) -> Vec<(Option<&str>, &Value)> {
     parts
 }
 
+/// A list whose inner lists have become text, where the style says how.
+fn flattened(value: &Value, style: Style) -> Cow<'_, Value> {
+    let (Some(items), Some(delimiter)) = (value.as_array(), style.inner_delimiter) else {
+        return Cow::Borrowed(value);
+    };
+    let as_text = |item: &Value| match item {
+        Value::Array(_) => joined(&parts(item), &delimiter.to_string(), "", Escape::Nothing).into(),
+        other => other.clone(),
+    };
+    Cow::Owned(items.iter().map(as_text).collect())
+}
+
 fn joined(parts: &[(Option<&str>, &Value)], between_parts: &str, after_name: &str, escape: Escape) -> String {
     let write = |(name, part): &(Option<&str>, &Value)| match name {
         Some(name) => format!("{}{after_name}{}", escape.apply(name), escape.apply(&plain(part))),
@@ -83,6 +95,7 @@ fn unexploded(parts: &[(Option<&str>, &Value)], style: Style, escape: Escape) ->
 
 /// A value for a path or a header. None if there is nothing to write.
 pub(super) fn text(name: &str, value: &Value, style: Style, escape: Escape) -> Option<String> {
+    let value = &*flattened(value, style);
     let parts = Some(parts(value)).filter(|parts| !parts.is_empty())?;
     Some(match (style.layout, style.explode) {
         (Layout::Matrix, _) => {
@@ -100,6 +113,7 @@ pub(super) fn text(name: &str, value: &Value, style: Style, escape: Escape) -> O
 
 /// A value for a query, a form or cookies: names as they are, values escaped.
 pub(super) fn pairs(name: &str, value: &Value, style: Style, escape: Escape) -> Pairs {
+    let value = &*flattened(value, style);
     let parts = parts(value);
     let pair = |key: &str, value: &Value| (key.to_owned(), escape.apply(&plain(value)).into_owned());
     match value {

@@ -152,7 +152,8 @@ impl Tool {
         &self.shown().schema
     }
 
-    pub(crate) fn estimated_tokens(&self) -> usize {
+    /// About how many tokens its definition adds to every request to a model.
+    pub fn estimated_tokens(&self) -> usize {
         self.shown().tokens
     }
 

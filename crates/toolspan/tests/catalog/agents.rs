@@ -44,10 +44,13 @@ fn no_pin_goes_unless_it_is_named() {
 #[test]
 fn mentions_become_names_and_an_unknown_one_is_a_finding() {
     let mut shop = Shop::new();
-    let text = "Use @list-pets, then @addPet. Mail a@shop.test, see https://x.test/@bob.";
+    let text = "Use @list-pets, then @addPet. Mail a@shop.test, see https://x.test/@bob, tell \\@here.";
     shop.change("set_agent", json!({ "name": "desk", "instructions": text, "tools": ["listPets"] }));
     let rendered = shop.catalog.instructions("desk", Some("shop")).unwrap();
-    assert_eq!(rendered, "Use shop_listPets, then @addPet. Mail a@shop.test, see https://x.test/@bob.");
+    assert_eq!(
+        rendered,
+        "Use shop_listPets, then @addPet. Mail a@shop.test, see https://x.test/@bob, tell @here."
+    );
     let findings = shop.catalog.check(&Options::default()).unwrap();
     let errors: Vec<_> =
         findings.iter().filter(|finding| finding.code == FindingCode::UnknownMention).collect();

@@ -2,7 +2,7 @@
 
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value, json};
-use toolspan::{ArgumentLocation, CallOptions, Request, Tool};
+use toolspan::{ArgumentLocation, CallOptions, Request, Tool, Toolset};
 
 use crate::support::{repository, try_parse};
 
@@ -31,8 +31,15 @@ fn texts(value: &Value) -> impl Iterator<Item = &str> {
     listed(value).iter().map(|text| text.as_str().unwrap())
 }
 
+/// Also on the form in which a catalog would keep its spec.
 fn run(case: &Value) {
-    let tools = try_parse(&case["spec"], case.get("options").unwrap_or(&json!({}))).unwrap();
+    let parse = |spec: &Value| try_parse(spec, case.get("options").unwrap_or(&json!({}))).unwrap();
+    let tools = parse(&case["spec"]);
+    run_on(case, &tools);
+    run_on(case, &parse(&tools.to_spec().unwrap().into()));
+}
+
+fn run_on(case: &Value, tools: &Toolset) {
     let tool = tools
         .tools()
         .iter()

@@ -67,7 +67,12 @@ impl Editor<'_> {
         provider.spec.0 =
             schemas::with_section(&provider.spec.0, "schemas", all_schemas.into_iter().collect());
         self.contents.providers.insert(name.to_owned(), provider);
-        self.contents.credentials.extend(incoming.contents.credentials.clone());
+        for (own, credential) in &incoming.contents.credentials {
+            // Only one that was given in place can be new. Any other may have been rotated since a first review.
+            if own == name {
+                self.contents.credentials.insert(own.clone(), credential.clone());
+            }
+        }
         schemas::drop_unused(&mut self.contents, name);
         schemas::restore_names(&mut self.contents, name, &renames);
         self.touched_providers.push(name.to_owned());
