@@ -51,6 +51,8 @@ def import_spec(
     """
     if check and (accept_all or saved):
         raise click.UsageError("--check changes nothing, so it cannot go with --accept-all or --apply")
+    if saved and (spec or provider or provider_settings(flags)):
+        raise click.UsageError("A saved review holds its spec, its provider and their settings")
     if deprecate_missing and not accept_all:
         raise click.UsageError("--deprecate-missing needs --accept-all")
     may_be_new = spec is not None or saved is not None
@@ -112,6 +114,7 @@ def _read(saved: IO[bytes]) -> Review:
         review: Review = json.load(saved)
     except ValueError as error:
         raise click.ClickException(f"The review is not JSON: {error}") from None
-    if not isinstance(review, dict) or not isinstance(review.get("missing"), list):
+    missing = review.get("missing") if isinstance(review, dict) else None
+    if not isinstance(missing, list) or not all(isinstance(endpoint, dict) for endpoint in missing):
         raise click.ClickException("That is not a review; save one with --json")
     return review

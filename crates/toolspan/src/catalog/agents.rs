@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -54,14 +55,19 @@ impl Editor<'_> {
                     .map(|key| (key, None))
                     .collect(),
             };
-            let earlier = std::mem::take(&mut agent.tools);
+            let mut earlier: HashMap<_, _> =
+                agent.tools.drain(..).map(|held| (held.id, held.binding)).collect();
+            let tools = self.contents.tools.iter().enumerate();
+            let index: HashMap<&str, usize> =
+                tools.flat_map(|(at, tool)| [(tool.id.as_str(), at), (tool.shown_name(), at)]).collect();
+            let mut chosen = HashSet::default();
             for (key, binding) in wanted {
-                let id = self.contents.tools[self.contents.find(&key)?].id.clone();
-                if agent.tools.iter().any(|held| held.id == id) {
+                let at = index.get(key.as_str()).map_or_else(|| self.contents.find(&key), |at| Ok(*at))?;
+                let id = self.contents.tools[at].id.clone();
+                if !chosen.insert(at) {
                     return Err(Error::option(format!("`tools` has two entries for `{id}`")));
                 }
-                let kept = || earlier.iter().find(|held| held.id == id).map(|held| held.binding.clone());
-                let binding = binding.or_else(kept).unwrap_or_default();
+                let binding = binding.or_else(|| earlier.remove(&id)).unwrap_or_default();
                 self.touched.push(id.clone());
                 agent.tools.push(Held { id, binding });
             }

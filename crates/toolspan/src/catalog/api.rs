@@ -9,7 +9,7 @@ use xxhash_rust::xxh64::Xxh64;
 use super::lookup::named;
 use super::records::{CredentialChoice, Provider, ProviderSettings, ToolRecord, WrittenTool};
 use super::{Catalog, schemas, secrets, written};
-use crate::address::same_origin;
+use crate::address::{self, same_origin};
 use crate::document::{Document, Documents};
 use crate::json::Node;
 use crate::model::Operation;
@@ -45,16 +45,22 @@ impl Catalog {
         let Some(written) = &record.written else {
             return provider.ok_or_else(|| Error::option(format!("`{}` has no provider", record.id)));
         };
-        let written::Lowered { origin, path, operation, .. } = written::lower(written)?;
+        let (origin, _) = written::split_url(&written.url)?;
         let mut part = match (provider, &origin) {
             // Another origin gets neither the provider's credential nor its headers.
-            (Some(provider), Some(origin)) if self.is_elsewhere(&provider, origin)? => None,
+            (Some(provider), Some(origin)) if self.is_elsewhere(&provider, origin)? => {
+                let ProviderSettings { detail, timeout, retries, max_result_chars, .. } = provider.settings;
+                let settings =
+                    ProviderSettings { detail, timeout, retries, max_result_chars, ..<_>::default() };
+                Part::new(&record.id, settings, &Node::Null)
+            }
+            (Some(provider), _) => provider,
+            (None, Some(_)) => Part::new(&record.id, ProviderSettings::default(), &Node::Null),
             (None, None) => return Err(Error::option("A tool with no provider needs a whole `url`")),
-            (provider, _) => provider,
-        }
-        .unwrap_or_else(|| Part::new(&record.id, ProviderSettings::default(), &Node::Null));
+        };
         let settings = &mut part.settings;
         set_headers(&mut settings.headers, &written.headers);
+        let written::Lowered { path, operation, .. } = written::lower(written, &settings.headers)?;
         settings.credential = written.credential.clone().or(settings.credential.take());
         settings.base_url = origin.as_ref().map(Url::to_string).or(settings.base_url.take());
         // A bare origin would keep the path of the spec's server.
@@ -74,9 +80,24 @@ impl Catalog {
 
     fn is_elsewhere(&self, provider: &Part<'_>, origin: &Url) -> Result<bool> {
         let api = self.api(provider, &self.no_options())?;
-        let has_home = provider.settings.base_url.is_some() || provider.spec.is_container();
-        let is_home = server_url(&api, &Operation::default()).is_ok_and(|home| same_origin(&home, origin));
-        Ok(has_home && !is_home && !api.origins.allows(origin))
+        let Part { label, settings, spec, .. } = provider;
+        if api.origins.allows(origin) {
+            return Ok(false);
+        } else if settings.base_url.is_some() || spec.is_container() {
+            return Ok(!server_url(&api, &Operation::default()).is_ok_and(|home| same_origin(&home, origin)));
+        } else if settings.credential.is_none() && settings.headers.is_empty() {
+            return Ok(true);
+        }
+        // With no URL of its own, it is where all its tools are.
+        let tools = self.contents.tools.iter().filter(|tool| tool.provider.as_ref() == Some(label));
+        let mut origins = tools.filter_map(|tool| written::split_url(&tool.written.as_ref()?.url).ok()?.0);
+        match origins.any(|other| !same_origin(&other, origin) && !api.origins.allows(&other)) {
+            true => Err(Error::option(format!(
+                "The tools of `{label}` are on several origins; set its `{}` to the one that gets its credential",
+                self.language.spell("base_url")
+            ))),
+            false => Ok(false),
+        }
     }
 
     fn stamped<'a>(&self, part: Part<'a>) -> Part<'a> {
@@ -109,7 +130,10 @@ impl Catalog {
         let options = Options {
             headers,
             label: Some(part.label.clone()),
-            base_url: options.base_url.filter(|_| !part.has_own_origin).or(settings.base_url),
+            base_url: options
+                .base_url
+                .map(|url| if part.has_own_origin { origin_of(url) } else { url })
+                .or(settings.base_url),
             server: options.server.or(settings.server),
             server_variables: settings.server_variables.into_iter().chain(options.server_variables).collect(),
             allowed_origins: [settings.allowed_origins, options.allowed_origins].concat(),
@@ -132,7 +156,7 @@ impl Catalog {
             stored: Some(stored),
             templates: part
                 .written
-                .map(|tool| written::lower(tool).map(|lowered| lowered.templates))
+                .map(|tool| written::lower(tool, &part.settings.headers).map(|lowered| lowered.templates))
                 .transpose()?,
             tokens: self.tokens.clone(),
             stamp: part.stamp,
@@ -146,6 +170,11 @@ impl Part<'_> {
         let (label, spec) = (label.to_owned(), spec.clone());
         Self { label, stamp: 0, lowered: None, written: None, has_own_origin: false, settings, spec }
     }
+}
+
+/// A tool with a whole URL moves to another origin with its whole path.
+fn origin_of(url: String) -> String {
+    Url::parse(url.trim()).map_or(url, |url| address::origin(&url))
 }
 
 fn set_headers(headers: &mut BTreeMap<String, String>, more: &BTreeMap<String, String>) {

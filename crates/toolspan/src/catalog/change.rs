@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::lookup::{check_label, named, named_mut};
 use super::records::{Contents, CredentialChoice, Provider};
 use super::secrets::Vault;
-use super::spelling::patched;
+use super::spelling::{brief, patched};
 use super::{Catalog, mentions};
 use crate::{Error, Language, Result, suggest};
 
@@ -113,8 +113,11 @@ impl<'a> Editor<'a> {
                 }
                 tools.iter().try_for_each(|tool| self.add_tool(Some(&name), tool))
             }
-            Change::EditProvider { name, changes } => {
-                named(&self.contents.providers, "provider", &name)?;
+            Change::EditProvider { name, mut changes } => {
+                let known = &named(&self.contents.providers, "provider", &name)?.settings.filters;
+                if let Some(filters) = changes.get_mut("filters").filter(|filters| filters.is_object()) {
+                    *filters = brief(&patched(known, filters, self.language)?, self.language);
+                }
                 self.set_provider(&name, &changes)
             }
             Change::RemoveProvider { name } => {

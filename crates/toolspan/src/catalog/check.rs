@@ -4,10 +4,11 @@ use super::Catalog;
 use super::lookup::named;
 use super::mentions::{mentioned, mentions};
 use super::records::{Agent, ToolStatus};
+use super::secrets::Vault;
+use super::toolset::check_binding;
 use crate::check::Report;
 use crate::document::{Place, Spot};
-use crate::tool::check_pins;
-use crate::{Finding, FindingCode as Code, Location, Options, Result, suggest};
+use crate::{Finding, FindingCode as Code, Language, Location, Options, Result, suggest};
 
 impl Catalog {
     /// Findings about `options.agent` or every agent, and advice on the toolset that the options give. The gravest
@@ -21,6 +22,7 @@ impl Catalog {
         for (name, agent) in agents() {
             is_sound &= self.check_agent(name, agent, &mut report)?;
         }
+        self.check_secrets(&mut report);
         let holders = self.contents.holders();
         let held = self.contents.tools.iter().filter_map(|record| {
             let holders = holders.get(record.id.as_str())?.iter().map(|(agent, _)| *agent);
@@ -59,22 +61,49 @@ impl Catalog {
             let message =
                 format!("The instructions of `{name}` mention `@{slug}`, a tool that it lacks{near}");
             let fix = "Give the agent that tool, or correct the mention".to_owned();
-            report.add(Code::UnknownMention, || (self.place_of(name, "instructions"), (message, fix)));
+            report.add(Code::UnknownMention, || {
+                (self.place_of(&["agents", name, "instructions"]), (message, fix))
+            });
         }
         let bound = held.into_iter().map(|(record, binding)| (record, Some(binding))).collect();
         let made = self.build(bound, &self.no_options(), None)?;
-        let orphans: Vec<_> = made.tools().chunks(1).filter_map(|tool| check_pins(&[], tool).err()).collect();
+        let orphans: Vec<_> = made.tools().chunks(1).filter_map(|tool| check_binding(tool).err()).collect();
         for error in &orphans {
             let wording =
                 (format!("For the agent `{name}`: {error}"), "Correct the pin, or remove it".to_owned());
-            report.add(Code::OrphanedPin, || (self.place_of(name, "tools"), wording));
+            report.add(Code::OrphanedPin, || (self.place_of(&["agents", name, "tools"]), wording));
         }
         Ok(orphans.is_empty())
     }
 
-    fn place_of(&self, agent: &str, field: &str) -> Location {
+    /// What is only likely to be a secret is no reason to refuse a file, since that guess may change.
+    fn check_secrets(&self, report: &mut Report) {
+        let mut note = |outcome: Result<()>, place: &dyn Fn() -> Location| {
+            let fix = "Put a reference in its place, and have it revoked if it is real".to_owned();
+            outcome.err().into_iter().for_each(|error| {
+                report.add(Code::CredentialInSpec, || (place(), (error.to_string(), fix.clone())))
+            });
+        };
+        for (name, auth) in &self.contents.credentials {
+            note(Vault::closed().credential(name, &auth.0, Language::Rust).map(drop), &|| {
+                self.place_of(&["credentials", name])
+            });
+        }
+        for (name, provider) in &self.contents.providers {
+            note(Vault::closed().settings(name, &mut provider.settings.clone()), &|| {
+                self.place_of(&["providers", name])
+            });
+        }
+        for (tool, offset) in
+            self.contents.tools.iter().filter_map(|tool| Some((tool.written.as_ref()?, tool.offset)))
+        {
+            note(Vault::closed().tool(&mut tool.clone()), &|| self.document.locate(offset));
+        }
+    }
+
+    fn place_of(&self, keys: &[&str]) -> Location {
         let root = Spot { node: &self.document.root, place: Place::default() };
-        let spot = ["agents", agent, field].into_iter().try_fold(root, Spot::get);
+        let spot = keys.iter().copied().try_fold(root, Spot::get);
         self.document.locate(spot.unwrap_or(root).place.offset)
     }
 }

@@ -1,5 +1,7 @@
 //! One agent as a small catalog of its own.
 
+use foldhash::HashSet;
+
 use super::lookup::named;
 use super::records::Contents;
 use super::{Catalog, file, schemas};
@@ -10,10 +12,11 @@ impl Catalog {
     /// its pins cannot be left behind by mistake.
     pub fn export(&self, agent: &str) -> Result<String> {
         let mut small = Contents::clone(&self.contents);
-        let held = &named(&self.contents.agents, "agent", agent)?.tools;
+        let held: HashSet<_> =
+            named(&self.contents.agents, "agent", agent)?.tools.iter().map(|held| &held.id).collect();
         small.agent = Some(agent.to_owned());
         small.agents.retain(|name, _| name == agent);
-        small.tools.retain(|tool| held.iter().any(|held| held.id == tool.id));
+        small.tools.retain(|tool| held.contains(&tool.id));
         small.tools.iter_mut().for_each(|tool| tool.rejected.clear());
         small.providers.retain(|name, _| small.tools.iter().any(|tool| tool.provider.as_ref() == Some(name)));
         for provider in small.providers.values_mut() {

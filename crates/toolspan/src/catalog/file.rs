@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::records::{Contents, CredentialChoice, Fragment};
-use super::secrets::Vault;
+use super::secrets::check_references;
 use super::spelling::brief;
 use crate::document::{Document, Place, Spot};
 use crate::json::Node;
@@ -96,21 +96,26 @@ impl Reader<'_> {
     }
 
     fn contents(&self, spot: Spot<'_>) -> Result<Contents> {
-        read_typed(&self.value(spot, 0)?, Language::Rust, "")
+        read_typed(&self.value(spot, Some(2))?, Language::Rust, "")
             .map_err(|error| self.damage(spot, &error.message().replacen("The option ", "", 1)))
     }
 
-    /// Without its fragments. A key that stands twice, as after a bad merge, would lose one of its values.
-    fn value(&self, spot: Spot<'_>, depth: usize) -> Result<Value> {
+    /// Without the fragments, which stand `to_fragment` levels down. A key that stands twice, as after a bad merge,
+    /// would lose one of its values.
+    fn value(&self, spot: Spot<'_>, to_fragment: Option<usize>) -> Result<Value> {
+        let below = to_fragment.and_then(|levels| levels.checked_sub(1));
         if !spot.is_object() {
             let items =
-                spot.node.as_array().map(|_| spot.items().map(|item| self.value(item, depth + 1)).collect());
+                spot.node.as_array().map(|_| spot.items().map(|item| self.value(item, below)).collect());
             return items.unwrap_or_else(|| Ok(spot.node.to_value()));
         }
         let mut members = serde_json::Map::new();
         for (key, member) in spot.entries() {
-            let is_fragment = depth == 2 && *key == FRAGMENT && member.node.is_container();
-            let value = if is_fragment { Value::Null } else { self.value(member, depth + 1)? };
+            let value = match (to_fragment, key.as_str()) {
+                (Some(0), FRAGMENT) => Value::Null,
+                (Some(2), "providers" | "tools") | (Some(1), _) => self.value(member, below)?,
+                _ => self.value(member, None)?,
+            };
             if members.insert(key.to_string(), value).is_some() {
                 return Err(self.damage(member, &format!("`{key}` stands twice")));
             }
@@ -133,16 +138,15 @@ impl Reader<'_> {
                 && CredentialChoice::name(choice).is_none_or(|name| !contents.credentials.contains_key(name))
         };
         for (name, auth) in &contents.credentials {
-            let kept = Vault::closed().credential(name, &auth.0, Language::Rust);
-            kept.map_err(|error| self.damage(entry("credentials", name), error.message()))?;
+            check_references(name, auth)
+                .map_err(|error| self.damage(entry("credentials", name), error.message()))?;
         }
         for (name, provider) in &contents.providers {
-            let damage = |flaw: &str| self.damage(entry("providers", name), flaw);
-            Vault::closed()
-                .settings(name, &mut provider.settings.clone())
-                .map_err(|error| damage(error.message()))?;
             if lacks_credential(&provider.settings.credential) {
-                return Err(damage(&format!("the provider `{name}` names none of the credentials")));
+                return Err(self.damage(
+                    entry("providers", name),
+                    &format!("the provider `{name}` names none of the credentials"),
+                ));
             }
         }
         let (mut ids, mut names) = (HashSet::default(), HashSet::default());
@@ -157,9 +161,6 @@ impl Reader<'_> {
                 _ if !is_tool_name(tool.shown_name()) => "has no name that providers accept",
                 _ if matches!(provider, Some(None)) => "names none of the providers",
                 Some(written) if lacks_credential(&written.credential) => "names none of the credentials",
-                Some(written) if Vault::closed().tool(&mut written.clone()).is_err() => {
-                    "holds a literal secret"
-                }
                 None if !is_whole => "lacks its `provider`, `method` or `spec`",
                 _ => continue,
             };

@@ -11,6 +11,8 @@ use crate::options::read;
 use crate::request::{Credentials, VAULT, is_secret_reference, names_a_secret};
 use crate::{Auth, Credential, Error, Language, Result};
 
+const SHORTEST_ISSUED: usize = 20;
+
 pub(super) struct Vault<'a> {
     /// Makes each reference new, since all of a user's projects share one vault. With none, a literal is an error.
     nonce: Option<&'a str>,
@@ -43,16 +45,21 @@ impl<'a> Vault<'a> {
                 params,
                 ..
             } = &mut credential;
-            // With no real password, as at Stripe, the name is the key.
-            let name_is_key = password.as_ref().is_none_or(|password| password.len() <= 2);
+            // At some APIs the name is the key, with no password or a fixed one.
+            let has_password = password.as_ref().is_some_and(|password| password.len() > 2);
+            let name_is_key = !has_password || username.as_deref().is_some_and(looks_issued);
             let fields = [
                 ("token", token),
                 ("value", value),
-                if name_is_key { ("username", username) } else { ("password", password) },
                 ("client_secret", client_secret),
                 ("refresh_token", refresh_token),
             ];
-            let fields = fields.into_iter().filter_map(|(field, secret)| Some((field, secret.as_mut()?)));
+            let login = [
+                name_is_key.then_some(("username", username)),
+                has_password.then_some(("password", password)),
+            ];
+            let fields = fields.into_iter().chain(login.into_iter().flatten());
+            let fields = fields.filter_map(|(field, secret)| Some((field, secret.as_mut()?)));
             let headers = headers.iter_mut().flatten();
             let params = params.iter_mut().filter(|(key, _)| is_secret_parameter(key));
             for (field, secret) in
@@ -69,6 +76,13 @@ impl<'a> Vault<'a> {
     pub fn settings(&mut self, name: &str, settings: &mut ProviderSettings) -> Result<()> {
         settings.base_url.iter().try_for_each(|url| check_url("base_url", url, Language::Rust))?;
         settings.source.iter().try_for_each(|url| check_url("source", url, Language::Rust))?;
+        let is_secret =
+            |(key, value): &(&String, &String)| is_secret_reference(value) || is_secret_value(key, value);
+        if let Some((key, _)) = settings.server_variables.iter().find(is_secret) {
+            return Err(Error::option(format!(
+                "The server variable `{key}` cannot be a secret here; give it to `toolset`"
+            )));
+        }
         self.headers(name, &mut settings.headers)
     }
 
@@ -78,9 +92,16 @@ impl<'a> Vault<'a> {
     }
 
     fn headers(&mut self, owner: &str, headers: &mut BTreeMap<String, String>) -> Result<()> {
-        let mut literal =
-            headers.iter_mut().filter(|(name, value)| names_a_secret(name) && !value.contains("{{"));
-        literal.try_for_each(|(name, value)| self.keep(owner, name, value))
+        for (name, value) in headers {
+            if !is_secret_reference(value) && value.split(' ').any(is_secret_reference) {
+                return Err(Error::option(format!(
+                    "A reference must be all of the header `{name}`; or give it as the `credential`"
+                )));
+            } else if is_secret_header(name) && !value.contains("{{") {
+                self.keep(owner, name, value)?;
+            }
+        }
+        Ok(())
     }
 
     fn keep(&mut self, owner: &str, field: &str, secret: &mut String) -> Result<()> {
@@ -117,17 +138,56 @@ pub(super) fn without_secrets(url: &Url) -> Url {
     url
 }
 
-/// Stricter than for a header, since `keyword` and `author` are common in a query, and nothing can be done about a
-/// false alarm.
+/// Fails if a field that is a secret in every credential holds one. Unlike the guesses below, this never changes,
+/// so it may decide whether a file opens.
+pub(super) fn check_references(name: &str, auth: &Auth) -> Result<()> {
+    let check = &mut |given: &Value| {
+        let Credential { token, value, password, client_secret, refresh_token, .. } =
+            read(given, Language::Rust, name)?;
+        let password = password.filter(|password| password.len() > 2);
+        let fields = [
+            ("token", token),
+            ("value", value),
+            ("password", password),
+            ("client_secret", client_secret),
+            ("refresh_token", refresh_token),
+        ];
+        let mut secrets = fields.into_iter().filter_map(|(field, secret)| Some((field, secret?)));
+        secrets
+            .try_for_each(|(field, mut secret)| Vault::closed().keep(name, field, &mut secret))
+            .map(|()| Value::Null)
+    };
+    map_credentials(&auth.0, check).map(drop)
+}
+
+/// A false alarm would keep a plain value from the rest of a team.
+fn is_secret_header(name: &str) -> bool {
+    let name = name.to_ascii_lowercase().replace("authoriz", "auth");
+    names_a_secret(&name)
+        && !["author", "partition", "routing", "keyword", "cache", "shard"]
+            .iter()
+            .any(|word| name.contains(word))
+}
+
 fn is_secret_parameter(name: &str) -> bool {
     let name = name.to_ascii_lowercase().replace(['_', '-'], "");
     let ends = ["token", "secret", "password", "assertion", "signature", "credential", "apikey", "accesskey"];
-    matches!(name.as_str(), "key" | "auth" | "sig" | "appid") || ends.iter().any(|end| name.ends_with(end))
+    matches!(name.as_str(), "key" | "auth" | "sig" | "appid" | "jwt")
+        || ends.iter().any(|end| name.ends_with(end))
+}
+
+fn looks_issued(value: &str) -> bool {
+    value.len() >= SHORTEST_ISSUED && !value.contains(['@', ' '])
+}
+
+/// `keyword`, `author` and `code` are common in a query, so for such names the value must look the part too.
+fn is_secret_value(name: &str, value: &str) -> bool {
+    let is_suspect = (names_a_secret(name) || name == "code") && looks_issued(value);
+    (is_secret_parameter(name) || is_suspect) && !value.is_empty() && !value.contains('{')
 }
 
 fn is_secret_pair(pair: &str) -> bool {
-    pair.split_once('=')
-        .is_some_and(|(name, value)| is_secret_parameter(name) && !value.is_empty() && !value.contains('{'))
+    pair.split_once('=').is_some_and(|(name, value)| is_secret_value(name, value))
 }
 
 fn check_url(option: &str, url: &str, language: Language) -> Result<()> {

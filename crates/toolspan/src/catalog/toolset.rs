@@ -60,7 +60,7 @@ impl Catalog {
         }
         let made = self.build(uses.iter().map(|(_, chosen)| *chosen).collect(), &self.no_options(), None)?;
         uses.iter().zip(made.tools().chunks(1)).try_for_each(|((agent, _), tool)| {
-            check_pins(&[], tool).map_err(|error| {
+            check_binding(tool).map_err(|error| {
                 Error::new(
                     ErrorKind::OrphanedPin,
                     format!("For the agent `{}`: {error}", agent.unwrap_or_default()),
@@ -106,6 +106,12 @@ impl Catalog {
         let tools = chosen.iter().copied().map(tool).collect::<Result<_>>()?;
         Ok(Toolset::of_parts(apis, tools))
     }
+}
+
+/// `tool` is a list of one.
+pub(super) fn check_binding(tool: &[Arc<Tool>]) -> Result<()> {
+    check_pins(&[], tool)?;
+    tool[0].options().map_or(Ok(()), |own| tool[0].check_pinned_values(&own.pins))
 }
 
 /// Imported tools share their provider's part, and a hand-written one has its own.

@@ -1,5 +1,7 @@
 //! A hand-written tool as an OpenAPI operation, so that every other feature applies to it.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Map, Value, json};
 use url::Url;
 
@@ -11,24 +13,30 @@ use crate::tool::{Fixed, Pin};
 use crate::{Error, Result, address, prose};
 
 pub(super) struct Lowered {
-    /// None for a path under the provider's URL.
-    pub origin: Option<Url>,
     pub path: String,
     pub operation: Node,
     pub templates: Templates,
 }
 
-pub(super) fn lower(tool: &WrittenTool) -> Result<Lowered> {
+/// `headers` are the tool's own over its provider's.
+pub(super) fn lower(tool: &WrittenTool, headers: &BTreeMap<String, String>) -> Result<Lowered> {
     if http::Method::from_bytes(tool.method.as_bytes()).is_err() {
         return Err(Error::option("The option `method` is not an HTTP method"));
     }
-    let (origin, path) = split_url(&tool.url)?;
+    let (_, path) = split_url(&tool.url)?;
     let in_url: Vec<&str> = template_parts(&path).filter_map(|(_, name)| name).collect();
     let in_headers: Vec<&str> = tool.headers.values().flat_map(|value| tags(value)).collect();
-    let is_word = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
-    let in_body = || tool.body.iter().flat_map(|body| tags(body)).flat_map(|tag| tag.split(|c| !is_word(c)));
+    let is_key = |name: &str| tool.parameters.iter().any(|parameter| parameter.key == name);
+    let is_plain =
+        |name: &&str| is_key(name) || (!name.is_empty() && name.chars().all(|c| is_word(c) || c == '.'));
+    let has_triple = tool.headers.values().any(|value| value.contains("{{{"));
+    if has_triple || !in_url.iter().chain(&in_headers).all(is_plain) {
+        return Err(Error::option(
+            "In `url` and `headers`, a placeholder is only a name, as in `{{user.id}}`",
+        ));
+    }
     let (mut parameters, mut members, mut required) = (Vec::new(), Map::new(), Vec::new());
-    let (mut keys, mut pins) = (Vec::<String>::new(), Vec::new());
+    let (mut keys, mut pins, mut unsent) = (Vec::<String>::new(), Vec::new(), Vec::new());
     for parameter in &tool.parameters {
         let key = parameter.key.as_str();
         if key.trim().is_empty() || keys.iter().any(|known| known == key) {
@@ -37,12 +45,17 @@ pub(super) fn lower(tool: &WrittenTool) -> Result<Lowered> {
             )));
         }
         keys.push(key.to_owned());
-        let is_needed = in_url.contains(&key) || in_headers.contains(&key);
-        if is_needed || in_body().any(|word| word == key) {
+        let is_in_header = in_headers.iter().any(|tag| reads(tag, key));
+        let is_needed = in_url.contains(&key) || is_in_header;
+        if is_needed || tool.body.iter().flat_map(|body| tags(body)).any(|tag| reads(tag, key)) {
             pins.push(Pin { key: key.to_owned(), value: Fixed::Preferred(key.to_owned()), is_own: false });
         }
         let schema = json!({ "type": parameter.kind.unwrap_or(JsonType::String), "description": parameter.description });
-        match location(tool, parameter, in_url.contains(&key))? {
+        let location = location(tool, parameter, in_url.contains(&key))?;
+        // What a header reads is often a secret, which must not end up in the URL or the body as well.
+        let is_unsent = is_in_header && parameter.location.is_none() && location != In::Path;
+        unsent.extend(is_unsent.then_some(parameters.len()));
+        match if is_unsent { In::Query } else { location } {
             In::Body => {
                 required.extend((parameter.required || is_needed).then_some(key));
                 members.insert(key.to_owned(), schema);
@@ -58,7 +71,7 @@ pub(super) fn lower(tool: &WrittenTool) -> Result<Lowered> {
         parameters.push(json!({ "name": name, "in": "path", "schema": { "type": "string" } }));
         pins.push(Pin { key: name.to_owned(), value: Fixed::Context(name.to_owned()), is_own: false });
     }
-    let media_type = tool.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type"));
+    let media_type = headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type"));
     let media_type = media_type.map(|(_, value)| value.as_str());
     let mut operation = json!({
         "operationId": tool.name,
@@ -75,11 +88,30 @@ pub(super) fn lower(tool: &WrittenTool) -> Result<Lowered> {
     }
     let templates = Templates {
         body: tool.body.as_ref().map(|body| Template::new(body, media_type)).transpose()?,
-        in_headers: keys.iter().filter(|key| in_headers.contains(&key.as_str())).cloned().collect(),
+        headers: tool.headers.keys().cloned().collect(),
+        in_headers: in_headers
+            .iter()
+            .filter(|tag| keys.iter().any(|key| reads(tag, key)))
+            .map(|tag| tag.to_string())
+            .collect(),
+        unsent,
         keys,
         pins,
     };
-    Ok(Lowered { origin, path, operation: Node::from(&operation as &Value), templates })
+    Ok(Lowered { path, operation: Node::from(&operation as &Value), templates })
+}
+
+fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '_' | '-')
+}
+
+/// Whether `key` stands in a tag as a name of its own, and not as a member of something else.
+fn reads(tag: &str, key: &str) -> bool {
+    tag.match_indices(key).any(|(at, _)| {
+        let (before, after) = (tag[..at].trim_end_matches('['), &tag[at + key.len()..]);
+        let is_member = before.ends_with('.') && !before.ends_with("@root.") && !before.ends_with("this.");
+        !before.ends_with(is_word) && !is_member && !after.starts_with(is_word)
+    })
 }
 
 fn location(tool: &WrittenTool, parameter: &WrittenParameter, is_in_url: bool) -> Result<In> {
@@ -103,10 +135,10 @@ fn location(tool: &WrittenTool, parameter: &WrittenParameter, is_in_url: bool) -
 }
 
 /// The origin, and the rest with every placeholder as `{name}`.
-fn split_url(url: &str) -> Result<(Option<Url>, String)> {
-    let single = url.replace("{{", "{").replace("}}", "}");
+pub(super) fn split_url(url: &str) -> Result<(Option<Url>, String)> {
+    let single = url.replace("{{{", "{").replace("}}}", "}").replace("{{", "{").replace("}}", "}");
     let tidy = |(literal, name): (&str, Option<&str>)| {
-        name.map_or(literal.to_owned(), |name| format!("{literal}{{{}}}", name.trim_matches([' ', '{'])))
+        name.map_or(literal.to_owned(), |name| format!("{literal}{{{}}}", name.trim()))
     };
     let url: String = template_parts(&single).map(tidy).collect();
     if url.starts_with('/') && !url.starts_with("//") {

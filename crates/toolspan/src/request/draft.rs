@@ -55,6 +55,9 @@ impl Draft {
         configured: &[(String, String)],
         context: &Context,
     ) -> Result<Self> {
+        let (all, templates) = (values, tool.api.templates.as_ref());
+        let to_send = templates.map(|templates| templates.to_send(all));
+        let values = to_send.as_ref().unwrap_or(all);
         target::check_required_lists(signature, values)?;
         let url = target::url(tool, signature, values)?;
         let mut headers: Vec<_> =
@@ -73,8 +76,8 @@ impl Draft {
             bytes.into()
         });
         let mut draft = Self { method: tool.method().to_owned(), url, headers, body };
-        if let Some(templates) = &tool.api.templates {
-            templates.write_body(&mut draft, templates.scope(signature, values, context)?)?;
+        if let Some(templates) = templates {
+            templates.write_body(&mut draft, templates.scope(signature, all, context)?)?;
         }
         Ok(draft)
     }
@@ -159,8 +162,10 @@ impl Prepared {
             (Some(_), Err(error)) => return Err(secrets.scrub_error(error.clone())),
             (None, _) => None,
         };
-        let (configured, mut attachments) =
-            headers::configured(&api.options.headers, scope.as_ref().unwrap_or(&options.context))?;
+        let is_own =
+            |name: &String| api.templates.as_ref().is_some_and(|templates| templates.headers.contains(name));
+        let readable = |name: &String| scope.as_ref().filter(|_| is_own(name)).unwrap_or(&options.context);
+        let (configured, mut attachments) = headers::configured(&api.options.headers, readable)?;
         attachments.iter().for_each(|attachment| secrets.add_header(&attachment.secret));
         let values = values.map_err(|error| secrets.scrub_error(error))?;
         let context = scope.map(|_| options.context.clone()).unwrap_or_default();

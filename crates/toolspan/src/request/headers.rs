@@ -43,9 +43,9 @@ pub(super) fn check_configured_value(name: &str, value: &str) -> Result<()> {
 }
 
 /// The `headers` option with each `{{key}}` filled in: those that may be shown, and those that may not.
-pub(super) fn configured(
+pub(super) fn configured<'a>(
     headers: &BTreeMap<String, String>,
-    context: &Context,
+    context_of: impl Fn(&String) -> &'a Context,
 ) -> Result<(Headers, Vec<Attachment>)> {
     let (mut shown, mut secret) = (Vec::new(), Vec::new());
     for (name, template) in headers {
@@ -55,7 +55,7 @@ pub(super) fn configured(
         {
             value.extend([
                 literal,
-                &plain(context_value(context, key.trim(), &format!("the header `{name}`"))?),
+                &plain(context_value(context_of(name), key.trim(), &format!("the header `{name}`"))?),
             ]);
             rest = tail;
         }
@@ -74,7 +74,8 @@ pub(super) fn configured(
 pub(crate) fn fixed_headers(headers: &BTreeMap<String, String>) -> (Headers, Vec<Attachment>) {
     let mut fixed = headers.clone();
     fixed.retain(|_, template| !template.contains("{{"));
-    configured(&fixed, &Context::new()).unwrap_or_default()
+    let context = Context::new();
+    configured(&fixed, |_| &context).unwrap_or_default()
 }
 
 pub(super) fn add_parameters(headers: &mut Headers, signature: &Signature, values: &Value) -> Result<()> {

@@ -53,20 +53,25 @@ impl Template {
         } else if source.contains(MARK) {
             return Err(flawed("it holds a NUL character"));
         }
-        let mut tree = Tree::compile(source).map_err(|error| {
+        let mut tree = Tree::compile(source.trim_start_matches('\u{feff}')).map_err(|error| {
             let place = error.pos().map(|(line, column)| format!(" (line {line}, column {column})"));
             let reason = error.reason().to_string();
             flawed(&format!("{}{}", reason.lines().next().unwrap_or_default(), place.unwrap_or_default()))
         })?;
+        let guessed = if starts_as_json(&tree) == Some(true) {
+            "application/json"
+        } else {
+            "text/plain; charset=utf-8"
+        };
         let mut at_top = Vec::new();
         mark_expressions(&mut tree, &mut at_top).map_err(flawed)?;
         let mut registry = Handlebars::new();
         registry.register_helper(MARK, Box::new(write_marked));
         registry.register_template("body", tree);
-        let guessed = if starts_as_json(source) { "application/json" } else { "text/plain; charset=utf-8" };
+
         let media_type = media_type.unwrap_or(guessed).to_owned();
         let syntax = match media::essence(&media_type) {
-            essence if media::is_json(&essence) => Syntax::Json,
+            essence if essence.contains("json") => Syntax::Json,
             essence if essence.ends_with("x-www-form-urlencoded") => Syntax::Form,
             essence if essence.ends_with("xml") || essence.ends_with("html") => Syntax::Markup,
             _ => Syntax::Plain,
@@ -114,9 +119,10 @@ impl Template {
                 Syntax::Plain => body.push_str(&text()),
             }
         }
-        if self.syntax == Syntax::Json {
-            serde_json::from_str::<serde::de::IgnoredAny>(&body)
-                .map_err(|error| Unrendered::Flawed(format!("it does not give JSON: {error}")))?;
+        if media::is_json(&media::essence(&self.media_type)) {
+            serde_json::from_str::<serde::de::IgnoredAny>(&body).map_err(|error| {
+                Unrendered::Flawed(format!("it does not give JSON ({error}); for text, set `Content-Type`"))
+            })?;
         }
         Ok(body)
     }
@@ -128,14 +134,20 @@ pub(crate) fn tags(text: &str) -> impl Iterator<Item = &str> {
     inside.map(|tag| tag.trim_matches(|c: char| c.is_whitespace() || matches!(c, '{' | '~')))
 }
 
-/// `[INFO] …` and `{{name}} says …` do not.
-fn starts_as_json(source: &str) -> bool {
-    let mut signs = source.chars().filter(|c| !c.is_whitespace());
-    match (signs.next(), signs.next()) {
-        (Some('{'), Some('{')) => !source.trim_start().starts_with("{{"),
-        (Some('{'), Some('"' | '}')) | (Some('['), Some('{' | '[' | '"' | ']')) => true,
-        _ => false,
-    }
+/// By its first text, inside whatever blocks. `[INFO] …` and `{{name}} says …` do not. None if it has no text.
+fn starts_as_json(tree: &Tree) -> Option<bool> {
+    tree.elements.iter().find_map(|element| match element {
+        Element::RawString(text) => match text.trim_start().split_at_checked(1) {
+            Some(("[", rest)) => {
+                let word = rest.trim_start().split(|c: char| !c.is_alphabetic()).next();
+                Some(matches!(word, Some("" | "true" | "false" | "null")))
+            }
+            first => (!text.trim().is_empty()).then(|| first.is_some_and(|(sign, _)| sign == "{")),
+        },
+        Element::HelperBlock(block) => block.template.iter().chain(&block.inverse).find_map(starts_as_json),
+        Element::Comment(_) => None,
+        _ => Some(false),
+    })
 }
 
 fn mark_expressions(tree: &mut Tree, at_top: &mut Vec<String>) -> Result<(), &'static str> {

@@ -144,7 +144,9 @@ fn presets<'a>(
         let value = match &preset.value {
             Fixed::Value(value) => Ok(value),
             Fixed::Context(key) => read(key),
-            Fixed::Preferred(key) => Ok(read(key).ok()?),
+            Fixed::Preferred(key) => {
+                Some(context.get(key)?).filter(|value| !is_blank(value)).map_or_else(|| read(key), Ok)
+            }
         };
         Some(value.map(|value| (preset, value)))
     })
@@ -169,7 +171,11 @@ pub(super) fn context_value<'a>(context: &'a Context, key: &str, reader: &str) -
     ))
 }
 
-pub(super) fn is_empty(value: &Value) -> bool {
+pub(super) fn is_blank(value: &Value) -> bool {
+    value.is_null() || value == ""
+}
+
+fn is_empty(value: &Value) -> bool {
     match value {
         Value::String(text) => text.is_empty(),
         Value::Array(items) => items.iter().all(Value::is_null),

@@ -6,7 +6,7 @@ use super::Draft;
 use super::headers::is_sendable;
 use super::style::plain;
 use super::template::{Template, Unrendered};
-use super::values::{Context, is_empty};
+use super::values::{Context, context_value, is_blank};
 
 use crate::tool::{BODY, Pin, Signature};
 use crate::{Error, ErrorKind, Result, limits};
@@ -15,8 +15,12 @@ pub(crate) struct Templates {
     pub body: Option<Template>,
     /// The keys of its parameters.
     pub keys: Vec<String>,
-    /// Those of them that a header reads.
+    /// The names of its own headers. Those of its provider read only the context.
+    pub headers: Vec<String>,
+    /// What those read of its arguments, such as `user.id`.
     pub in_headers: Vec<String>,
+    /// The indexes of the parameters that only a header sends.
+    pub unsent: Vec<usize>,
     /// They let the context fill a placeholder, with or without a binding.
     pub pins: Vec<Pin>,
 }
@@ -25,7 +29,7 @@ impl Templates {
     /// All that a template may read. Where the context wins, it has already taken the argument's place.
     pub(super) fn scope(&self, signature: &Signature, values: &Value, context: &Context) -> Result<Context> {
         let mut scope = context.clone();
-        scope.retain(|key, value| !self.keys.contains(key) && !value.is_null() && !is_empty(value));
+        scope.retain(|key, value| !self.keys.contains(key) && !is_blank(value));
         let parameters = signature.inputs.parameters.iter().enumerate();
         let given = parameters.map(|(at, parameter)| (parameter.name.as_str(), &values[at.to_string()]));
         let members =
@@ -35,15 +39,21 @@ impl Templates {
         scope.extend(
             given.chain(members).filter(is_declared).map(|(key, value)| (key.to_owned(), value.clone())),
         );
-        let fits = |key: &&String| {
-            scope.get(*key).is_some_and(|value| !is_empty(value) && is_sendable(&plain(value)))
-        };
+        let fits =
+            |key: &&String| context_value(&scope, key, "").is_ok_and(|value| is_sendable(&plain(value)));
         match self.in_headers.iter().find(|key| !fits(key)) {
             Some(key) => {
                 Err(refusal(format!("`{key}` goes in a header, so it must be one line, and not empty")))
             }
             None => Ok(scope),
         }
+    }
+
+    /// The values less those that only a header sends.
+    pub(super) fn to_send(&self, values: &Value) -> Value {
+        let mut values = values.clone();
+        self.unsent.iter().for_each(|at| values[at.to_string()] = Value::Null);
+        values
     }
 
     pub(super) fn write_body(&self, draft: &mut Draft, scope: Context) -> Result<()> {

@@ -165,6 +165,17 @@ impl Tool {
         self.own.as_ref().map(|own| own.stamp)
     }
 
+    /// Fails if one of these values could never be sent.
+    pub(crate) fn check_pinned_values(&self, pins: &BTreeMap<String, serde_json::Value>) -> Result<()> {
+        let pins = Pin::list(pins, &BTreeMap::new(), true, self.api.options.language)?;
+        if pins.is_empty() {
+            return Ok(());
+        }
+        let signature = Signature::new(&self.api, self.signature().inputs.clone(), pins.iter());
+        let flaw = request::check_arguments(self, &signature, "{}", &BTreeMap::new()).err();
+        flaw.filter(|flaw| flaw.kind() == crate::ErrorKind::InvalidOption).map_or(Ok(()), Err)
+    }
+
     /// Every input as an argument, the hidden ones too.
     pub(crate) fn every_slot(&self) -> Vec<Slot> {
         let Signature { inputs, shape, .. } = self.signature();

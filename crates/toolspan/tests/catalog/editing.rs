@@ -38,6 +38,20 @@ fn a_providers_headers_change_one_by_one() {
 }
 
 #[test]
+fn so_do_its_filters() {
+    let mut shop = Shop::new();
+    for filters in
+        [json!({ "tags": ["pets"], "paths": ["/"] }), json!({ "exclude_methods": ["post"], "paths": null })]
+    {
+        shop.change("edit_provider", json!({ "name": "shop", "changes": { "filters": filters } }));
+    }
+    assert_eq!(
+        shop.file()["providers"]["shop"]["settings"]["filters"],
+        json!({ "tags": ["pets"], "exclude_methods": ["post"] })
+    );
+}
+
+#[test]
 fn a_removed_tool_or_provider_leaves_its_agents() {
     let mut shop = Shop::new();
     shop.change("set_agent", json!({ "name": "desk", "tools": ["listPets", "addPet"] }));

@@ -67,3 +67,17 @@ fn every_digit_of_a_pin_and_a_bound_is_kept() {
         ["9223372036854775807", "9007199254740993"].iter().all(|digits| shop.catalog.text().contains(digits))
     );
 }
+
+#[test]
+fn what_only_looks_like_a_secret_is_a_finding_and_no_damage() {
+    let mut file = Shop::new().file();
+    file["providers"]["shop"]["settings"] = json!({ "headers": { "X-Session": "hunter2" } });
+    file["credentials"]["a"] = json!({ "spec": { "token": "env:T" } });
+    let findings =
+        Shop::empty().catalog.reopen(file.to_string().as_str()).unwrap().check(&Options::default()).unwrap();
+    assert!(
+        findings
+            .iter()
+            .any(|finding| finding.message.starts_with("`X-Session` of `shop` is a literal secret"))
+    );
+}

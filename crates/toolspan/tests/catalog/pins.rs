@@ -108,3 +108,25 @@ fn a_pin_follows_its_argument_from_the_query_into_the_body() {
     let request = shop.request(&shop.desk(), "run", json!({}), json!({})).unwrap();
     assert_eq!(request.body.as_deref(), Some(&br#"{"user":"ann"}"#[..]));
 }
+
+#[test]
+fn a_placeholder_is_known_by_its_position() {
+    let at = |path: &str| crate::support::spec(json!({ path: { "get": { "operationId": "run" } } }));
+    let mut shop = Shop::of(&at("/orgs/{id}/items/{item}"));
+    shop.bind("run", json!({ "pins": { "id": "ours" } }));
+    assert!(shop.review(&at("/orgs/{org}/items/{id}")).changed[0].blocked.is_some());
+    assert!(shop.review(&at("/orgs/{id}/items/{key}")).changed[0].blocked.is_none());
+}
+
+#[test]
+fn a_pin_is_neither_moved_onto_another_nor_left_with_a_value_that_cannot_be_sent() {
+    let (mut shop, next) = pinned();
+    shop.bind("listPets", json!({ "pins": { "limit": 40 } }));
+    let mut review = shop.review(&next);
+    review.changed[0].pins = [("owner".to_owned(), Some("limit".to_owned()))].into();
+    assert!(shop.apply(&review, true).unwrap_err().message().contains("Two pins would be on `limit`"));
+    let lower = shop.review(&spec_with(&[("LIST/parameters/1/schema/maximum", json!(10))]));
+    assert!(lower.changed[0].blocked.as_ref().unwrap().contains("The value fixed for `limit` does not fit"));
+    let too_many = json!({ "agent": "desk", "tool": "listPets", "changes": { "pins": { "limit": 99 } } });
+    assert_eq!(shop.refusal("bind", too_many).kind(), ErrorKind::OrphanedPin);
+}

@@ -316,3 +316,36 @@ fn another_version_of_openapi_that_says_the_same_is_no_change() {
         parse(&newer, json!({})).definitions(Dialect::Mcp, false)
     );
 }
+
+#[test]
+fn another_spelling_or_order_is_no_change() {
+    let with = |schema: &str, tags: Value| {
+        spec_with(&[("LIST/parameters/1/schema", schema.parse().unwrap()), ("LIST/tags", tags)])
+    };
+    let mut shop = Shop::of(&with(r#"{"minimum": 1.0, "enum": [1, 2]}"#, json!(["a", "b"])));
+    assert!(!shop.review(&with(r#"{"enum": [2, 1], "minimum": 1}"#, json!(["b", "a"]))).drift);
+}
+
+#[test]
+fn an_argument_that_the_model_never_sees_shows_its_values_too() {
+    let with = |year| {
+        spec_with(&[(
+            "LIST/parameters/-",
+            json!({ "name": "v", "in": "query", "required": true, "schema": { "enum": [year] } }),
+        )])
+    };
+    let mut shop = Shop::of(&with("2012"));
+    let mut review = shop.review(&with("2015"));
+    assert_eq!(review.changed[0].rows[0].new["schema"], json!({ "enum": ["2015"] }));
+    review.decision = REJECT;
+    shop.apply(&review, false).unwrap();
+    assert!(!shop.review(&with("2015")).drift && shop.review(&with("2020")).drift);
+}
+
+#[test]
+fn an_edited_description_follows_its_argument_to_another_location() {
+    let mut shop = Shop::new();
+    shop.edit("listPets", json!({ "arguments": { "owner": "A login" } }));
+    shop.import(&spec_with(&[("LIST/parameters/0/in", json!("header"))]));
+    assert_eq!(schema_of(&shop.tools(), "listPets")["properties"]["owner"]["description"], "A login");
+}

@@ -7,8 +7,7 @@ const SECRET: &str = "s3cr3t-value-1";
 #[test]
 fn a_literal_secret_goes_to_the_vault_wherever_it_is_given() {
     let mut shop = Shop::empty();
-    let settings =
-        json!({ "credential": { "token": SECRET }, "headers": { "X-Api-Token": SECRET, "X-Plain": "1" } });
+    let settings = json!({ "credential": { "token": SECRET }, "headers": { "X-Api-Token": SECRET, "X-Author": "ann", "X-Partition-Key": "7" } });
     let review = shop.review_of("shop", &spec(), settings).unwrap();
     shop.apply(&review, true).unwrap();
     let credentials = [
@@ -51,6 +50,11 @@ fn a_secret_in_a_url_is_refused_and_not_repeated() {
         ),
         ("edit_provider", json!({ "name": "shop", "changes": { "credential": SECRET } })),
         ("add_tool", json!({ "tool": { "name": "a", "url": format!("https://x.test/?api_key={SECRET}") } })),
+        (
+            "add_tool",
+            json!({ "tool": { "name": "a", "url": format!("https://x.test/?code={SECRET}{SECRET}") } }),
+        ),
+        ("edit_provider", json!({ "name": "shop", "changes": { "server_variables": { "token": SECRET } } })),
         ("set_credential", json!({ "name": "a", "credential": SECRET })),
         ("set_credential", json!({ "name": { "token": SECRET }, "credential": "a" })),
     ];

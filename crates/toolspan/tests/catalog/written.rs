@@ -118,6 +118,8 @@ fn a_tool_that_could_not_work_is_refused_when_it_is_written() {
         (json!({ "body": "{{#lookup a b}}{{/lookup}}" }), "the only blocks are"),
         (json!({ "body": "{{#if a}}".repeat(5000) }), "past the limit"),
         (json!({ "url": "https://{tenant}.x.test/" }), "cannot have a placeholder in its host"),
+        (json!({ "url": "https://x.test/{{#if a}}a{{/if}}" }), "a placeholder is only a name"),
+        (json!({ "headers": { "Authorization": "Bearer env:T" } }), "A reference must be all of the header"),
         (json!({ "url": "x.test/run" }), "takes a whole http(s) URL"),
         (json!({ "url": "/run" }), "needs a whole `url`"),
         (json!({ "method": "GET IT" }), "is not an HTTP method"),
@@ -178,4 +180,86 @@ fn no_value_can_change_the_json_the_url_or_a_header() {
         Ok(())
     };
     seeded(400).run(&(hostile(), hostile()), check).unwrap();
+}
+
+#[test]
+fn however_a_template_reads_a_name_the_context_wins_also_where_it_is_empty() {
+    let parameters = json!([{ "key": "user", "type": "object" }, { "key": "first name" }, { "key": "roles", "type": "array" }]);
+    let body = r#"{"name": "{{[first name]}}", "roles": {{roles}} }"#;
+    let tool = json!({ "parameters": parameters, "headers": { "X-U": "{{user.id}}" }, "body": body });
+    let arguments = json!({ "user": { "id": "model" }, "first_name": "model", "roles": ["admin"] });
+    let request = send(
+        tool.clone(),
+        arguments.clone(),
+        json!({ "user": { "id": "7" }, "first name": "Ann", "roles": [] }),
+    )
+    .unwrap();
+    assert_eq!(
+        (header(&request, "X-U"), json_body(&request)),
+        (Some("7"), json!({ "name": "Ann", "roles": [] }))
+    );
+    assert_eq!(
+        send(tool, arguments, json!({ "roles": null })).unwrap_err().kind(),
+        ErrorKind::MissingContext
+    );
+}
+
+#[test]
+fn what_a_header_reads_goes_nowhere_else() {
+    let tool = json!({ "method": "GET", "parameters": [{ "key": "pass" }], "headers": { "Authorization": "Bearer {{pass}}" } });
+    let request = send(tool, json!({ "pass": "abcdefgh" }), json!({})).unwrap();
+    assert_eq!(
+        (request.url.as_str(), header(&request, "authorization")),
+        ("https://x.test/run", Some("Bearer abcdefgh"))
+    );
+}
+
+#[test]
+fn a_providers_headers_read_no_argument_and_its_media_type_counts() {
+    let mut shop = Shop::new();
+    let headers = json!({ "X-Tenant": "{{tenant}}", "Content-Type": "application/x-www-form-urlencoded" });
+    shop.change("edit_provider", json!({ "name": "shop", "changes": { "headers": headers } }));
+    shop.write(Some("shop"), json!({ "name": "run", "method": "POST", "url": "/run", "parameters": [{ "key": "tenant" }, { "key": "v" }], "body": "v={{v}}" }));
+    let with = |context| {
+        shop.request(
+            &shop.tools(),
+            "run",
+            json!({ "tenant": "theirs", "v": "a&b" }),
+            json!({ "context": context }),
+        )
+    };
+    assert_eq!(header(&with(json!({ "tenant": "ours" })).unwrap(), "X-Tenant"), Some("ours"));
+    assert_eq!(text_of(with(json!({ "tenant": "ours" }))), "v=a%26b");
+    assert_eq!(with(json!({})).unwrap_err().kind(), ErrorKind::MissingContext);
+}
+
+#[test]
+fn json_is_known_by_the_templates_first_text() {
+    for body in
+        [r#"{{#if v}}{"a":"{{v}}"}{{/if}}"#, "\u{feff}{{! ours }}\n{\"a\":\"{{v}}\"}", r#"[1,"{{v}}"]"#]
+    {
+        let sent = text_of(send(
+            json!({ "parameters": [{ "key": "v" }], "body": body }),
+            json!({ "v": "\"" }),
+            json!({}),
+        ));
+        assert!(sent.contains(r#""\"""#), "{sent}");
+    }
+}
+
+#[test]
+fn a_provider_with_no_url_shares_its_credential_with_one_origin_only() {
+    let tools =
+        json!([{ "name": "a", "url": "https://a.test/v1/a" }, { "name": "b", "url": "https://b.test/b" }]);
+    let add = |settings| json!({ "name": "both", "settings": settings, "tools": tools });
+    let mut shop = Shop::empty();
+    assert!(
+        shop.refusal("add_provider", add(json!({ "credential": { "token": "env:T" } })))
+            .message()
+            .contains("several origins")
+    );
+    shop.change("add_provider", add(json!({})));
+    shop.change("set_agent", json!({ "name": "desk", "tools": ["a"] }));
+    let moved = shop.tools_with(json!({ "agent": "desk", "base_url": "https://staging.test/v1" })).unwrap();
+    assert_eq!(shop.request(&moved, "a", json!({}), json!({})).unwrap().url, "https://staging.test/v1/a");
 }

@@ -107,7 +107,7 @@ impl Editor<'_> {
             let rows = pair.rows(comparer);
             let held = holders.get(id.as_str()).map_or(&[][..], Vec::as_slice);
             let is_blocked = rows.iter().any(|row| row.moves_arguments() && !row.is_among(&old.rejected))
-                && pins::block(&pair.before, &pair.after, held, &moves(review, &id)).is_some();
+                && pair.block(held, &moves(review, &id)).is_some();
             let bulk = review.decision.filter(|decision| *decision == Decision::Reject || !is_blocked);
             let answers = Answers {
                 changed: changed.get(id.as_str()).copied(),
@@ -210,18 +210,16 @@ impl Editor<'_> {
             .filter(|(id, _)| known[id].is_imported_by(&review.provider))
         {
             let moves = moves(review, id);
-            if let Some(reason) =
-                pins::block(&before.tool(known[id])?, &after.tool(now[id])?, &holders, &moves)
-            {
+            if let Some(reason) = Pair::new(known[id], now[id], (before, &after))?.block(&holders, &moves) {
                 return Err(Error::new(ErrorKind::OrphanedPin, format!("Nothing is applied. {reason}")));
             }
-            let held = self
+            let mut held = self
                 .contents
                 .agents
                 .values_mut()
                 .flat_map(|agent| &mut agent.tools)
                 .filter(|held| held.id == id);
-            held.for_each(|held| pins::carry_out(&mut held.binding, &moves));
+            held.try_for_each(|held| pins::carry_out(&mut held.binding, &moves))?;
             self.touched.extend((!moves.is_empty()).then(|| id.to_owned()));
         }
         Ok(())

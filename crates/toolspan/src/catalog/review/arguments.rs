@@ -12,7 +12,7 @@ use super::pair::{Pair, edited};
 use crate::Tool;
 use crate::model::ArgumentLocation as In;
 use crate::openapi::{write_body, write_parameter};
-use crate::schema::SchemaId;
+use crate::schema::{SchemaId, Writer};
 use crate::tool::{BODY, BodyShape, Slot, Target};
 
 /// What stands before an argument's place in the field of its description.
@@ -58,9 +58,8 @@ impl Pair<'_> {
             if place != BODY && (is_sent(0) || is_sent(1)) {
                 let sides = [0, 1]
                     .map(|side| slots[side].as_ref().map(|slot| (traits(tools[side], slot), slot.schema)));
-                let schema = |side: usize| {
-                    Some(without_description(&shown[side]["properties"][slots[side].as_ref()?.name.as_str()]))
-                };
+                let schema =
+                    |side: usize| Some(shown_argument(tools[side], slots[side].as_ref()?, &shown[side]));
                 let row = structure(&place, sides, Scope::Argument, comparer, &schema);
                 rows.extend(row.map(|row| Row { argument: argument.clone(), ..row }));
             }
@@ -96,23 +95,22 @@ fn structure(
     comparer: &mut Comparer<'_>,
     shown: &dyn Fn(usize) -> Option<Value>,
 ) -> Option<Row> {
-    let note = match &sides {
+    let (note, there) = match &sides {
         [None, None] => return None,
         [Some((was, old)), Some((is, new))] => match comparer.difference(*old, *new, scope) {
             None if was == is => return None,
-            note => note,
+            difference => difference.unzip(),
         },
-        _ => None,
+        _ => (None, None),
     };
+    let evidence =
+        sides[1].as_ref().map(|(traits, new)| format!("{traits}{}", comparer.evidence(*new, there)));
     let [current, new] = [0, 1].map(|side| {
         let Some((mut value, _)) = sides[side].clone() else { return Value::Null };
-        shown(side)
-            .filter(|schema| !schema.is_null())
-            .into_iter()
-            .for_each(|schema| value["schema"] = schema);
+        shown(side).into_iter().for_each(|schema| value["schema"] = schema);
         value
     });
-    Some(Row { field: field.to_owned(), current, new, note, ..Row::default() })
+    Some(Row { field: field.to_owned(), current, new, note, evidence, ..Row::default() })
 }
 
 /// All that is said about an argument beside its name, description and schema.
@@ -124,6 +122,16 @@ fn traits(tool: &Tool, slot: &Slot) -> Value {
         }
         Target::Member { required: true } => json!({ "required": true }),
         _ => json!({}),
+    }
+}
+
+/// One that is filled in for the model is not in its definition, and is shown as it is written.
+fn shown_argument(tool: &Tool, slot: &Slot, shown: &Value) -> Value {
+    match &shown["properties"][slot.name.as_str()] {
+        Value::Null => {
+            without_description(&Writer::new(&tool.api.spec.schemas).schema(slot.schema).to_value())
+        }
+        schema => without_description(schema),
     }
 }
 

@@ -3,12 +3,14 @@
 //! How a schema is written does not count: a component may be renamed, inlined or moved to another version of
 //! OpenAPI. Each pair of subschemas is looked at once, however many tools lead to it.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
+use std::mem::discriminant;
 
 use foldhash::HashMap;
 
+use crate::json::Node;
 use crate::prose::shorten;
-use crate::schema::{Member, Others, Schema, SchemaId, Schemas};
+use crate::schema::{Member, Others, Schema, SchemaId, Schemas, Writer};
 
 /// What counts at the top. Below it, everything does.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -22,7 +24,8 @@ pub(super) enum Scope {
 
 #[derive(Clone)]
 enum Cause<'a> {
-    Here(String),
+    /// With the new schema.
+    Here(String, &'a Schema),
     /// In the pair with this number, which is reached by this step.
     Below(&'a str, usize),
 }
@@ -41,7 +44,8 @@ impl<'a> Comparer<'a> {
         Self { old, new, numbers: HashMap::default(), causes: Vec::new() }
     }
 
-    pub fn difference(&mut self, old: SchemaId, new: SchemaId, scope: Scope) -> Option<String> {
+    /// What differs and where, with the new schema at that place.
+    pub fn difference(&mut self, old: SchemaId, new: SchemaId, scope: Scope) -> Option<(String, &'a Schema)> {
         let (mut at, mut path) = (self.explore(old, new, scope), String::new());
         loop {
             match self.causes[at].as_ref()? {
@@ -50,10 +54,16 @@ impl<'a> Comparer<'a> {
                     path.extend(["/", shorten(step, 100)]);
                     at = *below;
                 }
-                Cause::Here(what) if path.is_empty() => return Some(what.clone()),
-                Cause::Here(what) => return Some(format!("{what} at {path}")),
+                Cause::Here(what, there) if path.is_empty() => return Some((what.clone(), there)),
+                Cause::Here(what, there) => return Some((format!("{what} at {path}"), there)),
             }
         }
+    }
+
+    /// Stands for a new schema and the place where it differs, in the spec's own words and not in ours.
+    pub fn evidence(&self, new: SchemaId, there: Option<&Schema>) -> String {
+        let mut writer = Writer::new(self.new);
+        writer.schema(new).to_json() + &there.map(|there| writer.level(there).to_json()).unwrap_or_default()
     }
 
     /// Finds the pairs that differ in themselves, and then spreads that to those which lead to them. So a cycle
@@ -65,7 +75,7 @@ impl<'a> Comparer<'a> {
         while let Some((at, old, new, scope)) = pending.pop_front() {
             match self.steps(old, new, scope) {
                 Err(what) => {
-                    self.causes[at] = Some(Cause::Here(what));
+                    self.causes[at] = Some(Cause::Here(what, new));
                     differing.push_back(at);
                 }
                 Ok(steps) => {
@@ -143,6 +153,14 @@ impl<'a> Comparer<'a> {
     }
 }
 
+/// The same for `1.0` and `1`.
+fn meaning(value: &Node) -> String {
+    value
+        .as_f64()
+        .filter(|number| number.abs() < 1e15)
+        .map_or_else(|| value.to_json(), |number| number.to_string())
+}
+
 fn own_difference(old: &Schema, new: &Schema, scope: Scope) -> Option<&'static str> {
     let rules = |schema: &Schema| {
         schema.rules.iter().map(|rule| (rule.keyword, rule.key.clone())).collect::<Vec<_>>()
@@ -150,14 +168,22 @@ fn own_difference(old: &Schema, new: &Schema, scope: Scope) -> Option<&'static s
     let pattern = |schema: &Schema| schema.pattern.as_ref().map(|pattern| pattern.source.clone());
     let is_worded_anew = old.description.markup() != new.description.markup()
         && old.description.plain() != new.description.plain();
+    let values = |schema: &Schema| {
+        schema.values.as_ref().map(|values| values.iter().map(meaning).collect::<BTreeSet<_>>())
+    };
+    let openness = |schema: &Schema| match schema.others {
+        // With no members of its own, an object is open whether or not it says so.
+        Others::Allowed(SchemaId::ANY) if schema.members.is_none() => discriminant(&Others::Unstated),
+        others => discriminant(&others),
+    };
     let keywords = [
         ("type", old.evident_types() != new.evident_types() || old.nullable != new.nullable),
-        ("enum", old.values != new.values),
+        ("enum", values(old) != values(new)),
         ("pattern", pattern(old) != pattern(new)),
         ("format", old.binary != new.binary),
         ("readOnly", old.read_only != new.read_only),
         ("deprecated", old.deprecated != new.deprecated),
-        ("additionalProperties", std::mem::discriminant(&old.others) != std::mem::discriminant(&new.others)),
+        ("additionalProperties", openness(old) != openness(new)),
         (
             "items",
             old.items.is_some() != new.items.is_some() || old.prefix_items.len() != new.prefix_items.len(),
@@ -169,7 +195,7 @@ fn own_difference(old: &Schema, new: &Schema, scope: Scope) -> Option<&'static s
         .facts
         .iter()
         .chain(&new.facts)
-        .map(|(fact, _)| (fact.keyword(), old.fact(*fact) != new.fact(*fact)));
+        .map(|(fact, _)| (fact.keyword(), old.fact(*fact).map(meaning) != new.fact(*fact).map(meaning)));
     let prose = [("description", is_worded_anew), ("title", old.members.is_none() && old.title != new.title)];
     let prose = prose.into_iter().filter(|_| scope == Scope::Whole);
     keywords.into_iter().chain(facts).chain(prose).find_map(|(keyword, differs)| differs.then_some(keyword))

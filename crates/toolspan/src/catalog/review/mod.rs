@@ -104,6 +104,9 @@ pub editable: bool,
         pub decision: Option<Decision>,
         /// Your own value in place of both, for a name, a description or the tags.
         pub edit: Option<Value>,
+/// What stands for the change, where `new` is only a rendering of it.
+#[serde(skip)]
+pub(super) evidence: Option<String>,
     }
 }
 
@@ -129,7 +132,7 @@ impl Row {
 
     /// Recognises a change that was rejected, for as long as the spec says the same.
     fn digest(&self) -> String {
-        super::digest(&format!("{}{}", self.new, self.note.as_deref().unwrap_or_default()))
+        super::digest(&self.evidence.clone().unwrap_or_else(|| self.new.to_string()))
     }
 
     fn is_among(&self, rejected: &BTreeMap<String, String>) -> bool {

@@ -6,7 +6,7 @@ use super::super::records::{ToolRecord, ToolStatus};
 use super::super::{Catalog, digest, file};
 use super::compare::Comparer;
 use super::pair::{Pair, Side};
-use super::{Decision, Endpoint, Review, Row, naming, pins, shared};
+use super::{Decision, Endpoint, Review, Row, naming, shared};
 use crate::json::Node;
 use crate::{Result, Tool};
 
@@ -44,7 +44,7 @@ impl Catalog {
             let (rejected, open): (Vec<Row>, _) =
                 pair.rows(&mut comparer).into_iter().partition(|row| row.is_among(&old.rejected));
             // With a change that stays rejected, only the outcome can tell.
-            let blocked = || pins::block(&pair.before, &pair.after, held_by(&old.id), &<_>::default());
+            let blocked = || pair.block(held_by(&old.id), &<_>::default());
             for (rows, group) in [(open, &mut review.changed), (rejected, &mut review.ignored)] {
                 let moves_arguments = rows.iter().any(Row::moves_arguments);
                 let blocked = moves_arguments.then(blocked).flatten();

@@ -1,5 +1,6 @@
 //! A tool beside its new version, and the rows that say how they differ.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -60,6 +61,7 @@ impl<'a> Pair<'a> {
     pub fn rows(&self, comparer: &mut Comparer<'_>) -> Vec<Row> {
         let Self { old, new, before, after, .. } = self;
         let tags = |tool: &Tool| old.edits.tags(tool.tags());
+        let as_set = |tool: &Tool| tags(tool).into_iter().collect::<BTreeSet<_>>();
         let is_deprecated = before.is_deprecated() || old.status == Some(ToolStatus::Deprecated);
         let keyed = KEYED.map(|(field, key)| {
             let value = |tool: &Tool, record: &ToolRecord| match field {
@@ -71,7 +73,7 @@ impl<'a> Pair<'a> {
         let own = [
             edited("name", &old.name, &new.name, old.edits.name.as_ref()),
             edited("description", &wording(before), &wording(after), old.edits.description.as_ref()),
-            Row::between("tags", tags(before), tags(after)),
+            Row::between("tags", tags(before), tags(after)).filter(|_| as_set(before) != as_set(after)),
             Row::between("deprecated", is_deprecated, after.is_deprecated()),
             Row::between("path", old.path.as_str(), new.path.as_str()),
         ];

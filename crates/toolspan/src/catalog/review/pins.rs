@@ -1,11 +1,14 @@
 //! Whether an update would give the model an argument that an agent has pinned.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem::take;
 
 use super::super::records::{Binding, Held};
+use super::pair::Pair;
+use crate::model::{ArgumentLocation, template_parts};
 use crate::schema::{SchemaId, Schemas};
-use crate::tool::{Fixed, Pin};
-use crate::{Tool, suggest};
+use crate::tool::{Fixed, Pin, Slot};
+use crate::{Error, ErrorKind, Result, Tool, suggest};
 
 /// Unions inside unions that a member is looked for in.
 const UNION_LEVELS: usize = 4;
@@ -13,8 +16,24 @@ const UNION_LEVELS: usize = 4;
 /// For a pin's key, the key that it is to have, or none to drop it.
 pub(super) type Moves = BTreeMap<String, Option<String>>;
 
-/// Why `after` cannot take the place of `before` for these agents.
-pub(super) fn block(before: &Tool, after: &Tool, holders: &[(&str, &Held)], moves: &Moves) -> Option<String> {
+impl Pair<'_> {
+    /// Why the new version cannot take the place of the old for these agents.
+    pub fn block(&self, holders: &[(&str, &Held)], moves: &Moves) -> Option<String> {
+        let misfit = |(agent, held): &(&str, &Held)| {
+            let mut binding = held.binding.clone();
+            let flaw = carry_out(&mut binding, moves)
+                .and_then(|()| self.after.check_pinned_values(&binding.pins))
+                .err()?;
+            self.before.check_pinned_values(&held.binding.pins).ok()?;
+            Some(format!(
+                "For the agent `{agent}`, in the new version: {flaw}. Change the pin or drop it, or reject that change"
+            ))
+        };
+        orphan(&self.before, &self.after, holders, moves).or_else(|| holders.iter().find_map(misfit))
+    }
+}
+
+fn orphan(before: &Tool, after: &Tool, holders: &[(&str, &Held)], moves: &Moves) -> Option<String> {
     let mut orphans = holders.iter().flat_map(|(agent, held)| {
         let keys = held.binding.pins.keys().chain(held.binding.from_context.keys());
         keys.filter(|key| !holds(before, after, key, moves.get(*key))).map(move |key| (*agent, key))
@@ -42,10 +61,20 @@ fn holds(before: &Tool, after: &Tool, key: &str, moved: Option<&Option<String>>)
         let is_freed = |place: &String| {
             old.iter().any(|claim| claim.place == *place) && !new.iter().any(|claim| claim.place == *place)
         };
-        let frees_one = after.every_slot().iter().any(|slot| is_freed(&slot.place()));
+        let frees_one = after.every_slot().iter().any(|slot| is_freed(&place(after, slot)));
         return new.len() >= old.len() && listed(&new) >= listed(&old) && !frees_one;
     };
     moved.as_ref().is_none_or(|key| !claims(after, key).is_empty())
+}
+
+/// What a placeholder means goes with its position, since two can swap their names.
+fn place(tool: &Tool, slot: &Slot) -> String {
+    let is_it = |name: &str| {
+        slot.location == ArgumentLocation::Path && slot.key.as_deref() == Some(name.trim_matches(['+', '*']))
+    };
+    template_parts(tool.path())
+        .position(|(_, name)| name.is_some_and(is_it))
+        .map_or_else(|| slot.place(), |at| at.to_string())
 }
 
 struct Claim {
@@ -57,9 +86,12 @@ struct Claim {
 fn claims(tool: &Tool, key: &str) -> Vec<Claim> {
     let pin = Pin { key: key.to_owned(), value: Fixed::Context(String::new()), is_own: true };
     let schemas = &tool.api.spec.schemas;
-    let claim = |slot: crate::tool::Slot| {
+    let claim = |slot: Slot| {
         let inner = pin.claim(&mut slot.clone(), &tool.signature().inputs, schemas)?;
-        Some(Claim { place: slot.place(), is_listed: is_listed(schemas, slot.schema, &inner, UNION_LEVELS) })
+        Some(Claim {
+            place: place(tool, &slot),
+            is_listed: is_listed(schemas, slot.schema, &inner, UNION_LEVELS),
+        })
     };
     tool.every_slot().into_iter().filter_map(claim).collect()
 }
@@ -72,13 +104,23 @@ fn is_listed(schemas: &Schemas, id: SchemaId, path: &[String], unions: usize) ->
 }
 
 /// All at once, so that two pins can change places.
-pub(super) fn carry_out(binding: &mut Binding, moves: &Moves) {
-    fn moved<T>(pins: &mut BTreeMap<String, T>, moves: &Moves) {
-        let entry = |(key, value): (String, T)| {
-            Some((moves.get(&key).map_or(Some(key.clone()), Clone::clone)?, value))
-        };
-        *pins = std::mem::take(pins).into_iter().filter_map(entry).collect();
+pub(super) fn carry_out(binding: &mut Binding, moves: &Moves) -> Result<()> {
+    let target = |key: &String| moves.get(key).map_or(Some(key.clone()), Clone::clone);
+    let mut targets = BTreeSet::new();
+    if let Some(key) = binding
+        .pins
+        .keys()
+        .chain(binding.from_context.keys())
+        .filter_map(target)
+        .find(|key| !targets.insert(key.clone()))
+    {
+        return Err(Error::new(ErrorKind::OrphanedPin, format!("Two pins would be on `{key}`")));
     }
-    moved(&mut binding.pins, moves);
-    moved(&mut binding.from_context, moves);
+    binding.pins =
+        take(&mut binding.pins).into_iter().filter_map(|(key, value)| Some((target(&key)?, value))).collect();
+    binding.from_context = take(&mut binding.from_context)
+        .into_iter()
+        .filter_map(|(key, value)| Some((target(&key)?, value)))
+        .collect();
+    Ok(())
 }

@@ -6,7 +6,7 @@ use url::Url;
 use super::super::api::OWN_URL;
 use super::super::schemas::{section, with_section};
 use super::Row;
-use crate::json::Node;
+use crate::json::{Entry, Node};
 
 const SERVERS: &str = "servers";
 const SCHEMES: &str = "securitySchemes";
@@ -35,14 +35,16 @@ pub(super) fn merge(
     if !old.is_container() {
         return new.clone();
     }
-    let mut schemes = section(old, SCHEMES).clone();
-    for (name, scheme) in section(new, SCHEMES).entries() {
-        if !is_held(&format!("{SCHEME}{name}")) || (schemes.get(name).is_none() && is_needed(name)) {
-            schemes = schemes.with(name, Some(scheme.clone()));
-        }
-    }
+    let (known, offered) = (section(old, SCHEMES), section(new, SCHEMES));
+    let current = |(name, scheme): &Entry| {
+        let is_taken = !is_held(&format!("{SCHEME}{name}")) || (known.get(name).is_none() && is_needed(name));
+        Some((name.clone(), if is_taken { scheme } else { known.get(name)? }.clone()))
+    };
+    // Those that the spec no longer has come last, since the first that suits a credential places it.
+    let earlier = known.entries().iter().filter(|(name, _)| offered.get(name).is_none()).cloned();
+    let schemes: Node = offered.entries().iter().filter_map(current).chain(earlier).collect();
     let merged = if is_held(SERVERS) { old.clone() } else { with_servers(old, new) };
-    if schemes.is_container() { with_section(&merged, SCHEMES, schemes) } else { merged }
+    with_section(&merged, SCHEMES, schemes)
 }
 
 /// A copy of the spec from a file keeps the address that its relative servers were joined to.

@@ -12,6 +12,7 @@ use super::mix::Mix;
 use super::pair::Pair;
 use super::{Decision, Endpoint, Row};
 use crate::options::read;
+use crate::tool::Slot;
 use crate::{Error, Language, Result};
 
 /// What has been decided about one row.
@@ -96,7 +97,7 @@ impl Pair<'_> {
         }
         record.status =
             record.status.filter(|status| *status == ToolStatus::Deprecated && held.contains("deprecated"));
-        let places = self.places();
+        let (places, taken) = (self.places(), &taken);
         for (row, value) in edits {
             let place =
                 row.field.strip_prefix(DESCRIPTION_OF).and_then(|place| places.get(place)?[0].as_ref());
@@ -110,6 +111,16 @@ impl Pair<'_> {
                     record.edit(&row.field, &read(&json!({ &row.field: value }), Language::Rust, "edit")?)?
                 }
             }
+        }
+        // A description follows an argument that has moved, as from the query into the body.
+        let only = |side: usize| {
+            places.iter().filter(move |(place, slots)| slots[1 - side].is_none() && taken.contains(*place))
+        };
+        for (from, gone) in only(0) {
+            let key = |slots: &[Option<Slot>; 2]| slots.iter().flatten().next().map(|slot| slot.key.clone());
+            let to = only(1).find(|(_, added)| key(added) == key(gone)).map(|(to, _)| to.clone());
+            let moved = to.and_then(|to| Some((to, record.edits.arguments.remove(from)?)));
+            record.edits.arguments.extend(moved);
         }
         if taken.contains("path") {
             record.path.clone_from(&self.new.path);
