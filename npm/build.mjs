@@ -7,6 +7,7 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 const TARGET = "wasm32-unknown-unknown";
+const WASM = "npm/wasm/toolspan_bg.wasm";
 const require = createRequire(import.meta.url);
 const run = (command, ...args) => execFileSync(command, args, { stdio: ["ignore", 2, 2] });
 process.chdir(join(dirname(fileURLToPath(import.meta.url)), ".."));
@@ -24,9 +25,14 @@ run(
   join(process.env.CARGO_TARGET_DIR ?? "target", TARGET, "wasm/toolspan_wasm.wasm"),
   "npm/wasm",
 );
+// Functions of like names are alike, and gzip sees that only if they stand together. The optimising passes make the
+// file smaller, but not its gzip. The names then go, unless a profiler needs them.
+const passes = ["--duplicate-function-elimination", "--reorder-functions-by-name"];
+if (process.env.TOOLSPAN_KEEP_NAMES) passes.push("--debuginfo");
+run(process.execPath, require.resolve("binaryen/bin/wasm-opt"), WASM, ...passes, "-o", WASM);
 
 rmSync("npm/dist", { recursive: true, force: true });
-cpSync("npm/wasm/toolspan_bg.wasm", "npm/dist/toolspan.wasm");
+cpSync(WASM, "npm/dist/toolspan.wasm");
 
 const entry = (name) => `npm/src/entries/${name}.ts`;
 const common = { bundle: true, target: "es2022", outdir: "npm/dist", logLevel: "warning" };
@@ -62,9 +68,14 @@ for (const [format, extension] of Object.entries({ esm: ".js", cjs: ".cjs" })) {
 }
 // Programs that both import and require the package share one instance, and one error class.
 const names = Object.keys(require(resolve("npm/dist/node.cjs"))).join(", ");
+// Node scans the CommonJS file that an `import` names, so it is given a short one.
+writeFileSync(
+  "npm/dist/relay.cjs",
+  'const toolspan = require("./node.cjs");\n\nmodule.exports = toolspan;\n',
+);
 writeFileSync(
   "npm/dist/node.js",
-  `import toolspan from "./node.cjs";\n\nexport const { ${names} } = toolspan;\n`,
+  `import toolspan from "./relay.cjs";\n\nexport const { ${names} } = toolspan;\n`,
 );
 
 // An install from git has no frameworks to check the adapters against. `make lint` does the checking.

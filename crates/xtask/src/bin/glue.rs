@@ -11,8 +11,6 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
     bindgen.input_path(module).out_name("toolspan").web(true)?.typescript(true);
     bindgen.omit_default_module_path(true).reset_state_function(true);
-    bindgen
-        .remove_name_section(std::env::var_os("TOOLSPAN_KEEP_NAMES").is_none())
-        .remove_producers_section(true);
+    bindgen.remove_producers_section(true);
     Ok(bindgen.generate(folder)?)
 }
