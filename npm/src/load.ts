@@ -52,7 +52,9 @@ export async function parse(
   const [host, settings] = splitOptions(options);
   await ready();
   return Toolset.of(
-    new Handle(() => Core.parse(typeof spec === "string" ? platform.encode(spec) : spec, settings)),
+    new Handle(() =>
+      typeof spec === "string" ? Core.parseText(spec, settings) : Core.parse(spec, settings),
+    ),
     host,
   );
 }

@@ -34,17 +34,8 @@ export interface Platform {
   connect?: (verifySsl: boolean | string) => Connection | undefined;
 }
 
-const encoder = new TextEncoder();
-
-/** A spec is nearly all ASCII. Guessing its size takes half the time of measuring it first, as `encode` does. */
-function encode(text: string): Uint8Array {
-  const bytes = new Uint8Array(Math.ceil(text.length * 1.02));
-  const { read, written } = encoder.encodeInto(text, bytes);
-  return read === text.length ? bytes.subarray(0, written) : encoder.encode(text);
-}
-
 export const platform: Platform = {
-  encode,
+  encode: (text) => new TextEncoder().encode(text),
   base64: (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")),
   environment: () => ({}),
   urlOf: (path) =>
