@@ -1,6 +1,7 @@
 """`make bench`: each measurement beside its peer, in one run. Prints Markdown. Arguments pick sections."""
 
 import asyncio
+import compileall
 import json
 import platform
 import random
@@ -145,6 +146,16 @@ def scale():
     )
 
 
+def native():
+    skip, *ours = run("cargo", "bench", "--quiet", "--locked", "--bench", "ten_tools", "--", GITHUB.resolve())
+    jobs = ("Load, and ten definitions", "The same, and a first request for each")
+    table(
+        "GitHub's spec and ten tools, in Rust",
+        ["Job", "toolspan, ms", "Skipping over the JSON, ms", "Ratio"],
+        [[job, took, skip, f"{took / skip:.2f}"] for job, took in zip(jobs, ours, strict=True)],
+    )
+
+
 def tokens():
     rows, shares = [], {"full": [], "compact": []}
     for name, theirs in FASTMCP_TOKENS.items():
@@ -232,8 +243,10 @@ async def time_calls(sides, count):
 
 
 if __name__ == "__main__":
+    # pip compiles what it installs, the peer included, but not an editable package.
+    compileall.compile_dir(Path(toolspan.__file__).parent, quiet=1)
     node = run("node", "-p", "JSON.stringify(process.version)")
     print(f"{platform.machine()}, Python {platform.python_version()}, Node {node}")
-    for section in (loading, untuned, scale, tokens, calls):
+    for section in (loading, untuned, scale, native, tokens, calls):
         if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
             section()

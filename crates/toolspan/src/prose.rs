@@ -5,6 +5,8 @@
 
 use std::sync::OnceLock;
 
+use wide::u8x16;
+
 use crate::json::Text;
 
 /// The longest description that every provider takes, in bytes, which are never fewer than its characters.
@@ -161,23 +163,24 @@ pub(crate) fn of_page(html: &str, limit: usize) -> String {
     plain(&words, limit)
 }
 
-/// How many bytes at the start can be copied as they are.
+/// How many bytes at the start can be copied as they are. It looks at 16 at a time.
 fn run_of_words(bytes: &[u8]) -> usize {
-    const STOPS: [bool; 256] = {
-        let mut stops = [false; 256];
-        let mut byte = 0;
-        while byte < 128 {
-            stops[byte as usize] = matches!(byte, 0..b' ' | b'`' | b'&' | b'<' | b'*' | b'\\' | b'[' | b']');
-            byte += 1;
+    let (mut at, mut follows_space) = (0, 0);
+    loop {
+        let chunk = u8x16::from_array(bytes[at..].first_chunk().copied().unwrap_or_else(|| {
+            // The end is padded with control characters, which stop the run.
+            std::array::from_fn(|offset| bytes.get(at + offset).copied().unwrap_or(0))
+        }));
+        let equal = |byte| chunk.simd_eq(u8x16::splat(byte));
+        let controls = chunk.simd_lt(u8x16::splat(b' '));
+        let marks = b"`&<*\\[]".iter().fold(controls, |marks, byte| marks | equal(*byte));
+        let spaces = equal(b' ').to_bitmask();
+        let stops = marks.to_bitmask() | (spaces & (spaces << 1 | follows_space));
+        if stops != 0 {
+            return at + stops.trailing_zeros() as usize;
         }
-        stops
-    };
-    let mut previous = 0;
-    let stop = bytes.iter().position(|&byte| {
-        let second_space = (byte == b' ') & (std::mem::replace(&mut previous, byte) == b' ');
-        STOPS[usize::from(byte)] | second_space
-    });
-    stop.unwrap_or(bytes.len())
+        (at, follows_space) = (at + 16, spaces >> 15);
+    }
 }
 
 fn space(out: &mut String) {
@@ -300,6 +303,16 @@ mod tests {
             (r"Matches [0-9](\.[0-9])", r"Matches [0-9](\.[0-9])"),
         ] {
             assert_eq!(plain(markup, LONGEST), text);
+        }
+    }
+
+    #[test]
+    fn markup_and_second_spaces_are_found_at_every_offset() {
+        for length in 1..40 {
+            let word = "é".repeat(length / 2) + &"a".repeat(length % 2);
+            assert_eq!(plain(&format!("{word}  b"), LONGEST), format!("{word} b"));
+            assert_eq!(plain(&format!("{word}&lt;"), LONGEST), format!("{word}<"));
+            assert_eq!(plain(&word, LONGEST), word);
         }
     }
 

@@ -132,6 +132,10 @@ fn settle_values(schemas: &Schemas, schema: &mut Schema) {
         }
         return;
     }
+    if values.iter().all(|value| schema.types.admits(value)) {
+        schema.values = Some(values);
+        return;
+    }
     let fitting: Arc<[Node]> = values.iter().filter_map(|value| schema.types.coerce(value)).collect();
     if fitting.is_empty() {
         schema.types = Types::empty();

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
+use smallvec::SmallVec;
 
 use super::store::Origin;
 use super::{Fact, Member, Others, Pattern, Rule, Schema, SchemaId, Schemas, Types, merge};
@@ -21,7 +22,7 @@ pub(super) const HARMLESS_SIBLINGS: [&str; 7] =
 pub(super) struct Reader<'a> {
     schemas: &'a Schemas,
     /// The schemas whose conversion is waiting for this one.
-    chain: Vec<SchemaId>,
+    chain: SmallVec<[SchemaId; 8]>,
 }
 
 /// One level as it is written, before its parts are merged in.
@@ -36,7 +37,7 @@ struct Level {
 
 impl<'a> Reader<'a> {
     pub fn new(schemas: &'a Schemas) -> Self {
-        Self { schemas, chain: Vec::new() }
+        Self { schemas, chain: SmallVec::new() }
     }
 
     pub fn convert(&mut self, id: SchemaId) -> &'a Arc<Schema> {
@@ -137,8 +138,8 @@ impl<'a> Reader<'a> {
             }
             "description" => own.description = Prose::new(value.node.spelling().unwrap_or_default()),
             "title" => own.title = value.node.spelling(),
-            "enum" if own.values.is_none() && !value.node.items().is_empty() => {
-                own.values = Some(value.node.items().into())
+            "enum" if let (None, Node::Array(values)) = (&own.values, value.node.read()) => {
+                own.values = Some(values.clone()).filter(|values| !values.is_empty())
             }
             "const" => own.values = Some([value.node.clone()].into()),
             "nullable" | "x-nullable" => level.nullable |= is_set(),

@@ -9,7 +9,21 @@ use crate::json::Node;
 use crate::media::BYTES;
 
 pub(crate) fn respell(schemas: &Schemas, schema: &Schema, value: &mut Value) {
-    visit(schemas, &[schema], value);
+    if may_change(value) {
+        visit(schemas, &[schema], value);
+    }
+}
+
+/// Most values hold nothing to respell, whatever their schema, which then need not be looked up.
+fn may_change(value: &Value) -> bool {
+    match value {
+        Value::Null => true,
+        Value::Bool(_) => false,
+        Value::Number(number) => !number.is_u64(),
+        Value::String(text) => text.starts_with(BYTES),
+        Value::Array(items) => items.iter().any(may_change),
+        Value::Object(members) => members.values().any(may_change),
+    }
 }
 
 /// `candidates` are the schemas that may have been meant for `value`.
@@ -27,7 +41,7 @@ fn visit(schemas: &Schemas, candidates: &[&Schema], value: &mut Value) {
             text.drain(..BYTES.len());
         }
         Value::Array(items) => {
-            for (at, item) in items.iter_mut().enumerate() {
+            for (at, item) in items.iter_mut().enumerate().filter(|(_, item)| may_change(item)) {
                 let here = candidates
                     .iter()
                     .filter_map(|schema| schema.prefix_items.get(at).copied().or(schema.items));
@@ -35,6 +49,9 @@ fn visit(schemas: &Schemas, candidates: &[&Schema], value: &mut Value) {
             }
         }
         Value::Object(members) => members.retain(|name, member| {
+            if !may_change(member) {
+                return true;
+            }
             let inner =
                 with_branches(schemas, candidates.iter().filter_map(|schema| stated_for(schema, name)));
             visit(schemas, &inner, member);

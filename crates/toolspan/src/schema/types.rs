@@ -67,14 +67,17 @@ impl Types {
         }
     }
 
+    pub fn admits(self, value: &Node) -> bool {
+        self.is_empty() || self.contains(Self::of(value))
+    }
+
     /// `value` as one of these types, for specs that quote a number or leave the quotes off a string.
     pub fn coerce(self, value: &Node) -> Option<Node> {
-        let fits = |value: &Node| self.is_empty() || self.contains(Self::of(value));
-        if fits(value) {
+        if self.admits(value) {
             return Some(value.clone());
         }
         let readings = [value.spelling().map(Node::String), number(value), value.as_flag().map(Node::Bool)];
-        readings.into_iter().flatten().find(fits)
+        readings.into_iter().flatten().find(|reading| self.admits(reading))
     }
 }
 

@@ -371,15 +371,12 @@ pub(super) fn description_of<'a>(schema: &'a Schema, name: &str) -> &'a str {
 }
 
 pub(super) fn repeats(text: &str, name: &str) -> bool {
-    let letters = |text: &'_ str| {
-        text.bytes()
-            .filter(u8::is_ascii_alphanumeric)
-            .map(|byte| byte.to_ascii_lowercase())
-            .collect::<Vec<_>>()
-    };
+    fn letters(text: &str) -> impl Iterator<Item = u8> {
+        text.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase())
+    }
     text.len() <= name.len() + 8
         && text.is_ascii()
-        && letters(text.strip_prefix("The ").unwrap_or(text)) == letters(name)
+        && letters(text.strip_prefix("The ").unwrap_or(text)).eq(letters(name))
 }
 
 fn is_worth_showing(schema: &Schema, fact: Fact, value: &Node) -> bool {

@@ -27,6 +27,12 @@ fn word_cost(word: &str) -> usize {
     10 + word.bytes().map(|byte| if byte.is_ascii_lowercase() { 1 } else { 6 }).sum::<usize>()
 }
 
+fn write_quoted(out: &mut String, text: &str) {
+    out.push('"');
+    out.push_str(text);
+    out.push('"');
+}
+
 impl Pen {
     pub fn new(text: Option<String>) -> Self {
         Self { text, spent: 0, is_first: true }
@@ -64,7 +70,10 @@ impl Pen {
 
     /// The key of a JSON Schema keyword, which needs no escape.
     pub fn keyword(&mut self, keyword: &str) {
-        self.write(31, |text| text.extend(["\"", keyword, "\":"]));
+        self.write(31, |text| {
+            write_quoted(text, keyword);
+            text.push(':');
+        });
         self.is_first = true;
     }
 
@@ -83,7 +92,7 @@ impl Pen {
 
     /// A string that is one token and needs no escape.
     pub fn term(&mut self, term: &str) {
-        self.write(28, |text| text.extend(["\"", term, "\""]));
+        self.write(28, |text| write_quoted(text, term));
     }
 
     pub fn word(&mut self, word: &str) {
