@@ -5,6 +5,7 @@ mod check;
 mod machine;
 mod respond;
 mod search;
+mod text;
 mod toolset;
 
 use toolspan::Language;

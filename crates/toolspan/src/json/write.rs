@@ -2,18 +2,30 @@
 
 use std::fmt::{self, Write};
 
+use wide::u8x16;
+
 use super::Node;
 
 /// Appends `text` as a JSON string.
 pub(crate) fn write_string(out: &mut String, text: &str) {
-    // Not short-circuiting lets the compiler check many bytes at once; most strings need no escape.
-    if text.bytes().fold(false, |found, byte| found | (byte < b' ') | (byte == b'"') | (byte == b'\\')) {
+    if needs_escape(text.as_bytes()) {
         out.push_str(&serde_json::to_string(text).unwrap_or_default());
     } else {
         out.push('"');
         out.push_str(text);
         out.push('"');
     }
+}
+
+fn needs_escape(bytes: &[u8]) -> bool {
+    let Some(last) = bytes.last_chunk() else {
+        return bytes.iter().any(|byte| matches!(byte, ..b' ' | b'"' | b'\\'));
+    };
+    let [space, quote, backslash] = b" \"\\".map(u8x16::splat);
+    let is_special =
+        |chunk: u8x16| (chunk.simd_lt(space) | chunk.simd_eq(quote) | chunk.simd_eq(backslash)).any();
+    bytes.as_chunks().0.iter().any(|chunk| is_special(u8x16::from_array(*chunk)))
+        || is_special(u8x16::from_array(*last))
 }
 
 /// Appends JSON text with all but ASCII escaped. One other character makes JavaScript and Python hold a whole
