@@ -57,7 +57,8 @@ export class Catalog {
     if (typeof source !== "string" && !(source instanceof URL)) {
       // `import * as catalog` gives the module, and not its JSON.
       const parsed = source && "default" in source ? (source.default as object) : source;
-      const text = source instanceof Uint8Array ? source : parsed && platform.encode(encodeDocument(parsed));
+      const text =
+        source instanceof Uint8Array ? source : parsed && new TextEncoder().encode(encodeDocument(parsed));
       return new Catalog(new CatalogFile(undefined, text ?? undefined), options);
     }
     const url = /^file:|:\/\//.test(String(source)) ? String(source) : platform.urlOf(String(source));

@@ -13,7 +13,6 @@ export interface Platform {
   wasm?: () => WasmSource | Promise<WasmSource>;
   /** Compiles and starts the wasm without awaiting, which is quicker where it is allowed. */
   wasmNow?: () => BufferSource | WebAssembly.Module;
-  encode(text: string): Uint8Array;
   base64(bytes: Uint8Array): string;
   environment(): Record<string, string | undefined>;
   /** Where a source would be, taken as a path. */
@@ -35,7 +34,6 @@ export interface Platform {
 }
 
 export const platform: Platform = {
-  encode: (text) => new TextEncoder().encode(text),
   base64: (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")),
   environment: () => ({}),
   urlOf: (path) =>

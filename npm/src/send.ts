@@ -74,7 +74,7 @@ function whyFetchRefuses(method: string, body: Uint8Array | undefined): string |
 function asBytes(value: string): string {
   return /^[ -~]*$/.test(value)
     ? value
-    : Array.from(platform.encode(value), (byte) => String.fromCharCode(byte)).join("");
+    : Array.from(new TextEncoder().encode(value), (byte) => String.fromCharCode(byte)).join("");
 }
 
 interface Fault {

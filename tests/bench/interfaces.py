@@ -51,7 +51,11 @@ def command_line(job):
 def mcp(job):
     def session(source, *flags, steps):
         def ask(method, **params):
-            print(json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}), file=server.stdin, flush=True)
+            print(
+                json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}),
+                file=server.stdin,
+                flush=True,
+            )
             assert not json.loads(server.stdout.readline())["result"].get("isError")
 
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
@@ -64,13 +68,17 @@ def mcp(job):
 
     call = "tools/call", {"name": job["tool"], "arguments": {}}
     search = "tools/call", {"name": "search_tools", "arguments": {"query": job["query"]}}
-    start, listed, first, *later = session(job["spec"], "--base-url", job["api"], steps=[("tools/list", {}), *[call] * 51])
+    start, listed, first, *later = session(
+        job["spec"], "--base-url", job["api"], steps=[("tools/list", {}), *[call] * 51]
+    )
     return {
         "Load": start,
         "Definitions, mcp": listed,
         "First call": first,
         "Later calls": median(later),
-        "A large result": median(session(job["spec"], "--base-url", f"{job['api']}/large", steps=[call] * 5)[1:]),
+        "A large result": median(
+            session(job["spec"], "--base-url", f"{job['api']}/large", steps=[call] * 5)[1:]
+        ),
         "Search": session(job["spec"], "--on-demand", steps=[search])[1],
         "Open a catalog": session(job["catalog"], steps=[])[0],
     }
@@ -95,11 +103,15 @@ def specs(folder):
     spotify = DIRECTORY / "spotify.com.json"
     chosen = {"Spotify, JSON": spotify, "GitHub, JSON": GITHUB}
     for name, spec in {"Spotify": spotify, "GitHub": GITHUB}.items():
-        text = yaml.dump(json.loads(spec.read_bytes()), Dumper=yaml.CSafeDumper, sort_keys=False, encoding="utf-8")
+        text = yaml.dump(
+            json.loads(spec.read_bytes()), Dumper=yaml.CSafeDumper, sort_keys=False, encoding="utf-8"
+        )
         (chosen.setdefault(f"{name}, YAML", folder / f"{name}.yaml")).write_bytes(text)
     corpus = sorted(path for path in DIRECTORY.rglob("*.json") if 50_000 < path.stat().st_size < 5_000_000)
     drawn = filter(plain_read, random.Random(2).sample(corpus, 40))
-    return chosen | {f"{path.relative_to(DIRECTORY)}, at random": path for path, _ in zip(drawn, range(2), strict=False)}
+    return chosen | {
+        f"{path.relative_to(DIRECTORY)}, at random": path for path, _ in zip(drawn, range(2), strict=False)
+    }
 
 
 def measure(name, spec, folder, api):
@@ -109,21 +121,37 @@ def measure(name, spec, folder, api):
     job |= {"query": "list the newest items", "dialects": get_args(toolspan.Dialect)}
     turns = [[interface(job) for interface in INTERFACES.values()] for _ in range(ROUNDS)]
     rows = [
-        [step, *(median(turn[at][step] for turn in turns) if step in turns[0][at] else "" for at in range(len(INTERFACES)))]
+        [
+            step,
+            *(
+                median(turn[at][step] for turn in turns) if step in turns[0][at] else ""
+                for at in range(len(INTERFACES))
+            ),
+        ]
         for step in turns[0][0]
     ]
     table(f"{name}: {spec.stat().st_size / 1e6:.1f} MB, in ms", ["Step", *INTERFACES], rows)
 
 
 def start_up():
-    commands = [*COMMAND, "list", str(DIRECTORY / "spotify.com.json")], [sys.executable, "-c", "from fastmcp import FastMCP"]
+    commands = (
+        [*COMMAND, "list", str(DIRECTORY / "spotify.com.json")],
+        [sys.executable, "-c", "from fastmcp import FastMCP"],
+    )
     turns = [[process(*command) for command in commands] for _ in range(11)]
     ours, theirs = map(median, zip(*turns, strict=True))
-    table("A whole process, in ms", ["`toolspan list`, Spotify", "Importing FastMCP", "Share"], [[ours, theirs, f"{ours / theirs:.3f}"]])
+    table(
+        "A whole process, in ms",
+        ["`toolspan list`, Spotify", "Importing FastMCP", "Share"],
+        [[ours, theirs, f"{ours / theirs:.3f}"]],
+    )
 
 
 if __name__ == "__main__":
     start_up()
-    with tempfile.TemporaryDirectory() as made, serving(folder := Path(made).resolve(), HERE.parents[1].resolve()) as api:
+    with (
+        tempfile.TemporaryDirectory() as made,
+        serving(folder := Path(made).resolve(), HERE.parents[1].resolve()) as api,
+    ):
         for name, spec in specs(folder).items():
             measure(name, spec, folder, api)

@@ -18,7 +18,10 @@ def serving(*folders):
         def do_GET(self):
             file = Path(self.path.removeprefix("/file")).resolve()
             if self.path.startswith("/file/") and any(map(file.is_relative_to, folders)):
-                body, kind = file.read_bytes(), "text/javascript" if file.suffix.endswith("js") else "text/plain"
+                body, kind = (
+                    file.read_bytes(),
+                    "text/javascript" if file.suffix.endswith("js") else "text/plain",
+                )
             else:
                 body, kind = LARGE if self.path.startswith("/large") else SMALL, "application/json"
             self.send_response(200)

@@ -13,7 +13,9 @@ async function inBrowser(job) {
   const entry = served(new URL("../../../npm/dist/inline.js", import.meta.url).pathname);
   const inPage = { ...job, entry, spec: served(job.spec), catalog: served(job.catalog) };
   const module = served(new URL("steps.mjs", import.meta.url).pathname);
-  return page.evaluate(async ([url, job]) => (await import(url)).steps(job), [module, inPage]).finally(() => browser.close());
+  return page
+    .evaluate(async ([url, job]) => (await import(url)).steps(job), [module, inPage])
+    .finally(() => browser.close());
 }
 
 const job = JSON.parse(process.argv[3]);

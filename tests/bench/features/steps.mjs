@@ -18,7 +18,8 @@ export async function steps(job) {
 
   const { Catalog, load } = await timed("Import", () => import(job.entry));
   const tools = await timed("Load", () => load(job.spec, { baseUrl: job.api }));
-  for (const dialect of job.dialects) await timed(`Definitions, ${dialect}`, () => tools.definitions(dialect));
+  for (const dialect of job.dialects)
+    await timed(`Definitions, ${dialect}`, () => tools.definitions(dialect));
   sure((await timed("First call", () => tools.call(job.tool))).ok);
   await timed("Later calls", () => tools.call(job.tool), 50);
   const large = await load(job.spec, { baseUrl: `${job.api}/large` });

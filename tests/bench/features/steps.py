@@ -1,4 +1,4 @@
-"""Times every feature once, in the order that a program meets them, in this fresh process. `steps.mjs` is its twin.
+"""Times every feature once, in the order that a program meets them, in this fresh process.
 
 Usage: steps.py JOB, which is JSON.
 """

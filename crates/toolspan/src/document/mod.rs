@@ -1,5 +1,6 @@
 //! The documents of one spec, and the references within and between them.
 
+mod names;
 mod needs;
 mod repeats;
 mod source;
@@ -88,15 +89,26 @@ impl Documents {
     /// What `reference`, written at `from`, points to.
     pub fn lookup(&self, reference: &str, from: Place) -> Result<Spot<'_>, Unresolved> {
         let (address, fragment) = reference.split_once('#').unwrap_or((reference, ""));
-        let root =
-            self.root_of(if address.is_empty() { from.document } else { self.document_at(address, from)? });
-        let fragment = percent_decode_str(fragment).decode_utf8_lossy();
+        let (own, fragment) =
+            (&self.list[from.document as usize], percent_decode_str(fragment).decode_utf8_lossy());
+        let in_own = |path: Option<&str>| self.descend(self.root_of(from.document), path?);
+        let root = match address {
+            "" => self.root_of(from.document),
+            _ => match in_own(own.names().identified(address)) {
+                Some(schema) => schema,
+                None => self.root_of(self.document_at(address, from)?),
+            },
+        };
         let found = match fragment.as_ref() {
             "" | "/" => Some(root),
-            path if path.starts_with('/') => self.descend(root, path),
+            path if path.starts_with('/') => self.descend(root, path).or_else(|| {
+                let around =
+                    own.names().around(|| own.locate(from.offset).pointer).filter(|_| address.is_empty());
+                self.descend(in_own(around)?, path)
+            }),
             anchor => {
-                let anchors = self.list[root.place.document as usize].anchors();
-                anchors.get(anchor).and_then(|path| self.descend(root, path))
+                let path = self.list[root.place.document as usize].names().anchor(anchor);
+                path.and_then(|path| self.descend(self.root_of(root.place.document), path))
             }
         };
         found.ok_or(Unresolved::Broken)

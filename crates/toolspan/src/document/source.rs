@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use foldhash::HashMap;
 use url::Url;
 
+use super::names::Names;
 use super::yaml;
 use crate::json::{self, Node, SyntaxError, Text, entry_offset, pointer};
 use crate::{Error, ErrorKind, Location, Result, address, limits};
@@ -49,7 +49,7 @@ pub(crate) struct Document {
     /// Set where `root` is put together from pieces of a larger document.
     whole: Option<Arc<Document>>,
     milestones: OnceLock<Vec<(u32, u32)>>,
-    anchors: OnceLock<HashMap<Text, String>>,
+    names: OnceLock<Names>,
 }
 
 impl Document {
@@ -64,9 +64,9 @@ impl Document {
                 (text, malformed)
             }
         };
-        let (milestones, anchors) = Default::default();
+        let (milestones, names) = Default::default();
         let mut document =
-            Self { url, text: Text::from(&*text), root: Node::Null, whole: None, milestones, anchors };
+            Self { url, text: Text::from(&*text), root: Node::Null, whole: None, milestones, names };
         if malformed {
             let at = document.position(text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default());
             return Err(
@@ -79,8 +79,8 @@ impl Document {
 
     /// A spec that a catalog holds. `url` is where that spec came from, while places are those in the catalog.
     pub fn within(whole: Arc<Self>, root: Node, url: Option<Url>) -> Self {
-        let (milestones, anchors) = Default::default();
-        Self { url, text: whole.text.clone(), root, whole: Some(whole), milestones, anchors }
+        let (milestones, names) = Default::default();
+        Self { url, text: whole.text.clone(), root, whole: Some(whole), milestones, names }
     }
 
     fn parse(&self) -> Result<Node> {
@@ -118,25 +118,15 @@ impl Document {
         Ok(documents.pop().unwrap_or(Node::Null))
     }
 
-    /// The pointer of each schema that has an `$anchor`.
-    pub fn anchors(&self) -> &HashMap<Text, String> {
-        fn gather(node: &Node, path: &mut String, found: &mut HashMap<Text, String>) {
-            found
-                .extend(node.get("$anchor").and_then(Node::as_text).map(|name| (name.clone(), path.clone())));
-            let entries = node.entries().iter().map(|(key, value)| (key.to_string(), value));
-            for (segment, child) in
-                entries.chain(node.items().iter().enumerate().map(|(i, v)| (i.to_string(), v)))
-            {
-                let parent = path.len();
-                pointer::push(path, &segment);
-                gather(child, path, found);
-                path.truncate(parent);
+    /// Finding them takes reading all of the document, which the few that have any can afford.
+    pub(super) fn names(&self) -> &Names {
+        self.names.get_or_init(|| {
+            let mentions = |keyword| memchr::memmem::find(self.text.as_bytes(), keyword).is_some();
+            if mentions(&b"$id"[..]) || mentions(b"$anchor") {
+                Names::of(&self.root)
+            } else {
+                Names::default()
             }
-        }
-        self.anchors.get_or_init(|| {
-            let mut found = HashMap::default();
-            gather(&self.root, &mut String::new(), &mut found);
-            found
         })
     }
 

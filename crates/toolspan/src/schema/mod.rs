@@ -8,6 +8,7 @@ mod facts;
 mod merge;
 mod pattern;
 mod read;
+mod read_only;
 mod repair;
 mod respell;
 mod store;

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use smallvec::SmallVec;
 
 use super::store::Origin;
-use super::{Fact, Member, Others, Pattern, Rule, Schema, SchemaId, Schemas, Types, merge};
+use super::{Fact, Member, Others, Pattern, Rule, Schema, SchemaId, Schemas, Types, merge, read_only};
 use crate::document::Spot;
 use crate::json::{Node, Text};
 use crate::prose::Prose;
@@ -114,6 +114,9 @@ impl<'a> Reader<'a> {
         }
         if constraints_apply {
             level.own.members = self.members(spot, level.own.others);
+            if level.own.members.is_some() && !level.own.any_of.is_empty() {
+                read_only::spare_across_union(self.schemas, spot, &mut level.own);
+            }
             for (bound, exclusive) in
                 [(Fact::Minimum, Fact::ExclusiveMinimum), (Fact::Maximum, Fact::ExclusiveMaximum)]
             {
