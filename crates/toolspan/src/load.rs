@@ -1,17 +1,18 @@
-//! Loading a spec and the documents that it refers to. The core says what to read, and the host reads it.
+//! Loading a spec or manifests, and the documents that they refer to. The core says what to read, and the host
+//! reads it.
 
-use std::sync::Arc;
+mod folder;
+mod loader;
 
+pub(crate) use loader::Loader;
 use url::Url;
 
-use crate::address::{self, same_origin};
-use crate::call::{Exchange, Host, describe_failure};
-use crate::document::{Document, Documents, Needs, spec_too_large};
-use crate::model::Security;
-use crate::openapi::Version;
-use crate::request::{Credentials, Draft, take_login};
+use crate::call::Host;
+use crate::document::{Document, Documents};
+use crate::manifest::{self, Resources};
+use crate::options::Auth;
 use crate::tool::Settings;
-use crate::{Content, Error, ErrorKind, Machine, Options, Reply, Result, Step, Toolset, limits};
+use crate::{Content, Error, ErrorKind, Machine, Options, Reply, Result, Step, Toolset};
 
 /// Where a spec is.
 #[derive(Clone, Debug)]
@@ -30,155 +31,78 @@ impl Source {
 }
 
 impl Toolset {
-    /// Starts to load a spec, with the other documents that its tools need.
+    /// Starts to load a spec or manifests, with the other documents that the tools need.
     pub fn load(source: Source, options: Options) -> Machine<Toolset> {
-        Machine::new(|host| async move {
-            let (documents, settings) = Loader::read(&host, source, options).await?;
-            Toolset::of(documents, settings)
-        })
+        Machine::new(|host| async move { Opened::read(&host, source, options).await?.toolset(Some(&host)).await })
     }
 }
 
-pub(crate) struct Loader<'a> {
-    host: &'a Host,
-    settings: &'a Settings,
-    /// The login that the spec's URL had in it, with that URL.
-    login: Option<(Arc<Credentials>, Url)>,
+/// A source that has been read, with none of what it refers to.
+pub(crate) enum Opened {
+    Spec(Box<Document>, Box<Settings>, Option<loader::Login>),
+    Manifests(Resources, Box<Options>),
 }
 
-impl Loader<'_> {
-    /// The documents of a spec, and the options that they were read under.
-    pub async fn read(host: &Host, source: Source, options: Options) -> Result<(Documents, Settings)> {
-        let settings = Settings::new(options)?;
-        let mut loader = Loader { host, settings: &settings, login: None };
-        let root = match source {
-            Source::Text(text) => Document::read(Content::Text(&text), None)?,
-            Source::Address(written, as_file) => {
-                let mut url = locate(&written, as_file.as_deref())?;
-                if let Some(login) = take_login(&mut url) {
-                    loader.login = Some((
-                        Arc::new(Credentials::read(&login.0, settings.options.language)?),
-                        url.clone(),
-                    ));
-                }
-                loader.fetch(url, None, limits::SPEC_BYTES).await?
-            }
+impl Opened {
+    pub async fn read(host: &Host, source: Source, options: Options) -> Result<Self> {
+        let (written, as_file) = match source {
+            Source::Text(text) => return Self::parse(Content::Text(&text), options),
+            Source::Address(written, as_file) => (written, as_file),
         };
-        let mut documents = Documents::new(root);
-        Version::of(&documents)?;
-        loader.add_referenced(&mut documents).await?;
-        Ok((documents, settings))
-    }
-
-    /// A document that cannot be had costs only what refers to it.
-    async fn add_referenced(&self, documents: &mut Documents) -> Result<()> {
-        let (mut needs, mut bytes) = (Needs::new(documents), documents.bytes());
-        while let Some((url, referrer)) = needs.next(documents) {
-            if documents.count() >= limits::DOCUMENTS {
-                let message = format!("The spec has more than the limit of {} documents", limits::DOCUMENTS);
-                return Err(Error::new(ErrorKind::LimitExceeded, message));
+        let settings = settings_for_any_source(&options)?;
+        let mut url = locate(&written, as_file.as_deref())?;
+        let login = loader::Login::take(&mut url, options.language)?;
+        let loader = Loader { login: login.as_ref(), ..Loader::new(Some(host), &settings) };
+        match loader.source(url).await? {
+            loader::Found::Document(document) => Self::of(*document, options, settings, login),
+            loader::Found::Folder(url, listing) => {
+                Ok(Self::Manifests(folder::read(&loader, &url, &listing).await?, Box::new(options)))
             }
-            let document = match self.may_read(&url, referrer.as_ref()) {
-                Ok(()) => self.fetch(url.clone(), Some(&url), limits::SPEC_BYTES.saturating_sub(bytes)).await,
-                Err(refusal) => Err(refusal),
-            };
-            match &document {
-                Ok(document) => bytes += document.text.len(),
-                Err(error) if error.kind() == ErrorKind::LimitExceeded => return Err(error.clone()),
-                Err(_) => {}
-            }
-            documents.add(url, document.map_err(|error| error.to_string()));
         }
-        Ok(())
     }
 
-    fn may_read(&self, url: &Url, referrer: Option<&Url>) -> Result<()> {
-        let shown = address::display(url);
-        let refusal = match url.scheme() {
-            // A `file:` URL with a host is a network share, which Windows would log in to.
-            "file" if referrer.is_some_and(|from| from.scheme() == "file" && from.host() == url.host()) => {
-                return Ok(());
-            }
-            "file" => format!("only a local spec may refer to the file {shown}"),
-            "http" | "https"
-                if self.settings.origins.allows(url)
-                    || referrer.is_some_and(|from| same_origin(from, url)) =>
-            {
-                return Ok(());
-            }
-            "http" | "https" => {
-                format!(
-                    "{shown} is on another origin; add it to `{}` to allow that",
-                    self.settings.options.language.spell("allowed_origins")
-                )
-            }
-            scheme => format!("`{scheme}:` is not a scheme that can be read"),
-        };
-        Err(Error::new(ErrorKind::ForbiddenUrl, refusal))
+    pub fn parse(content: Content<'_>, options: Options) -> Result<Self> {
+        let settings = settings_for_any_source(&options)?;
+        Self::of(Document::read(content, None)?, options, settings, None)
     }
 
-    /// With `within`, a redirect may lead only where a reference from there could.
-    async fn fetch(&self, url: Url, within: Option<&Url>, limit: usize) -> Result<Document> {
-        let unreadable = |reason: &str| {
-            Error::new(ErrorKind::Unreadable, format!("Could not read {}: {reason}", address::display(&url)))
-        };
-        let (body, own_url) = if url.scheme() == "file" {
-            let Reply::Response(response) = self.host.ask(Step::Read(url.to_string(), limit)).await else {
-                return Err(unreadable("no reply"));
-            };
-            response
-                .failure
-                .map_or(Ok((response.body, url.clone())), |(_, reason)| Err(unreadable(&reason)))?
-        } else {
-            self.download(&url, within, limit).await.map_err(|reason| unreadable(&reason))?
-        };
-        if body.len() > limit {
-            return Err(spec_too_large());
+    fn of(document: Document, options: Options, settings: Settings, login: Option<loader::Login>) -> Result<Self> {
+        if manifest::holds_resources(&document.root) {
+            return Ok(Self::Manifests(Resources::of([document])?, Box::new(options)));
+        } else if options.agent.is_some() {
+            return Err(Error::option("The option `agent` is set, but the source is a spec, which has no agents"));
         }
-        Document::read(Content::Bytes(&body), Some(own_url))
+        let lacks_auth = options.auth.is_some() && settings.options.auth.is_none();
+        let settings = if lacks_auth { Settings::new(options)? } else { settings };
+        Ok(Self::Spec(Box::new(document), Box::new(settings), login))
     }
 
-    /// The bytes, and the URL that they came from in the end.
-    async fn download(
-        &self,
-        url: &Url,
-        within: Option<&Url>,
-        limit: usize,
-    ) -> Result<(Vec<u8>, Url), String> {
-        let Self { host, settings, .. } = *self;
-        let is_base = settings.origins.is_base(url);
-        let login = self.login.as_ref().filter(|(_, of)| same_origin(of, url)).map(|(login, _)| login);
-        let credentials = login.or(is_base.then_some(&settings.credentials)).cloned().unwrap_or_default();
-        let (headers, mut attachments) =
-            if is_base { crate::request::fixed_headers(&settings.options.headers) } else { <_>::default() };
-        let mut secrets = credentials.secrets.clone();
-        attachments.iter().for_each(|attachment| secrets.add_header(&attachment.secret));
-        attachments.extend(credentials.place(&Security::default(), &[]));
-        let exchange = Exchange {
-            host,
-            settings,
-            home: url,
-            attachments: &attachments,
-            secrets: &secrets,
-            is_idempotent: true,
-            limit,
-        };
-        let may_visit = |to: &Url| {
-            within.map_or(Ok(()), |_| self.may_read(to, within).map_err(|error| error.to_string()))
-        };
-        let arrival = exchange.fetch_within(Draft { headers, ..Draft::get(url.clone()) }, may_visit).await;
-        let (response, language) = (arrival.response, settings.options.language);
-        if response.is_success() && response.failure.is_none() {
-            return Ok((response.body, arrival.url));
+    /// With no `host`, nothing more is read.
+    pub async fn toolset(self, host: Option<&Host>) -> Result<Toolset> {
+        match self {
+            Self::Spec(root, settings, login) => {
+                let loader = Loader { login: login.as_ref(), ..Loader::new(host, &settings) };
+                let documents: Documents = loader.with_referenced(*root).await?;
+                Toolset::of(documents, *settings)
+            }
+            Self::Manifests(resources, options) => manifest::toolset(host, &resources, &options).await,
         }
-        let needs_credential = matches!(response.status, Some(401 | 403)) && !is_base;
-        let hint = format!(
-            " The credential is used for the spec only if it is on the origin of `{}`.",
-            language.spell("base_url")
-        );
-        Err(describe_failure(&response, &secrets, 200, host.now(), language)
-            + if needs_credential { &hint } else { "" })
     }
+
+    pub fn without_io(self) -> Result<Toolset> {
+        match Machine::new(|_| self.toolset(None)).resume(Reply::Continue, 0.0)? {
+            Step::Done(toolset) => Ok(toolset),
+            _ => Err(Error::new(ErrorKind::Internal, "Parsing asked for I/O")),
+        }
+    }
+}
+
+/// `auth` that is keyed by AgentTool need not be valid for one API, so its faults wait until the source is known.
+fn settings_for_any_source(options: &Options) -> Result<Settings> {
+    Settings::new(options.clone()).or_else(|error| match &options.auth {
+        Some(auth) if Auth::keyed(&auth.0).is_some() => Settings::new(Options { auth: None, ..options.clone() }),
+        _ => Err(error),
+    })
 }
 
 fn locate(written: &str, as_file: Option<&str>) -> Result<Url> {

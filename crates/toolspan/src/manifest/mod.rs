@@ -1,1 +1,59 @@
-//! Kubernetes manifests as a source of tools.
+//! Kubernetes manifests as a source of tools: `AgentTool` and `Agent` resources of `agent.flokoa.ai/v1alpha1`.
+//!
+//! [`Toolset::load`] and [`Toolset::parse`] take them as they take a spec. What is public here is for a cluster:
+//! an operator [`resolve`]s each AgentTool and keeps the outcome, and a running agent [`open`]s what was kept.
+
+mod agent;
+mod assemble;
+mod declaration;
+mod field;
+mod operator;
+mod options;
+mod resources;
+mod spec;
+mod stored;
+mod target;
+
+use agent::Member;
+pub use agent::{Use, uses};
+use assemble::{Part, Strictness};
+pub use operator::{Plan, Resolution, plan, resolve};
+pub(crate) use resources::{Resources, holds_resources};
+pub use stored::open;
+
+use crate::call::Host;
+use crate::{Options, Result, Toolset};
+
+/// The tools of the chosen Agent, or of every AgentTool where there is no Agent.
+pub(crate) async fn toolset(host: Option<&Host>, resources: &Resources, caller: &Options) -> Result<Toolset> {
+    let members = match resources.agent(caller.agent.as_deref())? {
+        Some(agent) => agent::members(agent, resources)?,
+        None => agent::all_members(resources)?,
+    };
+    toolset_of(members, host, resources, caller).await
+}
+
+/// With no Agent named, a check is of all that is declared.
+pub(crate) async fn to_check(host: &Host, resources: &Resources, caller: &Options) -> Result<Toolset> {
+    match caller.agent {
+        Some(_) => toolset(Some(host), resources, caller).await,
+        None => toolset_of(agent::all_members(resources)?, Some(host), resources, caller).await,
+    }
+}
+
+async fn toolset_of(
+    members: Vec<Member<'_>>,
+    host: Option<&Host>,
+    resources: &Resources,
+    caller: &Options,
+) -> Result<Toolset> {
+    let keys = agent::auth_keys(resources);
+    let credentials = options::credentials(caller, &members, Some(&keys))?;
+    let mut parts = Vec::new();
+    for (member, auth) in members.into_iter().zip(credentials) {
+        let options = options::merged(&member, resources, caller, auth)?;
+        let documents = spec::documents(&member.declaration, resources, &options, host, false).await?;
+        parts.push(Part { member, options, documents });
+    }
+    assemble::toolset(&parts, caller, Strictness::Exact)
+}

@@ -1,0 +1,34 @@
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use toolspan::manifest;
+
+use crate::machine::Machine;
+use crate::toolset::Toolset;
+use crate::{LANGUAGE, Result, json};
+
+#[pyfunction]
+pub fn plan_agent_tool(tool: &str) -> Result<String> {
+    Ok(json(&manifest::plan(tool)?))
+}
+
+#[pyfunction]
+pub fn resolve_agent_tool(resources: String) -> Machine {
+    manifest::resolve(resources).into()
+}
+
+#[pyfunction]
+pub fn uses_of_agent(agent: &str) -> Result<String> {
+    Ok(json(&manifest::uses(agent)?))
+}
+
+#[pyfunction]
+pub fn open_agent(
+    py: Python<'_>,
+    agent: &str,
+    stored: Vec<Option<PyBackedBytes>>,
+    options: &str,
+    is_remnant: bool,
+) -> Result<Toolset> {
+    let stored: Vec<_> = stored.iter().map(Option::as_deref).collect();
+    Ok(Toolset(py.detach(|| manifest::open(agent, &stored, &LANGUAGE.options(options)?, is_remnant))?))
+}

@@ -1,0 +1,17 @@
+//! A document inside another, such as a spec in a manifest.
+
+use super::Document;
+use crate::json::Node;
+
+impl Document {
+    /// `root`, which is one of this document's nodes, as a document of its own. Its lines are still the file's.
+    pub fn part(&self, root: &Node) -> Self {
+        Self {
+            url: self.url.clone(),
+            text: self.text.clone(),
+            root: root.clone(),
+            milestones: self.milestones.clone(),
+            anchors: Default::default(),
+        }
+    }
+}

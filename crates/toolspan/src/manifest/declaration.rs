@@ -1,0 +1,140 @@
+//! What an AgentTool's `spec`, or a `template` in an Agent, declares.
+
+use std::collections::BTreeMap;
+
+use serde_json::json;
+
+use super::field::Field;
+use super::target::Target;
+use crate::options::read;
+use crate::request::check_configured_headers;
+use crate::tool::Settings;
+use crate::{ErrorKind, Language, Options, Result};
+
+const LONGEST_TIMEOUT: u16 = 300;
+
+/// The options that a manifest may set. None of them names an address, a file or a credential.
+const EXTRAS: [&str; 19] = [
+    "operations",
+    "tags",
+    "paths",
+    "methods",
+    "excludeOperations",
+    "excludeTags",
+    "excludePaths",
+    "excludeMethods",
+    "names",
+    "prefix",
+    "pins",
+    "fromContext",
+    "requireApproval",
+    "tools",
+    "keepSlashes",
+    "detail",
+    "loopResponses",
+    "retries",
+    "maxResultChars",
+];
+
+pub(super) struct Declaration<'a> {
+    pub field: Field<'a>,
+    pub description: String,
+    pub target: Target<'a>,
+    pub source: SpecSource,
+    /// The field that `source` was read from.
+    pub source_field: Field<'a>,
+    /// With the headers and the timeout.
+    pub options: Options,
+}
+
+pub(super) enum SpecSource {
+    /// A path under the target.
+    Endpoint(String),
+    Inline,
+    ConfigMap { name: String, key: String, is_optional: bool },
+}
+
+impl<'a> Declaration<'a> {
+    pub fn read(field: Field<'a>) -> Result<Self> {
+        // A tool of another type has other fields, which are not the cause.
+        if let Some(kind) = field.get("type").filter(|kind| kind.text().ok().as_deref() != Some("openapi")) {
+            return Err(kind.fault("must be `openapi`, the only type that toolspan serves"));
+        }
+        let field = field.only(&["type", "description", "openApi", "toolspan"])?;
+        field.need("type")?;
+        let description = field.need("description")?.text()?;
+        let api =
+            field.need("openApi")?.only(&["url", "serviceRef", "headers", "timeoutSeconds", "openApiSchema"])?;
+        let target = Target::read(&api)?;
+        let (source, source_field) = SpecSource::read(api.need("openApiSchema")?)?;
+        let timeout = api.get("timeoutSeconds").map(|it| it.number_up_to(LONGEST_TIMEOUT)).transpose()?;
+        let options = Options {
+            headers: api.get("headers").map(|it| headers(&it)).transpose()?.unwrap_or_default(),
+            timeout: timeout.map(f64::from),
+            ..field.get("toolspan").map(extras).transpose()?.unwrap_or_default()
+        };
+        Ok(Self { field, description, target, source, source_field, options })
+    }
+}
+
+impl SpecSource {
+    fn read(schema: Field<'_>) -> Result<(Self, Field<'_>)> {
+        let choices = ["endpointPath", "value", "valueFrom"];
+        let (choice, field) = schema.only(&choices)?.one_of(&choices)?;
+        let source = match choice {
+            "endpointPath" => match field.text()? {
+                path if path.contains("://") || path.starts_with("//") => {
+                    return Err(field.fault("must be a path on the target, such as /openapi.json, and not a URL"));
+                }
+                path => Self::Endpoint(path),
+            },
+            "value" if field.node().as_object().is_none() => {
+                return Err(field.fault("must be the spec as a mapping. Its text can stand in a ConfigMap"));
+            }
+            "value" => Self::Inline,
+            _ => {
+                let from = field.clone().only(&["name", "key", "optional"])?;
+                let is_optional = from.get("optional").map_or(Ok(false), |it| it.flag())?;
+                Self::ConfigMap { name: from.need("name")?.name()?, key: from.need("key")?.text()?, is_optional }
+            }
+        };
+        Ok((source, field))
+    }
+}
+
+fn headers(field: &Field<'_>) -> Result<BTreeMap<String, String>> {
+    let mut headers = BTreeMap::new();
+    for (name, field) in field.entries()? {
+        let value = field.node().spelling().ok_or_else(|| field.fault("must be a string"))?;
+        if names_a_credential(name) && !value.contains("{{") {
+            return Err(field.fault(NO_CREDENTIALS));
+        }
+        let mut header = BTreeMap::from([(name.to_string(), value.to_string())]);
+        check_configured_headers(&header).map_err(|error| field.blame(ErrorKind::InvalidManifest, &error))?;
+        headers.append(&mut header);
+    }
+    Ok(headers)
+}
+
+pub(super) const NO_CREDENTIALS: &str =
+    "holds a credential, which must not stand in a manifest. The agent attaches it, through `auth`";
+
+/// Narrower than what is masked in a log, because this refuses: `X-Partition-Key` must pass.
+pub(super) fn names_a_credential(name: &str) -> bool {
+    const ENDINGS: [&str; 8] =
+        ["authorization", "cookie", "apikey", "accesskey", "subscriptionkey", "token", "secret", "password"];
+    let letters = name.replace(['-', '_'], "").to_ascii_lowercase();
+    ENDINGS.iter().any(|ending| letters.ends_with(ending))
+}
+
+fn extras(field: Field<'_>) -> Result<Options> {
+    // Kubernetes spells its fields as JavaScript does.
+    let language = Language::JavaScript;
+    let field = field.only(&EXTRAS)?;
+    for (key, extra) in field.entries()? {
+        read::<Options>(&json!({ key.as_str(): extra.node().to_value() }), language, &field.path)
+            .map_err(|error| extra.error(error.message().trim_start_matches("The option ")))?;
+    }
+    let options = Options { language, ..read(&field.node().to_value(), language, &field.path)? };
+    Ok(Settings::new(options).map_err(|error| field.blame(ErrorKind::InvalidManifest, &error))?.options)
+}

@@ -1,0 +1,125 @@
+//! What an operator makes of one AgentTool.
+
+use serde::Serialize;
+use url::{Host as HostName, Url};
+
+use super::agent::{self, Member, Names};
+use super::assemble::Part;
+use super::declaration::{Declaration, SpecSource};
+use super::resources::{Kind, Resource, Resources};
+use super::{options, spec, stored};
+use crate::call::Host;
+use crate::document::Document;
+use crate::{Error, ErrorKind, Machine, Options, Result, address};
+
+/// What an AgentTool has to do with the rest of its cluster.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Plan {
+    /// The ConfigMap to store it in.
+    pub config_map: String,
+    /// The resources that [`resolve`] needs, each as its plural, namespace and name.
+    pub needs: Vec<(&'static str, String, String)>,
+    /// Whether its spec is fetched from its target.
+    pub fetches: bool,
+}
+
+/// The plan for an AgentTool, given as JSON. One with wrong fields needs nothing: [`resolve`] says what is wrong.
+pub fn plan(tool: &str) -> Result<Plan> {
+    let tool = Resource::read(Kind::AgentTool, tool.into())?;
+    let mut plan = Plan { config_map: agent::config_map_name(&tool.name), ..Plan::default() };
+    let Ok(declaration) = agent::spec_of(&tool).and_then(Declaration::read) else { return Ok(plan) };
+    if let Some(port) = declaration.target.named_port {
+        plan.needs.push(("services", port.namespace, port.service));
+    }
+    plan.fetches = matches!(declaration.source, SpecSource::Endpoint(_));
+    if let SpecSource::ConfigMap { name, .. } = declaration.source {
+        plan.needs.push(("configmaps", tool.namespace.clone(), name));
+    }
+    Ok(plan)
+}
+
+/// What came of an AgentTool.
+#[derive(Clone, Debug, Serialize)]
+pub struct Resolution {
+    /// For a condition: `Valid`, `InvalidManifest`, `ReferenceNotFound`, `ForbiddenUrl`, `FetchFailed` or
+    /// `InvalidSpec`.
+    pub reason: &'static str,
+    /// Names the cause, and quotes nothing that was fetched.
+    pub message: String,
+    /// How many tools it gives.
+    pub tools: usize,
+    /// What to store for [`open`](super::open), if it is valid.
+    pub stored: Option<String>,
+}
+
+/// Starts to validate an AgentTool and get its spec. `resources` is a JSON list of it and what its [`plan`] needs.
+pub fn resolve(resources: String) -> Machine<Resolution> {
+    Machine::new(|host| async move {
+        let outcome = async {
+            let resources = Document::read(resources.as_str().into(), None).and_then(|list| Resources::of([list]));
+            resolve_first(&host, &resources.map_err(because("InvalidManifest"))?).await
+        };
+        Ok(outcome.await.unwrap_or_else(|(reason, error)| {
+            // A condition is on the resource, so it need not name it, and lines of its JSON help nobody.
+            let message = error.message();
+            let own = message.strip_prefix("AgentTool `").and_then(|rest| Some(rest.split_once("`: ")?.1));
+            Resolution { reason, message: own.unwrap_or(message).to_owned(), tools: 0, stored: None }
+        }))
+    })
+}
+
+type Refusal = (&'static str, Error);
+
+fn because(reason: &'static str) -> impl Fn(Error) -> Refusal {
+    move |error| (reason, error)
+}
+
+async fn resolve_first(host: &Host, resources: &Resources) -> Result<Resolution, Refusal> {
+    let missing = || Error::new(ErrorKind::Misuse, "There is no AgentTool to resolve");
+    let tool = resources.all(Kind::AgentTool).next().ok_or_else(missing).map_err(because("InvalidManifest"))?;
+    let declaration = agent::spec_of(tool).and_then(Declaration::read).map_err(because("InvalidManifest"))?;
+    let target = declaration.target.url(resources).map_err(because("ReferenceNotFound"))?;
+    if matches!(declaration.source, SpecSource::Endpoint(_)) && is_metadata_service(&target) {
+        let complaint = format!("is {}, where clouds keep a machine's credentials", address::origin(&target));
+        return Err(("ForbiddenUrl", declaration.target.field.fault(complaint)));
+    }
+    let member = Member { names: Names::new(&tool.namespace, &tool.name), declaration };
+    // The operator has a backoff of its own.
+    let once = Options { retries: Some(0), ..Options::default() };
+    let options = options::merged(&member, resources, &once, None).map_err(because("InvalidManifest"))?;
+    let documents = spec::documents(&member.declaration, resources, &options, Some(host), true).await;
+    let documents = documents.map_err(|error| match (error.kind(), &member.declaration.source) {
+        (ErrorKind::Unreadable, SpecSource::Endpoint(_)) => ("FetchFailed", error),
+        (ErrorKind::InvalidManifest, _) => ("ReferenceNotFound", error),
+        _ => ("InvalidSpec", error),
+    })?;
+    let part = Part { member, options, documents };
+    let tools = part.plain().map_err(|error| match error.kind() {
+        ErrorKind::InvalidManifest => ("InvalidManifest", error),
+        _ => ("InvalidSpec", error),
+    })?;
+    let (count, declaration) = (tools.tools().len(), &part.member.declaration);
+    // A server that is still starting may serve such a spec, which must not replace a good one.
+    if count == 0 && !matches!(declaration.source, SpecSource::ConfigMap { is_optional: true, .. }) {
+        let complaint = "gives no tools: the spec has no operations, or none passes the filters";
+        return Err(("InvalidSpec", declaration.source_field.fault(complaint)));
+    }
+    let stored = Some(stored::write(&part).map_err(because("InvalidSpec"))?);
+    let message = format!("The spec gives {count} {}", if count == 1 { "tool" } else { "tools" });
+    Ok(Resolution { reason: "Valid", message, tools: count, stored })
+}
+
+/// Link-local addresses, and the others of AWS, Alibaba Cloud and Google Cloud. Judged from the URL alone.
+fn is_metadata_service(url: &Url) -> bool {
+    let is_v4 = |address: std::net::Ipv4Addr| address.is_link_local() || address.octets() == [100, 100, 100, 200];
+    match url.host() {
+        Some(HostName::Ipv4(address)) => is_v4(address),
+        Some(HostName::Ipv6(address)) => {
+            address.is_unicast_link_local()
+                || matches!(address.segments(), [0xfd00, 0xec2, ..])
+                || address.to_ipv4().is_some_and(is_v4)
+        }
+        Some(HostName::Domain(name)) => matches!(name.trim_end_matches('.'), "metadata" | "metadata.google.internal"),
+        None => true,
+    }
+}

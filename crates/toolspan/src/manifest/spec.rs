@@ -1,0 +1,124 @@
+//! The spec of one API, from wherever its manifest says.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use percent_encoding::percent_decode_str;
+use url::Url;
+
+use super::declaration::{Declaration, SpecSource};
+use super::resources::{Kind, Resource, Resources};
+use super::target;
+use crate::call::Host;
+use crate::document::{Document, Documents};
+use crate::json::Node;
+use crate::load::Loader;
+use crate::openapi::Version;
+use crate::tool::Settings;
+use crate::{Content, Error, ErrorKind, Options, Result, address, suggest};
+
+/// Bytes that the operator reads for one AgentTool. Its memory is shared by all of them.
+pub(super) const OPERATOR_BYTES: usize = 64 << 20;
+
+/// What an `optional` ConfigMap that is not there stands for.
+const NO_OPERATIONS: &str = r#"{"openapi":"3.1.0","info":{"title":"None","version":"0"},"paths":{}}"#;
+
+pub(super) async fn documents(
+    declaration: &Declaration<'_>,
+    resources: &Resources,
+    options: &Options,
+    host: Option<&Host>,
+    is_operator: bool,
+) -> Result<Documents> {
+    let field = &declaration.source_field;
+    let (manifest, settings) = (&field.resource.document, Settings::new(options.clone())?);
+    let mut loader = Loader::new(host, &settings);
+    if is_operator {
+        (loader.is_for_others, loader.limit) = (true, OPERATOR_BYTES);
+    }
+    let documents = match &declaration.source {
+        // A look for references goes through the whole file, which may have thousands of specs.
+        SpecSource::Inline if !refers_elsewhere(field.node()) => Ok(Documents::new(manifest.part(field.node()))),
+        SpecSource::Inline => loader.with_referenced(manifest.part(field.node())).await,
+        SpecSource::Endpoint(path) => fetched(loader, path, manifest.url.as_ref()).await,
+        SpecSource::ConfigMap { name, key, is_optional } => {
+            let namespace = &field.resource.namespace;
+            let found = resources.get(Kind::ConfigMap, namespace, name).and_then(|map| entry(map, key));
+            if *is_optional && found.is_none() {
+                return Ok(Documents::new(Document::read(NO_OPERATIONS.into(), None)?));
+            }
+            let map = resources.need(Kind::ConfigMap, namespace, name, field)?;
+            if found.is_none() {
+                let keys = ["data", "binaryData"].into_iter().filter_map(|part| map.document.root.get(part));
+                let keys = keys.flat_map(Node::entries).map(|(key, _)| key).filter(|_| !is_operator);
+                let near = suggest::did_you_mean(key, keys);
+                return Err(field.need("key")?.fault(format!("is no key of {map}{near}")));
+            }
+            in_config_map(loader, map, key).await
+        }
+    };
+    let checked = documents.and_then(|documents| Version::of(&documents).map(|_| documents));
+    checked.map_err(|error| match is_operator && !matches!(declaration.source, SpecSource::Inline) {
+        true => field.blame(error.kind(), &without_content(error)),
+        false => field.blame(error.kind(), &error),
+    })
+}
+
+async fn fetched(loader: Loader<'_>, path: &str, manifest: Option<&Url>) -> Result<Documents> {
+    let Some(base) = &loader.settings.origins.base_url else {
+        return Err(Error::new(ErrorKind::Internal, "An AgentTool has no target"));
+    };
+    let url = target::endpoint(base, path);
+    let remote = manifest.filter(|from| address::is_http(from));
+    if remote.is_some() {
+        loader.may_read(&url, remote)?;
+    }
+    let within = (remote.is_some() || loader.is_for_others).then_some(&url);
+    loader.with_referenced(loader.fetch(url.clone(), within, loader.limit).await?).await
+}
+
+/// The keys are documents side by side, as the files were from which `kubectl create configmap` made them.
+async fn in_config_map(loader: Loader<'_>, map: &Resource, key: &str) -> Result<Documents> {
+    let read = |url: &Url| {
+        let key = percent_decode_str(url.path().rsplit('/').next().unwrap_or_default()).decode_utf8_lossy();
+        let unreadable = |cause: &str| Error::new(ErrorKind::Unreadable, format!("`{key}` in {map} {cause}"));
+        let (value, is_binary) = entry(map, &key).ok_or_else(|| unreadable("was not found"))?;
+        let text = value.as_str().ok_or_else(|| unreadable("is not text; write it as a block, after `|`"))?;
+        if !is_binary {
+            return Document::read(Content::Text(text), Some(url.clone()));
+        }
+        let bytes = BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")).map_err(|_| unreadable("is not base64"))?;
+        Document::read(Content::Bytes(&bytes), Some(url.clone()))
+    };
+    let url = Url::parse(&format!("configmap://{}/{}/{key}", map.namespace, map.name))
+        .map_err(|error| Error::new(ErrorKind::InvalidManifest, error.to_string()))?;
+    Loader { keys: Some(&read), ..loader }.with_referenced(read(&url)?).await
+}
+
+/// The value of a key, and whether it is in base64.
+fn entry<'a>(map: &'a Resource, key: &str) -> Option<(&'a Node, bool)> {
+    let under = |part| map.document.root.get(part)?.get(key);
+    under("data").map(|value| (value, false)).or_else(|| Some((under("binaryData")?, true)))
+}
+
+fn refers_elsewhere(node: &Node) -> bool {
+    let is_outside = |value: &Node| value.as_str().is_some_and(|reference| !reference.starts_with('#'));
+    node.entries().iter().any(|(key, value)| key == "$ref" && is_outside(value) || refers_elsewhere(value))
+        || node.items().iter().any(refers_elsewhere)
+}
+
+/// A parser's messages quote the text, which may be any page or ConfigMap that the operator can read.
+fn without_content(error: Error) -> Error {
+    let message = match (error.kind(), error.location()) {
+        (ErrorKind::Syntax, Some(at)) => {
+            format!("The document is not valid JSON or YAML, at line {}, column {}", at.line, at.column)
+        }
+        (ErrorKind::NotOpenapi, _) => {
+            "The document is not OpenAPI 3 or Swagger 2. `toolspan check` on it says more".to_owned()
+        }
+        (ErrorKind::LimitExceeded, None) => {
+            format!("The spec is past the operator's limit of {} MiB, or has too many files", OPERATOR_BYTES >> 20)
+        }
+        _ => return error,
+    };
+    Error::new(error.kind(), message)
+}

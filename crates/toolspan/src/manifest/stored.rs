@@ -1,0 +1,91 @@
+//! What the operator stores for an AgentTool, and an Agent's toolset from that.
+//!
+//! It is an AgentTool again, with its target as a `url` and its spec inline, so any command can read it.
+
+use serde_json::json;
+use url::Url;
+
+use super::agent::{self, Member};
+use super::assemble::{self, Part, Strictness};
+use super::declaration::Declaration;
+use super::options;
+use super::resources::{API_VERSION, Kind, Resource, Resources};
+use crate::document::Documents;
+use crate::json::Node;
+use crate::{Error, ErrorKind, Options, Result, Toolset, address};
+
+/// Raise it when an older release would misread what is written, and go on reading every earlier one.
+const FORMAT: &str = "1";
+const FORMAT_KEY: &str = "toolspan/format";
+/// Where the spec was fetched, since a relative server starts from there.
+const SOURCE_KEY: &str = "toolspan/source";
+
+/// Every operation is kept, because a tool's name must not depend on the filters.
+pub(super) fn write(part: &Part<'_>) -> Result<String> {
+    let declaration = &part.member.declaration;
+    let resource = declaration.field.resource;
+    let mut annotations = json!({ FORMAT_KEY: FORMAT });
+    if let Some(url) = part.documents.url().filter(|url| address::is_http(url)) {
+        annotations[SOURCE_KEY] = address::display(url).into();
+    }
+    let head = json!({
+        "apiVersion": API_VERSION,
+        "kind": "AgentTool",
+        "metadata": { "name": resource.name, "namespace": resource.namespace, "annotations": annotations },
+        "spec": {
+            "type": "openapi",
+            "description": declaration.description,
+            "toolspan": declaration.field.get("toolspan").map(|extras| extras.node().to_value()),
+            "openApi": {
+                "url": part.options.base_url,
+                "headers": declaration.options.headers,
+                "timeoutSeconds": declaration.options.timeout.map(|seconds| seconds as u16),
+                "openApiSchema": { "value": null },
+            },
+        },
+    })
+    .to_string();
+    let (before, after) = head.rsplit_once("null").unwrap_or_default();
+    Ok([before, &part.build(Options::default())?.to_spec()?, after].concat())
+}
+
+/// The toolset of an Agent, given as JSON, from what is stored for each of its [`uses`](super::uses).
+///
+/// One with nothing stored is left out. `is_remnant` says that all of `stored` has been opened under these options
+/// before, so an option that now matches nothing was for a tool that has left, and is no error.
+pub fn open(agent: &str, stored: &[Option<&[u8]>], caller: &Options, is_remnant: bool) -> Result<Toolset> {
+    let agent = Resource::read(Kind::Agent, agent.into())?;
+    let mut tools = Vec::new();
+    for (entry, stored) in agent::entries(&agent)?.into_iter().zip(stored) {
+        if let Some(bytes) = stored {
+            tools.push((entry.names, read(bytes)?));
+        }
+    }
+    let mut members = Vec::new();
+    for (names, tool) in &tools {
+        members.push(Member { names: names.clone(), declaration: Declaration::read(agent::spec_of(tool)?)? });
+    }
+    let credentials = options::credentials(caller, &members, None)?;
+    let mut parts = Vec::new();
+    for (member, auth) in members.into_iter().zip(credentials) {
+        let options = options::merged(&member, &Resources::default(), caller, auth)?;
+        let value = &member.declaration.source_field;
+        let mut document = value.resource.document.part(value.node());
+        document.url = annotation(&value.resource.document.root, SOURCE_KEY).and_then(|url| Url::parse(url).ok());
+        parts.push(Part { member, options, documents: Documents::new(document) });
+    }
+    assemble::toolset(&parts, caller, if is_remnant { Strictness::Remnant } else { Strictness::Exact })
+}
+
+fn read(bytes: &[u8]) -> Result<Resource> {
+    let tool = Resource::read(Kind::AgentTool, bytes.into())?;
+    if annotation(&tool.document.root, FORMAT_KEY) != Some(FORMAT) {
+        let message = format!("{tool} is not stored in format {FORMAT}, the one that this release reads; upgrade toolspan");
+        return Err(Error::new(ErrorKind::InvalidManifest, message));
+    }
+    Ok(tool)
+}
+
+fn annotation<'a>(resource: &'a Node, key: &str) -> Option<&'a str> {
+    resource.get("metadata")?.get("annotations")?.get(key)?.as_str()
+}
