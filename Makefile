@@ -7,7 +7,7 @@ BUNDLE := npm/dist/node.cjs
 NODE_TOOLS := tests/node/node_modules/.package-lock.json
 BENCH_TOOLS := tests/bench/node_modules/.package-lock.json
 
-.PHONY: build demo test test-rust test-python test-node test-mcp test-browser test-install bench corpus fuzz lint format types soak
+.PHONY: build demo test test-rust test-python test-node test-mcp test-kubernetes test-browser test-install bench corpus fuzz lint format types soak
 .DELETE_ON_ERROR:
 
 build: $(EXTENSION) $(BUNDLE)
@@ -29,6 +29,10 @@ test-node: build $(NODE_TOOLS)
 # Needs Node 22, or micromamba to fetch it.
 test-mcp: $(EXTENSION) tests/mcp/node_modules/.package-lock.json
 	PYTHON=$(CURDIR)/$(BIN)/python tests/mcp/run.sh
+
+# Needs kube-apiserver, kubectl and etcd, or micromamba to fetch them.
+test-kubernetes: $(EXTENSION)
+	PYTHON=$(CURDIR)/$(BIN)/python tests/kubernetes/run.sh
 
 # Needs `chromium` on the PATH, or its path in CHROMIUM.
 test-browser: $(BUNDLE) $(NODE_TOOLS)

@@ -9,6 +9,8 @@ from urllib.parse import unquote, urlsplit
 from ._host import Reply
 
 _CHUNK_BYTES = 1 << 26
+# The status that tells the core a list of files from a file.
+_FOLDER = 300
 
 
 def url_of(path: str | os.PathLike[str]) -> str:
@@ -25,7 +27,10 @@ def _path_of(url: str) -> Path:
 def read(url: str, limit: int) -> Reply:
     chunks: list[bytes] = []
     try:
-        with _path_of(url).open("rb") as file:
+        if (path := _path_of(url)).is_dir():
+            files = "\n".join(entry.as_uri() for entry in path.iterdir() if not entry.is_dir())
+            return _FOLDER, [], files.encode(), None
+        with path.open("rb") as file:
             while limit >= 0 and (chunk := file.read(min(limit + 1, _CHUNK_BYTES))):
                 chunks.append(chunk)
                 limit -= len(chunk)

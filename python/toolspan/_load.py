@@ -46,7 +46,7 @@ def parse(text: str | bytes, **options: Unpack[LoadOptions]) -> Toolset:
 
 
 def load(source: Source, **options: Unpack[LoadOptions]) -> Toolset:
-    """A toolset from a path, a URL or a parsed document."""
+    """A toolset from a spec or manifests: a path, a URL or a parsed document."""
     host, loading = _start(source, options)
     return Toolset(drive(loading)[2], [host])
 

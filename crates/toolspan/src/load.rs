@@ -33,7 +33,9 @@ impl Source {
 impl Toolset {
     /// Starts to load a spec or manifests, with the other documents that the tools need.
     pub fn load(source: Source, options: Options) -> Machine<Toolset> {
-        Machine::new(|host| async move { Opened::read(&host, source, options).await?.toolset(Some(&host)).await })
+        Machine::new(
+            |host| async move { Opened::read(&host, source, options).await?.toolset(Some(&host)).await },
+        )
     }
 }
 
@@ -66,11 +68,18 @@ impl Opened {
         Self::of(Document::read(content, None)?, options, settings, None)
     }
 
-    fn of(document: Document, options: Options, settings: Settings, login: Option<loader::Login>) -> Result<Self> {
+    fn of(
+        document: Document,
+        options: Options,
+        settings: Settings,
+        login: Option<loader::Login>,
+    ) -> Result<Self> {
         if manifest::holds_resources(&document.root) {
             return Ok(Self::Manifests(Resources::of([document])?, Box::new(options)));
         } else if options.agent.is_some() {
-            return Err(Error::option("The option `agent` is set, but the source is a spec, which has no agents"));
+            return Err(Error::option(
+                "The option `agent` is set, but the source is a spec, which has no agents",
+            ));
         }
         let lacks_auth = options.auth.is_some() && settings.options.auth.is_none();
         let settings = if lacks_auth { Settings::new(options)? } else { settings };
@@ -100,7 +109,9 @@ impl Opened {
 /// `auth` that is keyed by AgentTool need not be valid for one API, so its faults wait until the source is known.
 fn settings_for_any_source(options: &Options) -> Result<Settings> {
     Settings::new(options.clone()).or_else(|error| match &options.auth {
-        Some(auth) if Auth::keyed(&auth.0).is_some() => Settings::new(Options { auth: None, ..options.clone() }),
+        Some(auth) if Auth::keyed(&auth.0).is_some() => {
+            Settings::new(Options { auth: None, ..options.clone() })
+        }
         _ => Err(error),
     })
 }

@@ -7,13 +7,16 @@ import json
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from .. import LoadOptions
 from .output import print_text
 from .source import _list, _reference, _secret, assignments, resolve, toolset_flags
+
+if TYPE_CHECKING:
+    from ..serve.cluster import ClusterSource
 
 # The most that OpenAI's models, and the clients built for them, take in one request.
 _MANY_TOOLS = 128
@@ -30,6 +33,9 @@ def _sealing_keys(context: click.Context, flag: click.Parameter, references: tup
 
 @click.command()
 @click.argument("source", required=False)
+@click.option(
+    "--cluster", is_flag=True, help="Serve the tools of --agent from Kubernetes, in place of SOURCE."
+)
 @click.option("--on-demand", is_flag=True, help="Serve three tools that find, describe and call the rest.")
 @click.option("--context", multiple=True, metavar="KEY=VALUE", help="A value of every call's context.")
 @click.option("--http", is_flag=True, help="Serve streamable HTTP at /mcp, and not stdio.")
@@ -49,6 +55,7 @@ def _sealing_keys(context: click.Context, flag: click.Parameter, references: tup
 @toolset_flags
 def serve(
     source: str | None,
+    cluster: bool,
     on_demand: bool,
     context: tuple[str, ...],
     http: bool,
@@ -60,16 +67,18 @@ def serve(
     sealing_keys: list[str],
     **flags: Any,
 ) -> None:
-    """Run an MCP server, which reloads a spec file when it changes."""
+    """Run an MCP server, which follows changes to its files or its cluster."""
     with _importing_the_sdk():
         import asyncio
 
         from ..serve.http import Access, address_of, serve_http
         from ..serve.server import ToolServer
-        from ..serve.source import LiveSource
+        from ..serve.source import LiveSource, Source
         from ..serve.stdio import serve_stdio
 
-    source, options = resolve(source, flags)
+    if cluster and (source is not None or not flags["agent"]):
+        raise click.UsageError("--cluster takes --agent NAME or --agent NAMESPACE/NAME, and no SOURCE")
+    source, options = resolve(flags["agent"] if cluster else source, flags)
     access = None
     if http or host is not None or port is not None:
         _check_token(mcp_token, options)
@@ -78,16 +87,18 @@ def serve(
         raise click.UsageError("--mcp-token, --mcp-hosts and --mcp-origins need --http")
 
     auth = options.get("auth")
-    if access and isinstance(auth, dict) and auth.keys() <= {"header", "param"}:
+    if access and isinstance(auth, dict) and auth.keys() <= {"header", "param"} and not flags["auth"]:
         # It only says where the keys that callers bring should go.
         del options["auth"]
-    live = LiveSource(source, options, on_demand=on_demand)
+    live: Source = (_cluster_source() if cluster else LiveSource)(source, options, on_demand=on_demand)
     if len(live.tools) > _MANY_TOOLS:
         _say(
             f"Note: {len(live.tools):,} tools are more than many clients take ({_MANY_TOOLS}). "
             "Pass --on-demand to serve three that stand for them all, or a filter such as --tags."
         )
-    server = ToolServer(live, _say, auth=auth, context=assignments(context), sealing_keys=sealing_keys)
+    server = ToolServer(
+        live, _say, auth=auth, context=assignments(context), sealing_keys=sealing_keys, log=_say
+    )
     # Python's own handler would wait for the thread that is blocked on standard input.
     interrupt = signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
@@ -98,6 +109,14 @@ def serve(
         )
     finally:
         signal.signal(signal.SIGINT, interrupt)
+
+
+def _cluster_source() -> type[ClusterSource]:
+    try:
+        from ..serve.cluster import ClusterSource
+    except ImportError as error:
+        raise click.ClickException(str(error)) from None
+    return ClusterSource
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
@@ -22,24 +23,27 @@ from mcp_types import (
 )
 
 from .. import Auth, ToolspanError
+from .._calls import call_line
 from .approval import Approvals
 from .content import answer, refusal
-from .source import LiveSource
+from .source import Source
 from .upstream import auth_of
 
 
 class ToolServer:
     def __init__(
         self,
-        source: LiveSource,
+        source: Source,
         say: Callable[[str], None],
         *,
         auth: Auth | None = None,
         context: Mapping[str, str] | None = None,
         sealing_keys: Sequence[str] = (),
+        log: Callable[[str], None] = lambda _line: None,
     ) -> None:
         self._source = source
         self._say = say
+        self._log = log
         self._auth = auth
         self._context = context
         self._approvals = Approvals(sealing_keys)
@@ -84,24 +88,38 @@ class ToolServer:
     async def _call(
         self, context: ServerRequestContext[None], call: CallToolRequestParams
     ) -> CallToolResult | InputRequiredResult:
-        tools = self._source.tools
+        tools, name, started = self._source.tools, call.name, time.monotonic()
+        # The on-demand tools take the name of the one that they stand for.
+        if (
+            tools is not self._source.loaded
+            and (inner := (call.arguments or {}).get("name")) in self._source.loaded
+        ):
+            name = f"{name}:{inner}"
+        outcome, result = "cancelled", None
         try:
-            tools[call.name]
-        except ToolspanError as error:
-            raise MCPError(INVALID_PARAMS, str(error)) from None
-        auth = auth_of(context, self._auth)
-        run = partial(tools.acall, call.name, call.arguments, auth=auth, context=self._context)
-        try:
+            try:
+                tools[call.name]
+            except ToolspanError as error:
+                outcome = error.kind
+                raise MCPError(INVALID_PARAMS, str(error)) from None
+            auth = auth_of(context, self._auth)
+            run = partial(tools.acall, call.name, call.arguments, auth=auth, context=self._context)
             result = await run()
             if result.outcome == "needs_approval" and result.request:
                 decision = await self._approvals.decide(context, call, result.request)
                 if not isinstance(decision, bool):
                     return decision
+                # If it is cancelled from here on, it may have been sent.
+                result = None
                 result = await run(approved=decision)
+            return answer(result)
         except ToolspanError as error:
+            outcome = error.kind
             # The SDK would hide it behind "Internal error".
             return refusal(str(error))
-        return answer(result)
+        finally:
+            ending = (result.outcome, result.status) if result else (outcome, None)
+            self._log(call_line(name, *ending, time.monotonic() - started))
 
 
 def _version() -> str:

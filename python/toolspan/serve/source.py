@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import stat
 from collections.abc import Awaitable, Callable
-from typing import TypeAlias
+from typing import Protocol, TypeAlias
 
 from .. import LoadOptions, Toolset, ToolspanError, _core
 from .._driver import Steps, drive, steps
@@ -18,6 +18,16 @@ _DAMAGE = ("broken_reference", "unfetched_reference", "skipped_operation")
 Stamp: TypeAlias = tuple[int, ...] | None
 
 
+class Source(Protocol):
+    loaded: Toolset
+    tools: Toolset
+    """What clients see. A call keeps the version that it began with."""
+
+    async def watch(self, changed: Callable[[], Awaitable[None]], say: Callable[[str], None]) -> None: ...
+
+    async def aclose(self) -> None: ...
+
+
 class LiveSource:
     def __init__(self, source: str, options: LoadOptions, *, on_demand: bool = False) -> None:
         self._source = source
@@ -27,7 +37,6 @@ class LiveSource:
         self._stamps: dict[str, Stamp] = {}
         self.loaded = self._load()
         self.tools = self._shown(self.loaded)
-        """What clients see. A call keeps the version that it began with."""
 
     async def watch(self, changed: Callable[[], Awaitable[None]], say: Callable[[str], None]) -> None:
         """Polls, since file events miss mounted volumes and the swapped links of a ConfigMap."""
@@ -90,6 +99,6 @@ def _stamp(url: str) -> Stamp:
         facts = _path_of(url).stat()
     except (OSError, ValueError):
         return None
-    if not stat.S_ISREG(facts.st_mode):
+    if not (stat.S_ISREG(facts.st_mode) or stat.S_ISDIR(facts.st_mode)):
         return None
     return facts.st_ino, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns

@@ -10,7 +10,8 @@ const EXTENSIONS: [&str; 3] = [".yaml", ".yml", ".json"];
 
 pub(super) async fn read(loader: &Loader<'_>, folder: &Url, listing: &[u8]) -> Result<Resources> {
     let listing = String::from_utf8_lossy(listing);
-    let mut files: Vec<Url> = listing.lines().filter_map(|line| line.parse().ok()).filter(is_wanted).collect();
+    let mut files: Vec<Url> =
+        listing.lines().filter_map(|line| line.parse().ok()).filter(is_wanted).collect();
     files.sort();
     if files.len() > limits::DOCUMENTS {
         let message = format!("The folder has more than the limit of {} files", limits::DOCUMENTS);

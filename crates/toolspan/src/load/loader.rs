@@ -207,9 +207,13 @@ fn without_content(response: &Response) -> String {
         (Some((Failure::Connect, detail)), _) => format!("could not connect: {detail}"),
         (Some((Failure::Tls, _)), _) => "its TLS certificate was refused".to_owned(),
         (Some((Failure::Timeout, _)), _) => "it did not answer in time".to_owned(),
-        (Some((Failure::Refused, _)), Some(300..400)) => "it redirects to another origin, or in a circle".to_owned(),
+        (Some((Failure::Refused, _)), Some(300..400)) => {
+            "it redirects to another origin, or in a circle".to_owned()
+        }
         (None, Some(status @ (401 | 403))) => {
-            format!("HTTP {status}. The operator has no credentials, so give this spec as `value` or `valueFrom`")
+            format!(
+                "HTTP {status}. The operator has no credentials, so give this spec as `value` or `valueFrom`"
+            )
         }
         (None, Some(status)) => format!("HTTP {status}"),
         _ => "the answer broke off, or is not HTTP".to_owned(),

@@ -47,7 +47,13 @@ impl<'a> Entry<'a> {
             (reference.namespace()?, reference.need("name")?.name()?)
         };
         let alias = item.get("name").filter(|_| !is_template).map(|name| name.text()).transpose()?;
-        Ok(Self { names: Names { alias, ..Names::new(&namespace, &name) }, namespace, name, field, is_template })
+        Ok(Self {
+            names: Names { alias, ..Names::new(&namespace, &name) },
+            namespace,
+            name,
+            field,
+            is_template,
+        })
     }
 
     fn member(self, resources: &'a Resources) -> Result<Member<'a>> {
@@ -88,7 +94,9 @@ pub(super) fn entries(agent: &Resource) -> Result<Vec<Entry<'_>>> {
     let mut entries = items.into_iter().map(Entry::read).collect::<Result<Vec<_>>>()?;
     let mut seen = HashSet::default();
     if let Some(entry) = entries.iter().find(|entry| !seen.insert(&entry.names.qualified)) {
-        return Err(entry.field.fault(format!("is the second of this Agent's tools that is named `{}`", entry.name)));
+        return Err(entry
+            .field
+            .fault(format!("is the second of this Agent's tools that is named `{}`", entry.name)));
     }
     qualify_shared(entries.iter_mut().map(|entry| &mut entry.names));
     Ok(entries)
@@ -165,7 +173,8 @@ fn derived_name(owner: &str, part: &str) -> String {
         return name;
     }
     let lower = name.to_ascii_lowercase();
-    let words: Vec<&str> = lower.split(|c: char| !c.is_ascii_alphanumeric()).filter(|it| !it.is_empty()).collect();
+    let words: Vec<&str> =
+        lower.split(|c: char| !c.is_ascii_alphanumeric()).filter(|it| !it.is_empty()).collect();
     let likeness: String = words.join("-").chars().take(200).collect();
     format!("{likeness}-{:016x}", xxh64(name.as_bytes(), 0))
 }

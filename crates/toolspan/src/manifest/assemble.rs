@@ -45,11 +45,15 @@ pub(super) fn toolset(parts: &[Part<'_>], caller: &Options, strictness: Strictne
             "tools" => ("no tool", suggest::did_you_mean(key, names)),
             _ => ("no argument of any tool", String::new()),
         };
-        return Err(Error::option(format!("`{key}` in `{}` matches {what}{near}", caller.language.spell(option))));
+        return Err(Error::option(format!(
+            "`{key}` in `{}` matches {what}{near}",
+            caller.language.spell(option)
+        )));
     }
     // A tool stays excluded by either of its names, so that a clash which comes or goes does not let it in.
     let is_excluded = |qualifier: &str, tool: &Tool| {
-        let is_named = |name: &String| name == tool.name() || *name == Toolset::qualified(qualifier, tool.name());
+        let is_named =
+            |name: &String| name == tool.name() || *name == Toolset::qualified(qualifier, tool.name());
         caller.exclude_operations.iter().any(is_named)
     };
     let excluded: Vec<bool> = built
@@ -61,7 +65,9 @@ pub(super) fn toolset(parts: &[Part<'_>], caller: &Options, strictness: Strictne
     filters.exclude_operations.extend(excluded.map(|(tool, _)| tool.name().to_owned()));
     all.select(&filters).or_else(|error| match strictness {
         Strictness::Exact => Err(error),
-        Strictness::Remnant => all.select(&Filters { exclude_paths: vec![String::new()], ..Filters::default() }),
+        Strictness::Remnant => {
+            all.select(&Filters { exclude_paths: vec![String::new()], ..Filters::default() })
+        }
     })
 }
 
@@ -121,7 +127,11 @@ impl Part<'_> {
         };
         let own_key = options.tools.keys().find(|own| is_key_of(own, tool)).cloned();
         let own = options.tools.entry(own_key.unwrap_or_else(|| tool.operation.to_string())).or_default();
-        overlay_tool(own, caller.tools[key].clone(), self.member.declaration.options.require_approval.clone());
+        overlay_tool(
+            own,
+            caller.tools[key].clone(),
+            self.member.declaration.options.require_approval.clone(),
+        );
         true
     }
 }

@@ -51,7 +51,11 @@ pub(super) enum SpecSource {
     /// A path under the target.
     Endpoint(String),
     Inline,
-    ConfigMap { name: String, key: String, is_optional: bool },
+    ConfigMap {
+        name: String,
+        key: String,
+        is_optional: bool,
+    },
 }
 
 impl<'a> Declaration<'a> {
@@ -63,8 +67,13 @@ impl<'a> Declaration<'a> {
         let field = field.only(&["type", "description", "openApi", "toolspan"])?;
         field.need("type")?;
         let description = field.need("description")?.text()?;
-        let api =
-            field.need("openApi")?.only(&["url", "serviceRef", "headers", "timeoutSeconds", "openApiSchema"])?;
+        let api = field.need("openApi")?.only(&[
+            "url",
+            "serviceRef",
+            "headers",
+            "timeoutSeconds",
+            "openApiSchema",
+        ])?;
         let target = Target::read(&api)?;
         let (source, source_field) = SpecSource::read(api.need("openApiSchema")?)?;
         let timeout = api.get("timeoutSeconds").map(|it| it.number_up_to(LONGEST_TIMEOUT)).transpose()?;
@@ -84,7 +93,9 @@ impl SpecSource {
         let source = match choice {
             "endpointPath" => match field.text()? {
                 path if path.contains("://") || path.starts_with("//") => {
-                    return Err(field.fault("must be a path on the target, such as /openapi.json, and not a URL"));
+                    return Err(
+                        field.fault("must be a path on the target, such as /openapi.json, and not a URL")
+                    );
                 }
                 path => Self::Endpoint(path),
             },
@@ -95,7 +106,11 @@ impl SpecSource {
             _ => {
                 let from = field.clone().only(&["name", "key", "optional"])?;
                 let is_optional = from.get("optional").map_or(Ok(false), |it| it.flag())?;
-                Self::ConfigMap { name: from.need("name")?.name()?, key: from.need("key")?.text()?, is_optional }
+                Self::ConfigMap {
+                    name: from.need("name")?.name()?,
+                    key: from.need("key")?.text()?,
+                    is_optional,
+                }
             }
         };
         Ok((source, field))

@@ -64,7 +64,8 @@ impl<'a> Field<'a> {
         if given.len() == 1 {
             return Ok(given.remove(0));
         }
-        let has = if given.is_empty() { "none".to_owned() } else { suggest::listed(given.iter().map(|it| it.0)) };
+        let has =
+            if given.is_empty() { "none".to_owned() } else { suggest::listed(given.iter().map(|it| it.0)) };
         Err(self.fault(format!("must have exactly one of {}, but has {has}", suggest::listed(keys))))
     }
 
@@ -86,7 +87,9 @@ impl<'a> Field<'a> {
     /// This mapping, if it has no other keys than these.
     pub fn only(self, known: &[&str]) -> Result<Self> {
         match self.entries()?.into_iter().find(|(key, _)| !known.contains(&key.as_str())) {
-            Some((key, field)) => Err(field.fault(format!("is unknown{}", suggest::did_you_mean(key, known)))),
+            Some((key, field)) => {
+                Err(field.fault(format!("is unknown{}", suggest::did_you_mean(key, known))))
+            }
             None => Ok(self),
         }
     }

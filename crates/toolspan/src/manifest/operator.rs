@@ -56,7 +56,8 @@ pub struct Resolution {
 pub fn resolve(resources: String) -> Machine<Resolution> {
     Machine::new(|host| async move {
         let outcome = async {
-            let resources = Document::read(resources.as_str().into(), None).and_then(|list| Resources::of([list]));
+            let resources =
+                Document::read(resources.as_str().into(), None).and_then(|list| Resources::of([list]));
             resolve_first(&host, &resources.map_err(because("InvalidManifest"))?).await
         };
         Ok(outcome.await.unwrap_or_else(|(reason, error)| {
@@ -76,7 +77,8 @@ fn because(reason: &'static str) -> impl Fn(Error) -> Refusal {
 
 async fn resolve_first(host: &Host, resources: &Resources) -> Result<Resolution, Refusal> {
     let missing = || Error::new(ErrorKind::Misuse, "There is no AgentTool to resolve");
-    let tool = resources.all(Kind::AgentTool).next().ok_or_else(missing).map_err(because("InvalidManifest"))?;
+    let tool =
+        resources.all(Kind::AgentTool).next().ok_or_else(missing).map_err(because("InvalidManifest"))?;
     let declaration = agent::spec_of(tool).and_then(Declaration::read).map_err(because("InvalidManifest"))?;
     let target = declaration.target.url(resources).map_err(because("ReferenceNotFound"))?;
     if matches!(declaration.source, SpecSource::Endpoint(_)) && is_metadata_service(&target) {
@@ -111,7 +113,8 @@ async fn resolve_first(host: &Host, resources: &Resources) -> Result<Resolution,
 
 /// Link-local addresses, and the others of AWS, Alibaba Cloud and Google Cloud. Judged from the URL alone.
 fn is_metadata_service(url: &Url) -> bool {
-    let is_v4 = |address: std::net::Ipv4Addr| address.is_link_local() || address.octets() == [100, 100, 100, 200];
+    let is_v4 =
+        |address: std::net::Ipv4Addr| address.is_link_local() || address.octets() == [100, 100, 100, 200];
     match url.host() {
         Some(HostName::Ipv4(address)) => is_v4(address),
         Some(HostName::Ipv6(address)) => {
@@ -119,7 +122,9 @@ fn is_metadata_service(url: &Url) -> bool {
                 || matches!(address.segments(), [0xfd00, 0xec2, ..])
                 || address.to_ipv4().is_some_and(is_v4)
         }
-        Some(HostName::Domain(name)) => matches!(name.trim_end_matches('.'), "metadata" | "metadata.google.internal"),
+        Some(HostName::Domain(name)) => {
+            matches!(name.trim_end_matches('.'), "metadata" | "metadata.google.internal")
+        }
         None => true,
     }
 }

@@ -46,7 +46,9 @@ pub(super) fn credentials(
         let name = names.qualified.split_once('/').map_or("", |(_, name)| name);
         if known.is_some() && names.label != name && keyed.contains_key(name) {
             let example = &names.qualified;
-            return Err(Error::option(format!("`{name}` in `auth` names several AgentTools; write `{example}`")));
+            return Err(Error::option(format!(
+                "`{name}` in `auth` names several AgentTools; write `{example}`"
+            )));
         }
         Ok(keyed.get(&names.qualified).or_else(|| keyed.get(&names.label)).cloned().map(Auth))
     };

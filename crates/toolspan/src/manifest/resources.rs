@@ -53,7 +53,8 @@ impl fmt::Display for Resource {
 
 impl Resource {
     fn new(kind: Kind, document: Document) -> Self {
-        let metadata = |key| document.root.get("metadata")?.get(key)?.spelling().filter(|text| !text.is_empty());
+        let metadata =
+            |key| document.root.get("metadata")?.get(key)?.spelling().filter(|text| !text.is_empty());
         let namespace = metadata("namespace").map_or("default".to_owned(), |text| text.trim().to_owned());
         Self { kind, namespace, name: metadata("name").unwrap_or_default().trim().to_owned(), document }
     }
@@ -107,7 +108,8 @@ impl Resources {
 
     fn add(&mut self, file: &Document, node: &Node) -> Result<()> {
         let kind = node.get("kind").and_then(Node::as_str);
-        let list = node.get("items").filter(|_| kind.is_some_and(|kind| kind.ends_with("List"))).unwrap_or(node);
+        let list =
+            node.get("items").filter(|_| kind.is_some_and(|kind| kind.ends_with("List"))).unwrap_or(node);
         if let Some(items) = list.as_array() {
             return items.iter().try_for_each(|item| self.add(file, item));
         }
@@ -154,7 +156,13 @@ impl Resources {
     }
 
     /// The resource that `field` refers to.
-    pub(super) fn need(&self, kind: Kind, namespace: &str, name: &str, field: &Field<'_>) -> Result<&Resource> {
+    pub(super) fn need(
+        &self,
+        kind: Kind,
+        namespace: &str,
+        name: &str,
+        field: &Field<'_>,
+    ) -> Result<&Resource> {
         self.get(kind, namespace, name).ok_or_else(|| {
             let hint = match self.all(kind).find(|other| other.name == name) {
                 Some(other) => format!("; there is one in the namespace `{}`", other.namespace),
@@ -167,8 +175,9 @@ impl Resources {
     /// The Agent of this `name` or `namespace/name`; with none given, the only one if there is any.
     pub(super) fn agent(&self, wanted: Option<&str>) -> Result<Option<&Resource>> {
         let qualified = |agent: &Resource| format!("{}/{}", agent.namespace, agent.name);
-        let is_wanted =
-            |agent: &&Resource| wanted.is_none_or(|wanted| wanted == agent.name || wanted == qualified(agent));
+        let is_wanted = |agent: &&Resource| {
+            wanted.is_none_or(|wanted| wanted == agent.name || wanted == qualified(agent))
+        };
         let found: Vec<&Resource> = self.all(Kind::Agent).filter(is_wanted).collect();
         let known = || suggest::listed(self.all(Kind::Agent).map(qualified).take(20));
         match (found.as_slice(), wanted) {

@@ -37,7 +37,9 @@ pub(super) async fn documents(
     }
     let documents = match &declaration.source {
         // A look for references goes through the whole file, which may have thousands of specs.
-        SpecSource::Inline if !refers_elsewhere(field.node()) => Ok(Documents::new(manifest.part(field.node()))),
+        SpecSource::Inline if !refers_elsewhere(field.node()) => {
+            Ok(Documents::new(manifest.part(field.node())))
+        }
         SpecSource::Inline => loader.with_referenced(manifest.part(field.node())).await,
         SpecSource::Endpoint(path) => fetched(loader, path, manifest.url.as_ref()).await,
         SpecSource::ConfigMap { name, key, is_optional } => {
@@ -86,7 +88,9 @@ async fn in_config_map(loader: Loader<'_>, map: &Resource, key: &str) -> Result<
         if !is_binary {
             return Document::read(Content::Text(text), Some(url.clone()));
         }
-        let bytes = BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")).map_err(|_| unreadable("is not base64"))?;
+        let bytes = BASE64_STANDARD
+            .decode(text.replace(['\r', '\n'], ""))
+            .map_err(|_| unreadable("is not base64"))?;
         Document::read(Content::Bytes(&bytes), Some(url.clone()))
     };
     let url = Url::parse(&format!("configmap://{}/{}/{key}", map.namespace, map.name))
@@ -116,7 +120,10 @@ fn without_content(error: Error) -> Error {
             "The document is not OpenAPI 3 or Swagger 2. `toolspan check` on it says more".to_owned()
         }
         (ErrorKind::LimitExceeded, None) => {
-            format!("The spec is past the operator's limit of {} MiB, or has too many files", OPERATOR_BYTES >> 20)
+            format!(
+                "The spec is past the operator's limit of {} MiB, or has too many files",
+                OPERATOR_BYTES >> 20
+            )
         }
         _ => return error,
     };

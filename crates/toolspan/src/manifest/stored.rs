@@ -10,7 +10,7 @@ use super::assemble::{self, Part, Strictness};
 use super::declaration::Declaration;
 use super::options;
 use super::resources::{API_VERSION, Kind, Resource, Resources};
-use crate::document::Documents;
+use crate::document::{Document, Documents};
 use crate::json::Node;
 use crate::{Error, ErrorKind, Options, Result, Toolset, address};
 
@@ -46,7 +46,8 @@ pub(super) fn write(part: &Part<'_>) -> Result<String> {
     })
     .to_string();
     let (before, after) = head.rsplit_once("null").unwrap_or_default();
-    Ok([before, &part.build(Options::default())?.to_spec()?, after].concat())
+    let indented = part.build(Options::default())?.to_spec()?;
+    Ok([before, &Document::read(indented.as_str().into(), None)?.root.to_json(), after].concat())
 }
 
 /// The toolset of an Agent, given as JSON, from what is stored for each of its [`uses`](super::uses).
@@ -71,7 +72,8 @@ pub fn open(agent: &str, stored: &[Option<&[u8]>], caller: &Options, is_remnant:
         let options = options::merged(&member, &Resources::default(), caller, auth)?;
         let value = &member.declaration.source_field;
         let mut document = value.resource.document.part(value.node());
-        document.url = annotation(&value.resource.document.root, SOURCE_KEY).and_then(|url| Url::parse(url).ok());
+        document.url =
+            annotation(&value.resource.document.root, SOURCE_KEY).and_then(|url| Url::parse(url).ok());
         parts.push(Part { member, options, documents: Documents::new(document) });
     }
     assemble::toolset(&parts, caller, if is_remnant { Strictness::Remnant } else { Strictness::Exact })
@@ -80,7 +82,9 @@ pub fn open(agent: &str, stored: &[Option<&[u8]>], caller: &Options, is_remnant:
 fn read(bytes: &[u8]) -> Result<Resource> {
     let tool = Resource::read(Kind::AgentTool, bytes.into())?;
     if annotation(&tool.document.root, FORMAT_KEY) != Some(FORMAT) {
-        let message = format!("{tool} is not stored in format {FORMAT}, the one that this release reads; upgrade toolspan");
+        let message = format!(
+            "{tool} is not stored in format {FORMAT}, the one that this release reads; upgrade toolspan"
+        );
         return Err(Error::new(ErrorKind::InvalidManifest, message));
     }
     Ok(tool)

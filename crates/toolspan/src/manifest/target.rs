@@ -67,7 +67,8 @@ impl NamedPort<'_> {
 fn whole_url(field: &Field<'_>) -> Result<Url> {
     let text = field.text()?;
     let url = Url::parse(&text).ok().filter(|url| address::is_http(url) && !text.contains(['{', '}']));
-    let mut url = url.ok_or_else(|| field.fault("must be a whole http(s) URL, such as https://api.example.com"))?;
+    let mut url =
+        url.ok_or_else(|| field.fault("must be a whole http(s) URL, such as https://api.example.com"))?;
     if take_login(&mut url).is_some() || url.query_pairs().any(|(name, _)| names_a_credential(&name)) {
         return Err(field.fault(NO_CREDENTIALS));
     }

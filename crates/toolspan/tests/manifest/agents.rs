@@ -33,7 +33,8 @@ fn references_and_templates_make_one_toolset_with_unique_names() {
 
 #[test]
 fn with_no_agent_every_tool_is_taken() {
-    let tools = parse(&[tool("a/pets", &["list"]), tool("b/pets", &["list", "a_pets_list"])], json!({})).unwrap();
+    let tools =
+        parse(&[tool("a/pets", &["list"]), tool("b/pets", &["list", "a_pets_list"])], json!({})).unwrap();
     assert_eq!(names(&tools), ["a_pets_list_2", "b_pets_list", "a_pets_list"]);
 }
 
@@ -54,7 +55,10 @@ fn a_wrong_entry_is_named_by_its_path() {
     for (entry, expected) in [
         (json!({}), "`spec.tools[1]` must have exactly one of `toolRef`, `template`"),
         (json!({ "template": template }), "`spec.tools[1].name` is required"),
-        (json!({ "name": "a", "template": { "type": "openapi" } }), "`spec.tools[1].template.description` is"),
+        (
+            json!({ "name": "a", "template": { "type": "openapi" } }),
+            "`spec.tools[1].template.description` is",
+        ),
         (json!({ "toolRef": { "name": "far" } }), "not found; there is one in the namespace `back`"),
         (pets.clone(), "`spec.tools[1].toolRef` is the second"),
     ] {
@@ -62,7 +66,10 @@ fn a_wrong_entry_is_named_by_its_path() {
         let message = refusal(&all, json!({}));
         assert!(message.starts_with("Agent `default/bot`") && message.contains(expected), "{message}");
     }
-    assert!(refusal(&[tool("pets", &["a"]), tool("pets", &["b"])], json!({})).contains("is taken by the one at line 3"));
+    assert!(
+        refusal(&[tool("pets", &["a"]), tool("pets", &["b"])], json!({}))
+            .contains("is taken by the one at line 3")
+    );
 }
 
 #[test]
@@ -86,9 +93,13 @@ fn a_credential_reaches_only_its_own_api() {
 #[test]
 fn a_credential_that_could_go_astray_is_refused() {
     assert!(refusal(&shop(), json!({ "auth": { "token": "t" } })).contains("must be keyed by AgentTool"));
-    assert!(refusal(&shop(), json!({ "auth": { "pest": { "token": "t" } } })).ends_with("did you mean `pets`?"));
+    assert!(
+        refusal(&shop(), json!({ "auth": { "pest": { "token": "t" } } })).ends_with("did you mean `pets`?")
+    );
     assert!(refusal(&shop(), json!({ "headers": { "X-Api-Key": "t" } })).contains("would go to every API"));
-    assert!(refusal(&shop()[1..], json!({ "auth": { "pets": { "token": "t" } } })).contains("write `shop/pets`"));
+    assert!(
+        refusal(&shop()[1..], json!({ "auth": { "pets": { "token": "t" } } })).contains("write `shop/pets`")
+    );
     let alone = parse(&shop()[1..2], json!({ "auth": { "token": "for-one" } })).unwrap();
     assert_eq!(header(&request(&alone, "listPets"), "authorization"), Some("Bearer for-one"));
 }
@@ -129,8 +140,16 @@ fn an_exclusion_outlives_a_clash() {
 fn of_two_rules_for_approval_the_stricter_holds() {
     for (extras, given, expected) in [
         (json!({ "requireApproval": "all" }), json!({ "require_approval": "none" }), true),
-        (json!({ "requireApproval": "all" }), json!({ "tools": { "list": { "require_approval": "none" } } }), true),
-        (json!({ "tools": { "list": { "requireApproval": "none" } } }), json!({ "require_approval": "all" }), true),
+        (
+            json!({ "requireApproval": "all" }),
+            json!({ "tools": { "list": { "require_approval": "none" } } }),
+            true,
+        ),
+        (
+            json!({ "tools": { "list": { "requireApproval": "none" } } }),
+            json!({ "require_approval": "all" }),
+            true,
+        ),
         (json!({ "requireApproval": "none" }), json!({}), false),
     ] {
         let tools = parse(&[with(tool("pets", &["list"]), "spec.toolspan", extras)], given).unwrap();

@@ -24,10 +24,12 @@ fn open(stored: &[Option<&str>], given: Value, is_remnant: bool) -> Result<Tools
 #[test]
 fn what_is_stored_gives_the_tools_of_the_manifest() {
     let extras = json!({ "excludeOperations": ["drop"], "pins": { "tenant": "null" } });
-    let pets = with(with(fetching(), "spec.toolspan", extras), "spec.openApi.headers", json!({ "X-Team": "a" }));
+    let pets =
+        with(with(fetching(), "spec.toolspan", extras), "spec.openApi.headers", json!({ "X-Team": "a" }));
     let mut served = with(spec(&["list", "drop"]), "servers", json!([{ "url": "v1" }]));
     served["paths"]["/item"] = json!({ "$ref": "item.json" });
-    let item = json!({ "post": { "operationId": "add", "responses": { "200": { "description": "Unneeded" } } } });
+    let item =
+        json!({ "post": { "operationId": "add", "responses": { "200": { "description": "Unneeded" } } } });
     let answers = [
         ("file:///a", answer(200, &pets)),
         ("https://pets.test/api/spec.json", answer(200, served)),
@@ -36,7 +38,8 @@ fn what_is_stored_gives_the_tools_of_the_manifest() {
     let (resolution, _) = resolve(&[pets], &answers);
     let stored = resolution.stored.unwrap();
     assert_eq!((resolution.reason, resolution.tools, stored.contains("Unneeded")), ("Valid", 2, false));
-    let (opened, loaded) = (open(&[Some(&stored), None], json!({}), false), load("file:///a", json!({}), &answers).0);
+    let (opened, loaded) =
+        (open(&[Some(&stored), None], json!({}), false), load("file:///a", json!({}), &answers).0);
     let [opened, loaded] = [opened, loaded].map(Result::unwrap);
     assert_eq!(opened.definitions(Dialect::Mcp, false), loaded.definitions(Dialect::Mcp, false));
     assert_eq!(request(&opened, "list").url, "https://pets.test/api/v1/list?tenant=null");
@@ -61,7 +64,9 @@ fn the_first_format_opens_and_a_later_one_is_refused() {
 #[test]
 fn in_a_cluster_auth_is_always_keyed_and_only_a_remnant_forgives_a_pin() {
     let stored = [Some(FORMAT_1), None];
-    assert!(open(&stored, json!({ "auth": { "token": "t" } }), false).unwrap_err().message().contains("keyed"));
+    assert!(
+        open(&stored, json!({ "auth": { "token": "t" } }), false).unwrap_err().message().contains("keyed")
+    );
     let tools = open(&stored, json!({ "auth": { "toys": { "token": "for-toys" } } }), false).unwrap();
     assert_eq!(header(&request(&tools, "my_list"), "authorization"), None);
     let pinned = json!({ "pins": { "tenant": "a" } });
@@ -76,11 +81,20 @@ fn no_message_quotes_what_was_fetched() {
         headers: vec![(name.to_owned(), value.to_owned())],
         ..answer(status, "CLASSIFIED")
     };
-    let broken = Response { failure: Some((Failure::Broken, "bad line CLASSIFIED".into())), ..Response::default() };
+    let broken =
+        Response { failure: Some((Failure::Broken, "bad line CLASSIFIED".into())), ..Response::default() };
     for (response, reason, cause) in [
         (answer(500, "CLASSIFIED"), "FetchFailed", "HTTP 500"),
-        (headed(401, "www-authenticate", "CLASSIFIED"), "FetchFailed", "HTTP 401. The operator has no credentials"),
-        (headed(302, "location", "https://other.test/CLASSIFIED"), "FetchFailed", "redirects to another origin"),
+        (
+            headed(401, "www-authenticate", "CLASSIFIED"),
+            "FetchFailed",
+            "HTTP 401. The operator has no credentials",
+        ),
+        (
+            headed(302, "location", "https://other.test/CLASSIFIED"),
+            "FetchFailed",
+            "redirects to another origin",
+        ),
         (broken, "FetchFailed", "is not HTTP"),
         (answer(200, r#"{"CLASSIFIED": 1}"#), "InvalidSpec", "not OpenAPI 3 or Swagger 2"),
         (answer(200, "openapi: CLASSIFIED"), "InvalidSpec", "not OpenAPI 3 or Swagger 2"),
@@ -104,8 +118,15 @@ fn a_missing_part_of_a_spec_fails_the_whole() {
 
 #[test]
 fn the_operator_asks_for_nothing_from_a_metadata_service() {
-    for host in ["169.254.169.254", "0xa9fea9fe", "[::ffff:169.254.0.1]", "[fd00:ec2::254]", "metadata.google.internal."] {
-        let (resolution, sent) = resolve(&[with(fetching(), "spec.openApi.url", format!("http://{host}").into())], &[]);
+    for host in [
+        "169.254.169.254",
+        "0xa9fea9fe",
+        "[::ffff:169.254.0.1]",
+        "[fd00:ec2::254]",
+        "metadata.google.internal.",
+    ] {
+        let (resolution, sent) =
+            resolve(&[with(fetching(), "spec.openApi.url", format!("http://{host}").into())], &[]);
         assert_eq!((resolution.reason, sent), ("ForbiddenUrl", 0), "{host}");
     }
 }
@@ -113,7 +134,8 @@ fn the_operator_asks_for_nothing_from_a_metadata_service() {
 #[test]
 fn what_the_operator_makes_has_a_valid_name() {
     let long = "a".repeat(253);
-    let entries = ["notes", "My Notes", "my_notes", &long].map(|name| json!({ "name": name, "template": {} }));
+    let entries =
+        ["notes", "My Notes", "my_notes", &long].map(|name| json!({ "name": name, "template": {} }));
     let uses = manifest::uses(&agent("bot", json!(entries)).to_string()).unwrap();
     assert_eq!((uses[0].name.as_str(), uses[0].config_map.as_str()), ("bot.notes", "bot.notes.toolspan"));
     assert!(uses[1].name.starts_with("bot-my-notes-") && uses[1].name != uses[2].name);

@@ -15,7 +15,8 @@ fn on_service(reference: Value) -> Value {
 #[test]
 fn the_description_leads_within_the_limit() {
     let described = |text: &str| {
-        let tools = parse(&[with(tool("pets", &["list"]), "spec.description", text.into())], json!({})).unwrap();
+        let tools =
+            parse(&[with(tool("pets", &["list"]), "spec.description", text.into())], json!({})).unwrap();
         tools.tools()[0].description().to_owned()
     };
     assert_eq!(described("The pet shop"), "The pet shop. Reads");
@@ -31,7 +32,8 @@ fn a_service_is_its_name_in_the_cluster() {
         (json!({ "name": "api", "namespace": "back", "port": "81" }), "api.back.svc.cluster.local:81"),
         (json!({ "name": "api", "portName": "web" }), "api.shop.svc.cluster.local:8081"),
     ] {
-        let tools = parse(&[on_service(reference), resource("Service", "shop/api", ports.clone())], json!({}));
+        let tools =
+            parse(&[on_service(reference), resource("Service", "shop/api", ports.clone())], json!({}));
         assert_eq!(request(&tools.unwrap(), "list").url, format!("http://{host}/list"));
     }
 }
@@ -63,19 +65,47 @@ fn a_wrong_field_is_named_by_its_path() {
         ("spec.description", json!(" "), "`spec.description` must not be empty"),
         ("spec.openapi", json!({}), "`spec.openapi` is unknown; did you mean `openApi`?"),
         ("spec.openApi", json!([]), "`spec.openApi` must be a mapping"),
-        ("spec.openApi.url", Value::Null, "`spec.openApi` must have exactly one of `url`, `serviceRef`, but has none"),
+        (
+            "spec.openApi.url",
+            Value::Null,
+            "`spec.openApi` must have exactly one of `url`, `serviceRef`, but has none",
+        ),
         ("spec.openApi.serviceRef", json!({}), "but has `url`, `serviceRef`"),
         ("spec.openApi.url", json!("pets.test"), "`spec.openApi.url` must be a whole http(s) URL"),
         ("spec.openApi.url", json!("https://me:hunter2@pets.test"), "`spec.openApi.url` holds a credential"),
-        ("spec.openApi.url", json!("https://pets.test?api_key=hunter2"), "`spec.openApi.url` holds a credential"),
-        ("spec.openApi.headers.Authorization", json!("hunter2"), "`spec.openApi.headers.Authorization` holds a"),
+        (
+            "spec.openApi.url",
+            json!("https://pets.test?api_key=hunter2"),
+            "`spec.openApi.url` holds a credential",
+        ),
+        (
+            "spec.openApi.headers.Authorization",
+            json!("hunter2"),
+            "`spec.openApi.headers.Authorization` holds a",
+        ),
         ("spec.openApi.headers.X-A", json!("a\nb"), "`spec.openApi.headers.X-A`: The header `X-A` must not"),
-        ("spec.openApi.timeoutSeconds", json!(301), "`spec.openApi.timeoutSeconds` must be a whole number from 1"),
+        (
+            "spec.openApi.timeoutSeconds",
+            json!(301),
+            "`spec.openApi.timeoutSeconds` must be a whole number from 1",
+        ),
         ("spec.openApi.openApiSchema", json!({}), "`spec.openApi.openApiSchema` must have exactly one of"),
         ("spec.openApi.openApiSchema.endpointPath", json!("/a"), "but has `endpointPath`, `value`"),
-        ("spec.openApi.openApiSchema", json!({ "endpointPath": "https://b.test" }), "endpointPath` must be a path"),
-        ("spec.openApi.openApiSchema.value", json!("openapi: 3"), "openApiSchema.value` must be the spec as a"),
-        ("spec.openApi.openApiSchema", from, "valueFrom` needs the ConfigMap `default/specs`, which was not found"),
+        (
+            "spec.openApi.openApiSchema",
+            json!({ "endpointPath": "https://b.test" }),
+            "endpointPath` must be a path",
+        ),
+        (
+            "spec.openApi.openApiSchema.value",
+            json!("openapi: 3"),
+            "openApiSchema.value` must be the spec as a",
+        ),
+        (
+            "spec.openApi.openApiSchema",
+            from,
+            "valueFrom` needs the ConfigMap `default/specs`, which was not found",
+        ),
         ("spec.toolspan.verifySsl", json!(false), "`spec.toolspan.verifySsl` is unknown"),
         ("spec.toolspan.tags", json!("a"), "`spec.toolspan.tags` must be a list"),
         ("spec.toolspan.pins.tenent", json!("a"), "`spec.toolspan`: `tenent` in `pins` matches no argument"),
@@ -91,7 +121,10 @@ fn a_wrong_field_is_named_by_its_path() {
         (json!({ "name": "api", "portName": "web" }), "serviceRef.portName` needs the Service `shop/api`"),
     ] {
         let message = refusal(&[on_service(reference)], json!({}));
-        assert!(message.starts_with("AgentTool `shop/pets`: `spec.openApi.") && message.contains(expected), "{message}");
+        assert!(
+            message.starts_with("AgentTool `shop/pets`: `spec.openApi.") && message.contains(expected),
+            "{message}"
+        );
     }
 }
 
@@ -118,7 +151,8 @@ spec:
 
 #[test]
 fn errors_and_findings_have_the_lines_of_the_file() {
-    let findings = |text: &str| run(toolspan::check(Source::Text(text.to_owned()), Options::default()), &[]).0.unwrap();
+    let findings =
+        |text: &str| run(toolspan::check(Source::Text(text.to_owned()), Options::default()), &[]).0.unwrap();
     let first = &findings(&TYPED.replace("url:", "uri:"))[0];
     assert_eq!((first.code, first.line, first.column), (FindingCode::InvalidManifest, 12, 5));
     assert_eq!(first.pointer, "/spec/openApi/uri");
@@ -161,7 +195,7 @@ proptest! {
         let mut places = Vec::new();
         pointers(&all, "", &mut places);
         let values = [json!(text), json!([text]), json!({ &text: 1 }), json!(-1), json!(true), Value::Null];
-        *all.pointer_mut(at.get(&places)).unwrap() = values[kind as usize].clone();
+        *all.pointer_mut(&places[at.index(places.len())]).unwrap() = values[kind as usize].clone();
         match parse(all.as_array().unwrap(), json!({})) {
             Ok(tools) => prop_assert!(tools.tools().len() <= 2),
             Err(error) => prop_assert!(error.message().starts_with("Agent") && error.location().is_some(), "{error}"),

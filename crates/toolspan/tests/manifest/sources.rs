@@ -11,7 +11,11 @@ use crate::support::*;
 const FILE: &str = "file:///tools.yaml";
 
 fn fetching(url: &str) -> Value {
-    with(sourced(tool("pets", &[]), json!({ "endpointPath": "/docs/api.json?v=3" })), "spec.openApi.url", url.into())
+    with(
+        sourced(tool("pets", &[]), json!({ "endpointPath": "/docs/api.json?v=3" })),
+        "spec.openApi.url",
+        url.into(),
+    )
 }
 
 #[test]
@@ -21,16 +25,25 @@ fn an_endpoint_is_below_the_target_and_gets_its_headers_and_credential() {
     let (tools, sent) = load(FILE, json!({ "auth": { "pets": { "token": "for-pets" } } }), &answers);
     assert_eq!(request(&tools.unwrap(), "list").url, "https://pets.test/v2/list");
     assert_eq!(sent[0].url, "https://pets.test/v2/docs/api.json?v=3");
-    assert_eq!((header(&sent[0], "x-team"), header(&sent[0], "authorization")), (Some("a"), Some("Bearer for-pets")));
+    assert_eq!(
+        (header(&sent[0], "x-team"), header(&sent[0], "authorization")),
+        (Some("a"), Some("Bearer for-pets"))
+    );
 
     let (error, _) = load(FILE, json!({}), &[answers[0].clone(), ("*", answer(404, ""))]);
-    assert!(error.unwrap_err().message().contains("openApiSchema.endpointPath`: Could not read https://pets.test/v2"));
+    assert!(
+        error
+            .unwrap_err()
+            .message()
+            .contains("openApiSchema.endpointPath`: Could not read https://pets.test/v2")
+    );
     assert!(refusal(&[pets], json!({})).ends_with("`parse` does no I/O; use `load`"));
 }
 
 #[test]
 fn the_timeout_is_the_manifests() {
-    let tools = parse(&[with(tool("pets", &["list"]), "spec.openApi.timeoutSeconds", json!(7))], json!({})).unwrap();
+    let tools =
+        parse(&[with(tool("pets", &["list"]), "spec.openApi.timeoutSeconds", json!(7))], json!({})).unwrap();
     let step = tools.call("list", "{}", &Default::default()).resume(toolspan::Reply::Continue, 0.0);
     assert!(matches!(step, Ok(Step::Send(outgoing)) if outgoing.timeout == 7.0));
 }
@@ -41,9 +54,14 @@ fn the_keys_of_a_config_map_may_refer_to_each_other() {
     let map = resource("ConfigMap", "specs", json!({ "api.yaml": root }));
     let map = with(map, "binaryData", json!({ "item.yaml": "Z2V0OiB7b3BlcmF0aW9uSWQ6IGxpc3R9" }));
     let from = |from| [sourced(tool("pets", &[]), json!({ "valueFrom": from })), map.clone()];
-    assert_eq!(names(&parse(&from(json!({ "name": "specs", "key": "api.yaml" })), json!({})).unwrap()), ["list"]);
+    assert_eq!(
+        names(&parse(&from(json!({ "name": "specs", "key": "api.yaml" })), json!({})).unwrap()),
+        ["list"]
+    );
     let message = refusal(&from(json!({ "name": "specs", "key": "api.yml" })), json!({}));
-    assert!(message.ends_with("valueFrom.key` is no key of ConfigMap `default/specs`; did you mean `api.yaml`?"));
+    assert!(
+        message.ends_with("valueFrom.key` is no key of ConfigMap `default/specs`; did you mean `api.yaml`?")
+    );
     let optional = from(json!({ "name": "absent", "key": "a", "optional": true }));
     assert!(parse(&optional, json!({})).unwrap().tools().is_empty());
 }
@@ -52,7 +70,8 @@ fn the_keys_of_a_config_map_may_refer_to_each_other() {
 fn a_folder_gives_its_yaml_and_json_files() {
     let list = json!({ "apiVersion": "v1", "kind": "List", "items": [tool("b", &["second"])] });
     let foreign = json!({ "apiVersion": "kagent.dev/v1", "kind": "Agent", "metadata": { "name": "x" } });
-    let listing = ["b.JSON", "a.yaml", "._a.yaml", "README.md", "api.yml"].map(|name| format!("file:///d/{name}"));
+    let listing =
+        ["b.JSON", "a.yaml", "._a.yaml", "README.md", "api.yml"].map(|name| format!("file:///d/{name}"));
     let answers = [
         ("file:///d", answer(300, listing.join("\n"))),
         ("file:///d/a.yaml", answer(200, stream(&[foreign, tool("a", &["first"])]))),
@@ -71,7 +90,9 @@ fn manifests_from_a_url_reach_no_further_than_a_spec() {
         load(URL, given, &[(URL, answer(200, manifest)), ("*", answer(200, spec(&["list"])))])
     };
     let private = with(tool("pets", &["list"]), "spec.openApi.url", json!("http://localhost:9"));
-    for (manifest, origin) in [(private, "http://localhost:9"), (fetching("https://pets.test"), "https://pets.test")] {
+    for (manifest, origin) in
+        [(private, "http://localhost:9"), (fetching("https://pets.test"), "https://pets.test")]
+    {
         let (refused, sent) = remote(&manifest, json!({}));
         assert_eq!((refused.unwrap_err().kind(), sent.len()), (ErrorKind::ForbiddenUrl, 1));
         assert_eq!(names(&remote(&manifest, json!({ "allowed_origins": [origin] })).0.unwrap()), ["list"]);

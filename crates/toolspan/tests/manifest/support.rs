@@ -1,13 +1,18 @@
 //! Small manifests, and a host that answers from a table and sends nothing.
 
 use serde_json::{Value, json};
-use toolspan::{CallOptions, Failure, Language, Machine, Options, Reply, Request, Response, Result, Source, Step, Toolset};
+use toolspan::{
+    CallOptions, Failure, Language, Machine, Options, Reply, Request, Response, Result, Source, Step, Toolset,
+};
 
 /// A spec with a `GET /id` for each id, each with the optional argument `tenant`.
 pub fn spec(ids: &[&str]) -> Value {
     let parameters = json!([{ "name": "tenant", "in": "query", "schema": { "type": "string" } }]);
     let path = |id: &&str| {
-        (format!("/{id}"), json!({ "get": { "operationId": id, "summary": "Reads", "parameters": parameters } }))
+        (
+            format!("/{id}"),
+            json!({ "get": { "operationId": id, "summary": "Reads", "parameters": parameters } }),
+        )
     };
     json!({ "openapi": "3.1.0", "info": { "title": "T", "version": "1" }, "paths": ids.iter().map(path).collect::<Value>() })
 }
@@ -18,7 +23,9 @@ pub fn resource(kind: &str, name: &str, spec: Value) -> Value {
     match kind {
         "ConfigMap" => json!({ "apiVersion": "v1", "kind": kind, "metadata": metadata, "data": spec }),
         "Service" => json!({ "apiVersion": "v1", "kind": kind, "metadata": metadata, "spec": spec }),
-        _ => json!({ "apiVersion": "agent.flokoa.ai/v1alpha1", "kind": kind, "metadata": metadata, "spec": spec }),
+        _ => {
+            json!({ "apiVersion": "agent.flokoa.ai/v1alpha1", "kind": kind, "metadata": metadata, "spec": spec })
+        }
     }
 }
 
@@ -68,7 +75,11 @@ pub fn request(tools: &Toolset, name: &str) -> Request {
 }
 
 pub fn header<'a>(request: &'a Request, name: &str) -> Option<&'a str> {
-    request.headers.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    request
+        .headers
+        .iter()
+        .find(|(known, _)| known.eq_ignore_ascii_case(name))
+        .map(|(_, value)| value.as_str())
 }
 
 pub fn answer(status: u16, body: impl ToString) -> Response {
@@ -90,7 +101,8 @@ pub fn run<T>(mut machine: Machine<T>, answers: &[(&str, Response)]) -> (Result<
             Ok(_) => String::new(),
         };
         let known = answers.iter().find(|(known, _)| *known == url || *known == "*");
-        let missing = Response { failure: Some((Failure::Refused, "not here".to_owned())), ..Response::default() };
+        let missing =
+            Response { failure: Some((Failure::Refused, "not here".to_owned())), ..Response::default() };
         reply = Reply::Response(known.map_or(missing, |(_, response)| response.clone()));
     }
 }

@@ -23,8 +23,10 @@ impl Toolset {
             for tool in part.tools.iter_mut().filter(|tool| uses[&tool.name] > 1).filter_map(Arc::get_mut) {
                 let wanted = Text::from(&*names::tool_name(&Self::qualified(qualifier, &tool.name)));
                 let name = if taken.claim(&wanted) { wanted } else { taken.claim_numbered(&wanted) };
-                let message =
-                    format!("{} is named `{name}`, because another API has a `{}` too", tool.operation, tool.name);
+                let message = format!(
+                    "{} is named `{name}`, because another API has a `{}` too",
+                    tool.operation, tool.name
+                );
                 part.notes.push(Diagnostic { code: DiagnosticCode::RenamedTool, message, location: None });
                 tool.name = name;
             }

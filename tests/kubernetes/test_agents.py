@@ -1,0 +1,159 @@
+"""Running agents, under the role that deploy/ ships for them."""
+
+import asyncio
+import gc
+import json
+import logging
+import re
+import threading
+from contextlib import ExitStack
+
+import httpx2
+import pytest
+from control_plane import PATIENCE, ROOT, TOOLSPAN, eventually
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
+from resources import agent, config_map, declared, spec, tool
+
+import toolspan
+from toolspan.kubernetes import aload_agent, load_agent
+
+pytestmark = pytest.mark.usefixtures("operator")
+
+
+def reader(cluster, space, *others):
+    space.kubectl("create", "serviceaccount", "bot")
+    for each in (space, *others):
+        each.kubectl(
+            "create",
+            "rolebinding",
+            "bot",
+            "--clusterrole=toolspan-reader",
+            f"--serviceaccount={space.name}:bot",
+        )
+    return cluster.account(space.name, "bot")
+
+
+def names(tools):
+    return [tool.name for tool in tools]
+
+
+def test_an_agent_calls_its_apis_and_follows_changes(cluster, spaces, api, caplog):
+    own, shared = spaces(), spaces()
+    api.spec = spec("fetched", "health")
+    shared.apply(tool("far", f"{api.url}/far"))
+    far = {"toolRef": {"name": "far", "namespace": shared.name}}
+    inline = {"name": "notes", "template": declared(f"{api.url}/notes", value=spec("inline", "health"))}
+    own.apply(
+        config_map("specs", api=json.dumps(spec("mapped"))),
+        tool("near", api.url, valueFrom={"name": "specs", "key": "api"}),
+        agent("bot", far, "near", inline),
+    )
+    caplog.set_level(logging.INFO, "toolspan.calls")
+    auth = {"far": {"token": "right-token"}}
+    with load_agent("bot", kubeconfig=reader(cluster, own, shared), wait=PATIENCE, auth=auth) as tools:
+        assert names(tools) == ["fetched", "far_health", "mapped", "notes_health", "inline"]
+        assert tools["mapped"].description.startswith("For tests")
+        assert tools.call("fetched", {"tenant": "a"}).data == {
+            "path": "/far/fetched?tenant=a",
+            "is_known": True,
+        }
+        use = {"type": "tool_use", "id": "1", "name": "inline", "input": {}}
+        turn = tools.respond({"type": "message", "role": "assistant", "content": [use]})
+        assert turn.results[0].data == {"path": "/notes/inline", "is_known": False}
+        assert [line.rpartition(" ")[0] for line in caplog.messages] == [
+            f"call tool={name} outcome=ok status=200" for name in ("fetched", "inline")
+        ]
+
+        view = tools.select(methods=["GET"])
+        api.spec = spec("fetched", "newer")
+        eventually(lambda: "newer" in tools)
+        own.apply(agent("bot", far, "near"))
+        eventually(lambda: names(tools) == ["fetched", "newer", "mapped"])
+        shared.kubectl("delete", "agenttool", "far")
+        eventually(lambda: names(view) == ["mapped"])
+        eventually(lambda: f"{shared.name}/far gives no tools: it does not exist" in caplog.text)
+        own.kubectl("delete", "agent", "bot")
+        eventually(lambda: len(tools) == 0)
+        own.apply(agent("bot", "near"))
+        eventually(lambda: names(tools) == ["mapped"])
+    assert "toolspan" not in [thread.name for thread in threading.enumerate()]
+
+
+def test_a_pin_is_never_lost_but_a_removal_is_followed(space, api, caplog):
+    pets, toys = (tool(name, api.url, value=spec(name, argument=name)) for name in ("pets", "toys"))
+    space.apply(pets, toys, agent("bot", "pets", "toys"))
+    with asyncio.run(aload_agent(f"{space.name}/bot", wait=PATIENCE, pins={"pets": "mine"})) as tools:
+        space.apply(tool("pets", api.url, value=spec("pets", argument="renamed")))
+        eventually(lambda: "Only removals are followed" in caplog.text)
+        assert tools.request("pets").url == f"{api.url}/pets?pets=mine"
+        space.apply(agent("bot", "toys"))
+        eventually(lambda: names(tools) == ["toys"])
+
+
+def test_a_forgotten_toolset_stops_following(space, api):
+    space.apply(tool("pets", api.url, value=spec("a")), agent("bot", "pets"))
+    assert names(load_agent(f"{space.name}/bot", wait=PATIENCE)) == ["a"]
+    gc.collect()
+    eventually(lambda: "toolspan" not in [thread.name for thread in threading.enumerate()])
+
+
+def test_loading_says_what_is_missing(cluster, spaces, api):
+    own, closed = spaces(), spaces()
+    api.spec = "<html>"
+    own.apply(
+        tool("broken", api.url),
+        agent("bot", "broken", {"toolRef": {"name": "far", "namespace": closed.name}}),
+    )
+    own.settled("broken", "InvalidSpec")
+    account = reader(cluster, own)
+    for name, cause in [
+        ("bot", "is not OpenAPI 3.*far gives no tools.*forbidden"),
+        ("bit", "no Agent"),
+        ("../x", "NAME"),
+    ]:
+        with pytest.raises(toolspan.ToolspanError, match=cause):
+            load_agent(name, kubeconfig=account, wait=0)
+
+
+def test_the_example_deployment_serves_over_mcp(cluster, api):
+    """Its own arguments and service account, with the API and the address moved to loopback."""
+
+    async def visit(url, change=None):
+        async with (
+            asyncio.timeout(PATIENCE),
+            httpx2.AsyncClient(headers={"Authorization": "Bearer mcp-token"}, timeout=PATIENCE) as http,
+            Client(streamable_http_client(url, http_client=http)) as client,
+        ):
+            if change:
+                async with client.listen(tools_list_changed=True) as changes:
+                    cluster.kubectl("patch", "-n", "support", "agent", "support", "--type=json", "-p", change)
+                    await anext(changes)
+            result = await client.call_tool("getOrder", {"id": 7})
+            return names((await client.list_tools()).tools), json.loads(result.content[0].text)
+
+    cluster.kubectl("apply", "--warnings-as-errors", "-k", ROOT / "deploy/server")
+    pod = json.loads(cluster.kubectl("get", "-n", "support", "deployment/support-tools", "-ojson"))["spec"][
+        "template"
+    ]
+    assert pod["metadata"]["labels"]["flokoa.ai/agent"] == "support"
+    (container,) = pod["spec"]["containers"]
+    secrets = {"orders-token": "right-token", "mcp-token": "mcp-token", "sealing-key": "k" * 32}
+    variables = {each["name"]: secrets[each["valueFrom"]["secretKeyRef"]["key"]] for each in container["env"]}
+    command = [*TOOLSPAN, *container["args"], "--host=127.0.0.1", "--port=0", f"--base-url={api.url}"]
+    account = cluster.account("support", pod["spec"]["serviceAccountName"])
+    with ExitStack() as stack:
+        for replica in "ab":
+            stack.enter_context(cluster.running(replica, command, account, **variables))
+        first, second = (
+            eventually(lambda at=at: re.search(r"http://\S+/mcp", cluster.log(at)))[0] for at in "ab"
+        )
+        order = {"path": "/orders/7", "is_known": True}
+        assert asyncio.run(visit(first)) == (["getOrder", "trackParcel"], order)
+        assert asyncio.run(visit(second, '[{"op": "remove", "path": "/spec/tools/1"}]')) == (
+            ["getOrder"],
+            order,
+        )
+        eventually(lambda: "Reloaded: 1 tools" in cluster.log("a"))
+    assert "call tool=getOrder outcome=ok status=200" in cluster.log("a")
+    assert "right-token" not in cluster.log("a")
