@@ -16,6 +16,8 @@ use crate::{Content, Error, ErrorKind, Failure, Language, Reply, Response, Resul
 /// The status with which a host lists a folder that it was asked to read.
 const FOLDER: u16 = 300;
 
+type ReadKey<'a> = dyn Fn(&Url) -> Result<Document> + Sync + 'a;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Loader<'a> {
     /// None where there is to be no I/O.
@@ -23,7 +25,7 @@ pub(crate) struct Loader<'a> {
     pub settings: &'a Settings,
     pub login: Option<&'a Login>,
     /// Gives the documents that are keys of a ConfigMap.
-    pub keys: Option<&'a (dyn Fn(&Url) -> Result<Document> + Sync)>,
+    pub keys: Option<&'a ReadKey<'a>>,
     /// The operator reads for people who may have no right to see the answer, and keeps what it has read. So no
     /// error quotes a response, no redirect leaves the origin, and a document that is missing fails the whole.
     pub is_for_others: bool,
