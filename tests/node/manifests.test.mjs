@@ -10,7 +10,10 @@ test("a folder gives its Agent's tools, each with its own credential", async () 
     Response.json([new URL(url).host, new Headers(headers).has("authorization")]);
   const auth = { orders: { token: "for-orders" } };
   const tools = await load(inRepository("deploy/server"), { agent: "support", auth, fetch });
-  assert.deepEqual((await tools.call("getOrder", { id: 1 })).data, ["orders.shop.svc.cluster.local:8080", true]);
+  assert.deepEqual((await tools.call("getOrder", { id: 1 })).data, [
+    "orders.shop.svc.cluster.local:8080",
+    true,
+  ]);
   assert.deepEqual((await tools.call("trackParcel", { code: "a" })).data, ["parcels.example.com", false]);
 });
 

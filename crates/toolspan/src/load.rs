@@ -10,6 +10,7 @@ use url::Url;
 use crate::call::Host;
 use crate::document::{Document, Documents};
 use crate::manifest::{self, Resources};
+use crate::openapi::Version;
 use crate::options::Auth;
 use crate::tool::Settings;
 use crate::{Content, Error, ErrorKind, Machine, Options, Reply, Result, Step, Toolset};
@@ -77,6 +78,8 @@ impl Opened {
         if manifest::holds_resources(&document.root) {
             return Ok(Self::Manifests(Resources::of([document])?, Box::new(options)));
         } else if options.agent.is_some() {
+            // It may be no spec either, but a catalog.
+            Version::of(&Documents::new(document))?;
             return Err(Error::option(
                 "The option `agent` is set, but the source is a spec, which has no agents",
             ));
@@ -91,7 +94,7 @@ impl Opened {
         match self {
             Self::Spec(root, settings, login) => {
                 let loader = Loader { login: login.as_ref(), ..Loader::new(host, &settings) };
-                let documents: Documents = loader.with_referenced(*root).await?;
+                let documents = loader.with_referenced(*root).await?;
                 Toolset::of(documents, *settings)
             }
             Self::Manifests(resources, options) => manifest::toolset(host, &resources, &options).await,
@@ -104,6 +107,14 @@ impl Opened {
             _ => Err(Error::new(ErrorKind::Internal, "Parsing asked for I/O")),
         }
     }
+}
+
+/// The documents of a source that must be a spec.
+pub(crate) async fn spec_documents(host: &Host, source: Source, options: Options) -> Result<Documents> {
+    let Opened::Spec(root, settings, login) = Opened::read(host, source, options).await? else {
+        return Err(Error::new(ErrorKind::NotOpenapi, "The source is Kubernetes manifests, not one spec"));
+    };
+    Loader { login: login.as_ref(), ..Loader::new(Some(host), &settings) }.with_referenced(*root).await
 }
 
 /// `auth` that is keyed by AgentTool need not be valid for one API, so its faults wait until the source is known.

@@ -7,20 +7,25 @@ from typing import Any
 
 import click
 
+from .. import _core
+
 _SECRETS = ("token", "value", "password", "client_secret", "refresh_token")
-_SETTINGS = ("type", "header", "param", "username", "client_id", "token_url", "scopes")
+_FIELDS = (*_SECRETS, "type", "header", "param", "username", "client_id", "token_url", "scopes")
 
 
-def read_keyed(given: dict[str, str], resolve: Callable[[str], str | None]) -> dict[str, dict[str, Any]]:
-    """`given` maps each `NAME` or `NAME:FIELD` to its text, and `resolve` looks a secret up."""
+def read_keyed(given: dict[str, str], reveal: Callable[[str], str]) -> dict[str, dict[str, Any]]:
+    """`given` maps each `NAME` or `NAME:FIELD` to its text, and `reveal` looks a secret up."""
     auth: dict[str, dict[str, Any]] = {}
     for key, text in given.items():
         name, _, field = key.partition(":")
         field = {"": "token", "api_key": "value"}.get(field := field.replace("-", "_"), field)
-        if field not in (*_SECRETS, *_SETTINGS):
-            raise click.BadParameter(
-                f"the field after `{name}:` is one of {', '.join((*_SECRETS, *_SETTINGS))}"
+        if field not in _FIELDS:
+            raise click.UsageError(f"In --auth, the field after `{name}:` is one of {', '.join(_FIELDS)}")
+        is_reference = _core.is_secret_reference(text)
+        if field in _SECRETS and not is_reference:
+            raise click.UsageError(
+                "In --auth, give a secret as a reference: env:NAME, file:PATH or keyring:NAME"
             )
-        value = resolve(text) if field in _SECRETS or text.startswith(("env:", "file:")) else text
-        auth.setdefault(name, {})[field] = str(value).split(",") if field == "scopes" else value
+        value = reveal(text) if is_reference else text
+        auth.setdefault(name, {})[field] = value.split(",") if field == "scopes" else value
     return auth

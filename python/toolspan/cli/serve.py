@@ -87,7 +87,7 @@ def serve(
         raise click.UsageError("--mcp-token, --mcp-hosts and --mcp-origins need --http")
 
     auth = options.get("auth")
-    if access and isinstance(auth, dict) and auth.keys() <= {"header", "param"} and not flags["auth"]:
+    if access and isinstance(auth, dict) and auth.keys() <= {"header", "param"} and not flags["keyed_auth"]:
         # It only says where the keys that callers bring should go.
         del options["auth"]
     live: Source = (_cluster_source() if cluster else LiveSource)(source, options, on_demand=on_demand)

@@ -118,8 +118,8 @@ class ToolServer:
             # The SDK would hide it behind "Internal error".
             return refusal(str(error))
         finally:
-            ending = (result.outcome, result.status) if result else (outcome, None)
-            self._log(call_line(name, *ending, time.monotonic() - started))
+            outcome, status = (result.outcome, result.status) if result else (outcome, None)
+            self._log(call_line(name, outcome, status, time.monotonic() - started))
 
 
 def _version() -> str:

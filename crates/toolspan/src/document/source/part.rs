@@ -10,6 +10,7 @@ impl Document {
             url: self.url.clone(),
             text: self.text.clone(),
             root: root.clone(),
+            whole: None,
             milestones: self.milestones.clone(),
             anchors: Default::default(),
         }
