@@ -102,6 +102,9 @@ impl Opened {
     }
 
     pub fn without_io(self) -> Result<Toolset> {
+        if let Self::Spec(root, settings, _) = self {
+            return Toolset::of(Documents::new(*root), *settings);
+        }
         match Machine::new(|_| self.toolset(None)).resume(Reply::Continue, 0.0)? {
             Step::Done(toolset) => Ok(toolset),
             _ => Err(Error::new(ErrorKind::Internal, "Parsing asked for I/O")),

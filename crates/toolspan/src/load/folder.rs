@@ -26,7 +26,7 @@ pub(super) async fn read(loader: &Loader<'_>, folder: &Url, listing: &[u8]) -> R
     let resources = Resources::of(documents)?;
     if resources.declares_nothing() {
         let message = format!(
-            "The folder {} has no AgentTool or Agent in its .yaml, .yml and .json files. For a spec, name its file",
+            "The directory {} has no AgentTool or Agent in its .yaml, .yml and .json files. For a spec, name its file",
             address::display(folder)
         );
         return Err(Error::new(ErrorKind::Unreadable, message));
