@@ -12,7 +12,7 @@ impl Document {
             root: root.clone(),
             whole: None,
             milestones: self.milestones.clone(),
-            anchors: Default::default(),
+            names: Default::default(),
         }
     }
 }
