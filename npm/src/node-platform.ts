@@ -1,6 +1,8 @@
 // What Node has and a browser lacks: files, the environment, and control over TLS and proxies.
-import { createReadStream, readFileSync } from "node:fs";
-import { pathToFileURL } from "node:url";
+import { createReadStream, readFileSync, statSync } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Dispatcher } from "undici";
 import { ToolspanError } from "./error.js";
 import type { Fetch, Reply } from "./host.js";
@@ -10,8 +12,16 @@ import type { Connection, Platform } from "./platform.js";
 
 const PROXY_VARIABLES = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"];
 
+/** Status 300 tells the core a list of files from a file. */
+async function list(folder: string): Promise<Reply> {
+  const found = (await readdir(folder, { withFileTypes: true })).filter((entry) => !entry.isDirectory());
+  const urls = found.map((file) => pathToFileURL(join(folder, file.name)).href);
+  return { status: 300, headers: [], body: Buffer.from(urls.join("\n")), failure: null };
+}
+
 async function read(url: string, limit: number): Promise<Reply> {
   try {
+    if (statSync(new URL(url)).isDirectory()) return await list(fileURLToPath(url));
     const chunks = await createReadStream(new URL(url), { end: limit, highWaterMark: 1 << 20 }).toArray();
     return { status: 200, headers: [], body: Buffer.concat(chunks), failure: null };
   } catch (error) {

@@ -398,7 +398,7 @@ export interface Location {
 }
 
 /** What went wrong, in a form that programs can rely on. */
-export type ErrorKind = "unreadable" | "syntax" | "not_openapi" | "catalog_as_spec" | "not_catalog" | "stale_review" | "orphaned_pin" | "missing_secret" | "limit_exceeded" | "invalid_option" | "name_clash" | "unknown_tool" | "invalid_arguments" | "missing_context" | "no_server" | "forbidden_url" | "misuse" | "internal";
+export type ErrorKind = "unreadable" | "syntax" | "not_openapi" | "catalog_as_spec" | "not_catalog" | "stale_review" | "orphaned_pin" | "missing_secret" | "invalid_manifest" | "limit_exceeded" | "invalid_option" | "name_clash" | "unknown_tool" | "invalid_arguments" | "missing_context" | "no_server" | "forbidden_url" | "misuse" | "internal";
 
 /** One thing to put right or to consider, and where. */
 export interface Finding {
@@ -421,7 +421,7 @@ export interface Finding {
 }
 
 /** The kind of a [`Finding`]. */
-export type FindingCode = "invalid_syntax" | "not_openapi" | "limit_exceeded" | "missing_field" | "unknown_field" | "conflicting_field" | "wrong_type" | "invalid_value" | "invalid_name" | "duplicate_item" | "broken_reference" | "unknown_mention" | "orphaned_pin" | "unused_broken_reference" | "unfetched_reference" | "duplicate_key" | "duplicate_parameter" | "irregular_name" | "undeclared_placeholder" | "undeclared_security_scheme" | "skipped_operation" | "skipped_parameter" | "loosened_schema" | "renamed_tool" | "ignored_server" | "unmatched_filter" | "deprecated_tool" | "missing_tool" | "credential_in_spec" | "unapproved_write" | "uncovered_by_context" | "missing_description" | "vague_description" | "promised_parameter" | "confusable_tools" | "long_name" | "version_in_name" | "name_not_verb_first" | "unfollowed_pages" | "too_many_tools" | "token_cost";
+export type FindingCode = "invalid_syntax" | "not_openapi" | "invalid_manifest" | "limit_exceeded" | "missing_field" | "unknown_field" | "conflicting_field" | "wrong_type" | "invalid_value" | "invalid_name" | "duplicate_item" | "broken_reference" | "unknown_mention" | "orphaned_pin" | "unused_broken_reference" | "unfetched_reference" | "duplicate_key" | "duplicate_parameter" | "irregular_name" | "undeclared_placeholder" | "undeclared_security_scheme" | "skipped_operation" | "skipped_parameter" | "loosened_schema" | "renamed_tool" | "ignored_server" | "unmatched_filter" | "deprecated_tool" | "missing_tool" | "credential_in_spec" | "unapproved_write" | "uncovered_by_context" | "missing_description" | "vague_description" | "promised_parameter" | "confusable_tools" | "long_name" | "version_in_name" | "name_not_verb_first" | "unfollowed_pages" | "too_many_tools" | "token_cost";
 
 /** How much a [`Finding`] matters. */
 export type Severity = "error" | "warning" | "advice";

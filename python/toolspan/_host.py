@@ -30,6 +30,7 @@ _INFO = 20
 
 class Host:
     OPTIONS = ("client", "approver", "on_refresh_token")
+    logs_calls = False
 
     def __init__(self, options: Mapping[str, Any], folder: Path | None = None) -> None:
         self.folder = folder

@@ -9,6 +9,7 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping
 from typing import Any, TypeAlias, TypedDict
 
 from . import _core
+from ._calls import logged
 from ._driver import End, Steps, adrive, attempt, attempt_to_await, drive, steps
 from ._encode import encode_options, plain, readable_context
 from ._errors import ToolspanError
@@ -113,7 +114,8 @@ class Responder:
             if isinstance(returned, Awaitable):
                 returned = yield "await", attempt_to_await(returned)
             machine = self._turn.answer(job["index"], *_encode_returned(returned))
-        return (yield from steps(machine, self._version.host(job["part"]), self._context))
+        running = steps(machine, host := self._version.host(job["part"]), self._context)
+        return (yield from logged(running, job["runs"]) if host.logs_calls and job["runs"] else running)
 
     def _finish(self) -> Turn:
         ending = json.loads(self._turn.finish(), object_hook=_with_bytes)

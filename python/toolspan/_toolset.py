@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Self, TypeAlias, Unpack
 
 from . import _core
+from ._calls import logged
 from ._driver import Steps, adrive, drive, secrets, steps
 from ._encode import encode_arguments, encode_options, readable_context
 from ._errors import location_of
@@ -192,7 +193,8 @@ class Toolset:
     ) -> Steps:
         version, text = self._now(), encode_arguments(arguments)
         machine = version.core.call(name, text, _call_options(auth, context, approved), bare, wants_log())
-        return steps(machine, version.host_of(name, text), context or {})
+        running = steps(machine, host := version.host_of(name, text), context or {})
+        return logged(running, name) if host.logs_calls else running
 
     def close(self) -> None:
         """Closes the connections that toolspan opened. A view from `select` leaves that to its toolset."""

@@ -459,6 +459,7 @@ ErrorKind: TypeAlias = Literal[
     "stale_review",
     "orphaned_pin",
     "missing_secret",
+    "invalid_manifest",
     "limit_exceeded",
     "invalid_option",
     "name_clash",
@@ -497,6 +498,7 @@ class Finding(NamedTuple):
 FindingCode: TypeAlias = Literal[
     "invalid_syntax",
     "not_openapi",
+    "invalid_manifest",
     "limit_exceeded",
     "missing_field",
     "unknown_field",

@@ -3,6 +3,7 @@
 mod catalog;
 mod check;
 mod machine;
+mod manifest;
 mod respond;
 mod search;
 mod toolset;
@@ -46,6 +47,8 @@ fn from_env(variables: BTreeMap<String, String>, environment: BTreeMap<String, S
 mod _core {
     #[pymodule_export]
     use super::catalog::{Catalog, is_secret_reference, trim_secret};
+    #[pymodule_export]
+    use super::manifest::{open_agent, plan_agent_tool, resolve_agent_tool, uses_of_agent};
     #[pymodule_export]
     use super::search::{find_tools, on_demand, part_of_call};
     #[pymodule_export]

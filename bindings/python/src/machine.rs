@@ -5,6 +5,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
 use toolspan::catalog::Review;
+use toolspan::manifest::Resolution;
 use toolspan::{CallResult, Data, Reply, Response, Step};
 
 use crate::toolset::Toolset;
@@ -18,6 +19,7 @@ enum Kind {
     Load(toolspan::Machine<toolspan::Toolset>),
     Check(toolspan::Machine<Vec<toolspan::Finding>>),
     Review(toolspan::Machine<Review>),
+    Resolve(toolspan::Machine<Resolution>),
     Closed,
 }
 
@@ -48,6 +50,12 @@ impl From<toolspan::Machine<Review>> for Machine {
 impl From<toolspan::Machine<toolspan::Toolset>> for Machine {
     fn from(machine: toolspan::Machine<toolspan::Toolset>) -> Self {
         Self(Kind::Load(machine).into())
+    }
+}
+
+impl From<toolspan::Machine<Resolution>> for Machine {
+    fn from(machine: toolspan::Machine<Resolution>) -> Self {
+        Self(Kind::Resolve(machine).into())
     }
 }
 
@@ -103,6 +111,9 @@ impl Machine {
             }
             Kind::Review(review) => {
                 return Ok((json(&py.detach(|| review.resume(reply, now)).map_err(Error)?), None, py.None()));
+            }
+            Kind::Resolve(tool) => {
+                return Ok((json(&py.detach(|| tool.resume(reply, now)).map_err(Error)?), None, py.None()));
             }
             Kind::Closed => return Err(misuse().into()),
         };

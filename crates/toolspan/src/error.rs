@@ -29,6 +29,8 @@ pub enum ErrorKind {
     OrphanedPin,
     /// A secret that a catalog refers to cannot be read or stored.
     MissingSecret,
+    /// A Kubernetes manifest has a wrong field, or refers to something that is not there.
+    InvalidManifest,
     /// The input is past a stated limit.
     LimitExceeded,
     /// An option or environment variable is unknown, ill-typed or matches nothing.

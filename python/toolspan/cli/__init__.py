@@ -24,6 +24,7 @@ _COMMANDS = {
     "tool": "tool.tool",
     "agent": "agent.agent",
     "secret": "secret.secret",
+    "operator": "operator.operator",
 }
 
 
@@ -50,5 +51,6 @@ class _Commands(click.Group):
 def main() -> None:
     """Turns an OpenAPI spec into tools that an AI agent can call.
 
-    SOURCE is a spec's path or URL, or a catalog's path. Left out, the OPENAPI_* variables name it.
+    SOURCE is a spec's path or URL, a catalog's path, or a file or folder of Kubernetes manifests. Left out,
+    the OPENAPI_* variables name it.
     """

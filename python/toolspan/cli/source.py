@@ -12,6 +12,7 @@ import click
 from .. import LoadOptions, Toolset, ToolspanError, _core, load
 from .._load import read_env
 from .._types import ApprovalRule, Detail
+from .keyed_auth import read_keyed
 
 if TYPE_CHECKING:
     from .._catalog import Catalog
@@ -122,6 +123,9 @@ _FLAGS: dict[str, Callable[[Any], Any]] = {
         metavar="NAME:VALUE",
         help="Sent with every call.",
     ),
+    "keyed_auth": click.option(
+        "--auth", "keyed_auth", multiple=True, metavar="NAME[:FIELD]=REF", help="One AgentTool's credential."
+    ),
     "token": _reference("A bearer token", "--token", callback=_checked),
     "value": _reference("An API key", "--api-key", "value", callback=_checked),
     "header": click.option(
@@ -183,6 +187,7 @@ def as_options(flags: dict[str, Any]) -> dict[str, Any]:
 def resolve(source: str | None, flags: dict[str, Any]) -> tuple[str, LoadOptions]:
     """The source's address and the options. With no source, the flags add to the environment."""
     given = as_options(flags)
+    keyed = assignments(given.pop("keyed_auth", ()))
     for values, names in (
         (given.get("auth", {}), _SECRETS),
         (given.get("headers", {}), given.get("headers", ())),
@@ -190,6 +195,9 @@ def resolve(source: str | None, flags: dict[str, Any]) -> tuple[str, LoadOptions
         values |= {
             name: _revealed(values[name]) for name in names if _core.is_secret_reference(values.get(name, ""))
         }
+    if keyed and "auth" in given:
+        raise click.UsageError("With --auth, give every part of a credential as --auth NAME:FIELD=…")
+    given |= {"auth": read_keyed(keyed, _revealed)} if keyed else {}
     source, options = read_env() if source is None else (source, LoadOptions())
     return source, options | cast(LoadOptions, given)
 

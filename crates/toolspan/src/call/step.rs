@@ -16,6 +16,7 @@ pub enum Step<T> {
     /// Send this once, with no redirects, retries or cookies, and reply with [`Reply::Response`].
     Send(Outgoing),
     /// Read the file at this `file:` URL, and reply with [`Reply::Response`]. Stop past this many bytes.
+    /// For a folder, reply with status 300 and the `file:` URLs of its files, one a line.
     Read(String, usize),
     /// Wait this many seconds.
     Sleep(f64),

@@ -25,6 +25,8 @@ pub enum FindingCode {
     InvalidSyntax,
     /// The text is not an OpenAPI document of a known version.
     NotOpenapi,
+    /// A Kubernetes manifest has a wrong field, or refers to something that is not there.
+    InvalidManifest,
     /// The spec is past a stated limit.
     LimitExceeded,
     /// A required field is absent.

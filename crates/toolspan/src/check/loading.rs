@@ -14,6 +14,7 @@ pub(super) fn refusal(error: Error) -> Result<Vec<Finding>> {
             Code::NotOpenapi,
             "Give one document with `openapi` (3.0 to 3.2) or `swagger` (2.0), `info` and a mapping of `paths`",
         ),
+        ErrorKind::InvalidManifest => (Code::InvalidManifest, "Correct this field of the manifest"),
         ErrorKind::LimitExceeded => (Code::LimitExceeded, "Split or simplify the spec"),
         _ => return Err(error),
     };

@@ -11,16 +11,22 @@ mod structure;
 pub use finding::{Finding, FindingCode, Severity};
 pub(crate) use report::Report;
 
-use crate::load::Loader;
-use crate::{Machine, Options, Source, Toolset};
+use crate::load::Opened;
+use crate::{Machine, Options, Source, Toolset, manifest};
 
 /// Starts to check a spec, with the other documents that its tools need.
 ///
 /// A document that does not load is a finding. A source that cannot be read, or a bad option, is an error.
 pub fn check(source: Source, options: Options) -> Machine<Vec<Finding>> {
     Machine::new(|host| async move {
-        let read = Loader::read(&host, source, options).await;
-        match read.and_then(|(documents, settings)| Toolset::of(documents, settings)) {
+        let toolset = match Opened::read(&host, source, options).await {
+            Ok(Opened::Manifests(resources, options)) => {
+                manifest::to_check(&host, &resources, &options).await
+            }
+            Ok(spec) => spec.toolset(Some(&host)).await,
+            Err(error) => Err(error),
+        };
+        match toolset {
             Ok(toolset) => Ok(toolset.check()),
             Err(error) => loading::refusal(error),
         }

@@ -58,6 +58,12 @@ impl Documents {
         self.fetched.insert(url, index);
     }
 
+    /// The same documents, with nothing noted yet.
+    pub fn copy(&self) -> Self {
+        let (indexes, notes) = Default::default();
+        Self { list: self.list.clone(), fetched: self.fetched.clone(), indexes, notes }
+    }
+
     pub fn count(&self) -> usize {
         self.fetched.len()
     }

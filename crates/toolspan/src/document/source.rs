@@ -1,5 +1,7 @@
 //! One document: its text, its tree, and the way from an offset back to a line and column.
 
+mod part;
+
 use std::sync::{Arc, OnceLock};
 
 use url::Url;
@@ -42,13 +44,14 @@ impl<'a> From<&'a [u8]> for Content<'a> {
 /// Bytes between the points at which the line and column are remembered. A whole spec may be one line.
 const STRIDE: usize = 4096;
 
+#[derive(Clone)]
 pub(crate) struct Document {
     pub url: Option<Url>,
     pub text: Text,
     pub root: Node,
     /// Set where `root` is put together from pieces of a larger document.
     whole: Option<Arc<Document>>,
-    milestones: OnceLock<Vec<(u32, u32)>>,
+    milestones: Arc<OnceLock<Vec<(u32, u32)>>>,
     names: OnceLock<Names>,
 }
 
@@ -111,6 +114,9 @@ impl Document {
         }
         let mut documents = yaml::parse(&self.text).map_err(|error| failure("YAML", error))?;
         if let [_, second, ..] = documents.as_slice() {
+            if documents.iter().any(crate::manifest::holds_resources) {
+                return Ok(Node::Array(documents.into()));
+            }
             let message = format!("The file holds {} YAML documents, but a spec is one", documents.len());
             let at = self.position(second.offset().unwrap_or_default() as usize);
             return Err(Error::new(ErrorKind::NotOpenapi, message).at(at));

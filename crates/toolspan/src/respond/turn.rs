@@ -39,6 +39,8 @@ pub struct Job {
     pub arguments: String,
     /// Which of the program's handlers answers it, if any does.
     pub handler: Option<String>,
+    /// The tool that it runs, for a log. None while it only asks the approver.
+    pub runs: Option<String>,
 }
 
 struct Slot {
@@ -112,11 +114,12 @@ impl Turn {
     }
 
     fn hand_out(&self, index: usize) -> Job {
-        let Slot { entry, progress, .. } = &self.slots[index];
+        let Slot { entry, progress, must_ask } = &self.slots[index];
         *progress.lock() = Progress::HandedOut;
         let handler = if let Kind::Handled(name) = &entry.kind { Some(name.clone()) } else { None };
         let (name, arguments) = (&entry.call.name, entry.call.arguments.clone());
-        Job { index, part: self.toolset.part_of_call(name, &arguments), arguments, handler }
+        let runs = (!must_ask).then(|| name.clone());
+        Job { index, part: self.toolset.part_of_call(name, &arguments), arguments, handler, runs }
     }
 
     fn begin(&self, index: usize, is_handled: bool) -> Result<&Slot> {

@@ -1,5 +1,7 @@
 //! A set of tools, from one API or several.
 
+mod unique;
+
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -7,7 +9,7 @@ use foldhash::HashMap;
 
 use super::definition::{self, Dialect};
 use super::{Api, Settings, Tool, build, filter};
-use crate::document::{Content, Document, Documents};
+use crate::document::{Content, Documents};
 use crate::json::Text;
 use crate::options::{Filters, Language, Options};
 use crate::{Diagnostic, Error, ErrorKind, Result, suggest};
@@ -25,8 +27,7 @@ pub struct Toolset {
 impl Toolset {
     /// The tools of a spec in JSON or YAML. To follow references to other documents, see [`Toolset::load`].
     pub fn parse<'a>(content: impl Into<Content<'a>>, options: Options) -> Result<Self> {
-        let settings = Settings::new(options)?;
-        Self::of(Documents::new(Document::read(content.into(), None)?), settings)
+        crate::load::Opened::parse(content.into(), options)?.without_io()
     }
 
     /// The tools of a document that the `openapiv3` crate has read.

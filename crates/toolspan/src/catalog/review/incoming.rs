@@ -12,7 +12,7 @@ use super::super::secrets::without_secrets;
 use super::{Review, matching};
 use crate::call::Host;
 use crate::catalog::{Catalog, CredentialChoice};
-use crate::load::Loader;
+use crate::load::spec_documents;
 use crate::request::Resolved;
 use crate::schema::Writer;
 use crate::tool::Settings;
@@ -78,7 +78,7 @@ impl Catalog {
                 .headers
                 .extend(stored.headers(&resolved).into_iter().flatten().map(|own| (own.name, own.secret)));
         }
-        let (documents, _) = Loader::read(host, source, options).await?;
+        let documents = spec_documents(host, source, options).await?;
         let settings = &self.contents.providers[name].settings;
         let naming =
             Options { names: settings.names.clone(), prefix: settings.prefix.clone(), ..self.no_options() };
