@@ -11,7 +11,9 @@ import pytest
 from mcp import Client, MCPError
 from mcp_types import INVALID_PARAMS, INVALID_REQUEST, ElicitResult, ErrorData
 
+from toolspan import Catalog
 from toolspan.serve import source
+from toolspan.serve.catalog import CatalogSource
 from toolspan.serve.http import Access, application
 from toolspan.serve.server import ToolServer
 
@@ -276,6 +278,36 @@ async def test_a_broken_edit_leaves_the_last_good_version(notes, name, text):
         write("title")
         await anext(changes)
         assert await members() == ["title"]
+
+
+@in_a_loop
+async def test_a_catalogs_agent_is_served_as_it_changes(notes):
+    path = notes.file.with_name("toolspan.json")
+    writer, said = Catalog(path), notes.said.put_nowait
+    writer.add_provider(
+        "notes", notes.file, base_url="https://notes.test", credential={"token": "stored-secret"}
+    )
+    writer.set_agent("desk", tools=["list_notes"])
+    served = Catalog(path, client=httpx2.AsyncClient(transport=httpx2.MockTransport(notes.answer)))
+    server = ToolServer(CatalogSource(served, {"agent": "desk"}), said)
+
+    async def names():
+        return [tool.name for tool in (await client.list_tools()).tools]
+
+    async with Client(server.mcp) as client, client.listen(tools_list_changed=True) as changes:
+        writer.bind("desk", "add_note")
+        await anext(changes)
+        assert await names() == ["list_notes", "add_note"]
+        good = path.read_bytes()
+        path.write_text("{")
+        while not (await notes.said.get()).startswith("Not reloaded"):
+            pass
+        assert not (await client.call_tool("list_notes")).is_error
+        path.write_bytes(good)
+        writer.remove_agent("desk")
+        while await names():
+            await anext(changes)
+    assert notes.sent[0].headers["authorization"] == "Bearer stored-secret"
 
 
 @pytest.mark.parametrize(

@@ -7,13 +7,13 @@ import json
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
 from .. import LoadOptions
 from .output import print_text
-from .source import _list, _reference, _secret, assignments, resolve, toolset_flags
+from .source import _list, _reference, _secret, assignments, of_source, resolve, toolset_flags
 
 if TYPE_CHECKING:
     from ..serve.cluster import ClusterSource
@@ -71,6 +71,7 @@ def serve(
     with _importing_the_sdk():
         import asyncio
 
+        from ..serve.catalog import CatalogSource
         from ..serve.http import Access, address_of, serve_http
         from ..serve.server import ToolServer
         from ..serve.source import LiveSource, Source
@@ -90,7 +91,13 @@ def serve(
     if access and isinstance(auth, dict) and auth.keys() <= {"header", "param"} and not flags["keyed_auth"]:
         # It only says where the keys that callers bring should go.
         del options["auth"]
-    live: Source = (_cluster_source() if cluster else LiveSource)(source, options, on_demand=on_demand)
+    live = of_source(
+        source,
+        lambda: cast(
+            Source, (_cluster_source() if cluster else LiveSource)(source, options, on_demand=on_demand)
+        ),
+        lambda catalog: CatalogSource(catalog, options, on_demand=on_demand),
+    )
     if len(live.tools) > _MANY_TOOLS:
         _say(
             f"Note: {len(live.tools):,} tools are more than many clients take ({_MANY_TOOLS}). "

@@ -124,7 +124,11 @@ _FLAGS: dict[str, Callable[[Any], Any]] = {
         help="Sent with every call.",
     ),
     "keyed_auth": click.option(
-        "--auth", "keyed_auth", multiple=True, metavar="NAME[:FIELD]=REF", help="One AgentTool's credential."
+        "--auth",
+        "keyed_auth",
+        multiple=True,
+        metavar="NAME[:FIELD]=REF",
+        help="One API's credential, among several.",
     ),
     "token": _reference("A bearer token", "--token", callback=_checked),
     "value": _reference("An API key", "--api-key", "value", callback=_checked),

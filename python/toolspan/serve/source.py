@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import asyncio
-import stat
 from collections.abc import Awaitable, Callable
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 from .. import LoadOptions, Toolset, ToolspanError, _core
 from .._driver import Steps, drive, steps
 from .._files import _path_of
 from .._load import describe_source, split_options
+from .._stamp import Stamp, stamp
 
 POLL_SECONDS = 0.5
 _DAMAGE = ("broken_reference", "unfetched_reference", "skipped_operation")
-
-Stamp: TypeAlias = tuple[int, ...] | None
 
 
 class Source(Protocol):
@@ -94,11 +92,4 @@ def _damage(tools: Toolset) -> set[str]:
 
 
 def _stamp(url: str) -> Stamp:
-    """None for a missing file, and for a pipe, which cannot be read twice."""
-    try:
-        facts = _path_of(url).stat()
-    except (OSError, ValueError):
-        return None
-    if not (stat.S_ISREG(facts.st_mode) or stat.S_ISDIR(facts.st_mode)):
-        return None
-    return facts.st_ino, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns
+    return stamp(_path_of(url))
