@@ -42,10 +42,11 @@ test-browser: $(BUNDLE) $(NODE_TOOLS)
 test-install: $(EXTENSION)
 	CARGO_TARGET_DIR=$(CURDIR)/target tests/install/run.sh
 
-bench: build $(BENCH_TOOLS)
+bench: build $(BENCH_TOOLS) $(NODE_TOOLS)
 	$(BIN)/pip install -q --group bench
 	$(BIN)/python tests/bench/run.py $(SECTIONS)
 	$(if $(filter serve,$(or $(SECTIONS),serve)),$(BIN)/python tests/bench/serve.py)
+	$(if $(filter interfaces,$(or $(SECTIONS),interfaces)),$(BIN)/python tests/bench/interfaces.py)
 	$(BIN)/python tests/bench/search.py $(SECTIONS)
 
 corpus: $(BENCH_TOOLS)

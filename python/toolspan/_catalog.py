@@ -7,10 +7,11 @@ import os
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from . import _core, _secrets
 from ._catalog_file import CatalogFile
+from ._closing import Closing
 from ._driver import Steps, adrive, drive, steps
 from ._encode import encode, encode_options
 from ._errors import ToolspanError
@@ -51,7 +52,7 @@ class CatalogOptions(TypedDict, total=False):
     """Asked first for the secret of each reference, whenever a call needs it. None leaves it to toolspan."""
 
 
-class Catalog:
+class Catalog(Closing):
     """Providers, their tools, and the agents that hold them. Safe to share between threads and processes.
 
     Each change is saved at once, and a tool is given by its name, its id or as "METHOD /path".
@@ -232,18 +233,6 @@ class Catalog:
     async def aclose(self) -> None:
         """`close`, with the connections of the running event loop too."""
         await self._host.aclose()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self.aclose()
 
     def _new_host(self, own: Mapping[str, Any]) -> Host:
         return Host({**self._options, **own}, self._file.path.parent if self._file.path else Path())

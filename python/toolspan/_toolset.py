@@ -2,10 +2,11 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, Self, TypeAlias, Unpack
+from typing import Any, TypeAlias, Unpack
 
 from . import _core
 from ._calls import logged
+from ._closing import Closing
 from ._driver import Steps, adrive, drive, secrets, steps
 from ._encode import encode_arguments, encode_options, readable_context
 from ._errors import location_of
@@ -20,7 +21,7 @@ from ._types import Auth, Diagnostic, Dialect, Filters, Finding
 Arguments: TypeAlias = Mapping[str, Any] | str | None
 
 
-class Toolset:
+class Toolset(Closing):
     """Tools that a model can be shown and can call. Safe to share between threads and tasks."""
 
     def __init__(self, core: _core.Toolset, hosts: Sequence[Host]) -> None:
@@ -205,18 +206,6 @@ class Toolset:
         """`close`, with the connections of the running event loop too."""
         for host in () if self._is_view else self._now().hosts:
             await host.aclose()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self.aclose()
 
 
 def combine(*toolsets: Toolset) -> Toolset:

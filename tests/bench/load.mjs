@@ -18,6 +18,10 @@ const contestants = {
     console.warn = console.error = () => {};
     return (text) => [...new OpenAPISpecLoader().parseOpenAPISpec(JSON.parse(text)).values()];
   },
+  async popular() {
+    const { HttpLlm } = await import("@typia/utils");
+    return (text) => HttpLlm.application({ document: JSON.parse(text) }).functions;
+  },
 };
 
 const [name, spec, runs, output] = process.argv.slice(2);

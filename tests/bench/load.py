@@ -26,8 +26,20 @@ def peer(text):
     return anthropic_converter(OpenAPISpecification.from_str(text))
 
 
+def popular(text):
+    import asyncio
+    import logging
+
+    import httpx2
+    from fastmcp import FastMCP
+
+    logging.disable()
+    server = FastMCP.from_openapi(json.loads(text), client=httpx2.AsyncClient(base_url="https://api.test"))
+    return [{"name": tool.name, "input_schema": tool.parameters} for tool in asyncio.run(server.list_tools())]
+
+
 convert, text = (
-    {"toolspan": toolspan, "peer": peer}[sys.argv[1]],
+    {"toolspan": toolspan, "peer": peer, "popular": popular}[sys.argv[1]],
     Path(sys.argv[2]).read_text(encoding="utf-8"),
 )
 times, peak = [], 0

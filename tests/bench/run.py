@@ -2,6 +2,7 @@
 
 import asyncio
 import compileall
+import gzip
 import json
 import platform
 import random
@@ -56,10 +57,13 @@ def table(title, headings, rows):
         )
 
 
-def race(host, spec, rounds):
+def race(host, spec, rounds, rival):
     """Takes turns, so that a busy moment hurts both. Each figure is the median over the processes."""
     turns = [
-        [run(*HOSTS[host], name, spec, WARM_RUNS[host]) for name in ("toolspan", "peer")]
+        [
+            run(*HOSTS[host], name, spec, WARM_RUNS[host] if name != "popular" else 1)
+            for name in ("toolspan", rival)
+        ]
         for _ in range(rounds)
     ]
     return [
@@ -67,9 +71,9 @@ def race(host, spec, rounds):
     ]
 
 
-def compare(title, specs, rounds):
+def compare(title, specs, rounds, rival="peer"):
     for host in HOSTS:
-        results = {name: race(host, spec, rounds) for name, spec in specs.items()}
+        results = {name: race(host, spec, rounds, rival) for name, spec in specs.items()}
         rows = [
             [
                 name,
@@ -99,6 +103,20 @@ def loading():
             python, node = (json.loads(output.read_bytes(), parse_int=float) for output in outputs)
             assert python == node, f"the hosts disagree on {name}"
     compare("Spec text to all definitions", MAIN, 3)
+
+
+def popular():
+    """The libraries that people pick. They take seconds, so each gets one warm run."""
+    compare("Against FastMCP and @typia/utils", MAIN, 1, "popular")
+
+
+def size():
+    wasm = (HERE / "../../npm/dist/toolspan.wasm").read_bytes()
+    table(
+        "The wasm",
+        ["MB", "Gzipped, MB"],
+        [[f"{len(form) / 1e6:.2f}" for form in (wasm, gzip.compress(wasm))]],
+    )
 
 
 def untuned():
@@ -247,6 +265,6 @@ if __name__ == "__main__":
     compileall.compile_dir(Path(toolspan.__file__).parent, quiet=1)
     node = run("node", "-p", "JSON.stringify(process.version)")
     print(f"{platform.machine()}, Python {platform.python_version()}, Node {node}")
-    for section in (loading, untuned, scale, native, tokens, calls):
+    for section in (loading, popular, untuned, scale, native, size, tokens, calls):
         if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
             section()

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from .._catalog import Catalog
-from .source import CREDENTIAL_FLAGS, as_options, flags_named, together, typed_headers
+from .source import CREDENTIAL_FLAGS, as_options, flags_named, together
 
 catalog_flag = click.option(
     "--catalog",
@@ -19,15 +19,7 @@ catalog_flag = click.option(
     show_default=True,
     help="The catalog's file.",
 )
-header_flag = click.option(
-    "--header",
-    "-H",
-    "headers",
-    multiple=True,
-    callback=typed_headers,
-    metavar="NAME:VALUE",
-    help="Sent with every call. With no value, it is removed.",
-)
+(header_flag,) = flags_named(["headers"])
 reset_flag = click.option("--reset", multiple=True, metavar="FIELD", help="Give a field its default back.")
 _named_credential = click.option("--credential", metavar="NAME", help="One of the catalog's credentials.")
 

@@ -41,7 +41,7 @@ def _mapping(
     return assignments(values) or None
 
 
-def typed_headers(
+def _headers(
     _context: click.Context, _flag: click.Parameter, values: tuple[str, ...]
 ) -> dict[str, str] | None:
     return {name: value.strip() for name, value in assignments(values, ":").items()} or None
@@ -119,7 +119,7 @@ _FLAGS: dict[str, Callable[[Any], Any]] = {
         "-H",
         "headers",
         multiple=True,
-        callback=typed_headers,
+        callback=_headers,
         metavar="NAME:VALUE",
         help="Sent with every call.",
     ),
