@@ -68,7 +68,7 @@ const split = (reference: string) => reference.split(/:(.*)/s) as [kind: string,
 function findNow(reference: string, catalogUrl?: string): Found {
   const [kind, name] = split(reference);
   if (kind === "env")
-    return name in process.env ? [String(process.env[name]), null] : [null, "the variable is not set"];
+    return name in process.env ? [String(process.env[name]), null] : [null, `${name} is not set`];
   if (kind === "keyring") return inVault(name, entries()[name] ?? entry("Entry", name)?.getPassword());
   if (kind !== "file") return [null, "no `resolver` has given it"];
   const path = resolve(

@@ -1,7 +1,6 @@
 // One exchange over `fetch`: sent once, with no redirect or cookie, and read up to a limit and a deadline.
 import { outlasts } from "./cancel.js";
 import type { Fetch, Reply } from "./host.js";
-import { platform } from "./platform.js";
 import type { RequestData } from "./request.js";
 import type { Failure } from "./types.js";
 

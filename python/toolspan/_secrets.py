@@ -17,7 +17,7 @@ def find(reference: str, folder: Path | None = None) -> Found:
     kind, _, name = reference.partition(":")
     try:
         if kind == "env":
-            return (os.environ[name], None) if name in os.environ else (None, "the variable is not set")
+            return (os.environ[name], None) if name in os.environ else (None, f"{name} is not set")
         if kind == "file":
             return Path(folder or "", Path(name).expanduser()).read_bytes().decode(), None
         if kind != "keyring":

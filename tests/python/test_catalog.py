@@ -56,7 +56,7 @@ def test_each_kind_of_reference_is_read_when_a_call_needs_it(catalog, path, monk
     tools = catalog.toolset("desk")
     catalog.set_credential("shop", {"token": "env:SHOP_TOKEN"})
     assert (
-        tools.call("list_books").text == "The secret `env:SHOP_TOKEN` cannot be read: the variable is not set"
+        tools.call("list_books").text == "The secret `env:SHOP_TOKEN` cannot be read: SHOP_TOKEN is not set"
     )
     with pytest.raises(ToolspanError, match="env:SHOP_TOKEN") as raised:
         tools.request("list_books")

@@ -57,7 +57,9 @@ def _json(_context: click.Context, _flag: click.Parameter, text: str | None) -> 
 def _checked(_context: click.Context, _flag: click.Parameter, reference: str | None) -> str | None:
     """A secret written out would stay in the shell's history, and show in the list of processes."""
     if reference is not None and not _core.is_secret_reference(reference):
-        raise click.BadParameter("give a secret as a reference: env:NAME, file:PATH or keyring:NAME")
+        raise click.BadParameter(
+            "give a secret as a reference: env:NAME or file:PATH, or keyring:NAME for the vault"
+        )
     return reference
 
 
