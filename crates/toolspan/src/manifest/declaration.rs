@@ -82,6 +82,11 @@ impl<'a> Declaration<'a> {
             timeout: timeout.map(f64::from),
             ..field.get("toolspan").map(extras).transpose()?.unwrap_or_default()
         };
+        if !field.resource.is_trusted && reads_context(&options) {
+            return Err(field.fault(
+                "reads a call's context, through `fromContext` or `{{key}}` in a header. Only manifests in a local file or a cluster may",
+            ));
+        }
         Ok(Self { field, description, target, source, source_field, options })
     }
 }
@@ -115,6 +120,13 @@ impl SpecSource {
         };
         Ok((source, field))
     }
+}
+
+/// The context may hold a user's token, which a spec has no way to ask for.
+fn reads_context(options: &Options) -> bool {
+    options.headers.values().any(|value| value.contains("{{"))
+        || !options.from_context.is_empty()
+        || options.tools.values().any(|tool| !tool.from_context.is_empty())
 }
 
 fn headers(field: &Field<'_>) -> Result<BTreeMap<String, String>> {

@@ -9,7 +9,6 @@ use super::declaration::{Declaration, SpecSource};
 use super::resources::{Kind, Resource, Resources};
 use super::{options, spec, stored};
 use crate::call::Host;
-use crate::document::Document;
 use crate::{Error, ErrorKind, Machine, Options, Result, address};
 
 /// What an AgentTool has to do with the rest of its cluster.
@@ -56,9 +55,8 @@ pub struct Resolution {
 pub fn resolve(resources: String) -> Machine<Resolution> {
     Machine::new(|host| async move {
         let outcome = async {
-            let resources =
-                Document::read(resources.as_str().into(), None).and_then(|list| Resources::of([list]));
-            resolve_first(&host, &resources.map_err(because("InvalidManifest"))?).await
+            let resources = Resources::of_cluster(&resources).map_err(because("InvalidManifest"))?;
+            resolve_first(&host, &resources).await
         };
         Ok(outcome.await.unwrap_or_else(|(reason, error)| {
             // A condition is on the resource, so it need not name it, and lines of its JSON help nobody.

@@ -67,8 +67,9 @@ pub(super) fn merged(
         Some(url) => url.clone(),
         None => permitted_target(member, resources, &caller)?,
     };
-    // Manifests from a URL are as untrusted as a spec, which cannot waive approval.
-    let default = is_remote(member).then_some(Approval::Rule(ApprovalRule::Writes));
+    // A spec cannot waive approval.
+    let is_trusted = member.declaration.field.resource.is_trusted;
+    let default = (!is_trusted).then_some(Approval::Rule(ApprovalRule::Writes));
     let floor = caller.require_approval.clone().or(default);
     let mut tools = own.tools;
     for tool in tools.values_mut().filter(|tool| tool.require_approval.is_some()) {
@@ -100,14 +101,10 @@ pub(super) fn merged(
     })
 }
 
-fn is_remote(member: &Member<'_>) -> bool {
-    member.declaration.field.resource.document.url.as_ref().is_some_and(address::is_http)
-}
-
 fn permitted_target(member: &Member<'_>, resources: &Resources, caller: &Options) -> Result<String> {
     let target = &member.declaration.target;
     let url = target.url(resources)?;
-    if let Some(from) = target.field.resource.document.url.as_ref().filter(|_| is_remote(member))
+    if let Some(from) = target.field.resource.document.url.as_ref().filter(|from| address::is_http(from))
         && !Origins::new(caller)?.0.may_lead(from, &url)
     {
         let message = format!(

@@ -43,6 +43,8 @@ pub(super) struct Resource {
     pub namespace: String,
     pub name: String,
     pub document: Document,
+    /// It is from a local file or a cluster. Any other may have been handed in as a spec, and gets no more power.
+    pub is_trusted: bool,
 }
 
 impl fmt::Display for Resource {
@@ -56,12 +58,14 @@ impl Resource {
         let metadata =
             |key| document.root.get("metadata")?.get(key)?.spelling().filter(|text| !text.is_empty());
         let namespace = metadata("namespace").map_or("default".to_owned(), |text| text.trim().to_owned());
-        Self { kind, namespace, name: metadata("name").unwrap_or_default().trim().to_owned(), document }
+        let name = metadata("name").unwrap_or_default().trim().to_owned();
+        let is_trusted = document.url.as_ref().is_some_and(|url| url.scheme() == "file");
+        Self { kind, namespace, name, document, is_trusted }
     }
 
     /// The one resource in the text that an API server gave.
     pub fn read(kind: Kind, content: Content<'_>) -> Result<Self> {
-        let resource = Self::new(kind, Document::read(content, None)?);
+        let resource = Self { is_trusted: true, ..Self::new(kind, Document::read(content, None)?) };
         resource.check_head()?;
         Ok(resource)
     }
@@ -103,6 +107,13 @@ impl Resources {
         for document in documents {
             resources.add(&document, &document.root)?;
         }
+        Ok(resources)
+    }
+
+    /// From a JSON list of what an API server gave.
+    pub(super) fn of_cluster(list: &str) -> Result<Self> {
+        let mut resources = Self::of([Document::read(list.into(), None)?])?;
+        resources.0.values_mut().for_each(|resource| resource.is_trusted = true);
         Ok(resources)
     }
 

@@ -14,7 +14,7 @@ use crate::json::Node;
 use crate::load::Loader;
 use crate::openapi::Version;
 use crate::tool::Settings;
-use crate::{Content, Error, ErrorKind, Options, Result, address, suggest};
+use crate::{Content, Error, ErrorKind, Options, Result, suggest};
 
 /// Bytes that the operator reads for one AgentTool. Its memory is shared by all of them.
 pub(super) const OPERATOR_BYTES: usize = 64 << 20;
@@ -41,7 +41,7 @@ pub(super) async fn documents(
             Ok(Documents::new(manifest.part(field.node())))
         }
         SpecSource::Inline => loader.with_referenced(manifest.part(field.node())).await,
-        SpecSource::Endpoint(path) => fetched(loader, path, manifest.url.as_ref()).await,
+        SpecSource::Endpoint(path) => fetched(loader, path, field.resource).await,
         SpecSource::ConfigMap { name, key, is_optional } => {
             let namespace = &field.resource.namespace;
             let found = resources.get(Kind::ConfigMap, namespace, name).and_then(|map| entry(map, key));
@@ -65,16 +65,16 @@ pub(super) async fn documents(
     })
 }
 
-async fn fetched(loader: Loader<'_>, path: &str, manifest: Option<&Url>) -> Result<Documents> {
+async fn fetched(loader: Loader<'_>, path: &str, tool: &Resource) -> Result<Documents> {
     let Some(base) = &loader.settings.origins.base_url else {
         return Err(Error::new(ErrorKind::Internal, "An AgentTool has no target"));
     };
     let url = target::endpoint(base, path);
-    let remote = manifest.filter(|from| address::is_http(from));
-    if remote.is_some() {
-        loader.may_read(&url, remote)?;
+    // Where there is no I/O, that is the cause to name.
+    if !tool.is_trusted && loader.host.is_some() {
+        loader.may_read(&url, tool.document.url.as_ref())?;
     }
-    let within = (remote.is_some() || loader.is_for_others).then_some(&url);
+    let within = (!tool.is_trusted || loader.is_for_others).then_some(&url);
     loader.with_referenced(loader.fetch(url.clone(), within, loader.limit).await?).await
 }
 

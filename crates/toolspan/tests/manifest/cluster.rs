@@ -46,6 +46,15 @@ fn what_is_stored_gives_the_tools_of_the_manifest() {
     assert_eq!(request(&opened, "list").headers, request(&loaded, "list").headers);
 }
 
+#[test]
+fn a_cluster_is_trusted() {
+    let extras = json!({ "requireApproval": "none", "fromContext": { "tenant": "user" } });
+    let pets = with(tool("pets", &["list"]), "spec.toolspan", extras);
+    let pets = with(pets, "spec.openApi.openApiSchema.value.paths./add", json!({ "post": {} }));
+    let tools = open(&[resolve(&[pets], &[]).0.stored.as_deref()], json!({}), false).unwrap();
+    assert_eq!(tools.tools().iter().map(|tool| tool.requires_approval()).collect::<Vec<_>>(), [false; 2]);
+}
+
 /// As the first release wrote it. Every later one must open this.
 const FORMAT_1: &str = r#"{"apiVersion":"agent.flokoa.ai/v1alpha1","kind":"AgentTool","metadata":{"name":"pets",
 "namespace":"default","annotations":{"toolspan/format":"1","toolspan/source":"https://pets.test/api/spec.json"}},

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use toolspan::{ErrorKind, Options, Source, Step, Toolset};
+use toolspan::{ErrorKind, Result, Source, Step, Toolset};
 
 use crate::support::*;
 
@@ -101,10 +101,51 @@ fn manifests_from_a_url_reach_no_further_than_a_spec() {
     let reading = with(tool("pets", &[]), "spec.openApi.openApiSchema.value.paths", item);
     let tools = remote(&reading, json!({})).0.unwrap();
     assert!(tools.diagnostics()[0].message.contains("only a local spec may refer to the file"));
+}
 
-    let writing = with(reading, "spec.openApi.openApiSchema.value.paths", json!({ "/a": { "post": {} } }));
-    let waiving = with(writing, "spec.toolspan", json!({ "requireApproval": "none" }));
-    assert!(remote(&waiving, json!({})).0.unwrap().tools()[0].requires_approval());
+/// As text, from a URL and from a local file.
+fn from_everywhere(manifest: &Value) -> [Result<Toolset>; 3] {
+    let at = |url| load(url, json!({}), &[(url, answer(200, manifest))]).0;
+    [parse(std::slice::from_ref(manifest), json!({})), at("https://catalog.test/tools.yaml"), at(FILE)]
+}
+
+#[test]
+fn only_a_local_file_waives_approval() {
+    let paths = json!({ "/a": { "post": { "operationId": "add" } } });
+    let writing = with(tool("pets", &[]), "spec.openApi.openApiSchema.value.paths", paths);
+    let waiver = json!({ "requireApproval": "none" });
+    for extras in [json!({ "tools": { "add": waiver } }), waiver] {
+        let loaded = from_everywhere(&with(writing.clone(), "spec.toolspan", extras));
+        assert_eq!(loaded.map(|tools| tools.unwrap().tools()[0].requires_approval()), [true, true, false]);
+    }
+}
+
+#[test]
+fn only_a_local_file_reads_the_context() {
+    let reading = json!({ "fromContext": { "tenant": "token" } });
+    for (path, value) in [
+        ("spec.openApi.headers", json!({ "X-Team": "{{token}}" })),
+        ("spec.toolspan.tools.list", reading.clone()),
+        ("spec.toolspan", reading),
+    ] {
+        let loaded = from_everywhere(&with(tool("pets", &["list"]), path, value));
+        let refusals =
+            loaded.map(|tools| tools.err().map(|error| error.message().contains("call's context")));
+        assert_eq!(refusals, [Some(true), Some(true), None], "{path}");
+    }
+}
+
+#[test]
+fn a_parsed_manifest_fetches_only_from_allowed_origins() {
+    let parsed = |given| {
+        let source = Source::Text(fetching("https://pets.test").to_string());
+        run(Toolset::load(source, options(&given)), &[("*", answer(200, spec(&["list"])))])
+    };
+    for given in [json!({}), json!({ "base_url": "https://mine.test" })] {
+        let (refused, sent) = parsed(given);
+        assert_eq!((refused.unwrap_err().kind(), sent.len()), (ErrorKind::ForbiddenUrl, 0));
+    }
+    assert_eq!(names(&parsed(json!({ "allowed_origins": ["https://pets.test"] })).0.unwrap()), ["list"]);
 }
 
 /// The samples of the project that defined the format, where they lie beside the repository.
@@ -112,8 +153,8 @@ fn manifests_from_a_url_reach_no_further_than_a_spec() {
 fn every_sample_is_read() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/specs/flokoa/samples");
     for file in fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path()) {
-        let machine = Toolset::load(Source::Text(fs::read_to_string(&file).unwrap()), Options::default());
-        let (tools, sent) = run(machine, &[("*", answer(200, spec(&["list"])))]);
+        let sample = answer(200, fs::read_to_string(&file).unwrap());
+        let (tools, sent) = load(FILE, json!({}), &[(FILE, sample), ("*", answer(200, spec(&["list"])))]);
         let tools = tools.unwrap_or_else(|error| panic!("{}: {error}", file.display()));
         assert!(tools.tools().len() >= sent.len().max(1), "{}", file.display());
     }
