@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::json;
+use url::form_urlencoded;
 
 use super::field::Field;
 use super::target::Target;
@@ -102,7 +103,14 @@ impl SpecSource {
                         field.fault("must be a path on the target, such as /openapi.json, and not a URL")
                     );
                 }
-                path => Self::Endpoint(path),
+                path => {
+                    let query = path.split_once('?').unwrap_or_default().1;
+                    refuse_credentials(
+                        &field,
+                        form_urlencoded::parse(query.as_bytes()).map(|(name, _)| name),
+                    )?;
+                    Self::Endpoint(path)
+                }
             },
             "value" if field.node().as_object().is_none() => {
                 return Err(field.fault("must be the spec as a mapping. Its text can stand in a ConfigMap"));
@@ -133,8 +141,8 @@ fn headers(field: &Field<'_>) -> Result<BTreeMap<String, String>> {
     let mut headers = BTreeMap::new();
     for (name, field) in field.entries()? {
         let value = field.node().spelling().ok_or_else(|| field.fault("must be a string"))?;
-        if names_a_credential(name) && !value.contains("{{") {
-            return Err(field.fault(NO_CREDENTIALS));
+        if !value.contains("{{") {
+            refuse_credentials(&field, [name.as_str()])?;
         }
         let mut header = BTreeMap::from([(name.to_string(), value.to_string())]);
         check_configured_headers(&header).map_err(|error| field.blame(ErrorKind::InvalidManifest, &error))?;
@@ -146,12 +154,26 @@ fn headers(field: &Field<'_>) -> Result<BTreeMap<String, String>> {
 pub(super) const NO_CREDENTIALS: &str =
     "holds a credential, which must not stand in a manifest. The agent attaches it, through `auth`";
 
+/// `names` are those of the headers or query parameters in `field`. What is stored has passed the list of the
+/// release that stored it, and must still open when that list grows.
+pub(super) fn refuse_credentials(
+    field: &Field<'_>,
+    names: impl IntoIterator<Item: AsRef<str>>,
+) -> Result<()> {
+    if !field.resource.is_stored && names.into_iter().any(|name| names_a_credential(name.as_ref())) {
+        return Err(field.fault(NO_CREDENTIALS));
+    }
+    Ok(())
+}
+
 /// Narrower than what is masked in a log, because this refuses: `X-Partition-Key` must pass.
 pub(super) fn names_a_credential(name: &str) -> bool {
-    const ENDINGS: [&str; 8] =
-        ["authorization", "cookie", "apikey", "accesskey", "subscriptionkey", "token", "secret", "password"];
+    const ENDINGS: [&str; 6] = ["auth", "authorization", "cookie", "token", "secret", "password"];
+    const KEYS: [&str; 9] =
+        ["access", "api", "app", "application", "auth", "functions", "private", "secret", "subscription"];
     let letters = name.replace(['-', '_'], "").to_ascii_lowercase();
-    ENDINGS.iter().any(|ending| letters.ends_with(ending))
+    let (stem, endings) = letters.strip_suffix("key").map_or((&*letters, &ENDINGS[..]), |stem| (stem, &KEYS));
+    endings.iter().any(|ending| stem.ends_with(ending))
 }
 
 fn extras(field: Field<'_>) -> Result<Options> {

@@ -45,6 +45,8 @@ pub(super) struct Resource {
     pub document: Document,
     /// It is from a local file or a cluster. Any other may have been handed in as a spec, and gets no more power.
     pub is_trusted: bool,
+    /// An operator has validated it, and this is what it stored.
+    pub is_stored: bool,
 }
 
 impl fmt::Display for Resource {
@@ -60,7 +62,7 @@ impl Resource {
         let namespace = metadata("namespace").map_or("default".to_owned(), |text| text.trim().to_owned());
         let name = metadata("name").unwrap_or_default().trim().to_owned();
         let is_trusted = document.url.as_ref().is_some_and(|url| url.scheme() == "file");
-        Self { kind, namespace, name, document, is_trusted }
+        Self { kind, namespace, name, document, is_trusted, is_stored: false }
     }
 
     /// The one resource in the text that an API server gave.

@@ -87,7 +87,7 @@ fn read(bytes: &[u8]) -> Result<Resource> {
         );
         return Err(Error::new(ErrorKind::InvalidManifest, message));
     }
-    Ok(tool)
+    Ok(Resource { is_stored: true, ..tool })
 }
 
 fn annotation<'a>(resource: &'a Node, key: &str) -> Option<&'a str> {

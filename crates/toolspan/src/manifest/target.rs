@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::declaration::{NO_CREDENTIALS, names_a_credential};
+use super::declaration::{NO_CREDENTIALS, refuse_credentials};
 use super::field::Field;
 use super::resources::{Kind, Resources};
 use crate::request::take_login;
@@ -69,9 +69,10 @@ fn whole_url(field: &Field<'_>) -> Result<Url> {
     let url = Url::parse(&text).ok().filter(|url| address::is_http(url) && !text.contains(['{', '}']));
     let mut url =
         url.ok_or_else(|| field.fault("must be a whole http(s) URL, such as https://api.example.com"))?;
-    if take_login(&mut url).is_some() || url.query_pairs().any(|(name, _)| names_a_credential(&name)) {
+    if take_login(&mut url).is_some() {
         return Err(field.fault(NO_CREDENTIALS));
     }
+    refuse_credentials(field, url.query_pairs().map(|(name, _)| name))?;
     Ok(url)
 }
 

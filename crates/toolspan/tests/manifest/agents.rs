@@ -96,7 +96,9 @@ fn a_credential_that_could_go_astray_is_refused() {
     assert!(
         refusal(&shop(), json!({ "auth": { "pest": { "token": "t" } } })).ends_with("did you mean `pets`?")
     );
-    assert!(refusal(&shop(), json!({ "headers": { "X-Api-Key": "t" } })).contains("would go to every API"));
+    for name in ["X-Api-Key", "X-Auth-Key", "X-Secret-Key", "DD-APPLICATION-KEY", "X-Auth"] {
+        assert!(refusal(&shop(), json!({ "headers": { name: "t" } })).contains("would go to every API"));
+    }
     assert!(
         refusal(&shop()[1..], json!({ "auth": { "pets": { "token": "t" } } })).contains("write `shop/pets`")
     );

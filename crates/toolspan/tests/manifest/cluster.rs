@@ -71,6 +71,13 @@ fn the_first_format_opens_and_a_later_one_is_refused() {
 }
 
 #[test]
+fn what_is_stored_opens_though_its_header_is_refused_today() {
+    let stored = FORMAT_1.replace(r#""headers":{}"#, r#""headers":{"X-App-Key":"shop"}"#);
+    let tools = open(&[Some(&stored)], json!({}), false).unwrap();
+    assert_eq!(header(&request(&tools, "my_list"), "x-app-key"), Some("shop"));
+}
+
+#[test]
 fn in_a_cluster_auth_is_always_keyed_and_only_a_remnant_forgives_a_pin() {
     let stored = [Some(FORMAT_1), None];
     assert!(

@@ -83,6 +83,12 @@ fn a_wrong_field_is_named_by_its_path() {
             json!("hunter2"),
             "`spec.openApi.headers.Authorization` holds a",
         ),
+        ("spec.openApi.headers.X-Auth-Key", json!("hunter2"), "X-Auth-Key` holds a credential"),
+        (
+            "spec.openApi.openApiSchema",
+            json!({ "endpointPath": "/api.json?v=1&access_token=hunter2" }),
+            "endpointPath` holds a credential",
+        ),
         ("spec.openApi.headers.X-A", json!("a\nb"), "`spec.openApi.headers.X-A`: The header `X-A` must not"),
         (
             "spec.openApi.timeoutSeconds",
