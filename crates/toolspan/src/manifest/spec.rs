@@ -7,7 +7,7 @@ use url::Url;
 
 use super::declaration::{Declaration, SpecSource};
 use super::resources::{Kind, Resource, Resources};
-use super::target;
+use super::{stored, target};
 use crate::call::Host;
 use crate::document::{Document, Documents};
 use crate::json::Node;
@@ -37,9 +37,7 @@ pub(super) async fn documents(
     }
     let documents = match &declaration.source {
         // A look for references goes through the whole file, which may have thousands of specs.
-        SpecSource::Inline if !refers_elsewhere(field.node()) => {
-            Ok(Documents::new(manifest.part(field.node())))
-        }
+        SpecSource::Inline if !refers_elsewhere(field.node()) => Ok(stored::inline_spec(field)),
         SpecSource::Inline => loader.with_referenced(manifest.part(field.node())).await,
         SpecSource::Endpoint(path) => fetched(loader, path, field.resource).await,
         SpecSource::ConfigMap { name, key, is_optional } => {

@@ -8,6 +8,7 @@ use url::Url;
 use super::agent::{self, Member};
 use super::assemble::{self, Part, Strictness};
 use super::declaration::Declaration;
+use super::field::Field;
 use super::options;
 use super::resources::{API_VERSION, Kind, Resource, Resources};
 use crate::document::{Document, Documents};
@@ -70,13 +71,19 @@ pub fn open(agent: &str, stored: &[Option<&[u8]>], caller: &Options, is_remnant:
     let mut parts = Vec::new();
     for (member, auth) in members.into_iter().zip(credentials) {
         let options = options::merged(&member, &Resources::default(), caller, auth)?;
-        let value = &member.declaration.source_field;
-        let mut document = value.resource.document.part(value.node());
-        document.url =
-            annotation(&value.resource.document.root, SOURCE_KEY).and_then(|url| Url::parse(url).ok());
-        parts.push(Part { member, options, documents: Documents::new(document) });
+        let documents = inline_spec(&member.declaration.source_field);
+        parts.push(Part { member, options, documents });
     }
     assemble::toolset(&parts, caller, if is_remnant { Strictness::Remnant } else { Strictness::Exact })
+}
+
+/// The spec in `value`, with nothing that it refers to. A stored one is again where it was fetched from.
+pub(super) fn inline_spec(value: &Field<'_>) -> Documents {
+    let tool = &value.resource.document;
+    let mut document = tool.part(value.node());
+    let source = annotation(&tool.root, SOURCE_KEY).and_then(|url| Url::parse(url).ok());
+    document.url = source.filter(address::is_http).or(document.url.take());
+    Documents::new(document)
 }
 
 fn read(bytes: &[u8]) -> Result<Resource> {

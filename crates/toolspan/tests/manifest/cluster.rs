@@ -66,6 +66,8 @@ const FORMAT_1: &str = r#"{"apiVersion":"agent.flokoa.ai/v1alpha1","kind":"Agent
 fn the_first_format_opens_and_a_later_one_is_refused() {
     let tools = open(&[Some(FORMAT_1)], json!({}), false).unwrap();
     assert_eq!(request(&tools, "my_list").url, "https://pets.test/api/v1/list");
+    let as_file = load("file:///a", json!({}), &[("*", answer(200, FORMAT_1))]).0.unwrap();
+    assert_eq!(request(&as_file, "my_list").url, request(&tools, "my_list").url);
     let later = FORMAT_1.replace(r#"format":"1""#, r#"format":"2""#);
     assert!(open(&[Some(&later)], json!({}), false).unwrap_err().message().ends_with("upgrade toolspan"));
 }
