@@ -57,6 +57,8 @@ pub(super) enum SpecSource {
         key: String,
         is_optional: bool,
     },
+    /// An optional ConfigMap that turned out to be missing.
+    Absent,
 }
 
 impl<'a> Declaration<'a> {

@@ -50,7 +50,8 @@ async fn toolset_of(
     let keys = agent::auth_keys(resources);
     let credentials = options::credentials(caller, &members, Some(&keys))?;
     let mut parts = Vec::new();
-    for (member, auth) in members.into_iter().zip(credentials) {
+    for (mut member, auth) in members.into_iter().zip(credentials) {
+        spec::stand_in_if_absent(&mut member.declaration, resources);
         let options = options::merged(&member, resources, caller, auth)?;
         let documents = spec::documents(&member.declaration, resources, &options, host, false).await?;
         parts.push(Part { member, options, documents });

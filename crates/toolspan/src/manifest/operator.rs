@@ -77,7 +77,9 @@ async fn resolve_first(host: &Host, resources: &Resources) -> Result<Resolution,
     let missing = || Error::new(ErrorKind::Misuse, "There is no AgentTool to resolve");
     let tool =
         resources.all(Kind::AgentTool).next().ok_or_else(missing).map_err(because("InvalidManifest"))?;
-    let declaration = agent::spec_of(tool).and_then(Declaration::read).map_err(because("InvalidManifest"))?;
+    let mut declaration =
+        agent::spec_of(tool).and_then(Declaration::read).map_err(because("InvalidManifest"))?;
+    spec::stand_in_if_absent(&mut declaration, resources);
     let target = declaration.target.url(resources).map_err(because("ReferenceNotFound"))?;
     if matches!(declaration.source, SpecSource::Endpoint(_)) && is_metadata_service(&target) {
         let complaint = format!("is {}, where clouds keep a machine's credentials", address::origin(&target));
@@ -100,7 +102,7 @@ async fn resolve_first(host: &Host, resources: &Resources) -> Result<Resolution,
     })?;
     let (count, declaration) = (tools.tools().len(), &part.member.declaration);
     // A server that is still starting may serve such a spec, which must not replace a good one.
-    if count == 0 && !matches!(declaration.source, SpecSource::ConfigMap { is_optional: true, .. }) {
+    if count == 0 && !matches!(declaration.source, SpecSource::Absent) {
         let complaint = "gives no tools: the spec has no operations, or none passes the filters";
         return Err(("InvalidSpec", declaration.source_field.fault(complaint)));
     }

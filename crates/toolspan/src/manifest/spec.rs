@@ -22,6 +22,15 @@ pub(super) const OPERATOR_BYTES: usize = 64 << 20;
 /// What an `optional` ConfigMap that is not there stands for.
 const NO_OPERATIONS: &str = r#"{"openapi":"3.1.0","info":{"title":"None","version":"0"},"paths":{}}"#;
 
+/// Where an `optional` ConfigMap or key is missing, the API has no operations, and so none for its options to match.
+pub(super) fn stand_in_if_absent(declaration: &mut Declaration<'_>, resources: &Resources) {
+    let SpecSource::ConfigMap { name, key, is_optional: true } = &declaration.source else { return };
+    let map = resources.get(Kind::ConfigMap, &declaration.field.resource.namespace, name);
+    if map.and_then(|map| entry(map, key)).is_none() {
+        (declaration.source, declaration.options) = (SpecSource::Absent, Options::default());
+    }
+}
+
 pub(super) async fn documents(
     declaration: &Declaration<'_>,
     resources: &Resources,
@@ -39,15 +48,12 @@ pub(super) async fn documents(
         // A look for references goes through the whole file, which may have thousands of specs.
         SpecSource::Inline if !refers_elsewhere(field.node()) => Ok(stored::inline_spec(field)),
         SpecSource::Inline => loader.with_referenced(manifest.part(field.node())).await,
+        SpecSource::Absent => Document::read(NO_OPERATIONS.into(), None).map(Documents::new),
         SpecSource::Endpoint(path) => fetched(loader, path, field.resource).await,
-        SpecSource::ConfigMap { name, key, is_optional } => {
+        SpecSource::ConfigMap { name, key, .. } => {
             let namespace = &field.resource.namespace;
-            let found = resources.get(Kind::ConfigMap, namespace, name).and_then(|map| entry(map, key));
-            if *is_optional && found.is_none() {
-                return Ok(Documents::new(Document::read(NO_OPERATIONS.into(), None)?));
-            }
             let map = resources.need(Kind::ConfigMap, namespace, name, field)?;
-            if found.is_none() {
+            if entry(map, key).is_none() {
                 let keys = ["data", "binaryData"].into_iter().filter_map(|part| map.document.root.get(part));
                 let keys = keys.flat_map(Node::entries).map(|(key, _)| key).filter(|_| !is_operator);
                 let near = suggest::did_you_mean(key, keys);

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::agent::{self, Member};
 use super::assemble::{self, Part, Strictness};
-use super::declaration::Declaration;
+use super::declaration::{Declaration, SpecSource};
 use super::field::Field;
 use super::options;
 use super::resources::{API_VERSION, Kind, Resource, Resources};
@@ -29,6 +29,8 @@ pub(super) fn write(part: &Part<'_>) -> Result<String> {
     if let Some(url) = part.documents.url().filter(|url| address::is_http(url)) {
         annotations[SOURCE_KEY] = address::display(url).into();
     }
+    let extras =
+        declaration.field.get("toolspan").filter(|_| !matches!(declaration.source, SpecSource::Absent));
     let head = json!({
         "apiVersion": API_VERSION,
         "kind": "AgentTool",
@@ -36,7 +38,7 @@ pub(super) fn write(part: &Part<'_>) -> Result<String> {
         "spec": {
             "type": "openapi",
             "description": declaration.description,
-            "toolspan": declaration.field.get("toolspan").map(|extras| extras.node().to_value()),
+            "toolspan": extras.map(|extras| extras.node().to_value()),
             "openApi": {
                 "url": part.options.base_url,
                 "headers": declaration.options.headers,

@@ -128,6 +128,19 @@ fn no_message_quotes_what_was_fetched() {
 }
 
 #[test]
+fn an_optional_spec_may_be_missing_whatever_its_options_but_not_empty() {
+    let from = json!({ "valueFrom": { "name": "specs", "key": "api", "optional": true } });
+    let pets = sourced(tool("pets", &[]), from);
+    let empty = resource("ConfigMap", "specs", json!({ "api": spec(&[]).to_string() }));
+    assert_eq!(resolve(&[pets.clone(), empty], &[]).0.reason, "InvalidSpec");
+    let pets = [with(pets, "spec.toolspan", json!({ "operations": ["list"], "pins": { "tenant": "a" } }))];
+    let stored = resolve(&pets, &[]).0.stored.unwrap();
+    for tools in [parse(&pets, json!({})), open(&[Some(&stored)], json!({}), false)] {
+        assert!(tools.unwrap().tools().is_empty());
+    }
+}
+
+#[test]
 fn a_missing_part_of_a_spec_fails_the_whole() {
     let root = with(spec(&["list"]), "paths./item", json!({ "$ref": "item.json" }));
     let answers = [("https://pets.test/api/spec.json", answer(200, root)), ("*", answer(503, ""))];
