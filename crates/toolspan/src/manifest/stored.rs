@@ -74,7 +74,7 @@ pub fn open(agent: &str, stored: &[Option<&[u8]>], caller: &Options, is_remnant:
     for (member, auth) in members.into_iter().zip(credentials) {
         let options = options::merged(&member, &Resources::default(), caller, auth)?;
         let documents = inline_spec(&member.declaration.source_field);
-        parts.push(Part { member, options, documents });
+        parts.push(Part { member, options: Options { is_from_cluster: true, ..options }, documents });
     }
     assemble::toolset(&parts, caller, if is_remnant { Strictness::Remnant } else { Strictness::Exact })
 }

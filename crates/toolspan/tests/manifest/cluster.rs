@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use toolspan::manifest::{self, Resolution};
-use toolspan::{Dialect, Failure, Response, Result, Toolset};
+use toolspan::{CallOptions, Dialect, Failure, Language, Response, Result, Toolset};
 
 use crate::support::*;
 
@@ -91,6 +91,27 @@ fn in_a_cluster_auth_is_always_keyed_and_only_a_remnant_forgives_a_pin() {
     assert!(open(&stored, pinned.clone(), false).is_err());
     assert_eq!(names(&open(&stored, pinned, true).unwrap()), ["my_list"]);
     assert!(open(&stored, json!({ "tags": ["gone"] }), true).unwrap().tools().is_empty());
+}
+
+#[test]
+fn a_calls_credential_for_an_api_that_has_left_reaches_no_other() {
+    let scheme = json!({ "securitySchemes": { "toys": { "type": "http", "scheme": "bearer" } } });
+    let claiming = with(with(spec(&["list"]), "components", scheme), "security", json!([{ "toys": [] }]));
+    for pets in [
+        sourced(tool("pets", &[]), json!({ "value": claiming })),
+        with(tool("pets", &["list"]), "spec.toolspan.prefix", json!("toys")),
+    ] {
+        let tools = open(&[resolve(&[pets], &[]).0.stored.as_deref(), None], json!({}), false).unwrap();
+        let sent = |auth: Value| {
+            let call: CallOptions = Language::Rust.read(&json!({ "auth": auth }).to_string()).unwrap();
+            let request = tools.request(names(&tools)[0], "{}", &call).unwrap().request;
+            header(&request, "authorization").map(str::to_owned)
+        };
+        let (own, other) = (json!({ "token": "for-pets" }), json!({ "token": "for-toys" }));
+        assert_eq!(sent(json!({ "toys": other })), None);
+        assert_eq!(sent(json!({ "toys": other, "pets": own })).as_deref(), Some("Bearer for-pets"));
+        assert_eq!(sent(own).as_deref(), Some("Bearer for-pets"));
+    }
 }
 
 #[test]
