@@ -96,6 +96,10 @@ with_filters! {
         /// What a call's `auth` is keyed by besides the prefix: the name of its provider or its manifest.
         #[serde(skip)]
         pub label: Option<String>,
+        /// The API is one of an Agent's in a cluster. These come and go, and others write them, so `auth` may have
+        /// keys of absent ones, and neither a prefix nor a security scheme may claim such a key.
+        #[serde(skip)]
+        pub is_from_cluster: bool,
         /// The language whose spelling messages use.
         #[serde(skip)]
         pub language: Language,
@@ -105,7 +109,7 @@ with_filters! {
 impl Options {
     /// The keys under which `auth` may hold this API's credential.
     pub(crate) fn auth_keys(&self) -> impl Iterator<Item = &str> {
-        self.prefix.as_deref().into_iter().chain(self.label.as_deref())
+        self.prefix.as_deref().filter(|_| !self.is_from_cluster).into_iter().chain(self.label.as_deref())
     }
     pub(crate) fn filters(&self) -> Filters {
         Filters {

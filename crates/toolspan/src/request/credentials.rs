@@ -70,13 +70,14 @@ impl Credentials {
     /// A call's own `auth`, or the part of it that is for `api`.
     pub fn of_call(auth: &Auth, api: &Api, toolset: &Toolset) -> Result<Self> {
         let mut part = auth.for_api(&api.options);
-        if toolset.distinct_apis().nth(1).is_some() {
+        let may_name_absent = api.options.is_from_cluster && Auth::keyed(&auth.0).is_some();
+        if may_name_absent || toolset.distinct_apis().nth(1).is_some() {
             let keys = || toolset.distinct_apis().flat_map(|api| api.options.auth_keys());
             // The parts of one provider share its label, and may share a credential.
             let is_for_one = |key: &String| {
                 let mut named =
                     toolset.distinct_apis().filter(|api| api.options.auth_keys().any(|own| own == key));
-                named.next().is_some_and(|first| named.all(|other| other.is_same_provider(first)))
+                named.next().map_or(may_name_absent, |first| named.all(|other| other.is_same_provider(first)))
             };
             let Some(keyed) = Auth::keyed(&auth.0).filter(|keyed| keyed.keys().all(is_for_one)) else {
                 let known: BTreeSet<&str> = keys().collect();
