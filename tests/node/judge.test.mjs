@@ -54,7 +54,8 @@ test("fromEnv", async () => {
 });
 
 test("both hosts give the same definitions", () => {
-  const program = "import sys, toolspan; print(toolspan.load(sys.argv[1])._core.definitions('openai', True))";
+  const program =
+    "import json, sys, toolspan; print(json.dumps(toolspan.load(sys.argv[1]).definitions('openai', True)))";
   assert.deepEqual(
     tools.definitions("openai", { strict: true }),
     JSON.parse(execFileSync(python, ["-c", program, judgeUrl])),

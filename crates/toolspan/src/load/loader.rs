@@ -168,6 +168,7 @@ impl<'a> Loader<'a> {
         let (headers, mut attachments) =
             if is_base { crate::request::fixed_headers(&settings.options.headers) } else { <_>::default() };
         let mut secrets = credentials.secrets.clone();
+        secrets.add_query(url);
         attachments.iter().for_each(|attachment| secrets.add_header(&attachment.secret));
         attachments.extend(credentials.place(&Security::default(), &[]));
         let exchange = Exchange {

@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use url::Url;
 
-use super::secrets::{MASK, names_a_secret};
+use super::secrets::MASK;
 use super::values::Context;
 use super::{Credentials, OAuth, Request, Resolved, Secrets, body, encode, headers, target, values};
 use crate::model::ArgumentLocation as In;
@@ -154,8 +154,7 @@ impl Prepared {
             None => api.credentials.clone(),
         };
         let mut secrets = credentials.secrets.clone();
-        let in_server = tool.route().server.iter().flat_map(Url::query_pairs);
-        in_server.filter(|(name, _)| names_a_secret(name)).for_each(|(_, value)| secrets.add(&value));
+        tool.route().server.iter().for_each(|server| secrets.add_query(server));
         let values = values::check(tool, signature, arguments, &options.context);
         let scope = match (&api.templates, &values) {
             (Some(templates), Ok(values)) => Some(templates.scope(signature, values, &options.context)?),

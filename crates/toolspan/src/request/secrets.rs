@@ -42,6 +42,11 @@ struct Form {
 }
 
 impl Secrets {
+    /// The values in a URL's query that are named like a secret.
+    pub fn add_query(&mut self, url: &url::Url) {
+        url.query_pairs().filter(|(name, _)| names_a_secret(name)).for_each(|(_, value)| self.add(&value));
+    }
+
     pub fn add(&mut self, secret: &str) {
         if secret.len() >= SHORTEST && !self.0.iter().any(|known| known.0[0].text == secret) {
             self.0.push(Arc::new(Secret::new(secret)));

@@ -46,3 +46,13 @@ fn the_url_that_a_host_may_log_is_masked_and_no_entry_is_made_unasked() {
     assert_eq!(outgoing.masked, "https://api.test/items?key=***");
     assert!(matches!(call.resume(Reply::Response(status(204)), START), Ok(Step::Done(_))));
 }
+
+#[test]
+fn a_key_in_a_specs_url_is_masked_too() {
+    use toolspan::{Reply, Response, Source, Step, Toolset};
+    let source = Source::Address("https://api.test/spec?api_key=abcdefghij&v=2".into(), None);
+    let mut loading = Toolset::load(source, <_>::default()).with_log(true);
+    loading.resume(Reply::Continue, 0.0).unwrap();
+    let step = loading.resume(Reply::Response(Response { status: Some(200), ..Response::default() }), 0.0);
+    assert!(matches!(step, Ok(Step::Log(entry)) if entry.url == "https://api.test/spec?api_key=***&v=2"));
+}
