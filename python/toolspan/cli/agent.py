@@ -10,8 +10,8 @@ import click
 
 from .._types import ApprovalRule
 from .catalog_flags import catalog_flag, changes, opened, reset_flag
+from .flags import list_flag, pairs_flag
 from .output import as_json_flag, print_json, print_table, print_text
-from .source import _list, _pairs
 
 
 @click.group()
@@ -56,7 +56,7 @@ def show(name: str, path: Path, as_json: bool) -> None:
 @click.argument("name")
 @catalog_flag
 @click.option("--instructions", help="For its model. @name mentions a tool.")
-@_list("--tools", "All the tools that it holds. Each keeps its binding.")
+@list_flag("--tools", "All the tools that it holds. Each keeps its binding.")
 def set_agent(name: str, path: Path, instructions: str | None, tools: list[str] | None) -> None:
     """Add an agent, or change one."""
     opened(path).set_agent(name, instructions=instructions, tools=tools)
@@ -66,14 +66,14 @@ def set_agent(name: str, path: Path, instructions: str | None, tools: list[str] 
 @click.argument("name")
 @click.argument("tool")
 @catalog_flag
-@_pairs("Fix an argument to a value.", "--pin", "pins")
-@_pairs("Fix an argument to a key of the context.", "--from-context")
-@_list("--unpin", "Give these arguments back to the model.")
+@pairs_flag("Fix an argument to a value.", "--pin", "pins")
+@pairs_flag("Fix an argument to a key of the context.", "--from-context")
+@list_flag("--unpin", "Give these arguments back to the model.")
 @click.option(
     "--require-approval", type=click.Choice(get_args(ApprovalRule)), help="Whether it is asked about."
 )
 @click.option("--loop-responses/--no-loop-responses", default=None, help="Follow pages.")
-@_list("--fields", "The only paths of its results that the model reads.")
+@list_flag("--fields", "The only paths of its results that the model reads.")
 @reset_flag
 def bind(name: str, tool: str, path: Path, reset: tuple[str, ...], **flags: Any) -> None:
     """Give an agent a tool, or change how it uses one."""

@@ -9,8 +9,9 @@ from typing import Any
 import click
 
 from .. import Proposal, Request, Result
+from .flags import assignments, toolset_flags
 from .output import as_json_flag, print_json, print_text
-from .source import assignments, open_toolset, split_source, toolset_flags
+from .source import open_toolset, split_source
 
 _ASSIGNMENT = re.compile(r"[\w$@-][\w$@.\[\]-]*=")
 

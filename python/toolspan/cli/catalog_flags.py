@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from .._catalog import Catalog
-from .source import CREDENTIAL_FLAGS, as_options, flags_named, together
+from .flags import CREDENTIAL_FLAGS, as_options, flags_named, together
 
 catalog_flag = click.option(
     "--catalog",

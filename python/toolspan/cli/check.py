@@ -10,8 +10,9 @@ import click
 
 from .. import Finding
 from .. import check as check_source
+from .flags import toolset_flags
 from .output import as_json_flag, harmless, print_json
-from .source import of_source, resolve, toolset_flags
+from .source import of_source, resolve
 
 _COLORS = {"error": "red", "warning": "yellow", "advice": "cyan"}
 

@@ -14,8 +14,8 @@ from .._errors import ToolspanError
 from .._types import Review
 from . import review as terminal
 from .catalog_flags import catalog_flag, opened, provider_flags, provider_settings
+from .flags import as_options, flags_named
 from .output import as_json_flag, print_json, print_text
-from .source import as_options, flags_named
 
 
 @click.command("import")

@@ -6,7 +6,7 @@ import re
 
 import click
 
-from .source import _list
+from .flags import list_flag
 
 
 def _address(_context: click.Context, _flag: click.Parameter, text: str | None) -> str | None:
@@ -18,7 +18,7 @@ def _address(_context: click.Context, _flag: click.Parameter, text: str | None) 
 
 
 @click.command()
-@_list("--namespace", "Watch only these namespaces, and not the whole cluster.", "-n", "namespaces")
+@list_flag("--namespace", "Watch only these namespaces, and not the whole cluster.", "-n", "namespaces")
 @click.option(
     "--refresh",
     type=click.FloatRange(0.1, 86_400),

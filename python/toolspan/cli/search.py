@@ -6,8 +6,9 @@ from typing import Any
 
 import click
 
+from .flags import toolset_flags
 from .output import as_json_flag, print_text
-from .source import open_toolset, split_source, toolset_flags
+from .source import open_toolset, split_source
 from .tools import print_tools
 
 

@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any, cast
 import click
 
 from .. import LoadOptions
+from .flags import assignments, list_flag, read_secret, reference_flag, toolset_flags
 from .output import print_text
-from .source import _list, _reference, _secret, assignments, of_source, resolve, toolset_flags
+from .source import of_source, resolve
 
 if TYPE_CHECKING:
     from ..serve.cluster import ClusterSource
@@ -25,7 +26,7 @@ _PORT = 8000
 
 
 def _sealing_keys(context: click.Context, flag: click.Parameter, references: tuple[str, ...]) -> list[str]:
-    keys = [_secret(context, flag, reference) or "" for reference in references]
+    keys = [read_secret(context, flag, reference) or "" for reference in references]
     if any(len(key.encode()) < _KEY_BYTES for key in keys):
         raise click.BadParameter(f"a key has at least {_KEY_BYTES} bytes; try `openssl rand -hex 32`")
     return list(dict.fromkeys(keys))
@@ -41,9 +42,9 @@ def _sealing_keys(context: click.Context, flag: click.Parameter, references: tup
 @click.option("--http", is_flag=True, help="Serve streamable HTTP at /mcp, and not stdio.")
 @click.option("--host", metavar="ADDRESS", help="Where HTTP listens: 127.0.0.1 by default.")
 @click.option("--port", type=click.IntRange(0, 65535), help=f"{_PORT} by default; 0 takes a free one.")
-@_reference("The bearer token that HTTP clients must send", "--mcp-token")
-@_list("--mcp-hosts", "Names that clients may use for this server.")
-@_list("--mcp-origins", "Origins of the web pages that may use this server.")
+@reference_flag("The bearer token that HTTP clients must send", "--mcp-token")
+@list_flag("--mcp-hosts", "Names that clients may use for this server.")
+@list_flag("--mcp-origins", "Origins of the web pages that may use this server.")
 @click.option(
     "--sealing-key",
     "sealing_keys",

@@ -9,8 +9,8 @@ from typing import Any
 import click
 
 from .catalog_flags import catalog_flag, changes, credential_flags, header_flag, opened, reset_flag
+from .flags import list_flag, pairs_flag, together
 from .output import as_json_flag, print_json, print_table
-from .source import _list, _pairs, together
 
 _PARAMETER = re.compile(
     r"(?P<key>[^:@!=]+)(:(?P<type>\w+))?(@(?P<location>\w+))?(?P<required>!)?(=(?P<description>.*))?", re.S
@@ -28,7 +28,7 @@ _tool_flags = together(
     click.option("--title", help="A name for people."),
     click.option("--description", help="What the model is told about it."),
     click.option("--icon", metavar="URL", help="Its icon."),
-    _list("--tags", "All its tags."),
+    list_flag("--tags", "All its tags."),
     click.option("--method", help="Hand-written: the HTTP method, GET by default."),
     click.option("--url", help="Hand-written: a whole URL, or a path under its provider's."),
     click.option(
@@ -78,7 +78,7 @@ def add(path: Path, provider: str | None, **flags: Any) -> None:
 @click.argument("key", metavar="TOOL")
 @catalog_flag
 @click.option("--name", help="What the model calls it.")
-@_pairs("An argument's description. With none, the spec's is back.", "--argument", "arguments")
+@pairs_flag("An argument's description. With none, the spec's is back.", "--argument", "arguments")
 @reset_flag
 @_tool_flags
 def edit(key: str, path: Path, reset: tuple[str, ...], **flags: Any) -> None:

@@ -8,8 +8,9 @@ from typing import Any, get_args
 import click
 
 from .. import Dialect, Tool
+from .flags import toolset_flags
 from .output import as_json_flag, print_json, print_table, print_text
-from .source import open_toolset, split_source, toolset_flags
+from .source import open_toolset, split_source
 
 
 def _summary(tool: Tool) -> dict[str, Any]:

@@ -4,13 +4,13 @@ use foldhash::HashSet;
 use serde_json::Value;
 use url::Url;
 
-use super::super::api::OWN_URL;
-use super::super::change::Editor;
-use super::super::lookup::new_id;
-use super::super::records::{Contents, Fragment, Provider, ToolRecord};
-use super::super::secrets::without_secrets;
 use super::{Review, matching};
 use crate::call::Host;
+use crate::catalog::api::OWN_URL;
+use crate::catalog::change::Editor;
+use crate::catalog::lookup::new_id;
+use crate::catalog::records::{Contents, Fragment, Provider, ToolRecord};
+use crate::catalog::secrets::without_secrets;
 use crate::catalog::{Catalog, CredentialChoice};
 use crate::load::spec_documents;
 use crate::request::Resolved;
@@ -72,7 +72,7 @@ impl Catalog {
             options.auth = stored
                 .auth(&resolved)
                 .ok()
-                .map(|auth| super::super::secrets::spelled(&Auth(auth), self.language));
+                .map(|auth| crate::catalog::secrets::spelled(&Auth(auth), self.language));
             options.headers.retain(|name, _| !stored.headers.contains_key(name));
             options
                 .headers

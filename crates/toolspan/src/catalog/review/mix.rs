@@ -2,10 +2,10 @@
 
 use foldhash::HashSet;
 
-use super::super::schemas::{Renames, renamed};
 use super::arguments::{DESCRIPTION_OF, Places};
 use super::pair::{KEYED, Pair};
 use crate::Tool;
+use crate::catalog::schemas::{Renames, renamed};
 use crate::json::Node;
 use crate::model::ArgumentLocation as In;
 use crate::openapi::write_body;

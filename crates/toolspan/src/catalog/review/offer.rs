@@ -2,11 +2,11 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::super::records::{ToolRecord, ToolStatus};
-use super::super::{Catalog, digest, file};
 use super::compare::Comparer;
 use super::pair::{Pair, Side};
 use super::{Decision, Endpoint, Review, Row, naming, shared};
+use crate::catalog::records::{ToolRecord, ToolStatus};
+use crate::catalog::{Catalog, digest, file};
 use crate::json::Node;
 use crate::{Result, Tool};
 

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use serde_json::Value;
 
-use super::super::api::Part;
-use super::super::records::{Edits, ToolRecord, ToolStatus};
-use super::super::toolset::make;
 use super::Row;
 use super::compare::Comparer;
 use crate::catalog::Catalog;
+use crate::catalog::api::Part;
+use crate::catalog::records::{Edits, ToolRecord, ToolStatus};
+use crate::catalog::toolset::make;
 use crate::json::Node;
 use crate::model::{Operation, template_parts};
 use crate::tool::{Api, describe};

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem::take;
 
-use super::super::records::{Binding, Held};
 use super::pair::Pair;
+use crate::catalog::records::{Binding, Held};
 use crate::model::{ArgumentLocation, template_parts};
 use crate::schema::{SchemaId, Schemas};
 use crate::tool::{Fixed, Pin, Slot};

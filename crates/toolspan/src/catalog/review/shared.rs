@@ -3,9 +3,9 @@
 use serde_json::Value;
 use url::Url;
 
-use super::super::api::OWN_URL;
-use super::super::schemas::{section, with_section};
 use super::Row;
+use crate::catalog::api::OWN_URL;
+use crate::catalog::schemas::{section, with_section};
 use crate::json::{Entry, Node};
 
 const SERVERS: &str = "servers";

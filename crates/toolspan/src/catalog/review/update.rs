@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 use serde_json::{Value, json};
 
-use super::super::records::{ToolRecord, ToolStatus};
-use super::super::schemas::Renames;
 use super::arguments::DESCRIPTION_OF;
 use super::mix::Mix;
 use super::pair::Pair;
 use super::{Decision, Endpoint, Row};
+use crate::catalog::records::{ToolRecord, ToolStatus};
+use crate::catalog::schemas::Renames;
 use crate::options::read;
 use crate::tool::Slot;
 use crate::{Error, Language, Result};
