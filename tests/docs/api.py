@@ -1,0 +1,64 @@
+"""The sample API, with the other operations that the manual's examples name."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import Body, UploadFile
+
+sys.path.append(str(Path(__file__).parents[2] / "examples"))
+from sample_api import app, serve, signed_in
+
+# Most examples leave out the credential.
+app.dependency_overrides[signed_in] = lambda: None
+
+
+@app.get("/issues", tags=["issues"])
+def list_issues(state: str = "all"):
+    return [{"id": 1, "state": state}]
+
+
+@app.get("/pets", tags=["pets"])
+def list_pets():
+    return [{"name": "Rex"}]
+
+
+@app.post("/pets", tags=["pets"])
+def add_pet(name: Annotated[str, Body()], tags: Annotated[list[str], Body()], owner: str | None = None):
+    return {"name": name, "tags": tags, "owner": owner}
+
+
+@app.post("/pets/{id}/photo", tags=["pets"])
+def upload_photo(id: int, photo: UploadFile):
+    return {"id": id, "size": photo.size}
+
+
+@app.post("/refunds", operation_id="createRefund")
+def create_refund(amount: Annotated[int, Body(embed=True)]):
+    return {"amount": amount}
+
+
+@app.post("/{org}/notes")
+def create_note(org: str, text: Annotated[str, Body()], owner: Annotated[dict, Body()]):
+    return {"org": org, "text": text, "owner": owner}
+
+
+@app.post("/v1/messages", include_in_schema=False)
+def model(messages: Annotated[list, Body(embed=True)]):
+    """Anthropic's API, with a model that orders a book and is then done."""
+    order = {"book_id": 1, "copies": 1, "customer": "ann"}
+    call = {"type": "tool_use", "id": "toolu_1", "name": "create_order", "input": order}
+    content = [call] if len(messages) == 1 else [{"type": "text", "text": "Done."}]
+    return {"id": "msg_1", "type": "message", "role": "assistant", "content": content}
+
+
+@app.post("/token", include_in_schema=False)
+def token():
+    return {"access_token": "demo-token", "token_type": "bearer", "refresh_token": "rotated"}
+
+
+for name in ["listFiles", "listIssues", "getIssue", "search"]:
+    app.get(f"/{name}", operation_id=name)(lambda user_id="": [])
+
+if __name__ == "__main__":
+    serve(app)

@@ -1,0 +1,78 @@
+"""The files, variables and names that the manual's examples take for granted."""
+
+import json
+from pathlib import Path
+from unittest.mock import Mock
+
+import httpx2
+
+import toolspan
+
+TOKEN = "demo-token"
+SECRETS = ["PETS_TOKEN", "SHOP_TOKEN", "MAIL_TOKEN", "ORDERS_TOKEN", "MCP_TOKEN", "SEALING_KEY"]
+QUESTION = {"role": "user", "content": "Order me a book."}
+# A page's examples may have an error on purpose, and show it.
+FLAWED = "openapi: 3.1.0\ninfo:\n  title: Pets\n  version: 1.0\npaths: {}\n"
+
+
+def variables(spec):
+    # No example may reach the keychain or the vault of whoever runs it.
+    vault = {"XDG_CONFIG_HOME": str(Path.cwd()), "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring"}
+    return dict.fromkeys(SECRETS, TOKEN * 4) | vault | {"OPENAPI_URL": spec}
+
+
+def write_files(page, language, spec):
+    document = httpx2.get(spec).json() | {"servers": [{"url": spec.removesuffix("/openapi.json")}]}
+    if page == "auth":
+        keys = {name: {"type": "apiKey", "in": "query", "name": name} for name in ["appId", "appKey"]}
+        document["components"]["securitySchemes"] |= keys
+    for name in ["openapi.json", "openapi.yaml", "api.yaml", "crm.yaml", "pets.yaml"]:
+        Path(name).write_text(json.dumps(document))
+    Path("rex.jpg").write_bytes(b"\xff\xd8\xff")
+    if language == "console":
+        Path("api.yaml").write_text(FLAWED)
+    if page == "review":
+        # The API has gained an operation since it was imported.
+        earlier = document | {
+            "paths": {path: item for path, item in document["paths"].items() if path != "/books"}
+        }
+        Path("shop.json").write_text(json.dumps(earlier))
+        toolspan.Catalog("toolspan.json").add_provider("shop", "shop.json")
+        Path("shop.json").write_text(json.dumps(document))
+
+
+def names(page, spec, stack):
+    """The globals of a page's Python. `stack` closes what needs it."""
+    origin = spec.removesuffix("/openapi.json")
+    common = {
+        "toolspan": toolspan,
+        "tools": stack.enter_context(toolspan.load(spec)),
+        "catalog": toolspan.Catalog("toolspan.json"),
+        **dict.fromkeys(["spec", "SPEC"], spec),
+        "token": TOKEN,
+    }
+    match page:
+        case "auth":
+            return common | {
+                **dict.fromkeys(["app_id", "app_key", "client_id", "secret", "a", "b"], TOKEN),
+                **dict.fromkeys(["github", "jira"], "openapi.json"),
+                "spec": "openapi.json",
+                "client": {"type": "oauth2", "client_id": "shop", "token_url": f"{origin}/token"},
+                "vault": Mock(**{"load.return_value": "first"}),
+                "user": type("User", (str,), {"token": TOKEN})("ann"),
+                "arguments": {},
+            }
+        case "frameworks":
+            from agents import Agent
+
+            return common | {"Agent": Agent}
+        case "respond":
+            from anthropic import Anthropic
+
+            client = stack.enter_context(Anthropic(base_url=origin, api_key="none"))
+            response = client.messages.create(model="scripted", max_tokens=1, messages=[QUESTION])
+            conversation = {"model": "scripted", "messages": [QUESTION], "response": response}
+            return common | conversation | {"client": client, "ask_the_user": lambda request: True}
+        case "secrets":
+            return common | {"my_secrets": {}}
+    return common
