@@ -1,0 +1,7 @@
+// A bundler for Node, such as that of Next.js, moves this code away from the wasm's file, so it gets the base64.
+import { node } from "../node-platform.js";
+import { platform } from "../platform.js";
+
+Object.assign(platform, node);
+
+export * from "./inline.js";

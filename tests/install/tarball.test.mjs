@@ -1,0 +1,192 @@
+// The npm tarball, as each runtime, bundler and checker sees it.
+import assert from "node:assert/strict";
+import { execSync } from "node:child_process";
+import { copyFileSync, createReadStream, existsSync, readdirSync } from "node:fs";
+import { createServer } from "node:http";
+import { extname, join } from "node:path";
+import { test } from "node:test";
+import * as esbuild from "esbuild";
+import { chromium } from "playwright-core";
+import * as vite from "vite";
+import workerd from "workerd";
+import {
+  addresses,
+  install,
+  listen,
+  replaceKeychain,
+  run,
+  spec,
+  start,
+  tarball,
+  toApi,
+  tool,
+} from "./project.mjs";
+
+const ANYWHERE = {
+  names: ["list_books", "create_order"],
+  books: [{ id: 2, title: "The Salt Road", genre: "history" }],
+  unapproved: "needs_approval",
+  order: { book_id: 2, copies: 1, customer: "customer-7" },
+  pinnedOrder: { book_id: 1, copies: 3, customer: "customer-7" },
+  mistake: "invalid_option",
+};
+const ON_SERVER = {
+  ...ANYWHERE,
+  tls: { unknown: "transport_error", trusted: "ok", unchecked: "ok" },
+  fromKeychain: true,
+};
+
+// The program itself, since the `bun` package's install script is not run.
+const bun = tool(`@oven/${readdirSync(tool("@oven"))[0]}/bin/bun`);
+
+async function post(url) {
+  const response = await fetch(url, { method: "POST", body: addresses });
+  assert.equal(response.status, 200);
+  return response.json();
+}
+
+async function bundle(folder, entry, outfile, options) {
+  const settings = { absWorkingDir: folder, entryPoints: [entry], outfile, bundle: true, ...options };
+  assert.deepEqual((await esbuild.build(settings)).warnings, []);
+}
+
+test("server runtimes", async (t) => {
+  const folder = await install("app");
+  await bundle(folder, "main.mjs", "out/main.cjs", { platform: "node" });
+  await bundle(folder, "main.cjs", "out/required.cjs", { platform: "node" });
+  replaceKeychain(folder);
+  for (const [name, command] of Object.entries({
+    "Node, by import": ["node", "main.mjs"],
+    "Node, by require": ["node", "main.cjs"],
+    "Node, bundled by import": ["node", "out/main.cjs"],
+    "Node, bundled by require": ["node", "out/required.cjs"],
+    Bun: [bun, "--no-install", "main.mjs"],
+    Deno: [
+      tool(".bin/deno"),
+      "run",
+      "--allow-read",
+      "--allow-env",
+      "--allow-sys",
+      "--allow-net=127.0.0.1",
+      "main.mjs",
+    ],
+  })) {
+    await t.test(name, async () => {
+      assert.deepEqual(JSON.parse((await run(folder, ...command, addresses)).stdout), ON_SERVER);
+    });
+  }
+});
+
+test("a route of a built Next.js app", async (t) => {
+  const folder = await install("next");
+  const next = "node_modules/.bin/next";
+  const { stdout, stderr } = await run(folder, next, "build");
+  assert.doesNotMatch(stdout + stderr, /warning/i);
+  replaceKeychain(folder);
+  const url = await start(
+    t,
+    folder,
+    /Local: +(\S+)/,
+    next,
+    "start",
+    "--hostname",
+    "127.0.0.1",
+    "--port",
+    "0",
+  );
+  assert.deepEqual(await post(`${url}/api/job`), ON_SERVER);
+});
+
+test("workerd", async (t) => {
+  const folder = await install("app");
+  // As Wrangler bundles a Worker.
+  const conditions = ["workerd", "worker", "browser"];
+  await bundle(folder, "worker.mjs", "out/worker.js", { format: "esm", conditions, external: ["*.wasm"] });
+  const port = await start(
+    t,
+    folder,
+    /"port":(\d+)/,
+    workerd.default,
+    "serve",
+    "worker.capnp",
+    "--control-fd=1",
+  );
+  assert.deepEqual(await post(`http://127.0.0.1:${port}`), ANYWHERE);
+});
+
+test("Chromium", async (t) => {
+  const root = await install("app");
+  const input = [join(root, "index.html"), join(root, "slim.html")];
+  await vite.build({
+    root,
+    base: "./",
+    logLevel: "error",
+    build: { outDir: "vite", rolldownOptions: { input } },
+  });
+  await bundle(root, "page.mjs", "esbuild/page.mjs", { format: "esm" });
+  copyFileSync(join(root, "index.html"), join(root, "esbuild/index.html"));
+
+  const types = { ".html": "text/html", ".json": "application/json", ".wasm": "application/wasm" };
+  const files = await listen(
+    createServer((request, response) => {
+      const path = join(root, request.url);
+      if (!existsSync(path)) return toApi(request, response);
+      response.setHeader("content-type", types[extname(path)] ?? "text/javascript");
+      createReadStream(path).pipe(response);
+    }),
+  );
+  const proxy = { "^/(openapi.json|books|orders)": new URL(spec).origin };
+  const dev = await vite.createServer({
+    root,
+    logLevel: "error",
+    server: { host: "127.0.0.1", port: 0, proxy },
+  });
+  t.after(() => dev.close());
+  await dev.listen();
+
+  const executablePath = process.env.CHROMIUM ?? String(execSync("command -v chromium")).trim();
+  const browser = await chromium.launch({ executablePath });
+  t.after(() => browser.close());
+  for (const [name, url] of Object.entries({
+    "built by Vite": `http://${files}/vite/index.html`,
+    "built by Vite, with toolspan/slim": `http://${files}/vite/slim.html`,
+    "from Vite's development server": dev.resolvedUrls.local[0],
+    "built by esbuild": `http://${files}/esbuild/index.html`,
+    "a plain module script": `http://${files}/plain.html`,
+  })) {
+    await t.test(name, async () => {
+      const page = await browser.newPage();
+      await page.goto(url);
+      assert.deepEqual(await page.evaluate(() => globalThis.seen), ANYWHERE);
+    });
+  }
+});
+
+test("types", async (t) => {
+  const folder = await install("app");
+  await t.test("publint", () => run(folder, tool(".bin/publint"), "--strict", tarball));
+  const attw = (...flags) => run(folder, tool(".bin/attw"), tarball, "--no-definitely-typed", ...flags);
+  await t.test("attw", () => attw("--exclude-entrypoints", "slim", "toolspan.wasm"));
+  await t.test("attw, on toolspan/slim", () => attw("--entrypoints", "slim", "--profile", "esm-only"));
+  const forNode = [
+    "--module",
+    "nodenext",
+    "--lib",
+    "es2022",
+    "--types",
+    "node",
+    "--typeRoots",
+    tool("@types"),
+  ];
+  const forBundler = ["--module", "preserve", "--lib", "es2022,dom"];
+  for (const [file, flags] of Object.entries({
+    "esm.mts": forNode,
+    "cjs.cts": forNode,
+    "web.ts": forBundler,
+  })) {
+    copyFileSync(join(folder, "typed.ts"), join(folder, file));
+    await t.test(`tsc, on ${file}`, () =>
+      run(folder, tool(".bin/tsc"), "--strict", "--noEmit", ...flags, file),
+    );
+  }
+});
