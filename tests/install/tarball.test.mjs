@@ -45,21 +45,24 @@ async function post(url) {
   return response.json();
 }
 
-async function bundle(folder, entry, outfile, options) {
-  const settings = { absWorkingDir: folder, entryPoints: [entry], outfile, bundle: true, ...options };
+async function bundle(folder, entry, options) {
+  const settings = { absWorkingDir: folder, entryPoints: [entry], outdir: "out", bundle: true, ...options };
   assert.deepEqual((await esbuild.build(settings)).warnings, []);
 }
 
 test("server runtimes", async (t) => {
   const folder = await install("app");
-  await bundle(folder, "main.mjs", "out/main.cjs", { platform: "node" });
-  await bundle(folder, "main.cjs", "out/required.cjs", { platform: "node" });
+  await bundle(folder, "main.cjs", { platform: "node" });
+  // As for any CommonJS dependency, here undici, an ES module needs to be given `require`.
+  const js = 'import { createRequire } from "node:module"; const require = createRequire(import.meta.url);';
+  const split = { format: "esm", splitting: true, outExtension: { ".js": ".mjs" }, banner: { js } };
+  await bundle(folder, "main.mjs", { platform: "node", ...split });
   replaceKeychain(folder);
   for (const [name, command] of Object.entries({
     "Node, by import": ["node", "main.mjs"],
     "Node, by require": ["node", "main.cjs"],
-    "Node, bundled by import": ["node", "out/main.cjs"],
-    "Node, bundled by require": ["node", "out/required.cjs"],
+    "Node, bundled as CommonJS": ["node", "out/main.js"],
+    "Node, bundled as ES modules": ["node", "out/main.mjs"],
     Bun: [bun, "--no-install", "main.mjs"],
     Deno: [
       tool(".bin/deno"),
@@ -101,7 +104,7 @@ test("workerd", async (t) => {
   const folder = await install("app");
   // As Wrangler bundles a Worker.
   const conditions = ["workerd", "worker", "browser"];
-  await bundle(folder, "worker.mjs", "out/worker.js", { format: "esm", conditions, external: ["*.wasm"] });
+  await bundle(folder, "worker.mjs", { format: "esm", conditions, external: ["*.wasm"] });
   const port = await start(
     t,
     folder,
@@ -123,8 +126,8 @@ test("Chromium", async (t) => {
     logLevel: "error",
     build: { outDir: "vite", rolldownOptions: { input } },
   });
-  await bundle(root, "page.mjs", "esbuild/page.mjs", { format: "esm" });
-  copyFileSync(join(root, "index.html"), join(root, "esbuild/index.html"));
+  await bundle(root, "page.mjs", { format: "esm", outExtension: { ".js": ".mjs" } });
+  copyFileSync(join(root, "index.html"), join(root, "out/index.html"));
 
   const types = { ".html": "text/html", ".json": "application/json", ".wasm": "application/wasm" };
   const files = await listen(
@@ -151,7 +154,7 @@ test("Chromium", async (t) => {
     "built by Vite": `http://${files}/vite/index.html`,
     "built by Vite, with toolspan/slim": `http://${files}/vite/slim.html`,
     "from Vite's development server": dev.resolvedUrls.local[0],
-    "built by esbuild": `http://${files}/esbuild/index.html`,
+    "built by esbuild": `http://${files}/out/index.html`,
     "a plain module script": `http://${files}/plain.html`,
   })) {
     await t.test(name, async () => {

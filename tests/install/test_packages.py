@@ -85,11 +85,11 @@ def test_the_crate(spec):
     run("cargo", "new", "-q", "--vcs", "none", "shop")
     os.chdir("shop")
     shutil.copy(crate / "examples/agent_turn.rs", "src/main.rs")
-    # With the checkout's versions and profile, cargo builds no dependency again.
+    # With the checkout's versions, cargo builds few dependencies again.
     shutil.copy(crate / "Cargo.lock", ".")
     run("cargo", "add", "-q", "--path", crate)
     run("cargo", "add", "-q", "serde_json@1")
     run("cargo", "add", "-q", "ureq@3", "--no-default-features", "--features", "gzip")
-    printed = run("cargo", "run", "-q", "--config", 'profile.dev.debug="line-tables-only"', "--", spec)
+    printed = run("cargo", "run", "-q", "--", spec)
     assert re.findall(r"^([A-Z]\w+):", printed, re.M) == ["Ok", "InvalidArguments", "NeedsApproval", "Ok"]
     assert printed.endswith(ORDERED)
