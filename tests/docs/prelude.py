@@ -1,6 +1,7 @@
 """The files, variables and names that the manual's examples take for granted."""
 
 import json
+import os
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -11,7 +12,7 @@ import toolspan
 TOKEN = "demo-token"
 SECRETS = ["PETS_TOKEN", "SHOP_TOKEN", "MAIL_TOKEN", "ORDERS_TOKEN", "MCP_TOKEN", "SEALING_KEY"]
 QUESTION = {"role": "user", "content": "Order me a book."}
-# A page's examples may have an error on purpose, and show it.
+# What the page on `check` shows the finding of.
 FLAWED = "openapi: 3.1.0\ninfo:\n  title: Pets\n  version: 1.0\npaths: {}\n"
 
 
@@ -31,6 +32,8 @@ def write_files(page, language, spec):
     Path("rex.jpg").write_bytes(b"\xff\xd8\xff")
     if language == "console":
         Path("api.yaml").write_text(FLAWED)
+    if page == "kubernetes":
+        write_manifests(document)
     if page == "review":
         # The API has gained an operation since it was imported.
         earlier = document | {
@@ -39,6 +42,17 @@ def write_files(page, language, spec):
         Path("shop.json").write_text(json.dumps(earlier))
         toolspan.Catalog("toolspan.json").add_provider("shop", "shop.json")
         Path("shop.json").write_text(json.dumps(document))
+
+
+def write_manifests(document):
+    api = {"url": document["servers"][0]["url"], "openApiSchema": {"value": document}}
+    Path("manifests").mkdir()
+    for kind, name, fields in [
+        ("AgentTool", "orders", {"type": "openapi", "description": "Orders in the web shop", "openApi": api}),
+        ("Agent", "support", {"tools": [{"toolRef": {"name": "orders"}}]}),
+    ]:
+        head = {"apiVersion": "agent.flokoa.ai/v1alpha1", "kind": kind, "metadata": {"name": name}}
+        Path(f"manifests/{name}.json").write_text(json.dumps(head | {"spec": fields}))
 
 
 def names(page, spec, stack):
@@ -66,6 +80,8 @@ def names(page, spec, stack):
             from agents import Agent
 
             return common | {"Agent": Agent}
+        case "kubernetes":
+            return common | {"os": os}
         case "respond":
             from anthropic import Anthropic
 
