@@ -139,8 +139,6 @@ def test_shell(prepare):
                 # It would ask at a terminal.
                 command += " --yes"
             ended = run("bash", "-ec", command, typed=prelude.TOKEN if "secret set" in command else "")
-            if command.startswith("toolspan serve") and "This is a toolspan catalog" in ended.stderr:
-                pytest.xfail("`toolspan serve` does not open a catalog")
             assert ended.returncode == 0, f"{command}\n{ended.stdout}{ended.stderr}"
 
 
