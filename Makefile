@@ -6,8 +6,10 @@ EXTENSION := python/toolspan/_core.abi3.so
 BUNDLE := npm/dist/node.cjs
 NODE_TOOLS := tests/node/node_modules/.package-lock.json
 BENCH_TOOLS := tests/bench/node_modules/.package-lock.json
+# A panic's location names its crate's source file, which would put the builder's home folder in the packages.
+NO_HOME := --config 'build.rustflags=["--remap-path-prefix=$(HOME)=~"]'
 
-.PHONY: build demo test test-rust test-python test-node test-mcp test-kubernetes test-browser test-install bench corpus fuzz lint format types soak
+.PHONY: build demo dist test test-rust test-python test-node test-docs test-mcp test-kubernetes test-browser test-install bench corpus fuzz lint format types soak
 .DELETE_ON_ERROR:
 
 build: $(EXTENSION) $(BUNDLE)
@@ -15,7 +17,17 @@ build: $(EXTENSION) $(BUNDLE)
 demo: build
 	$(BIN)/python examples/demo.py
 
-test: test-rust test-python test-node
+# The packaged crate has no workspace. With the same profile, its check builds few dependencies again.
+dist test-install: export CARGO_PROFILE_DEV_DEBUG := line-tables-only
+dist: build
+	rm -rf dist target/package
+	$(BIN)/maturin build -q --release --locked $(NO_HOME) --out dist
+	$(BIN)/maturin sdist --out dist
+	npm pack --silent --ignore-scripts --pack-destination dist
+	cargo package -q --locked --allow-dirty -p toolspan --target-dir target
+	cp target/package/toolspan-*.crate dist
+
+test: test-rust test-python test-node test-docs
 
 test-rust:
 	cargo test --locked --all-features
@@ -25,6 +37,9 @@ test-python: $(EXTENSION)
 
 test-node: build $(NODE_TOOLS)
 	node --test tests/node/*.test.mjs
+
+test-docs: build $(NODE_TOOLS)
+	$(BIN)/pytest -q tests/docs
 
 # Needs Node 22, or micromamba to fetch it.
 test-mcp: $(EXTENSION) tests/mcp/node_modules/.package-lock.json
@@ -38,9 +53,13 @@ test-kubernetes: $(EXTENSION)
 test-browser: $(BUNDLE) $(NODE_TOOLS)
 	node --test tests/node/browser.e2e.mjs
 
-# Tests what is committed. The installs share this checkout's build cache.
-test-install: $(EXTENSION)
-	CARGO_TARGET_DIR=$(CURDIR)/target tests/install/run.sh
+# Needs Chromium too. The git URLs give what is committed. The installs share this checkout's build cache.
+test-install: export CARGO_TARGET_DIR := $(CURDIR)/target
+test-install: export MATURIN_PEP517_ARGS := $(NO_HOME)
+test-install: dist tests/install/node_modules/.package-lock.json
+	$(BIN)/pytest -q tests/install
+	node --test tests/install/tarball.test.mjs
+	tests/install/run.sh
 
 bench: build $(BENCH_TOOLS) $(NODE_TOOLS)
 	$(BIN)/pip install -q --group bench
@@ -68,6 +87,7 @@ lint: build $(NODE_TOOLS)
 	cargo fmt --all --check
 	rustfmt --check --edition 2024 fuzz/fuzz_targets/*.rs
 	cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
+	RUSTDOCFLAGS=-Dwarnings cargo doc --locked --no-deps --all-features
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
@@ -93,7 +113,7 @@ types: .venv/installed
 	touch $@
 
 $(EXTENSION): .venv/installed $(CORE) $(wildcard bindings/python/src/*)
-	env -u CONDA_PREFIX VIRTUAL_ENV=$(CURDIR)/.venv $(BIN)/maturin develop -q --release --locked
+	env -u CONDA_PREFIX VIRTUAL_ENV=$(CURDIR)/.venv $(BIN)/maturin develop -q --release --locked $(NO_HOME)
 	touch $@
 
 $(BUNDLE): node_modules/.package-lock.json $(CORE) $(wildcard bindings/wasm/src/*) $(shell find npm/src npm/*.* -type f)

@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -18,7 +19,9 @@ try {
   // Rust from a package manager has no rustup, and brings its targets as packages.
   if (error.code !== "ENOENT") throw error;
 }
-run("cargo", "build", "--locked", "-p", "toolspan-wasm", "--target", TARGET, "--profile", "wasm");
+// A panic's location names its crate's source file, which would put the builder's home folder in the package.
+const noHome = `--config=target.${TARGET}.rustflags=${JSON.stringify([`--remap-path-prefix=${homedir()}=~`])}`;
+run("cargo", "build", "--locked", "-p", "toolspan-wasm", "--target", TARGET, "--profile", "wasm", noHome);
 run(
   "cargo",
   "wasm-glue",
@@ -41,14 +44,15 @@ await build({
   entryPoints: [entry("node")],
   platform: "node",
   packages: "external",
+  define: { "import.meta.url": "undefined" },
   outExtension: { ".js": ".cjs" },
 });
 await build({
   ...common,
-  entryPoints: ["inline", "slim", "workerd"].map(entry),
+  entryPoints: ["inline", "node-inline", "slim", "workerd"].map(entry),
   format: "esm",
   splitting: true,
-  external: ["./toolspan.wasm"],
+  external: ["./toolspan.wasm", "node:*", "undici"],
   loader: { ".wasm": "base64" },
 });
 // An adapter takes only types from the rest of the package, so it works with whichever entry made the toolset.

@@ -51,10 +51,13 @@ function tlsSettings(verifySsl: boolean | string): { ca?: string; rejectUnauthor
 function connect(verifySsl: boolean | string): Connection | undefined {
   if (verifySsl === true && !PROXY_VARIABLES.some((name) => process.env[name])) return undefined;
   const tls = tlsSettings(verifySsl);
+  // Bun swaps undici for a stub. Its own `fetch` takes these settings, and reads the proxy variables.
+  if (process.versions.bun)
+    return { fetch: (url, init) => fetch(url, { ...init, tls } as RequestInit), async close() {} };
   let dispatcher: Dispatcher | undefined;
   return {
     async fetch(url, init) {
-      const undici = await import("undici");
+      const { default: undici } = await import("undici");
       dispatcher ??= new undici.EnvHttpProxyAgent({ connect: tls, requestTls: tls, proxyTunnel: false });
       return (undici.fetch as unknown as Fetch)(url, { ...init, dispatcher } as RequestInit);
     },

@@ -44,8 +44,9 @@ function entries(): Entries {
 /** Undefined where there is no keychain, or the optional package is not installed. */
 function entry<Kind extends "Entry" | "AsyncEntry">(kind: Kind, name: string) {
   try {
-    // A bundler must not follow this: the package holds a native module.
-    const keyring: typeof Keyring = module.require("@napi-rs/keyring");
+    // The package holds a native module, so it is required in a way that no bundler follows.
+    const load = process.getBuiltinModule("node:module").createRequire(import.meta.url ?? __filename);
+    const keyring: typeof Keyring = load("@napi-rs/keyring");
     return new keyring[kind](SERVICE, name, STORE) as InstanceType<(typeof Keyring)[Kind]>;
   } catch {
     return undefined;

@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 import { Toolset as Core, type Machine } from "../wasm/toolspan.js";
 import { drive } from "./driver.js";
 import { encodeArguments, encodeCallOptions, encodeOptions } from "./encode.js";

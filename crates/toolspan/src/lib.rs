@@ -1,31 +1,4 @@
-//! Turns an OpenAPI document into tools that an AI agent can call, and runs those calls safely.
-//!
-//! This crate makes every decision and does no I/O: it has no clock, no randomness and no environment. A call
-//! is a [`Machine`] that says what to send or how long to wait, and the host does that with its own HTTP stack.
-//!
-//! ```
-//! use toolspan::{CallOptions, Dialect, Options, Reply, Response, Step, Toolset};
-//!
-//! let spec = "{openapi: 3.1.0, servers: [{url: 'https://pets.test'}], paths: {'/pets/{id}': {get: {operationId: getPet}}}}";
-//! let tools = Toolset::parse(spec, Options::default())?;
-//! assert!(tools.definitions(Dialect::Anthropic, false).contains("getPet"));
-//!
-//! let mut call = tools.call("getPet", r#"{"id": "7"}"#, &CallOptions::default());
-//! let mut reply = Reply::Continue;
-//! let result = loop {
-//!     reply = match call.resume(reply, 0.0)? {
-//!         Step::Send(outgoing) => {
-//!             assert_eq!(outgoing.request.url, "https://pets.test/pets/7");
-//!             Reply::Response(Response { status: Some(200), body: br#"{ "name": "Rex" }"#.into(), ..Response::default() })
-//!         }
-//!         Step::Done(result) => break result,
-//!         _ => Reply::Continue,
-//!     };
-//! };
-//! assert_eq!(result.text, r#"{"name":"Rex"}"#);
-//! # Ok::<(), toolspan::Error>(())
-//! ```
-
+#![doc = include_str!("../README.md")]
 #![warn(missing_docs)]
 
 mod address;
