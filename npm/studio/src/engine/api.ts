@@ -1,0 +1,132 @@
+// All that the page can ask. The worker and the local server answer with this same code.
+import { type Catalog, type Dialect, type Filters, type Finding, parse, type Review } from "toolspan";
+import { type Call, type Play, play, requestOf, run } from "./calls";
+import type { DraftOptions } from "./draft";
+import { definitionOf, detailOf, findingsOf, list, tokensOf } from "./listing";
+import { type Saving, saveDraft } from "./saving";
+import type { Comparison, Session } from "./session";
+import { setUpOf } from "./set-up";
+import { fromPage, type SpecSource } from "./spec-source";
+import { required, type Scope, type Shape } from "./subject";
+import { previewWritten, type Trial } from "./written-preview";
+
+/** The methods of a catalog that the page may call as they are. None of them reads a spec. */
+const CHANGES = [
+  "editProvider",
+  "removeProvider",
+  "setCredential",
+  "removeCredential",
+  "addTool",
+  "editTool",
+  "removeTool",
+  "setAgent",
+  "removeAgent",
+  "bind",
+  "unbind",
+] as const;
+
+export type Change = { [M in (typeof CHANGES)[number]]: [M, ...Parameters<Catalog[M]>] }[(typeof CHANGES)[number]];
+
+/** A review less the new spec, which is large and stays with the engine. */
+export type Offer = Omit<Review, "incoming">;
+
+export type Api = ReturnType<typeof apiOf>;
+
+export const apiOf = (session: Session) => ({
+  overview() {
+    const { catalog, draft, pending, surroundings } = session;
+    const source = draft?.loader.source;
+    return {
+      file: surroundings.file?.path ?? null,
+      spec: source && {
+        name: "address" in source ? source.address : (source.name ?? "Pasted spec"),
+        tools: draft.bare.size,
+        options: draft.options,
+      },
+      providers: catalog.providers(),
+      credentials: catalog.credentials(),
+      agents: catalog.agents(),
+      tools: catalog.toolset().size,
+      reviewOf: pending?.review.provider ?? null,
+    };
+  },
+
+  openSpec: (source: SpecSource) => session.inTurn(() => session.openSpec(fromPage(source))),
+  /** New text for the spec that is open, which keeps what was done to it. */
+  reviseSpec: (text: string) =>
+    session.inTurn(() => {
+      const { loader, options } = session.spec;
+      return session.openSpec({ text, name: "name" in loader.source ? loader.source.name : undefined }, options);
+    }),
+  closeSpec: () => session.inTurn(async () => session.closeSpec()),
+  configureSpec: (options: Omit<DraftOptions, "tools">) => session.inTurn(() => session.spec.configure(options)),
+  specText: () => session.spec.loader.text ?? session.surroundings.readSpec?.() ?? "",
+  checkSpec: (): Finding[] => session.spec.shaped.check(),
+  async checkText(text: string): Promise<Finding[]> {
+    using tools = await parse(text);
+    return tools.check();
+  },
+  saveSpec: (saving: Saving) =>
+    session.changeCatalog(async () => {
+      await saveDraft(session.catalog, session.spec, saving);
+      session.closeSpec();
+    }),
+
+  list: (scope: Scope, filters: Filters, query: string) => list(session.subject(scope), filters, query),
+  tokens: (scope: Scope, filters: Filters) => tokensOf(session.subject(scope), filters),
+  detail: (scope: Scope, key: string) => detailOf(session.subject(scope), key),
+  findings: (scope: Scope, key: string) => findingsOf(session.subject(scope), key),
+  definition: (scope: Scope, key: string, dialect: Dialect, strict: boolean) =>
+    definitionOf(session.subject(scope), key, dialect, strict),
+  shape(scope: Scope, key: string, shape: Shape) {
+    const change = () => session.subject(scope).shape(key, shape);
+    return scope === "spec" ? session.inTurn(change) : session.changeCatalog(change);
+  },
+
+  request: (scope: Scope, call: Call) => session.withoutSecrets(() => requestOf(session.subject(scope), call)),
+  run: (scope: Scope, call: Call) => session.recorder.record(() => run(session.subject(scope), call)),
+  play: (scope: Scope, filters: Filters, turn: Play) => session.recorder.record(() => play(session.subject(scope).shaped.select(filters), turn)),
+
+  change(...[method, ...given]: Change) {
+    if (!CHANGES.includes(method)) throw new Error(`The Studio makes no change called \`${method}\``);
+    if (method === "editProvider" && "source" in Object(given[1])) {
+      throw new Error("A provider's source changes only by an import");
+    }
+    return session.changeCatalog(() => Reflect.apply(session.catalog[method], session.catalog, given));
+  },
+  addProvider: (name: string, baseUrl: string) =>
+    session.changeCatalog(() => session.catalog.addProvider(name, null, { baseUrl })),
+  writtenTools: () => session.catalog.tools().filter((tool) => tool.written),
+  previewWritten(trial: Trial, provider: string) {
+    return previewWritten(trial, session.catalog.providers().find(({ name }) => name === provider));
+  },
+  agent: (name: string) => ({ prompt: session.catalog.instructions(name), findings: session.catalog.check(name) }),
+
+  compare: ({ provider, source, settings: { filters, names, prefix } }: Comparison) =>
+    session.inTurn(() =>
+      session.compare({ provider, source: source && fromPage(source), settings: { filters, names, prefix } }),
+    ),
+  compareAgain: () => session.inTurn(() => session.compare(pendingOf(session).comparison)),
+  offer(): Offer {
+    const { incoming: _, ...offer } = pendingOf(session).review;
+    return offer;
+  },
+  apply: (decided: Offer) =>
+    session.changeCatalog(async () => {
+      await session.catalog.apply({ ...decided, incoming: pendingOf(session).review.incoming });
+      session.pending = undefined;
+    }),
+  discardReview() {
+    session.pending = undefined;
+  },
+
+  openCatalog: (text: string) =>
+    session.inTurn(() => {
+      if (session.surroundings.file) throw new Error("This Studio edits one catalog. Start another for that one");
+      return session.openCatalog(new TextEncoder().encode(text));
+    }),
+  exportCatalog: (agent: string | null) => session.catalog.export(agent ?? undefined),
+  setUp: (scope: Scope, filters: Filters) => setUpOf(session, scope, filters),
+});
+
+const pendingOf = (session: Session) => required(session.pending, "No review is open");

@@ -1,0 +1,118 @@
+// The list of tools, and all about one of them.
+import type { Argument, Binding, Dialect, Filters, Finding, ToolInfo, Toolset } from "toolspan";
+import { type Card, cardOf, type Found, type Subject } from "./subject";
+
+export interface Listing {
+  groups: { title: string; cards: Card[] }[];
+  total: number;
+  /** How many pass the filters. A search only finds among those. */
+  selected: number;
+  tags: string[];
+  /** About values in the filters that match nothing. */
+  notes: string[];
+}
+
+export type Schema = Record<string, unknown>;
+
+export interface Detail {
+  card: Card;
+  description: string;
+  tags: string[];
+  tokens: number;
+  /** Those that the model is not shown as well. */
+  arguments: (Argument & { schema: Schema; isShown: boolean })[];
+  binding: Binding;
+  edited: Found["edited"];
+  info: ToolInfo | null;
+}
+
+const BEST_MATCHES = 20;
+
+export function list(subject: Subject, filters: Filters, query: string): Listing {
+  using view = subject.shaped.select(filters);
+  const all = [...subject.cards.values()];
+  const cardsOf = (tools: Iterable<{ name: string }>) =>
+    Array.from(tools).flatMap(({ name }) => subject.cards.get(name) ?? []);
+  const selection = view.size === all.length ? all : cardsOf(view);
+  const wanted = query.trim().toLowerCase();
+  const spelled = selection.filter(({ name, method, path }) =>
+    `${name} ${method} ${path}`.toLowerCase().includes(wanted),
+  );
+  const groups = byTag(spelled);
+  if (wanted && groups.length === 0) {
+    const cards = cardsOf(view.search(query, { limit: BEST_MATCHES }));
+    if (cards.length > 0) groups.push({ title: "Best matches", cards });
+  }
+  const unmatched = Object.keys(filters).length > 0 ? view.diagnostics : [];
+  return {
+    groups,
+    total: all.length,
+    selected: selection.length,
+    tags: [...new Set(all.flatMap((card) => card.tag ?? []))],
+    notes: unmatched.filter(({ code }) => code === "unmatched_filter").map(({ message }) => message),
+  };
+}
+
+function byTag(cards: Card[]): Listing["groups"] {
+  const groups = new Map<string, Card[]>();
+  for (const card of cards) {
+    const title = card.tag ?? "Untagged";
+    groups.get(title)?.push(card) ?? groups.set(title, [card]);
+  }
+  return Array.from(groups, ([title, cards]) => ({ title, cards }));
+}
+
+const costs = new WeakMap<Card, number>();
+
+export function tokensOf(subject: Subject, filters: Filters): number {
+  using view = subject.shaped.select(filters);
+  let sum = 0;
+  for (const tool of view) {
+    const card = subject.cards.get(tool.name) as Card;
+    if (!costs.has(card)) costs.set(card, tool.estimatedTokens);
+    sum += costs.get(card) as number;
+  }
+  return sum;
+}
+
+export function detailOf(subject: Subject, key: string): Detail {
+  const { tool, bare, binding, edited, info } = subject.find(key);
+  const shown = tool.inputSchema.properties;
+  const schemas = { ...bare.inputSchema.properties };
+  return {
+    card: cardOf(tool, key, binding, info),
+    description: tool.description,
+    tags: tool.tags,
+    tokens: tool.estimatedTokens,
+    arguments: bare.arguments.map((argument) => ({
+      ...argument,
+      schema: schemas[argument.name] ?? {},
+      isShown: Object.hasOwn(shown, argument.name),
+    })),
+    binding,
+    edited,
+    info,
+  };
+}
+
+const alone = (subject: Subject, key: string): Toolset =>
+  subject.shaped.select({ operations: [subject.find(key).tool.name] });
+
+export function definitionOf(subject: Subject, key: string, dialect: Dialect, strict: boolean) {
+  using view = alone(subject, key);
+  const [definition] = view.definitions(dialect, { strict });
+  const notes = view.diagnostics.filter(({ code }) => code === "not_strict" || code === "trimmed_schema");
+  return { text: JSON.stringify(definition, null, 2), notes: notes.map(({ message }) => message) };
+}
+
+/** `check` also covers the rest of the spec, which is left out here. */
+export function findingsOf(subject: Subject, key: string): Finding[] {
+  const { name, method, path } = subject.find(key).tool;
+  const place = `/paths/${path.replaceAll("~", "~0").replaceAll("/", "~1")}/`;
+  const isAbout = ({ code, pointer, message }: Finding) =>
+    code !== "token_cost" &&
+    (message.includes(`\`${name}\``) ||
+      [method.toLowerCase(), "parameters"].some((part) => `${pointer}/`.startsWith(`${place}${part}/`)));
+  using view = alone(subject, key);
+  return view.check().filter(isAbout);
+}

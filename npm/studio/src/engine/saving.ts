@@ -1,0 +1,49 @@
+// Moves a spec that was tried out into the catalog, with all that was done to it.
+import type { Binding, Catalog, Filters } from "toolspan";
+import { type Draft, withoutBlanks } from "./draft";
+import { asSpec } from "./spec-source";
+import { endpointOf } from "./subject";
+
+export interface Saving {
+  provider: string;
+  agent: string;
+  credential?: string;
+  filters: Filters;
+}
+
+export async function saveDraft(catalog: Catalog, draft: Draft, { provider, agent, credential, filters }: Saving) {
+  if (catalog.providers().some(({ name }) => name === provider)) {
+    throw new Error(`The catalog has a provider \`${provider}\` already. Choose another name, or re-import it`);
+  }
+  const { tools: own = {}, ...settings } = draft.options;
+  const review = await catalog.review(provider, asSpec(draft.loader.source), {
+    ...settings,
+    credential,
+    filters: byEndpoint(draft, filters),
+  });
+  const held = catalog.agents().find(({ name }) => name === agent)?.tools ?? [];
+  const bindings: Record<string, Binding> = Object.fromEntries(held.map(({ id, binding }) => [id, binding]));
+  for (const endpoint of review.new) {
+    const { name, description, ...binding } = own[endpointOf(endpoint)] ?? {};
+    if (name || description) endpoint.edits = withoutBlanks({ name, description });
+    bindings[endpoint.id] = binding;
+  }
+  await catalog.apply(review, { acceptAll: true });
+  try {
+    await catalog.setAgent(agent, { tools: bindings });
+  } catch (error) {
+    // The tools must not stay without the pins that were chosen for them.
+    await catalog.removeProvider(provider);
+    throw error;
+  }
+}
+
+/** An import knows nothing of a name that was given by hand, so a filter gives that tool's endpoint instead. */
+function byEndpoint({ options: { tools = {} } }: Draft, filters: Filters): Filters {
+  const endpoint = (value: string) => Object.keys(tools).find((key) => tools[key]?.name === value) ?? value;
+  return withoutBlanks({
+    ...filters,
+    operations: filters.operations?.map(endpoint),
+    excludeOperations: filters.excludeOperations?.map(endpoint),
+  });
+}

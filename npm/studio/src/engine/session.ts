@@ -1,0 +1,104 @@
+// One person's work: a catalog, perhaps a spec that is being tried out, and perhaps a review.
+import { Catalog, type Fetch, type ProviderSettings, type Review } from "toolspan";
+import { Recorder } from "./calls";
+import { CatalogSubject } from "./catalog-subject";
+import { Draft, type DraftOptions } from "./draft";
+import { queue } from "./queue";
+import { asSpec, SpecLoader, type SpecSource } from "./spec-source";
+import { agentOf, required, type Scope, type Subject } from "./subject";
+
+/** What the place where the engine runs has to offer. */
+export interface Surroundings {
+  /** The catalog's file. Its stamp changes when someone else writes to it. */
+  file?: { path: string; stamp(): string };
+  fetch?: Fetch;
+  /** The text of the spec that the command was started on. */
+  readSpec?(): string;
+}
+
+export interface Comparison {
+  provider: string;
+  /** Left out, the provider's last one. */
+  source?: SpecSource;
+  settings: Pick<ProviderSettings, "filters" | "names" | "prefix">;
+}
+
+export class Session {
+  catalog!: Catalog;
+  draft: Draft | undefined;
+  pending: { comparison: Comparison; review: Review } | undefined;
+  /** Counts this session's own changes to the catalog. */
+  revision = 0;
+  readonly recorder = new Recorder();
+  /** For changes, which must not overtake each other. */
+  readonly inTurn = queue();
+  #subjects = new Map<Scope, Subject>();
+  #version = "";
+  #withholdsSecrets = false;
+
+  private constructor(readonly surroundings: Surroundings) {}
+
+  static async start(surroundings: Surroundings = {}): Promise<Session> {
+    const session = new Session(surroundings);
+    await session.openCatalog(surroundings.file?.path);
+    return session;
+  }
+
+  async openCatalog(source?: string | Uint8Array): Promise<void> {
+    const resolver = () => (this.#withholdsSecrets ? "***" : null);
+    const catalog = await Catalog.open(source, { resolver, onLog: this.recorder.onLog });
+    await this.catalog?.close();
+    this.catalog = catalog;
+    this.pending = undefined;
+    this.revision += 1;
+  }
+
+  async openSpec(source: SpecSource, options: DraftOptions = {}): Promise<void> {
+    const draft = await Draft.open(new SpecLoader(source, this.surroundings.fetch), { onLog: this.recorder.onLog });
+    await draft.configure(options);
+    this.closeSpec();
+    this.draft = draft;
+  }
+
+  closeSpec(): void {
+    this.draft?.free();
+    this.draft = undefined;
+  }
+
+  get spec(): Draft {
+    return required(this.draft, "No spec is open");
+  }
+
+  subject(scope: Scope): Subject {
+    if (scope === "spec") return this.spec;
+    const version = `${this.revision} ${this.surroundings.file?.stamp()}`;
+    if (version !== this.#version) [this.#version, this.#subjects] = [version, new Map()];
+    const subject = this.#subjects.get(scope) ?? new CatalogSubject(this.catalog, agentOf(scope));
+    this.#subjects.set(scope, subject);
+    return subject;
+  }
+
+  changeCatalog(change: () => Promise<void>): Promise<void> {
+    return this.inTurn(() =>
+      change().finally(() => {
+        this.revision += 1;
+      }),
+    );
+  }
+
+  async compare(comparison: Comparison): Promise<void> {
+    const { provider, source, settings } = comparison;
+    const review = await this.catalog.review(provider, source && asSpec(source), settings);
+    this.pending = { comparison, review };
+  }
+
+  /** A request that is only shown needs no secret, so none is read for it. */
+  withoutSecrets<T>(work: () => T): T {
+    this.#withholdsSecrets = true;
+    try {
+      return work();
+    } finally {
+      this.#withholdsSecrets = false;
+    }
+  }
+}

@@ -1,0 +1,61 @@
+// Where a spec comes from.
+import { type Fetch, type LoadOptions, load, parse, type Spec, type Toolset } from "toolspan";
+
+/** Text that was pasted or dropped, or an address: a URL or, from the command line only, a path. */
+export type SpecSource = { text: string; name?: string } | { address: string };
+
+/** The page may name a URL, but no file of the machine that the engine runs on. */
+export function fromPage(source: SpecSource): SpecSource {
+  if (!("address" in source)) return source;
+  if (/^https?:\/\//i.test(source.address)) return { address: source.address };
+  throw new Error("Give a URL that starts with https:// or http://. For a file, drop it here");
+}
+
+export const asSpec = (source: SpecSource): Spec =>
+  "address" in source ? source.address : new TextEncoder().encode(source.text);
+
+/** Loads one spec under ever new options, and fetches each of its documents only once. */
+export class SpecLoader {
+  readonly #documents = new Map<string, { body: ArrayBuffer; init: ResponseInit }>();
+  #bytes: Uint8Array | undefined;
+
+  constructor(
+    readonly source: SpecSource,
+    readonly fetch: Fetch = (url, init) => globalThis.fetch(url, init),
+  ) {}
+
+  async load(options: LoadOptions): Promise<Toolset> {
+    if (!("address" in this.source)) {
+      this.#bytes ??= new TextEncoder().encode(this.source.text);
+      return parse(this.#bytes, { ...options, fetch: this.fetch });
+    }
+    let isLoading = true;
+    const fetch: Fetch = (url, init) => (isLoading ? this.#document(url, init) : this.fetch(url, init));
+    const toolset = await load(this.source.address, { ...options, fetch });
+    isLoading = false;
+    return toolset;
+  }
+
+  /** The text of the main document, unless that is a local file. */
+  get text(): string | undefined {
+    if (!("address" in this.source)) return this.source.text;
+    const [first] = this.#documents.values();
+    return first && new TextDecoder().decode(first.body);
+  }
+
+  async #document(url: string, request: RequestInit): Promise<Response> {
+    const known = this.#documents.get(url);
+    if (!known) {
+      const response = await this.fetch(url, request);
+      if (response.status !== 200) return response;
+      // The library reads the other branch, and aborts both if the document is past its limit.
+      response
+        .clone()
+        .arrayBuffer()
+        .then((body) => this.#documents.set(url, { body, init: { headers: [...response.headers] } }))
+        .catch(() => undefined);
+      return response;
+    }
+    return new Response(known.body, known.init);
+  }
+}

@@ -1,0 +1,107 @@
+import { useSignal } from "@preact/signals";
+import { GitCompareArrows, Plus, Server } from "lucide-preact";
+import { useState } from "preact/hooks";
+import type { ProviderInfo } from "toolspan";
+import { Button } from "../../ui/Button";
+import { Text } from "../../ui/fields";
+import { counted } from "../../ui/format";
+import { Page } from "../../ui/layout";
+import { Empty } from "../../ui/Notice";
+import { change, overview, tell } from "../engine";
+import { Form, FormDialog, Remove } from "../forms";
+import { member, overlaid, remembered } from "../memory";
+import { reimport } from "../review/CompareForm";
+import { announce, go } from "../state";
+import { CredentialSelect } from "./CredentialDialog";
+import { type Header, HeaderRows, headerChanges, storableHeaders } from "./HeaderRows";
+
+export function ProvidersPage() {
+  const { providers } = overview.value;
+  const [isAdding, setAdding] = useState(false);
+  const add = (
+    <Button icon={Plus} onClick={() => setAdding(true)}>
+      Add one with no spec
+    </Button>
+  );
+  return (
+    <Page title="Providers" text="One for each API: where its calls go, and what goes with them." actions={add}>
+      {providers.length === 0 && (
+        <Empty icon={Server} title="No providers yet" text="Open a spec, choose its tools, and save them to the catalog.">
+          <Button kind="primary" onClick={() => go("open")}>
+            Open a spec
+          </Button>
+        </Empty>
+      )}
+      {providers.map((provider) => (
+        <Provider key={provider.name} {...provider} />
+      ))}
+      {isAdding && <NewProvider onClose={() => setAdding(false)} />}
+    </Page>
+  );
+}
+
+interface Fields {
+  baseUrl: string;
+  credential: string;
+  headers: Header[];
+}
+
+function Provider({ name, settings, servers, tools, ignored }: ProviderInfo) {
+  const typed = remembered<Partial<Fields>>(`provider:${name}`, {}, ({ headers, ...rest }) =>
+    headers ? { ...rest, headers: storableHeaders(headers) } : rest,
+  );
+  const field = overlaid<Fields>(typed, {
+    baseUrl: settings.baseUrl ?? "",
+    credential: String(settings.credential ?? ""),
+    headers: Object.entries(settings.headers ?? {}),
+  });
+
+  /** Only what was touched is sent, so that another writer's changes stay. */
+  async function save() {
+    const { baseUrl, credential, headers } = typed.value;
+    await change("editProvider", name, {
+      baseUrl: baseUrl === undefined ? undefined : baseUrl.trim() || null,
+      credential: credential === "" ? null : credential,
+      headers: headers && headerChanges(settings.headers, headers),
+    });
+    typed.value = {};
+    announce(`Saved \`${name}\``);
+  }
+
+  return (
+    <section class="panel" aria-label={name}>
+      <div class="panel-title">
+        <h2>{name}</h2>
+        <span class="muted small grow">
+          {counted(tools, "tool")}
+          {ignored.length > 0 && ` · ${ignored.length} ignored`}
+          {settings.source && ` · from ${settings.source}`}
+        </span>
+        <Button kind="quiet" icon={GitCompareArrows} onClick={() => reimport(name)}>
+          Re-import
+        </Button>
+        <Remove what={name} effect={`Its ${counted(tools, "tool")} go with it, from every agent too.`} onRemove={() => change("removeProvider", name)} />
+      </div>
+      <div class="padded">
+        <Form submit="Save" onSubmit={save} aside={Object.keys(typed.value).length > 0 && <span class="muted small">Not saved yet</span>}>
+          <div class="columns">
+            <Text label="Base URL" isCode placeholder={servers[0] ?? "https://api.example.com"} {...field("baseUrl")} />
+            <CredentialSelect {...field("credential")} />
+          </div>
+          <HeaderRows {...field("headers")} />
+        </Form>
+      </div>
+    </section>
+  );
+}
+
+function NewProvider({ onClose }: { onClose(): void }) {
+  const form = useSignal({ name: "", baseUrl: "" });
+  return (
+    <FormDialog title="Add a provider" submit="Add" onSubmit={() => tell("addProvider", form.value.name, form.value.baseUrl)} onClose={onClose}>
+      <p class="muted">Hand-written tools can share its URL, headers and credential.</p>
+      <Text label="Name" required {...member(form, "name")} />
+      <Text label="Base URL" required isCode type="url" placeholder="https://api.example.com" {...member(form, "baseUrl")} />
+    </FormDialog>
+  );
+}

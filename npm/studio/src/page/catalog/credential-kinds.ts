@@ -1,0 +1,62 @@
+// The fields that each kind of credential has.
+import type { Credential } from "toolspan";
+
+export interface CredentialField {
+  key: keyof Credential;
+  label: string;
+  isSecret?: boolean;
+  isOptional?: boolean;
+  hint?: string;
+}
+
+interface Kind {
+  title: string;
+  fixed: Credential;
+  fields: CredentialField[];
+}
+
+const key: CredentialField = { key: "value", label: "Key", isSecret: true };
+const login: CredentialField[] = [
+  { key: "username", label: "User name" },
+  { key: "password", label: "Password", isSecret: true },
+];
+
+const oauth = (title: string, grant: Credential["grant"], own: CredentialField[]): Kind => ({
+  title: `OAuth 2: ${title}`,
+  fixed: { type: "oauth2", grant },
+  fields: [
+    { key: "clientId", label: "Client ID" },
+    { key: "clientSecret", label: "Client secret", isSecret: true, isOptional: own.length > 0 },
+    ...own,
+    { key: "tokenUrl", label: "Token URL", isOptional: true, hint: "By default, the spec's." },
+    { key: "scopes", label: "Scopes", isOptional: true, hint: "With spaces or commas between them." },
+  ],
+});
+
+export const KINDS = {
+  bearer: { title: "Bearer token", fixed: { type: "bearer" }, fields: [{ key: "token", label: "Token", isSecret: true }] },
+  key: {
+    title: "API key",
+    fixed: {},
+    fields: [key, { key: "header", label: "Header", isOptional: true, hint: "By default, the key goes where the spec says." }],
+  },
+  query: {
+    title: "API key in the query",
+    fixed: { type: "api_key_query" },
+    fields: [key, { key: "param", label: "Parameter", isOptional: true, hint: "By default, the spec's." }],
+  },
+  basic: { title: "User name and password", fixed: { type: "basic" }, fields: login },
+  custom: { title: "Secret headers", fixed: { type: "custom" }, fields: [] },
+  client: oauth("client credentials", "client_credentials", []),
+  password: oauth("password", "password", login),
+  refresh: oauth("refresh token", "refresh_token", [{ key: "refreshToken", label: "Refresh token", isSecret: true }]),
+} satisfies Record<string, Kind>;
+
+export type KindName = keyof typeof KINDS;
+
+/** Undefined for a list or a mapping of several, which the form cannot show. */
+export function kindOf({ type, token, value, clientId, refreshToken, password, headers, param }: Credential): KindName | undefined {
+  if (clientId) return refreshToken ? "refresh" : password ? "password" : "client";
+  if (value) return type === "api_key_query" || param ? "query" : "key";
+  return token ? "bearer" : password ? "basic" : headers ? "custom" : undefined;
+}

@@ -1,0 +1,61 @@
+// Where in the Studio a person is, and what they have selected.
+import { computed, signal } from "@preact/signals";
+import { problemOf } from "../engine/protocol";
+import type { Scope } from "../engine/subject";
+import { overview } from "./engine";
+import { remembered } from "./memory";
+import { type FilterTexts, filtersOf } from "./tools/filters";
+
+export type Route = "open" | "tools" | "agents" | "providers" | "credentials" | "written" | "review" | "export";
+
+export const route = signal(location.hash.slice(1));
+addEventListener("hashchange", () => {
+  route.value = location.hash.slice(1);
+});
+
+export function go(to: Route): void {
+  location.hash = to;
+  route.value = to;
+}
+
+export const scopes = computed(() => {
+  const { spec, agents, tools } = overview.value;
+  const all = agents.map(({ name }): [Scope, string] => [`agent:${name}`, `Agent: ${name}`]);
+  if (spec) all.unshift(["spec", `Spec: ${spec.name.split(/[/\\]/).at(-1) || spec.name}`]);
+  if (tools > 0) all.push(["catalog", "All tools in the catalog"]);
+  return all;
+});
+
+export const chosenScope = remembered<Scope>("scope", "spec");
+
+/** Undefined while there is nothing to show. */
+export const scope = computed(() => (scopes.value.find(([one]) => one === chosenScope.value) ?? scopes.value[0])?.[0]);
+
+export const filterTexts = (of: Scope) => remembered<FilterTexts>(`filters:${of}`, {});
+export const filters = computed(() => (scope.value ? filtersOf(filterTexts(scope.value).value) : {}));
+export const query = remembered("query", "");
+export const currentTool = remembered("tool", "");
+/** In a narrow window, the list and the tool take turns. */
+export const isToolOpen = remembered("tool-open", false);
+
+export function showTools(of: Scope, key = ""): void {
+  chosenScope.value = of;
+  currentTool.value = key;
+  isToolOpen.value = key !== "";
+  query.value = "";
+  if (key) filterTexts(of).value = {};
+  go("tools");
+}
+
+export const toast = signal<{ text: string; isError?: boolean } | null>(null);
+
+export function announce(text: string): void {
+  toast.value = { text };
+}
+
+/** For an action that has no form to show its failure in. */
+export function attempt(work: Promise<unknown>): void {
+  work.catch((error) => {
+    toast.value = { text: problemOf(error).message, isError: true };
+  });
+}

@@ -1,0 +1,82 @@
+// <toolspan-preview>: a spec's tools, read-only, for an API's docs site.
+import { render } from "preact";
+import { type Dialect, type Filters, init } from "toolspan/slim";
+import { Draft } from "../engine/draft";
+import { problemOf } from "../engine/protocol";
+import { SpecLoader } from "../engine/spec-source";
+import styles from "../styles/preview.css?inline";
+import { commaList } from "../ui/format";
+import { Failure } from "../ui/Notice";
+import { Preview } from "./Preview";
+
+const FILTERS = ["tags", "methods", "paths", "operations"].flatMap((name) => [name, `exclude-${name}`]);
+const camel = (name: string) => name.replace(/-(.)/g, (_, letter) => letter.toUpperCase());
+
+class ToolspanPreview extends HTMLElement {
+  static observedAttributes = ["src", "names", "prefix", "dialect", ...FILTERS];
+  readonly #root = this.attachShadow({ mode: "open" });
+  #draft: Draft | undefined;
+  /** Counts the changes, so that only the last one is shown. */
+  #turn = 0;
+
+  constructor() {
+    super();
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(styles);
+    this.#root.adoptedStyleSheets = [sheet];
+  }
+
+  connectedCallback(): void {
+    this.#update();
+  }
+
+  attributeChangedCallback(): void {
+    this.#update();
+  }
+
+  disconnectedCallback(): void {
+    this.#update();
+  }
+
+  async #update(): Promise<void> {
+    const turn = ++this.#turn;
+    // Attributes are often set several at a time.
+    await Promise.resolve();
+    if (turn !== this.#turn) return;
+    render(this.isConnected && <p class="padded muted">Loading the tools…</p>, this.#root);
+    this.#draft?.free();
+    this.#draft = undefined;
+    if (!this.isConnected) return;
+    try {
+      const draft = await this.#load();
+      if (turn !== this.#turn) return draft.free();
+      this.#draft = draft;
+      const [filters, dialect] = [this.#filters(), (this.getAttribute("dialect") ?? "anthropic") as Dialect];
+      render(<Preview subject={draft} {...{ filters, dialect }} />, this.#root);
+    } catch (error) {
+      if (turn !== this.#turn) return;
+      render(
+        <div class="padded">
+          <Failure problem={problemOf(error)} />
+        </div>,
+        this.#root,
+      );
+    }
+  }
+
+  async #load(): Promise<Draft> {
+    const [address, names, prefix] = ["src", "names", "prefix"].map((name) => this.getAttribute(name) ?? undefined);
+    if (!address) throw new Error("`<toolspan-preview>` needs the URL of a spec in `src`");
+    await init(this.getAttribute("wasm") ?? new URL(/* @vite-ignore */ "./toolspan.wasm", import.meta.url));
+    const draft = await Draft.open(new SpecLoader({ address }));
+    await draft.configure({ names, prefix });
+    return draft;
+  }
+
+  #filters(): Filters {
+    const given = FILTERS.filter((name) => this.getAttribute(name));
+    return Object.fromEntries(given.map((name) => [camel(name), commaList(this.getAttribute(name) ?? "")]));
+  }
+}
+
+if (!customElements.get("toolspan-preview")) customElements.define("toolspan-preview", ToolspanPreview);
