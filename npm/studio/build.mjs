@@ -26,18 +26,29 @@ const inBrowser = {
   // The first with `light-dark()`.
   build: { target: ["chrome123", "firefox120", "safari17.5"] },
 };
-const inNode = { ssr: { noExternal: true, external: ["toolspan", "undici"] } };
+const inNode = {
+  ssr: { noExternal: true },
+  build: { target: "node20", rolldownOptions: { external: ["toolspan", "undici"] } },
+};
 
 const parts = {
   page: [inBrowser, { assetsDir: "studio", assetsInlineLimit: 0, modulePreload: { polyfill: false } }],
   preview: [inBrowser, { lib: { entry: "src/preview/element.tsx", formats: ["es"], fileName: "preview" } }],
-  command: [inNode, { ssr: "src/server/command.ts", rolldownOptions: { output: { entryFileNames: "studio.js" } } }],
+  command: [
+    inNode,
+    { ssr: "src/server/command.ts", rolldownOptions: { output: { entryFileNames: "studio.js" } } },
+  ],
 };
 
 rmSync(join(dist, "studio"), { recursive: true, force: true });
 for (const [name, [platform, own]] of Object.entries(parts)) {
-  await build([common(name), platform, { build: own, worker: { format: "es" } }].reduce((a, b) => mergeConfig(a, b)));
+  await build(
+    [common(name), platform, { build: own, worker: { format: "es" } }].reduce((a, b) => mergeConfig(a, b)),
+  );
 }
 for (const font of ["inter", "jetbrains-mono"]) {
-  cpSync(join(root, `node_modules/@fontsource-variable/${font}/LICENSE`), join(dist, `studio/licenses/${font}.txt`));
+  cpSync(
+    join(root, `node_modules/@fontsource-variable/${font}/LICENSE`),
+    join(dist, `studio/licenses/${font}.txt`),
+  );
 }

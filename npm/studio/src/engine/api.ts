@@ -7,7 +7,7 @@ import { type Saving, saveDraft } from "./saving";
 import type { Comparison, Session } from "./session";
 import { setUpOf } from "./set-up";
 import { fromPage, type SpecSource } from "./spec-source";
-import { required, type Scope, type Shape } from "./subject";
+import { reading, required, type Scope, type Shape } from "./subject";
 import { previewWritten, type Trial } from "./written-preview";
 
 /** The methods of a catalog that the page may call as they are. None of them reads a spec. */
@@ -25,7 +25,9 @@ const CHANGES = [
   "unbind",
 ] as const;
 
-export type Change = { [M in (typeof CHANGES)[number]]: [M, ...Parameters<Catalog[M]>] }[(typeof CHANGES)[number]];
+export type Change = {
+  [M in (typeof CHANGES)[number]]: [M, ...Parameters<Catalog[M]>];
+}[(typeof CHANGES)[number]];
 
 /** A review less the new spec, which is large and stays with the engine. */
 export type Offer = Omit<Review, "incoming">;
@@ -56,16 +58,17 @@ export const apiOf = (session: Session) => ({
   reviseSpec: (text: string) =>
     session.inTurn(() => {
       const { loader, options } = session.spec;
-      return session.openSpec({ text, name: "name" in loader.source ? loader.source.name : undefined }, options);
+      return session.openSpec(
+        { text, name: "name" in loader.source ? loader.source.name : undefined },
+        options,
+      );
     }),
   closeSpec: () => session.inTurn(async () => session.closeSpec()),
-  configureSpec: (options: Omit<DraftOptions, "tools">) => session.inTurn(() => session.spec.configure(options)),
+  configureSpec: (options: Omit<DraftOptions, "tools">) =>
+    session.inTurn(() => session.spec.configure(options)),
   specText: () => session.spec.loader.text ?? session.surroundings.readSpec?.() ?? "",
   checkSpec: (): Finding[] => session.spec.shaped.check(),
-  async checkText(text: string): Promise<Finding[]> {
-    using tools = await parse(text);
-    return tools.check();
-  },
+  checkText: async (text: string): Promise<Finding[]> => reading(await parse(text), (tools) => tools.check()),
   saveSpec: (saving: Saving) =>
     session.changeCatalog(async () => {
       await saveDraft(session.catalog, session.spec, saving);
@@ -83,9 +86,11 @@ export const apiOf = (session: Session) => ({
     return scope === "spec" ? session.inTurn(change) : session.changeCatalog(change);
   },
 
-  request: (scope: Scope, call: Call) => session.withoutSecrets(() => requestOf(session.subject(scope), call)),
+  request: (scope: Scope, call: Call) =>
+    session.withoutSecrets(() => requestOf(session.subject(scope), call)),
   run: (scope: Scope, call: Call) => session.recorder.record(() => run(session.subject(scope), call)),
-  play: (scope: Scope, filters: Filters, turn: Play) => session.recorder.record(() => play(session.subject(scope).shaped.select(filters), turn)),
+  play: (scope: Scope, filters: Filters, turn: Play) =>
+    session.recorder.record(() => play(session.subject(scope).shaped.select(filters), turn)),
 
   change(...[method, ...given]: Change) {
     if (!CHANGES.includes(method)) throw new Error(`The Studio makes no change called \`${method}\``);
@@ -98,9 +103,15 @@ export const apiOf = (session: Session) => ({
     session.changeCatalog(() => session.catalog.addProvider(name, null, { baseUrl })),
   writtenTools: () => session.catalog.tools().filter((tool) => tool.written),
   previewWritten(trial: Trial, provider: string) {
-    return previewWritten(trial, session.catalog.providers().find(({ name }) => name === provider));
+    return previewWritten(
+      trial,
+      session.catalog.providers().find(({ name }) => name === provider),
+    );
   },
-  agent: (name: string) => ({ prompt: session.catalog.instructions(name), findings: session.catalog.check(name) }),
+  agent: (name: string) => ({
+    prompt: session.catalog.instructions(name),
+    findings: session.catalog.check(name),
+  }),
 
   compare: ({ provider, source, settings: { filters, names, prefix } }: Comparison) =>
     session.inTurn(() =>
@@ -122,7 +133,8 @@ export const apiOf = (session: Session) => ({
 
   openCatalog: (text: string) =>
     session.inTurn(() => {
-      if (session.surroundings.file) throw new Error("This Studio edits one catalog. Start another for that one");
+      if (session.surroundings.file)
+        throw new Error("This Studio edits one catalog. Start another for that one");
       return session.openCatalog(new TextEncoder().encode(text));
     }),
   exportCatalog: (agent: string | null) => session.catalog.export(agent ?? undefined),

@@ -21,13 +21,12 @@ export class BrowserStore {
     const stamp = await get<number>("stamp", store).catch(() => undefined);
     if (stamp === this.#stamp) return;
     const { session } = this;
-    const [catalog, source, options, pending] = (await getMany(["catalog", "source", "options", "pending"], store)) as [
-      string?,
-      SpecSource?,
-      DraftOptions?,
-      Session["pending"]?,
-    ];
-    if (catalog && catalog !== session.catalog.export()) await session.openCatalog(new TextEncoder().encode(catalog));
+    const [catalog, source, options, pending] = (await getMany(
+      ["catalog", "source", "options", "pending"],
+      store,
+    )) as [string?, SpecSource?, DraftOptions?, Session["pending"]?];
+    if (catalog && catalog !== session.catalog.export())
+      await session.openCatalog(new TextEncoder().encode(catalog));
     session.pending = pending;
     if (!source) session.closeSpec();
     // A URL may be out of reach today. What is stored then stays, for the next visit.

@@ -60,7 +60,11 @@ export async function play(selection: Toolset, { response, context, approvals }:
   return {
     calls: turn.results.map((result, at) => ({ ...ended(result), id: turn.ids[at] as string })),
     pending: Object.entries(turn.pending).map(([id, one]) => ({ id, tool: one.tool, request: one.toJSON() })),
-    replies: JSON.stringify(turn.replies, (_, value) => (value instanceof Uint8Array ? `<${value.length} bytes>` : value), 2),
+    replies: JSON.stringify(
+      turn.replies,
+      (_, value) => (value instanceof Uint8Array ? `<${value.length} bytes>` : value),
+      2,
+    ),
   };
 }
 

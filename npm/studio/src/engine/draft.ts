@@ -1,7 +1,16 @@
 // A spec that is being tried out. All that is done to it is an option of `load`, until it is saved.
 import type { BindingChanges, HostOptions, LoadOptions, Tool, ToolOptions, Toolset } from "toolspan";
 import type { SpecLoader } from "./spec-source";
-import { type Card, cardOf, endpointOf, type Found, required, type Shape, type Subject } from "./subject";
+import {
+  type Card,
+  cardOf,
+  endpointOf,
+  type Found,
+  reading,
+  required,
+  type Shape,
+  type Subject,
+} from "./subject";
 
 export interface DraftOptions {
   baseUrl?: string;
@@ -36,8 +45,7 @@ export class Draft implements Subject {
 
   find(key: string): Found {
     const among = (toolset: Toolset) => {
-      using view = toolset.select({ operations: [key] });
-      const [tool] = view;
+      const [tool] = reading(toolset.select({ operations: [key] }), (view) => [...view]);
       return required(tool && toolset.get(tool.name), `The spec has no ${key}`);
     };
     const own = this.options.tools?.[key] ?? {};
@@ -67,7 +75,10 @@ export class Draft implements Subject {
   }
 }
 
-function rebound(own: ToolOptions, { unpin = [], pins, fromContext, ...rest }: BindingChanges = {}): ToolOptions {
+function rebound(
+  own: ToolOptions,
+  { unpin = [], pins, fromContext, ...rest }: BindingChanges = {},
+): ToolOptions {
   const kept = <T>(all: Record<string, T> = {}) =>
     Object.fromEntries(Object.entries(all).filter(([name]) => !unpin.includes(name)));
   return {

@@ -1,6 +1,6 @@
 // The list of tools, and all about one of them.
 import type { Argument, Binding, Dialect, Filters, Finding, ToolInfo, Toolset } from "toolspan";
-import { type Card, cardOf, type Found, type Subject } from "./subject";
+import { type Card, cardOf, type Found, reading, type Subject } from "./subject";
 
 export interface Listing {
   groups: { title: string; cards: Card[] }[];
@@ -28,8 +28,10 @@ export interface Detail {
 
 const BEST_MATCHES = 20;
 
-export function list(subject: Subject, filters: Filters, query: string): Listing {
-  using view = subject.shaped.select(filters);
+export const list = (subject: Subject, filters: Filters, query: string): Listing =>
+  reading(subject.shaped.select(filters), (view) => listingOf(subject, view, query));
+
+function listingOf(subject: Subject, view: Toolset, query: string): Listing {
   const all = [...subject.cards.values()];
   const cardsOf = (tools: Iterable<{ name: string }>) =>
     Array.from(tools).flatMap(({ name }) => subject.cards.get(name) ?? []);
@@ -43,7 +45,7 @@ export function list(subject: Subject, filters: Filters, query: string): Listing
     const cards = cardsOf(view.search(query, { limit: BEST_MATCHES }));
     if (cards.length > 0) groups.push({ title: "Best matches", cards });
   }
-  const unmatched = Object.keys(filters).length > 0 ? view.diagnostics : [];
+  const unmatched = selection === all ? [] : view.diagnostics;
   return {
     groups,
     total: all.length,
@@ -62,23 +64,15 @@ function byTag(cards: Card[]): Listing["groups"] {
   return Array.from(groups, ([title, cards]) => ({ title, cards }));
 }
 
-const costs = new WeakMap<Card, number>();
-
-export function tokensOf(subject: Subject, filters: Filters): number {
-  using view = subject.shaped.select(filters);
-  let sum = 0;
-  for (const tool of view) {
-    const card = subject.cards.get(tool.name) as Card;
-    if (!costs.has(card)) costs.set(card, tool.estimatedTokens);
-    sum += costs.get(card) as number;
-  }
-  return sum;
-}
+export const tokensOf = (subject: Subject, filters: Filters): number =>
+  reading(subject.shaped.select(filters), (view) =>
+    [...view].reduce((sum, tool) => sum + tool.estimatedTokens, 0),
+  );
 
 export function detailOf(subject: Subject, key: string): Detail {
   const { tool, bare, binding, edited, info } = subject.find(key);
   const shown = tool.inputSchema.properties;
-  const schemas = { ...bare.inputSchema.properties };
+  const schemas = bare.inputSchema.properties;
   return {
     card: cardOf(tool, key, binding, info),
     description: tool.description,
@@ -99,9 +93,11 @@ const alone = (subject: Subject, key: string): Toolset =>
   subject.shaped.select({ operations: [subject.find(key).tool.name] });
 
 export function definitionOf(subject: Subject, key: string, dialect: Dialect, strict: boolean) {
-  using view = alone(subject, key);
-  const [definition] = view.definitions(dialect, { strict });
-  const notes = view.diagnostics.filter(({ code }) => code === "not_strict" || code === "trimmed_schema");
+  const [[definition], diagnostics] = reading(
+    alone(subject, key),
+    (view) => [view.definitions(dialect, { strict }), view.diagnostics] as const,
+  );
+  const notes = diagnostics.filter(({ code }) => code === "not_strict" || code === "trimmed_schema");
   return { text: JSON.stringify(definition, null, 2), notes: notes.map(({ message }) => message) };
 }
 
@@ -113,6 +109,5 @@ export function findingsOf(subject: Subject, key: string): Finding[] {
     code !== "token_cost" &&
     (message.includes(`\`${name}\``) ||
       [method.toLowerCase(), "parameters"].some((part) => `${pointer}/`.startsWith(`${place}${part}/`)));
-  using view = alone(subject, key);
-  return view.check().filter(isAbout);
+  return reading(alone(subject, key), (view) => view.check().filter(isAbout));
 }

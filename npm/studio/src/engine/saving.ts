@@ -11,9 +11,15 @@ export interface Saving {
   filters: Filters;
 }
 
-export async function saveDraft(catalog: Catalog, draft: Draft, { provider, agent, credential, filters }: Saving) {
+export async function saveDraft(
+  catalog: Catalog,
+  draft: Draft,
+  { provider, agent, credential, filters }: Saving,
+) {
   if (catalog.providers().some(({ name }) => name === provider)) {
-    throw new Error(`The catalog has a provider \`${provider}\` already. Choose another name, or re-import it`);
+    throw new Error(
+      `The catalog has a provider \`${provider}\` already. Choose another name, or re-import it`,
+    );
   }
   const { tools: own = {}, ...settings } = draft.options;
   const review = await catalog.review(provider, asSpec(draft.loader.source), {

@@ -54,7 +54,9 @@ export class Session {
   }
 
   async openSpec(source: SpecSource, options: DraftOptions = {}): Promise<void> {
-    const draft = await Draft.open(new SpecLoader(source, this.surroundings.fetch), { onLog: this.recorder.onLog });
+    const draft = await Draft.open(new SpecLoader(source, this.surroundings.fetch), {
+      onLog: this.recorder.onLog,
+    });
     await draft.configure(options);
     this.closeSpec();
     this.draft = draft;

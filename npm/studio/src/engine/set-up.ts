@@ -1,9 +1,9 @@
 // Code and settings that give a program the tools that the page shows.
-import type { Filters, Options } from "toolspan";
+import type { Filters, LoadOptions as Options } from "toolspan";
 import { mapKeys, python, shellWord, snake } from "./code-text";
 import { withoutBlanks } from "./draft";
 import type { Session } from "./session";
-import { agentOf, endpointOf, type Scope } from "./subject";
+import { agentOf, endpointOf, reading, type Scope } from "./subject";
 
 export interface Snippet {
   text: string;
@@ -25,8 +25,7 @@ const VARIABLES = {
 } as const;
 
 export function setUpOf(session: Session, scope: Scope, filters: Filters): SetUp {
-  using view = session.subject(scope).shaped.select(filters);
-  const tools = [...view];
+  const tools = reading(session.subject(scope).shaped.select(filters), (view) => [...view]);
   const context = contextKeys(session, scope);
   if (scope !== "spec") return ofCatalog(session, agentOf(scope), filters, context);
 
@@ -34,19 +33,32 @@ export function setUpOf(session: Session, scope: Scope, filters: Filters): SetUp
   const address = "address" in source ? source.address : (source.name ?? "openapi.yaml");
   const kept = new Set(tools.map(endpointOf));
   const own = Object.entries(session.spec.options.tools ?? {}).filter(([key]) => kept.has(key));
-  const options: Options = withoutBlanks({ ...filters, ...session.spec.options, tools: Object.fromEntries(own) });
+  const options: Options = withoutBlanks({
+    ...filters,
+    ...session.spec.options,
+    tools: Object.fromEntries(own),
+  });
   const note = "address" in source ? undefined : `It reads the spec from ${address}.`;
   return {
     python: { text: inPython(`toolspan.load(${pythonArguments([address], options)})`, context), note },
-    javascript: { text: inJavaScript("load", `await load(${jsArguments([address], options)})`, context), note },
+    javascript: {
+      text: inJavaScript("load", `await load(${jsArguments([address], options)})`, context),
+      note,
+    },
     mcp: forMcp(address, options, context),
-    environment: inEnvironment(address, options, tools.map((tool) => tool.id)),
+    environment: inEnvironment(
+      address,
+      options,
+      tools.map((tool) => tool.id),
+    ),
   };
 }
 
 function ofCatalog(session: Session, agent: string | undefined, filters: Filters, context: string[]): SetUp {
   const path = session.surroundings.file?.path ?? "toolspan.json";
-  const note = session.surroundings.file ? undefined : "Download the catalog first, and put it beside your program.";
+  const note = session.surroundings.file
+    ? undefined
+    : "Download the catalog first, and put it beside your program.";
   const given = agent === undefined ? [] : [agent];
   const prompt = agent !== undefined && `catalog.instructions(${JSON.stringify(agent)})`;
   const references = JSON.stringify([session.catalog.credentials(), session.catalog.providers()]);
@@ -68,7 +80,10 @@ function ofCatalog(session: Session, agent: string | undefined, filters: Filters
     },
     mcp: forMcp(path, withoutBlanks({ agent, ...filters }), context),
     environment: {
-      text: lines(`export TOOLSPAN_CATALOG=${shellWord(path)}`, ...Array.from(variables, (name) => `export ${name}=`)),
+      text: lines(
+        `export TOOLSPAN_CATALOG=${shellWord(path)}`,
+        ...Array.from(variables, (name) => `export ${name}=`),
+      ),
       note: "The catalog that commands edit, and the variables that its secrets are read from.",
     },
   };
@@ -78,7 +93,9 @@ function contextKeys(session: Session, scope: Scope): string[] {
   const bindings =
     scope === "spec"
       ? Object.values(session.spec.options.tools ?? {})
-      : (session.catalog.agents().find(({ name }) => name === agentOf(scope))?.tools ?? []).map((t) => t.binding);
+      : (session.catalog.agents().find(({ name }) => name === agentOf(scope))?.tools ?? []).map(
+          (t) => t.binding,
+        );
   return [...new Set(bindings.flatMap((binding) => Object.values(binding.fromContext ?? {})))];
 }
 
@@ -136,7 +153,10 @@ function forMcp(source: string, options: Options, context: string[]): Snippet {
 function inEnvironment(address: string, options: Options, ids: string[]): Snippet {
   // Leaving a pin out would hand its argument to the model.
   if (options.tools) {
-    return { text: "", note: "Variables cannot hold pins or edits to single tools. Use a catalog, or one of the other tabs." };
+    return {
+      text: "",
+      note: "Variables cannot hold pins or edits to single tools. Use a catalog, or one of the other tabs.",
+    };
   }
   const lacksVariable = options.excludeOperations || options.excludeMethods;
   const all = lacksVariable ? { ...options, operations: ids } : options;

@@ -70,3 +70,12 @@ export function required<T>(value: T | null | undefined, otherwise: string): T {
   if (value == null) throw new Error(otherwise);
   return value;
 }
+
+/** Frees a toolset once it has been read. Not every browser has `using`. */
+export function reading<T>(toolset: Toolset, read: (toolset: Toolset) => T): T {
+  try {
+    return read(toolset);
+  } finally {
+    toolset.free();
+  }
+}

@@ -9,11 +9,27 @@ export interface Trial {
 }
 
 export async function previewWritten(trial: Trial, provider?: ProviderInfo): Promise<Masked> {
-  await using scratch = await Catalog.open();
-  if (provider) await scratch.addProvider(provider.name, null, { baseUrl: provider.settings.baseUrl ?? provider.servers[0] });
+  const scratch = await Catalog.open();
+  return requestIn(scratch, trial, provider).finally(() => scratch.close());
+}
+
+async function requestIn(scratch: Catalog, trial: Trial, provider?: ProviderInfo): Promise<Masked> {
+  if (provider)
+    await scratch.addProvider(provider.name, null, {
+      baseUrl: provider.settings.baseUrl ?? provider.servers[0],
+    });
   const headers = withoutLiterals(trial.tool.headers);
-  await scratch.addTool({ ...trial.tool, name: "preview", provider: provider?.name, credential: null, headers });
-  return { ...scratch.toolset().request("preview", trial.arguments, { context: trial.context }).toJSON(), headers: {} };
+  await scratch.addTool({
+    ...trial.tool,
+    name: "preview",
+    provider: provider?.name,
+    credential: null,
+    headers,
+  });
+  return {
+    ...scratch.toolset().request("preview", trial.arguments, { context: trial.context }).toJSON(),
+    headers: {},
+  };
 }
 
 /** A secret in a header would go to the vault at each keystroke. Only the media type and placeholders shape a body. */

@@ -1,4 +1,14 @@
-import { Bot, FileCode, GitCompareArrows, KeyRound, PackageOpen, PenLine, Server, Wrench, X } from "lucide-preact";
+import {
+  Bot,
+  FileCode,
+  GitCompareArrows,
+  KeyRound,
+  PackageOpen,
+  PenLine,
+  Server,
+  Wrench,
+  X,
+} from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import logo from "../logo.svg";
 import { Button } from "../ui/Button";

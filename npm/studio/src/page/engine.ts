@@ -9,7 +9,11 @@ export type Reply<M extends keyof Api> = Awaited<ReturnType<Api[M]>>;
 export const isServed = !!document.querySelector("meta[name=toolspan-engine][content=server]");
 
 async function viaServer(question: Question): Promise<Answer> {
-  const request = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(question) };
+  const request = {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify(question),
+  };
   const response = await fetch("api", request).catch(() => {
     throw new Error("`toolspan-studio` has stopped. Start it again, and open the address that it prints");
   });
@@ -19,7 +23,8 @@ async function viaServer(question: Question): Promise<Answer> {
 function viaWorker(): (question: Question) => Promise<Answer> {
   const worker = new Worker(new URL("../worker.ts", import.meta.url), { type: "module" });
   const failed = new Promise<Answer>((resolve) => {
-    worker.onerror = () => resolve({ problem: { message: "The Studio's worker could not start. Reload the page" } });
+    worker.onerror = () =>
+      resolve({ problem: { message: "The Studio's worker could not start. Reload the page" } });
   });
   return (question) =>
     new Promise((resolve) => {

@@ -53,13 +53,27 @@ export function FormDialog({ title, onClose, onSubmit, ...form }: DialogProps) {
   );
 }
 
-export function Remove({ what, effect, onRemove }: { what: string; effect: string; onRemove(): Promise<unknown> }) {
+export function Remove({
+  what,
+  effect,
+  onRemove,
+}: {
+  what: string;
+  effect: string;
+  onRemove(): Promise<unknown>;
+}) {
   const [isAsking, setAsking] = useState(false);
   return (
     <>
       <Button icon={Trash2} label={`Remove ${what}`} onClick={() => setAsking(true)} />
       {isAsking && (
-        <FormDialog title={`Remove ${what}?`} submit="Remove" kind="danger" onSubmit={onRemove} onClose={() => setAsking(false)}>
+        <FormDialog
+          title={`Remove ${what}?`}
+          submit="Remove"
+          kind="danger"
+          onSubmit={onRemove}
+          onClose={() => setAsking(false)}
+        >
           <p>
             <Message text={effect} />
           </p>
@@ -128,7 +142,13 @@ export function DropZone({ onFile, children }: { onFile(file: File): void; child
   };
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: a file button stands inside it
-    <div class="drop-zone" data-over={isOver || undefined} onDragOver={handle(true)} onDragLeave={handle(false)} onDrop={handle(false)}>
+    <div
+      class="drop-zone"
+      data-over={isOver || undefined}
+      onDragOver={handle(true)}
+      onDragLeave={handle(false)}
+      onDrop={handle(false)}
+    >
       {children}
     </div>
   );

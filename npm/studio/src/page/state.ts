@@ -6,7 +6,8 @@ import { overview } from "./engine";
 import { remembered } from "./memory";
 import { type FilterTexts, filtersOf } from "./tools/filters";
 
-export type Route = "open" | "tools" | "agents" | "providers" | "credentials" | "written" | "review" | "export";
+export type Route =
+  "open" | "tools" | "agents" | "providers" | "credentials" | "written" | "review" | "export";
 
 export const route = signal(location.hash.slice(1));
 addEventListener("hashchange", () => {
@@ -29,7 +30,9 @@ export const scopes = computed(() => {
 export const chosenScope = remembered<Scope>("scope", "spec");
 
 /** Undefined while there is nothing to show. */
-export const scope = computed(() => (scopes.value.find(([one]) => one === chosenScope.value) ?? scopes.value[0])?.[0]);
+export const scope = computed(
+  () => (scopes.value.find(([one]) => one === chosenScope.value) ?? scopes.value[0])?.[0],
+);
 
 export const filterTexts = (of: Scope) => remembered<FilterTexts>(`filters:${of}`, {});
 export const filters = computed(() => (scope.value ? filtersOf(filterTexts(scope.value).value) : {}));

@@ -10,7 +10,15 @@ import { Empty } from "../ui/Notice";
 import { ToolList } from "../ui/ToolList";
 import { ArgumentRow, DIALECTS, ToolHeading } from "../ui/ToolParts";
 
-export function Preview({ subject, filters, dialect }: { subject: Subject; filters: Filters; dialect: Dialect }) {
+export function Preview({
+  subject,
+  filters,
+  dialect,
+}: {
+  subject: Subject;
+  filters: Filters;
+  dialect: Dialect;
+}) {
   const [query, setQuery] = useState("");
   const [key, setKey] = useState("");
   const [isOpen, setOpen] = useState(false);
@@ -26,7 +34,14 @@ export function Preview({ subject, filters, dialect }: { subject: Subject; filte
     <div class="panes" data-open={(isOpen && !!current) || undefined}>
       <div class="list-pane">
         <div class="list-controls">
-          <Text label="Search the tools" hideLabel type="search" placeholder={`Search ${counted(selected, "tool")}`} value={query} onValue={setQuery} />
+          <Text
+            label="Search the tools"
+            hideLabel
+            type="search"
+            placeholder={`Search ${counted(selected, "tool")}`}
+            value={query}
+            onValue={setQuery}
+          />
         </div>
         {current ? (
           <ToolList groups={groups} current={current.key} topic={query} {...{ onOpen, onMove }} />

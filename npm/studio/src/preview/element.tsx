@@ -65,7 +65,9 @@ class ToolspanPreview extends HTMLElement {
   }
 
   async #load(): Promise<Draft> {
-    const [address, names, prefix] = ["src", "names", "prefix"].map((name) => this.getAttribute(name) ?? undefined);
+    const [address, names, prefix] = ["src", "names", "prefix"].map(
+      (name) => this.getAttribute(name) ?? undefined,
+    );
     if (!address) throw new Error("`<toolspan-preview>` needs the URL of a spec in `src`");
     await init(this.getAttribute("wasm") ?? new URL(/* @vite-ignore */ "./toolspan.wasm", import.meta.url));
     const draft = await Draft.open(new SpecLoader({ address }));

@@ -80,7 +80,11 @@ async function main(): Promise<void> {
   const address = await serve(apiOf(session), dist, Number(flags.port ?? 0));
   const { file } = session.surroundings;
   console.log(address);
-  console.error(file ? `Changes are saved to ${file.path}.` : "No file is written: download the catalog, or give --catalog FILE.");
+  console.error(
+    file
+      ? `Changes are saved to ${file.path}.`
+      : "No file is written: download the catalog, or give --catalog FILE.",
+  );
   console.error("Whoever has this address can use your secrets. Stop with Ctrl+C.");
   if (!flags["no-open"]) await open(address).catch(() => console.error("Open the address in a browser."));
 }

@@ -57,7 +57,10 @@ export async function serve(api: Api, dist: string, port: number): Promise<strin
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}${base}`;
 }
 
-function refusalOf({ headers: { host, origin }, socket, url = "" }: IncomingMessage, base: string): string | null {
+function refusalOf(
+  { headers: { host, origin }, socket, url = "" }: IncomingMessage,
+  base: string,
+): string | null {
   // Another name that leads here is a web page's own, rebound to loopback.
   const hosts = ["127.0.0.1", "localhost"].map((name) => new URL(`http://${name}:${socket.localPort}`).host);
   if (!hosts.includes(host ?? "")) return "The Studio answers only to 127.0.0.1 and localhost";

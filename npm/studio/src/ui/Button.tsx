@@ -10,7 +10,14 @@ type Props = ComponentProps<"button"> & {
 
 export function Button({ kind, icon: Icon, label, children, ...rest }: Props) {
   return (
-    <button type="button" class="button" data-kind={kind ?? (label && "quiet")} aria-label={label} title={label} {...rest}>
+    <button
+      type="button"
+      class="button"
+      data-kind={kind ?? (label && "quiet")}
+      aria-label={label}
+      title={label}
+      {...rest}
+    >
       {Icon && <Icon size={15} aria-hidden />}
       {children}
     </button>

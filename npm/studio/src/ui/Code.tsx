@@ -4,7 +4,8 @@ import { useEffect, useState } from "preact/hooks";
 import { Button } from "./Button";
 
 /** A key, a string, a constant, or a comment. */
-const TOKEN = /("(?:[^"\\\n]|\\.)*")(?=:)|("(?:[^"\\\n]|\\.)*")|\b(\d[\d.]*|true|false|null|True|False|None)\b|((?:^| )(?:#|\/\/) .*)/gm;
+const TOKEN =
+  /("(?:[^"\\\n]|\\.)*")(?=:)|("(?:[^"\\\n]|\\.)*")|\b(\d[\d.]*|true|false|null|True|False|None)\b|((?:^| )(?:#|\/\/) .*)/gm;
 const CLASSES = ["key", "string", "constant", "comment"];
 const LONGEST_COLORED = 60_000;
 
@@ -43,5 +44,7 @@ function CopyButton({ text, what }: { text: string; what: string }) {
   // A page on plain http has no clipboard.
   if (!navigator.clipboard) return null;
   const copy = () => navigator.clipboard.writeText(text).then(() => setCopied(true));
-  return <Button icon={isCopied ? Check : Copy} label={isCopied ? "Copied" : `Copy: ${what}`} onClick={copy} />;
+  return (
+    <Button icon={isCopied ? Check : Copy} label={isCopied ? "Copied" : `Copy: ${what}`} onClick={copy} />
+  );
 }

@@ -29,7 +29,9 @@ export function Editor(props: EditorProps) {
   const [editor, setEditor] = useState<Mounted>();
 
   useEffect(() => {
-    const mounted = import("./editor-setup").then(({ mount }) => host.current && mount(host.current, () => latest.current));
+    const mounted = import("./editor-setup").then(
+      ({ mount }) => host.current && mount(host.current, () => latest.current),
+    );
     mounted.then((one) => one && setEditor(one));
     return () => void mounted.then((one) => one?.destroy());
   }, []);

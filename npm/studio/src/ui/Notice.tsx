@@ -8,7 +8,13 @@ export function Message({ text }: { text: string }) {
   return <>{text.split(/`([^`]*)`/).map((part, at) => (at % 2 ? <code>{part}</code> : part))}</>;
 }
 
-export function Notice({ tone = "advice", children }: { tone?: keyof typeof ICONS; children: ComponentChildren }) {
+export function Notice({
+  tone = "advice",
+  children,
+}: {
+  tone?: keyof typeof ICONS;
+  children: ComponentChildren;
+}) {
   const Icon = ICONS[tone];
   return (
     <div class="notice" data-tone={tone}>

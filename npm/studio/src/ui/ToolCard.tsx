@@ -1,4 +1,15 @@
-import { ArrowDownToLine, Braces, Layers, Layers2, Pencil, Pin, Plus, ShieldCheck, ShieldOff, Trash2 } from "lucide-preact";
+import {
+  ArrowDownToLine,
+  Braces,
+  Layers,
+  Layers2,
+  Pencil,
+  Pin,
+  Plus,
+  ShieldCheck,
+  ShieldOff,
+  Trash2,
+} from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { BindingChanges } from "toolspan";
 import type { Card } from "../engine/subject";
@@ -6,7 +17,9 @@ import { Endpoint } from "./Endpoint";
 
 export type Flip = (card: Card, binding: BindingChanges) => void;
 
-const METHOD_ICONS = new Map(Object.entries({ GET: ArrowDownToLine, POST: Plus, PUT: Pencil, PATCH: Pencil, DELETE: Trash2 }));
+const METHOD_ICONS = new Map(
+  Object.entries({ GET: ArrowDownToLine, POST: Plus, PUT: Pencil, PATCH: Pencil, DELETE: Trash2 }),
+);
 
 /** Only a user gives a tool an icon. No spec can, so no spec makes the page load anything. */
 export function ToolIcon({ card: { icon, method } }: { card: Card }) {
@@ -25,8 +38,18 @@ export function ToolIcon({ card: { icon, method } }: { card: Card }) {
 
 export function Badges({ card, onFlip, tabIndex }: { card: Card; onFlip?: Flip; tabIndex?: number }) {
   const badges = [
-    { option: "requireApproval", isOn: card.requiresApproval, on: ["Asks first", ShieldCheck], off: ["No approval", ShieldOff] },
-    { option: "loopResponses", isOn: card.loopsResponses, on: ["All pages", Layers], off: ["One page", Layers2] },
+    {
+      option: "requireApproval",
+      isOn: card.requiresApproval,
+      on: ["Asks first", ShieldCheck],
+      off: ["No approval", ShieldOff],
+    },
+    {
+      option: "loopResponses",
+      isOn: card.loopsResponses,
+      on: ["All pages", Layers],
+      off: ["One page", Layers2],
+    },
   ] as const;
   return (
     <span class="badges">
@@ -64,11 +87,21 @@ export function ToolCard({ card, isCurrent, isStop, onOpen, onFlip }: Props) {
   return (
     <div class="tool-card" data-current={isCurrent || undefined}>
       <ToolIcon card={card} />
-      <button type="button" class="tool-open" tabIndex={tabIndex} aria-current={isCurrent} onClick={() => onOpen(card)}>
+      <button
+        type="button"
+        class="tool-open"
+        tabIndex={tabIndex}
+        aria-current={isCurrent}
+        onClick={() => onOpen(card)}
+      >
         <span class="tool-title">
           <span class="tool-name">{card.name}</span>
           {card.fixed > 0 && <Pin size={12} role="img" aria-label="Has fixed arguments" />}
-          {card.status && <span class="tag" data-tone="warning">{card.status}</span>}
+          {card.status && (
+            <span class="tag" data-tone="warning">
+              {card.status}
+            </span>
+          )}
         </span>
         <Endpoint method={card.method} path={card.path} />
         <span class="tool-summary">{card.summary}</span>

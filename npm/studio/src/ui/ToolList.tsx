@@ -7,7 +7,10 @@ import { type Flip, ToolCard } from "./ToolCard";
 
 const [HEADING, CARD, MARGIN] = [34, 76, 300];
 
-type Row = { top: number; height: number } & ({ card: Card } | { card?: undefined; title: string; count: number });
+type Row = { top: number; height: number } & (
+  | { card: Card }
+  | { card?: undefined; title: string; count: number }
+);
 
 function rowsOf(groups: Listing["groups"]) {
   const rows: Row[] = [];
@@ -35,7 +38,14 @@ interface Props {
 
 export function ToolList({ groups, current, topic, onOpen, onMove, onFlip }: Props) {
   const { rows, cardRows, height } = useMemo(() => rowsOf(groups), [groups]);
-  const at = useMemo(() => Math.max(0, cardRows.findIndex((row) => row.card?.key === current)), [cardRows, current]);
+  const at = useMemo(
+    () =>
+      Math.max(
+        0,
+        cardRows.findIndex((row) => row.card?.key === current),
+      ),
+    [cardRows, current],
+  );
   const [scrolled, setScrolled] = useState(0);
   const scroller = useRef<HTMLDivElement>(null);
   const isMoving = useRef(false);
@@ -48,7 +58,9 @@ export function ToolList({ groups, current, topic, onOpen, onMove, onFlip }: Pro
 
   function move(event: KeyboardEvent) {
     const last = cardRows.length - 1;
-    const to = { ArrowUp: at - 1, ArrowDown: at + 1, PageUp: at - 8, PageDown: at + 8, Home: 0, End: last }[event.key];
+    const to = { ArrowUp: at - 1, ArrowDown: at + 1, PageUp: at - 8, PageDown: at + 8, Home: 0, End: last }[
+      event.key
+    ];
     const card = to === undefined ? undefined : cardRows[Math.min(Math.max(to, 0), last)]?.card;
     if (!card) return;
     event.preventDefault();
@@ -60,14 +72,27 @@ export function ToolList({ groups, current, topic, onOpen, onMove, onFlip }: Pro
   const isInView = (row: Row) => row.top > scrolled - MARGIN && row.top < scrolled + innerHeight + MARGIN;
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: the keys come from the buttons inside
-    <div class="tool-list" ref={scroller} onScroll={(event) => setScrolled(event.currentTarget.scrollTop)} onKeyDown={move}>
+    <div
+      class="tool-list"
+      ref={scroller}
+      onScroll={(event) => setScrolled(event.currentTarget.scrollTop)}
+      onKeyDown={move}
+    >
       <ul aria-label="Tools" style={{ height: `${height}px` }}>
         {rows
           .filter((row) => isInView(row) || row === cardRows[at])
           .map((row) => (
-            <li key={row.card?.key ?? `#${row.top}`} style={{ top: `${row.top}px`, height: `${row.height}px` }}>
+            <li
+              key={row.card?.key ?? `#${row.top}`}
+              style={{ top: `${row.top}px`, height: `${row.height}px` }}
+            >
               {row.card ? (
-                <ToolCard card={row.card} isCurrent={row.card.key === current} isStop={row === cardRows[at]} {...{ onOpen, onFlip }} />
+                <ToolCard
+                  card={row.card}
+                  isCurrent={row.card.key === current}
+                  isStop={row === cardRows[at]}
+                  {...{ onOpen, onFlip }}
+                />
               ) : (
                 <h2 class="tool-group">
                   <span>{row.title}</span> <span class="count">{number(row.count)}</span>

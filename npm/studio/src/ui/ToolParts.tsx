@@ -18,7 +18,15 @@ export const DIALECTS: Choices<Dialect> = [
   ["mcp", "MCP"],
 ];
 
-export function ToolHeading({ detail: { card, tokens, info }, onBack, onFlip }: { detail: Detail; onBack(): void; onFlip?: Flip }) {
+export function ToolHeading({
+  detail: { card, tokens, info },
+  onBack,
+  onFlip,
+}: {
+  detail: Detail;
+  onBack(): void;
+  onFlip?: Flip;
+}) {
   return (
     <div class="tool-heading">
       <span class="when-narrow">
@@ -44,9 +52,12 @@ export const branchesOf = (schema: Schema): Schema[] =>
   Array.isArray(schema.anyOf) ? schema.anyOf.filter((branch) => branch?.type !== "null") : [schema];
 
 export const typesOf = (schema: Schema): string[] =>
-  [...new Set(branchesOf(schema).flatMap((branch) => [branch?.type ?? []].flat() as string[]))].filter((type) => type !== "null");
+  [...new Set(branchesOf(schema).flatMap((branch) => [branch?.type ?? []].flat() as string[]))].filter(
+    (type) => type !== "null",
+  );
 
-export const descriptionOf = ({ description }: Schema): string => (typeof description === "string" ? description : "");
+export const descriptionOf = ({ description }: Schema): string =>
+  typeof description === "string" ? description : "";
 
 interface ArgumentProps {
   argument: Detail["arguments"][number];
@@ -54,7 +65,11 @@ interface ArgumentProps {
   children?: ComponentChildren;
 }
 
-export function ArgumentRow({ argument: { name, location, required, schema }, control, children }: ArgumentProps) {
+export function ArgumentRow({
+  argument: { name, location, required, schema },
+  control,
+  children,
+}: ArgumentProps) {
   return (
     <div class="item argument">
       <div class="argument-about">

@@ -6,7 +6,15 @@ import { yaml } from "@codemirror/lang-yaml";
 import { bracketMatching, HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { lintGutter, setDiagnostics } from "@codemirror/lint";
 import { type Extension, Transaction } from "@codemirror/state";
-import { Decoration, EditorView, keymap, lineNumbers, MatchDecorator, placeholder, ViewPlugin } from "@codemirror/view";
+import {
+  Decoration,
+  EditorView,
+  keymap,
+  lineNumbers,
+  MatchDecorator,
+  placeholder,
+  ViewPlugin,
+} from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import type { EditorProps, Mark } from "./Editor";
 
@@ -29,7 +37,12 @@ const theme = EditorView.theme({
   ".cm-gutter-lint, .cm-lint-marker": { width: "1.1em" },
   ".cm-lint-marker": { transform: "scale(0.65)" },
   ".cm-mark": { color: "var(--accent-text)", background: "var(--accent-soft)", borderRadius: "3px" },
-  ".cm-tooltip": { background: "var(--surface)", border: "1px solid var(--line-strong)", borderRadius: "6px", overflow: "hidden" },
+  ".cm-tooltip": {
+    background: "var(--surface)",
+    border: "1px solid var(--line-strong)",
+    borderRadius: "6px",
+    overflow: "hidden",
+  },
   ".cm-tooltip.cm-tooltip-autocomplete > ul": { font: "12px/1.5 var(--mono)" },
   ".cm-tooltip.cm-tooltip-autocomplete > ul > li": { padding: "6px 10px" },
   ".cm-tooltip-autocomplete ul li[aria-selected]": { background: "var(--accent)", color: "white" },
@@ -78,11 +91,15 @@ export function mount(host: HTMLElement, props: () => EditorProps) {
       LANGUAGES[props().language](props),
       placeholder(props().placeholder ?? ""),
       EditorView.contentAttributes.of({ "aria-label": props().label, tabindex: "0" }),
-      EditorView.domEventHandlers({ blur: () => void props().onBlur?.(), drop: (event) => !!event.dataTransfer?.files.length }),
+      EditorView.domEventHandlers({
+        blur: () => void props().onBlur?.(),
+        drop: (event) => !!event.dataTransfer?.files.length,
+      }),
       EditorView.updateListener.of(({ docChanged, state, startState, transactions }) => {
         if (!docChanged || transactions.some((one) => one.annotation(Transaction.remote))) return;
         text = state.doc.toString();
-        const isFirstPaste = startState.doc.length === 0 && transactions.some((one) => one.isUserEvent("input.paste"));
+        const isFirstPaste =
+          startState.doc.length === 0 && transactions.some((one) => one.isUserEvent("input.paste"));
         props().onValue(text);
         if (isFirstPaste) props().onFirstPaste?.(text);
       }),
@@ -90,14 +107,18 @@ export function mount(host: HTMLElement, props: () => EditorProps) {
   });
 
   const lineAt = (line: number) => view.state.doc.line(Math.min(Math.max(line, 1), view.state.doc.lines));
-  const offsetOf = (line: number, column: number) => Math.min(lineAt(line).from + Math.max(column - 1, 0), lineAt(line).to);
+  const offsetOf = (line: number, column: number) =>
+    Math.min(lineAt(line).from + Math.max(column - 1, 0), lineAt(line).to);
 
   return {
     destroy: () => view.destroy(),
     setText(insert: string) {
       if (insert === text) return;
       text = insert;
-      view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert }, annotations: Transaction.remote.of(true) });
+      view.dispatch({
+        changes: { from: 0, to: view.state.doc.length, insert },
+        annotations: Transaction.remote.of(true),
+      });
     },
     setMarks(marks: readonly Mark[]) {
       const diagnostics = marks.map(({ line, column, severity, message }) => {
@@ -110,7 +131,10 @@ export function mount(host: HTMLElement, props: () => EditorProps) {
     goTo(line: number, column: number) {
       const anchor = offsetOf(line, column);
       const head = Math.min(lineAt(line).to, anchor + 120);
-      view.dispatch({ selection: { anchor, head }, effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
+      view.dispatch({
+        selection: { anchor, head },
+        effects: EditorView.scrollIntoView(anchor, { y: "center" }),
+      });
       view.focus();
     },
   };

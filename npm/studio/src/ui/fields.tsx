@@ -13,7 +13,13 @@ interface Labelled {
 
 type Wiring = { id: string; "aria-describedby": string | undefined };
 
-function Field({ label, hideLabel, hint, aside, children }: Labelled & { children(wiring: Wiring): ComponentChildren }) {
+function Field({
+  label,
+  hideLabel,
+  hint,
+  aside,
+  children,
+}: Labelled & { children(wiring: Wiring): ComponentChildren }) {
   const id = useId();
   return (
     <div class="field">
@@ -45,7 +51,18 @@ export interface TextProps extends Labelled {
   suggestions?: readonly string[];
 }
 
-export function Text({ label, hideLabel, hint, aside, onValue, isCode, suggestions, rows, type, ...rest }: TextProps) {
+export function Text({
+  label,
+  hideLabel,
+  hint,
+  aside,
+  onValue,
+  isCode,
+  suggestions,
+  rows,
+  type,
+  ...rest
+}: TextProps) {
   const common = {
     ...rest,
     class: isCode ? "input mono" : "input",
@@ -60,7 +77,14 @@ export function Text({ label, hideLabel, hint, aside, onValue, isCode, suggestio
           {rows ? (
             <textarea {...common} {...wiring} rows={rows} />
           ) : (
-            <input {...({ ...common, ...wiring, type, list: suggestions && `${wiring.id}-list` } as ComponentProps<"input">)} />
+            <input
+              {...({
+                ...common,
+                ...wiring,
+                type,
+                list: suggestions && `${wiring.id}-list`,
+              } as ComponentProps<"input">)}
+            />
           )}
           {suggestions && (
             <datalist id={`${wiring.id}-list`}>
@@ -88,11 +112,21 @@ interface ChoiceProps<T extends string> {
 export const pairs = <T extends string>(choices: Choices<T>) =>
   choices.map((choice): readonly [T, string] => (typeof choice === "string" ? [choice, choice] : choice));
 
-export function Select<T extends string>({ value, choices, onValue, ...labelled }: Labelled & ChoiceProps<T>) {
+export function Select<T extends string>({
+  value,
+  choices,
+  onValue,
+  ...labelled
+}: Labelled & ChoiceProps<T>) {
   return (
     <Field {...labelled}>
       {(wiring) => (
-        <select {...wiring} class="input" value={value} onChange={(event) => onValue(event.currentTarget.value as T)}>
+        <select
+          {...wiring}
+          class="input"
+          value={value}
+          onChange={(event) => onValue(event.currentTarget.value as T)}
+        >
           {pairs(choices).map(([choice, text]) => (
             <option key={choice} value={choice}>
               {text}

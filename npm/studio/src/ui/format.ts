@@ -1,6 +1,7 @@
 export const number = (count: number): string => count.toLocaleString("en");
 
-export const counted = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count: number, noun: string): string =>
+  `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 export const commaList = (text: string): string[] =>
   text

@@ -48,7 +48,13 @@ export function Section({ title, text, actions, children }: Props) {
 const BATCH = 50;
 
 /** Renders a long list in batches. */
-export function Batched<T>({ items, children }: { items: readonly T[]; children(item: T): ComponentChildren }) {
+export function Batched<T>({
+  items,
+  children,
+}: {
+  items: readonly T[];
+  children(item: T): ComponentChildren;
+}) {
   const [shown, setShown] = useState(BATCH);
   return (
     <>

@@ -21,14 +21,21 @@ export function AgentTools({ agent: { name, tools } }: { agent: AgentInfo }) {
   const query = useSignal("");
   const held = cardsOf(useAsk("list", [`agent:${name}`, {}, ""]).data);
   const ids = new Set(tools.map(({ id }) => id));
-  const others = cardsOf(useAsk("list", ["catalog", {}, query.value]).data).filter(({ key }) => !ids.has(key));
+  const others = cardsOf(useAsk("list", ["catalog", {}, query.value]).data).filter(
+    ({ key }) => !ids.has(key),
+  );
 
   function taking({ key, name: tool, fixed }: Card) {
     const take = () => change("unbind", name, key);
-    if (fixed > 0) return <Remove what={tool} effect={`\`${name}\` loses this tool, and its pins for it.`} onRemove={take} />;
+    if (fixed > 0)
+      return (
+        <Remove what={tool} effect={`\`${name}\` loses this tool, and its pins for it.`} onRemove={take} />
+      );
     return <Button icon={X} label={`Remove ${tool}`} onClick={() => attempt(take())} />;
   }
-  const giving = (card: Card) => <Button icon={Plus} label={`Give ${card.name}`} onClick={() => attempt(change("bind", name, card.key))} />;
+  const giving = (card: Card) => (
+    <Button icon={Plus} label={`Give ${card.name}`} onClick={() => attempt(change("bind", name, card.key))} />
+  );
 
   return (
     <Section title="Tools" text="No import adds to these by itself.">
@@ -37,9 +44,19 @@ export function AgentTools({ agent: { name, tools } }: { agent: AgentInfo }) {
           <h3>It holds</h3>
           <span class="count">{number(tools.length)}</span>
         </Shelf>
-        <Shelf cards={others} control={giving} none={query.value ? "No other tool matches." : "The catalog has no other tools."}>
+        <Shelf
+          cards={others}
+          control={giving}
+          none={query.value ? "No other tool matches." : "The catalog has no other tools."}
+        >
           <h3>It lacks</h3>
-          <Text label="Search the catalog" hideLabel type="search" placeholder="Search the catalog" {...bound(query)} />
+          <Text
+            label="Search the catalog"
+            hideLabel
+            type="search"
+            placeholder="Search the catalog"
+            {...bound(query)}
+          />
         </Shelf>
       </div>
     </Section>

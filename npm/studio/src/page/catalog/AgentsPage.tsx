@@ -28,15 +28,28 @@ export function AgentsPage() {
     </Button>
   );
   return (
-    <Page title="Agents" text="Each holds a few tools of any providers, with its own pins, approval and instructions." actions={add}>
+    <Page
+      title="Agents"
+      text="Each holds a few tools of any providers, with its own pins, approval and instructions."
+      actions={add}
+    >
       {agent ? (
         <div>
-          <Tabs label="Agents" tabs={Object.fromEntries(agents.map(({ name }) => [name, name]))} {...bound(chosen)} value={agent.name}>
+          <Tabs
+            label="Agents"
+            tabs={Object.fromEntries(agents.map(({ name }) => [name, name]))}
+            {...bound(chosen)}
+            value={agent.name}
+          >
             <Agent key={agent.name} agent={agent} />
           </Tabs>
         </div>
       ) : (
-        <Empty icon={Bot} title="No agents yet" text="Add one and give it only the tools that it needs. Models choose better among few." />
+        <Empty
+          icon={Bot}
+          title="No agents yet"
+          text="Add one and give it only the tools that it needs. Models choose better among few."
+        />
       )}
       {isAdding && <NewAgent onClose={() => setAdding(false)} />}
     </Page>
@@ -56,15 +69,31 @@ function Agent({ agent }: { agent: AgentInfo }) {
       <Button icon={Wrench} onClick={() => showTools(`agent:${name}`)}>
         Shape its tools
       </Button>
-      <Remove what={name} effect="Its instructions and pins go. Its tools stay in the catalog." onRemove={() => change("removeAgent", name)} />
+      <Remove
+        what={name}
+        effect="Its instructions and pins go. Its tools stay in the catalog."
+        onRemove={() => change("removeAgent", name)}
+      />
     </>
   );
   return (
     <div class="stack loose">
-      <Section title="Instructions" text="Type `@` to mention a tool. A mention follows its tool through a rename." actions={actions}>
-        <Editor label="Instructions" language="prose" placeholder="You help customers with…" mentions={tools.map((tool) => tool.name)} {...field} />
+      <Section
+        title="Instructions"
+        text="Type `@` to mention a tool. A mention follows its tool through a rename."
+        actions={actions}
+      >
+        <Editor
+          label="Instructions"
+          language="prose"
+          placeholder="You help customers with…"
+          mentions={tools.map((tool) => tool.name)}
+          {...field}
+        />
         <Failure problem={problem ?? checked.problem} />
-        {prompt && prompt !== agent.instructions && <Code title="What the model reads" isPlain text={prompt} />}
+        {prompt && prompt !== agent.instructions && (
+          <Code title="What the model reads" isPlain text={prompt} />
+        )}
       </Section>
       <AgentTools agent={agent} />
       {findings.length > 0 && (

@@ -31,7 +31,8 @@ export function CredentialDialog({ existing, onSaved, onClose }: Props) {
   const { fixed, fields }: { fixed: Credential; fields: CredentialField[] } = KINDS[kind.value];
   /** What the form leaves alone stays, unless the kind changes. */
   const kept = kind.value === kindOf(before) ? before : undefined;
-  const textOf = ({ key, isSecret }: CredentialField) => typed.value[key] ?? (isSecret ? "" : [kept?.[key] ?? []].flat().join(" "));
+  const textOf = ({ key, isSecret }: CredentialField) =>
+    typed.value[key] ?? (isSecret ? "" : [kept?.[key] ?? []].flat().join(" "));
 
   async function save() {
     if (!existing && overview.value.credentials.some((one) => one.name === name.value)) {
@@ -48,10 +49,19 @@ export function CredentialDialog({ existing, onSaved, onClose }: Props) {
   }
 
   return (
-    <FormDialog title={existing ? `Update ${existing.name}` : "Add a credential"} submit="Save the credential" onSubmit={save} onClose={onClose}>
+    <FormDialog
+      title={existing ? `Update ${existing.name}` : "Add a credential"}
+      submit="Save the credential"
+      onSubmit={save}
+      onClose={onClose}
+    >
       <div class="columns">
         {!existing && <Text label="Name" required placeholder="helpdesk" {...bound(name)} />}
-        <Select label="Kind" choices={Object.entries(KINDS).map(([key, { title }]) => [key as KindName, title] as const)} {...bound(kind)} />
+        <Select
+          label="Kind"
+          choices={Object.entries(KINDS).map(([key, { title }]) => [key as KindName, title] as const)}
+          {...bound(kind)}
+        />
       </div>
       {fields.map((field) => (
         <Text
@@ -72,11 +82,22 @@ export function CredentialDialog({ existing, onSaved, onClose }: Props) {
   );
 }
 
-export function CredentialSelect({ none = "None", ...bound }: { none?: string; value: string; onValue(name: string): void }) {
+export function CredentialSelect({
+  none = "None",
+  ...bound
+}: {
+  none?: string;
+  value: string;
+  onValue(name: string): void;
+}) {
   const [isAdding, setAdding] = useState(false);
   return (
     <div class="row nowrap bottom fill">
-      <Select label="Credential" choices={[["", none], ...overview.value.credentials.map(({ name }) => name)]} {...bound} />
+      <Select
+        label="Credential"
+        choices={[["", none], ...overview.value.credentials.map(({ name }) => name)]}
+        {...bound}
+      />
       <Button icon={Plus} onClick={() => setAdding(true)}>
         New credential
       </Button>

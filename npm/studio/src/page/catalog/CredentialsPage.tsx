@@ -18,9 +18,17 @@ export function CredentialsPage() {
     </Button>
   );
   return (
-    <Page title="Credentials" text="Named, shared between providers, and rotated in one place. The catalog holds references, never secrets." actions={add}>
+    <Page
+      title="Credentials"
+      text="Named, shared between providers, and rotated in one place. The catalog holds references, never secrets."
+      actions={add}
+    >
       {credentials.length === 0 ? (
-        <Empty icon={KeyRound} title="No credentials yet" text="Add a token, an API key, a login or an OAuth client, then choose it for a provider." />
+        <Empty
+          icon={KeyRound}
+          title="No credentials yet"
+          text="Add a token, an API key, a login or an OAuth client, then choose it for a provider."
+        />
       ) : (
         <div class="panel">
           {credentials.map((existing) => (
@@ -52,7 +60,11 @@ function Row({ info: { name, credential, users }, onEdit }: { info: CredentialIn
       <Button aria-label={`Update ${name}`} onClick={onEdit}>
         Update
       </Button>
-      <Remove what={name} effect="The catalog forgets it. A secret that is in the vault stays there." onRemove={() => change("removeCredential", name)} />
+      <Remove
+        what={name}
+        effect="The catalog forgets it. A secret that is in the vault stays there."
+        onRemove={() => change("removeCredential", name)}
+      />
     </div>
   );
 }

@@ -16,7 +16,8 @@ export const headerChanges = (before: object | undefined, rows: Header[]): Recor
 /** Any header may hold a secret, so only what plainly is none is kept through a reload. */
 export const storableHeaders = (rows: Header[]): Header[] =>
   rows.map(([name, value]) => {
-    const isPlain = /^(accept|content-type)$/i.test(name) || /^((env|file|keyring|secret):\S+|{{[\w.]+}})$/.test(value);
+    const isPlain =
+      /^(accept|content-type)$/i.test(name) || /^((env|file|keyring|secret):\S+|{{[\w.]+}})$/.test(value);
     return [name, isPlain ? value : ""];
   });
 
@@ -32,7 +33,14 @@ export function HeaderRows({ value: rows, onValue, isSecret }: Props) {
       <legend class="field-label">Headers</legend>
       {rows.map(([name, value], at) => (
         <div key={at} class="row nowrap">
-          <Text label={`Name of header ${at + 1}`} hideLabel isCode placeholder="X-Tenant" value={name} onValue={(text) => onValue(rows.with(at, [text, value]))} />
+          <Text
+            label={`Name of header ${at + 1}`}
+            hideLabel
+            isCode
+            placeholder="X-Tenant"
+            value={name}
+            onValue={(text) => onValue(rows.with(at, [text, value]))}
+          />
           <Text
             label={`Value of header ${at + 1}`}
             hideLabel

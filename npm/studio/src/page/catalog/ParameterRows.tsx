@@ -6,7 +6,13 @@ import { Checkbox, Select, Text } from "../../ui/fields";
 const TYPES = ["string", "integer", "number", "boolean", "array", "object"] as const;
 const LOCATIONS = [["", "automatic"], "path", "query", "header", "cookie", "body"] as const;
 
-export function ParameterRows({ value: rows, onValue }: { value: WrittenParameter[]; onValue(rows: WrittenParameter[]): void }) {
+export function ParameterRows({
+  value: rows,
+  onValue,
+}: {
+  value: WrittenParameter[];
+  onValue(rows: WrittenParameter[]): void;
+}) {
   return (
     <div class="panel">
       {rows.map((row, at) => {
@@ -14,10 +20,30 @@ export function ParameterRows({ value: rows, onValue }: { value: WrittenParamete
         return (
           <fieldset key={at} class="item parameter" aria-label={`Parameter ${at + 1}`}>
             <Text label="Key" isCode required value={row.key ?? ""} onValue={(key) => set({ key })} />
-            <Select label="Type" choices={TYPES} value={row.type ?? "string"} onValue={(type) => set({ type })} />
-            <Select label="Goes in" choices={LOCATIONS} value={row.location ?? ""} onValue={(location) => set({ location: location || null })} />
-            <Button icon={X} label={`Remove parameter ${at + 1}`} onClick={() => onValue(rows.toSpliced(at, 1))} />
-            <Text label="What the model is told" hideLabel placeholder="What the model is told" value={row.description ?? ""} onValue={(description) => set({ description })} />
+            <Select
+              label="Type"
+              choices={TYPES}
+              value={row.type ?? "string"}
+              onValue={(type) => set({ type })}
+            />
+            <Select
+              label="Goes in"
+              choices={LOCATIONS}
+              value={row.location ?? ""}
+              onValue={(location) => set({ location: location || null })}
+            />
+            <Button
+              icon={X}
+              label={`Remove parameter ${at + 1}`}
+              onClick={() => onValue(rows.toSpliced(at, 1))}
+            />
+            <Text
+              label="What the model is told"
+              hideLabel
+              placeholder="What the model is told"
+              value={row.description ?? ""}
+              onValue={(description) => set({ description })}
+            />
             <Checkbox label="Required" value={!!row.required} onValue={(required) => set({ required })} />
           </fieldset>
         );

@@ -24,9 +24,17 @@ export function ProvidersPage() {
     </Button>
   );
   return (
-    <Page title="Providers" text="One for each API: where its calls go, and what goes with them." actions={add}>
+    <Page
+      title="Providers"
+      text="One for each API: where its calls go, and what goes with them."
+      actions={add}
+    >
       {providers.length === 0 && (
-        <Empty icon={Server} title="No providers yet" text="Open a spec, choose its tools, and save them to the catalog.">
+        <Empty
+          icon={Server}
+          title="No providers yet"
+          text="Open a spec, choose its tools, and save them to the catalog."
+        >
           <Button kind="primary" onClick={() => go("open")}>
             Open a spec
           </Button>
@@ -80,12 +88,25 @@ function Provider({ name, settings, servers, tools, ignored }: ProviderInfo) {
         <Button kind="quiet" icon={GitCompareArrows} onClick={() => reimport(name)}>
           Re-import
         </Button>
-        <Remove what={name} effect={`Its ${counted(tools, "tool")} go with it, from every agent too.`} onRemove={() => change("removeProvider", name)} />
+        <Remove
+          what={name}
+          effect={`Its ${counted(tools, "tool")} go with it, from every agent too.`}
+          onRemove={() => change("removeProvider", name)}
+        />
       </div>
       <div class="padded">
-        <Form submit="Save" onSubmit={save} aside={Object.keys(typed.value).length > 0 && <span class="muted small">Not saved yet</span>}>
+        <Form
+          submit="Save"
+          onSubmit={save}
+          aside={Object.keys(typed.value).length > 0 && <span class="muted small">Not saved yet</span>}
+        >
           <div class="columns">
-            <Text label="Base URL" isCode placeholder={servers[0] ?? "https://api.example.com"} {...field("baseUrl")} />
+            <Text
+              label="Base URL"
+              isCode
+              placeholder={servers[0] ?? "https://api.example.com"}
+              {...field("baseUrl")}
+            />
             <CredentialSelect {...field("credential")} />
           </div>
           <HeaderRows {...field("headers")} />
@@ -98,10 +119,22 @@ function Provider({ name, settings, servers, tools, ignored }: ProviderInfo) {
 function NewProvider({ onClose }: { onClose(): void }) {
   const form = useSignal({ name: "", baseUrl: "" });
   return (
-    <FormDialog title="Add a provider" submit="Add" onSubmit={() => tell("addProvider", form.value.name, form.value.baseUrl)} onClose={onClose}>
+    <FormDialog
+      title="Add a provider"
+      submit="Add"
+      onSubmit={() => tell("addProvider", form.value.name, form.value.baseUrl)}
+      onClose={onClose}
+    >
       <p class="muted">Hand-written tools can share its URL, headers and credential.</p>
       <Text label="Name" required {...member(form, "name")} />
-      <Text label="Base URL" required isCode type="url" placeholder="https://api.example.com" {...member(form, "baseUrl")} />
+      <Text
+        label="Base URL"
+        required
+        isCode
+        type="url"
+        placeholder="https://api.example.com"
+        {...member(form, "baseUrl")}
+      />
     </FormDialog>
   );
 }

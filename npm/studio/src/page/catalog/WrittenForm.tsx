@@ -39,29 +39,64 @@ export function WrittenForm({ form, onDone }: { form: Signal<WrittenFields>; onD
         <div class="stack loose">
           <Section title="What it is">
             <div class="columns">
-              <Text label="Title" placeholder="Send an e-mail" hint="For people." {...member(form, "title")} />
-              <Text label="Name" isCode placeholder="send_mail" hint="For the model. By default, from the title." {...member(form, "name")} />
+              <Text
+                label="Title"
+                placeholder="Send an e-mail"
+                hint="For people."
+                {...member(form, "title")}
+              />
+              <Text
+                label="Name"
+                isCode
+                placeholder="send_mail"
+                hint="For the model. By default, from the title."
+                {...member(form, "name")}
+              />
             </div>
-            <Text label="Description" rows={2} placeholder="What it does, and when the model should use it" {...member(form, "description")} />
+            <Text
+              label="Description"
+              rows={2}
+              placeholder="What it does, and when the model should use it"
+              {...member(form, "description")}
+            />
             <div class="columns">
               <Text label="Tags" {...member(form, "tags")} />
               <Text label="Icon URL" type="url" placeholder="https://" {...member(form, "icon")} />
             </div>
           </Section>
-          <Section title="Where it goes" text="The URL, the headers and the body read `{{key}}` from the arguments and the context.">
+          <Section
+            title="Where it goes"
+            text="The URL, the headers and the body read `{{key}}` from the arguments and the context."
+          >
             <div class="columns narrow-first">
               <Select label="Method" choices={METHODS} {...member(form, "method")} />
-              <Text label="URL" isCode required placeholder={provider ? "/messages/{{id}}" : "https://api.example.com/messages/{{id}}"} {...member(form, "url")} />
+              <Text
+                label="URL"
+                isCode
+                required
+                placeholder={provider ? "/messages/{{id}}" : "https://api.example.com/messages/{{id}}"}
+                {...member(form, "url")}
+              />
             </div>
-            {id === null && providers.length > 0 && <Select label="Provider" choices={[["", "None"], ...providers]} {...member(form, "provider")} />}
+            {id === null && providers.length > 0 && (
+              <Select label="Provider" choices={[["", "None"], ...providers]} {...member(form, "provider")} />
+            )}
             <CredentialSelect none={provider ? "The provider's" : "None"} {...member(form, "credential")} />
             <HeaderRows {...member(form, "headers")} />
           </Section>
           <Section title="Parameters" text="What the model gives.">
             <ParameterRows {...member(form, "parameters")} />
           </Section>
-          <Section title="Body template" text="Optional, in Handlebars. Each value is escaped for where it lands.">
-            <Editor label="Body template" language="template" placeholder={'{"from": "{{user}}", "text": "{{text}}"}'} {...member(form, "body")} />
+          <Section
+            title="Body template"
+            text="Optional, in Handlebars. Each value is escaped for where it lands."
+          >
+            <Editor
+              label="Body template"
+              language="template"
+              placeholder={'{"from": "{{user}}", "text": "{{text}}"}'}
+              {...member(form, "body")}
+            />
           </Section>
         </div>
       </Form>

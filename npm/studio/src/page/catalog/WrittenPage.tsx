@@ -13,7 +13,10 @@ import { WrittenForm } from "./WrittenForm";
 import { fieldsOf } from "./written-fields";
 
 const isEditing = remembered("writes-tool", false);
-const form = remembered("written", fieldsOf(), (fields) => ({ ...fields, headers: storableHeaders(fields.headers) }));
+const form = remembered("written", fieldsOf(), (fields) => ({
+  ...fields,
+  headers: storableHeaders(fields.headers),
+}));
 
 export function editWritten(info?: ToolInfo): void {
   form.value = fieldsOf(info);
@@ -41,9 +44,19 @@ export function WrittenPage() {
     </Button>
   );
   return (
-    <Page title="Hand-written tools" text="For an endpoint with no spec. Validation, pins and approval apply as to any other tool." actions={add}>
+    <Page
+      title="Hand-written tools"
+      text="For an endpoint with no spec. Validation, pins and approval apply as to any other tool."
+      actions={add}
+    >
       <Failure problem={problem} />
-      {tools?.length === 0 && <Empty icon={PenLine} title="None yet" text="A URL and a few parameters are enough: a webhook, say, or an internal service." />}
+      {tools?.length === 0 && (
+        <Empty
+          icon={PenLine}
+          title="None yet"
+          text="A URL and a few parameters are enough: a webhook, say, or an internal service."
+        />
+      )}
       {!!tools?.length && (
         <div class="panel">
           {tools.map((tool) => (
@@ -61,7 +74,11 @@ export function WrittenPage() {
               <Button aria-label={`Edit ${tool.name}`} onClick={() => editWritten(tool)}>
                 Edit
               </Button>
-              <Remove what={tool.name} effect="It goes from the catalog and from every agent." onRemove={() => change("removeTool", tool.id)} />
+              <Remove
+                what={tool.name}
+                effect="It goes from the catalog and from every agent."
+                onRemove={() => change("removeTool", tool.id)}
+              />
             </div>
           ))}
         </div>

@@ -34,11 +34,23 @@ const oauth = (title: string, grant: Credential["grant"], own: CredentialField[]
 });
 
 export const KINDS = {
-  bearer: { title: "Bearer token", fixed: { type: "bearer" }, fields: [{ key: "token", label: "Token", isSecret: true }] },
+  bearer: {
+    title: "Bearer token",
+    fixed: { type: "bearer" },
+    fields: [{ key: "token", label: "Token", isSecret: true }],
+  },
   key: {
     title: "API key",
     fixed: {},
-    fields: [key, { key: "header", label: "Header", isOptional: true, hint: "By default, the key goes where the spec says." }],
+    fields: [
+      key,
+      {
+        key: "header",
+        label: "Header",
+        isOptional: true,
+        hint: "By default, the key goes where the spec says.",
+      },
+    ],
   },
   query: {
     title: "API key in the query",
@@ -49,13 +61,24 @@ export const KINDS = {
   custom: { title: "Secret headers", fixed: { type: "custom" }, fields: [] },
   client: oauth("client credentials", "client_credentials", []),
   password: oauth("password", "password", login),
-  refresh: oauth("refresh token", "refresh_token", [{ key: "refreshToken", label: "Refresh token", isSecret: true }]),
+  refresh: oauth("refresh token", "refresh_token", [
+    { key: "refreshToken", label: "Refresh token", isSecret: true },
+  ]),
 } satisfies Record<string, Kind>;
 
 export type KindName = keyof typeof KINDS;
 
 /** Undefined for a list or a mapping of several, which the form cannot show. */
-export function kindOf({ type, token, value, clientId, refreshToken, password, headers, param }: Credential): KindName | undefined {
+export function kindOf({
+  type,
+  token,
+  value,
+  clientId,
+  refreshToken,
+  password,
+  headers,
+  param,
+}: Credential): KindName | undefined {
   if (clientId) return refreshToken ? "refresh" : password ? "password" : "client";
   if (value) return type === "api_key_query" || param ? "query" : "key";
   return token ? "bearer" : password ? "basic" : headers ? "custom" : undefined;

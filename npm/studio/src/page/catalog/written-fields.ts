@@ -3,7 +3,8 @@ import type { ToolInfo, WrittenParameter, WrittenTool } from "toolspan";
 import { commaList } from "../../ui/format";
 import { type Header, headersOf } from "./HeaderRows";
 
-type Texts = "provider" | "title" | "name" | "icon" | "description" | "tags" | "method" | "url" | "credential" | "body";
+type Texts =
+  "provider" | "title" | "name" | "icon" | "description" | "tags" | "method" | "url" | "credential" | "body";
 
 export interface WrittenFields extends Record<Texts, string> {
   /** Null for a new tool. */

@@ -20,7 +20,10 @@ const way = remembered<"bound" | "direct">("way", "bound");
 export function Console({ scope, detail }: { scope: Scope; detail: Detail }) {
   const { key } = detail.card;
   const isDirect = scope === "catalog" || way.value === "direct";
-  const { json, form } = useArguments(key, detail.arguments.filter(({ isShown }) => isDirect || isShown));
+  const { json, form } = useArguments(
+    key,
+    detail.arguments.filter(({ isShown }) => isDirect || isShown),
+  );
   const call: Call = { key, arguments: json, context: context.value ?? {}, isDirect };
   const { data: request, problem } = useAsk("request", [scope, call]);
   const [last, setLast] = useState<{ call: Call; result: Reply<"run"> }>();
@@ -48,13 +51,20 @@ export function Console({ scope, detail }: { scope: Scope; detail: Detail }) {
           {form}
           <ContextField keys={Object.values(detail.binding.fromContext ?? {})} />
         </Form>
-        {isDirect && <p class="muted small">A direct call has no pins or paging, and does not wait for approval.</p>}
+        {isDirect && (
+          <p class="muted small">A direct call has no pins or paging, and does not wait for approval.</p>
+        )}
       </div>
       <div class="stack">
         <Failure problem={answering.problem} />
         <div aria-live="polite" class="stack">
           {answering.isBusy && <p class="muted">Sending…</p>}
-          {last && <Ran result={last.result} onAnswer={(approved) => answering.run(() => send({ ...last.call, approved }))} />}
+          {last && (
+            <Ran
+              result={last.result}
+              onAnswer={(approved) => answering.run(() => send({ ...last.call, approved }))}
+            />
+          )}
         </div>
         {problem && <Notice tone="warning">{problem.message}</Notice>}
         {request && !problem && (
@@ -84,7 +94,8 @@ function Ran({ result, onAnswer }: { result: Reply<"run">; onAnswer(approved: bo
           <ModelText text={result.text} />
           {!isServed && result.outcome === "transport_error" && (
             <Notice>
-              A browser reaches only APIs that allow it (CORS), and forgets secrets at a reload. `toolspan-studio` on your machine has neither limit.
+              A browser reaches only APIs that allow it (CORS), and forgets secrets at a reload.
+              `toolspan-studio` on your machine has neither limit.
             </Notice>
           )}
           <Log entries={result.log} />
@@ -99,7 +110,11 @@ function ModelText({ text }: { text: string }) {
   const [isIndented, setIndented] = useState(false);
   return (
     <div class="stack tight">
-      <Code title="What the model gets" isPlain={indented(text) === text} text={isIndented ? indented(text) : text} />
+      <Code
+        title="What the model gets"
+        isPlain={indented(text) === text}
+        text={isIndented ? indented(text) : text}
+      />
       {indented(text) !== text && (
         <button type="button" class="link" onClick={() => setIndented(!isIndented)}>
           {isIndented ? "Show it as it is sent" : "Indent it"}

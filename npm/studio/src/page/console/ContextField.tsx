@@ -13,7 +13,11 @@ export const context = computed(() => objectOf(text.value));
 export const validContext = (): Context => required(context.value, MALFORMED);
 
 export function ContextField({ keys = [] }: { keys?: string[] }) {
-  const example = JSON.stringify(Object.fromEntries((keys.length > 0 ? keys : ["user"]).map((key) => [key, "…"])));
-  const hint = context.value ? "What your program knows about the caller. The model never sees it." : MALFORMED;
+  const example = JSON.stringify(
+    Object.fromEntries((keys.length > 0 ? keys : ["user"]).map((key) => [key, "…"])),
+  );
+  const hint = context.value
+    ? "What your program knows about the caller. The model never sees it."
+    : MALFORMED;
   return <Text label="Context" rows={2} isCode placeholder={example} hint={hint} {...bound(text)} />;
 }

@@ -7,10 +7,13 @@ import { Code } from "../../ui/Code";
 import { Endpoint } from "../../ui/Endpoint";
 import { indented, number } from "../../ui/format";
 
-const headerLines = (headers: Record<string, string>) => Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
+const headerLines = (headers: Record<string, string>) =>
+  Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
 
 export function requestText({ method, url, headers, body }: Masked): string {
-  return [`${method} ${url}`, ...headerLines(headers), ...(body === null ? [] : ["", indented(body)])].join("\n");
+  return [`${method} ${url}`, ...headerLines(headers), ...(body === null ? [] : ["", indented(body)])].join(
+    "\n",
+  );
 }
 
 export function Approval({ request, onAnswer }: { request: Masked; onAnswer(approved: boolean): void }) {
@@ -33,8 +36,15 @@ export function Approval({ request, onAnswer }: { request: Masked; onAnswer(appr
   );
 }
 
-export function Outcome({ ended: { outcome, status }, milliseconds }: { ended: Ended; milliseconds?: number }) {
-  const tone = outcome === "ok" ? "good" : outcome === "denied" || outcome === "needs_approval" ? "warning" : "error";
+export function Outcome({
+  ended: { outcome, status },
+  milliseconds,
+}: {
+  ended: Ended;
+  milliseconds?: number;
+}) {
+  const tone =
+    outcome === "ok" ? "good" : outcome === "denied" || outcome === "needs_approval" ? "warning" : "error";
   return (
     <span class="row outcome">
       <span class="tag" data-tone={tone}>
@@ -55,10 +65,13 @@ export function Log({ entries }: { entries: LogEntry[] }) {
           <summary>
             <Endpoint method={method} path={url} />
             <span class="muted small">
-              {status ?? "no answer"} · {number(Math.round(seconds * 1000))} ms{attempt > 1 && ` · attempt ${attempt}`}
+              {status ?? "no answer"} · {number(Math.round(seconds * 1000))} ms
+              {attempt > 1 && ` · attempt ${attempt}`}
             </span>
           </summary>
-          <pre class="mono">{[headerLines(headers).join("\n"), preview, error].filter(Boolean).join("\n\n")}</pre>
+          <pre class="mono">
+            {[headerLines(headers).join("\n"), preview, error].filter(Boolean).join("\n\n")}
+          </pre>
         </details>
       ))}
     </div>

@@ -14,7 +14,8 @@ import { ContextField, validContext } from "./ContextField";
 import { Approval, Log, Outcome } from "./Exchange";
 
 const response = remembered("response", "");
-const EXAMPLE = '{"role": "assistant", "content": [{"type": "tool_use", "id": "a", "name": "…", "input": {}}]}';
+const EXAMPLE =
+  '{"role": "assistant", "content": [{"type": "tool_use", "id": "a", "name": "…", "input": {}}]}';
 
 export function Turn({ scope }: { scope: Scope }) {
   const [last, setLast] = useState<{ play: Play; turn: Reply<"play"> }>();
@@ -29,8 +30,14 @@ export function Turn({ scope }: { scope: Scope }) {
 
   return (
     <div class="stack turn">
-      <Form submit="Play" onSubmit={async () => run({ response: response.value, context: validContext(), approvals: {} })}>
-        <p class="muted">Paste a response from OpenAI, Anthropic, Gemini or Bedrock. Its tool calls really run. The Studio calls no model itself.</p>
+      <Form
+        submit="Play"
+        onSubmit={async () => run({ response: response.value, context: validContext(), approvals: {} })}
+      >
+        <p class="muted">
+          Paste a response from OpenAI, Anthropic, Gemini or Bedrock. Its tool calls really run. The Studio
+          calls no model itself.
+        </p>
         <Editor label="The model's response" language="json" placeholder={EXAMPLE} {...bound(response)} />
         <ContextField />
       </Form>
@@ -50,7 +57,11 @@ function Played({ turn: { calls, replies, log } }: { turn: Reply<"play"> }) {
       <div class="panel">
         {calls.map((call) => (
           <div key={call.id} class="item row nowrap spread">
-            {call.request ? <Endpoint method={call.request.method} path={call.request.url} /> : <span class="mono">{call.id}</span>}
+            {call.request ? (
+              <Endpoint method={call.request.method} path={call.request.url} />
+            ) : (
+              <span class="mono">{call.id}</span>
+            )}
             <Outcome ended={call} />
           </div>
         ))}

@@ -65,9 +65,18 @@ export function useArguments(id: string, parameters: Parameter[]) {
   return { json, form };
 }
 
-function ArgumentField({ name, required, schema, ...bound }: Parameter & { value: string; onValue(value: string): void }) {
+function ArgumentField({
+  name,
+  required,
+  schema,
+  ...bound
+}: Parameter & { value: string; onValue(value: string): void }) {
   const [types, choices] = [typesOf(schema), choicesOf(schema)];
-  const aside = <span class="muted small">{[types.join(" or "), required && "required"].filter(Boolean).join(" · ")}</span>;
+  const aside = (
+    <span class="muted small">
+      {[types.join(" or "), required && "required"].filter(Boolean).join(" · ")}
+    </span>
+  );
   const common = { ...bound, label: name, hint: descriptionOf(schema).slice(0, 200) || undefined, aside };
   if (choices) return <Select {...common} choices={[["", "Not given"], ...choices]} />;
   const shape = types.includes("object") ? "{ }" : types.includes("array") ? "[ ]" : undefined;

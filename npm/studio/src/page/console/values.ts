@@ -25,16 +25,24 @@ export function parseExactly(json: string): unknown {
 
 export const valueOfText = (text: string, schema: Schema): unknown => parseExactly(jsonOfText(text, schema));
 
-export const textOfValue = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
+export const textOfValue = (value: unknown): string =>
+  typeof value === "string" ? value : JSON.stringify(value);
 
 export function choicesOf(schema: Schema): string[] | undefined {
   if (typesOf(schema).join() === "boolean") return ["true", "false"];
   const lists = branchesOf(schema).map((branch) => branch?.enum);
-  return lists.length > 0 && lists.every(Array.isArray) ? lists.flat().filter((value) => value !== null).map(textOfValue) : undefined;
+  return lists.length > 0 && lists.every(Array.isArray)
+    ? lists
+        .flat()
+        .filter((value) => value !== null)
+        .map(textOfValue)
+    : undefined;
 }
 
 /** Undefined unless the text is a JSON object, or blank. */
 export function objectOf(json: string): Context | undefined {
   const value = isJson(json) ? parseExactly(json) : json.trim() ? undefined : {};
-  return typeof value === "object" && value !== null && !Array.isArray(value) ? (value as Context) : undefined;
+  return typeof value === "object" && value !== null && !Array.isArray(value)
+    ? (value as Context)
+    : undefined;
 }

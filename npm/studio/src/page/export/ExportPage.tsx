@@ -14,14 +14,23 @@ import { attempt, filters, scope, showTools } from "../state";
 import { isSaving } from "../tools/SaveDialog";
 import { NoTools, ScopeSelect } from "../tools/ToolsPage";
 
-const TABS: Record<keyof SetUp, string> = { python: "Python", javascript: "JavaScript", mcp: "MCP", environment: "Environment" };
+const TABS: Record<keyof SetUp, string> = {
+  python: "Python",
+  javascript: "JavaScript",
+  mcp: "MCP",
+  environment: "Environment",
+};
 const tab = remembered<keyof SetUp>("set-up", "python");
 
-const save = (name: string, text: Promise<string>) => attempt(text.then((content) => download(name, content)));
+const save = (name: string, text: Promise<string>) =>
+  attempt(text.then((content) => download(name, content)));
 
 export function ExportPage() {
   return (
-    <Page title="Export" text="Take the catalog with you, and copy the set-up for the tools that you have selected.">
+    <Page
+      title="Export"
+      text="Take the catalog with you, and copy the set-up for the tools that you have selected."
+    >
       {scope.value ? (
         <div class="stack loose">
           <CatalogFile />
@@ -36,14 +45,21 @@ export function ExportPage() {
 
 function CatalogFile() {
   const { file, tools, agents, providers, credentials, spec } = overview.value;
-  const contents = [counted(providers.length, "provider"), counted(tools, "tool"), counted(agents.length, "agent")].join(" · ");
+  const contents = [
+    counted(providers.length, "provider"),
+    counted(tools, "tool"),
+    counted(agents.length, "agent"),
+  ].join(" · ");
   const hasFleetingSecrets = !isServed && JSON.stringify([credentials, providers]).includes('"keyring:');
   function saveSpec() {
     isSaving.value = true;
     showTools("spec");
   }
   return (
-    <Section title="The catalog" text={file ? "Each change is in its file already." : "One JSON file, made for git. It holds no secret."}>
+    <Section
+      title="The catalog"
+      text={file ? "Each change is in its file already." : "One JSON file, made for git. It holds no secret."}
+    >
       <div class="panel">
         <div class="item row">
           <span class="tool-icon">
@@ -53,7 +69,12 @@ function CatalogFile() {
             <strong class="mono">{file ?? "toolspan.json"}</strong>
             <p class="muted">{contents}</p>
           </div>
-          <Button kind={file ? undefined : "primary"} icon={Download} disabled={tools === 0} onClick={() => save("toolspan.json", ask("exportCatalog", null))}>
+          <Button
+            kind={file ? undefined : "primary"}
+            icon={Download}
+            disabled={tools === 0}
+            onClick={() => save("toolspan.json", ask("exportCatalog", null))}
+          >
             Download the catalog
           </Button>
         </div>
@@ -65,7 +86,10 @@ function CatalogFile() {
         )}
       </div>
       {hasFleetingSecrets && (
-        <Notice tone="warning">Secrets that you typed here do not go with it. Store each with `toolspan secret set NAME`, where NAME follows `keyring:` under Credentials.</Notice>
+        <Notice tone="warning">
+          Secrets that you typed here do not go with it. Store each with `toolspan secret set NAME`, where
+          NAME follows `keyring:` under Credentials.
+        </Notice>
       )}
     </Section>
   );

@@ -25,7 +25,8 @@ export function Checked(props: Props) {
         <h2>Findings</h2>
         {props.findings && !props.failure && (
           <span class="muted small">
-            {counted(count("error"), "error")} · {counted(count("warning"), "warning")} · {count("advice")} advice
+            {counted(count("error"), "error")} · {counted(count("warning"), "warning")} · {count("advice")}{" "}
+            advice
           </span>
         )}
       </div>
@@ -54,7 +55,13 @@ function Body({ text, findings, failure, onLine }: Props) {
   if (findings?.length) return <Findings findings={findings} onLine={onLine} />;
   if (findings) return <Empty icon={CircleCheck} title="Nothing to put right" text="The spec is valid." />;
   const title = text.trim() ? "Checking…" : "No spec yet";
-  return <Empty icon={ListChecks} title={title} text="Errors, and advice on what would confuse a model, appear here with their lines." />;
+  return (
+    <Empty
+      icon={ListChecks}
+      title={title}
+      text="Errors, and advice on what would confuse a model, appear here with their lines."
+    />
+  );
 }
 
 function CatalogOffer({ text }: { text: string }) {
@@ -68,11 +75,23 @@ function CatalogOffer({ text }: { text: string }) {
   }
   const open = () => tell("openCatalog", text).then(() => go("tools"));
   return (
-    <Empty icon={ListChecks} title="This is a catalog" text="It holds tools and agents that were saved before.">
+    <Empty
+      icon={ListChecks}
+      title="This is a catalog"
+      text="It holds tools and agents that were saved before."
+    >
       <Button onClick={() => setAsking(true)}>Open the catalog</Button>
       {isAsking && (
-        <FormDialog title="Open this catalog?" submit="Open it" onSubmit={open} onClose={() => setAsking(false)}>
-          <p>It replaces the catalog that is here. A catalog says which secrets are sent where, so open only one that you trust.</p>
+        <FormDialog
+          title="Open this catalog?"
+          submit="Open it"
+          onSubmit={open}
+          onClose={() => setAsking(false)}
+        >
+          <p>
+            It replaces the catalog that is here. A catalog says which secrets are sent where, so open only
+            one that you trust.
+          </p>
         </FormDialog>
       )}
     </Empty>

@@ -41,7 +41,8 @@ export function OpenPage() {
     showTools("spec");
   }
   const open = async (source: SpecSource) => (spec?.options.tools ? setReplacement(source) : replace(source));
-  const openFile = (file: File) => opening.run(async () => open({ text: await textOf(file), name: file.name }));
+  const openFile = (file: File) =>
+    opening.run(async () => open({ text: await textOf(file), name: file.name }));
 
   async function showTyped() {
     if (typed.value !== null && !spec?.options.tools) return replace({ text: typed.value });
@@ -66,20 +67,36 @@ export function OpenPage() {
         title="See your API as an agent will"
         text={`Paste or drop an OpenAPI or Swagger spec, as JSON or YAML. It stays ${isServed ? "on this machine" : "in this browser"}.`}
         actions={
-          <Button kind="primary" icon={ArrowRight} disabled={!text.trim()} aria-busy={opening.isBusy} onClick={() => opening.run(showTyped)}>
+          <Button
+            kind="primary"
+            icon={ArrowRight}
+            disabled={!text.trim()}
+            aria-busy={opening.isBusy}
+            onClick={() => opening.run(showTyped)}
+          >
             Show tools
           </Button>
         }
       >
         <div class="row">
           <form class="row grow nowrap" onSubmit={fetchAddress}>
-            <Text label="The spec's URL" hideLabel required type="url" placeholder="https://example.com/openapi.json" {...bound(address)} />
+            <Text
+              label="The spec's URL"
+              hideLabel
+              required
+              type="url"
+              placeholder="https://example.com/openapi.json"
+              {...bound(address)}
+            />
             <Button type="submit" icon={Link}>
               Fetch
             </Button>
           </form>
           <FileButton onFile={openFile} />
-          <Button icon={Sparkles} onClick={() => opening.run(() => open({ text: sample, name: "harbor-desk.yaml" }))}>
+          <Button
+            icon={Sparkles}
+            onClick={() => opening.run(() => open({ text: sample, name: "harbor-desk.yaml" }))}
+          >
             Try the sample
           </Button>
         </div>
@@ -114,7 +131,10 @@ export function OpenPage() {
 
 /** Checking a large spec takes seconds, so it waits for a pause in the typing. */
 function useFindings(text: string | null, isOpen: boolean) {
-  const [state, setState] = useState<{ findings?: Awaited<ReturnType<typeof ask<"checkText">>>; problem?: Problem }>({});
+  const [state, setState] = useState<{
+    findings?: Awaited<ReturnType<typeof ask<"checkText">>>;
+    problem?: Problem;
+  }>({});
   useEffect(() => {
     if (text === null ? !isOpen : !text.trim()) return setState({});
     let isWanted = true;
@@ -137,7 +157,8 @@ const marksOf = ({ location, message }: Problem): Mark[] =>
 
 function withCorsHint(error: Error & Problem): never {
   if (!isServed && error.kind === "unreadable") {
-    error.message += ". If its server does not allow other sites to read it, download the file, or run `toolspan-studio` locally";
+    error.message +=
+      ". If its server does not allow other sites to read it, download the file, or run `toolspan-studio` locally";
   }
   throw error;
 }

@@ -14,10 +14,25 @@ paths:
       tags: [Tickets]
       summary: Lists support tickets, newest first.
       parameters:
-        - { name: status, in: query, description: Only tickets in this state., schema: { $ref: "#/components/schemas/Status" } }
-        - { name: customer_id, in: query, description: Only this customer's tickets., schema: { type: string } }
+        - {
+            name: status,
+            in: query,
+            description: Only tickets in this state.,
+            schema: { $ref: "#/components/schemas/Status" },
+          }
+        - {
+            name: customer_id,
+            in: query,
+            description: Only this customer's tickets.,
+            schema: { type: string },
+          }
         - { name: cursor, in: query, description: Where the previous page ended., schema: { type: string } }
-        - { name: limit, in: query, description: Tickets on one page., schema: { type: integer, maximum: 100, default: 25 } }
+        - {
+            name: limit,
+            in: query,
+            description: Tickets on one page.,
+            schema: { type: integer, maximum: 100, default: 25 },
+          }
       responses: &ok
         "200": { description: Done. }
     post:
@@ -34,8 +49,10 @@ paths:
               properties:
                 customer_id: { type: string, description: Who the ticket is for. }
                 subject: { type: string, maxLength: 120, description: The problem in one line. }
-                priority: { type: string, enum: [low, normal, urgent], description: How soon it needs an answer. }
-                channel: { type: string, enum: [email, chat, phone], description: How the customer got in touch. }
+                priority:
+                  { type: string, enum: [low, normal, urgent], description: How soon it needs an answer. }
+                channel:
+                  { type: string, enum: [email, chat, phone], description: How the customer got in touch. }
       responses: *ok
   /tickets/{ticket_id}:
     parameters:
@@ -113,12 +130,25 @@ paths:
       tags: [Help center]
       summary: Finds help articles that answer a question.
       parameters:
-        - { name: q, in: query, required: true, description: The question in everyday words., schema: { type: string } }
+        - {
+            name: q,
+            in: query,
+            required: true,
+            description: The question in everyday words.,
+            schema: { type: string },
+          }
       responses: *ok
 components:
   securitySchemes:
     token: { type: http, scheme: bearer }
   parameters:
-    TicketId: { name: ticket_id, in: path, required: true, description: The ticket's number., schema: { type: integer } }
+    TicketId:
+      {
+        name: ticket_id,
+        in: path,
+        required: true,
+        description: The ticket's number.,
+        schema: { type: integer },
+      }
   schemas:
     Status: { type: string, enum: [open, waiting, solved] }

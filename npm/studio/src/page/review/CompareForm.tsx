@@ -28,7 +28,12 @@ export function CompareForm() {
   return (
     <div class="panel padded stack">
       <div class="row">
-        <Select label="Provider" choices={providers.map(({ name }) => name)} {...bound(chosen)} value={provider.name} />
+        <Select
+          label="Provider"
+          choices={providers.map(({ name }) => name)}
+          {...bound(chosen)}
+          value={provider.name}
+        />
       </div>
       <Source key={provider.name} {...provider} />
     </div>
@@ -45,7 +50,11 @@ function Source({ name, settings }: ProviderInfo) {
     const sources = { last: undefined, text: { text: text.value }, url: { address: address.value.trim() } };
     const { names, prefix } = naming.value;
     const own = { filters: filtersOf(filters.value), names: names || null, prefix: prefix || null };
-    await tell("compare", { provider: name, source: sources[from.value] as SpecSource | undefined, settings: own });
+    await tell("compare", {
+      provider: name,
+      source: sources[from.value] as SpecSource | undefined,
+      settings: own,
+    });
     choices.value = {};
     text.value = "";
   }
@@ -56,7 +65,11 @@ function Source({ name, settings }: ProviderInfo) {
   }
   const onFile = (file: File) => attempt(take(file));
 
-  const ways = [...(settings.source ? [["last", "Last source"] as const] : []), ["text", "Paste"], ["url", "URL"]] as const;
+  const ways = [
+    ...(settings.source ? [["last", "Last source"] as const] : []),
+    ["text", "Paste"],
+    ["url", "URL"],
+  ] as const;
   return (
     <DropZone onFile={onFile}>
       <Form submit="Compare" onSubmit={compare}>
@@ -65,8 +78,23 @@ function Source({ name, settings }: ProviderInfo) {
           <FileButton onFile={onFile} />
         </div>
         {from.value === "last" && <p class="mono">{settings.source}</p>}
-        {from.value === "url" && <Text label="The spec's URL" required type="url" placeholder="https://example.com/openapi.json" {...bound(address)} />}
-        {from.value === "text" && <Editor label="The new spec" language="spec" placeholder="Paste the new version here, or drop its file" {...bound(text)} />}
+        {from.value === "url" && (
+          <Text
+            label="The spec's URL"
+            required
+            type="url"
+            placeholder="https://example.com/openapi.json"
+            {...bound(address)}
+          />
+        )}
+        {from.value === "text" && (
+          <Editor
+            label="The new spec"
+            language="spec"
+            placeholder="Paste the new version here, or drop its file"
+            {...bound(text)}
+          />
+        )}
         <details class="disclosure">
           <summary>Filters and names</summary>
           <div class="stack">

@@ -42,7 +42,8 @@ function New({ endpoint }: Props) {
   const [isOpen, setOpen] = useState(false);
   const place = placeOf("new", endpoint);
   const { edits } = choiceAt(place);
-  const edit = (changes: ToolChanges) => choose(place, { edits: { ...edits, ...changes }, decision: "accept" });
+  const edit = (changes: ToolChanges) =>
+    choose(place, { edits: { ...edits, ...changes }, decision: "accept" });
   const [tags, setTags] = useState((edits?.tags ?? endpoint.tags).join(", "));
   function retag(text: string) {
     setTags(text);
@@ -51,15 +52,30 @@ function New({ endpoint }: Props) {
   return (
     <div class="item stack">
       <Line group="new" endpoint={endpoint}>
-        <Button icon={ChevronRight} label={`Edit ${endpoint.name}`} aria-expanded={isOpen} onClick={() => setOpen(!isOpen)} />
+        <Button
+          icon={ChevronRight}
+          label={`Edit ${endpoint.name}`}
+          aria-expanded={isOpen}
+          onClick={() => setOpen(!isOpen)}
+        />
       </Line>
       {isOpen && (
         <>
           <div class="columns">
-            <Text label="Name" isCode value={edits?.name ?? endpoint.name} onValue={(name) => edit({ name })} />
+            <Text
+              label="Name"
+              isCode
+              value={edits?.name ?? endpoint.name}
+              onValue={(name) => edit({ name })}
+            />
             <Text label="Tags" value={tags} onValue={retag} />
           </div>
-          <Text label="Description" rows={2} value={edits?.description ?? endpoint.description} onValue={(description) => edit({ description })} />
+          <Text
+            label="Description"
+            rows={2}
+            value={edits?.description ?? endpoint.description}
+            onValue={(description) => edit({ description })}
+          />
         </>
       )}
     </div>
@@ -82,7 +98,9 @@ const [UNDECIDED, DROPPED] = ["", "(dropped)"];
 
 function Blocked({ place, endpoint }: Props & { place: string }) {
   const bindings = overview.value.agents.flatMap(({ tools }) => tools.filter(({ id }) => id === endpoint.id));
-  const keys = new Set(bindings.flatMap(({ binding }) => Object.keys({ ...binding.pins, ...binding.fromContext })));
+  const keys = new Set(
+    bindings.flatMap(({ binding }) => Object.keys({ ...binding.pins, ...binding.fromContext })),
+  );
   const added = endpoint.rows.flatMap((row) => (row.current === null && row.argument ? [row.argument] : []));
   const pins = new Map(Object.entries(choiceAt(place).pins ?? {}));
   function move(key: string, to: string) {
@@ -120,7 +138,13 @@ function Ignored({ endpoint }: Props) {
       <Line group="ignored" endpoint={endpoint} only="Bring back" />
       {endpoint.blocked && <Blocked place={place} endpoint={endpoint} />}
       {endpoint.rows.length > 0 && (
-        <Rows owner={place} about={endpoint.name} rows={endpoint.rows} inherited={choiceAt(place).decision ?? undefined} only="Bring back" />
+        <Rows
+          owner={place}
+          about={endpoint.name}
+          rows={endpoint.rows}
+          inherited={choiceAt(place).decision ?? undefined}
+          only="Bring back"
+        />
       )}
     </div>
   );

@@ -45,10 +45,21 @@ export function Rows({ rows, ...rest }: Props) {
 
 function Change({ row, owner, about, inherited, only }: Omit<Props, "rows"> & { row: Row }) {
   const place = rowPlace(owner, row);
-  const kind = row.conflict ? "conflict" : row.current === null ? "added" : row.new === null ? "removed" : "changed";
+  const kind = row.conflict
+    ? "conflict"
+    : row.current === null
+      ? "added"
+      : row.new === null
+        ? "removed"
+        : "changed";
   const { edit } = choiceAt(place);
   const label = `${row.field} of ${about}`;
-  const value = (of: unknown) => (of === null ? <span class="muted">None</span> : <span class={typeof of === "string" ? undefined : "mono"}>{shown(of)}</span>);
+  const value = (of: unknown) =>
+    of === null ? (
+      <span class="muted">None</span>
+    ) : (
+      <span class={typeof of === "string" ? undefined : "mono"}>{shown(of)}</span>
+    );
   return (
     <tr data-kind={kind}>
       <th scope="row">
@@ -66,7 +77,13 @@ function Change({ row, owner, about, inherited, only }: Omit<Props, "rows"> & { 
         {row.conflict && <small>You changed this too. Yours stays unless you accept this row.</small>}
       </td>
       <td>
-        <Verdict place={place} about={label} inherited={row.conflict ? undefined : inherited} only={only} isCompact={!only} />
+        <Verdict
+          place={place}
+          about={label}
+          inherited={row.conflict ? undefined : inherited}
+          only={only}
+          isCompact={!only}
+        />
       </td>
     </tr>
   );
@@ -81,5 +98,14 @@ function Edit({ row, place, label }: { row: Row; place: string; label: string })
     choose(`typed ${place}`, { edit: text });
     choose(place, { edit, decision: "accept" });
   }
-  return <Text label={`New ${label}`} hideLabel rows={1} isCode={row.field === "name"} value={typed ?? offered} onValue={onValue} />;
+  return (
+    <Text
+      label={`New ${label}`}
+      hideLabel
+      rows={1}
+      isCode={row.field === "name"}
+      value={typed ?? offered}
+      onValue={onValue}
+    />
+  );
 }

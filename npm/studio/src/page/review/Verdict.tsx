@@ -18,7 +18,12 @@ interface Props {
 /** Two toggles. With neither pressed, the decision is left to the next level up. */
 export function Verdict({ place, about, inherited, only, isCompact, showsAbout }: Props) {
   const { decision } = choiceAt(place);
-  const options = only ? ([["accept", only, Check]] as const) : ([["accept", "Accept", Check], ["reject", "Reject", X]] as const);
+  const options = only
+    ? ([["accept", only, Check]] as const)
+    : ([
+        ["accept", "Accept", Check],
+        ["reject", "Reject", X],
+      ] as const);
   return (
     <span class="verdict">
       {options.map(([value, text, Icon]) => (

@@ -22,14 +22,17 @@ export function choose(places: string | string[], changes: Choice): void {
 }
 
 export const hasChoices = (): boolean =>
-  Object.values(choices.value).some(({ decision, edit, edits, pins }) => decision || edit != null || edits || pins);
+  Object.values(choices.value).some(
+    ({ decision, edit, edits, pins }) => decision || edit != null || edits || pins,
+  );
 
 /** What the review's own decision passes down, to be shown. `apply` is what carries it out. */
 export const inheritedBy = (group: Group | typeof API): Decision | undefined =>
   group === "ignored" || group === "missing" ? undefined : (choiceAt(WHOLE).decision ?? undefined);
 
 export function decided(offer: Offer): Offer {
-  const rows = (owner: string, all: readonly Row[]) => all.map((row) => ({ ...row, ...choiceAt(rowPlace(owner, row)) }));
+  const rows = (owner: string, all: readonly Row[]) =>
+    all.map((row) => ({ ...row, ...choiceAt(rowPlace(owner, row)) }));
   const endpoints = (group: Group) =>
     offer[group].map((endpoint) => {
       const place = placeOf(group, endpoint);

@@ -25,10 +25,16 @@ interface Props {
   detail: Detail;
 }
 
-export function ArgumentSource({ scope, detail, argument }: Props & { argument: Detail["arguments"][number] }) {
+export function ArgumentSource({
+  scope,
+  detail,
+  argument,
+}: Props & { argument: Detail["arguments"][number] }) {
   const { name, schema } = argument;
   const { card, binding, info } = detail;
-  const [pins, fromContext] = [binding.pins, binding.fromContext].map((all) => new Map(Object.entries(all ?? {})));
+  const [pins, fromContext] = [binding.pins, binding.fromContext].map(
+    (all) => new Map(Object.entries(all ?? {})),
+  );
   const id = `${scope}:${card.key}:${name}`;
   const actual: Source = pins?.has(name) ? "preset" : fromContext?.has(name) ? "context" : "model";
   // A preset counts only once it has a value.
@@ -37,7 +43,9 @@ export function ArgumentSource({ scope, detail, argument }: Props & { argument: 
   const [isDescribing, setDescribing] = useState(false);
 
   async function bind(changes: BindingChanges) {
-    await tell("shape", scope, card.key, { binding: { ...changes, unpin: actual === "model" ? [] : [name] } });
+    await tell("shape", scope, card.key, {
+      binding: { ...changes, unpin: actual === "model" ? [] : [name] },
+    });
     wantsPreset.value = false;
   }
 
@@ -48,17 +56,35 @@ export function ArgumentSource({ scope, detail, argument }: Props & { argument: 
   }
 
   const describe = (text: string) =>
-    tell("shape", scope, card.key, { edits: { arguments: { [name]: text.trim() || null } } }).then(() => setDescribing(false));
+    tell("shape", scope, card.key, { edits: { arguments: { [name]: text.trim() || null } } }).then(() =>
+      setDescribing(false),
+    );
 
   const control = (
     <div class="row nowrap">
-      {info && <Button icon={Pencil} label={`Describe ${name}`} aria-expanded={isDescribing} onClick={() => setDescribing(!isDescribing)} />}
-      {scope !== "catalog" && <Segments label={`Who gives ${name}`} value={source} choices={SOURCES} onValue={choose} />}
+      {info && (
+        <Button
+          icon={Pencil}
+          label={`Describe ${name}`}
+          aria-expanded={isDescribing}
+          onClick={() => setDescribing(!isDescribing)}
+        />
+      )}
+      {scope !== "catalog" && (
+        <Segments label={`Who gives ${name}`} value={source} choices={SOURCES} onValue={choose} />
+      )}
     </div>
   );
   return (
     <ArgumentRow {...{ argument, control }}>
-      {isDescribing && <SavedText label={`Description of ${name}`} id={`${id}:about`} value={descriptionOf(schema)} onSave={describe} />}
+      {isDescribing && (
+        <SavedText
+          label={`Description of ${name}`}
+          id={`${id}:about`}
+          value={descriptionOf(schema)}
+          onSave={describe}
+        />
+      )}
       {source === "preset" && (
         <SavedText
           label={`Value of ${name}`}
@@ -86,8 +112,12 @@ export function ArgumentSource({ scope, detail, argument }: Props & { argument: 
 /** Pins that were set elsewhere on a place inside an argument. */
 export function OtherPins({ scope, detail: { card, binding, arguments: all } }: Props) {
   const fixed = [
-    ...Object.entries(binding.pins ?? {}).map(([key, value]) => [key, `Preset to ${JSON.stringify(value)}`] as const),
-    ...Object.entries(binding.fromContext ?? {}).map(([key, from]) => [key, `From the context's ${from}`] as const),
+    ...Object.entries(binding.pins ?? {}).map(
+      ([key, value]) => [key, `Preset to ${JSON.stringify(value)}`] as const,
+    ),
+    ...Object.entries(binding.fromContext ?? {}).map(
+      ([key, from]) => [key, `From the context's ${from}`] as const,
+    ),
   ];
   return (
     <>
@@ -97,7 +127,11 @@ export function OtherPins({ scope, detail: { card, binding, arguments: all } }: 
           <div key={key} class="item row">
             <strong class="mono">{key}</strong>
             <span class="muted grow">{text}</span>
-            <Button icon={X} label={`Give ${key} back to the model`} onClick={() => attempt(tell("shape", scope, card.key, { binding: { unpin: [key] } }))} />
+            <Button
+              icon={X}
+              label={`Give ${key} back to the model`}
+              onClick={() => attempt(tell("shape", scope, card.key, { binding: { unpin: [key] } }))}
+            />
           </div>
         ))}
     </>

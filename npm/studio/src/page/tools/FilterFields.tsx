@@ -10,10 +10,15 @@ const FIELDS = [
   ["operations", "Operations", "listPets, GET /me"],
 ] as const;
 
-const twinOf = <T extends string>(name: T) => `exclude${name[0]?.toUpperCase()}${name.slice(1)}` as `exclude${Capitalize<T>}`;
+const twinOf = <T extends string>(name: T) =>
+  `exclude${name[0]?.toUpperCase()}${name.slice(1)}` as `exclude${Capitalize<T>}`;
 
 export function FilterFields({ texts, tags }: { texts: Signal<FilterTexts>; tags?: string[] }) {
-  const field = (name: keyof FilterTexts) => ({ ...member(texts, name), value: texts.value[name] ?? "", hideLabel: true });
+  const field = (name: keyof FilterTexts) => ({
+    ...member(texts, name),
+    value: texts.value[name] ?? "",
+    hideLabel: true,
+  });
   return (
     <div class="filter-grid">
       <span />
@@ -24,7 +29,12 @@ export function FilterFields({ texts, tags }: { texts: Signal<FilterTexts>; tags
         return (
           <>
             <span class="field-label">{title}</span>
-            <Text label={`Keep only these ${name}`} placeholder={example} suggestions={suggestions} {...field(name)} />
+            <Text
+              label={`Keep only these ${name}`}
+              placeholder={example}
+              suggestions={suggestions}
+              {...field(name)}
+            />
             <Text label={`Leave out these ${name}`} suggestions={suggestions} {...field(twinOf(name))} />
           </>
         );

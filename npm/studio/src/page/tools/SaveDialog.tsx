@@ -26,8 +26,16 @@ export function SaveDialog() {
       onSubmit={save}
       onClose={() => bound(isSaving).onValue(false)}
     >
-      <p class="muted">The catalog keeps this selection with your edits and pins, and follows the spec as it changes.</p>
-      <Text label="Provider" required placeholder="helpdesk" hint="A short name for this API." {...member(form, "provider")} />
+      <p class="muted">
+        The catalog keeps this selection with your edits and pins, and follows the spec as it changes.
+      </p>
+      <Text
+        label="Provider"
+        required
+        placeholder="helpdesk"
+        hint="A short name for this API."
+        {...member(form, "provider")}
+      />
       <Text
         label="Agent"
         required

@@ -29,14 +29,28 @@ export function Shaping({ scope, detail }: { scope: Scope; detail: Detail }) {
   return (
     <div class="stack loose">
       <div class="stack">
-        {card.status === "missing" && <Notice tone="warning">Its spec no longer has this endpoint. It can still be called.</Notice>}
+        {card.status === "missing" && (
+          <Notice tone="warning">Its spec no longer has this endpoint. It can still be called.</Notice>
+        )}
         <SavedText label="Name" isCode value={card.name} aside={reset("name")} {...field("name")} />
-        <SavedText label="Description" rows={3} value={detail.description} aside={reset("description")} {...field("description")} />
+        <SavedText
+          label="Description"
+          rows={3}
+          value={detail.description}
+          aside={reset("description")}
+          {...field("description")}
+        />
       </div>
       <Section
         title="Arguments"
-        text={scope === "catalog" ? "An agent can preset these, or take them from the context." : "The model neither sees nor can override one that is preset or taken from the context."}
-        actions={scope === "catalog" && <Button onClick={() => flip(scope, card, {})}>Give to an agent</Button>}
+        text={
+          scope === "catalog"
+            ? "An agent can preset these, or take them from the context."
+            : "The model neither sees nor can override one that is preset or taken from the context."
+        }
+        actions={
+          scope === "catalog" && <Button onClick={() => flip(scope, card, {})}>Give to an agent</Button>
+        }
       >
         <div class="panel">
           {detail.arguments.length === 0 && <p class="item muted">This tool takes no arguments.</p>}
@@ -53,14 +67,29 @@ export function Shaping({ scope, detail }: { scope: Scope; detail: Detail }) {
           actions={
             <>
               {info.written && <Button onClick={() => editWritten(info)}>Edit the request</Button>}
-              <Remove what={card.name} effect="It goes from the catalog and from every agent, and the next import ignores it." onRemove={() => change("removeTool", info.id)} />
+              <Remove
+                what={card.name}
+                effect="It goes from the catalog and from every agent, and the next import ignores it."
+                onRemove={() => change("removeTool", info.id)}
+              />
             </>
           }
         >
           <div class="columns">
             <SavedText label="Title" value={info.title ?? ""} {...field("title")} />
-            <SavedText label="Tags" id={`${card.key}:tags`} value={info.tags.join(", ")} onSave={(tags) => edit({ tags: commaList(tags) })} />
-            <SavedText label="Icon URL" type="url" placeholder="https://" value={info.icon ?? ""} {...field("icon")} />
+            <SavedText
+              label="Tags"
+              id={`${card.key}:tags`}
+              value={info.tags.join(", ")}
+              onSave={(tags) => edit({ tags: commaList(tags) })}
+            />
+            <SavedText
+              label="Icon URL"
+              type="url"
+              placeholder="https://"
+              value={info.icon ?? ""}
+              {...field("icon")}
+            />
           </div>
         </Section>
       )}

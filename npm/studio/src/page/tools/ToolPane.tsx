@@ -24,7 +24,10 @@ const MOST_TOOLS_CHECKED = 300;
 
 export function ToolPane({ scope, toolKey, total }: { scope: Scope; toolKey: string; total: number }) {
   const { data: detail, problem } = useAsk("detail", [scope, toolKey]);
-  const findings = useAsk("findings", tab.value === "findings" || total <= MOST_TOOLS_CHECKED ? [scope, toolKey] : null);
+  const findings = useAsk(
+    "findings",
+    tab.value === "findings" || total <= MOST_TOOLS_CHECKED ? [scope, toolKey] : null,
+  );
   const found = findings.isFresh ? findings.data : undefined;
   const pane = useFocusHandover(isToolOpen.value);
   const tabs = {
@@ -38,7 +41,11 @@ export function ToolPane({ scope, toolKey, total }: { scope: Scope; toolKey: str
       <Failure problem={problem} />
       {detail && (
         <>
-          <ToolHeading detail={detail} onBack={() => bound(isToolOpen).onValue(false)} onFlip={(card, binding) => flip(scope, card, binding)} />
+          <ToolHeading
+            detail={detail}
+            onBack={() => bound(isToolOpen).onValue(false)}
+            onFlip={(card, binding) => flip(scope, card, binding)}
+          />
           <Tabs label="About the tool" tabs={tabs} {...bound(tab)}>
             {tab.value === "shape" && <Shaping key={detail.card.key} {...{ scope, detail }} />}
             {tab.value === "definition" && <Definition {...{ scope, toolKey }} />}
@@ -47,7 +54,13 @@ export function ToolPane({ scope, toolKey, total }: { scope: Scope; toolKey: str
               <>
                 <Failure problem={findings.problem} />
                 {!found && !findings.problem && <p class="muted">Checking…</p>}
-                {found?.length === 0 && <Empty icon={CircleCheck} title="No findings" text="Nothing about this tool should trip a model." />}
+                {found?.length === 0 && (
+                  <Empty
+                    icon={CircleCheck}
+                    title="No findings"
+                    text="Nothing about this tool should trip a model."
+                  />
+                )}
                 {!!found?.length && (
                   <div class="panel">
                     <Findings findings={found} />

@@ -13,7 +13,17 @@ import { ToolList } from "../../ui/ToolList";
 import { Turn } from "../console/Turn";
 import { useAsk } from "../engine";
 import { bound, remembered } from "../memory";
-import { chosenScope, currentTool, filters, filterTexts, go, isToolOpen, query, scope, scopes } from "../state";
+import {
+  chosenScope,
+  currentTool,
+  filters,
+  filterTexts,
+  go,
+  isToolOpen,
+  query,
+  scope,
+  scopes,
+} from "../state";
 import { AgentQuestion, flip } from "./binding";
 import { FilterFields } from "./FilterFields";
 import { Naming } from "./Naming";
@@ -24,7 +34,11 @@ const showsFilters = remembered("shows-filters", false);
 
 export function NoTools() {
   return (
-    <Empty icon={Wrench} title="No tools yet" text="Open a spec to get a tool for each of its operations, or write one by hand.">
+    <Empty
+      icon={Wrench}
+      title="No tools yet"
+      text="Open a spec to get a tool for each of its operations, or write one by hand."
+    >
       <Button kind="primary" onClick={() => go("open")}>
         Open a spec
       </Button>
@@ -34,7 +48,9 @@ export function NoTools() {
 }
 
 export function ScopeSelect({ value }: { value: Scope }) {
-  return <Select label="Whose tools" hideLabel choices={scopes.value} {...bound(chosenScope)} value={value} />;
+  return (
+    <Select label="Whose tools" hideLabel choices={scopes.value} {...bound(chosenScope)} value={value} />
+  );
 }
 
 export function ToolsPage() {
@@ -91,8 +107,18 @@ function Panes({ scope }: { scope: Scope }) {
       <section class="list-pane" aria-label="The list of tools">
         <div class="list-controls stack tight">
           <div class="row nowrap" ref={search}>
-            <Text label="Search the tools" hideLabel type="search" placeholder="Search by name, path or purpose" {...bound(query)} />
-            <Button icon={ListFilter} aria-expanded={showsFilters.value} onClick={() => bound(showsFilters).onValue(!showsFilters.value)}>
+            <Text
+              label="Search the tools"
+              hideLabel
+              type="search"
+              placeholder="Search by name, path or purpose"
+              {...bound(query)}
+            />
+            <Button
+              icon={ListFilter}
+              aria-expanded={showsFilters.value}
+              onClick={() => bound(showsFilters).onValue(!showsFilters.value)}
+            >
               Filters {filterCount > 0 && <span class="count">{filterCount}</span>}
             </Button>
           </div>
@@ -123,16 +149,32 @@ function Panes({ scope }: { scope: Scope }) {
 }
 
 function Nothing({ listing, scope }: { listing: Listing; scope: Scope }) {
-  if (listing.total > 0) return <Empty icon={SearchX} title="No tool matches" text="Try other words, or fewer filters." />;
-  if (scope === "spec") return <Empty icon={Wrench} title="No operations" text="This spec has nothing under its paths." />;
+  if (listing.total > 0)
+    return <Empty icon={SearchX} title="No tool matches" text="Try other words, or fewer filters." />;
+  if (scope === "spec")
+    return <Empty icon={Wrench} title="No operations" text="This spec has nothing under its paths." />;
   return (
-    <Empty icon={Wrench} title="This agent has no tools" text="An agent holds only the tools that you give it.">
+    <Empty
+      icon={Wrench}
+      title="This agent has no tools"
+      text="An agent holds only the tools that you give it."
+    >
       <Button onClick={() => go("agents")}>Give it some</Button>
     </Empty>
   );
 }
 
-function Summary({ scope, listing, found, isReady }: { scope: Scope; listing: Listing; found: number; isReady: boolean }) {
+function Summary({
+  scope,
+  listing,
+  found,
+  isReady,
+}: {
+  scope: Scope;
+  listing: Listing;
+  found: number;
+  isReady: boolean;
+}) {
   // The cost needs every schema, so it is asked for once the list is on the page.
   const { data: tokens } = useAsk("tokens", isReady ? [scope, filters.value] : null);
   const { selected, total } = listing;
@@ -154,7 +196,8 @@ function useSearchKey() {
   const around = useRef<HTMLDivElement>(null);
   useEffect(() => {
     function pressed(event: KeyboardEvent) {
-      if (event.key !== "/" || (event.target as Element).closest("input, textarea, select, .editor, dialog")) return;
+      if (event.key !== "/" || (event.target as Element).closest("input, textarea, select, .editor, dialog"))
+        return;
       event.preventDefault();
       around.current?.querySelector("input")?.focus();
     }

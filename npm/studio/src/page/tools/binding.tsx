@@ -26,11 +26,22 @@ export function AgentQuestion() {
     showTools(`agent:${agent.value}`, card.key);
   }
   return (
-    <FormDialog title="For which agent?" submit="Give it the tool" onSubmit={bind} onClose={() => bound(waiting).onValue(null)}>
+    <FormDialog
+      title="For which agent?"
+      submit="Give it the tool"
+      onSubmit={bind}
+      onClose={() => bound(waiting).onValue(null)}
+    >
       <p>
         Each agent has its own approval, paging and pins for <code>{card.name}</code>.
       </p>
-      <Text label="Agent" required hint="Choose one, or type a new name." suggestions={agents} {...bound(agent)} />
+      <Text
+        label="Agent"
+        required
+        hint="Choose one, or type a new name."
+        suggestions={agents}
+        {...bound(agent)}
+      />
     </FormDialog>
   );
 }
