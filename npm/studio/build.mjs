@@ -19,6 +19,7 @@ const common = (name) => ({
   base: "./",
   configFile: false,
   logLevel: "warn",
+  plugins: [revealWasm],
   build: { outDir: dist, emptyOutDir: false, license: { fileName: `studio/licenses/${name}.md` } },
 });
 const inBrowser = {
@@ -29,6 +30,14 @@ const inBrowser = {
 const inNode = {
   ssr: { noExternal: true },
   build: { target: "node20", rolldownOptions: { external: ["toolspan", "undici"] } },
+};
+
+// Users' bundlers must see the wasm's URL, which only this build has to leave alone.
+const revealWasm = {
+  name: "reveal-wasm",
+  generateBundle(_, { "preview.js": chunk }) {
+    if (chunk) chunk.code = chunk.code.replaceAll("/* @vite-ignore */", "");
+  },
 };
 
 const parts = {

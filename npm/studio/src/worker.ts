@@ -15,12 +15,12 @@ const inTurn = queue();
 
 async function respond(question: Question): Promise<Answer> {
   const { api, store } = await started;
-  await inTurn(() => store.restore());
+  const warnings: string[] = [];
+  const warn = (lead: string) => (error: unknown) => warnings.push(`${lead} ${problemOf(error).message}`);
+  await inTurn(() => store.restore()).catch(warn("Your last work could not be opened again."));
   const answered = await answer(api, question);
-  await inTurn(() => store.save()).catch((error) => {
-    throw new Error(`That was done, but this browser did not store it, so a reload would lose it. ${error}`);
-  });
-  return answered;
+  await inTurn(() => store.save()).catch(warn("This browser did not store that, so a reload would lose it."));
+  return { ...answered, warning: warnings[0] };
 }
 
 addEventListener("message", async ({ data, ports: [reply] }: MessageEvent<Question>) => {

@@ -37,11 +37,11 @@ export type Api = ReturnType<typeof apiOf>;
 export const apiOf = (session: Session) => ({
   overview() {
     const { catalog, draft, pending, surroundings } = session;
-    const source = draft?.loader.source;
+
     return {
       file: surroundings.file?.path ?? null,
-      spec: source && {
-        name: "address" in source ? source.address : (source.name ?? "Pasted spec"),
+      spec: draft && {
+        name: draft.loader.label ?? "pasted",
         tools: draft.bare.size,
         options: draft.options,
       },
@@ -76,7 +76,7 @@ export const apiOf = (session: Session) => ({
     }),
 
   list: (scope: Scope, filters: Filters, query: string) => list(session.subject(scope), filters, query),
-  tokens: (scope: Scope, filters: Filters) => tokensOf(session.subject(scope), filters),
+  tokens: (scope: Scope, filters: Filters) => tokensOf(() => session.subject(scope), filters),
   detail: (scope: Scope, key: string) => detailOf(session.subject(scope), key),
   findings: (scope: Scope, key: string) => findingsOf(session.subject(scope), key),
   definition: (scope: Scope, key: string, dialect: Dialect, strict: boolean) =>

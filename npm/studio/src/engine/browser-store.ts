@@ -25,13 +25,16 @@ export class BrowserStore {
       ["catalog", "source", "options", "pending"],
       store,
     )) as [string?, SpecSource?, DraftOptions?, Session["pending"]?];
-    if (catalog && catalog !== session.catalog.export())
-      await session.openCatalog(new TextEncoder().encode(catalog));
-    session.pending = pending;
-    if (!source) session.closeSpec();
-    // A URL may be out of reach today. What is stored then stays, for the next visit.
-    else await session.openSpec(source, options).catch(() => undefined);
-    [this.#stamp, this.#saved] = [stamp, this.#parts()];
+    try {
+      if (catalog && catalog !== session.catalog.export())
+        await session.openCatalog(new TextEncoder().encode(catalog));
+      session.pending = pending;
+      if (source) await session.openSpec(source, options);
+      else session.closeSpec();
+    } finally {
+      // A spec's URL may be out of reach today. What is stored then stays, for the next visit.
+      [this.#stamp, this.#saved] = [stamp, this.#parts()];
+    }
   }
 
   async save(): Promise<void> {

@@ -27,6 +27,7 @@ export interface Detail {
 }
 
 const BEST_MATCHES = 20;
+const SLICE_MILLISECONDS = 25;
 
 export const list = (subject: Subject, filters: Filters, query: string): Listing =>
   reading(subject.shaped.select(filters), (view) => listingOf(subject, view, query));
@@ -64,10 +65,24 @@ function byTag(cards: Card[]): Listing["groups"] {
   return Array.from(groups, ([title, cards]) => ({ title, cards }));
 }
 
-export const tokensOf = (subject: Subject, filters: Filters): number =>
-  reading(subject.shaped.select(filters), (view) =>
-    [...view].reduce((sum, tool) => sum + tool.estimatedTokens, 0),
-  );
+/** It needs every schema, so it lets other questions in between. Null if the tools have changed meanwhile. */
+export async function tokensOf(current: () => Subject, filters: Filters): Promise<number | null> {
+  const { shaped } = current();
+  const view = shaped.select(filters);
+  let [sum, pausedAt] = [0, performance.now()];
+  try {
+    for (const tool of view) {
+      sum += tool.estimatedTokens;
+      if (performance.now() - pausedAt < SLICE_MILLISECONDS) continue;
+      await new Promise((resume) => setTimeout(resume));
+      if (current().shaped !== shaped) return null;
+      pausedAt = performance.now();
+    }
+    return sum;
+  } finally {
+    view.free();
+  }
+}
 
 export function detailOf(subject: Subject, key: string): Detail {
   const { tool, bare, binding, edited, info } = subject.find(key);

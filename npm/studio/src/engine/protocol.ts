@@ -13,7 +13,8 @@ export interface Problem {
   location?: Location | null;
 }
 
-export type Answer = { value: unknown } | { problem: Problem };
+/** A warning is about the browser's storage, and not about what was asked. */
+export type Answer = ({ value: unknown } | { problem: Problem }) & { warning?: string };
 
 export function problemOf(error: unknown): Problem {
   const { message = String(error), kind, location } = Object(error);

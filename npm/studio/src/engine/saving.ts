@@ -2,7 +2,7 @@
 import type { Binding, Catalog, Filters } from "toolspan";
 import { type Draft, withoutBlanks } from "./draft";
 import { asSpec } from "./spec-source";
-import { endpointOf } from "./subject";
+import { endpointOf, reading } from "./subject";
 
 export interface Saving {
   provider: string;
@@ -27,16 +27,26 @@ export async function saveDraft(
     credential,
     filters: byEndpoint(draft, filters),
   });
+  const offered = new Set(review.new.map(endpointOf));
+  const chosen = reading(draft.shaped.select(filters), (view) => new Set(Array.from(view, endpointOf)));
+  const gone = [...chosen].find((endpoint) => !offered.has(endpoint));
+  if (gone)
+    throw new Error(`The spec has changed since it was opened, and no longer has ${gone}. Open it again`);
+
+  const bindings = review.new
+    .filter((endpoint) => chosen.has(endpointOf(endpoint)))
+    .map((endpoint): [string, Binding] => {
+      endpoint.decision = "accept";
+      const { name, description, ...binding } = own[endpointOf(endpoint)] ?? {};
+      if (name || description) endpoint.edits = withoutBlanks({ name, description });
+      return [endpoint.id, binding];
+    });
+  // What the spec has gained meanwhile was never shown, so it is left for a review.
+  await catalog.apply({ ...review, api: review.api.map((row) => ({ ...row, decision: "accept" })) });
   const held = catalog.agents().find(({ name }) => name === agent)?.tools ?? [];
-  const bindings: Record<string, Binding> = Object.fromEntries(held.map(({ id, binding }) => [id, binding]));
-  for (const endpoint of review.new) {
-    const { name, description, ...binding } = own[endpointOf(endpoint)] ?? {};
-    if (name || description) endpoint.edits = withoutBlanks({ name, description });
-    bindings[endpoint.id] = binding;
-  }
-  await catalog.apply(review, { acceptAll: true });
+  const tools = Object.fromEntries([...held.map(({ id, binding }) => [id, binding]), ...bindings]);
   try {
-    await catalog.setAgent(agent, { tools: bindings });
+    await catalog.setAgent(agent, { tools });
   } catch (error) {
     // The tools must not stay without the pins that were chosen for them.
     await catalog.removeProvider(provider);

@@ -29,8 +29,7 @@ export function setUpOf(session: Session, scope: Scope, filters: Filters): SetUp
   const context = contextKeys(session, scope);
   if (scope !== "spec") return ofCatalog(session, agentOf(scope), filters, context);
 
-  const { source } = session.spec.loader;
-  const address = "address" in source ? source.address : (source.name ?? "openapi.yaml");
+  const { source, label: address = "openapi.yaml" } = session.spec.loader;
   const kept = new Set(tools.map(endpointOf));
   const own = Object.entries(session.spec.options.tools ?? {}).filter(([key]) => kept.has(key));
   const options: Options = withoutBlanks({

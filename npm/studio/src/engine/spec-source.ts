@@ -1,5 +1,5 @@
 // Where a spec comes from.
-import { type Fetch, type LoadOptions, load, parse, type Spec, type Toolset } from "toolspan";
+import { type Fetch, type LoadOptions, type LogEntry, load, parse, type Spec, type Toolset } from "toolspan";
 
 /** Text that was pasted or dropped, or an address: a URL or, from the command line only, a path. */
 export type SpecSource = { text: string; name?: string } | { address: string };
@@ -18,6 +18,7 @@ export const asSpec = (source: SpecSource): Spec =>
 export class SpecLoader {
   readonly #documents = new Map<string, { body: ArrayBuffer; init: ResponseInit }>();
   #bytes: Uint8Array | undefined;
+  #maskedUrl: string | undefined;
 
   constructor(
     readonly source: SpecSource,
@@ -31,9 +32,18 @@ export class SpecLoader {
     }
     let isLoading = true;
     const fetch: Fetch = (url, init) => (isLoading ? this.#document(url, init) : this.fetch(url, init));
-    const toolset = await load(this.source.address, { ...options, fetch });
+    const onLog = (entry: LogEntry) => {
+      if (isLoading) this.#maskedUrl ??= entry.url;
+      else options.onLog?.(entry);
+    };
+    const toolset = await load(this.source.address, { ...options, fetch, onLog });
     isLoading = false;
     return toolset;
+  }
+
+  /** Its file's name, its path, or its URL with any key masked. */
+  get label(): string | undefined {
+    return "address" in this.source ? (this.#maskedUrl ?? this.source.address) : this.source.name;
   }
 
   /** The text of the main document, unless that is a local file. */

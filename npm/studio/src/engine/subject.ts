@@ -17,7 +17,7 @@ export interface Card {
   icon: string | null;
   status: "deprecated" | "missing" | null;
   requiresApproval: boolean;
-  loopsResponses: boolean;
+  loopResponses: NonNullable<Binding["loopResponses"]>;
   fixed: number;
 }
 
@@ -59,7 +59,7 @@ export function cardOf(tool: Tool, key: string, binding: Binding = {}, info?: To
     icon: info?.icon ?? null,
     status: info?.status ?? (tool.deprecated ? "deprecated" : null),
     requiresApproval: tool.requiresApproval,
-    loopsResponses: !!binding.loopResponses,
+    loopResponses: binding.loopResponses ?? false,
     fixed: Object.keys({ ...binding.pins, ...binding.fromContext }).length,
   };
 }

@@ -23,7 +23,8 @@ import { ExportPage } from "./export/ExportPage";
 import { OpenPage } from "./open/OpenPage";
 import { ReviewPage } from "./review/ReviewPage";
 import { Status } from "./Status";
-import { type Route, route, scope, toast } from "./state";
+import { type Route, route, scope } from "./state";
+import { toast } from "./toast";
 import { ToolsPage } from "./tools/ToolsPage";
 
 const PAGES = {

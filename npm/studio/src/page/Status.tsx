@@ -1,8 +1,9 @@
 // Where the work is kept, and the choice of theme.
 import { Monitor, Moon, Sun } from "lucide-preact";
 import { Button } from "../ui/Button";
-import { isServed, overview } from "./engine";
+import { overview } from "./engine";
 import { remembered } from "./memory";
+import { isServed } from "./transport";
 
 const THEMES = { system: [Monitor, "light"], light: [Sun, "dark"], dark: [Moon, "system"] } as const;
 

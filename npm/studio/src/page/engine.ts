@@ -1,48 +1,17 @@
-// The page's way to the engine, which runs in a worker or in the local server.
+// How components ask the engine, and keep its answers current.
 import { signal } from "@preact/signals";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Api, Change } from "../engine/api";
-import { type Answer, type Problem, problemOf, type Question } from "../engine/protocol";
+import { type Problem, problemOf } from "../engine/protocol";
+import { complain } from "./toast";
+import { send } from "./transport";
 
 export type Reply<M extends keyof Api> = Awaited<ReturnType<Api[M]>>;
-
-export const isServed = !!document.querySelector("meta[name=toolspan-engine][content=server]");
-
-async function viaServer(question: Question): Promise<Answer> {
-  const request = {
-    method: "POST",
-    headers: { "content-type": "application/json" },
-    body: JSON.stringify(question),
-  };
-  const response = await fetch("api", request).catch(() => {
-    throw new Error("`toolspan-studio` has stopped. Start it again, and open the address that it prints");
-  });
-  return response.ok ? response.json() : { problem: { message: await response.text() } };
-}
-
-function viaWorker(): (question: Question) => Promise<Answer> {
-  const worker = new Worker(new URL("../worker.ts", import.meta.url), { type: "module" });
-  const failed = new Promise<Answer>((resolve) => {
-    worker.onerror = () =>
-      resolve({ problem: { message: "The Studio's worker could not start. Reload the page" } });
-  });
-  return (question) =>
-    new Promise((resolve) => {
-      const { port1, port2 } = new MessageChannel();
-      port1.onmessage = ({ data }) => {
-        port1.close();
-        resolve(data);
-      };
-      failed.then(resolve);
-      worker.postMessage(question, [port2]);
-    });
-}
-
-const send = isServed ? viaServer : viaWorker();
 
 /** Rejects with an error that is a `Problem` too. */
 export async function ask<M extends keyof Api>(method: M, ...given: Parameters<Api[M]>): Promise<Reply<M>> {
   const answer = await send({ method, given });
+  if (answer.warning) complain(answer.warning);
   if ("problem" in answer) throw Object.assign(new Error(), answer.problem);
   return answer.value as Reply<M>;
 }

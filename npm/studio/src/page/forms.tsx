@@ -1,5 +1,5 @@
 // Forms and fields that talk to the engine.
-import { FileUp, Trash2 } from "lucide-preact";
+import { FileUp, type LucideIcon, Trash2 } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { Button } from "../ui/Button";
@@ -53,19 +53,18 @@ export function FormDialog({ title, onClose, onSubmit, ...form }: DialogProps) {
   );
 }
 
-export function Remove({
-  what,
-  effect,
-  onRemove,
-}: {
+interface RemoveProps {
   what: string;
   effect: string;
+  icon?: LucideIcon;
   onRemove(): Promise<unknown>;
-}) {
+}
+
+export function Remove({ what, effect, icon = Trash2, onRemove }: RemoveProps) {
   const [isAsking, setAsking] = useState(false);
   return (
     <>
-      <Button icon={Trash2} label={`Remove ${what}`} onClick={() => setAsking(true)} />
+      <Button icon={icon} label={`Remove ${what}`} onClick={() => setAsking(true)} />
       {isAsking && (
         <FormDialog
           title={`Remove ${what}?`}

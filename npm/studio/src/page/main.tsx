@@ -4,10 +4,10 @@ import "../styles/page.css";
 import { Failure } from "../ui/Notice";
 import { App } from "./App";
 import { refresh } from "./engine";
-import { attempt } from "./state";
+import { attempt } from "./toast";
 
 async function start() {
-  await refresh();
+  await refresh().finally(() => document.body.replaceChildren());
   render(<App />, document.body);
   // Another program or tab may have changed the catalog meanwhile.
   addEventListener("focus", () => attempt(refresh()));

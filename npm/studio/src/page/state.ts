@@ -1,6 +1,5 @@
 // Where in the Studio a person is, and what they have selected.
 import { computed, signal } from "@preact/signals";
-import { problemOf } from "../engine/protocol";
 import type { Scope } from "../engine/subject";
 import { overview } from "./engine";
 import { remembered } from "./memory";
@@ -48,17 +47,4 @@ export function showTools(of: Scope, key = ""): void {
   query.value = "";
   if (key) filterTexts(of).value = {};
   go("tools");
-}
-
-export const toast = signal<{ text: string; isError?: boolean } | null>(null);
-
-export function announce(text: string): void {
-  toast.value = { text };
-}
-
-/** For an action that has no form to show its failure in. */
-export function attempt(work: Promise<unknown>): void {
-  work.catch((error) => {
-    toast.value = { text: problemOf(error).message, isError: true };
-  });
 }

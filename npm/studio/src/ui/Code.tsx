@@ -5,7 +5,7 @@ import { Button } from "./Button";
 
 /** A key, a string, a constant, or a comment. */
 const TOKEN =
-  /("(?:[^"\\\n]|\\.)*")(?=:)|("(?:[^"\\\n]|\\.)*")|\b(\d[\d.]*|true|false|null|True|False|None)\b|((?:^| )(?:#|\/\/) .*)/gm;
+  /("(?:[^"\\\n]|\\.)*")(?=:)|("(?:[^"\\\n]|\\.)*")|(?<=[\s:[,])(-?\d[\d.]*|true|false|null|True|False|None)(?=[,\]}]|$)|((?:^| )(?:#|\/\/) .*)/gm;
 const CLASSES = ["key", "string", "constant", "comment"];
 const LONGEST_COLORED = 60_000;
 

@@ -46,7 +46,7 @@ export function Badges({ card, onFlip, tabIndex }: { card: Card; onFlip?: Flip; 
     },
     {
       option: "loopResponses",
-      isOn: card.loopsResponses,
+      isOn: !!card.loopResponses,
       on: ["All pages", Layers],
       off: ["One page", Layers2],
     },

@@ -1,4 +1,6 @@
 // Renders only the rows in view, so that ten thousand tools cost what twenty do.
+
+import type { ComponentProps } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Listing } from "../engine/listing";
 import type { Card } from "../engine/subject";
@@ -6,6 +8,11 @@ import { number } from "./format";
 import { type Flip, ToolCard } from "./ToolCard";
 
 const [HEADING, CARD, MARGIN] = [34, 76, 300];
+
+/** A card that stays in view while the list scrolls is not rendered again. */
+function SteadyCard(props: ComponentProps<typeof ToolCard>) {
+  return useMemo(() => <ToolCard {...props} />, Object.values(props));
+}
 
 type Row = { top: number; height: number } & (
   | { card: Card }
@@ -29,7 +36,7 @@ function rowsOf(groups: Listing["groups"]) {
 interface Props {
   groups: Listing["groups"];
   current: string | undefined;
-  /** The list starts from its top whenever this changes. */
+  /** Whenever this changes, the list scrolls to the current card. */
   topic?: string;
   onOpen(card: Card): void;
   onMove(card: Card): void;
@@ -50,7 +57,10 @@ export function ToolList({ groups, current, topic, onOpen, onMove, onFlip }: Pro
   const scroller = useRef<HTMLDivElement>(null);
   const isMoving = useRef(false);
 
-  useLayoutEffect(() => scroller.current?.scrollTo(0, 0), [topic]);
+  useLayoutEffect(() => {
+    const top = cardRows[at]?.top ?? 0;
+    scroller.current?.scrollTo(0, top + CARD > scroller.current.clientHeight ? top - HEADING : 0);
+  }, [topic]);
   useLayoutEffect(() => {
     if (isMoving.current) scroller.current?.querySelector<HTMLElement>("[aria-current=true]")?.focus();
     isMoving.current = false;
@@ -75,7 +85,7 @@ export function ToolList({ groups, current, topic, onOpen, onMove, onFlip }: Pro
     <div
       class="tool-list"
       ref={scroller}
-      onScroll={(event) => setScrolled(event.currentTarget.scrollTop)}
+      onScroll={(event) => setScrolled(Math.round(event.currentTarget.scrollTop / MARGIN) * MARGIN)}
       onKeyDown={move}
     >
       <ul aria-label="Tools" style={{ height: `${height}px` }}>
@@ -87,7 +97,7 @@ export function ToolList({ groups, current, topic, onOpen, onMove, onFlip }: Pro
               style={{ top: `${row.top}px`, height: `${row.height}px` }}
             >
               {row.card ? (
-                <ToolCard
+                <SteadyCard
                   card={row.card}
                   isCurrent={row.card.key === current}
                   isStop={row === cardRows[at]}

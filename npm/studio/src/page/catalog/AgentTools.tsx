@@ -13,23 +13,29 @@ import { Batched, Section } from "../../ui/layout";
 import { change, useAsk } from "../engine";
 import { Remove } from "../forms";
 import { bound } from "../memory";
-import { attempt } from "../state";
+import { attempt } from "../toast";
 
 const cardsOf = (listing?: Listing) => listing?.groups.flatMap((group) => group.cards) ?? [];
 
 export function AgentTools({ agent: { name, tools } }: { agent: AgentInfo }) {
   const query = useSignal("");
-  const held = cardsOf(useAsk("list", [`agent:${name}`, {}, ""]).data);
-  const ids = new Set(tools.map(({ id }) => id));
+  const bindings = new Map(tools.map(({ id, binding }) => [id, binding]));
+  // From the catalog's list, since an agent with an orphaned pin has none of its own.
+  const held = cardsOf(useAsk("list", ["catalog", {}, ""]).data).filter(({ key }) => bindings.has(key));
   const others = cardsOf(useAsk("list", ["catalog", {}, query.value]).data).filter(
-    ({ key }) => !ids.has(key),
+    ({ key }) => !bindings.has(key),
   );
 
-  function taking({ key, name: tool, fixed }: Card) {
+  function taking({ key, name: tool }: Card) {
     const take = () => change("unbind", name, key);
-    if (fixed > 0)
+    if (Object.keys(bindings.get(key) ?? {}).length > 0)
       return (
-        <Remove what={tool} effect={`\`${name}\` loses this tool, and its pins for it.`} onRemove={take} />
+        <Remove
+          icon={X}
+          what={tool}
+          effect={`\`${name}\` loses this tool, with its pins and settings for it.`}
+          onRemove={take}
+        />
       );
     return <Button icon={X} label={`Remove ${tool}`} onClick={() => attempt(take())} />;
   }
@@ -41,7 +47,7 @@ export function AgentTools({ agent: { name, tools } }: { agent: AgentInfo }) {
     <Section title="Tools" text="No import adds to these by itself.">
       <div class="columns">
         <Shelf cards={held} control={taking} none="None yet. Give it some from the catalog.">
-          <h3>It holds</h3>
+          <h3>Its tools</h3>
           <span class="count">{number(tools.length)}</span>
         </Shelf>
         <Shelf
@@ -49,7 +55,7 @@ export function AgentTools({ agent: { name, tools } }: { agent: AgentInfo }) {
           control={giving}
           none={query.value ? "No other tool matches." : "The catalog has no other tools."}
         >
-          <h3>It lacks</h3>
+          <h3>Add more</h3>
           <Text
             label="Search the catalog"
             hideLabel

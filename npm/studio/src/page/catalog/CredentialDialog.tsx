@@ -6,9 +6,10 @@ import type { Credential, CredentialInfo } from "toolspan";
 import { Button } from "../../ui/Button";
 import { Select, Text } from "../../ui/fields";
 import { Notice } from "../../ui/Notice";
-import { change, isServed, overview } from "../engine";
+import { change, overview } from "../engine";
 import { FormDialog } from "../forms";
 import { bound, member } from "../memory";
+import { isServed } from "../transport";
 import { type CredentialField, KINDS, type KindName, kindOf } from "./credential-kinds";
 import { type Header, HeaderRows, headersOf } from "./HeaderRows";
 

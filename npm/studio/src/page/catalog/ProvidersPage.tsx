@@ -11,7 +11,8 @@ import { change, overview, tell } from "../engine";
 import { Form, FormDialog, Remove } from "../forms";
 import { member, overlaid, remembered } from "../memory";
 import { reimport } from "../review/CompareForm";
-import { announce, go } from "../state";
+import { go } from "../state";
+import { announce } from "../toast";
 import { CredentialSelect } from "./CredentialDialog";
 import { type Header, HeaderRows, headerChanges, storableHeaders } from "./HeaderRows";
 

@@ -10,7 +10,7 @@ import { requestText } from "../console/Exchange";
 import { ask, change, overview, useAsk } from "../engine";
 import { Form } from "../forms";
 import { member } from "../memory";
-import { announce } from "../state";
+import { announce } from "../toast";
 import { CredentialSelect } from "./CredentialDialog";
 import { HeaderRows, headerChanges } from "./HeaderRows";
 import { ParameterRows } from "./ParameterRows";

@@ -7,9 +7,10 @@ import { Code } from "../../ui/Code";
 import { Segments } from "../../ui/fields";
 import { indented } from "../../ui/format";
 import { Failure, Notice } from "../../ui/Notice";
-import { ask, isServed, overview, type Reply, tell, useAction, useAsk } from "../engine";
+import { ask, overview, type Reply, tell, useAction, useAsk } from "../engine";
 import { Form, SavedText } from "../forms";
 import { bound, remembered } from "../memory";
+import { isServed } from "../transport";
 import { useArguments } from "./arguments";
 import { ContextField, context, validContext } from "./ContextField";
 import { curlOf } from "./curl";
@@ -28,6 +29,9 @@ export function Console({ scope, detail }: { scope: Scope; detail: Detail }) {
   const { data: request, problem } = useAsk("request", [scope, call]);
   const [last, setLast] = useState<{ call: Call; result: Reply<"run"> }>();
   const answering = useAction();
+  // An approval is for the call that was shown, so it lapses when the form changes.
+  const isWaiting = last?.result.outcome === "needs_approval";
+  const hasLapsed = isWaiting && JSON.stringify(last.call) !== JSON.stringify(call);
 
   async function send(sent: Call) {
     // With the question gone, a second click cannot approve the same write twice.
@@ -59,7 +63,7 @@ export function Console({ scope, detail }: { scope: Scope; detail: Detail }) {
         <Failure problem={answering.problem} />
         <div aria-live="polite" class="stack">
           {answering.isBusy && <p class="muted">Sending…</p>}
-          {last && (
+          {last && !hasLapsed && (
             <Ran
               result={last.result}
               onAnswer={(approved) => answering.run(() => send({ ...last.call, approved }))}
@@ -67,7 +71,7 @@ export function Console({ scope, detail }: { scope: Scope; detail: Detail }) {
           )}
         </div>
         {problem && <Notice tone="warning">{problem.message}</Notice>}
-        {request && !problem && (
+        {request && !problem && (!isWaiting || hasLapsed) && (
           <>
             <Code title="Request" text={requestText(request)} />
             <Code title="curl" isPlain text={curlOf(request)} />
@@ -80,9 +84,13 @@ export function Console({ scope, detail }: { scope: Scope; detail: Detail }) {
 
 function Ran({ result, onAnswer }: { result: Reply<"run">; onAnswer(approved: boolean): void }) {
   const box = useRef<HTMLDivElement>(null);
-  useEffect(() => void box.current?.scrollIntoView({ block: "nearest" }), [result]);
+  useEffect(() => {
+    box.current?.scrollIntoView({ block: "nearest" });
+    // The button that approved it is gone.
+    if (document.activeElement === document.body) box.current?.focus();
+  }, [result]);
   return (
-    <div class="stack" ref={box}>
+    <div class="stack ran" tabIndex={-1} ref={box}>
       {result.outcome === "needs_approval" && result.request ? (
         <Approval request={result.request} onAnswer={onAnswer} />
       ) : (

@@ -5,7 +5,7 @@ import { Segments, Select, Text } from "../../ui/fields";
 import { indented } from "../../ui/format";
 import { descriptionOf, typesOf } from "../../ui/ToolParts";
 import { member, remembered } from "../memory";
-import { announce } from "../state";
+import { announce } from "../toast";
 import { choicesOf, jsonOfText, objectOf, textOfValue } from "./values";
 
 export type Parameter = Pick<Detail["arguments"][number], "name" | "required" | "schema">;

@@ -7,12 +7,14 @@ import { counted } from "../../ui/format";
 import { Page, Section } from "../../ui/layout";
 import { Failure, Notice } from "../../ui/Notice";
 import { Tabs } from "../../ui/Tabs";
-import { ask, isServed, overview, useAsk } from "../engine";
+import { ask, overview, useAsk } from "../engine";
 import { download } from "../files";
 import { bound, remembered } from "../memory";
-import { attempt, filters, scope, showTools } from "../state";
+import { filters, scope, showTools } from "../state";
+import { attempt } from "../toast";
 import { isSaving } from "../tools/SaveDialog";
 import { NoTools, ScopeSelect } from "../tools/ToolsPage";
+import { isServed } from "../transport";
 
 const TABS: Record<keyof SetUp, string> = {
   python: "Python",

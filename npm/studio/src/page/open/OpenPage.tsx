@@ -1,20 +1,23 @@
 // Opens a spec, and shows its text beside the findings about it.
 import { useSignal } from "@preact/signals";
-import { ArrowRight, Link, Sparkles } from "lucide-preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { ArrowRight, ClipboardPaste, Link, Sparkles, X } from "lucide-preact";
+import { useMemo, useState } from "preact/hooks";
 import type { Problem } from "../../engine/protocol";
 import type { SpecSource } from "../../engine/spec-source";
 import { Button } from "../../ui/Button";
 import { Editor, type EditorProps, type Mark } from "../../ui/Editor";
 import { Text } from "../../ui/fields";
 import { Page } from "../../ui/layout";
-import { ask, isServed, overview, tell, useAction, useAsk } from "../engine";
+import { Empty } from "../../ui/Notice";
+import { overview, tell, useAction, useAsk } from "../engine";
 import { textOf } from "../files";
 import { DropZone, FileButton, FormDialog } from "../forms";
 import { bound, remembered } from "../memory";
 import { filterTexts, showTools } from "../state";
+import { isServed } from "../transport";
 import { Checked } from "./Checked";
 import sample from "./sample.yaml?raw";
+import { useFindings } from "./use-findings";
 
 /** What is in the editor, while that is not the spec that is open. */
 const typed = remembered<string | null>("spec-text", null);
@@ -24,14 +27,16 @@ export function OpenPage() {
   const opening = useAction();
   const address = useSignal("");
   const [place, setPlace] = useState<EditorProps["place"]>();
-  const [replacement, setReplacement] = useState<SpecSource>();
+  const [replacement, setReplacement] = useState<SpecSource | null>();
   const openText = useAsk("specText", spec && typed.value === null ? [] : null).data;
   const text = typed.value ?? (spec && openText) ?? "";
   const { findings, problem } = useFindings(typed.value, !!spec && openText !== undefined);
+  const isBlank = text === "" && (!spec || typed.value !== null);
   const failure = opening.problem ?? problem;
   const marks = useMemo(() => (failure ? marksOf(failure) : (findings ?? [])), [failure, findings]);
 
-  async function replace(source: SpecSource) {
+  async function replace(source: SpecSource | null) {
+    if (!source) return tell("closeSpec").then(() => edited(null));
     await tell("openSpec", source).catch((error) => {
       if ("text" in source) typed.value = source.text;
       throw error;
@@ -51,7 +56,7 @@ export function OpenPage() {
     showTools("spec");
   }
 
-  function edited(value: string) {
+  function edited(value: string | null) {
     typed.value = value;
     if (opening.problem) opening.run(async () => undefined);
   }
@@ -65,17 +70,18 @@ export function OpenPage() {
     <DropZone onFile={openFile}>
       <Page
         title="See your API as an agent will"
-        text={`Paste or drop an OpenAPI or Swagger spec, as JSON or YAML. It stays ${isServed ? "on this machine" : "in this browser"}.`}
+        text={`Open an OpenAPI spec, as JSON or YAML. It stays ${isServed ? "on this machine" : "in this browser"}.`}
         actions={
-          <Button
-            kind="primary"
-            icon={ArrowRight}
-            disabled={!text.trim()}
-            aria-busy={opening.isBusy}
-            onClick={() => opening.run(showTyped)}
-          >
-            Show tools
-          </Button>
+          !isBlank && (
+            <Button
+              kind="primary"
+              icon={ArrowRight}
+              aria-busy={opening.isBusy}
+              onClick={() => opening.run(showTyped)}
+            >
+              Show tools
+            </Button>
+          )
         }
       >
         <div class="row">
@@ -93,63 +99,58 @@ export function OpenPage() {
             </Button>
           </form>
           <FileButton onFile={openFile} />
-          <Button
-            icon={Sparkles}
-            onClick={() => opening.run(() => open({ text: sample, name: "harbor-desk.yaml" }))}
-          >
-            Try the sample
-          </Button>
+          {spec && (
+            <Button
+              icon={X}
+              onClick={() => (spec.options.tools ? setReplacement(null) : opening.run(() => replace(null)))}
+            >
+              Close the spec
+            </Button>
+          )}
         </div>
         <div class="spec-panes">
-          <Editor
-            label="The spec's text"
-            language="spec"
-            size="full"
-            placeholder="Paste a spec here, or drop its file"
-            value={text}
-            onValue={edited}
-            onFirstPaste={(pasted) => opening.run(() => open({ text: pasted }))}
-            {...{ marks, place }}
-          />
+          <div class="spec-editor">
+            <Editor
+              label="The spec's text"
+              language="spec"
+              size="full"
+              value={text}
+              onValue={edited}
+              onFirstPaste={(pasted) => opening.run(() => open({ text: pasted }))}
+              {...{ marks, place }}
+            />
+            {isBlank && (
+              <Empty
+                icon={ClipboardPaste}
+                title="Paste a spec, or drop its file"
+                text="Swagger 2.0 and OpenAPI 3.0 to 3.2. Each operation becomes a tool."
+              >
+                <Button
+                  kind="primary"
+                  icon={Sparkles}
+                  onClick={() => opening.run(() => open({ text: sample, name: "harbor-desk.yaml" }))}
+                >
+                  Try the sample
+                </Button>
+              </Empty>
+            )}
+          </div>
           <Checked {...{ text, findings, failure }} onLine={(line, column) => setPlace({ line, column })} />
         </div>
       </Page>
-      {replacement && (
+      {replacement !== undefined && (
         <FormDialog
-          title="Replace the open spec?"
-          submit="Replace it"
+          title="Discard your edits?"
+          submit="Discard them"
           kind="danger"
           onSubmit={() => opening.run(() => replace(replacement))}
           onClose={() => setReplacement(undefined)}
         >
-          <p>Your pins and edits to its tools are not in the catalog yet, and would be lost.</p>
+          <p>Your pins and edits to the open spec's tools are not in the catalog yet, and would be lost.</p>
         </FormDialog>
       )}
     </DropZone>
   );
-}
-
-/** Checking a large spec takes seconds, so it waits for a pause in the typing. */
-function useFindings(text: string | null, isOpen: boolean) {
-  const [state, setState] = useState<{
-    findings?: Awaited<ReturnType<typeof ask<"checkText">>>;
-    problem?: Problem;
-  }>({});
-  useEffect(() => {
-    if (text === null ? !isOpen : !text.trim()) return setState({});
-    let isWanted = true;
-    const check = () =>
-      (text === null ? ask("checkSpec") : ask("checkText", text)).then(
-        (findings) => isWanted && setState({ findings }),
-        (problem) => isWanted && setState({ problem }),
-      );
-    const timer = setTimeout(check, text === null ? 0 : Math.min(300 + text.length / 2000, 3000));
-    return () => {
-      isWanted = false;
-      clearTimeout(timer);
-    };
-  }, [text, isOpen]);
-  return state;
 }
 
 const marksOf = ({ location, message }: Problem): Mark[] =>

@@ -6,7 +6,8 @@ import { number } from "../../ui/format";
 import { Batched, Page } from "../../ui/layout";
 import { Empty, Failure, Notice } from "../../ui/Notice";
 import { overview, tell, useAction, useAsk } from "../engine";
-import { announce, go } from "../state";
+import { go } from "../state";
+import { announce } from "../toast";
 import { CompareForm } from "./CompareForm";
 import {
   API,

@@ -10,7 +10,7 @@ import { choicesOf, textOfValue, valueOfText } from "../console/values";
 import { tell } from "../engine";
 import { SavedText } from "../forms";
 import { remembered } from "../memory";
-import { attempt } from "../state";
+import { attempt } from "../toast";
 
 type Source = "model" | "preset" | "context";
 

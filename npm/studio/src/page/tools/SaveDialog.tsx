@@ -5,7 +5,8 @@ import { CredentialSelect } from "../catalog/CredentialDialog";
 import { overview, tell, useAsk } from "../engine";
 import { FormDialog } from "../forms";
 import { bound, member } from "../memory";
-import { announce, filters, showTools } from "../state";
+import { filters, showTools } from "../state";
+import { announce } from "../toast";
 
 export const isSaving = signal(false);
 

@@ -9,7 +9,7 @@ import { Notice } from "../../ui/Notice";
 import { editWritten } from "../catalog/WrittenPage";
 import { change, tell } from "../engine";
 import { Remove, SavedText } from "../forms";
-import { attempt } from "../state";
+import { attempt } from "../toast";
 import { ArgumentSource, OtherPins } from "./ArgumentSource";
 import { flip } from "./binding";
 
@@ -36,7 +36,7 @@ export function Shaping({ scope, detail }: { scope: Scope; detail: Detail }) {
         <SavedText
           label="Description"
           rows={3}
-          value={detail.description}
+          value={edited.description ?? detail.description}
           aside={reset("description")}
           {...field("description")}
         />

@@ -5,14 +5,22 @@ import type { Card, Scope } from "../../engine/subject";
 import { Text } from "../../ui/fields";
 import { change, overview, tell } from "../engine";
 import { FormDialog } from "../forms";
-import { bound } from "../memory";
-import { attempt, showTools } from "../state";
+import { bound, remembered } from "../memory";
+import { showTools } from "../state";
+import { attempt } from "../toast";
 
 const waiting = signal<{ card: Card; binding: BindingChanges } | null>(null);
 
 export function flip(scope: Scope, card: Card, binding: BindingChanges): void {
   if (scope === "catalog") waiting.value = { card, binding };
-  else attempt(tell("shape", scope, card.key, { binding }));
+  else attempt(tell("shape", scope, card.key, { binding: withPaging(scope, card, binding) }));
+}
+
+/** Paging that was set up in detail comes back as it was, when its badge is switched on again. */
+function withPaging(scope: Scope, card: Card, binding: BindingChanges): BindingChanges {
+  const paging = remembered<Card["loopResponses"]>(`paging:${scope}:${card.key}`, true);
+  if (card.loopResponses) paging.value = card.loopResponses;
+  return binding.loopResponses ? { loopResponses: paging.value } : binding;
 }
 
 export function AgentQuestion() {
