@@ -36,8 +36,8 @@ async function shapeAndCall(studio, api) {
   await click(/^Filters/);
   await field("Leave out these methods").fill("delete");
   await sees("8 of 9 tools");
-  await click("One page: list_tickets");
-  await role("button", "All pages: list_tickets").waitFor();
+  await click("One page: list_tickets", role("list", "Tools"));
+  await role("button", "All pages: list_tickets", role("list", "Tools")).waitFor();
 
   await openTool("create_ticket");
   await role("heading", "create_ticket").waitFor();

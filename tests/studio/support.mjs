@@ -112,6 +112,7 @@ export async function visit(address, options = {}) {
     ...options,
   });
   const page = await context.newPage();
+  page.setDefaultTimeout(Number(process.env.STUDIO_TIMEOUT ?? 30_000));
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => message.type() === "error" && faults.push(message.text()));

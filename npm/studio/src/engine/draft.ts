@@ -1,5 +1,6 @@
 // A spec that is being tried out. All that is done to it is an option of `load`, until it is saved.
 import type { BindingChanges, HostOptions, LoadOptions, Tool, ToolOptions, Toolset } from "toolspan";
+import { withoutBlanks } from "./blanks";
 import type { SpecLoader } from "./spec-source";
 import {
   type Card,
@@ -87,11 +88,4 @@ function rebound(
     pins: { ...kept(own.pins), ...pins },
     fromContext: { ...kept(own.fromContext), ...fromContext },
   };
-}
-
-/** Leaves out what is null, or has nothing in it. */
-export function withoutBlanks<T extends object>(fields: T): T {
-  const isBlank = (value: unknown) =>
-    value == null || value === "" || (typeof value === "object" && Object.keys(value).length === 0);
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => !isBlank(value))) as T;
 }

@@ -1,6 +1,7 @@
 // Moves a spec that was tried out into the catalog, with all that was done to it.
 import type { Binding, Catalog, Filters } from "toolspan";
-import { type Draft, withoutBlanks } from "./draft";
+import { withoutBlanks } from "./blanks";
+import type { Draft } from "./draft";
 import { asSpec } from "./spec-source";
 import { endpointOf, reading } from "./subject";
 

@@ -1,7 +1,7 @@
 // Code and settings that give a program the tools that the page shows.
 import type { Filters, LoadOptions as Options } from "toolspan";
+import { withoutBlanks } from "./blanks";
 import { mapKeys, python, shellWord, snake } from "./code-text";
-import { withoutBlanks } from "./draft";
 import type { Session } from "./session";
 import { agentOf, endpointOf, reading, type Scope } from "./subject";
 

@@ -91,7 +91,7 @@ function Navigation({ current }: { current: Route }) {
           {routes.map((name) => {
             const [title, Icon] = PAGES[name];
             return (
-              <a key={name} href={`#${name}`} aria-current={name === current ? "page" : undefined}>
+              <a key={name} href={`#/${name}`} aria-current={name === current ? "page" : undefined}>
                 <Icon size={16} aria-hidden />
                 {title}
                 {!!counts[name] && <span class="count">{number(counts[name])}</span>}

@@ -8,13 +8,15 @@ import { type FilterTexts, filtersOf } from "./tools/filters";
 export type Route =
   "open" | "tools" | "agents" | "providers" | "credentials" | "written" | "review" | "export";
 
-export const route = signal(location.hash.slice(1));
+const routeInAddress = () => location.hash.slice("#/".length);
+
+export const route = signal(routeInAddress());
 addEventListener("hashchange", () => {
-  route.value = location.hash.slice(1);
+  route.value = routeInAddress();
 });
 
 export function go(to: Route): void {
-  location.hash = to;
+  location.hash = `/${to}`;
   route.value = to;
 }
 

@@ -3,6 +3,7 @@ import { useSignal } from "@preact/signals";
 import { Plus, X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import type { AgentInfo } from "toolspan";
+import { withoutBlanks } from "../../engine/blanks";
 import type { Listing } from "../../engine/listing";
 import type { Card } from "../../engine/subject";
 import { Button } from "../../ui/Button";
@@ -28,7 +29,7 @@ export function AgentTools({ agent: { name, tools } }: { agent: AgentInfo }) {
 
   function taking({ key, name: tool }: Card) {
     const take = () => change("unbind", name, key);
-    if (Object.keys(bindings.get(key) ?? {}).length > 0)
+    if (Object.keys(withoutBlanks(bindings.get(key) ?? {})).length > 0)
       return (
         <Remove
           icon={X}
