@@ -112,7 +112,7 @@ export async function visit(address, options = {}) {
     ...options,
   });
   const page = await context.newPage();
-  page.setDefaultTimeout(Number(process.env.STUDIO_TIMEOUT ?? 30_000));
+
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
@@ -159,7 +159,7 @@ function actionsOn(page) {
 export const nextVersion = (spec) =>
   spec
     .replace("Lists support tickets, newest first.", "Lists tickets by their last activity.")
-    .replace("name: cursor, in: query", "name: after, in: query")
+    .replace("name: cursor", "name: after")
     .replace("operationId: getTicket", "operationId: fetchTicket")
     .replace("Opens a ticket on behalf of a customer.", "Creates a ticket.")
     .replace("/articles:", "/macros:")

@@ -1,13 +1,15 @@
 // Where a spec comes from.
-import { type Fetch, type LoadOptions, type LogEntry, load, parse, type Spec, type Toolset } from "toolspan";
+import { type Fetch, type LoadOptions, load, parse, type Spec, type Toolset } from "toolspan";
 
 /** Text that was pasted or dropped, or an address: a URL or, from the command line only, a path. */
 export type SpecSource = { text: string; name?: string } | { address: string };
 
+export const isUrl = (address: string): boolean => /^https?:\/\//i.test(address);
+
 /** The page may name a URL, but no file of the machine that the engine runs on. */
 export function fromPage(source: SpecSource): SpecSource {
   if (!("address" in source)) return source;
-  if (/^https?:\/\//i.test(source.address)) return { address: source.address };
+  if (isUrl(source.address)) return { address: source.address };
   throw new Error("Give a URL that starts with https:// or http://. For a file, drop it here");
 }
 
@@ -18,7 +20,6 @@ export const asSpec = (source: SpecSource): Spec =>
 export class SpecLoader {
   readonly #documents = new Map<string, { body: ArrayBuffer; init: ResponseInit }>();
   #bytes: Uint8Array | undefined;
-  #maskedUrl: string | undefined;
 
   constructor(
     readonly source: SpecSource,
@@ -32,18 +33,17 @@ export class SpecLoader {
     }
     let isLoading = true;
     const fetch: Fetch = (url, init) => (isLoading ? this.#document(url, init) : this.fetch(url, init));
-    const onLog = (entry: LogEntry) => {
-      if (isLoading) this.#maskedUrl ??= entry.url;
-      else options.onLog?.(entry);
-    };
-    const toolset = await load(this.source.address, { ...options, fetch, onLog });
+    const toolset = await load(this.source.address, { ...options, fetch });
     isLoading = false;
     return toolset;
   }
 
-  /** Its file's name, its path, or its URL with any key masked. */
+  /** Its file's name, its path, or its URL less the login and the query, which may hold a secret. */
   get label(): string | undefined {
-    return "address" in this.source ? (this.#maskedUrl ?? this.source.address) : this.source.name;
+    if (!("address" in this.source)) return this.source.name;
+    if (!isUrl(this.source.address)) return this.source.address;
+    const { origin, pathname } = new URL(this.source.address);
+    return origin + pathname;
   }
 
   /** The text of the main document, unless that is a local file. */

@@ -67,7 +67,11 @@ export function App() {
         <Navigation current={current} />
         <Status />
       </header>
-      <main ref={main} tabIndex={-1} key={current}>
+      <main
+        ref={main}
+        tabIndex={-1}
+        key={current === "review" ? `review ${overview.value.reviewOf}` : current}
+      >
         <Content />
       </main>
       <Toast />

@@ -9,6 +9,7 @@ import { type Fetch, ToolspanError } from "toolspan";
 import { EnvHttpProxyAgent, fetch } from "undici";
 import { apiOf } from "../engine/api";
 import { Session } from "../engine/session";
+import { isUrl } from "../engine/spec-source";
 import { serve } from "./server";
 
 const USAGE = `Usage: toolspan-studio [SOURCE] [options]
@@ -53,21 +54,19 @@ async function sessionOn(source?: string, catalog?: string): Promise<Session> {
   const session = await Session.start({
     file: catalog === undefined ? undefined : fileAt(catalog),
     fetch: ((url, init) => fetch(url, { ...(init as object), dispatcher }) as unknown) as Fetch,
-    readSpec: () => (source && isLocal(source) ? new TextDecoder().decode(readFileSync(pathOf(source))) : ""),
+    readSpec: () => (source && !isUrl(source) ? new TextDecoder().decode(readFileSync(pathOf(source))) : ""),
   });
   if (source === undefined) return session;
   try {
-    await session.openSpec({ address: isLocal(source) ? pathOf(source) : source });
+    await session.openSpec({ address: isUrl(source) ? source : pathOf(source) });
     return session;
   } catch (error) {
-    if (!isLocal(source) || !(error instanceof ToolspanError)) throw error;
+    if (isUrl(source) || !(error instanceof ToolspanError)) throw error;
     if (error.kind === "catalog_as_spec" && !catalog) return sessionOn(undefined, source);
     if (existsSync(pathOf(source))) throw error;
     throw new Error(`There is no ${source}. To start a catalog there, give --catalog ${source}`);
   }
 }
-
-const isLocal = (source: string) => !/^https?:\/\//i.test(source);
 
 async function main(): Promise<void> {
   const flags = flagsOf(process.argv.slice(2));

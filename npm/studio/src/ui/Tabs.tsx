@@ -40,7 +40,7 @@ export function Tabs<T extends string>({ label, tabs, value, onValue, children }
           </button>
         ))}
       </div>
-      <div class="tab-panel" role="tabpanel" id={id} aria-labelledby={`${id}-${value}`}>
+      <div key={value} class="tab-panel" role="tabpanel" id={id} aria-labelledby={`${id}-${value}`}>
         {children}
       </div>
     </>

@@ -14,25 +14,19 @@ paths:
       tags: [Tickets]
       summary: Lists support tickets, newest first.
       parameters:
-        - {
-            name: status,
-            in: query,
-            description: Only tickets in this state.,
-            schema: { $ref: "#/components/schemas/Status" },
-          }
-        - {
-            name: customer_id,
-            in: query,
-            description: Only this customer's tickets.,
-            schema: { type: string },
-          }
+        - name: status
+          in: query
+          description: Only tickets in this state.
+          schema: { $ref: "#/components/schemas/Status" }
+        - name: customer_id
+          in: query
+          description: Only this customer's tickets.
+          schema: { type: string }
         - { name: cursor, in: query, description: Where the previous page ended., schema: { type: string } }
-        - {
-            name: limit,
-            in: query,
-            description: Tickets on one page.,
-            schema: { type: integer, maximum: 100, default: 25 },
-          }
+        - name: limit
+          in: query
+          description: Tickets on one page.
+          schema: { type: integer, maximum: 100, default: 25 }
       responses: &ok
         "200": { description: Done. }
     post:
@@ -130,25 +124,21 @@ paths:
       tags: [Help center]
       summary: Finds help articles that answer a question.
       parameters:
-        - {
-            name: q,
-            in: query,
-            required: true,
-            description: The question in everyday words.,
-            schema: { type: string },
-          }
+        - name: q
+          in: query
+          required: true
+          description: The question in everyday words.
+          schema: { type: string }
       responses: *ok
 components:
   securitySchemes:
     token: { type: http, scheme: bearer }
   parameters:
     TicketId:
-      {
-        name: ticket_id,
-        in: path,
-        required: true,
-        description: The ticket's number.,
-        schema: { type: integer },
-      }
+      name: ticket_id
+      in: path
+      required: true
+      description: The ticket's number.
+      schema: { type: integer }
   schemas:
     Status: { type: string, enum: [open, waiting, solved] }

@@ -54,21 +54,17 @@ function Change({ row, owner, about, inherited, only }: Omit<Props, "rows"> & { 
         : "changed";
   const { edit } = choiceAt(place);
   const label = `${row.field} of ${about}`;
-  const value = (of: unknown) =>
-    of === null ? (
-      <span class="muted">None</span>
-    ) : (
-      <span class={typeof of === "string" ? undefined : "mono"}>{shown(of)}</span>
-    );
   return (
     <tr data-kind={kind}>
       <th scope="row">
         <span class="mono">{row.field}</span>
         <small>{edit == null ? kind : "your own value"}</small>
       </th>
-      <td class="before">{value(row.current)}</td>
+      <td class="before">
+        <Value of={row.current} />
+      </td>
       <td class="after">
-        {row.editable ? <Edit {...{ row, place, label }} /> : value(row.new)}
+        {row.editable ? <Edit {...{ row, place, label }} /> : <Value of={row.new} />}
         {row.note && (
           <small>
             <Message text={row.note} />
@@ -86,6 +82,21 @@ function Change({ row, owner, about, inherited, only }: Omit<Props, "rows"> & { 
         />
       </td>
     </tr>
+  );
+}
+
+const LONGEST_SHOWN = 300;
+
+function Value({ of }: { of: unknown }) {
+  if (of === null) return <span class="muted">None</span>;
+  const text = shown(of);
+  if (typeof of === "string") return <>{text}</>;
+  if (text.length <= LONGEST_SHOWN) return <span class="mono">{text}</span>;
+  return (
+    <details class="mono">
+      <summary>{text.slice(0, LONGEST_SHOWN / 2)}…</summary>
+      <pre>{JSON.stringify(of, null, 2)}</pre>
+    </details>
   );
 }
 
