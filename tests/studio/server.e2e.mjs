@@ -99,6 +99,20 @@ test("a preview stores no secret, and a spec's URL shows none", onLinux, async (
   );
 });
 
+test("a finding names its file only if that is not the main one", async () => {
+  const folder = newFolder();
+  writeFileSync(join(folder, "main.yaml"), "openapi: 3.1.0\npaths: {/a: {$ref: 'part.yaml'}}");
+  writeFileSync(join(folder, "part.yaml"), "get:\n  tags: 7");
+  const findings = await askerOf(await startStudio(["main.yaml"], folder))("checkSpec");
+  const errors = findings
+    .filter(({ severity }) => severity === "error")
+    .map(({ code, file }) => [code, file]);
+  assert.deepEqual(errors.sort(), [
+    ["missing_field", null],
+    ["wrong_type", join(folder, "part.yaml")],
+  ]);
+});
+
 test("it and another writer lose nothing of each other's", async () => {
   const { folder, ask } = await onSpec("--catalog", "c.json");
   await ask("saveSpec", { provider: "desk", agent: "a", filters: { tags: ["Customers"] } });

@@ -67,7 +67,13 @@ export const apiOf = (session: Session) => ({
   configureSpec: (options: Omit<DraftOptions, "tools">) =>
     session.inTurn(() => session.spec.configure(options)),
   specText: () => session.spec.loader.text ?? session.surroundings.readSpec?.() ?? "",
-  checkSpec: (): Finding[] => session.spec.shaped.check(),
+  /** Only a finding about another document than the main one names its file. */
+  checkSpec(): Finding[] {
+    const { shaped, loader } = session.spec;
+    return shaped
+      .check()
+      .map((finding) => (finding.file === loader.label ? { ...finding, file: null } : finding));
+  },
   checkText: async (text: string): Promise<Finding[]> => reading(await parse(text), (tools) => tools.check()),
   saveSpec: (saving: Saving) =>
     session.changeCatalog(async () => {

@@ -3,6 +3,7 @@ import { signal } from "@preact/signals";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Api, Change } from "../engine/api";
 import { type Problem, problemOf } from "../engine/protocol";
+import { queue } from "../engine/queue";
 import { complain } from "./toast";
 import { send } from "./transport";
 
@@ -23,12 +24,18 @@ export async function refresh(): Promise<void> {
   overview.value = await ask("overview");
 }
 
+const inTurn = queue();
+
 /** For a question that changes something: all that is on the page is then asked for again. */
-export async function tell<M extends keyof Api>(method: M, ...given: Parameters<Api[M]>): Promise<Reply<M>> {
-  const reply = await ask(method, ...given);
-  await refresh();
-  return reply;
-}
+export const tell = <M extends keyof Api>(method: M, ...given: Parameters<Api[M]>): Promise<Reply<M>> =>
+  inTurn<Reply<M>>(async (): Promise<Reply<M>> => {
+    const reply = await ask(method, ...given);
+    await refresh();
+    return reply;
+  });
+
+/** A click on Run also leaves a field, whose change must be in force before anything is sent. */
+export const changesSaved = (): Promise<void> => inTurn(async () => undefined);
 
 export const change = (...given: Change): Promise<void> => tell("change", ...given);
 

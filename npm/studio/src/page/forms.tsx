@@ -82,9 +82,11 @@ export function Remove({ what, effect, icon = Trash2, onRemove }: RemoveProps) {
   );
 }
 
+export const typedIn = (id: string) => remembered<string | null>(`typed:${id}`, null);
+
 /** Text that is saved when its field is left. Until then it is remembered under `id`. */
 export function useSaved(id: string, saved: string, onSave: (value: string) => Promise<unknown>) {
-  const typed = remembered<string | null>(`typed:${id}`, null);
+  const typed = typedIn(id);
   const { run, problem } = useAction();
   const isUnsaved = typed.value !== null && typed.value !== saved;
   async function onBlur() {

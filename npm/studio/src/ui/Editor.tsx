@@ -9,8 +9,8 @@ export interface EditorProps {
   language: "spec" | "json" | "template" | "prose";
   value: string;
   onValue(value: string): void;
-  /** Text was pasted into the empty editor. */
-  onFirstPaste?(value: string): void;
+  /** A paste has replaced all that was there. */
+  onPasteOver?(value: string): void;
   onBlur?(): void;
   placeholder?: string;
   size?: "small" | "full";

@@ -12,7 +12,7 @@ export function Findings({ findings, onLine }: Props) {
   return (
     <div class="findings">
       <Batched items={findings}>
-        {({ severity, message, fix, code, line, column }) => (
+        {({ severity, message, fix, code, file, line, column }) => (
           <Notice tone={severity}>
             <p>
               <Message text={message} />
@@ -21,7 +21,12 @@ export function Findings({ findings, onLine }: Props) {
               <Message text={fix} />
             </p>
             <p class="row muted small">
-              {onLine && (
+              {onLine && file && (
+                <span>
+                  {file}, line {line}
+                </span>
+              )}
+              {onLine && !file && (
                 <button type="button" class="link" onClick={() => onLine(line, column)}>
                   Line {line}
                 </button>

@@ -98,10 +98,11 @@ export function mount(host: HTMLElement, props: () => EditorProps) {
       EditorView.updateListener.of(({ docChanged, state, startState, transactions }) => {
         if (!docChanged || transactions.some((one) => one.annotation(Transaction.remote))) return;
         text = state.doc.toString();
-        const isFirstPaste =
-          startState.doc.length === 0 && transactions.some((one) => one.isUserEvent("input.paste"));
+        const { from, to } = startState.selection.main;
+        const isPastedOver =
+          to - from === startState.doc.length && transactions.some((one) => one.isUserEvent("input.paste"));
         props().onValue(text);
-        if (isFirstPaste) props().onFirstPaste?.(text);
+        if (isPastedOver) props().onPasteOver?.(text);
       }),
     ],
   });

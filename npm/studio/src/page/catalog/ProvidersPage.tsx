@@ -10,8 +10,8 @@ import { Empty } from "../../ui/Notice";
 import { change, overview, tell } from "../engine";
 import { Form, FormDialog, Remove } from "../forms";
 import { member, overlaid, remembered } from "../memory";
+import { OpenButton } from "../open/OpenButton";
 import { reimport } from "../review/CompareForm";
-import { go } from "../state";
 import { announce } from "../toast";
 import { CredentialSelect } from "./CredentialDialog";
 import { type Header, HeaderRows, headerChanges, storableHeaders } from "./HeaderRows";
@@ -36,9 +36,7 @@ export function ProvidersPage() {
           title="No providers yet"
           text="Open a spec, choose its tools, and save them to the catalog."
         >
-          <Button kind="primary" onClick={() => go("open")}>
-            Open a spec
-          </Button>
+          <OpenButton />
         </Empty>
       )}
       {providers.map((provider) => (

@@ -7,8 +7,8 @@ import { Code } from "../../ui/Code";
 import { Segments } from "../../ui/fields";
 import { indented } from "../../ui/format";
 import { Failure, Notice } from "../../ui/Notice";
-import { ask, overview, type Reply, tell, useAction, useAsk } from "../engine";
-import { Form, SavedText } from "../forms";
+import { ask, changesSaved, overview, type Reply, tell, useAction, useAsk } from "../engine";
+import { Form, SavedText, typedIn } from "../forms";
 import { bound, remembered } from "../memory";
 import { isServed } from "../transport";
 import { useArguments } from "./arguments";
@@ -17,6 +17,16 @@ import { curlOf } from "./curl";
 import { Approval, Log, Outcome, requestText } from "./Exchange";
 
 const way = remembered<"bound" | "direct">("way", "bound");
+
+const BASE_URL = "spec-base-url";
+
+/** The library refused what is in the field, so a call would go elsewhere than it says. */
+function hasOtherBaseUrl(): boolean {
+  const typed = typedIn(BASE_URL).value;
+  return typed !== null && typed.trim() !== (overview.value.spec?.options.baseUrl ?? "");
+}
+
+const basisOf = (call: Call) => JSON.stringify([call, overview.value.spec?.options.baseUrl]);
 
 export function Console({ scope, detail }: { scope: Scope; detail: Detail }) {
   const { key } = detail.card;
@@ -27,16 +37,18 @@ export function Console({ scope, detail }: { scope: Scope; detail: Detail }) {
   );
   const call: Call = { key, arguments: json, context: context.value ?? {}, isDirect };
   const { data: request, problem } = useAsk("request", [scope, call]);
-  const [last, setLast] = useState<{ call: Call; result: Reply<"run"> }>();
+  const [last, setLast] = useState<{ call: Call; basis: string; result: Reply<"run"> }>();
   const answering = useAction();
   // An approval is for the call that was shown, so it lapses when the form changes.
   const isWaiting = last?.result.outcome === "needs_approval";
-  const hasLapsed = isWaiting && JSON.stringify(last.call) !== JSON.stringify(call);
+  const hasLapsed = isWaiting && last.basis !== basisOf(call);
 
   async function send(sent: Call) {
     // With the question gone, a second click cannot approve the same write twice.
     if (sent.approved !== undefined) setLast(undefined);
-    setLast({ call: sent, result: await ask("run", scope, sent) });
+    await changesSaved();
+    if (scope === "spec" && hasOtherBaseUrl()) throw new Error("Put the base URL right first");
+    setLast({ call: sent, basis: basisOf(sent), result: await ask("run", scope, sent) });
   }
 
   const ways = [
@@ -136,7 +148,7 @@ function SpecServer() {
   return (
     <SavedText
       label="Base URL"
-      id="spec-base-url"
+      id={BASE_URL}
       type="url"
       isCode
       placeholder="The spec's own server"

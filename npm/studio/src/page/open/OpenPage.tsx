@@ -33,7 +33,10 @@ export function OpenPage() {
   const { findings, problem } = useFindings(typed.value, !!spec && openText !== undefined);
   const isBlank = text === "" && (!spec || typed.value !== null);
   const failure = opening.problem ?? problem;
-  const marks = useMemo(() => (failure ? marksOf(failure) : (findings ?? [])), [failure, findings]);
+  const marks = useMemo(
+    () => (failure ? marksOf(failure) : (findings ?? []).filter(({ file }) => !file)),
+    [failure, findings],
+  );
 
   async function replace(source: SpecSource | null) {
     if (!source) return tell("closeSpec").then(() => edited(null));
@@ -50,7 +53,7 @@ export function OpenPage() {
     opening.run(async () => open({ text: await textOf(file), name: file.name }));
 
   async function showTyped() {
-    if (typed.value !== null && !spec?.options.tools) return replace({ text: typed.value });
+    if (typed.value !== null && !spec) return replace({ text: typed.value });
     if (typed.value !== null) await tell("reviseSpec", typed.value);
     typed.value = null;
     showTools("spec");
@@ -116,7 +119,7 @@ export function OpenPage() {
               size="full"
               value={text}
               onValue={edited}
-              onFirstPaste={(pasted) => opening.run(() => open({ text: pasted }))}
+              onPasteOver={(pasted) => opening.run(() => open({ text: pasted }))}
               {...{ marks, place }}
             />
             {isBlank && (

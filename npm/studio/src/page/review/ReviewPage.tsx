@@ -6,7 +6,7 @@ import { number } from "../../ui/format";
 import { Batched, Page } from "../../ui/layout";
 import { Empty, Failure, Notice } from "../../ui/Notice";
 import { overview, tell, useAction, useAsk } from "../engine";
-import { go } from "../state";
+import { OpenButton } from "../open/OpenButton";
 import { announce } from "../toast";
 import { CompareForm } from "./CompareForm";
 import {
@@ -59,9 +59,7 @@ export function ReviewPage() {
           title="Nothing to compare with"
           text="Save a spec's tools to the catalog first."
         >
-          <Button kind="primary" onClick={() => go("open")}>
-            Open a spec
-          </Button>
+          <OpenButton />
         </Empty>
       )}
     </Page>

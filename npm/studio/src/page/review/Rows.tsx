@@ -76,7 +76,7 @@ function Change({ row, owner, about, inherited, only }: Omit<Props, "rows"> & { 
         <Verdict
           place={place}
           about={label}
-          inherited={row.conflict ? undefined : inherited}
+          inherited={edit != null ? "accept" : row.conflict ? undefined : inherited}
           only={only}
           isCompact={!only}
         />

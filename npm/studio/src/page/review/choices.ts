@@ -30,13 +30,19 @@ export const hasChoices = (): boolean =>
 export const inheritedBy = (group: Group | typeof API): Decision | undefined =>
   group === "ignored" || group === "missing" ? undefined : (choiceAt(WHOLE).decision ?? undefined);
 
+/** An edit accepts, so one that was rejected afterwards is left out. */
+function finalAt(place: string): Choice {
+  const choice = choiceAt(place);
+  return choice.decision === "reject" ? { decision: "reject" } : choice;
+}
+
 export function decided(offer: Offer): Offer {
   const rows = (owner: string, all: readonly Row[]) =>
-    all.map((row) => ({ ...row, ...choiceAt(rowPlace(owner, row)) }));
+    all.map((row) => ({ ...row, ...finalAt(rowPlace(owner, row)) }));
   const endpoints = (group: Group) =>
     offer[group].map((endpoint) => {
       const place = placeOf(group, endpoint);
-      return { ...endpoint, ...choiceAt(place), rows: rows(place, endpoint.rows) };
+      return { ...endpoint, ...finalAt(place), rows: rows(place, endpoint.rows) };
     });
   return {
     ...offer,

@@ -9,6 +9,7 @@ import { Page } from "../../ui/layout";
 import { Empty } from "../../ui/Notice";
 import { Turn } from "../console/Turn";
 import { bound } from "../memory";
+import { OpenButton } from "../open/OpenButton";
 import { chosenScope, go, scope, scopes } from "../state";
 import { AgentQuestion } from "./binding";
 import { Panes } from "./Panes";
@@ -21,9 +22,7 @@ export function NoTools() {
       title="No tools yet"
       text="Open a spec to get a tool for each of its operations, or write one by hand."
     >
-      <Button kind="primary" onClick={() => go("open")}>
-        Open a spec
-      </Button>
+      <OpenButton />
       <Button onClick={() => go("written")}>Write a tool</Button>
     </Empty>
   );
