@@ -42,6 +42,11 @@ test("a spec opens from a URL, which is fetched once, and from a file as people 
   await sees("a.yaml is not UTF-8");
   await choose(Buffer.from(`\ufeff${spec.replaceAll("\n", "\r\n")}`, "utf16le"));
   await sees("café first", page.getByRole("list"));
+  await field("Whose tools").getByText("Spec: a.yaml").waitFor({ state: "attached" });
+  await click("Save to catalog");
+  await field("Provider").fill("desk");
+  await click("Save 9 tools");
+  await sees("Added to the catalog");
 });
 
 test("a dropped spec's call goes to the base URL that was just typed, or nowhere", async () => {

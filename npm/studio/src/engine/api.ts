@@ -55,11 +55,11 @@ export const apiOf = (session: Session) => ({
 
   openSpec: (source: SpecSource) => session.inTurn(() => session.openSpec(fromPage(source))),
   /** New text for the spec that is open, which keeps what was done to it. */
-  reviseSpec: (text: string) =>
+  reviseSpec: (bytes: Uint8Array) =>
     session.inTurn(() => {
       const { loader, options } = session.spec;
       return session.openSpec(
-        { text, name: "name" in loader.source ? loader.source.name : undefined },
+        { bytes, name: "name" in loader.source ? loader.source.name : undefined },
         options,
       );
     }),

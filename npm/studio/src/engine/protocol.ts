@@ -29,3 +29,22 @@ export async function answer(api: Api, { method, given }: Question): Promise<Ans
     return { problem: problemOf(error) };
   }
 }
+
+const ATTACHED = "\0attached";
+
+/** A question for HTTP: a line of JSON, then the bytes of the one spec that it may hold. */
+export function packed(question: Question): Blob {
+  const attached: BlobPart[] = [];
+  const line = JSON.stringify(question, (_, value) => {
+    if (!(value instanceof Uint8Array)) return value;
+    attached.push("\n", value as Uint8Array<ArrayBuffer>);
+    return ATTACHED;
+  });
+  return new Blob([line, ...attached]);
+}
+
+export function unpacked(body: Uint8Array): Question {
+  const end = body.includes(0x0a) ? body.indexOf(0x0a) : body.length;
+  const line = new TextDecoder().decode(body.subarray(0, end));
+  return JSON.parse(line, (_, value) => (value === ATTACHED ? body.subarray(end + 1) : value));
+}

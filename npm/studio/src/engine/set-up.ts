@@ -51,7 +51,7 @@ export function setUpOf(session: Session, scope: Scope, filters: Filters): SetUp
 }
 
 function noteOn(source: SpecSource, label: string): string | undefined {
-  if ("text" in source) return `It reads the spec from ${label}.`;
+  if ("bytes" in source) return `It reads the spec from ${label}.`;
   return /[?@]/.test(source.address) && source.address !== label
     ? "The URL's query or login may hold a secret, and is left out. Put it back."
     : undefined;

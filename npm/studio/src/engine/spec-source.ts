@@ -1,8 +1,8 @@
 // Where a spec comes from.
 import { type Fetch, type LoadOptions, load, parse, type Spec, type Toolset } from "toolspan";
 
-/** Text that was pasted or dropped, or an address: a URL or, from the command line only, a path. */
-export type SpecSource = { text: string; name?: string } | { address: string };
+/** What was pasted or dropped, or an address: a URL or, from the command line only, a path. */
+export type SpecSource = { bytes: Uint8Array; name?: string } | { address: string };
 
 export const isUrl = (address: string): boolean => /^https?:\/\//i.test(address);
 
@@ -13,13 +13,23 @@ export function fromPage(source: SpecSource): SpecSource {
   throw new Error("Give a URL that starts with https:// or http://. For a file, drop it here");
 }
 
-export const asSpec = (source: SpecSource): Spec =>
-  "address" in source ? source.address : new TextEncoder().encode(source.text);
+const encodingOf = ([first]: Uint8Array) =>
+  first === 0xff ? "utf-16le" : first === 0xfe ? "utf-16be" : "utf-8";
+
+/** For bytes that the library has read, so they are UTF-8, or UTF-16 with its mark. */
+export const decoded = (bytes: Uint8Array): string => new TextDecoder(encodingOf(bytes)).decode(bytes);
+
+/** A review takes only UTF-8. */
+export function asSpec(source: SpecSource): Spec {
+  if ("address" in source) return source.address;
+  return encodingOf(source.bytes) === "utf-8"
+    ? source.bytes
+    : new TextEncoder().encode(decoded(source.bytes));
+}
 
 /** Loads one spec under ever new options, and fetches each of its documents only once. */
 export class SpecLoader {
   readonly #documents = new Map<string, { body: ArrayBuffer; init: ResponseInit }>();
-  #bytes: Uint8Array | undefined;
 
   constructor(
     readonly source: SpecSource,
@@ -27,10 +37,7 @@ export class SpecLoader {
   ) {}
 
   async load(options: LoadOptions): Promise<Toolset> {
-    if (!("address" in this.source)) {
-      this.#bytes ??= new TextEncoder().encode(this.source.text);
-      return parse(this.#bytes, { ...options, fetch: this.fetch });
-    }
+    if ("bytes" in this.source) return parse(this.source.bytes, { ...options, fetch: this.fetch });
     let isLoading = true;
     const fetch: Fetch = (url, init) => (isLoading ? this.#document(url, init) : this.fetch(url, init));
     const toolset = await load(this.source.address, { ...options, fetch });
@@ -48,9 +55,9 @@ export class SpecLoader {
 
   /** The text of the main document, unless that is a local file. */
   get text(): string | undefined {
-    if (!("address" in this.source)) return this.source.text;
+    if ("bytes" in this.source) return decoded(this.source.bytes);
     const [first] = this.#documents.values();
-    return first && new TextDecoder().decode(first.body);
+    return first && decoded(new Uint8Array(first.body));
   }
 
   async #document(url: string, request: RequestInit): Promise<Response> {

@@ -1,13 +1,22 @@
 const MOST_BYTES = 256 * 2 ** 20;
 
+export const encoded = (text: string): Uint8Array => new TextEncoder().encode(text);
+
+function withinLimit(file: File): File {
+  if (file.size > MOST_BYTES) throw new Error(`${file.name} is larger than 256 MiB, the limit for a spec`);
+  return file;
+}
+
+export const bytesOf = async (file: File): Promise<Uint8Array> =>
+  new Uint8Array(await withinLimit(file).arrayBuffer());
+
 /** UTF-8, or UTF-16 with its mark, as the library reads a file. */
 export async function textOf(file: File): Promise<string> {
-  if (file.size > MOST_BYTES) throw new Error(`${file.name} is larger than 256 MiB, the limit for a spec`);
   const text = await new Promise<string>((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve(reader.result as string);
     reader.onerror = () => reject(new Error(`Cannot read ${file.name}: ${reader.error?.message}`));
-    reader.readAsText(file);
+    reader.readAsText(withinLimit(file));
   });
   // The reader puts this character in place of bytes that are not text, but a file may really hold it.
   if (text.includes("\ufffd")) await refuseBadBytes(file);

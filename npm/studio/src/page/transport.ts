@@ -1,14 +1,10 @@
 // Carries questions to the engine, which runs in a worker or in the local server.
-import type { Answer, Question } from "../engine/protocol";
+import { type Answer, packed, type Question } from "../engine/protocol";
 
 export const isServed = !!document.querySelector("meta[name=toolspan-engine][content=server]");
 
 async function viaServer(question: Question): Promise<Answer> {
-  const request = {
-    method: "POST",
-    body: new Blob([JSON.stringify(question)], { type: "application/json" }),
-  };
-  const response = await fetch("api", request).catch(() => {
+  const response = await fetch("api", { method: "POST", body: packed(question) }).catch(() => {
     throw new Error("`toolspan-studio` has stopped. Start it again, and open the address that it prints");
   });
   return response.ok ? response.json() : { problem: { message: await response.text() } };

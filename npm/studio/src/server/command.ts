@@ -9,7 +9,7 @@ import { type Fetch, ToolspanError } from "toolspan";
 import { EnvHttpProxyAgent, fetch } from "undici";
 import { apiOf } from "../engine/api";
 import { Session } from "../engine/session";
-import { isUrl } from "../engine/spec-source";
+import { decoded, isUrl } from "../engine/spec-source";
 import { serve } from "./server";
 
 const USAGE = `Usage: toolspan-studio [SOURCE] [options]
@@ -54,7 +54,7 @@ async function sessionOn(source?: string, catalog?: string): Promise<Session> {
   const session = await Session.start({
     file: catalog === undefined ? undefined : fileAt(catalog),
     fetch: ((url, init) => fetch(url, { ...(init as object), dispatcher }) as unknown) as Fetch,
-    readSpec: () => (source && !isUrl(source) ? new TextDecoder().decode(readFileSync(pathOf(source))) : ""),
+    readSpec: () => (source && !isUrl(source) ? decoded(readFileSync(pathOf(source))) : ""),
   });
   if (source === undefined) return session;
   try {

@@ -5,10 +5,10 @@ import { readFileSync } from "node:fs";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { json } from "node:stream/consumers";
+import { buffer } from "node:stream/consumers";
 import sirv from "sirv";
 import type { Api } from "../engine/api";
-import { answer, type Question } from "../engine/protocol";
+import { answer, unpacked } from "../engine/protocol";
 
 /** Room for the largest spec that the library takes. */
 const MOST_BYTES = 300 * 2 ** 20;
@@ -44,9 +44,11 @@ export async function serve(api: Api, dist: string, port: number): Promise<strin
     if (!(Number(request.headers["content-length"]) <= MOST_BYTES)) {
       return send(413, "A request must state its length, and may have 300 MiB at most");
     }
-    const question = await json(request).catch(() => null);
+    const question = await buffer(request)
+      .then(unpacked)
+      .catch(() => null);
     if (!question) return send(400, "The request is not JSON");
-    send(200, JSON.stringify(await answer(api, question as Question)), "application/json");
+    send(200, JSON.stringify(await answer(api, question)), "application/json");
   }
 
   const server = createServer((request, response) => {

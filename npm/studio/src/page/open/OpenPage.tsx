@@ -10,7 +10,7 @@ import { Text } from "../../ui/fields";
 import { Page } from "../../ui/layout";
 import { Empty } from "../../ui/Notice";
 import { overview, tell, useAction, useAsk } from "../engine";
-import { textOf } from "../files";
+import { bytesOf, encoded, textOf } from "../files";
 import { DropZone, FileButton, FormDialog } from "../forms";
 import { bound, remembered } from "../memory";
 import { filterTexts, showTools } from "../state";
@@ -40,8 +40,10 @@ export function OpenPage() {
 
   async function replace(source: SpecSource | null) {
     if (!source) return tell("closeSpec").then(() => edited(null));
-    await tell("openSpec", source).catch((error) => {
-      if ("text" in source) typed.value = source.text;
+    await tell("openSpec", source).catch(async (error) => {
+      // It goes into the editor, where the error can point to its line.
+      if ("bytes" in source)
+        typed.value = await textOf(new File([source.bytes as BlobPart], source.name ?? "The spec"));
       throw error;
     });
     typed.value = null;
@@ -50,11 +52,11 @@ export function OpenPage() {
   }
   const open = async (source: SpecSource) => (spec?.options.tools ? setReplacement(source) : replace(source));
   const openFile = (file: File) =>
-    opening.run(async () => open({ text: await textOf(file), name: file.name }));
+    opening.run(async () => open({ bytes: await bytesOf(file), name: file.name }));
 
   async function showTyped() {
-    if (typed.value !== null && !spec) return replace({ text: typed.value });
-    if (typed.value !== null) await tell("reviseSpec", typed.value);
+    if (typed.value !== null && !spec) return replace({ bytes: encoded(typed.value) });
+    if (typed.value !== null) await tell("reviseSpec", encoded(typed.value));
     typed.value = null;
     showTools("spec");
   }
@@ -119,7 +121,7 @@ export function OpenPage() {
               size="full"
               value={text}
               onValue={edited}
-              onPasteOver={(pasted) => opening.run(() => open({ text: pasted }))}
+              onPasteOver={(pasted) => opening.run(() => open({ bytes: encoded(pasted) }))}
               {...{ marks, place }}
             />
             {isBlank && (
@@ -131,7 +133,9 @@ export function OpenPage() {
                 <Button
                   kind="primary"
                   icon={Sparkles}
-                  onClick={() => opening.run(() => open({ text: sample, name: "harbor-desk.yaml" }))}
+                  onClick={() =>
+                    opening.run(() => open({ bytes: encoded(sample), name: "harbor-desk.yaml" }))
+                  }
                 >
                   Try the sample
                 </Button>

@@ -5,7 +5,7 @@ import type { SpecSource } from "../../engine/spec-source";
 import { Editor } from "../../ui/Editor";
 import { Segments, Select, Text } from "../../ui/fields";
 import { overview, tell } from "../engine";
-import { textOf } from "../files";
+import { encoded, textOf } from "../files";
 import { DropZone, FileButton, Form } from "../forms";
 import { bound, member, remembered } from "../memory";
 import { go } from "../state";
@@ -48,7 +48,11 @@ function Source({ name, settings }: ProviderInfo) {
   const naming = useSignal({ names: settings.names ?? "", prefix: settings.prefix ?? "" });
 
   async function compare() {
-    const sources = { last: undefined, text: { text: text.value }, url: { address: address.value.trim() } };
+    const sources = {
+      last: undefined,
+      text: { bytes: encoded(text.value) },
+      url: { address: address.value.trim() },
+    };
     const { names, prefix } = naming.value;
     const own = { filters: filtersOf(filters.value), names: names || null, prefix: prefix || null };
     await tell("compare", {
