@@ -134,7 +134,7 @@ export function mount(host: HTMLElement, props: () => EditorProps) {
       const head = Math.min(lineAt(line).to, anchor + 120);
       view.dispatch({
         selection: { anchor, head },
-        effects: EditorView.scrollIntoView(anchor, { y: "center" }),
+        effects: EditorView.scrollIntoView(anchor, { y: "center", x: "center" }),
       });
       view.focus();
     },

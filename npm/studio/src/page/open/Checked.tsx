@@ -15,6 +15,8 @@ interface Props {
   findings: Finding[] | undefined;
   failure: Problem | undefined;
   onLine(line: number, column: number): void;
+  /** The text was a catalog, and has been opened as one. */
+  onCatalog(): void;
 }
 
 export function Checked(props: Props) {
@@ -37,8 +39,8 @@ export function Checked(props: Props) {
   );
 }
 
-function Body({ text, findings, failure, onLine }: Props) {
-  if (failure?.kind === "catalog_as_spec" && text) return <CatalogOffer text={text} />;
+function Body({ text, findings, failure, onLine, onCatalog }: Props) {
+  if (failure?.kind === "catalog_as_spec" && text) return <CatalogOffer text={text} onOpened={onCatalog} />;
   if (failure) {
     const { location } = failure;
     return (
@@ -64,7 +66,7 @@ function Body({ text, findings, failure, onLine }: Props) {
   );
 }
 
-function CatalogOffer({ text }: { text: string }) {
+function CatalogOffer({ text, onOpened }: { text: string; onOpened(): void }) {
   const [isAsking, setAsking] = useState(false);
   if (overview.value.file) {
     return (
@@ -73,7 +75,10 @@ function CatalogOffer({ text }: { text: string }) {
       </div>
     );
   }
-  const open = () => tell("openCatalog", text).then(() => go("tools"));
+  const open = () =>
+    tell("openCatalog", text)
+      .then(onOpened)
+      .then(() => go("tools"));
   return (
     <Empty
       icon={ListChecks}

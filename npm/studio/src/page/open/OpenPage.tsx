@@ -142,7 +142,11 @@ export function OpenPage() {
               </Empty>
             )}
           </div>
-          <Checked {...{ text, findings, failure }} onLine={(line, column) => setPlace({ line, column })} />
+          <Checked
+            onCatalog={() => edited(null)}
+            {...{ text, findings, failure }}
+            onLine={(line, column) => setPlace({ line, column })}
+          />
         </div>
       </Page>
       {replacement !== undefined && (

@@ -57,7 +57,7 @@ function Change({ row, owner, about, inherited, only }: Omit<Props, "rows"> & { 
   return (
     <tr data-kind={kind}>
       <th scope="row">
-        <span class="mono">{row.field}</span>
+        <span class="mono">{row.field.split(/(?<=:)/).flatMap((part) => [part, <wbr key={part} />])}</span>
         <small>{edit == null ? kind : "your own value"}</small>
       </th>
       <td class="before">
