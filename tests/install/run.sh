@@ -17,3 +17,6 @@ echo '{ "private": true }' > package.json
 npm install "git+file://$root"
 node agent-turn.mjs "$(cat address)" | grep customer-7
 node -e 'require("toolspan").load(process.argv[1]).then((tools) => process.exit(tools.size === 2 ? 0 : 1))' "$(cat address)"
+node_modules/.bin/toolspan-studio --static site
+test -s site/index.html
+test ! -e node_modules/vite
