@@ -1,0 +1,103 @@
+// Code and settings that give a program the tools that the page shows.
+import type { Filters, LoadOptions as Options } from "toolspan";
+import { withoutBlanks } from "./blanks";
+import { python, shellWord } from "./code-text";
+import type { Session } from "./session";
+import {
+  forMcp,
+  inEnvironment,
+  inJavaScript,
+  inPython,
+  jsArguments,
+  lines,
+  pythonArguments,
+  type Snippet,
+} from "./snippets";
+import type { SpecSource } from "./spec-source";
+import { agentOf, endpointOf, reading, type Scope } from "./subject";
+
+export type SetUp = Record<"python" | "javascript" | "mcp" | "environment", Snippet>;
+
+export function setUpOf(session: Session, scope: Scope, filters: Filters): SetUp {
+  const tools = reading(session.subject(scope).shaped.select(filters), (view) => [...view]);
+  const context = contextKeys(session, scope);
+  if (scope !== "spec") return ofCatalog(session, agentOf(scope), filters, context);
+
+  const { source, label: address = "openapi.yaml" } = session.spec.loader;
+  const kept = new Set(tools.map(endpointOf));
+  const own = Object.entries(session.spec.options.tools ?? {}).filter(([key]) => kept.has(key));
+  const options: Options = withoutBlanks({
+    ...filters,
+    ...session.spec.options,
+    tools: Object.fromEntries(own),
+  });
+  const note = noteOn(source, address);
+  const noted = (snippet: Snippet) => ({ ...snippet, note: [snippet.note, note].join(" ").trim() });
+  return {
+    python: { text: inPython(`toolspan.load(${pythonArguments([address], options)})`, context), note },
+    javascript: {
+      text: inJavaScript("load", `await load(${jsArguments([address], options)})`, context),
+      note,
+    },
+    mcp: noted(forMcp(address, options, context)),
+    environment: noted(
+      inEnvironment(
+        address,
+        options,
+        tools.map((tool) => tool.id),
+      ),
+    ),
+  };
+}
+
+function noteOn(source: SpecSource, label: string): string | undefined {
+  if ("bytes" in source) return `It reads the spec from ${label}.`;
+  return /[?@]/.test(source.address) && source.address !== label
+    ? "The URL's query or login may hold a secret, and is left out. Put it back."
+    : undefined;
+}
+
+function ofCatalog(session: Session, agent: string | undefined, filters: Filters, context: string[]): SetUp {
+  const path = session.surroundings.file?.path ?? "toolspan.json";
+  const note = session.surroundings.file
+    ? undefined
+    : "Download the catalog first, and put it beside your program.";
+  const given = agent === undefined ? [] : [agent];
+  const prompt = agent !== undefined && `catalog.instructions(${JSON.stringify(agent)})`;
+  const references = JSON.stringify([session.catalog.credentials(), session.catalog.providers()]);
+  const variables = new Set(Array.from(references.matchAll(/"env:(\w+)"/g), ([, name]) => name));
+  return {
+    python: {
+      note,
+      text: inPython(`catalog.toolset(${pythonArguments(given, filters)})`, context, [
+        `catalog = toolspan.Catalog(${python(path)})`,
+        prompt && `system_prompt = ${prompt}`,
+      ]),
+    },
+    javascript: {
+      note,
+      text: inJavaScript("Catalog", `catalog.toolset(${jsArguments([agent], filters)})`, context, [
+        `const catalog = await Catalog.open(${JSON.stringify(path)});`,
+        prompt && `const systemPrompt = ${prompt};`,
+      ]),
+    },
+    mcp: forMcp(path, withoutBlanks({ agent, ...filters }), context),
+    environment: {
+      text: lines(
+        `export TOOLSPAN_CATALOG=${shellWord(path)}`,
+        ...Array.from(variables, (name) => `export ${name}=`),
+      ),
+      note: "The catalog that commands edit, and the variables that its secrets are read from.",
+    },
+  };
+}
+
+function contextKeys(session: Session, scope: Scope): string[] {
+  const bindings =
+    scope === "spec"
+      ? Object.values(session.spec.options.tools ?? {})
+      : (session.catalog.agents().find(({ name }) => name === agentOf(scope))?.tools ?? []).map(
+          (t) => t.binding,
+        );
+  return [...new Set(bindings.flatMap((binding) => Object.values(binding.fromContext ?? {})))];
+}

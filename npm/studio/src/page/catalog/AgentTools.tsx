@@ -1,0 +1,100 @@
+// The tools that an agent holds, beside those that it could be given.
+import { useSignal } from "@preact/signals";
+import { Plus, X } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import type { AgentInfo } from "toolspan";
+import { withoutBlanks } from "../../engine/blanks";
+import type { Listing } from "../../engine/listing";
+import type { Card } from "../../engine/subject";
+import { Button } from "../../ui/Button";
+import { Endpoint } from "../../ui/Endpoint";
+import { Text } from "../../ui/fields";
+import { number } from "../../ui/format";
+import { Batched, Section } from "../../ui/layout";
+import { change, useAsk } from "../engine";
+import { Remove } from "../forms";
+import { bound } from "../memory";
+import { attempt } from "../toast";
+
+const cardsOf = (listing?: Listing) => listing?.groups.flatMap((group) => group.cards) ?? [];
+
+export function AgentTools({ agent: { name, tools } }: { agent: AgentInfo }) {
+  const query = useSignal("");
+  const bindings = new Map(tools.map(({ id, binding }) => [id, binding]));
+  // From the catalog's list, since an agent with an orphaned pin has none of its own.
+  const held = cardsOf(useAsk("list", ["catalog", {}, ""]).data).filter(({ key }) => bindings.has(key));
+  const others = cardsOf(useAsk("list", ["catalog", {}, query.value]).data).filter(
+    ({ key }) => !bindings.has(key),
+  );
+
+  function taking({ key, name: tool }: Card) {
+    const take = () => change("unbind", name, key);
+    if (Object.keys(withoutBlanks(bindings.get(key) ?? {})).length > 0)
+      return (
+        <Remove
+          icon={X}
+          what={tool}
+          effect={`\`${name}\` loses this tool, with its pins and settings for it.`}
+          onRemove={take}
+        />
+      );
+    return <Button icon={X} label={`Remove ${tool}`} onClick={() => attempt(take())} />;
+  }
+  const giving = (card: Card) => (
+    <Button icon={Plus} label={`Give ${card.name}`} onClick={() => attempt(change("bind", name, card.key))} />
+  );
+
+  return (
+    <Section title="Tools" text="No import adds to these by itself.">
+      <div class="columns">
+        <Shelf cards={held} control={taking} none="None yet. Give it some from the catalog.">
+          <h3>Its tools</h3>
+          <span class="count">{number(tools.length)}</span>
+        </Shelf>
+        <Shelf
+          cards={others}
+          control={giving}
+          none={query.value ? "No other tool matches." : "The catalog has no other tools."}
+        >
+          <h3>Add more</h3>
+          <Text
+            label="Search the catalog"
+            hideLabel
+            type="search"
+            placeholder="Search the catalog"
+            {...bound(query)}
+          />
+        </Shelf>
+      </div>
+    </Section>
+  );
+}
+
+interface ShelfProps {
+  cards: Card[];
+  none: string;
+  control(card: Card): ComponentChildren;
+  children: ComponentChildren;
+}
+
+function Shelf({ cards, none, control, children }: ShelfProps) {
+  return (
+    <div class="panel">
+      <div class="panel-title">{children}</div>
+      <div class="shelf">
+        {cards.length === 0 && <p class="item muted">{none}</p>}
+        <Batched items={cards}>
+          {(card) => (
+            <div key={card.key} class="item row nowrap">
+              <div class="grow">
+                <div class="tool-name">{card.name}</div>
+                <Endpoint method={card.method} path={card.path} />
+              </div>
+              {control(card)}
+            </div>
+          )}
+        </Batched>
+      </div>
+    </div>
+  );
+}
