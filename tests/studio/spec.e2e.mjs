@@ -10,17 +10,18 @@ const site = await startSite();
 
 test("errors and findings lead to their lines", async () => {
   const { page, paste, go, click, sees, faults, isAccessible } = await visit(site.address);
-  const selected = () => page.evaluate(() => String(getSelection()));
+  // The editor moves its selection after the next paint.
+  const selects = (text) => page.waitForFunction((text) => String(getSelection()) === text, text);
   await paste("The spec's text", "openapi: 3.1.0\npaths:\n  /a: [\n");
   await sees("not valid YAML");
   await click("Go to line 3");
-  assert.equal(await selected(), "[");
+  await selects("[");
   await paste("The spec's text", "openapi: 3.1.0\ninfo:\n  title: A\n  version: 7\npaths: {}");
   await sees("No operations");
   await go("Spec");
   await sees("must be text");
   await click("Line 4");
-  assert.equal(await selected(), "version: 7");
+  await selects("version: 7");
   await isAccessible();
   assert.deepEqual(faults, []);
 });
