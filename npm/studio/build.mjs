@@ -55,6 +55,7 @@ for (const [name, [platform, own]] of Object.entries(parts)) {
     [common(name), platform, { build: own, worker: { format: "es" } }].reduce((a, b) => mergeConfig(a, b)),
   );
 }
+cpSync(join(root, "src/preview/tag.d.ts"), join(dist, "preview.d.ts"));
 for (const font of ["inter", "jetbrains-mono"]) {
   cpSync(
     join(root, `node_modules/@fontsource-variable/${font}/LICENSE`),

@@ -169,8 +169,9 @@ test("types", async (t) => {
   const folder = await install("app");
   await t.test("publint", () => run(folder, tool(".bin/publint"), "--strict", tarball));
   const attw = (...flags) => run(folder, tool(".bin/attw"), tarball, "--no-definitely-typed", ...flags);
-  await t.test("attw", () => attw("--exclude-entrypoints", "slim", "toolspan.wasm"));
-  await t.test("attw, on toolspan/slim", () => attw("--entrypoints", "slim", "--profile", "esm-only"));
+  const esmOnly = ["slim", "preview"];
+  await t.test("attw", () => attw("--exclude-entrypoints", ...esmOnly, "toolspan.wasm"));
+  await t.test("attw, on the ESM entries", () => attw("--entrypoints", ...esmOnly, "--profile", "esm-only"));
   const forNode = [
     "--module",
     "nodenext",
