@@ -10,7 +10,7 @@ import { agentOf, required, type Scope, type Subject } from "./subject";
 /** What the place where the engine runs has to offer. */
 export interface Surroundings {
   /** The catalog's file. Its stamp changes when someone else writes to it. */
-  file?: { path: string; stamp(): string };
+  file?: { path: string; stamp(): string | undefined };
   fetch?: Fetch;
   /** The text of the spec that the command was started on. */
   readSpec?(): string;

@@ -1,12 +1,13 @@
 #!/usr/bin/env node
 // The `toolspan-studio` command.
-import { cpSync, existsSync, readFileSync, statSync } from "node:fs";
+import { cpSync, existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import open from "open";
 import { type Fetch, ToolspanError } from "toolspan";
 import { EnvHttpProxyAgent, fetch } from "undici";
+import { files } from "../../../src/node-files";
 import { apiOf } from "../engine/api";
 import { Session } from "../engine/session";
 import { decoded, isUrl } from "../engine/spec-source";
@@ -42,11 +43,7 @@ const pathOf = (source: string) => (source.startsWith("file:") ? fileURLToPath(s
 
 function fileAt(source: string) {
   const path = pathOf(source);
-  const stamp = () => {
-    const stat = statSync(path, { throwIfNoEntry: false, bigint: true });
-    return `${stat?.ino} ${stat?.mtimeNs} ${stat?.size}`;
-  };
-  return { path, stamp };
+  return { path, stamp: () => files.stamp(pathToFileURL(path).href) };
 }
 
 async function sessionOn(source?: string, catalog?: string): Promise<Session> {
