@@ -143,7 +143,7 @@ fn settle_values(schemas: &Schemas, schema: &mut Schema) {
     schema.values = Some(if fitting.is_empty() { values } else { fitting });
 }
 
-fn allow_null(schema: &mut Schema) {
+pub(super) fn allow_null(schema: &mut Schema) {
     schema.nullable = schema.types.is_empty();
     if !schema.nullable {
         schema.types |= Types::NULL;

@@ -6,6 +6,7 @@
 mod export;
 mod facts;
 mod merge;
+mod patch;
 mod pattern;
 mod read;
 mod read_only;
@@ -19,6 +20,7 @@ mod write;
 use std::sync::Arc;
 
 pub(crate) use facts::Fact;
+pub(crate) use patch::Patch;
 pub(crate) use pattern::Pattern;
 pub(crate) use repair::{Repair, repairs};
 pub(crate) use respell::respell;
@@ -40,7 +42,7 @@ pub(crate) struct Schema {
     pub values: Option<Arc<[Node]>>,
     pub facts: Vec<(Fact, Node)>,
     pub pattern: Option<Pattern>,
-    pub members: Option<Arc<[Member]>>,
+    pub members: Option<Members>,
     pub others: Others,
     pub items: Option<SchemaId>,
     pub prefix_items: Vec<SchemaId>,
@@ -58,6 +60,8 @@ pub(crate) struct Schema {
     /// Written as a union or with a discriminator, so its own members need not be all there are.
     pub polymorphic: bool,
 }
+
+pub(crate) type Members = Arc<[Member]>;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Member {
@@ -89,6 +93,11 @@ impl Rule {
     /// Whether a looser subschema could make the whole stricter.
     pub fn is_negating(&self) -> bool {
         matches!(self.keyword, "not" | "if")
+    }
+
+    /// Whether it is how the schema `false` is held.
+    pub fn is_never(&self) -> bool {
+        self.keyword == "not" && self.schema == SchemaId::ANY
     }
 
     /// Whether the subschema applies to the same value, and not to a part of it.

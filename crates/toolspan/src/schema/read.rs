@@ -19,6 +19,9 @@ const RULES: [&str; 6] = ["not", "if", "then", "else", "contains", "propertyName
 pub(super) const HARMLESS_SIBLINGS: [&str; 7] =
     ["description", "title", "default", "nullable", "x-nullable", "readOnly", "deprecated"];
 
+/// The one extension that changes which values a schema admits.
+pub(super) const INT_OR_STRING: &str = "x-kubernetes-int-or-string";
+
 pub(super) struct Reader<'a> {
     schemas: &'a Schemas,
     /// The schemas whose conversion is waiting for this one.
@@ -33,6 +36,7 @@ struct Level {
     nullable: bool,
     /// The types that the branches of its unions state.
     branch_types: Types,
+    is_int_or_string: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -55,6 +59,7 @@ impl<'a> Reader<'a> {
         let schema = match schemas.origin(id) {
             Origin::Written(bookmark) => self.written(bookmark.spot()),
             Origin::All(parts) => self.finish(Level { parts: parts.to_vec(), ..Level::default() }),
+            Origin::View(view) => Arc::new(view.of(schemas, self.convert(view.original))),
             Origin::Made => Arc::default(),
         };
         self.chain.pop();
@@ -108,6 +113,9 @@ impl<'a> Reader<'a> {
                 self.keyword(&mut level, spot, keyword, value);
             }
         }
+        if level.is_int_or_string && (level.own.any_of.is_empty() || !level.own.types.is_empty()) {
+            level.own.types |= Types::INTEGER | Types::STRING;
+        }
         // Beside a union, a type that would rule a branch out was not meant to.
         if !level.own.types.is_empty() {
             level.own.types |= level.branch_types;
@@ -149,6 +157,8 @@ impl<'a> Reader<'a> {
             "readOnly" => own.read_only = is_set(),
             "deprecated" => own.deprecated = is_set(),
             "format" if matches!(value.node.as_str(), Some("binary" | "file")) => own.binary = true,
+            "format" if value.node.as_str() == Some("int-or-string") => level.is_int_or_string = true,
+            INT_OR_STRING => level.is_int_or_string |= is_set(),
             "contentMediaType" => {
                 let is_text = value
                     .node

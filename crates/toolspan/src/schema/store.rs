@@ -5,8 +5,9 @@ use std::sync::{Arc, OnceLock};
 use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
 
+use super::patch::View;
 use super::read::Reader;
-use super::{Schema, Types};
+use super::{Members, Patch, Schema, Types};
 use crate::document::{Bookmark, Documents, Spot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,6 +24,7 @@ pub(super) enum Origin {
     Written(Bookmark),
     /// All of these at once, none of which is such a list itself.
     All(Arc<[SchemaId]>),
+    View(View),
     Made,
 }
 
@@ -38,12 +40,16 @@ pub(crate) struct Schemas {
     slots: boxcar::Vec<Slot>,
     referenced: Mutex<HashMap<usize, SchemaId>>,
     combined: Mutex<HashMap<Arc<[SchemaId]>, SchemaId>>,
+    views: Mutex<HashMap<View, SchemaId>>,
+    /// By the address of the original members.
+    pub(super) patched_members: Mutex<HashMap<(usize, Patch), Members>>,
 }
 
 impl Schemas {
     pub fn new(documents: Documents, ref_siblings_apply: bool) -> Self {
-        let (slots, referenced, combined) = Default::default();
-        let schemas = Self { documents, ref_siblings_apply, slots, referenced, combined };
+        let (slots, referenced, combined, views, patched_members) = Default::default();
+        let schemas =
+            Self { documents, ref_siblings_apply, slots, referenced, combined, views, patched_members };
         for types in [Types::empty(), Types::NULL, Types::STRING, Types::OBJECT] {
             schemas.add(Schema::of(types));
         }
@@ -112,6 +118,18 @@ impl Schemas {
         }
     }
 
+    /// The schema of a patch to what `id` describes. Nothing is read until the result is.
+    pub fn as_patch(&self, id: SchemaId, patch: Patch) -> SchemaId {
+        self.view(View { original: id, patch, is_deletable: false })
+    }
+
+    pub(super) fn view(&self, view: View) -> SchemaId {
+        if matches!(view.original, SchemaId::ANY | SchemaId::NULL) {
+            return view.original;
+        }
+        *self.views.lock().entry(view).or_insert_with(|| self.push(Origin::View(view), OnceLock::new()))
+    }
+
     /// Converts everything that `roots` lead to, so that every flaw in it is noted.
     pub fn convert_all(&self, roots: impl IntoIterator<Item = SchemaId>) {
         let mut pending: Vec<SchemaId> = roots.into_iter().collect();
@@ -120,6 +138,7 @@ impl Schemas {
             match self.origin(id) {
                 _ if !seen.insert(id) => {}
                 Origin::All(parts) => pending.extend_from_slice(parts),
+                Origin::View(view) => pending.push(view.original),
                 _ => pending.extend(self.get(id).children()),
             }
         }

@@ -4,7 +4,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::read::HARMLESS_SIBLINGS;
+use super::read::{HARMLESS_SIBLINGS, INT_OR_STRING};
 use super::store::Origin;
 use super::{Others, Schema, SchemaId, Schemas};
 use crate::document::Spot;
@@ -57,6 +57,7 @@ impl<'a> Writer<'a> {
         match self.schemas.origin(id) {
             Origin::Written(bookmark) => self.copy(bookmark.spot()),
             Origin::All(parts) => Node::object([("allOf", self.list(parts))]),
+            Origin::View(view) => self.schema(view.original),
             Origin::Made => self.level(self.schemas.get(id)),
         }
     }
@@ -130,6 +131,7 @@ impl<'a> Writer<'a> {
             "$ref" => true,
             "required" if value.node.as_flag().is_some() => true,
             key if HARMLESS_SIBLINGS.contains(&key) => true,
+            INT_OR_STRING => constraints_apply,
             key => constraints_apply && !key.starts_with("x-") && !LEFT_OUT.contains(&key),
         };
         let keyword = |(key, value): (&Text, Spot<'_>)| {
