@@ -1,6 +1,6 @@
 //! What a URL says about whom it reaches, and how to show one without its secrets.
 
-use std::net::{Ipv4Addr, Ipv6Addr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use percent_encoding::percent_decode_str;
 use url::{Host, Position, Url};
@@ -39,6 +39,37 @@ pub(crate) fn is_private(url: &Url) -> bool {
             None => true,
         },
         None => true,
+    }
+}
+
+/// Whether an address is loopback, private or link-local. A host asks this where a request is
+/// [`public_only`](crate::Outgoing::public_only).
+pub fn is_private_address(address: IpAddr) -> bool {
+    match address {
+        IpAddr::V4(address) => is_private_v4(address),
+        IpAddr::V6(address) => is_private_v6(address),
+    }
+}
+
+/// Where a document or an answer came from, seen from the network that we run in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Zone {
+    /// The program, a file, or a private address.
+    #[default]
+    Inside,
+    Outside,
+    /// A name that looks public, whose address a proxy or the runtime hides.
+    Unknown,
+}
+
+impl Zone {
+    pub fn of(url: &Url, peer: Option<IpAddr>) -> Self {
+        match peer {
+            _ if is_private(url) => Self::Inside,
+            Some(peer) if is_private_address(peer) => Self::Inside,
+            Some(_) => Self::Outside,
+            None => Self::Unknown,
+        }
     }
 }
 

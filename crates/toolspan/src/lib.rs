@@ -25,6 +25,7 @@ mod search;
 mod suggest;
 mod tool;
 
+pub use address::is_private_address;
 pub use call::{
     CallResult, Data, Failure, LogEntry, Machine, Outcome, Outgoing, Proposal, Reply, Response, Step,
 };

@@ -97,6 +97,20 @@ pub(crate) struct Parameter {
 }
 
 impl Parameter {
+    /// A header by which the API recognises a repeated write.
+    pub fn is_idempotency_key(&self) -> bool {
+        const NAMES: [&str; 6] = [
+            "idempotency-key",
+            "x-idempotency-key",
+            "idempotency-token",
+            "x-idempotency-token",
+            "idempotencykey",
+            "paypal-request-id",
+        ];
+        self.location == ArgumentLocation::Header
+            && NAMES.iter().any(|name| name.eq_ignore_ascii_case(&self.name))
+    }
+
     /// A required text parameter in the usual style of its location.
     pub fn plain(name: Text, location: ArgumentLocation) -> Self {
         Self {

@@ -3,8 +3,11 @@
 use url::Url;
 
 use super::{Failure, Host, Outgoing, Reply, Response, Step, redirect, retry};
+use crate::address::Zone;
 use crate::request::{Attachment, Draft, Secrets};
 use crate::tool::Settings;
+
+const USER_AGENT: &str = concat!("toolspan/", env!("CARGO_PKG_VERSION"));
 
 #[derive(Clone, Copy)]
 pub(crate) struct Exchange<'a> {
@@ -15,6 +18,8 @@ pub(crate) struct Exchange<'a> {
     pub attachments: &'a [Attachment],
     pub secrets: &'a Secrets,
     pub is_idempotent: bool,
+    /// The request may not reach a private address.
+    pub public_only: bool,
     pub limit: usize,
 }
 
@@ -22,10 +27,13 @@ pub(crate) struct Arrival {
     pub response: Response,
     /// Where the response came from.
     pub url: Url,
+    pub zone: Zone,
     /// Whether the last request still had the credentials.
     pub is_home: bool,
     /// The server may have acted on a request before the last: a lost attempt, or one that it redirected.
     pub may_have_run_before: bool,
+    /// The redirect that made a GET of another method: its status, and where it led.
+    pub became_get: Option<(u16, Url)>,
 }
 
 impl Exchange<'_> {
@@ -40,15 +48,21 @@ impl Exchange<'_> {
         may_visit: impl Fn(&Url) -> Result<(), String>,
     ) -> Arrival {
         let (mut is_home, mut may_have_run_before, mut hops) = (true, false, 0);
+        let mut became_get = None;
         loop {
             is_home &= redirect::keep_secrets_home(&mut draft, self.home, self.secrets);
             self.attachments = if is_home { self.attachments } else { &[] };
             let (mut response, lost_an_attempt) = self.send(&draft, is_home).await;
             may_have_run_before |= lost_an_attempt || redirect::may_have_run(&response);
+            let zone = if self.public_only { Zone::Outside } else { Zone::of(&draft.url, response.peer) };
             let next = redirect::next(&response, &draft.url, hops, self.settings);
             match next.and_then(|url| url.iter().try_for_each(&may_visit).and(Ok(url))) {
                 Ok(Some(url)) => {
-                    self.is_idempotent |= redirect::change_method(&mut draft, response.status);
+                    if redirect::change_method(&mut draft, response.status) {
+                        self.is_idempotent = true;
+                        became_get = response.status.map(|status| (status, url.clone()));
+                    }
+                    self.public_only = self.settings.origins.is_public_only(&draft.url, zone, &url);
                     (draft.url, hops) = (url, hops + 1);
                     continue;
                 }
@@ -59,7 +73,7 @@ impl Exchange<'_> {
                         Some((Failure::Refused, format!("a redirect was not followed: {reason}")));
                 }
             }
-            return Arrival { response, url: draft.url, is_home, may_have_run_before };
+            return Arrival { response, url: draft.url, zone, is_home, may_have_run_before, became_get };
         }
     }
 
@@ -80,10 +94,12 @@ impl Exchange<'_> {
     }
 
     async fn send_once(self, draft: &Draft, home: bool, attempt: u32) -> Response {
-        let Self { host, settings, attachments, secrets, limit, .. } = self;
+        let Self { host, settings, attachments, secrets, limit, public_only, .. } = self;
         let (request, started) = (draft.reveal(attachments), host.now());
         let masked = secrets.scrubbed(&request.url);
-        let outgoing = Outgoing { request, masked, timeout: settings.timeout(), limit, home };
+        let timeout = settings.timeout();
+        let outgoing =
+            Outgoing { request, masked, timeout, limit, home, public_only, user_agent: USER_AGENT };
         let response = match host.ask(Step::Send(outgoing)).await {
             Reply::Response(response) => response,
             _ => Response::failed(Failure::Broken, "the host gave no response"),

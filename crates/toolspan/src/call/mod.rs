@@ -9,6 +9,7 @@
 
 mod approval;
 mod exchange;
+mod idempotency;
 mod log;
 mod machine;
 mod oauth;
@@ -118,7 +119,7 @@ impl Call {
                 return CallResult::said(Outcome::TransportError, error.to_string());
             }
         }
-        let mut result = match self.fetch(self.prepared.draft.clone()).await {
+        let mut result = match self.fetch(self.prepared.draft.clone(), self.tool.route().public_only).await {
             Ok(arrival) => self.conclude(arrival).await,
             Err(refusal) => self.token_failure(&refusal),
         };
@@ -127,9 +128,12 @@ impl Call {
     }
 
     /// Sends `draft` with the call's credentials. The error is the token endpoint's response.
-    async fn fetch(&mut self, draft: Draft) -> Result<Arrival, Response> {
+    async fn fetch(&mut self, mut draft: Draft, public_only: bool) -> Result<Arrival, Response> {
+        let effect = self.tool.effect();
+        let has_key = effect.writes && self.add_idempotency_key(&mut draft).await;
+        let is_idempotent = effect.idempotent || has_key;
         let Self { host, tool, prepared, is_bare } = self;
-        let (home, is_idempotent) = (&prepared.draft.url, tool.effect().idempotent);
+        let home = &prepared.draft.url;
         let mut refused = None;
         loop {
             let mut attachments = prepared.attachments.clone();
@@ -141,15 +145,24 @@ impl Call {
                     oauth,
                     security: &signature(tool, *is_bare).inputs.security,
                     server,
+                    is_server_public_only: tool.route().public_only,
                 };
                 token = Some(authorizer.token(refused.as_deref(), &mut prepared.secrets).await?);
                 attachments.extend(token.iter().map(|token| Attachment::authorization("Bearer", token)));
             }
             let (settings, secrets, limit) = (&tool.api.settings, &prepared.secrets, limits::RESPONSE_BYTES);
-            let mut arrival =
-                Exchange { host, settings, home, attachments: &attachments, secrets, is_idempotent, limit }
-                    .fetch(draft.clone())
-                    .await;
+            let mut arrival = Exchange {
+                host,
+                settings,
+                home,
+                attachments: &attachments,
+                secrets,
+                is_idempotent,
+                public_only,
+                limit,
+            }
+            .fetch(draft.clone())
+            .await;
             if arrival.response.body.len() > limit {
                 let reason = format!(
                     "the answer is larger than the limit of {}; ask for less",

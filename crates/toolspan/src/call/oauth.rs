@@ -4,7 +4,7 @@ use url::{Url, form_urlencoded};
 
 use super::tokens::{Access, Lease, SharedToken};
 use super::{Exchange, Failure, Host, Response, Step};
-use crate::address::{self, same_origin};
+use crate::address::{self, Zone, same_origin};
 use crate::json::{self, Node};
 use crate::model::{SchemeKind, Security};
 use crate::options::{ClientAuth, Credential, Grant};
@@ -22,6 +22,7 @@ pub(super) struct Authorizer<'a> {
     pub oauth: &'a OAuth,
     pub security: &'a Security,
     pub server: &'a Url,
+    pub is_server_public_only: bool,
 }
 
 impl Authorizer<'_> {
@@ -196,6 +197,7 @@ impl Authorizer<'_> {
             attachments: &attachments,
             secrets,
             is_idempotent,
+            public_only: self.is_public_only(url),
             limit: RESPONSE_BYTES,
         };
         exchange.send(&draft, false).await.0
@@ -224,6 +226,18 @@ impl Authorizer<'_> {
         } else {
             Ok(url)
         }
+    }
+
+    /// A call's own token URL may be an end user's. One that the spec has too is not.
+    fn is_public_only(&self, url: &Url) -> bool {
+        if same_origin(url, self.server) {
+            return self.is_server_public_only;
+        }
+        let declared = self.declared_token_url().and_then(|declared| self.server.join(declared).ok());
+        let is_declared = declared.is_some_and(|declared| same_origin(&declared, url));
+        self.oauth.is_per_call
+            && (self.is_server_public_only || !is_declared)
+            && self.api.origins.is_public_only(self.server, Zone::of(self.server, None), url)
     }
 
     /// The operation's own schemes come first, and of their flows, the one for this grant.

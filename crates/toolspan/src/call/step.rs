@@ -1,6 +1,7 @@
 //! What the core asks of a host, and what the host answers.
 
 use std::fmt;
+use std::net::IpAddr;
 
 use serde::{Deserialize, Serialize};
 
@@ -28,6 +29,8 @@ pub enum Step<T> {
     Secret(String),
     /// Keep this secret in the vault, under this `keyring:` reference.
     Store(String, String),
+    /// Reply with [`Reply::Response`], whose body is 16 random bytes.
+    Random,
     /// It has ended.
     Done(T),
 }
@@ -57,6 +60,7 @@ impl<T> Step<T> {
             Self::Rotated(token) => Step::Rotated(token),
             Self::Secret(reference) => Step::Secret(reference),
             Self::Store(reference, secret) => Step::Store(reference, secret),
+            Self::Random => Step::Random,
             Self::Done(end) => return Err(end),
         })
     }
@@ -74,6 +78,7 @@ impl<T: fmt::Debug> fmt::Debug for Step<T> {
             Self::Rotated(_) => ("Rotated", &"***"),
             Self::Secret(reference) => ("Secret", reference),
             Self::Store(reference, _) => ("Store", reference),
+            Self::Random => return f.write_str("Random"),
             Self::Done(end) => ("Done", end),
         };
         f.debug_tuple(name).field(shown).finish()
@@ -104,6 +109,11 @@ pub struct Outgoing {
     pub limit: usize,
     /// It goes to the API's own origin, so the caller's client may add its own headers and auth.
     pub home: bool,
+    /// Something public has named this URL. If the address that is connected to is
+    /// [private](crate::is_private_address), send nothing, and reply with [`Failure::Private`].
+    pub public_only: bool,
+    /// For `User-Agent`, unless the request or the caller's client has its own.
+    pub user_agent: &'static str,
 }
 
 /// The answer to a [`Step`].
@@ -128,6 +138,8 @@ pub struct Response {
     pub body: Vec<u8>,
     /// Why it ended early, with the host's own words.
     pub failure: Option<(Failure, String)>,
+    /// The address that answered. None behind a proxy, or where the runtime hides it.
+    pub peer: Option<IpAddr>,
 }
 
 impl fmt::Debug for Response {
@@ -147,7 +159,7 @@ impl Response {
         let failure = failure.map(|(name, detail)| {
             crate::options::read(&name.into(), crate::Language::Rust, "failure").map(|kind| (kind, detail))
         });
-        Ok(Self { status, headers, body, failure: failure.transpose()? })
+        Ok(Self { status, headers, body, failure: failure.transpose()?, peer: None })
     }
 
     pub(crate) fn failed(failure: Failure, message: impl Into<String>) -> Self {
@@ -174,6 +186,8 @@ pub enum Failure {
     Tls,
     /// The request cannot or may not be sent at all.
     Refused,
+    /// The request is `public_only`, and its name resolves to this private address. Nothing was sent.
+    Private,
     /// The time ran out.
     Timeout,
     /// The connection broke, or anything else went wrong.

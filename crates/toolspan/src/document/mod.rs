@@ -18,6 +18,7 @@ pub(crate) use source::{Document, spec_too_large};
 pub(crate) use spot::{Bookmark, Place, Spot};
 use url::Url;
 
+use crate::address::Zone;
 use crate::json::{Text, pointer};
 use crate::{Diagnostic, DiagnosticCode, Location, limits};
 
@@ -74,6 +75,10 @@ impl Documents {
 
     pub fn url(&self) -> Option<&Url> {
         self.list[0].url.as_ref()
+    }
+
+    pub fn zone(&self) -> Zone {
+        self.list[0].zone
     }
 
     pub fn root(&self) -> Spot<'_> {

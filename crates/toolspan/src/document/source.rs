@@ -8,6 +8,7 @@ use url::Url;
 
 use super::names::Names;
 use super::yaml;
+use crate::address::Zone;
 use crate::json::{self, Node, SyntaxError, Text, entry_offset, pointer};
 use crate::{Error, ErrorKind, Location, Result, address, limits};
 
@@ -47,6 +48,7 @@ const STRIDE: usize = 4096;
 #[derive(Clone)]
 pub(crate) struct Document {
     pub url: Option<Url>,
+    pub zone: Zone,
     pub text: Text,
     pub root: Node,
     /// Set where `root` is put together from pieces of a larger document.
@@ -68,8 +70,15 @@ impl Document {
             }
         };
         let (milestones, names) = Default::default();
-        let mut document =
-            Self { url, text: Text::from(&*text), root: Node::Null, whole: None, milestones, names };
+        let mut document = Self {
+            url,
+            zone: Zone::Inside,
+            text: Text::from(&*text),
+            root: Node::Null,
+            whole: None,
+            milestones,
+            names,
+        };
         if malformed {
             let at = document.position(text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default());
             return Err(
@@ -80,10 +89,22 @@ impl Document {
         Ok(document)
     }
 
+    pub fn in_zone(self, zone: Zone) -> Self {
+        Self { zone, ..self }
+    }
+
     /// A spec that a catalog holds. `url` is where that spec came from, while places are those in the catalog.
     pub fn within(whole: Arc<Self>, root: Node, url: Option<Url>) -> Self {
         let (milestones, names) = Default::default();
-        Self { url, text: whole.text.clone(), root, whole: Some(whole), milestones, names }
+        Self {
+            url,
+            zone: Zone::Inside,
+            text: whole.text.clone(),
+            root,
+            whole: Some(whole),
+            milestones,
+            names,
+        }
     }
 
     fn parse(&self) -> Result<Node> {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use url::Url;
 
-use crate::address::{self, same_origin};
-use crate::call::{Exchange, Host, describe_failure};
+use crate::address::{self, Zone, same_origin};
+use crate::call::{Arrival, Exchange, Host, describe_failure};
 use crate::document::{Document, Documents, Needs, spec_too_large};
 use crate::model::Security;
 use crate::openapi::Version;
@@ -29,6 +29,8 @@ pub(crate) struct Loader<'a> {
     /// The operator reads for people who may have no right to see the answer, and keeps what it has read. So no
     /// error quotes a response, no redirect leaves the origin, and a document that is missing fails the whole.
     pub is_for_others: bool,
+    /// What is fetched was named from outside, and may not be at a private address.
+    pub public_only: bool,
     /// Bytes in all documents together.
     pub limit: usize,
 }
@@ -54,7 +56,15 @@ pub(super) enum Found {
 
 impl<'a> Loader<'a> {
     pub fn new(host: Option<&'a Host>, settings: &'a Settings) -> Self {
-        Self { host, settings, login: None, keys: None, is_for_others: false, limit: limits::SPEC_BYTES }
+        Self {
+            host,
+            settings,
+            login: None,
+            keys: None,
+            is_for_others: false,
+            public_only: false,
+            limit: limits::SPEC_BYTES,
+        }
     }
 
     pub(super) async fn source(&self, url: Url) -> Result<Found> {
@@ -74,8 +84,10 @@ impl<'a> Loader<'a> {
                 let message = format!("The spec has more than the limit of {} documents", limits::DOCUMENTS);
                 return Err(Error::new(ErrorKind::LimitExceeded, message));
             }
+            let is_guarded = |from| self.settings.origins.is_public_only(from, documents.zone(), &url);
+            let loader = Self { public_only: referrer.as_ref().is_some_and(is_guarded), ..*self };
             let document = match self.may_read(&url, referrer.as_ref()) {
-                Ok(()) => self.fetch(url.clone(), Some(&url), self.limit.saturating_sub(bytes)).await,
+                Ok(()) => loader.fetch(url.clone(), Some(&url), self.limit.saturating_sub(bytes)).await,
                 Err(refusal) => Err(refusal),
             };
             match document.as_ref().map_err(|error| (error, error.kind())) {
@@ -133,7 +145,7 @@ impl<'a> Loader<'a> {
             return Ok(Found::Document(Box::new(keys(&url)?)));
         }
         let host = self.host.ok_or_else(|| unreadable(&url, "`parse` does no I/O; use `load`"))?;
-        let (body, own_url) = if is_file {
+        let (body, own_url, zone) = if is_file {
             match host.ask(Step::Read(url.to_string(), limit)).await {
                 Reply::Response(Response { failure: Some((_, reason)), .. }) => {
                     return Err(unreadable(&url, &reason));
@@ -141,7 +153,7 @@ impl<'a> Loader<'a> {
                 Reply::Response(Response { status: Some(FOLDER), body, .. }) => {
                     return Ok(Found::Folder(url, body));
                 }
-                Reply::Response(response) => (response.body, url),
+                Reply::Response(response) => (response.body, url, Zone::Inside),
                 _ => return Err(unreadable(&url, "no reply")),
             }
         } else {
@@ -150,17 +162,17 @@ impl<'a> Loader<'a> {
         if body.len() > limit {
             return Err(spec_too_large());
         }
-        Ok(Found::Document(Box::new(Document::read(Content::Bytes(&body), Some(own_url))?)))
+        Ok(Found::Document(Box::new(Document::read(Content::Bytes(&body), Some(own_url))?.in_zone(zone))))
     }
 
-    /// The bytes, and the URL that they came from in the end.
+    /// The bytes, and where they came from in the end.
     async fn download(
         &self,
         host: &Host,
         url: &Url,
         within: Option<&Url>,
         limit: usize,
-    ) -> Result<(Vec<u8>, Url), String> {
+    ) -> Result<(Vec<u8>, Url, Zone), String> {
         let settings = self.settings;
         let is_base = settings.origins.is_base(url);
         let login = self.login.filter(|login| same_origin(&login.of, url)).map(|login| &login.credentials);
@@ -178,15 +190,17 @@ impl<'a> Loader<'a> {
             attachments: &attachments,
             secrets: &secrets,
             is_idempotent: true,
+            public_only: self.public_only,
             limit,
         };
         let may_visit = |to: &Url| {
             within.map_or(Ok(()), |_| self.may_read(to, within).map_err(|error| error.to_string()))
         };
-        let arrival = exchange.fetch_within(Draft { headers, ..Draft::get(url.clone()) }, may_visit).await;
-        let (response, language) = (arrival.response, settings.options.language);
+        let Arrival { response, url, zone, .. } =
+            exchange.fetch_within(Draft { headers, ..Draft::get(url.clone()) }, may_visit).await;
+        let language = settings.options.language;
         if response.is_success() && response.failure.is_none() {
-            return Ok((response.body, arrival.url));
+            return Ok((response.body, url, zone));
         } else if self.is_for_others {
             return Err(without_content(&response));
         }
@@ -209,6 +223,7 @@ fn without_content(response: &Response) -> String {
     match (&response.failure, response.status) {
         (Some((Failure::Connect, detail)), _) => format!("could not connect: {detail}"),
         (Some((Failure::Tls, _)), _) => "its TLS certificate was refused".to_owned(),
+        (Some((Failure::Private, _)), _) => "its name resolves to a private address".to_owned(),
         (Some((Failure::Timeout, _)), _) => "it did not answer in time".to_owned(),
         (Some((Failure::Refused, _)), Some(300..400)) => {
             "it redirects to another origin, or in a circle".to_owned()

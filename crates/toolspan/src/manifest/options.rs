@@ -63,8 +63,8 @@ pub(super) fn merged(
     auth: Option<Auth>,
 ) -> Result<Options> {
     let (own, caller) = (member.declaration.options.clone(), caller.clone());
-    let base_url = match &caller.base_url {
-        Some(url) => url.clone(),
+    let (base_url, is_base_url_public) = match &caller.base_url {
+        Some(url) => (url.clone(), false),
         None => permitted_target(member, resources, &caller)?,
     };
     // A spec cannot waive approval.
@@ -80,6 +80,7 @@ pub(super) fn merged(
     headers.extend(caller.headers);
     Ok(Options {
         base_url: Some(base_url),
+        is_base_url_public,
         auth,
         headers,
         tools,
@@ -101,12 +102,16 @@ pub(super) fn merged(
     })
 }
 
-fn permitted_target(member: &Member<'_>, resources: &Resources, caller: &Options) -> Result<String> {
+/// The target's URL, and whether its name may only resolve to a public address.
+fn permitted_target(member: &Member<'_>, resources: &Resources, caller: &Options) -> Result<(String, bool)> {
     let target = &member.declaration.target;
     let url = target.url(resources)?;
-    if let Some(from) = target.field.resource.document.url.as_ref().filter(|from| address::is_http(from))
-        && !Origins::new(caller)?.0.may_lead(from, &url)
-    {
+    let manifest = &target.field.resource.document;
+    let Some(from) = manifest.url.as_ref().filter(|from| address::is_http(from)) else {
+        return Ok((url.into(), false));
+    };
+    let origins = Origins::new(caller)?.0;
+    if !origins.may_lead(from, &url) {
         let message = format!(
             "The manifests are from a public host, but {} is a private address. Add it to `{}` to allow that",
             address::origin(&url),
@@ -114,7 +119,8 @@ fn permitted_target(member: &Member<'_>, resources: &Resources, caller: &Options
         );
         return Err(target.field.blame(ErrorKind::ForbiddenUrl, &Error::option(message)));
     }
-    Ok(url.into())
+    let is_public_only = origins.is_public_only(from, manifest.zone, &url);
+    Ok((url.into(), is_public_only))
 }
 
 fn joined(first: Option<String>, gap: &str, second: Option<String>) -> Option<String> {

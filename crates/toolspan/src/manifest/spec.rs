@@ -79,6 +79,7 @@ async fn fetched(loader: Loader<'_>, path: &str, tool: &Resource) -> Result<Docu
         loader.may_read(&url, tool.document.url.as_ref())?;
     }
     let within = (!tool.is_trusted || loader.is_for_others).then_some(&url);
+    let loader = Loader { public_only: loader.settings.options.is_base_url_public, ..loader };
     loader.with_referenced(loader.fetch(url.clone(), within, loader.limit).await?).await
 }
 

@@ -2,7 +2,9 @@
 
 mod body;
 mod operations;
+mod pagination;
 mod parameters;
+mod responses;
 mod security;
 mod servers;
 mod swagger;
@@ -14,14 +16,15 @@ use std::sync::Arc;
 use foldhash::HashMap;
 pub(crate) use parameters::is_header_parameter;
 use parking_lot::Mutex;
+pub(crate) use responses::Responses;
 pub(crate) use version::Version;
 pub(crate) use write::{write_body, write_parameter};
 
+use crate::Result;
 use crate::document::{Bookmark, Documents, Spot};
 use crate::json::Text;
 use crate::model::{Inputs, Operation, Parameter, Scheme, Security, Server};
 use crate::schema::Schemas;
-use crate::{Result, media};
 
 pub(crate) struct Spec {
     pub version: Version,
@@ -67,22 +70,6 @@ impl Spec {
         let security = security::requirements(self.documents(), &self.schemes, spot)
             .unwrap_or_else(|| self.security.clone());
         Inputs { parameters, body, security }
-    }
-
-    /// The JSON media type to ask for, if the operation's success has one. Some APIs answer in XML unless asked.
-    pub fn accept(&self, source: &Source) -> Option<Text> {
-        let operation = source.operation.spot();
-        let successes = operation.entries_of("responses").filter(|(status, _)| status.starts_with('2'));
-        let contents =
-            successes.filter_map(|(_, response)| self.peek(response)).flat_map(|r| r.entries_of("content"));
-        let mut offered =
-            contents.map(|(media_type, _)| media_type.clone()).chain(self.inherited(operation, "produces"));
-        offered.find(|media_type| media::is_json(&media::essence(media_type)) && !media_type.contains('*'))
-    }
-
-    /// Follows a reference that no tool depends on, so a broken one is not worth a diagnostic.
-    fn peek<'a>(&'a self, spot: Spot<'a>) -> Option<Spot<'a>> {
-        spot.str("$ref").map_or(Some(spot), |reference| self.documents().lookup(reference, spot.place).ok())
     }
 
     /// Swagger 2's `consumes` or `produces`: the operation's, or else the document's.

@@ -117,7 +117,7 @@ impl Spec {
             Version::Swagger2 => swagger::collection_format(spot, location),
             _ => style(spot, location),
         };
-        Some(Parameter {
+        let mut parameter = Parameter {
             name,
             location,
             required: location == In::Path || spot.is_set("required"),
@@ -132,7 +132,10 @@ impl Spec {
                 && (style.allow_reserved
                     || spot.is_set("x-multi-segment")
                     || spot.is_set("x-ms-skip-url-encoding")),
-        })
+        };
+        // Each call makes its own. A model would repeat itself, and its second write would be dropped.
+        parameter.required &= !parameter.is_idempotency_key();
+        Some(parameter)
     }
 
     /// Makes the path parameters the same set as the placeholders, which are what a request really needs.

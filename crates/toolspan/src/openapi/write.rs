@@ -66,10 +66,6 @@ impl Spec {
         let inputs = self.inputs(operation, source);
         let parameters: Node =
             inputs.parameters.iter().map(|p| write_parameter(p, schema(writer, p.schema))).collect();
-        let offering = |media_type: Text| {
-            let content = Node::object([(media_type.as_str(), Some(Node::object([])))]);
-            Node::object([("200", Some(Node::object([("content", Some(content))])))])
-        };
         Node::object([
             ("operationId", operation.id.as_ref().map(Node::from)),
             ("summary", Node::from(&operation.summary).if_any()),
@@ -80,7 +76,7 @@ impl Spec {
             ("security", write_security(&inputs.security)),
             ("parameters", parameters.if_any()),
             ("requestBody", inputs.body.map(|body| write_body(&body, schema(writer, body.schema)))),
-            ("responses", self.accept(source).map(offering)),
+            ("responses", self.responses(source).write()),
         ])
     }
 }

@@ -100,6 +100,9 @@ with_filters! {
         /// keys of absent ones, and neither a prefix nor a security scheme may claim such a key.
         #[serde(skip)]
         pub is_from_cluster: bool,
+        /// Manifests from a public host have set `base_url`, so it may not resolve to a private address.
+        #[serde(skip)]
+        pub is_base_url_public: bool,
         /// The language whose spelling messages use.
         #[serde(skip)]
         pub language: Language,

@@ -60,8 +60,13 @@ impl Draft {
         let values = to_send.as_ref().unwrap_or(all);
         target::check_required_lists(signature, values)?;
         let url = target::url(tool, signature, values)?;
-        let mut headers: Vec<_> =
-            tool.route().accept.iter().map(|accept| ("accept".to_owned(), accept.to_string())).collect();
+        let mut headers: Vec<_> = tool
+            .route()
+            .responses
+            .accept
+            .iter()
+            .map(|accept| ("accept".to_owned(), accept.to_string()))
+            .collect();
         configured.iter().for_each(|(name, value)| headers::set(&mut headers, name, value.clone()));
         headers::add_parameters(&mut headers, signature, values)?;
         let body = body::write(&tool.api.spec, signature, values)?.map(|(media_type, bytes)| {
@@ -137,6 +142,8 @@ pub(crate) struct Prepared {
     /// Where those of the API's own credential start, unless the call has brought another.
     own_from: Option<usize>,
     pub oauth: Option<Arc<OAuth>>,
+    /// There is a credential, whether or not this operation takes it.
+    pub has_credential: bool,
     pub secrets: Secrets,
 }
 
@@ -172,7 +179,8 @@ impl Prepared {
         let own_from = options.auth.is_none().then_some(attachments.len());
         attachments.extend(credentials.place(&signature.inputs.security, &api.spec.schemes));
         let oauth = credentials.oauth_for(&signature.inputs.security);
-        Ok(Self { values, draft, configured, context, attachments, own_from, oauth, secrets })
+        let has_credential = !credentials.loose.is_empty() || credentials.oauth.is_some();
+        Ok(Self { values, draft, configured, context, attachments, own_from, oauth, has_credential, secrets })
     }
 
     /// Puts a catalog's secrets in the place of their references.

@@ -26,7 +26,7 @@ pub(crate) use headers::{check_configured_headers, fixed_headers};
 pub(crate) use origins::{Origins, take_login};
 pub(crate) use secrets::{Secrets, names_a_secret};
 use serde::Serialize;
-pub(crate) use server::{check_server_options, note_ignored_server, server_url};
+pub(crate) use server::{check_server_options, is_public_only, note_ignored_server, server_url};
 pub use stored::{Resolved, is_secret_reference, trim_secret};
 pub(crate) use stored::{Stored, VAULT};
 pub(crate) use style::encode;

@@ -4,12 +4,13 @@ use percent_encoding::percent_decode_str;
 use serde_json::json;
 use url::Url;
 
-use crate::address::{self, same_origin};
+use crate::address::{self, Zone, same_origin};
 use crate::options::{Auth, Options};
 use crate::{Error, Result};
 
 pub(crate) struct Origins {
     pub base_url: Option<Url>,
+    is_base_public: bool,
     allowed: Vec<Url>,
 }
 
@@ -34,7 +35,7 @@ impl Origins {
             .iter()
             .map(|text| parse("allowed_origins", text))
             .collect::<Result<_>>()?;
-        Ok((Self { base_url, allowed }, login))
+        Ok((Self { base_url, is_base_public: options.is_base_url_public, allowed }, login))
     }
 
     pub fn is_base(&self, url: &Url) -> bool {
@@ -45,9 +46,25 @@ impl Origins {
         self.allowed.iter().any(|allowed| same_origin(allowed, url))
     }
 
-    /// Whether `from` may send us on to `to`. Nothing public may point into the network that we run in.
+    fn is_named_by_program(&self, url: &Url) -> bool {
+        self.allows(url) || (self.is_base(url) && !self.is_base_public)
+    }
+
+    /// Whether `from` may send us on to `to`, as far as the URLs tell. Nothing public may point into the network
+    /// that we run in.
     pub fn may_lead(&self, from: &Url, to: &Url) -> bool {
-        !address::is_private(to) || address::is_private(from) || self.allows(to) || self.is_base(to)
+        !address::is_private(to) || address::is_private(from) || self.is_named_by_program(to)
+    }
+
+    /// The same rule for the address that the name in `to` resolves to, which only the host sees.
+    pub fn is_public_only(&self, from: &Url, zone: Zone, to: &Url) -> bool {
+        match zone {
+            _ if self.is_named_by_program(to) => false,
+            Zone::Inside => false,
+            Zone::Outside => true,
+            // It may be an intranet's server, which must be able to lead to itself.
+            Zone::Unknown => from.host() != to.host(),
+        }
     }
 }
 

@@ -16,6 +16,15 @@ pub(crate) fn server_url(api: &Api, operation: &Operation) -> Result<Url> {
     Ok(url)
 }
 
+/// Whether the host must refuse to reach `server` at a private address.
+pub(crate) fn is_public_only(api: &Api, server: &Url) -> bool {
+    if api.origins.is_base(server) {
+        return api.options.is_base_url_public;
+    }
+    api.url()
+        .is_some_and(|spec_url| api.origins.is_public_only(spec_url, api.spec.documents().zone(), server))
+}
+
 fn chosen_url(api: &Api, operation: &Operation) -> Result<Url> {
     let server =
         choose(api, if operation.servers.is_empty() { &api.spec.servers } else { &operation.servers });

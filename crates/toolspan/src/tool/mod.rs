@@ -35,7 +35,7 @@ use url::Url;
 
 use crate::json::Text;
 use crate::model::Operation;
-use crate::openapi::Source;
+use crate::openapi::{Responses, Source};
 use crate::options::{Approval, ApprovalRule, Language, ToolOptions};
 use crate::{Result, prose, request};
 
@@ -73,7 +73,9 @@ impl Own {
 /// What only a call needs.
 pub(crate) struct Route {
     pub server: Result<Url>,
-    pub accept: Option<Text>,
+    /// The spec is from a public host and has named the server, which may not be at a private address.
+    pub public_only: bool,
+    pub responses: Responses,
     pub effect: Effect,
     bare: OnceLock<Signature>,
 }
@@ -210,9 +212,14 @@ impl Tool {
 
     pub(crate) fn route(&self) -> &Route {
         self.route.get_or_init(|| {
-            let (server, accept) =
-                (request::server_url(&self.api, &self.operation), self.api.spec.accept(&self.source));
-            Box::new(Route { server, accept, effect: Effect::of(&self.operation), bare: OnceLock::new() })
+            let server = request::server_url(&self.api, &self.operation);
+            Box::new(Route {
+                public_only: server.as_ref().is_ok_and(|server| request::is_public_only(&self.api, server)),
+                server,
+                responses: self.api.spec.responses(&self.source),
+                effect: Effect::of(&self.operation),
+                bare: OnceLock::new(),
+            })
         })
     }
 }

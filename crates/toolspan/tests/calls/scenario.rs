@@ -183,6 +183,12 @@ impl Scenario {
                     now += seconds;
                     sleeps.push(seconds);
                 }
+                Step::Random => {
+                    reply = Reply::Response(Response {
+                        body: now.to_le_bytes().repeat(2),
+                        ..Response::default()
+                    });
+                }
                 Step::Log(entry) => log.push(entry),
                 Step::Rotated(token) => rotated.push(token),
                 step @ (Step::Secret(_) | Step::Store(..)) => panic!("a spec's tool asked for {step:?}"),

@@ -94,7 +94,7 @@ impl Host {
             status: answer["status"].as_u64().map(|status| status as u16),
             headers,
             body,
-            failure: None,
+            ..Response::default()
         }
     }
 }

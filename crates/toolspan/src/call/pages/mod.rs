@@ -139,7 +139,7 @@ impl Call {
         for (slot, value) in self.pager(&pages.stated).changes(last, next) {
             *slot.path().iter().fold(&mut values, |place, key| &mut place[key]) = value;
         }
-        let fetched = self.fetch(self.draft_of(next, last, &values)?).await;
+        let fetched = self.fetch(self.draft_of(next, last, &values)?, false).await;
         let arrival = fetched.map_err(|refusal| self.describe(&refusal, FAILURE_CHARS))?;
         let is_whole = arrival.response.is_success() && arrival.response.failure.is_none();
         let body = match Body::read(&arrival.response) {

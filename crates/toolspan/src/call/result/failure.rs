@@ -29,6 +29,10 @@ pub(crate) fn describe_failure(
                 Failure::Tls => format!(
                     "The server's TLS certificate was refused: {detail}. To trust it, give `{option}` its CA file."
                 ),
+                Failure::Private => format!(
+                    "Stopped: something public led to a name that resolves to a private address ({detail}). To allow that, add its origin to `{}`.",
+                    language.spell("allowed_origins")
+                ),
                 Failure::Refused => format!("Stopped: {detail}."),
                 Failure::Timeout => {
                     "The request timed out: the answer was not complete within the `timeout`.".to_owned()

@@ -4,7 +4,10 @@ mod body;
 mod failure;
 mod fields;
 mod fit;
+mod headers;
 mod json;
+
+use std::collections::BTreeMap;
 
 pub(super) use body::Body;
 pub(crate) use failure::describe_failure;
@@ -78,6 +81,8 @@ pub struct CallResult {
     pub data: Data,
     /// The media type of `data`, without parameters.
     pub media_type: Option<String>,
+    /// The answer's headers, with lower-case names, scrubbed, and without cookies.
+    pub headers: BTreeMap<String, String>,
     /// The request, masked. None if none could be built.
     pub request: Option<Request>,
 }
@@ -87,12 +92,13 @@ impl Serialize for CallResult {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let is_data =
             matches!(&self.data, Data::Json(content) | Data::Text(content) if *content == self.text);
-        let mut fields = serializer.serialize_struct("CallResult", 6)?;
+        let mut fields = serializer.serialize_struct("CallResult", 7)?;
         fields.serialize_field("outcome", &self.outcome)?;
         fields.serialize_field("status", &self.status)?;
         fields.serialize_field("text", &(!is_data).then_some(&self.text))?;
         fields.serialize_field("data", &self.data)?;
         fields.serialize_field("media_type", &self.media_type)?;
+        fields.serialize_field("headers", &self.headers)?;
         fields.serialize_field("request", &self.request)?;
         fields.end()
     }
@@ -100,7 +106,15 @@ impl Serialize for CallResult {
 
 impl CallResult {
     pub(crate) fn said(outcome: Outcome, text: String) -> Self {
-        Self { outcome, status: None, text, data: Data::None, media_type: None, request: None }
+        Self {
+            outcome,
+            status: None,
+            text,
+            data: Data::None,
+            media_type: None,
+            headers: BTreeMap::new(),
+            request: None,
+        }
     }
 
     pub(super) fn within(self, max_chars: usize) -> Self {
@@ -121,6 +135,7 @@ impl Call {
     pub(super) async fn conclude(&mut self, mut arrival: Arrival) -> CallResult {
         let response = &mut arrival.response;
         let (status, media_type) = (response.status, response.header("content-type").map(media::essence));
+        let headers = headers::all(response, &self.prepared.secrets);
         let is_stream = media_type.as_ref().is_some_and(|media| {
             ["event-stream", "ndjson", "jsonl", "json-seq"].iter().any(|end| media.ends_with(end))
         });
@@ -148,7 +163,7 @@ impl Call {
                 (Outcome::Ok, (format!("{notice}{text}"), data))
             }
         };
-        CallResult { outcome, status, text, data, media_type, request: None }
+        CallResult { outcome, status, text, data, media_type, headers, request: None }
     }
 
     pub(super) fn token_failure(&self, refusal: &Response) -> CallResult {
@@ -172,7 +187,7 @@ impl Call {
     }
 
     /// The warning goes first, where no cut can take it.
-    fn failure_text(&self, Arrival { response, url, is_home, may_have_run_before }: &Arrival) -> String {
+    fn failure_text(&self, Arrival { response, url, is_home, may_have_run_before, .. }: &Arrival) -> String {
         let mut text = String::new();
         let may_have_run = *may_have_run_before || retry::may_have_run(response) || response.is_success();
         if may_have_run && self.tool.effect().writes {

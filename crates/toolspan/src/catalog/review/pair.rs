@@ -65,7 +65,9 @@ impl<'a> Pair<'a> {
         let is_deprecated = before.is_deprecated() || old.status == Some(ToolStatus::Deprecated);
         let keyed = KEYED.map(|(field, key)| {
             let value = |tool: &Tool, record: &ToolRecord| match field {
-                "accept" => tool.api.spec.accept(&tool.source).map(|accept| accept.to_string()).into(),
+                "accept" => {
+                    tool.api.spec.responses(&tool.source).accept.map(|accept| accept.to_string()).into()
+                }
                 _ => record.spec.0.get(key).map_or(Value::Null, Node::to_value),
             };
             Row::between(field, value(before, old), value(after, new))

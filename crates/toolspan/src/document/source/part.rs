@@ -8,6 +8,7 @@ impl Document {
     pub fn part(&self, root: &Node) -> Self {
         Self {
             url: self.url.clone(),
+            zone: self.zone,
             text: self.text.clone(),
             root: root.clone(),
             whole: None,

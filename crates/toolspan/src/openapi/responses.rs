@@ -1,0 +1,68 @@
+//! What an operation says of its successful answers.
+
+use super::{Source, Spec, pagination};
+use crate::document::Spot;
+use crate::json::{Node, Text};
+use crate::media;
+use crate::options::Paging;
+
+const WEB_PAGE: &str = "text/html";
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Responses {
+    /// The JSON media type to ask for, if there is one. Some APIs answer in XML unless asked.
+    pub accept: Option<Text>,
+    pub offers_web_page: bool,
+    /// The names of the headers that a success declares, in lower case.
+    pub headers: Vec<String>,
+    /// A 302 is one of its own answers, and so does not mean that it has moved.
+    pub redirects: bool,
+    pub paging: Option<Paging>,
+}
+
+impl Spec {
+    pub fn responses(&self, source: &Source) -> Responses {
+        let operation = source.operation.spot();
+        let mut media_types = Vec::new();
+        let mut responses = Responses { paging: pagination::read(self, operation), ..Responses::default() };
+        for (status, response) in operation.entries_of("responses") {
+            responses.redirects |= status == "302";
+            let Some(success) = self.peek(response).filter(|_| status.starts_with('2')) else { continue };
+            media_types.extend(success.entries_of("content").map(|(media_type, _)| media_type.clone()));
+            responses
+                .headers
+                .extend(success.entries_of("headers").map(|(name, _)| name.to_ascii_lowercase()));
+        }
+        media_types.extend(self.inherited(operation, "produces"));
+        responses.headers.sort();
+        responses.headers.dedup();
+        responses.offers_web_page = media_types.iter().any(|offered| media::essence(offered) == WEB_PAGE);
+        responses.accept = media_types
+            .into_iter()
+            .find(|offered| media::is_json(&media::essence(offered)) && !offered.contains('*'));
+        responses
+    }
+
+    /// Follows a reference that no tool depends on, so a broken one is not worth a diagnostic.
+    fn peek<'a>(&'a self, spot: Spot<'a>) -> Option<Spot<'a>> {
+        spot.str("$ref").map_or(Some(spot), |reference| self.documents().lookup(reference, spot.place).ok())
+    }
+}
+
+impl Responses {
+    /// As an operation's `responses`, from which the same is read again.
+    pub(super) fn write(&self) -> Option<Node> {
+        let blank = |name: &str| (Text::from(name), Node::object([]));
+        let media_types = self.accept.as_deref().into_iter().chain(self.offers_web_page.then_some(WEB_PAGE));
+        let success = Node::object([
+            ("headers", self.headers.iter().map(|name| blank(name)).collect::<Node>().if_any()),
+            ("content", media_types.map(blank).collect::<Node>().if_any()),
+        ]);
+        Node::object([
+            ("200", success.if_any()),
+            ("302", self.redirects.then(|| Node::object([]))),
+            (pagination::OWN_KEY, self.paging.as_ref().and_then(pagination::write)),
+        ])
+        .if_any()
+    }
+}
