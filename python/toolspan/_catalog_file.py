@@ -11,6 +11,7 @@ from . import _core
 from ._atomic import update
 from ._errors import ToolspanError
 from ._files import read, url_of
+from ._fork import PerProcess
 from ._stamp import Stamp, stamp
 
 _LIMIT = 1 << 28
@@ -21,7 +22,7 @@ class CatalogFile:
     def __init__(self, path: Path | None, text: str | bytes | None = None) -> None:
         self.path = path
         self._empty = _core.Catalog(url_of(path) if path else None)
-        self._lock = Lock()
+        self._lock = PerProcess(Lock)
         self._known: tuple[Stamp, _core.Catalog]
         self._known = _UNKNOWN, self._empty if text is None else self._empty.reopen(text)
         self._refused: Stamp = None
@@ -52,7 +53,7 @@ class CatalogFile:
             changed = change(self._opened(content))
             return changed.text().encode()
 
-        with self._lock:
+        with self._lock.get():
             try:
                 if self.path:
                     update(self.path, rewritten)

@@ -10,13 +10,15 @@ import weakref
 from collections.abc import AsyncGenerator
 from functools import cache
 from http.cookiejar import CookieJar
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import httpx2
 
 from . import _http
 from ._errors import ToolspanError
+from ._fork import PerProcess, Process, leave_alone, this_process
 from ._host import Reply
+from ._pools import AnyClient, drop_inherited_connections
 
 _LIMITS = httpx2.Limits(max_connections=None, max_keepalive_connections=100)
 _Client = TypeVar("_Client", httpx2.Client, httpx2.AsyncClient)
@@ -38,9 +40,63 @@ class Clients:
                 "`verify_ssl` cannot change your own `client`; set it there", "invalid_option"
             )
         self._given = given
-        self._tls = _trusting(verify) if isinstance(verify, str | os.PathLike) else verify is not False
+        if given is not None:
+            _borrowed.setdefault(given, _Loan(this_process(), has_sent=False))
+        tls = _trusting(verify) if isinstance(verify, str | os.PathLike) else verify is not False
+        self._own = PerProcess(lambda: _OwnClients(tls))
+
+    def send(self, outgoing: dict[str, Any], body: bytes | None) -> Reply:
+        if isinstance(self._given, httpx2.AsyncClient):
+            raise ToolspanError("With an AsyncClient as `client`, use `aload` and `acall`", "misuse")
+        client = _borrow(self._given) if self._given else self._own.get().blocking()
+        return _http.send(client, outgoing, body)
+
+    async def asend(self, outgoing: dict[str, Any], body: bytes | None) -> Reply:
+        if isinstance(self._given, httpx2.Client):
+            return await asyncio.to_thread(self.send, outgoing, body)
+        client = _borrow(self._given) if self._given else await self._own.get().of_this_loop()
+        return await _http.asend(client, outgoing, body)
+
+    def close(self) -> None:
+        self._own.get().close()
+
+    async def aclose(self) -> None:
+        await self._own.get().aclose()
+
+
+class _Loan(NamedTuple):
+    process: Process
+    """Whose connections are in the client's pools."""
+    has_sent: bool
+
+
+_borrowed: weakref.WeakKeyDictionary[AnyClient, _Loan] = weakref.WeakKeyDictionary()
+
+
+def _borrow(client: _Client) -> _Client:
+    """The caller's client, with no connection in it that another process may be using."""
+    loan, process = _borrowed[client], this_process()
+    if loan == (process, True):
+        return client
+    if loan.process != process:
+        is_clean = drop_inherited_connections(client)
+        if loan.has_sent and not is_clean:
+            raise ToolspanError(
+                "Your `client` was used before this process was forked, and its transport may share "
+                "connections with the parent. Make the client and the toolset after the fork",
+                "misuse",
+            )
+    _borrowed[client] = _Loan(process, has_sent=True)
+    return client
+
+
+class _OwnClients:
+    """The clients that toolspan has made in one process."""
+
+    def __init__(self, tls: ssl.SSLContext | bool) -> None:
+        self._tls = tls
         self._lock = threading.Lock()
-        self._sync: tuple[httpx2.Client, weakref.finalize[[], Clients]] | None = None
+        self._sync: tuple[httpx2.Client, weakref.finalize[..., _OwnClients]] | None = None
         # A connection belongs to the event loop that opened it.
         self._async: dict[asyncio.AbstractEventLoop, tuple[httpx2.AsyncClient, AsyncGenerator[None]]] = {}
 
@@ -55,28 +111,18 @@ class Clients:
                 "invalid_option",
             ) from None
 
-    def send(self, outgoing: dict[str, Any], body: bytes | None) -> Reply:
-        if isinstance(self._given, httpx2.AsyncClient):
-            raise ToolspanError("With an AsyncClient as `client`, use `aload` and `acall`", "misuse")
-        return _http.send(self._given or self._own(), outgoing, body)
-
-    async def asend(self, outgoing: dict[str, Any], body: bytes | None) -> Reply:
-        if isinstance(self._given, httpx2.Client):
-            return await asyncio.to_thread(_http.send, self._given, outgoing, body)
-        return await _http.asend(self._given or await self._own_async(), outgoing, body)
-
-    def _own(self) -> httpx2.Client:
+    def blocking(self) -> httpx2.Client:
         with self._lock:
             if self._sync is None:
                 client = self._new(httpx2.Client)
-                self._sync = client, weakref.finalize(self, client.close)
+                self._sync = client, weakref.finalize(self, _close, client, this_process())
             return self._sync[0]
 
-    async def _own_async(self) -> httpx2.AsyncClient:
+    async def of_this_loop(self) -> httpx2.AsyncClient:
         loop = asyncio.get_running_loop()
         if loop not in self._async:
             client = self._new(httpx2.AsyncClient)
-            closer = _closing(client)
+            closer = _closing(client, this_process())
             with self._lock:
                 self._async = {known: entry for known, entry in self._async.items() if not known.is_closed()}
                 self._async[loop] = client, closer
@@ -97,20 +143,31 @@ class Clients:
             await closing[1].aclose()
 
 
-async def _closing(client: httpx2.AsyncClient) -> AsyncGenerator[None]:
+def _close(client: httpx2.Client, owner: Process) -> None:
+    if owner == this_process():
+        client.close()
+    else:
+        leave_alone(client)
+
+
+async def _closing(client: httpx2.AsyncClient, owner: Process) -> AsyncGenerator[None]:
     """An event loop closes its async generators as it ends: the last moment to close the client."""
     try:
         yield
     finally:
-        await client.aclose()
+        if owner == this_process():
+            await client.aclose()
+        else:
+            leave_alone(client)
 
 
 def _system_trust() -> ssl.SSLContext:
-    return _default_context(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
+    # The context has a lock, which a thread of the parent may have held.
+    return _default_context(this_process(), os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
 
 
 @cache
-def _default_context(*_variables: str | None) -> ssl.SSLContext:
+def _default_context(*_key: object) -> ssl.SSLContext:
     """Reading the certificates takes longer than most calls, so it is done once for all toolsets."""
     return httpx2.create_ssl_context()
 

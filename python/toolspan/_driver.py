@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from . import _core
 from ._errors import ToolspanError
+from ._fork import in_progress
 from ._host import Context, Host, log
 from ._request import Proposal
 from ._types import LogEntry
@@ -26,6 +27,7 @@ _decode = json.JSONDecoder().raw_decode
 
 
 def steps(machine: _core.Machine, host: Host, context: Context) -> Steps:
+    in_progress.add(machine)
     try:
         crossing = machine.proceed(time.time())
         while True:
@@ -62,6 +64,7 @@ def steps(machine: _core.Machine, host: Host, context: Context) -> Steps:
                 crossing = machine.proceed(time.time())
     finally:
         machine.close()
+        in_progress.discard(machine)
 
 
 def secrets(host: Host, references: list[str]) -> Steps:

@@ -9,6 +9,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ._errors import ToolspanError
+from ._fork import PerProcess
 from ._request import Proposal
 from ._types import Failure, LogEntry
 
@@ -40,14 +41,16 @@ class Host:
         self.on_refresh_token: OnRefreshToken | None = _callback(options, "on_refresh_token")
         self._settings = options.get("client"), options.get("verify_ssl")
         self._clients: Clients | None = None
-        self._lock = allocate_lock()
+        self._lock = PerProcess(allocate_lock)
         # A mistake in either should show now, and not at the first call.
         if self._settings[0] is not None or not isinstance(self._settings[1], bool | None):
             self.clients()
 
     def clients(self) -> Clients:
         """The HTTP library is imported only once something is to be sent."""
-        with self._lock:
+        if self._clients:
+            return self._clients
+        with self._lock.get():
             if self._clients is None:
                 from ._clients import Clients
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import Any, TypeAlias
 
 from . import _core
+from ._fork import cached
 from ._host import Host
 
 
@@ -26,7 +26,7 @@ class Version:
     def host_of(self, name: str, arguments: str) -> Host:
         return self.host(_core.part_of_call(self.core, name, arguments))
 
-    @cached_property
+    @cached
     def names(self) -> list[str]:
         return self.core.names()
 

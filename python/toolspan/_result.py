@@ -1,9 +1,9 @@
 from __future__ import annotations
 
 import json
-from functools import cached_property
 from typing import Any
 
+from ._fork import cached
 from ._request import Request
 from ._types import Outcome
 
@@ -23,7 +23,7 @@ class Result:
         self._content = content
         self._is_json = end["data"] == "json"
 
-    @cached_property
+    @cached
     def data(self) -> Any:
         """The whole body: parsed JSON, text, bytes or None."""
         return json.loads(self._content) if self._is_json else self._content

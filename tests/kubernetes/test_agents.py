@@ -4,6 +4,7 @@ import asyncio
 import gc
 import json
 import logging
+import multiprocessing
 import re
 import threading
 from contextlib import ExitStack
@@ -157,3 +158,23 @@ def test_the_example_deployment_serves_over_mcp(cluster, api):
         eventually(lambda: "Reloaded: 1 tools" in cluster.log("a"))
     assert "call tool=getOrder outcome=ok status=200" in cluster.log("a")
     assert "right-token" not in cluster.log("a")
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_forked_child_follows_the_cluster_by_itself(cluster, space, api):
+    space.apply(*(tool(name, api.url, value=spec(name)) for name in ("a", "b", "c")), agent("bot", "a", "b"))
+    with load_agent("bot", kubeconfig=reader(cluster, space), wait=PATIENCE) as tools:
+
+        def child():
+            space.apply(agent("bot", "a"))
+            assert names(tools) == ["a"]
+            space.apply(agent("bot", "c"))
+            eventually(lambda: names(tools) == ["c"])
+            tools.close()
+
+        process = multiprocessing.get_context("fork").Process(target=child)
+        process.start()
+        process.join()
+        assert process.exitcode == 0
+        space.apply(agent("bot", "b"))
+        eventually(lambda: names(tools) == ["b"])

@@ -1,6 +1,7 @@
 use pyo3::prelude::*;
 use toolspan::Source;
 
+use crate::gil::without_gil;
 use crate::machine::Machine;
 use crate::toolset::{Spec, Toolset};
 use crate::{LANGUAGE, Result, json};
@@ -16,7 +17,7 @@ impl Catalog {
     }
 
     fn reopen(&self, py: Python<'_>, text: Spec) -> Result<Self> {
-        Ok(Self(py.detach(|| self.0.reopen(text.content()))?))
+        Ok(Self(without_gil(py, || self.0.reopen(text.content()))?))
     }
 
     fn text(&self) -> &str {
@@ -28,7 +29,7 @@ impl Catalog {
     }
 
     fn change(&self, py: Python<'_>, change: &str, nonce: &str) -> Result<(Self, Vec<(String, String)>)> {
-        let changed = py.detach(|| self.0.change(change.parse()?, nonce))?;
+        let changed = without_gil(py, || self.0.change(change.parse()?, nonce))?;
         Ok((Self(changed.catalog), changed.secrets))
     }
 
@@ -45,15 +46,17 @@ impl Catalog {
     }
 
     fn toolset(&self, py: Python<'_>, options: &str, earlier: Option<&Toolset>) -> Result<Toolset> {
-        Ok(Toolset(py.detach(|| self.0.toolset(&LANGUAGE.options(options)?, earlier.map(|tools| &tools.0)))?))
+        Ok(Toolset(without_gil(py, || {
+            self.0.toolset(&LANGUAGE.options(options)?, earlier.map(|tools| &tools.0))
+        })?))
     }
 
     fn check(&self, py: Python<'_>, options: &str) -> Result<String> {
-        Ok(json(&py.detach(|| self.0.check(&LANGUAGE.options(options)?))?))
+        Ok(json(&without_gil(py, || self.0.check(&LANGUAGE.options(options)?))?))
     }
 
     fn show(&self, py: Python<'_>, what: &str, subject: Option<&str>) -> Result<String> {
-        Ok(py.detach(|| self.0.show(what, subject))?)
+        Ok(without_gil(py, || self.0.show(what, subject))?)
     }
 
     fn instructions(&self, agent: &str, prefix: Option<&str>) -> Result<String> {
@@ -61,7 +64,7 @@ impl Catalog {
     }
 
     fn export(&self, py: Python<'_>, agent: &str) -> Result<String> {
-        Ok(py.detach(|| self.0.export(agent))?)
+        Ok(without_gil(py, || self.0.export(agent))?)
     }
 }
 

@@ -1,6 +1,7 @@
 use pyo3::prelude::*;
 use toolspan::Source;
 
+use crate::gil::without_gil;
 use crate::machine::Machine;
 use crate::toolset::Toolset;
 use crate::{LANGUAGE, Result, json};
@@ -19,5 +20,5 @@ pub fn check(
 
 #[pyfunction]
 pub fn check_toolset(py: Python<'_>, toolset: &Toolset) -> String {
-    py.detach(|| json(&toolset.0.check()))
+    without_gil(py, || json(&toolset.0.check()))
 }

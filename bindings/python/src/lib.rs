@@ -2,6 +2,7 @@
 
 mod catalog;
 mod check;
+mod gil;
 mod machine;
 mod manifest;
 mod respond;
@@ -47,6 +48,8 @@ fn from_env(variables: BTreeMap<String, String>, environment: BTreeMap<String, S
 mod _core {
     #[pymodule_export]
     use super::catalog::{Catalog, is_secret_reference, trim_secret};
+    #[pymodule_export]
+    use super::gil::{after_fork_in_child, after_fork_in_parent, before_fork};
     #[pymodule_export]
     use super::manifest::{open_agent, plan_agent_tool, resolve_agent_tool, uses_of_agent};
     #[pymodule_export]

@@ -8,6 +8,7 @@ use toolspan::catalog::Review;
 use toolspan::manifest::Resolution;
 use toolspan::{CallResult, Data, Reply, Response, Step};
 
+use crate::gil::without_gil;
 use crate::toolset::Toolset;
 use crate::{Error, json};
 
@@ -100,20 +101,32 @@ impl Machine {
         };
         let is_long = matches!(&reply, Reply::Response(response) if response.body.len() > LONG_WORK_BYTES);
         let step = match &mut *self.0.try_lock().map_err(|_| misuse())? {
-            Kind::Call(call) if is_long => py.detach(|| call.resume(reply, now)).map_err(Error)?,
+            Kind::Call(call) if is_long => without_gil(py, || call.resume(reply, now)).map_err(Error)?,
             Kind::Call(call) => call.resume(reply, now).map_err(Error)?,
-            Kind::Load(load) => match py.detach(|| load.resume(reply, now)).map_err(Error)?.pause() {
+            Kind::Load(load) => match without_gil(py, || load.resume(reply, now)).map_err(Error)?.pause() {
                 Ok(step) => step,
                 Err(toolset) => return Ok((json(&Step::Done(())), None, Toolset(toolset).into_py_any(py)?)),
             },
             Kind::Check(check) => {
-                return Ok((json(&py.detach(|| check.resume(reply, now)).map_err(Error)?), None, py.None()));
+                return Ok((
+                    json(&without_gil(py, || check.resume(reply, now)).map_err(Error)?),
+                    None,
+                    py.None(),
+                ));
             }
             Kind::Review(review) => {
-                return Ok((json(&py.detach(|| review.resume(reply, now)).map_err(Error)?), None, py.None()));
+                return Ok((
+                    json(&without_gil(py, || review.resume(reply, now)).map_err(Error)?),
+                    None,
+                    py.None(),
+                ));
             }
             Kind::Resolve(tool) => {
-                return Ok((json(&py.detach(|| tool.resume(reply, now)).map_err(Error)?), None, py.None()));
+                return Ok((
+                    json(&without_gil(py, || tool.resume(reply, now)).map_err(Error)?),
+                    None,
+                    py.None(),
+                ));
             }
             Kind::Closed => return Err(misuse().into()),
         };

@@ -2,6 +2,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use toolspan::manifest;
 
+use crate::gil::without_gil;
 use crate::machine::Machine;
 use crate::toolset::Toolset;
 use crate::{LANGUAGE, Result, json};
@@ -30,5 +31,5 @@ pub fn open_agent(
     is_remnant: bool,
 ) -> Result<Toolset> {
     let stored: Vec<_> = stored.iter().map(Option::as_deref).collect();
-    Ok(Toolset(py.detach(|| manifest::open(agent, &stored, &LANGUAGE.options(options)?, is_remnant))?))
+    Ok(Toolset(without_gil(py, || manifest::open(agent, &stored, &LANGUAGE.options(options)?, is_remnant))?))
 }

@@ -3,6 +3,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
+use crate::gil::without_gil;
 use crate::machine::Machine;
 use crate::toolset::Toolset;
 use crate::{LANGUAGE, Result, json};
@@ -15,7 +16,7 @@ impl Turn {
     #[new]
     fn new(toolset: &Toolset, response: &Bound<'_, PyString>, options: &str) -> Result<Self> {
         let (py, response) = (response.py(), response.to_string_lossy());
-        Ok(Self(py.detach(|| toolset.0.respond(&response, LANGUAGE.read(options)?))?.into()))
+        Ok(Self(without_gil(py, || toolset.0.respond(&response, LANGUAGE.read(options)?))?.into()))
     }
 
     fn jobs(&self) -> Result<String> {

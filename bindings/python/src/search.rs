@@ -1,13 +1,14 @@
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
+use crate::gil::without_gil;
 use crate::toolset::Toolset;
 use crate::{LANGUAGE, Result};
 
 #[pyfunction]
 pub fn find_tools(toolset: &Toolset, query: &Bound<'_, PyString>, options: &str) -> Result<Vec<String>> {
     let (text, options) = (query.to_string_lossy(), LANGUAGE.read(options)?);
-    let found = query.py().detach(|| toolset.0.search(&text, options));
+    let found = without_gil(query.py(), || toolset.0.search(&text, options));
     Ok(found.into_iter().map(|tool| tool.name().to_owned()).collect())
 }
 

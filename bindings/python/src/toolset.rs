@@ -3,6 +3,7 @@ use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
 use pyo3::types::{PyBytes, PyString};
 use toolspan::{Content, Source};
 
+use crate::gil::without_gil;
 use crate::machine::Machine;
 use crate::{LANGUAGE, Result, json};
 
@@ -31,7 +32,7 @@ type Body<'py> = Option<Bound<'py, PyBytes>>;
 impl Toolset {
     #[staticmethod]
     fn parse(py: Python<'_>, spec: Spec, options: &str) -> Result<Self> {
-        Ok(Self(py.detach(|| toolspan::Toolset::parse(spec.content(), LANGUAGE.options(options)?))?))
+        Ok(Self(without_gil(py, || toolspan::Toolset::parse(spec.content(), LANGUAGE.options(options)?))?))
     }
 
     #[staticmethod]
@@ -68,7 +69,7 @@ impl Toolset {
     }
 
     fn to_spec(&self, py: Python<'_>) -> Result<String> {
-        Ok(py.detach(|| self.0.to_spec())?)
+        Ok(without_gil(py, || self.0.to_spec())?)
     }
 
     fn describe(&self, name: &str) -> Result<String> {
@@ -89,11 +90,11 @@ impl Toolset {
 
     fn definitions(&self, py: Python<'_>, dialect: &str, strict: bool) -> Result<String> {
         let dialect = dialect.parse()?;
-        Ok(py.detach(|| self.0.definitions(dialect, strict)))
+        Ok(without_gil(py, || self.0.definitions(dialect, strict)))
     }
 
     fn diagnostics(&self, py: Python<'_>) -> String {
-        py.detach(|| json(&self.0.diagnostics()))
+        without_gil(py, || json(&self.0.diagnostics()))
     }
 
     fn references(&self, name: &str, arguments: &Bound<'_, PyString>) -> Vec<String> {

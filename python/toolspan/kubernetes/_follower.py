@@ -64,6 +64,11 @@ class Follower:
             _log.warning("`%s` in `auth` is not among the AgentTools of %s, so it is unused", key, self.ref)
         return tools
 
+    async def take_over(self, inherited: Follower, changed: Callable[[_core.Toolset], None]) -> None:
+        """Starts from what the follower of a parent process had, and catches up with the cluster."""
+        self._seen, self._in_use, self._opened = inherited._seen, inherited._in_use, inherited._opened
+        await self._catch_up(changed)
+
     async def follow(self, changed: Callable[[_core.Toolset], None]) -> None:
         watches: dict[Ref, asyncio.Task[None]] = {}
         async with asyncio.TaskGroup() as group:
@@ -75,11 +80,14 @@ class Follower:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._stale.wait(), _RETRY_SECONDS if self._troubles else None)
                 self._stale.clear()
-                troubles = await self._update(changed)
-                for trouble in troubles:
-                    if trouble not in self._troubles:
-                        _log.warning("%s", trouble)
-                self._troubles = troubles
+                await self._catch_up(changed)
+
+    async def _catch_up(self, changed: Callable[[_core.Toolset], None]) -> None:
+        troubles = await self._update(changed)
+        for trouble in troubles:
+            if trouble not in self._troubles:
+                _log.warning("%s", trouble)
+        self._troubles = troubles
 
     async def _watch(self, ref: Ref) -> None:
         has_failed = False
@@ -118,8 +126,9 @@ class Follower:
                 tools = await self._open(state.agent, kept, is_remnant=True)
             except ToolspanError:
                 tools = _core.Toolset.combine([])
-        self._in_use, self._opened = state.stored, _essence(state)
+        # In this order, a fork in between cannot leave a child with old tools that it takes for new.
         changed(tools)
+        self._in_use, self._opened = state.stored, _essence(state)
         return state.troubles
 
     async def _open(
