@@ -26,3 +26,20 @@ pub(crate) fn is_text(essence: &str) -> bool {
             "xml" | "yaml" | "toml" | "csv" | "graphql" | "sql" | "javascript" | "urlencoded" | "jwt"
         )
 }
+
+/// Whether content of this type is never text. An unknown type, such as `application/octet-stream`, may be.
+pub(crate) fn is_binary(essence: &str) -> bool {
+    const FAMILIES: [&str; 7] = [
+        "image/",
+        "audio/",
+        "video/",
+        "font/",
+        "application/vnd.ms-",
+        "application/vnd.openxmlformats",
+        "application/vnd.oasis.opendocument",
+    ];
+    let subtype = essence.rsplit(['/', '+', '-']).next().unwrap_or_default();
+    let is_known = FAMILIES.iter().any(|family| essence.starts_with(family))
+        || matches!(subtype, "pdf" | "zip" | "gzip" | "tar" | "msword" | "wasm" | "protobuf");
+    is_known && !is_text(essence)
+}

@@ -170,6 +170,41 @@ pub(crate) struct Body {
     pub required: bool,
     pub description: Prose,
     pub schema: SchemaId,
+    /// The kind of patch that its media type names.
+    pub patch: Option<PatchFormat>,
+    /// It updates an object, with the schema that creates one.
+    pub is_partial: bool,
+    /// What is sent in its place when a call gives a list of operations.
+    pub json_patch: Option<Box<Body>>,
+    /// What is sent in its place when a call gives a file.
+    pub upload: Option<Box<Body>>,
+}
+
+impl Body {
+    /// The other media types that a call may go as.
+    pub fn alternatives(&self) -> impl Iterator<Item = &Body> {
+        self.json_patch.iter().chain(&self.upload).map(Box::as_ref)
+    }
+
+    /// Whether the spec takes any media type at all.
+    pub fn is_untyped(&self) -> bool {
+        self.stated_type.starts_with("*/*")
+    }
+
+    /// Whether it is merged into an object, so that null deletes.
+    pub fn is_merged(&self) -> bool {
+        matches!(self.patch, Some(PatchFormat::Merge | PatchFormat::Strategic))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum PatchFormat {
+    /// RFC 6902: a list of operations.
+    Json,
+    /// RFC 7396: a part of the object.
+    Merge,
+    /// Kubernetes' merge patch, which also merges the items of some lists.
+    Strategic,
 }
 
 /// How a value becomes the content of a media type.
@@ -178,18 +213,42 @@ pub(crate) enum Format {
     Json,
     /// An array, one item to a line, each after this prefix.
     JsonLines(&'static str),
-    Form(Arc<[Field]>),
-    Multipart(Arc<[Field]>),
+    Form(Arc<Encodings>),
+    Multipart(Arc<Encodings>),
     Text,
     Binary,
 }
 
-/// What the spec says about one member of a form.
-#[derive(Clone, Debug)]
-pub(crate) struct Field {
-    pub name: Text,
+/// What the spec says about the members of a form, or about the parts of a multipart body.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Encodings {
+    pub by_name: Vec<(Text, Encoding)>,
+    /// For the first items of a list.
+    pub by_position: Vec<Encoding>,
+    /// For the rest of its items.
+    pub of_items: Option<Encoding>,
+}
+
+impl Encodings {
+    pub fn named(&self, name: &str) -> Option<&Encoding> {
+        self.by_name.iter().find(|(own, _)| own == name).map(|(_, encoding)| encoding)
+    }
+
+    pub fn at(&self, position: usize) -> Option<&Encoding> {
+        self.by_position.get(position).or(self.of_items.as_ref())
+    }
+}
+
+/// What the spec says about one member or part.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Encoding {
     pub style: Option<Style>,
+    /// One media type or range, or several with commas between them.
     pub media_type: Option<Text>,
+    /// The headers of a part whose values the spec fixes.
+    pub headers: Vec<(Text, Text)>,
+    /// For a part that is multipart itself.
+    pub nested: Option<Arc<Encodings>>,
 }
 
 #[derive(Clone, Debug, Default)]

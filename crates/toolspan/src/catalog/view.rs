@@ -157,7 +157,7 @@ impl Catalog {
                 name: tool.name().to_owned(),
                 title,
                 icon,
-                description: tool.description().to_owned(),
+                description: tool.purpose().into_owned(),
                 method: tool.method().to_owned(),
                 path: tool.path().to_owned(),
                 tags: tool.tags().map(str::to_owned).collect(),

@@ -1,12 +1,13 @@
-//! Request bodies: which of the offered media types to send, and how.
+//! Request bodies: how a value is sent in each media type.
 
 use std::sync::Arc;
 
-use super::{Spec, parameters};
+use super::Spec;
+use super::partial::PARTIAL;
 use crate::document::Spot;
 use crate::json::Text;
 use crate::media;
-use crate::model::{ArgumentLocation, Body, Field, Format};
+use crate::model::{Body, Encodings, Format, PatchFormat};
 use crate::prose::Prose;
 use crate::schema::{Schema, SchemaId, Types};
 
@@ -14,9 +15,9 @@ pub(super) const FORM: &str = "application/x-www-form-urlencoded";
 pub(super) const MULTIPART: &str = "multipart/form-data";
 
 impl Spec {
-    pub(super) fn request_body(&self, spot: Spot<'_>) -> Option<Body> {
+    pub(super) fn request_body(&self, method: &str, spot: Spot<'_>) -> Option<Body> {
         let offered = spot.entries_of("content").map(|(media_type, media)| self.media(media_type, media));
-        Some(described(self.preferred(offered)?, spot))
+        Some(described(self.choose(method, offered.collect())?, spot))
     }
 
     pub(super) fn media(&self, media_type: &Text, spot: Spot<'_>) -> Body {
@@ -28,30 +29,26 @@ impl Spec {
                 .add(Schema { items: Some(self.schemas.written(item)), ..Schema::of(Types::ARRAY) }),
             _ => SchemaId::ANY,
         };
-        let field = |(name, encoding): (&Text, Spot<'_>)| {
-            let is_styled =
-                ["style", "explode", "allowReserved"].iter().any(|key| encoding.get(key).is_some());
-            let style = is_styled.then(|| parameters::style(encoding, ArgumentLocation::Body));
-            Field { name: name.clone(), style, media_type: encoding.text("contentType") }
-        };
-        self.body_in(media_type, schema, spot.entries_of("encoding").map(field).collect())
+        self.body_in(media_type, schema, self.encodings(spot))
     }
 
-    pub(super) fn body_in(&self, media_type: &Text, schema: SchemaId, fields: Arc<[Field]>) -> Body {
+    pub(super) fn body_in(&self, media_type: &Text, schema: SchemaId, encodings: Encodings) -> Body {
         let essence = media::essence(media_type);
         let types = || self.schemas.get(schema).evident_types();
         let is_file = || self.schemas.get(schema).binary;
         let has_members = || types().is_empty() || types().contains(Types::OBJECT);
+        let is_list = || types().contains(Types::ARRAY) || !self.schemas.get(schema).prefix_items.is_empty();
+        let has_parts = || has_members() || is_list();
         let is_range = essence.contains('*') || !essence.contains('/');
         let (named, stated_type) = (|name: &str| Text::from(name), media_type.clone());
         let (media_type, format) = match essence.as_str() {
-            FORM if has_members() => (media_type.clone(), Format::Form(fields)),
+            FORM if has_members() => (media_type.clone(), Format::Form(Arc::new(encodings))),
             // RFC 2387 requires its `type` parameter.
-            "multipart/related" if has_members() && !media_type.contains("boundary") => {
-                (media_type.clone(), Format::Multipart(fields))
+            "multipart/related" if has_parts() && !media_type.contains("boundary") => {
+                (media_type.clone(), Format::Multipart(Arc::new(encodings)))
             }
-            _ if essence.starts_with("multipart/") && has_members() => {
-                (named(if is_range { MULTIPART } else { &essence }), Format::Multipart(fields))
+            _ if essence.starts_with("multipart/") && has_parts() => {
+                (named(if is_range { MULTIPART } else { &essence }), Format::Multipart(Arc::new(encodings)))
             }
             "application/jsonl" | "application/x-ndjson" | "application/x-jsonlines"
                 if types() == Types::ARRAY =>
@@ -80,6 +77,9 @@ impl Spec {
             Format::Binary if !is_file() => {
                 self.schemas.add(Schema { binary: true, ..Schema::of(Types::STRING) })
             }
+            Format::Multipart(_) if types().is_empty() && is_list() => {
+                self.schemas.both(schema, self.schemas.add(Schema::of(Types::ARRAY)))
+            }
             Format::Form(_) | Format::Multipart(_) if types().is_empty() => {
                 self.schemas.both(schema, SchemaId::OBJECT)
             }
@@ -89,6 +89,10 @@ impl Spec {
             _ => schema,
         };
         Body {
+            patch: patch_format(&essence).filter(|_| matches!(format, Format::Json)),
+            is_partial: false,
+            json_patch: None,
+            upload: None,
             stated_type,
             media_type,
             is_range,
@@ -97,26 +101,6 @@ impl Spec {
             description: Prose::default(),
             schema,
         }
-    }
-
-    /// JSON keeps types best, but only multipart can carry a file.
-    pub(super) fn preferred(&self, offered: impl Iterator<Item = Body>) -> Option<Body> {
-        let offered: Vec<Body> = offered.collect();
-        let is_choice = offered.len() > 1;
-        let has_file = |body: &Body| {
-            self.schemas.get(body.schema).members().iter().any(|member| self.holds_file(member.schema))
-        };
-        offered.into_iter().min_by_key(|body| match body.format {
-            _ if !is_choice => 0,
-            Format::Json if media::essence(&body.media_type) == "application/json" => 0,
-            Format::Json if !body.media_type.contains("json-patch") => 1,
-            Format::Json => 2,
-            Format::Multipart(_) if has_file(body) => 3,
-            Format::Form(_) => 4,
-            Format::Multipart(_) | Format::JsonLines(_) => 5,
-            Format::Text => 6,
-            Format::Binary => 7,
-        })
     }
 
     /// Whether the schema is that of a file, of a list of files, or of a choice that includes one.
@@ -131,8 +115,18 @@ impl Spec {
     }
 }
 
+fn patch_format(essence: &str) -> Option<PatchFormat> {
+    match essence {
+        "application/json-patch+json" => Some(PatchFormat::Json),
+        "application/merge-patch+json" => Some(PatchFormat::Merge),
+        "application/strategic-merge-patch+json" => Some(PatchFormat::Strategic),
+        _ => None,
+    }
+}
+
 pub(super) fn described(body: Body, spot: Spot<'_>) -> Body {
     Body {
+        is_partial: spot.is_set(PARTIAL),
         required: spot.is_set("required"),
         description: Prose::new(spot.text("description").unwrap_or_default()),
         ..body

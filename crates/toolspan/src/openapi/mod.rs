@@ -1,9 +1,12 @@
 //! Swagger 2.0 and OpenAPI 3.0, 3.1 and 3.2, lowered to the model. The only place that knows versions.
 
 mod body;
+mod choice;
+mod encodings;
 mod operations;
 mod pagination;
 mod parameters;
+mod partial;
 mod responses;
 mod security;
 mod servers;
@@ -11,11 +14,13 @@ mod swagger;
 mod version;
 mod write;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 pub(crate) use parameters::is_header_parameter;
 use parking_lot::Mutex;
+use partial::Fingerprint;
+pub(crate) use partial::PARTIAL;
 pub(crate) use responses::Responses;
 pub(crate) use version::Version;
 pub(crate) use write::{write_body, write_parameter};
@@ -33,6 +38,8 @@ pub(crate) struct Spec {
     pub schemes: Vec<Arc<Scheme>>,
     security: Security,
     shared_parameters: Mutex<HashMap<usize, Arc<Parameter>>>,
+    /// The schemas of the bodies of all POSTs and PUTs.
+    whole_schemas: OnceLock<HashSet<Fingerprint>>,
 }
 
 /// Where an operation is written, so that the rest of it can be read later.
@@ -53,7 +60,15 @@ impl Spec {
             ..security::requirements(&documents, &schemes, root).unwrap_or_default()
         };
         let schemas = Schemas::new(documents, version >= Version::V3_1);
-        Ok(Self { version, schemas, servers, schemes, security, shared_parameters: Mutex::default() })
+        Ok(Self {
+            version,
+            schemas,
+            servers,
+            schemes,
+            security,
+            shared_parameters: Mutex::default(),
+            whole_schemas: OnceLock::new(),
+        })
     }
 
     pub fn documents(&self) -> &Documents {
@@ -63,13 +78,24 @@ impl Spec {
     pub fn inputs(&self, operation: &Operation, source: &Source) -> Inputs {
         let spot = source.operation.spot();
         let (parameters, in_body) = self.parameters(operation, source);
-        let body = match spot.get("requestBody").and_then(|body| self.documents().follow(body)) {
-            Some(body) => self.request_body(body),
-            None => self.swagger_body(spot, &in_body),
+        let mut body = match spot.get("requestBody").and_then(|body| self.documents().follow(body)) {
+            Some(body) => self.request_body(&operation.method, body),
+            None => self.swagger_body(&operation.method, spot, &in_body),
         };
+        if let Some(body) = body.as_mut().filter(|body| operation.method == "PATCH" && body.patch.is_none()) {
+            body.is_partial = body.is_partial || self.borrows_whole_schema(spot);
+        }
         let security = security::requirements(self.documents(), &self.schemes, spot)
             .unwrap_or_else(|| self.security.clone());
         Inputs { parameters, body, security }
+    }
+
+    /// Follows a reference without a diagnostic, since a broken one here costs no tool or argument.
+    fn look_up<'a>(&'a self, spot: Spot<'a>) -> Option<Spot<'a>> {
+        match spot.str("$ref") {
+            Some(reference) => self.documents().lookup(reference, spot.place).ok(),
+            None => Some(spot),
+        }
     }
 
     /// Swagger 2's `consumes` or `produces`: the operation's, or else the document's.

@@ -1,18 +1,21 @@
 //! What only Swagger 2.0 has: bodies written as parameters, and `collectionFormat`.
 
-use std::sync::Arc;
-
 use super::Spec;
 use super::body::{FORM, MULTIPART, described};
 use crate::document::Spot;
 use crate::json::Text;
 use crate::media;
-use crate::model::{ArgumentLocation, Body, Field, Style};
+use crate::model::{ArgumentLocation, Body, Encoding, Encodings, Style};
 use crate::schema::{Member, Schema, SchemaId, Types};
 
 impl Spec {
     /// `parameters` are those `in: body` or `in: formData`, the path's before the operation's.
-    pub(super) fn swagger_body(&self, operation: Spot<'_>, parameters: &[Spot<'_>]) -> Option<Body> {
+    pub(super) fn swagger_body(
+        &self,
+        method: &str,
+        operation: Spot<'_>,
+        parameters: &[Spot<'_>],
+    ) -> Option<Body> {
         let last = parameters.last()?;
         let mut consumes = self.inherited(operation, "consumes");
         let is_form_data =
@@ -20,20 +23,24 @@ impl Spec {
         if is_form_data(last) {
             return Some(self.form_body(&consumes, parameters.iter().copied().filter(is_form_data)));
         }
-        if consumes.is_empty() {
-            consumes.push("*/*".into());
-        }
         let schema = last.get("schema").map_or(SchemaId::ANY, |schema| self.schemas.written(schema));
-        let offered = consumes.iter().map(|media_type| self.body_in(media_type, schema, Arc::default()));
-        Some(described(self.preferred(offered)?, *last))
+        if consumes.is_empty() {
+            // With no type stated, a string is JSON like any other value. Under `*/*` it would go as text.
+            let stated = self.schemas.get(schema);
+            let is_string = stated.types == Types::STRING && !stated.binary;
+            consumes.push(if is_string { "application/json" } else { "*/*" }.into());
+        }
+        let offered =
+            consumes.iter().map(|media_type| self.body_in(media_type, schema, Encodings::default()));
+        Some(described(self.choose(method, offered.collect())?, *last))
     }
 
     fn form_body<'a>(&self, consumes: &[Text], parameters: impl Iterator<Item = Spot<'a>>) -> Body {
-        let (mut members, mut fields) = (Vec::<Member>::new(), Vec::<Field>::new());
+        let (mut members, mut encodings) = (Vec::<Member>::new(), Encodings::default());
         for spot in parameters {
             let Some(name) = spot.text("name") else { continue };
             members.retain(|member| member.name != name);
-            fields.retain(|field| field.name != name);
+            encodings.by_name.retain(|(known, _)| *known != name);
             let schema = self
                 .schemas
                 .written(spot.get("schema").filter(|_| spot.get("type").is_none()).unwrap_or(spot));
@@ -45,7 +52,7 @@ impl Spec {
             });
             let style =
                 (spot.str("type") == Some("array")).then(|| collection_format(spot, ArgumentLocation::Body));
-            fields.push(Field { name, style, media_type: None });
+            encodings.by_name.push((name, Encoding { style, ..Encoding::default() }));
         }
         let offers = |wanted| consumes.iter().any(|media_type| media::essence(media_type) == wanted);
         let is_multipart = members.iter().any(|member| self.holds_file(member.schema))
@@ -54,7 +61,7 @@ impl Spec {
         let schema = self.schemas.add(Schema { members: Some(members.into()), ..Schema::of(Types::OBJECT) });
         Body {
             required,
-            ..self.body_in(&if is_multipart { MULTIPART } else { FORM }.into(), schema, fields.into())
+            ..self.body_in(&if is_multipart { MULTIPART } else { FORM }.into(), schema, encodings)
         }
     }
 }

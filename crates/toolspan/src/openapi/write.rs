@@ -5,12 +5,12 @@ use indexmap::IndexMap;
 
 use super::operations::METHODS;
 use super::parameters::DELIMITERS;
-use super::{Source, Spec};
+use super::{PARTIAL, Source, Spec};
 use crate::document::spec_too_large;
 use crate::json::{Node, Text};
 use crate::model::{
-    ArgumentLocation as In, Body, Field, Format, Layout, Operation, Parameter, Scheme, SchemeKind, Security,
-    Server, ServerVariable, Style,
+    ArgumentLocation as In, Body, Encoding, Encodings, Format, Layout, Operation, Parameter, Scheme,
+    SchemeKind, Security, Server, ServerVariable, Style,
 };
 use crate::options::Grant;
 use crate::schema::{SchemaId, Writer};
@@ -75,7 +75,7 @@ impl Spec {
             ("servers", write_servers(&operation.servers)),
             ("security", write_security(&inputs.security)),
             ("parameters", parameters.if_any()),
-            ("requestBody", inputs.body.map(|body| write_body(&body, schema(writer, body.schema)))),
+            ("requestBody", inputs.body.map(|body| write_body(&body, |id| schema(writer, id)))),
             ("responses", self.responses(source).write()),
         ])
     }
@@ -91,7 +91,9 @@ fn schema(writer: &mut Writer<'_>, id: SchemaId) -> Option<Node> {
 
 pub(crate) fn write_parameter(parameter: &Parameter, schema: Option<Node>) -> Node {
     let value = match &parameter.content {
-        Some(format) => ("content", Some(content(&parameter.stated_type, format, schema))),
+        Some(format) => {
+            ("content", Some(Node::object([(parameter.stated_type.as_str(), Some(media(format, schema)))])))
+        }
         None => ("schema", schema),
     };
     let head = [
@@ -132,26 +134,44 @@ fn style(style: Style, location: In) -> [(&'static str, Option<Node>); 4] {
     ]
 }
 
-pub(crate) fn write_body(body: &Body, schema: Option<Node>) -> Node {
+pub(crate) fn write_body(body: &Body, mut schema: impl FnMut(SchemaId) -> Option<Node>) -> Node {
+    let offered = [body].into_iter().chain(body.alternatives());
+    let content = offered.map(|own| (own.stated_type.clone(), media(&own.format, schema(own.schema))));
     Node::object([
         ("required", flag(body.required)),
         ("description", Node::from(body.description.markup()).if_any()),
-        ("content", Some(content(&body.stated_type, &body.format, schema))),
+        (PARTIAL, flag(body.is_partial)),
+        ("content", Some(content.collect())),
     ])
 }
 
-fn content(media_type: &str, format: &Format, schema: Option<Node>) -> Node {
-    let fields: &[Field] =
-        if let Format::Form(fields) | Format::Multipart(fields) = format { fields } else { &[] };
-    let encoding = |field: &Field| {
-        let style = field.style.into_iter().flat_map(|own| style(own, In::Body));
-        let encoding =
-            Node::object(style.chain([("contentType", field.media_type.as_ref().map(Node::from))]));
-        Some((field.name.clone(), encoding.if_any()?))
+fn media(format: &Format, schema: Option<Node>) -> Node {
+    let encodings = match format {
+        Format::Form(encodings) | Format::Multipart(encodings) => Some(write_encodings(encodings)),
+        _ => None,
     };
-    let media =
-        [("schema", schema), ("encoding", fields.iter().filter_map(encoding).collect::<Node>().if_any())];
-    Node::object([(media_type, Some(Node::object(media)))])
+    Node::object([("schema", schema)].into_iter().chain(encodings.into_iter().flatten()))
+}
+
+fn write_encodings(encodings: &Encodings) -> [(&'static str, Option<Node>); 3] {
+    let named =
+        |(name, encoding): &(Text, Encoding)| Some((name.clone(), write_encoding(encoding).if_any()?));
+    [
+        ("encoding", encodings.by_name.iter().filter_map(named).collect::<Node>().if_any()),
+        ("prefixEncoding", encodings.by_position.iter().map(write_encoding).collect::<Node>().if_any()),
+        ("itemEncoding", encodings.of_items.as_ref().map(write_encoding)),
+    ]
+}
+
+fn write_encoding(encoding: &Encoding) -> Node {
+    let header = |(name, value): &(Text, Text)| {
+        (name.clone(), Node::object([("schema", Some(Node::object([("const", Some(value.into()))])))]))
+    };
+    let mut keys: Vec<_> = encoding.style.into_iter().flat_map(|own| style(own, In::Body)).collect();
+    keys.push(("contentType", encoding.media_type.as_ref().map(Node::from)));
+    keys.push(("headers", encoding.headers.iter().map(header).collect::<Node>().if_any()));
+    keys.extend(encoding.nested.iter().flat_map(|nested| write_encodings(nested)));
+    Node::object(keys)
 }
 
 fn write_servers(servers: &[Server]) -> Option<Node> {

@@ -5,33 +5,45 @@ use encoding_rs::{Encoding, UTF_8};
 use serde_json::Value;
 
 use super::file::{File, OCTET_STREAM};
-use super::multipart;
 use super::style::{self, Escape, Ledger, SAFE_IN_QUERY, encode, plain};
 use super::values::unwritable;
-use crate::model::{ArgumentLocation, Body, Field, Format, Style};
+use super::{choice, multipart};
+use crate::model::{ArgumentLocation, Body, Encodings, Format, Style};
 use crate::openapi::Spec;
 use crate::tool::{BODY, Signature};
-use crate::{Result, media};
+use crate::{Result, Tool, media};
 
 /// The media type and the bytes, if there is a body.
-pub(super) fn write(spec: &Spec, signature: &Signature, values: &Value) -> Result<Option<(String, Vec<u8>)>> {
+pub(super) fn write(tool: &Tool, signature: &Signature, values: &Value) -> Result<Option<(String, Vec<u8>)>> {
     let (Some(body), Some(value)) = (&signature.inputs.body, values.get(BODY)) else { return Ok(None) };
     if value.is_null() && !matches!(body.format, Format::Json) {
         return Ok(None);
     }
-    content(spec, body, value).map(Some).map_err(|complaint| unwritable(signature, BODY, &complaint))
+    let written = choice::choose(tool, signature, body, value)
+        .and_then(|(body, value)| content(&tool.api.spec, body, value));
+    written.map(Some).map_err(|complaint| unwritable(signature, BODY, &complaint))
 }
 
 fn content(spec: &Spec, body: &Body, value: &Value) -> Result<(String, Vec<u8>), String> {
     let bytes = match &body.format {
-        Format::Multipart(fields) => return multipart::write(spec, body, fields, value),
+        Format::Multipart(encodings) => {
+            return multipart::write(spec, &body.media_type, body.schema, encodings, value);
+        }
         Format::Binary => {
-            let file = File::read(&plain(value))?;
+            let file = File::upload(&plain(value), &body.stated_type)?;
             let is_any_type = body.is_range && body.media_type == OCTET_STREAM;
             return Ok((
                 file.media_type.filter(|_| is_any_type).unwrap_or_else(|| body.media_type.to_string()),
                 file.bytes,
             ));
+        }
+        Format::Json
+            if body.is_untyped()
+                && let Some(text) = value.as_str() =>
+        {
+            let file = File::read(text)?;
+            let fallback = if File::is_data_url(text) { OCTET_STREAM } else { "text/plain; charset=utf-8" };
+            return Ok((file.media_type.unwrap_or_else(|| fallback.to_owned()), file.bytes));
         }
         Format::Json => value.to_string().into(),
         Format::JsonLines(prefix) => value
@@ -40,7 +52,7 @@ fn content(spec: &Spec, body: &Body, value: &Value) -> Result<(String, Vec<u8>),
             .flatten()
             .flat_map(|item| format!("{prefix}{item}\n").into_bytes())
             .collect(),
-        Format::Form(fields) => form(fields, value)?.into(),
+        Format::Form(encodings) => form(encodings, value)?.into(),
         Format::Text => match plain(value) {
             text if text.starts_with(media::BYTES) => File::read(&text)?.bytes,
             text => in_charset(&text, &body.media_type)?,
@@ -59,14 +71,14 @@ fn in_charset(text: &str, media_type: &str) -> Result<Vec<u8>, String> {
 }
 
 /// The error is a complaint about the value.
-pub(super) fn form(fields: &[Field], value: &Value) -> Result<String, String> {
+pub(super) fn form(encodings: &Encodings, value: &Value) -> Result<String, String> {
     let mut ledger = Ledger::default();
     for (name, member) in value.as_object().ok_or("must be an object")? {
-        let field = fields.iter().find(|field| field.name == *name);
-        let is_json = field
-            .and_then(|field| field.media_type.as_ref())
+        let encoding = encodings.named(name);
+        let is_json = encoding
+            .and_then(|encoding| encoding.media_type.as_ref())
             .is_some_and(|media_type| media::is_json(&media::essence(media_type)));
-        let pairs = match field.and_then(|field| field.style) {
+        let pairs = match encoding.and_then(|encoding| encoding.style) {
             Some(style) => style::pairs(
                 name,
                 member,

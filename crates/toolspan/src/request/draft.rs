@@ -69,7 +69,7 @@ impl Draft {
             .collect();
         configured.iter().for_each(|(name, value)| headers::set(&mut headers, name, value.clone()));
         headers::add_parameters(&mut headers, signature, values)?;
-        let body = body::write(&tool.api.spec, signature, values)?.map(|(media_type, bytes)| {
+        let body = body::write(tool, signature, values)?.map(|(media_type, bytes)| {
             // One kind of JSON may be configured for another. Any other label would be untrue of the bytes.
             let is_json = |media_type: &str| media::is_json(&media::essence(media_type));
             let names_json = |(name, value): &(String, String)| {

@@ -4,6 +4,8 @@ use data_url::DataUrl;
 use data_url::mime::Mime;
 use percent_encoding::percent_decode_str;
 
+use super::mistaken_file;
+
 pub(super) const OCTET_STREAM: &str = "application/octet-stream";
 
 pub(super) struct File {
@@ -13,15 +15,26 @@ pub(super) struct File {
 }
 
 impl File {
-    /// The error is a complaint about the value.
-    pub fn read(text: &str) -> Result<Self, String> {
-        // Text may start with "data: " too, as a server-sent event does.
+    /// Text may start with "data: " too, as a server-sent event does.
+    pub fn is_data_url(text: &str) -> bool {
         let media_type = text.strip_prefix("data:").and_then(|rest| rest.split([';', ',']).next());
-        let has_header = media_type.is_some_and(|media_type| {
+        media_type.is_some_and(|media_type| {
             media_type.is_empty()
                 || (!media_type.starts_with(char::is_whitespace) && media_type.parse::<Mime>().is_ok())
-        });
-        let Some(url) = has_header.then(|| DataUrl::process(text).ok()).flatten() else {
+        })
+    }
+
+    /// [`File::read`], unless the text only stands for a file of the `expected` media types.
+    pub fn upload(text: &str, expected: &str) -> Result<Self, String> {
+        if !Self::is_data_url(text) {
+            mistaken_file::check(text, expected)?;
+        }
+        Self::read(text)
+    }
+
+    /// The error is a complaint about the value.
+    pub fn read(text: &str) -> Result<Self, String> {
+        let Some(url) = Self::is_data_url(text).then(|| DataUrl::process(text).ok()).flatten() else {
             return Ok(Self { bytes: text.into(), media_type: None, name: None });
         };
         let (mut bytes, fragment) =

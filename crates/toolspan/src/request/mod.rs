@@ -1,10 +1,12 @@
 //! Arguments to a method, a URL, headers and a body.
 
 mod body;
+mod choice;
 mod credentials;
 mod draft;
 mod file;
 mod headers;
+mod mistaken_file;
 mod multipart;
 mod origins;
 mod placement;

@@ -1,101 +1,209 @@
-//! Multipart bodies (RFC 7578).
+//! Multipart bodies: named parts from an object (RFC 7578), or parts in order from a list (RFC 2046).
 
 use serde::de::IgnoredAny;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::file::{File, OCTET_STREAM};
 use super::headers::is_sendable;
 use super::style::{self, Escape, plain};
+use crate::json::{Node, Text};
 use crate::media;
-use crate::model::{Body, Field};
+use crate::model::{Encoding, Encodings};
 use crate::openapi::Spec;
-use crate::schema::SchemaId;
+use crate::schema::{Fact, Schema, SchemaId};
 
+const DISPOSITION: &str = "content-disposition";
+
+#[derive(Default)]
 struct Part {
-    name: String,
+    name: Option<String>,
     filename: Option<String>,
     media_type: Option<String>,
+    /// Those that the spec fixes.
+    headers: Vec<(Text, Text)>,
     content: Vec<u8>,
+}
+
+/// What the spec says about the parts that one member or item becomes.
+struct Plan<'a> {
+    spec: &'a Spec,
+    /// What a file is called that has no name of its own.
+    stem: &'a str,
+    schema: SchemaId,
+    encoding: Option<&'a Encoding>,
+    is_file: bool,
+    /// No schema gives it a type, so a data URL is a file.
+    is_untyped: bool,
 }
 
 /// The media type with its boundary, and the bytes. The error is a complaint about the value.
 pub(super) fn write(
     spec: &Spec,
-    body: &Body,
-    fields: &[Field],
+    media_type: &str,
+    schema: SchemaId,
+    encodings: &Encodings,
     value: &Value,
 ) -> Result<(String, Vec<u8>), String> {
-    let schema = spec.schemas.get(body.schema);
+    let schema = spec.schemas.get(schema);
+    let parts = match value {
+        Value::Object(members) => named_parts(spec, schema, encodings, members)?,
+        Value::Array(items) => {
+            let is_form = media::essence(media_type) == "multipart/form-data";
+            ordered_parts(spec, schema, encodings, items, is_form)?
+        }
+        _ => return Err("must be an object or a list".to_owned()),
+    };
+    let boundary = boundary(&parts);
+    Ok((format!("{media_type}; boundary={boundary}"), join(&parts, &boundary)))
+}
+
+fn named_parts(
+    spec: &Spec,
+    schema: &Schema,
+    encodings: &Encodings,
+    members: &Map<String, Value>,
+) -> Result<Vec<Part>, String> {
     let mut parts = Vec::new();
-    for (name, member) in
-        value.as_object().ok_or("must be an object")?.iter().filter(|(_, member)| !member.is_null())
-    {
-        let field = fields.iter().find(|field| field.name == *name);
-        let stated = field
-            .and_then(|field| field.media_type.as_deref())
-            .and_then(|listed| listed.split(',').next())
-            .map(str::trim);
-        let stated = stated.filter(|media_type| !media_type.contains('*') && is_sendable(media_type));
+    for (name, member) in members.iter().filter(|(_, member)| !member.is_null()) {
         let owners = [schema].into_iter().chain(schema.any_of.iter().map(|branch| spec.schemas.get(*branch)));
         let declared: Vec<SchemaId> = owners.map(|owner| owner.member_schema(name)).collect();
-        let is_file = declared.iter().any(|id| spec.holds_file(*id));
-        let is_untyped = declared.iter().all(|id| spec.schemas.get(*id).evident_types().is_empty());
-        let is_json = stated.is_some_and(|media_type| media::is_json(&media::essence(media_type)));
-        if let Some(style) = field.and_then(|field| field.style).filter(|_| !is_file) {
-            let pairs = style::pairs(name, member, style, Escape::Nothing).into_iter();
-            parts.extend(pairs.map(|(name, text)| Part {
-                name,
-                filename: None,
-                media_type: None,
-                content: text.into(),
-            }));
+        let mut plan = Plan::new(spec, name, &declared, encodings.named(name));
+        if let Some(style) = plan.encoding.and_then(|encoding| encoding.style).filter(|_| !plan.is_file) {
+            for (name, text) in style::pairs(name, member, style, Escape::Nothing) {
+                parts.push(Part { name: Some(name), content: text.into(), ..Part::default() });
+            }
             continue;
         }
-        let items = member
-            .as_array()
-            .filter(|_| is_file || !is_json)
-            .map_or(std::slice::from_ref(member), Vec::as_slice);
+        let mut items = std::slice::from_ref(member);
+        if let Some(each) = member.as_array().filter(|_| plan.is_file || !plan.takes_whole_list()) {
+            items = each;
+            let item_schema = spec.schemas.get(plan.schema).items.unwrap_or(SchemaId::ANY);
+            plan = Plan { is_file: plan.is_file, ..Plan::new(spec, name, &[item_schema], plan.encoding) };
+        }
         for item in items.iter().filter(|item| !item.is_null()) {
-            parts.push(match item.as_str() {
-                Some(text)
-                    if is_file
-                        || text.starts_with(media::BYTES)
-                        || (is_untyped && text.starts_with("data:")) =>
-                {
-                    let file = File::read(text)
-                        .map_err(|complaint| format!("has a member `{name}` that {complaint}"))?;
-                    let media_type = file.media_type.as_deref().or(stated).unwrap_or(OCTET_STREAM).to_owned();
-                    Part {
-                        name: name.clone(),
-                        filename: Some(file.name_or(name, &media_type)),
-                        media_type: Some(media_type),
-                        content: file.bytes,
-                    }
-                }
-                _ => {
-                    let is_structured = item.is_object() || item.is_array();
-
-                    let fits =
-                        |media_type: &&str| !is_structured || media::takes_json(&media::essence(media_type));
-                    let media_type = stated.filter(fits).or(is_structured.then_some("application/json"));
-                    // Text for a JSON part is most often that JSON itself.
-                    let needs_quotes = is_json
-                        && item
-                            .as_str()
-                            .is_some_and(|text| serde_json::from_str::<IgnoredAny>(text).is_err());
-                    let content = if needs_quotes { item.to_string() } else { plain(item).into_owned() };
-                    Part {
-                        name: name.clone(),
-                        filename: None,
-                        media_type: media_type.map(str::to_owned),
-                        content: content.into(),
-                    }
-                }
-            });
+            let part =
+                plan.part(item).map_err(|complaint| format!("has a member `{name}` that {complaint}"))?;
+            parts.push(Part { name: Some(name.clone()), ..part });
         }
     }
-    let boundary = boundary(&parts);
-    Ok((format!("{}; boundary={boundary}", body.media_type), join(&parts, &boundary)))
+    Ok(parts)
+}
+
+fn ordered_parts(
+    spec: &Spec,
+    schema: &Schema,
+    encodings: &Encodings,
+    items: &[Value],
+    is_form: bool,
+) -> Result<Vec<Part>, String> {
+    if items.is_empty() {
+        return Err("must not be empty".to_owned());
+    }
+    let mut parts = Vec::new();
+    for (at, item) in items.iter().enumerate() {
+        let declared = schema.prefix_items.get(at).copied().or(schema.items).unwrap_or(SchemaId::ANY);
+        // Left out, it would move every later part to another's place.
+        if item.is_null() {
+            return Err(format!("has a null at [{at}], which cannot be a part"));
+        }
+        let plan = Plan::new(spec, "file", &[declared], encodings.at(at));
+        let part = plan.part(item).map_err(|complaint| format!("has an item [{at}] that {complaint}"))?;
+        // Every part of a form needs a name.
+        parts.push(Part { name: is_form.then(|| at.to_string()), ..part });
+    }
+    Ok(parts)
+}
+
+impl<'a> Plan<'a> {
+    /// `declared` are its schemas in the body and in each branch of the body's union.
+    fn new(spec: &'a Spec, stem: &'a str, declared: &[SchemaId], encoding: Option<&'a Encoding>) -> Self {
+        let schema = declared.iter().copied().find(|id| *id != SchemaId::ANY).unwrap_or(SchemaId::ANY);
+        let is_untyped = declared.iter().all(|id| spec.schemas.get(*id).evident_types().is_empty());
+        let is_file = declared.iter().any(|id| spec.holds_file(*id));
+        let mut plan = Self { spec, stem, schema, encoding, is_file, is_untyped };
+        plan.is_file |= is_untyped && media::is_binary(&media::essence(plan.allowed_types()));
+        plan
+    }
+
+    fn allowed_types(&self) -> &'a str {
+        self.encoding.and_then(|encoding| encoding.media_type.as_deref()).unwrap_or_default()
+    }
+
+    /// The first of the allowed types, unless that is a range.
+    fn stated_type(&self) -> Option<&'a str> {
+        let first = self.allowed_types().split(',').next().unwrap_or_default().trim();
+        Some(first).filter(|first| !first.is_empty() && !first.contains('*') && is_sendable(first))
+    }
+
+    fn is_json(&self) -> bool {
+        self.stated_type().is_some_and(|media_type| media::is_json(&media::essence(media_type)))
+    }
+
+    fn nested(&self) -> Option<&'a Encodings> {
+        self.encoding?.nested.as_deref()
+    }
+
+    fn takes_whole_list(&self) -> bool {
+        self.is_json() || self.nested().is_some()
+    }
+
+    fn part(&self, value: &Value) -> Result<Part, String> {
+        let part = match (value, self.nested().zip(self.stated_type())) {
+            (Value::String(text), _) if self.takes_as_file(text) => self.file(text)?,
+            (Value::Array(_) | Value::Object(_), Some((nested, media_type))) => {
+                let (media_type, content) = write(self.spec, media_type, self.schema, nested, value)?;
+                Part { media_type: Some(media_type), content, ..Part::default() }
+            }
+            _ => self.field(value),
+        };
+        Ok(Part {
+            headers: self.encoding.map(|encoding| encoding.headers.clone()).unwrap_or_default(),
+            ..part
+        })
+    }
+
+    fn takes_as_file(&self, text: &str) -> bool {
+        self.is_file || text.starts_with(media::BYTES) || (self.is_untyped && text.starts_with("data:"))
+    }
+
+    fn file(&self, text: &str) -> Result<Part, String> {
+        let file = File::upload(text, self.allowed_types())?;
+        let media_type = file.media_type.as_deref().or(self.stated_type()).unwrap_or(OCTET_STREAM).to_owned();
+        Ok(Part {
+            filename: Some(file.name_or(self.stem, &media_type)),
+            media_type: Some(media_type),
+            content: file.bytes,
+            ..Part::default()
+        })
+    }
+
+    fn field(&self, value: &Value) -> Part {
+        let is_structured = value.is_object() || value.is_array();
+        let fits = |media_type: &&str| !is_structured || media::takes_json(&media::essence(media_type));
+        let media_type = self.stated_type().filter(fits).or_else(|| self.default_type(value));
+        // Text for a JSON part is most often that JSON itself.
+        let needs_quotes = self.is_json()
+            && value.as_str().is_some_and(|text| serde_json::from_str::<IgnoredAny>(text).is_err());
+        let content = if needs_quotes { value.to_string() } else { plain(value).into_owned() };
+        Part { media_type: media_type.map(str::to_owned), content: content.into(), ..Part::default() }
+    }
+
+    /// By the table of OpenAPI 3.1. None for `text/plain`, which a part with no type is.
+    fn default_type(&self, value: &Value) -> Option<&'static str> {
+        let schema = self.spec.schemas.get(self.schema);
+        let is_encoded = matches!(schema.fact(Fact::Format).and_then(Node::as_str), Some("byte" | "base64"));
+        // A schema with a union, an example or a bound has merely left its type out.
+        let is_raw = self.is_untyped
+            && self.schema != SchemaId::ANY
+            && schema.facts.is_empty()
+            && schema.pattern.is_none()
+            && schema.any_of.is_empty();
+        match value {
+            Value::Object(_) | Value::Array(_) => Some("application/json"),
+            Value::String(_) if is_encoded || is_raw => Some(OCTET_STREAM),
+            _ => None,
+        }
+    }
 }
 
 /// One that no part holds. It depends on the content alone, so an approved request is the one that is sent.
@@ -111,26 +219,38 @@ fn boundary(parts: &[Part]) -> String {
 }
 
 fn join(parts: &[Part], boundary: &str) -> Vec<u8> {
-    // As browsers do it, with the backslash too, which many parsers would take to escape the closing quote.
-    let quoted =
-        |name: &str| name.replace('"', "%22").replace('\\', "%5C").replace('\r', "%0D").replace('\n', "%0A");
     let mut out = Vec::new();
     for part in parts {
-        let filename = part
-            .filename
-            .as_ref()
-            .map(|filename| format!("; filename=\"{}\"", quoted(filename)))
-            .unwrap_or_default();
-        let media_type = part
-            .media_type
-            .as_ref()
-            .map(|media_type| format!("Content-Type: {media_type}\r\n"))
-            .unwrap_or_default();
-        let name = quoted(&part.name);
-        out.extend(format!("--{boundary}\r\nContent-Disposition: form-data; name=\"{name}\"{filename}\r\n{media_type}\r\n").bytes());
+        out.extend(format!("--{boundary}\r\n").bytes());
+        if let Some(disposition) = disposition(part) {
+            out.extend(format!("Content-Disposition: {disposition}\r\n").bytes());
+        }
+        for (name, value) in part.headers.iter().filter(|(name, _)| !name.eq_ignore_ascii_case(DISPOSITION)) {
+            out.extend(format!("{name}: {value}\r\n").bytes());
+        }
+        if let Some(media_type) = &part.media_type {
+            out.extend(format!("Content-Type: {media_type}\r\n").bytes());
+        }
+        out.extend(b"\r\n");
         out.extend_from_slice(&part.content);
         out.extend(b"\r\n");
     }
     out.extend(format!("--{boundary}--\r\n").bytes());
     out
+}
+
+/// The spec's own, by which it names a part of a list, or else one with the part's name.
+fn disposition(part: &Part) -> Option<String> {
+    // As browsers do it, with the backslash too, which many parsers would take to escape the closing quote.
+    let quoted =
+        |name: &str| name.replace('"', "%22").replace('\\', "%5C").replace('\r', "%0D").replace('\n', "%0A");
+    let mut disposition = match part.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(DISPOSITION)) {
+        Some((_, stated)) if stated.contains("filename=") => return Some(stated.to_string()),
+        Some((_, stated)) => stated.to_string(),
+        None => format!("form-data; name=\"{}\"", quoted(part.name.as_ref()?)),
+    };
+    if let Some(filename) = &part.filename {
+        disposition.push_str(&format!("; filename=\"{}\"", quoted(filename)));
+    }
+    Some(disposition)
 }

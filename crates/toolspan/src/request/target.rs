@@ -160,8 +160,8 @@ fn query(
     let mut parts: Vec<String> = own.filter_map(fill).chain([ledger.to_form()]).collect();
     for Given { key, parameter, value } in given(signature, values, In::Querystring) {
         parts.push(match &parameter.content {
-            Some(Format::Form(fields)) => {
-                body::form(fields, &value).map_err(|complaint| unwritable(signature, &key, &complaint))?
+            Some(Format::Form(encodings)) => {
+                body::form(encodings, &value).map_err(|complaint| unwritable(signature, &key, &complaint))?
             }
             _ => encode(&plain(&value)).into_owned(),
         });

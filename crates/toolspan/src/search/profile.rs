@@ -72,7 +72,8 @@ pub(super) struct Profile {
 
 /// Gives `add` each of the tool's texts.
 pub(super) fn read(tool: &Tool, mut add: impl FnMut(Field, &str)) -> Profile {
-    let description = tool.description().trim_start_matches("Deprecated. ");
+    let purpose = tool.purpose();
+    let description = purpose.trim_start_matches("Deprecated. ");
     // A tool with no words of its own is described by its method and path, which are read below.
     let description = if description.ends_with(tool.path()) { "" } else { description };
     let summary = tool.operation.summary.trim();

@@ -99,7 +99,12 @@ impl BodyShape {
 }
 
 /// Every input as an argument, the hidden ones too, so that no name depends on what is hidden.
-pub(super) fn slots(inputs: &Inputs, shape: BodyShape, schemas: &Schemas) -> Vec<Slot> {
+pub(super) fn slots(
+    inputs: &Inputs,
+    shape: BodyShape,
+    body_schema: SchemaId,
+    schemas: &Schemas,
+) -> Vec<Slot> {
     let slot = |key: &Text, location, target, required, schema| Slot {
         name: key.clone(),
         location,
@@ -114,7 +119,7 @@ pub(super) fn slots(inputs: &Inputs, shape: BodyShape, schemas: &Schemas) -> Vec
         .collect();
     match (&inputs.body, shape) {
         (Some(body), BodyShape::Flat) => {
-            slots.extend(schemas.get(body.schema).members().iter().map(|member| {
+            slots.extend(schemas.get(body_schema).members().iter().map(|member| {
                 let target = Target::Member { required: member.required };
                 slot(
                     &member.name,
@@ -128,7 +133,7 @@ pub(super) fn slots(inputs: &Inputs, shape: BodyShape, schemas: &Schemas) -> Vec
         (Some(body), BodyShape::Whole) => {
             slots.push(Slot {
                 key: None,
-                ..slot(&BODY.into(), ArgumentLocation::Body, Target::Body, body.required, body.schema)
+                ..slot(&BODY.into(), ArgumentLocation::Body, Target::Body, body.required, body_schema)
             });
         }
         _ => {}

@@ -48,6 +48,15 @@ pub(super) fn led_by(lead: &str, own: String) -> String {
     text
 }
 
+/// `own` and then `advice`, for which it makes room. A description that was edited may have it already.
+pub(super) fn followed_by(mut own: String, advice: &str) -> String {
+    if !own.contains(advice) {
+        own.truncate(prose::shorten(&own, LONGEST - advice.len() - 2).len());
+        append(&mut own, advice.to_owned());
+    }
+    own
+}
+
 /// Adds `more` as further sentences, unless one of the two already says the other.
 fn append(text: &mut String, more: String) {
     if starts_with(&more, text.trim_end_matches('.')) {

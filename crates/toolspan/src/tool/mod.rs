@@ -2,6 +2,7 @@
 
 mod api;
 mod arguments;
+mod body;
 mod build;
 mod definition;
 mod description;
@@ -13,6 +14,7 @@ mod rename;
 mod signature;
 mod toolset;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -20,6 +22,7 @@ use std::sync::{Arc, OnceLock};
 pub(crate) use api::{Api, Settings};
 pub use arguments::Argument;
 pub(crate) use arguments::{BODY, BodyShape, Slot, Target};
+pub(crate) use body::patch_of;
 pub(crate) use build::{check_keep_slashes, check_pins};
 pub use definition::Dialect;
 pub(crate) use description::describe;
@@ -37,6 +40,7 @@ use crate::json::Text;
 use crate::model::Operation;
 use crate::openapi::{Responses, Source};
 use crate::options::{Approval, ApprovalRule, Language, ToolOptions};
+use crate::schema::SchemaId;
 use crate::{Result, prose, request};
 
 /// One operation, ready to be shown to a model and called. Each part is worked out when it is first wanted.
@@ -126,12 +130,25 @@ impl Tool {
     /// Plain text of 1 to 1,024 characters.
     pub fn description(&self) -> &str {
         self.description.get_or_init(|| {
-            let own = match self.options().and_then(|own| own.description.as_deref()).map(str::trim) {
-                Some(own) if !own.is_empty() => prose::shorten(own, prose::LONGEST).to_owned(),
-                _ => description::describe(&self.operation, self.api.options.detail.unwrap_or_default()),
-            };
-            description::led_by(self.api.lead.as_deref().unwrap_or_default(), own)
+            let body = (self.method() == "PATCH").then(|| self.signature().inputs.body.as_ref()).flatten();
+            match body.and_then(body::patch_advice) {
+                Some(advice) => description::followed_by(self.describe(), advice),
+                None => self.describe(),
+            }
         })
+    }
+
+    /// The description, less the advice that all patches of one kind share.
+    pub(crate) fn purpose(&self) -> Cow<'_, str> {
+        if self.method() == "PATCH" { self.describe().into() } else { self.description().into() }
+    }
+
+    fn describe(&self) -> String {
+        let own = match self.options().and_then(|own| own.description.as_deref()).map(str::trim) {
+            Some(own) if !own.is_empty() => prose::shorten(own, prose::LONGEST).to_owned(),
+            _ => description::describe(&self.operation, self.api.options.detail.unwrap_or_default()),
+        };
+        description::led_by(self.api.lead.as_deref().unwrap_or_default(), own)
     }
 
     /// Whether a call waits for approval.
@@ -181,7 +198,15 @@ impl Tool {
     /// Every input as an argument, the hidden ones too.
     pub(crate) fn every_slot(&self) -> Vec<Slot> {
         let Signature { inputs, shape, .. } = self.signature();
-        arguments::slots(inputs, *shape, &self.api.spec.schemas)
+        let body_schema = body::offered_schema(&self.api.spec, inputs, *shape);
+        arguments::slots(inputs, *shape, body_schema, &self.api.spec.schemas)
+    }
+
+    /// Every input, with the body just as the spec states it for its usual media type.
+    pub(crate) fn stated_slots(&self) -> Vec<Slot> {
+        let Signature { inputs, shape, .. } = self.signature();
+        let body_schema = inputs.body.as_ref().map_or(SchemaId::ANY, |body| body.schema);
+        arguments::slots(inputs, *shape, body_schema, &self.api.spec.schemas)
     }
 
     pub(crate) fn is_read_only(&self, slot: &Slot) -> bool {

@@ -4,13 +4,19 @@ use std::sync::OnceLock;
 
 use super::api::Api;
 use super::arguments::{self, BODY, BodyShape, Slot, Target};
+use super::body;
 use super::pins::{Fixed, Pin, Preset, drop_shadowed_members};
+use crate::json::Text;
 use crate::model::{ArgumentLocation, Inputs, SchemeKind};
-use crate::schema::{Member, Schema, Schemas, Types, Validator};
+use crate::schema::{Member, Schema, SchemaId, Schemas, Types, Validator};
 
 pub(crate) struct Signature {
     pub inputs: Inputs,
     pub shape: BodyShape,
+    /// What the body may be, in any of its media types.
+    pub body_schema: SchemaId,
+    /// The member of a flat body that stands for a JSON Patch.
+    pub json_patch_key: Option<Text>,
     pub slots: Vec<Slot>,
     /// In the order that they are applied, so that of two for one place the later wins.
     pub presets: Vec<Preset>,
@@ -27,7 +33,11 @@ impl Signature {
         let pins = api.templates.iter().flat_map(|templates| &templates.pins).chain(pins);
         drop_shadowed_members(&mut inputs.parameters, schemas);
         let shape = BodyShape::of(inputs.body.as_ref(), schemas);
-        let mut slots = arguments::slots(&inputs, shape, schemas);
+        let body_schema = body::offered_schema(&api.spec, &inputs, shape);
+        let mut slots = arguments::slots(&inputs, shape, body_schema, schemas);
+        let has_json_patch = inputs.body.as_ref().is_some_and(|body| body.json_patch.is_some());
+        let names: Vec<Text> =
+            slots.iter().filter(|_| has_json_patch).map(|slot| slot.name.clone()).collect();
         let mut presets: Vec<Preset> = Vec::new();
         slots.retain_mut(|slot| {
             let mut is_pinned = false;
@@ -61,7 +71,24 @@ impl Signature {
                 _ => true,
             }
         });
-        Self { inputs, shape, slots, presets, validator: OnceLock::new() }
+        let mut signature = Self {
+            inputs,
+            shape,
+            body_schema,
+            json_patch_key: None,
+            slots,
+            presets,
+            validator: OnceLock::new(),
+        };
+        signature.offer_json_patch(schemas, &names);
+        signature
+    }
+
+    /// The paths inside the body that a pin fixes.
+    pub fn pins_in_body(&self) -> impl Iterator<Item = &[String]> {
+        let paths =
+            self.presets.iter().filter(|preset| preset.path[0] == BODY).map(|preset| &preset.path[1..]);
+        paths.filter(|inner| !inner.is_empty())
     }
 
     /// Judges a call's values: an object of the parameters, by index, and the body.
@@ -73,11 +100,10 @@ impl Signature {
             let parameters = self.inputs.parameters.iter().enumerate();
             let parameters =
                 parameters.map(|(at, p)| member(&at.to_string(), p.schema, p.required && is_asked(at)));
-            let body = self
-                .inputs
-                .body
-                .iter()
-                .map(|body| member(BODY, body.schema, body.required && self.shape != BodyShape::Absent));
+            let body =
+                self.inputs.body.iter().map(|body| {
+                    member(BODY, self.body_schema, body.required && self.shape != BodyShape::Absent)
+                });
             Validator::new(Schema {
                 members: Some(parameters.chain(body).collect()),
                 ..Schema::of(Types::OBJECT)

@@ -84,6 +84,9 @@ fn object(schema: &Value, levels: usize, wanted: usize) -> Value {
     let least = schema["minProperties"].as_u64().unwrap_or(0) as usize;
     let is_required = |name: &str| {
         schema["required"].as_array().is_some_and(|names| names.iter().any(|listed| listed == name))
+            || schema["properties"][name]["description"]
+                .as_str()
+                .is_some_and(|text| text.starts_with("Required without a file"))
     };
     let mut members = Map::new();
     for (name, member) in schema["properties"].as_object().into_iter().flatten() {

@@ -10,8 +10,8 @@ use super::Row;
 use super::compare::{Comparer, Scope};
 use super::pair::{Pair, edited};
 use crate::Tool;
-use crate::model::ArgumentLocation as In;
-use crate::openapi::{write_body, write_parameter};
+use crate::model::{ArgumentLocation as In, Body};
+use crate::openapi::{PARTIAL, write_body, write_parameter};
 use crate::schema::{SchemaId, Writer};
 use crate::tool::{BODY, BodyShape, Slot, Target};
 
@@ -31,7 +31,7 @@ impl Pair<'_> {
     pub fn places(&self) -> Places {
         let mut places = Places::default();
         for (side, tool) in [(1, &self.after), (0, &self.before)] {
-            for slot in tool.every_slot() {
+            for slot in tool.stated_slots() {
                 let renamed = self.placeholders.get(slot.key.as_deref().unwrap_or_default());
                 let place = match renamed {
                     Some(name) if side == 0 && slot.location == In::Path => format!("path:{name}"),
@@ -76,14 +76,32 @@ impl Pair<'_> {
                 rows.extend(row.map(|row| Row { argument, ..row }));
             }
         }
-        let bodies = tools.map(|tool| {
-            let body = tool.signature().inputs.body.as_ref()?;
-            Some((write_body(body, None).with("description", None).to_value(), body.schema))
-        });
         let schema = |side: usize| (!self.has_flat_bodies()).then(|| shown_body(tools[side], &shown[side]));
-        let scope = if self.has_flat_bodies() { Scope::FlatBody } else { Scope::Argument };
-        rows.extend(structure(BODY, bodies, scope, comparer, &schema));
+        rows.extend(self.body_row(comparer, &schema));
         rows
+    }
+
+    /// The first difference in how the body is sent, or in the schema of any of its media types.
+    fn body_row(&self, comparer: &mut Comparer<'_>, shown: &dyn Fn(usize) -> Option<Value>) -> Option<Row> {
+        let bodies = [&self.before, &self.after].map(|tool| tool.signature().inputs.body.as_ref());
+        // A body that turns out to be partial sends every call as before, so there is nothing to decide.
+        let was_partial = bodies[0].is_some_and(|body| body.is_partial);
+        let traits = |body: &Body| {
+            let written = write_body(body, |_| None).with("description", None);
+            if was_partial { written } else { written.with(PARTIAL, None) }.to_value()
+        };
+        let scope = if self.has_flat_bodies() { Scope::FlatBody } else { Scope::Argument };
+        let sides = bodies.map(|body| body.map(|body| (traits(body), body.schema)));
+        if let Some(row) = structure(BODY, sides, scope, comparer, shown) {
+            return Some(row);
+        }
+        let (old, new) = (bodies[0]?, bodies[1]?);
+        let mut pairs = old.alternatives().zip(new.alternatives());
+        pairs.find_map(|(was, is)| {
+            let has_own_schema = was.schema != old.schema || is.schema != new.schema;
+            let sides = [Some((traits(old), was.schema)), Some((traits(new), is.schema))];
+            has_own_schema.then(|| structure(BODY, sides, Scope::Argument, comparer, shown))?
+        })
     }
 }
 

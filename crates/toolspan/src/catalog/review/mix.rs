@@ -9,7 +9,7 @@ use crate::catalog::schemas::{Renames, renamed};
 use crate::json::Node;
 use crate::model::ArgumentLocation as In;
 use crate::openapi::write_body;
-use crate::schema::{Schema, Writer};
+use crate::schema::{Schema, SchemaId, Writer};
 use crate::tool::{BODY, Slot, Target};
 
 const OLD: usize = 0;
@@ -129,6 +129,10 @@ impl Mix<'_> {
         let schema = in_use(side, writers[side].level(&around))
             .with("properties", Some(properties.into_iter().collect()))
             .with("required", required.into_iter().collect::<Node>().if_any());
-        Some(write_body(body, Some(schema)))
+        Some(write_body(body, |id| match id {
+            SchemaId::ANY => None,
+            _ if id == body.schema => Some(schema.clone()),
+            _ => Some(in_use(side, writers[side].schema(id))),
+        }))
     }
 }

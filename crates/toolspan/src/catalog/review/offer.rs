@@ -27,7 +27,7 @@ impl Catalog {
             method: record.method.clone(),
             path: record.path.clone(),
             name: record.shown_name().to_owned(),
-            description: record.edits.description.as_deref().unwrap_or(tool.description()).to_owned(),
+            description: record.edits.description.clone().unwrap_or_else(|| tool.purpose().into_owned()),
             tags: record.edits.tags(tool.tags()),
             agents: held_by(&record.id).iter().map(|(agent, _)| (*agent).to_owned()).collect(),
             ..Endpoint::default()

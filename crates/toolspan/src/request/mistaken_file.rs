@@ -1,0 +1,118 @@
+//! Text that a model gives in place of a file: its base64, its path or its URL. Sent as it is, it would be stored
+//! as the file, and the call would seem to have worked.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD_NO_PAD;
+
+use super::file::OCTET_STREAM;
+use crate::media;
+
+/// How the usual binary formats start.
+const SIGNATURES: [&[u8]; 10] = [
+    b"%PDF",
+    b"\x89PNG",
+    b"\xff\xd8\xff",
+    b"GIF8",
+    b"PK\x03\x04",
+    b"\x1f\x8b\x08",
+    b"RIFF",
+    b"ID3",
+    b"OggS",
+    b"fLaC",
+];
+/// A bare name with one of these is a file's. With another, it may be a host's or any other word.
+const EXTENSIONS: [&str; 22] = [
+    "pdf", "png", "jpg", "jpeg", "gif", "webp", "heic", "tiff", "zip", "gz", "tgz", "tar", "mp3", "mp4",
+    "wav", "mov", "doc", "docx", "xls", "xlsx", "pptx", "bin",
+];
+const LONGEST_PATH: usize = 1024;
+
+/// `expected` lists the media types that the spec allows. The error is a complaint about the value.
+pub(super) fn check(text: &str, expected: &str) -> Result<(), String> {
+    let expected: Vec<String> = expected.split(',').map(media::essence).collect();
+    if expected.iter().any(|essence| media::is_text(essence)) {
+        return Ok(());
+    }
+    let is_binary = expected.iter().all(|essence| media::is_binary(essence));
+    let named = expected.iter().find(|essence| essence.contains('/') && !essence.contains('*'));
+    let data_url =
+        format!("a data URL, as in `data:{};base64,…`", named.map_or(OCTET_STREAM, String::as_str));
+    let as_text = if is_binary { "" } else { ". To send this very text, put `data:text/plain,` before it" };
+    let text = text.trim();
+    if is_address(text, is_binary) && !starts_as_binary(text) {
+        return Err(format!(
+            "names a file, which cannot be read from here; give its content as {data_url}{as_text}"
+        ));
+    }
+    if is_base64(text, is_binary) {
+        return Err(format!(
+            "is bare base64, which would be stored as letters; give it as {data_url}{as_text}"
+        ));
+    }
+    Ok(())
+}
+
+/// Where the file may be text, only what could hardly be anything else counts.
+fn is_address(text: &str, is_binary: bool) -> bool {
+    if text.len() > LONGEST_PATH || text.contains(['\n', '<', '{', '"', '*']) {
+        return false;
+    }
+    if text.starts_with("http://") || text.starts_with("https://") {
+        return is_binary;
+    }
+    let has_drive = text.get(1..3).is_some_and(|rest| matches!(rest, ":\\" | ":/"));
+    let is_rooted = has_drive
+        || ["/", "./", "../", "~/", ".\\", "\\\\", "file:/", "sandbox:/"]
+            .iter()
+            .any(|root| text.starts_with(root));
+    let extension = text.rsplit_once('.').map_or("", |(_, extension)| extension);
+    let has_extension =
+        (1..=5).contains(&extension.len()) && extension.bytes().all(|c| c.is_ascii_alphanumeric());
+    if is_binary {
+        return is_rooted || has_extension;
+    }
+    if is_rooted {
+        return has_extension && !text.starts_with("//");
+    }
+    !text.contains(' ') && EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension))
+}
+
+/// The bytes of base64 in either alphabet, which may be broken into lines.
+fn decoded(text: &str) -> Option<Vec<u8>> {
+    let mut digits = Vec::new();
+    for byte in text.trim_end_matches('=').bytes() {
+        match byte {
+            b'\r' | b'\n' => {}
+            b'-' => digits.push(b'+'),
+            b'_' => digits.push(b'/'),
+            b'+' | b'/' => digits.push(byte),
+            _ if byte.is_ascii_alphanumeric() => digits.push(byte),
+            _ => return None,
+        }
+    }
+    BASE64_STANDARD_NO_PAD.decode(digits).ok()
+}
+
+/// The base64 of a JPEG starts with a slash, as a path does.
+fn starts_as_binary(text: &str) -> bool {
+    decoded(text).is_some_and(|bytes| SIGNATURES.iter().any(|signature| bytes.starts_with(signature)))
+}
+
+/// Any word or digest is valid base64 too, so there must be a sign that it was meant as such.
+fn is_base64(text: &str, is_binary: bool) -> bool {
+    let Some(bytes) = decoded(text) else { return false };
+    let first_line = text.lines().next().unwrap_or_default();
+    if first_line.len() < text.len().min(60) {
+        return false;
+    }
+    let has = |test: fn(&u8) -> bool| text.as_bytes().iter().any(test);
+    let is_mixed = has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase);
+    let is_padded = text.ends_with('=');
+    let holds_text =
+        bytes.len() >= 9 && bytes.iter().all(|c| c.is_ascii_graphic() || c.is_ascii_whitespace());
+    if is_binary && (is_padded || text.len() >= 16) {
+        return true;
+    }
+    let is_long = text.len() >= if is_padded { 16 } else { 128 };
+    starts_as_binary(text) || holds_text || (is_mixed && is_long)
+}
