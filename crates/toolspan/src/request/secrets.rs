@@ -24,8 +24,29 @@ const LONGEST_ESCAPE: usize = 7;
 pub(crate) fn names_a_secret(name: &str) -> bool {
     const WORDS: [&str; 9] =
         ["auth", "cookie", "key", "token", "secret", "passw", "session", "signature", "credential"];
-    let lower = name.to_ascii_lowercase();
-    WORDS.iter().any(|word| lower.contains(word)) && !lower.contains("idempotency")
+    // These hold one of the words, and name no secret. Masking their values would spoil the data that has them.
+    const LOOKALIKES: [&str; 14] = [
+        "authority",
+        "author",
+        "keyword",
+        "keyspace",
+        "partitionkey",
+        "routingkey",
+        "cachekey",
+        "shardkey",
+        "sortkey",
+        "rowkey",
+        "objectkey",
+        "maxtokens",
+        "tokenizer",
+        "sessiontimeout",
+    ];
+    let letters: String = name.chars().filter(char::is_ascii_alphabetic).collect();
+    let mut rest = letters.to_ascii_lowercase().replace("authoriz", "auth").replace("authoris", "auth");
+    for lookalike in LOOKALIKES {
+        rest = rest.replace(lookalike, " ");
+    }
+    WORDS.iter().any(|word| rest.contains(word)) && !rest.contains("idempotency")
 }
 
 #[derive(Clone, Default)]

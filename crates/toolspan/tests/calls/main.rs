@@ -2,12 +2,16 @@
 
 mod approval;
 mod credentials;
+mod generated_servers;
+mod headers;
 mod log;
 mod oauth;
 mod pages;
+mod private_addresses;
 mod properties;
 mod redirect;
 mod results;
 mod retry;
 mod scenario;
 mod vendors;
+mod verdicts;

@@ -117,7 +117,7 @@ fn fields_keep_only_the_named_paths_and_the_way_to_go_on() {
     let item = |id| json!({ "id": id, "owner": { "login": "ann" } });
     assert_eq!(
         run.shown(),
-        json!({ "total": 2, "items": [item(0), item(1)], "_note": r#"For more, call again with {"cursor":"c2"}."# })
+        json!({ "total": 2, "items": [item(0), item(1)], "_note": r#"There may be more items than these. For more, call again with {"cursor":"c2"}."# })
     );
     assert_eq!(run.data(), body);
     assert_eq!(keeping(json!(["id"]), &json!(rows(2))).shown(), json!([{ "id": 0 }, { "id": 1 }]));
@@ -143,4 +143,55 @@ fn a_stream_that_does_not_end_gives_its_whole_lines() {
         assert_eq!(run.says("had not ended").result.outcome, Outcome::Ok);
         assert!(run.result.text.trim_end().ends_with(lines.trim_end()));
     }
+}
+
+#[test]
+fn a_watch_that_times_out_gives_the_events_that_came() {
+    let timed_out = |body: &str| Response {
+        failure: failure(Failure::Timeout).failure,
+        ..content("application/json", body)
+    };
+    let watch = Scenario::new(&listing(&["watch:boolean"]), json!({}));
+    let events = "{\"type\":\"ADDED\"}\n{\"type\":\"DELETED\"}\n";
+    let run = watch.call("list", [timed_out(&format!("{events}{{\"ty"))]);
+    assert_eq!(
+        (run.says("had not ended").result.outcome, &run.result.data),
+        (Outcome::Ok, &Data::Text(events.into()))
+    );
+    let quiet = watch.given(json!({ "watch": true })).call("list", [timed_out("")]);
+    assert_eq!(quiet.says("Nothing had come").result.outcome, Outcome::Ok);
+    for half_a_document in ["", "{\n  \"items\": [\n", "[{\"id\":1},"] {
+        assert_eq!(watch.call("list", [timed_out(half_a_document)]).result.outcome, Outcome::TransportError);
+    }
+}
+
+#[test]
+fn a_harmless_header_is_no_secret() {
+    let body = json!({ "about": "Jane Smith" });
+    let shown = |name: &str| {
+        Scenario::shop(json!({ "headers": { name: "Jane Smith" } })).call("list", [ok(body.clone())])
+    };
+    for name in ["X-Author", "X-Partition-Key", "X-Search-Keywords", "X-Authority", "Idempotency-Key"] {
+        assert_eq!((shown(name).data(), shown(name).shown()), (body.clone(), body.clone()), "{name}");
+    }
+    for name in ["Authorization", "X-Auth", "X-Author-Token", "apikey", "X-RapidAPI-Key", "X-Session"] {
+        assert_eq!(shown(name).says("must not be written back").data(), json!({ "about": "***" }), "{name}");
+    }
+}
+
+#[test]
+fn bytes_are_never_rewritten_and_no_secret_in_them_reaches_the_model() {
+    let shop = Scenario::shop(json!({ "auth": { "username": "app", "password": "postgres" } }));
+    for (media_type, bytes) in
+        [("application/x-tar", &b"\xff\0 postgres"[..]), ("application/octet-stream", b"is postgres")]
+    {
+        let result = shop.call("list", [content(media_type, bytes)]).result;
+        assert!(!result.text.contains("postgres"), "{}", result.text);
+        assert_eq!((result.outcome, result.data), (Outcome::Ok, Data::Bytes(bytes.into())));
+    }
+    let image = shop.call("list", [content("image/png", b"\x89PNG postgres")]);
+    assert_eq!(
+        (image.says("withheld").result.outcome, &image.result.data),
+        (Outcome::TransportError, &Data::None)
+    );
 }

@@ -15,7 +15,8 @@ fn only_what_is_transient_and_safe_is_repeated() {
         (failure(Failure::Broken), true, false, true),
         (failure(Failure::Timeout), false, false, true),
         (failure(Failure::Tls), false, false, false),
-        (status(500), false, false, false),
+        (status(500), false, false, true),
+        (status(507), false, false, true),
         (status(404), false, false, false),
     ];
     let shop = Scenario::shop(json!({}));
@@ -73,4 +74,63 @@ fn a_write_stays_in_doubt_when_a_later_attempt_plainly_fails() {
     assert!(shop.call("clear", [failure(Failure::Broken), status(404)]).is_unsure());
     assert!(!shop.call("clear", [status(429), status(404)]).is_unsure());
     assert!(!shop.call("clear", [failure(Failure::Broken), status(204)]).is_unsure());
+}
+
+#[test]
+fn a_rate_limits_reset_is_waited_for_or_reported() {
+    let at = |seconds: f64| (START + LATENCY + seconds).to_string();
+    let in_milliseconds = ((START + LATENCY + 1800.0) * 1000.0).to_string();
+    let table = [
+        (429, "X-RateLimit-Reset", &*at(1800.0)),
+        (403, "X-RateLimit-Reset", &at(1800.0)),
+        (429, "X-Rate-Limit-Reset", &in_milliseconds),
+        (429, "RateLimit-Reset", "1800"),
+        (429, "X-RateLimit-Reset-After", "1799.5"),
+        (429, "X-RateLimit-Reset-Requests", "30m0s"),
+        (429, "X-RateLimit-Reset", "2027-01-02T00:30:00Z"),
+        (429, "RateLimit", r#""hourly";r=0;t=1800"#),
+    ];
+    let shop = Scenario::shop(json!({}));
+    for (code, name, value) in table {
+        shop.call("list", [status(code).with("X-RateLimit-Remaining", "0").with(name, value)])
+            .says("retry after 1800 seconds");
+    }
+    let soon = status(429).with("X-RateLimit-Reset", &at(5.0));
+    assert!((5.0..5.2).contains(&shop.call("create", [soon, status(201)]).sleeps[0]));
+
+    // Every answer has these headers, also where another limit or a permission is the cause.
+    let unspent =
+        |code| status(code).with("X-RateLimit-Remaining", "99").with("X-RateLimit-Reset", &at(1800.0));
+    assert!(shop.call("list", [unspent(429), status(200)]).sleeps[0] < 1.0);
+    assert_eq!(shop.call("list", [unspent(403)]).result.text, "HTTP 403 Forbidden.");
+}
+
+fn keyed(schema: serde_json::Value) -> Scenario {
+    let key = json!({ "name": "Idempotency-Key", "in": "header", "required": true, "schema": schema });
+    Scenario::new(
+        &spec(json!({ "/pay": { "post": { "operationId": "pay", "parameters": [key] } } })),
+        json!({}),
+    )
+}
+
+#[test]
+fn a_write_with_an_idempotency_key_is_repeated_with_the_same_key() {
+    let scenario = keyed(json!({ "type": "string" }));
+    let run = scenario.call("pay", [status(503), failure(Failure::Broken), status(201)]);
+    let key = run.headers("idempotency-key")[0];
+    assert_eq!((run.headers("idempotency-key"), key.len()), (vec![key; 3], 36));
+    assert_ne!(scenario.later(1.0).call("pay", [status(201)]).headers("idempotency-key"), [key]);
+    assert!(scenario.call("pay", [status(503), status(409)]).is_unsure());
+
+    let own = scenario.given(json!({ "Idempotency_Key": "mine" })).call("pay", [status(502), status(201)]);
+    assert_eq!(own.headers("idempotency-key"), ["mine"; 2]);
+    let short = keyed(json!({ "type": "string", "maxLength": 32 })).call("pay", [status(201)]);
+    assert_eq!(short.headers("idempotency-key")[0].len(), 32);
+}
+
+#[test]
+fn only_an_api_that_takes_an_idempotency_key_gets_one() {
+    assert_eq!(Scenario::shop(json!({})).call("create", [status(503)]).headers("idempotency-key"), [""]);
+    let stripe = Scenario::shop(json!({ "base_url": "https://api.stripe.com" }));
+    assert_eq!(stripe.call("create", [status(200)]).headers("idempotency-key")[0].len(), 36);
 }

@@ -114,6 +114,8 @@ pub struct Scenario {
 pub struct Run {
     pub result: CallResult,
     pub sent: Vec<Request>,
+    /// For each of those, whether the host was told to refuse a private address.
+    pub public_only: Vec<bool>,
     pub sleeps: Vec<f64>,
     pub log: Vec<LogEntry>,
     pub rotated: Vec<String>,
@@ -169,10 +171,12 @@ impl Scenario {
         let (mut machine, mut now, mut reply) = (self.start(tool).with_log(true), self.now, Reply::Continue);
         let (mut sent, mut sleeps, mut log, mut rotated, mut proposals) =
             (vec![], vec![], vec![], vec![], vec![]);
+        let mut public_only = vec![];
         loop {
             match machine.resume(std::mem::replace(&mut reply, Reply::Continue), now).unwrap() {
                 Step::Send(outgoing) => {
                     (reply, now) = (Reply::Response(server(&outgoing.request)), now + LATENCY);
+                    public_only.push(outgoing.public_only);
                     sent.push(outgoing.request);
                 }
                 Step::Approve(proposal) => {
@@ -193,7 +197,9 @@ impl Scenario {
                 Step::Rotated(token) => rotated.push(token),
                 step @ (Step::Secret(_) | Step::Store(..)) => panic!("a spec's tool asked for {step:?}"),
                 Step::Read(url, _) => panic!("a call read {url}"),
-                Step::Done(result) => return Run { result, sent, sleeps, log, rotated, proposals },
+                Step::Done(result) => {
+                    return Run { result, sent, public_only, sleeps, log, rotated, proposals };
+                }
             }
         }
     }

@@ -1,151 +1,195 @@
-//! Tells a model how to go on from the items that it was shown, without skipping any.
+//! Tells a model what is missing from the items that it was shown, and how to go on without skipping any.
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::next::{Next, Pager};
-use super::{Call, Page, Pages, words};
-use crate::json::is_number;
-use crate::model::ArgumentLocation;
+use super::counter::Counter;
+use super::envelope::whole;
+use super::page::{Changes, Page};
+use super::pager::Pager;
+use super::pointer::Pointer;
+use super::sequel::{Next, Sequel};
+use super::{Call, Pages, words};
 use crate::options::PagingStyle as Style;
 use crate::schema::Fact;
-use crate::tool::Slot;
 
-type Changes<'a> = Vec<(&'a Slot, Value)>;
+const IN_DOUBT: &str = "There may be more items than these.";
+const ASK_FOR_LESS: &str = "ask for less, with a filter or a narrower call";
 
 impl Call {
     /// What the model should know about the pages when it sees `shown` of their items, or all of them.
-    pub(in crate::call) fn advise(
-        &self,
-        pages: &Pages,
-        shown: Option<usize>,
-        hides_cursor: bool,
-    ) -> Vec<String> {
+    pub(in crate::call) fn advise(&self, pages: &Pages, shown: Option<usize>) -> Vec<String> {
         let (pager, count) = (self.pager(&pages.stated), pages.count());
         let shown = shown.unwrap_or(count).min(pages.stated.max_items.unwrap_or(count));
-        // Repeating a write to see more of its answer would do it twice.
-        let may_repeat = !self.tool.effect().writes || self.paging().is_some();
-        let again = |changes: Changes<'_>| {
-            let changes: Map<String, Value> =
-                changes.into_iter().map(|(slot, value)| (slot.name.to_string(), value)).collect();
-            (may_repeat && !changes.is_empty()).then(|| format!("call again with {}", Value::Object(changes)))
-        };
         let mut advice: Vec<String> = pages.stopped.iter().cloned().collect();
         if shown < count {
-            let how = match pager.resume(&pages.pages, shown).and_then(again) {
-                Some(again) => again,
-                None => match pager.smaller(&pages.pages, shown).and_then(again) {
-                    Some(again) => format!("{again} and page on from there"),
-                    None => "ask for less, with a filter or a narrower call".to_owned(),
-                },
-            };
-            advice.push(format!("Showing {shown} of {count} items. For the rest, {how}."));
-            advice.extend(
-                pages.next.as_ref().map(|_| "Going to the next page instead would skip them.".to_owned()),
-            );
-        } else if let Some((style, next)) = &pages.next {
-            // A link in a header is one that the model cannot see for itself.
-            let is_unseen = hides_cursor || *style == Style::Link;
-            let again =
-                again(pager.changes(pages.last(), next)).filter(|_| is_unseen || pages.stopped.is_some());
-            advice.extend(again.map(|again| format!("For more, {again}.")));
-            if let (Next::Url(url), true) = (next, is_unseen) {
-                advice.push(format!("The next page is {url}"));
+            advice.push(format!(
+                "Showing {shown} of {count} items. For the rest, {}.",
+                self.way_to_rest(&pager, pages, shown)
+            ));
+            if pages.sequel.way().is_some() {
+                advice.push("Going to the next page instead would skip them.".to_owned());
             }
+        } else if let Some(lack) = pager.describe_lack(pages) {
+            advice.push(lack);
+            advice.extend(self.way_to_more(&pager, pages));
+        }
+        if pager.has_shifted(&pages.pages) {
+            advice.push("The list changed while it was read, so an item may be missing.".to_owned());
         }
         advice
     }
+
+    /// Repeating a write to see more of its answer would do it twice.
+    fn call_again(&self, pages: &Pages, changes: Changes) -> Option<String> {
+        let may_repeat = !self.tool.effect().writes || pages.is_looped;
+        may_repeat.then(|| format!("call again with {}", Value::Object(changes)))
+    }
+
+    fn way_to_rest(&self, pager: &Pager<'_>, pages: &Pages, shown: usize) -> String {
+        if let Some(again) = pager.resume(pages, shown).and_then(|changes| self.call_again(pages, changes)) {
+            return again;
+        }
+        match pager.smaller(&pages.pages[0], shown).and_then(|changes| self.call_again(pages, changes)) {
+            Some(again) => format!("{again} and page on from there"),
+            None => ASK_FOR_LESS.to_owned(),
+        }
+    }
+
+    fn way_to_more(&self, pager: &Pager<'_>, pages: &Pages) -> Option<String> {
+        if matches!(pages.sequel, Sequel::End) {
+            return None;
+        }
+        let Some(changes) = pages.sequel.way().and_then(|way| pager.changes(pages.last(), &way.next)) else {
+            return Some(match pager.slot(words::SIZE_ARGUMENTS) {
+                Some(size) => format!("For the rest, raise `{}`, or {ASK_FOR_LESS}.", size.name),
+                None => format!("No way to the next page is known, so {ASK_FOR_LESS}."),
+            });
+        };
+        let again = self.call_again(pages, changes)?;
+        let is_counted = pages.sequel.way().is_some_and(|way| way.style == Style::Page);
+        if is_counted && pager.counter(pages.last()).is_some_and(|counter| counter.is_guess) {
+            return Some(format!("For more, {again}. If that gives these items again, go on to page 2."));
+        }
+        Some(format!("For more, {again}."))
+    }
 }
 
-impl<'a> Pager<'a> {
-    /// The arguments that differ between `page` and `next`.
-    pub(super) fn changes(self, page: &Page, next: &Next) -> Changes<'a> {
-        let reference = match next {
-            Next::Argument(name, value) => {
-                return self
-                    .slots
-                    .iter()
-                    .filter(|slot| slot.name == *name)
-                    .map(|slot| (slot, value.clone()))
-                    .collect();
+impl Pager<'_> {
+    /// None if `pages` is the whole list, or the rest of it.
+    fn describe_lack(&self, pages: &Pages) -> Option<String> {
+        let (last, count) = (pages.last(), pages.count());
+        let total =
+            pages.pages.iter().rev().find_map(|page| self.total(page)).filter(|_| last.list.is_some());
+        let is_short = total.is_some_and(|total| last.reach() < total);
+        match (&pages.sequel, total) {
+            (Sequel::End, Some(total)) if is_short && last.position.is_exact => {
+                Some(format!("The API counts {total} items, but gave only {count}."))
             }
-            Next::Url(reference) => reference,
-        };
-        let argument = |(key, text): (String, String)| {
-            let slot = self
-                .slots
-                .iter()
-                .find(|slot| slot.location == ArgumentLocation::Query && slot.key.as_deref() == Some(&key))?;
-            let is_numeric = self.is_numeric(slot) && is_number(&text);
-            Some((slot, if is_numeric { serde_json::from_str(&text).ok()? } else { text.into() }))
-        };
-        changed_query(page, reference).into_iter().filter_map(argument).collect()
+            (Sequel::End, _) => None,
+            (Sequel::More(_), Some(total)) if is_short => {
+                Some(format!("These are {count} of {total} items."))
+            }
+            (Sequel::More(_), None) => Some("This is not the whole list.".to_owned()),
+            (Sequel::More(_), Some(_)) => Some(IN_DOUBT.to_owned()),
+            (Sequel::Unknown(_), _) if pages.is_looped || self.raises_doubt(last) => {
+                Some(IN_DOUBT.to_owned())
+            }
+            (Sequel::Unknown(_), _) => None,
+        }
+    }
+
+    /// Most short lists are whole, and a note on each would only cost the model a call.
+    fn raises_doubt(&self, page: &Page) -> bool {
+        if let Some(total) = self.total(page) {
+            return page.reach() < total;
+        } else if page.is_record() {
+            return false;
+        }
+        let is_paging_by_hand = self.position_slots().any(|slot| self.value(page, slot).is_some());
+        let has_pages = page.envelope.number(words::PAGE_COUNTS).is_some_and(|pages| pages > 1);
+        is_paging_by_hand || has_pages || page.envelope.hints_at_cursor() || self.looks_full(page)
+    }
+
+    /// When an item leaves a list that is read by counting, those after it move up, and one is passed over.
+    fn has_shifted(&self, pages: &[Page]) -> bool {
+        pages.windows(2).any(|pair| {
+            let totals = self.total(&pair[0]).zip(self.total(&pair[1]));
+            let is_counted = self.counter(&pair[1]).is_some();
+            is_counted && totals.is_some_and(|(before, after)| after < before)
+        })
+    }
+
+    /// The arguments that lead from the call to `next`, if any can.
+    pub fn changes(&self, page: &Page, next: &Next) -> Option<Changes> {
+        match next {
+            Next::Url(reference) => self.changes_in_link(page, reference),
+            Next::Argument(name, value) => {
+                let mut changes = page.changes.clone();
+                changes.insert(name.clone(), value.clone());
+                Some(changes)
+            }
+        }
     }
 
     /// The arguments for a call whose answer starts with the item after the first `shown`, or shortly before it.
-    fn resume(self, pages: &[Page], shown: usize) -> Option<Changes<'a>> {
-        let (first, mut within) = (&pages[0], shown);
-        let page = pages
-            .iter()
-            .find(|page| within.checked_sub(page.items().len()).map(|rest| within = rest).is_none())?;
-        if let Some(next) = self.starting_after(page, within) {
-            return Some(self.changes(page, &next));
-        } else if let Some(offset) = self.counter(Style::Offset, first) {
-            return Some(vec![(offset, self.position(first, offset, 0).saturating_add(shown as u64).into())]);
-        } else if within < shown {
-            let moved = |slot| {
-                Some((slot, page.value(slot).filter(|value| first.value(slot) != Some(value))?.clone()))
-            };
-            return Some(self.slots.iter().filter_map(moved).collect());
+    fn resume(&self, pages: &Pages, shown: usize) -> Option<Changes> {
+        let (mut index, mut within) = (0, shown);
+        while within >= pages.pages.get(index)?.items().len() {
+            within -= pages.pages[index].items().len();
+            index += 1;
         }
-        // With smaller pages, the one that holds the next item may start with a few that were shown.
-        let (number, mut changes) = (self.counter(Style::Page, first)?, self.smaller(pages, shown)?);
-        let (start, shown) = (self.first(number, 1), shown as u64);
-        let before =
-            self.position(first, number, 1).saturating_sub(start).saturating_mul(self.surely_full(first));
-        changes
-            .push((number, (before.saturating_add(shown).checked_div(shown)?.saturating_add(start)).into()));
+        let page = &pages.pages[index];
+        let within = within + page.repeats;
+        if let Some(way) = self.resume_after(page, within) {
+            return self.changes(page, &way.next);
+        }
+        match self.heeded_counter(page) {
+            Some(counter) if counter.style == Style::Offset && shown > 0 => {
+                self.changes(page, &counter.way_to(counter.at.saturating_add(within as u64)).next)
+            }
+            _ if index > 0 => Some(page.changes.clone()).filter(|changes| !changes.is_empty()),
+            Some(counter) if counter.style == Style::Page => self.smaller_page_after(pages, &counter, shown),
+            _ => None,
+        }
+    }
+
+    /// With smaller pages, the one that holds the next item may start with a few that were shown.
+    fn smaller_page_after(&self, pages: &Pages, counter: &Counter<'_>, shown: usize) -> Option<Changes> {
+        let page = &pages.pages[0];
+        let mut changes = self.smaller(page, shown)?;
+        let is_last = pages.pages.len() == 1 && matches!(pages.sequel, Sequel::End);
+        let by_total = self.total(page).filter(|_| is_last && !page.position.is_exact);
+        let before = by_total.map_or(page.position.items_before, |total| total - page.items().len() as u64);
+        // Where the first page's number is in doubt, the lower one skips nothing.
+        let first = match counter.first {
+            None if by_total.is_some() => 0,
+            first => counter.at.min(first.unwrap_or(1)),
+        };
+        let number = before.saturating_add(shown as u64).checked_div(shown as u64)?.saturating_add(first);
+        changes.insert(counter.slot.name.to_string(), number.into());
         Some(changes)
     }
 
     /// The arguments for the same first page, but with only as many items as fit.
-    fn smaller(self, pages: &[Page], shown: usize) -> Option<Changes<'a>> {
-        let (size, fitting) = (self.slot(&words::SIZES)?, shown.max(1));
-        let least = self.schemas.get(size.schema).fact(Fact::Minimum).and_then(words::whole).unwrap_or(0);
-        (fitting < pages[0].items().len() && fitting as u64 >= least).then(|| vec![(size, fitting.into())])
+    fn smaller(&self, page: &Page, shown: usize) -> Option<Changes> {
+        let (size, fitting) = (self.slot(words::SIZE_ARGUMENTS)?, shown.max(1));
+        let least = self.schema(size).fact(Fact::Minimum).and_then(whole).unwrap_or(0);
+        let is_possible = fitting < page.items().len() && fitting as u64 >= least;
+        is_possible.then(|| Changes::from_iter([(size.name.to_string(), fitting.into())]))
     }
 
-    /// The argument that counts in this style, unless the API goes by a cursor. Twilio has both, and ignores the count.
-    fn counter(self, style: Style, page: &Page) -> Option<&'a Slot> {
-        let counter = self.counter_slot(style)?;
-        let is_counter = |slot: &Slot| slot.name == counter.name;
-        let is_cursor = |key: &str| {
-            counter.key.as_deref() != Some(key)
-                && words::CURSOR_ARGUMENTS.contains(&words::fold(key).as_str())
+    /// The argument that counts, unless the API goes by a cursor. Twilio has both, and ignores the count.
+    fn heeded_counter(&self, page: &Page) -> Option<Counter<'_>> {
+        let counter = self.counter(page)?;
+        let is_cursor = |name: &String| counter.slot.name != *name && words::is_position(name);
+        let is_heeded = match self.pointer(page) {
+            Pointer::To(way) => self.changes(page, &way.next).is_some_and(|changes| {
+                changes.get(counter.slot.name.as_str()).is_some_and(Value::is_number)
+                    && !changes.keys().any(is_cursor)
+            }),
+            _ if page.reached_by == Some(counter.style) || self.sequel(page).way().is_some() => true,
+            _ => self.sure_cursor_slot().is_none(),
         };
-        let counts = match self.next(page) {
-            Some((by, Next::Argument(..))) => by == style,
-            Some((_, Next::Url(reference))) => {
-                let changed = changed_query(page, &reference);
-                changed.iter().any(|(key, text)| counter.key.as_deref() == Some(key) && is_number(text))
-                    && !changed.iter().any(|(key, _)| is_cursor(key))
-            }
-            None => self.pointer_slot(&words::CURSOR_ARGUMENTS).is_none_or(is_counter),
-        };
-        Some(counter)
-            .filter(|_| counts && page.value(counter).is_none_or(|at| words::whole_value(at).is_some()))
+        is_heeded.then_some(counter)
     }
-
-    /// How many items the pages before `page` had. Too many would skip some, and servers cap what is asked for.
-    fn surely_full(self, page: &Page) -> u64 {
-        const SELDOM_CAPPED: u64 = 100;
-        let asked = || self.size(page).filter(|size| *size <= SELDOM_CAPPED && self.next(page).is_none());
-        page.echoed_size().or_else(asked).unwrap_or(page.items().len() as u64)
-    }
-}
-
-/// The pairs in the query of `reference` that the URL of `page` does not have.
-fn changed_query(page: &Page, reference: &str) -> Vec<(String, String)> {
-    let Ok(url) = page.url.join(reference) else { return Vec::new() };
-    let changed = url.query_pairs().filter(|pair| !page.url.query_pairs().any(|current| current == *pair));
-    changed.map(|(key, text)| (key.into_owned(), text.into_owned())).collect()
 }

@@ -3,7 +3,8 @@
 use foldhash::HashSet;
 
 use super::page::Page;
-use super::words::{descend, is_about_paging};
+use super::path::descend;
+use super::words::is_about_paging;
 use crate::json::{Node, Text};
 
 /// The last page, whose cursor is the one to go on with, holding at `list` the first `most` items of all.

@@ -1,93 +1,126 @@
-//! One response, with the request that it answers.
+//! One answer, with the request that it answers and its place in the list.
 
-use serde_json::Value;
+use foldhash::HashSet;
+use serde_json::{Map, Value};
 use url::Url;
 
-use super::next::link;
-use super::words::{self, descend};
+use super::envelope::Envelope;
+use super::path::{descend, find_list};
+use super::words;
+use crate::address::Zone;
 use crate::call::Arrival;
 use crate::json::{Node, Text};
 use crate::options::PagingStyle;
-use crate::tool::Slot;
+
+/// Arguments, by name, that differ from those of the call.
+pub(super) type Changes = Map<String, Value>;
 
 pub(super) struct Page {
     pub body: Node,
     pub bytes: usize,
     pub url: Url,
+    pub zone: Zone,
     pub is_home: bool,
-    /// The `Link` headers, if they say anything about pages.
-    pub links: Option<String>,
-    total_header: Option<u64>,
-    /// The values of the call that would give this page.
-    pub values: Value,
+    pub envelope: Envelope,
     /// The keys that lead to its items.
     pub list: Option<Vec<Text>>,
+    /// What a call would have to change to get this page, as far as arguments can say.
+    pub changes: Changes,
     pub reached_by: Option<PagingStyle>,
+    pub position: Position,
+    /// How many of its first items the page before had too.
+    pub repeats: usize,
+}
+
+/// What is sure to come before a page. Too little costs a request, and too much would lose items.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Position {
+    pub pages_before: u64,
+    pub items_before: u64,
+    /// The call began at the start of the list, so these numbers are exact.
+    pub is_exact: bool,
 }
 
 impl Page {
-    /// With no `list` given, it is inferred.
-    pub fn new(
-        Arrival { response, url, is_home, .. }: Arrival,
-        body: Node,
-        values: Value,
-        list: Option<Vec<Text>>,
-    ) -> Self {
-        let links = response.headers.iter().filter(|(name, _)| name.eq_ignore_ascii_case("link"));
-        let links = links.map(|(_, value)| value.as_str()).collect::<Vec<_>>().join(", ");
-        let relations = ["next", "prev", "previous", "first", "last"];
-        let links = relations.iter().any(|relation| link(&links, relation).is_some()).then_some(links);
-        let total = response.header("x-total-count").or(response.header("x-total"));
-        let total_header = total.and_then(|total| total.parse().ok());
-        let list = list.or_else(|| words::list_path(&body));
+    /// Where nothing stands at `list`, the items are looked for.
+    pub fn new(arrival: &Arrival, body: Node, list: Option<Vec<Text>>) -> Self {
+        let is_list = |path: &Vec<Text>| descend(&body, path).is_some_and(|list| list.as_array().is_some());
+        let list = if list.as_ref().is_some_and(is_list) { list } else { find_list(&body).or(list) };
         Self {
+            envelope: Envelope::read(&arrival.response, &body, list.as_deref().unwrap_or_default()),
             body,
-            bytes: response.body.len(),
-            url,
-            is_home,
-            links,
-            total_header,
-            values,
+            bytes: arrival.response.body.len(),
+            url: arrival.url.clone(),
+            zone: arrival.zone,
+            is_home: arrival.is_home,
             list,
+            changes: Changes::new(),
             reached_by: None,
+            position: Position::default(),
+            repeats: 0,
         }
     }
 
-    pub fn items(&self) -> &[Node] {
+    /// As the API gave them, repeats included.
+    pub fn all_items(&self) -> &[Node] {
         self.list.as_ref().and_then(|path| descend(&self.body, path)).map_or(&[], Node::items)
     }
 
-    pub fn value(&self, slot: &Slot) -> Option<&Value> {
-        slot.path()
-            .iter()
-            .try_fold(&self.values, |value, key| value.get(key))
-            .filter(|value| !value.is_null())
+    pub fn items(&self) -> &[Node] {
+        &self.all_items()[self.repeats..]
     }
 
-    pub fn fields(&self, names: &[&str]) -> impl Iterator<Item = &Node> {
-        words::fields(&self.body, self.list.as_deref().unwrap_or_default(), names)
+    /// How many items are sure to lie up to its end.
+    pub fn reach(&self) -> u64 {
+        self.position.items_before.saturating_add(self.items().len() as u64)
     }
 
-    pub fn says_more(&self) -> Option<bool> {
-        let flag = |names| self.fields(names).find_map(Node::as_flag);
-        flag(&words::HAS_MORE).or_else(|| flag(&words::IS_LAST).map(|is_last| !is_last))
+    /// Whether it is one thing that happens to hold a list, such as an order with its lines.
+    pub fn is_record(&self) -> bool {
+        id(&self.body).is_some()
     }
 
-    pub fn total(&self) -> Option<u64> {
-        self.fields(&words::TOTALS).find_map(words::whole).or(self.total_header)
+    /// Places it after `earlier`. False if its items stand elsewhere, so that it is no page of the same list.
+    pub fn follow_on(&mut self, earlier: &Page) -> bool {
+        if let Some(list) = earlier.list.as_ref().filter(|list| Some(*list) != self.list.as_ref()) {
+            // An empty page often has no list at all, and then another member has been taken for it.
+            let is_known = |path: &Vec<Text>| !path.is_empty() && descend(&earlier.body, path).is_some();
+            if !self.list.as_ref().is_none_or(is_known) {
+                return false;
+            }
+            self.list = Some(list.clone());
+        }
+        let Position { pages_before, is_exact, .. } = earlier.position;
+        let pages_before = pages_before.saturating_add(1);
+        self.position = Position { pages_before, items_before: earlier.reach(), is_exact };
+        true
     }
 
-    pub fn echoed_size(&self) -> Option<u64> {
-        self.fields(&words::SIZES[..words::ECHOED_SIZES]).find_map(words::whole)
+    /// A list that grows at its start pushes the last items of one page onto the next.
+    pub fn skip_repeats(&mut self, earlier: &Page) {
+        let has_ids = self.all_items().first().and_then(id).is_some();
+        let last = earlier.all_items().last().filter(|_| has_ids);
+        let overlap = self.all_items().iter().position(|item| Some(item) == last).map_or(0, |at| at + 1);
+        if earlier.all_items().ends_with(&self.all_items()[..overlap]) {
+            self.repeats = overlap;
+        }
     }
 
-    /// Whether its items stand elsewhere than those of `earlier`, so that it is not a page of the same list.
-    pub fn differs_from(&self, earlier: &Page) -> bool {
-        let is_foreign = |path: Vec<Text>| path.is_empty() || descend(&earlier.body, &path).is_none();
-        let lacks_list = self
-            .list
-            .as_ref()
-            .is_some_and(|path| descend(&self.body, path).is_none_or(|list| list.as_array().is_none()));
-        lacks_list && words::list_path(&self.body).is_some_and(is_foreign)
+    /// Items with ids are the same though a counter or a time in them has moved on.
+    pub fn has_same_items(&self, other: &Page) -> bool {
+        let (ours, theirs) = (self.all_items(), other.all_items());
+        if ours.is_empty() || ours.len() != theirs.len() || !is_same_item(&ours[0], &theirs[0]) {
+            return false;
+        }
+        let ids: HashSet<Text> = ours.iter().filter_map(id).collect();
+        ours == theirs || (ids.len() == ours.len() && ours.iter().map(id).eq(theirs.iter().map(id)))
     }
+}
+
+pub(super) fn is_same_item(a: &Node, b: &Node) -> bool {
+    a == b || id(a).is_some_and(|own| Some(own) == id(b))
+}
+
+fn id(item: &Node) -> Option<Text> {
+    words::IDS.iter().find_map(|key| item.get(key)?.spelling())
 }

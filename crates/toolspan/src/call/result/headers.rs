@@ -1,11 +1,32 @@
-//! An answer's headers.
+//! An answer's headers: all of them for the program, and for the model those that it can act on.
 
 use std::collections::BTreeMap;
 
-use crate::call::Response;
+use super::fit::length;
+use crate::call::pages::{is_paging_header, is_total_header};
+use crate::call::{Call, Response};
 use crate::request::Secrets;
 
 pub(super) type Headers = BTreeMap<String, String>;
+
+/// Where a new thing is, where to ask about a job, and what to send with `If-Match`.
+const TO_ACT_ON: [&str; 6] =
+    ["location", "content-location", "operation-location", "azure-asyncoperation", "retry-after", "etag"];
+const IN_WARNINGS: [&str; 3] = ["warning", "deprecat", "sunset"];
+/// For HEAD and OPTIONS, the headers are the answer.
+const ABOUT_A_RESOURCE: [&str; 4] = ["content-type", "content-length", "last-modified", "allow"];
+/// Specs declare these too, but they are the HTTP stack's business.
+const PLUMBING: [&str; 9] = [
+    "content-type",
+    "content-length",
+    "content-encoding",
+    "transfer-encoding",
+    "connection",
+    "date",
+    "server",
+    "cache-control",
+    "vary",
+];
 
 /// With lower-case names and no secret or cookie. The values of a repeated name are joined, as HTTP allows.
 pub(super) fn all(response: &Response, secrets: &Secrets) -> Headers {
@@ -18,4 +39,47 @@ pub(super) fn all(response: &Response, secrets: &Secrets) -> Headers {
         }
     }
     headers
+}
+
+impl Call {
+    /// As many as fit in half of the text, the most needed first. One that was cut would be of no use.
+    pub(super) fn headers_to_show<'a>(&self, headers: &'a Headers) -> Vec<(&'a str, &'a str)> {
+        let declared = &self.tool.route().responses.headers;
+        let is_asked = matches!(self.tool.method(), "HEAD" | "OPTIONS");
+        let need = |name: &str| match name {
+            _ if TO_ACT_ON.contains(&name) => Some(0),
+            _ if IN_WARNINGS.iter().any(|word| name.contains(word)) || is_total_header(name) => Some(1),
+            _ if is_asked && ABOUT_A_RESOURCE.contains(&name) => Some(1),
+            _ if !declared.iter().any(|own| own == name) => None,
+            _ => (!PLUMBING.contains(&name) && !name.starts_with("access-control-")).then_some(2),
+        };
+        let mut needed: Vec<_> = headers
+            .iter()
+            .filter_map(|(name, value)| Some((need(name)?, name.as_str(), value.as_str())))
+            .collect();
+        needed.sort_by_key(|(need, ..)| *need);
+        let (mut shown, mut room) = (Vec::new(), self.tool.api.max_result_chars() / 2);
+        for (_, name, value) in needed {
+            if let Some(left) = room.checked_sub(name.len() + length(value)) {
+                room = left;
+                shown.push((name, value));
+            }
+        }
+        shown
+    }
+
+    /// Leaves out what adds nothing to a list of `count` items, since a bare one must be wrapped to take a header.
+    pub(super) fn retain_for_list(&self, shown: &mut Vec<(&str, &str)>, count: usize) {
+        let is_declared = |name: &str| self.tool.route().responses.headers.iter().any(|own| own == name);
+        shown.retain(|&(name, value)| match name {
+            // Many frameworks put a weak one on every answer, for caches.
+            "etag" => is_declared(name) || !value.starts_with("W/"),
+            _ if is_total_header(name) => value.parse() != Ok(count),
+            _ => !is_paging_header(name),
+        });
+    }
+}
+
+pub(super) fn as_lines(shown: &[(&str, &str)]) -> String {
+    shown.iter().map(|(name, value)| format!("\n{name}: {value}")).collect()
 }

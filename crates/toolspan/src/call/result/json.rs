@@ -1,46 +1,63 @@
 //! A JSON answer as the model reads it: within the limit, with a note on what is missing and how to get it.
 
 use super::fit::{Cut, Fitter, size};
+use super::present::MASKED;
 use super::{Data, fields};
 use crate::Language;
 use crate::call::pages::{Pages, descend};
 use crate::call::{Arrival, Call};
 use crate::json::Node;
 
+const HEADERS_KEY: &str = "_headers";
 const NOTE_KEY: &str = "_note";
 const LISTED_CUTS: usize = 4;
 
 impl Call {
-    pub(super) async fn present_json(&mut self, arrival: Arrival, tree: Node) -> (String, Data) {
-        let (response, limit) = (&arrival.response, self.tool.api.max_result_chars());
-        let is_plain =
-            self.paging().is_none() && self.fields().is_none() && response.header("link").is_none();
-        // Most answers are shown whole, with nothing to say about their pages.
-        if is_plain && response.body.len() <= limit {
-            let (tree, json) = self.scrubbed_json(tree.clone());
-            if json.len() <= limit {
-                return (json.clone(), self.json_data(&tree, json));
-            }
-        }
+    pub(super) async fn present_json(
+        &mut self,
+        arrival: &Arrival,
+        tree: Node,
+        mut headers: Vec<(&str, &str)>,
+    ) -> (String, Data) {
         let pages = self.gather(arrival, tree).await;
-        let (tree, json) = self.scrubbed_json(pages.merged());
-        let kept = self.fields().map(|fields| fields::keep(&tree, fields, pages.list()));
-        (self.bounded(kept.as_ref().unwrap_or(&tree), &pages), self.json_data(&tree, json))
+        let (tree, json, is_masked) = self.scrubbed_json(pages.merged());
+        // A bare list is not wrapped for that alone.
+        let is_masked = is_masked && tree.as_object().is_some();
+        let mut shown = None;
+        if !pages.is_record() {
+            self.retain_for_list(&mut headers, pages.count());
+            shown = self.without_pins(&tree);
+        }
+        if let Some(fields) = self.fields() {
+            shown = Some(fields::keep(shown.as_ref().unwrap_or(&tree), fields, pages.list()));
+        }
+        // Most answers are shown as they are.
+        let is_plain = shown.is_none() && headers.is_empty() && !is_masked;
+        let text = if is_plain
+            && json.len() <= self.tool.api.max_result_chars()
+            && self.advise(&pages, None).is_empty()
+        {
+            json.clone()
+        } else {
+            self.bounded(shown.as_ref().unwrap_or(&tree), &pages, &headers, is_masked)
+        };
+        (text, self.json_data(&tree, json))
     }
 
     fn fields(&self) -> Option<&[String]> {
         self.tool.options()?.fields.as_deref()
     }
 
-    /// The tree and its text. Walking the tree costs more than searching the text, and is seldom needed.
-    pub(super) fn scrubbed_json(&self, tree: Node) -> (Node, String) {
+    /// The tree, its text, and whether a secret was masked. Walking the tree costs more than searching the text, and is seldom needed.
+    pub(super) fn scrubbed_json(&self, tree: Node) -> (Node, String, bool) {
         let json = tree.to_json();
         if !self.prepared.secrets.occur_in(json.as_bytes()) {
-            return (tree, json);
+            return (tree, json, false);
         }
         let tree = self.prepared.secrets.scrub_tree(&tree);
-        let json = tree.to_json();
-        (tree, json)
+        let scrubbed = tree.to_json();
+        let is_masked = scrubbed != json;
+        (tree, scrubbed, is_masked)
     }
 
     /// JavaScript would round an integer past 2^53, so it gets those as strings.
@@ -50,22 +67,26 @@ impl Call {
     }
 
     /// The note needs room, which cuts more, which changes the note.
-    fn bounded(&self, tree: &Node, pages: &Pages) -> String {
+    fn bounded(&self, tree: &Node, pages: &Pages, headers: &[(&str, &str)], is_masked: bool) -> String {
         let limit = self.tool.api.max_result_chars();
         let count = |tree: &Node| Some(descend(tree, pages.list()?)?.items().len());
         let is_list = |cut: &&Cut| cut.unit == "items" && Some(&cut.path[..]) == pages.list();
-        let hides_cursor = self.fields().is_some() && tree.as_object().is_some();
+        let mut headers =
+            Node::object(headers.iter().map(|(name, value)| (*name, Some((*value).into())))).if_any();
         let mut room = limit;
         loop {
             let mut fitter = Fitter::default();
             let fitted = fitter.fit(tree, room);
             let shown = count(tree).map(|_| count(&fitted).unwrap_or(0));
-            let mut notes = self.advise(pages, shown, hides_cursor);
+            let mut notes = self.advise(pages, shown);
             notes.extend(describe_cuts(fitter.cuts.iter().filter(|cut| !is_list(cut))));
+            notes.extend(is_masked.then(|| MASKED.to_owned()));
             let note = self.prepared.secrets.scrubbed(notes.join(" "));
-            let whole = annotated(fitted, Fitter::default().fit(&note.as_str().into(), limit * 3 / 4));
+            let note = Fitter::default().fit(&note.as_str().into(), limit * 3 / 4).if_any();
+            let whole = annotated(fitted, [(HEADERS_KEY, headers.clone()), (NOTE_KEY, note)]);
             match size(&whole, usize::MAX).unwrap_or_default().checked_sub(limit) {
                 Some(excess @ 1..) if room > 0 => room = room.saturating_sub(excess.max(limit / 100)),
+                Some(1..) if headers.take().is_some() => room = limit,
                 _ => return whole.to_json(),
             }
         }
@@ -87,13 +108,14 @@ fn describe_cuts<'a>(cuts: impl Iterator<Item = &'a Cut>) -> Option<String> {
     })
 }
 
-fn annotated(tree: Node, note: Node) -> Node {
+fn annotated(tree: Node, annotations: [(&str, Option<Node>); 2]) -> Node {
+    let annotations = Node::object(annotations);
     let mut entries = match &tree {
-        _ if note.as_str() == Some("") => return tree,
+        _ if annotations.entries().is_empty() => return tree,
         Node::Object(entries) => entries.to_vec(),
         Node::Array(_) => vec![("items".into(), tree)],
         _ => vec![("value".into(), tree)],
     };
-    entries.push((NOTE_KEY.into(), note));
+    entries.extend_from_slice(annotations.entries());
     Node::Object(entries.into())
 }

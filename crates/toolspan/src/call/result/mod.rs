@@ -1,27 +1,29 @@
 //! What a call comes to: text of a bounded size for the model, and the whole data for the program.
 
 mod body;
+mod envelope;
 mod failure;
 mod fields;
 mod fit;
 mod headers;
 mod json;
+mod present;
+mod stream;
+mod verdict;
 
 use std::collections::BTreeMap;
 
 pub(super) use body::Body;
+pub(super) use envelope::reports_failure;
 pub(crate) use failure::describe_failure;
-use failure::status_line;
 pub(super) use failure::useful_part;
+use failure::{ERROR_CHARS, MAY_HAVE_RUN};
 use fit::{head, length};
 use serde::Serialize;
 use serde::ser::SerializeStruct;
 
-use super::{Arrival, Call, Failure, Response, retry};
-use crate::{Request, address, media};
-
-/// More of an error's body is a stack trace, not an explanation.
-const ERROR_CHARS: usize = 2000;
+use super::{Arrival, Call, Response};
+use crate::{Request, media};
 
 /// How a call ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -30,7 +32,7 @@ const ERROR_CHARS: usize = 2000;
 pub enum Outcome {
     /// The API answered with success.
     Ok,
-    /// The API, or its token endpoint, answered with an error.
+    /// The API, or its token endpoint, answered with an error, or with something that shows no success.
     HttpError,
     /// The arguments or the tool's name were refused. Nothing was sent.
     InvalidArguments,
@@ -42,7 +44,7 @@ pub enum Outcome {
     TransportError,
 }
 
-/// A response's body, whole but for any secret in it.
+/// A response's whole body. A secret in text or JSON is masked, but bytes are never rewritten.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Data {
     /// There was none.
@@ -133,37 +135,52 @@ pub(crate) fn clip(text: String, room: usize) -> String {
 
 impl Call {
     pub(super) async fn conclude(&mut self, mut arrival: Arrival) -> CallResult {
-        let response = &mut arrival.response;
-        let (status, media_type) = (response.status, response.header("content-type").map(media::essence));
+        let is_unended = stream::settle(&mut arrival.response, &arrival.url);
+        let response = &arrival.response;
         let headers = headers::all(response, &self.prepared.secrets);
-        let is_stream = media_type.as_ref().is_some_and(|media| {
-            ["event-stream", "ndjson", "jsonl", "json-seq"].iter().any(|end| media.ends_with(end))
-        });
-        // A stream need not end, so what arrived in the time or room that it had is its answer.
-        let stopped = response
-            .failure
-            .take_if(|(failure, _)| is_stream && *failure != Failure::Broken && !response.body.is_empty());
-        if stopped.is_some() {
-            // The last line may have been cut anywhere, even inside a secret.
-            response.body.truncate(memchr::memrchr(b'\n', &response.body).map_or(usize::MAX, |at| at + 1));
-        }
-        let notice =
-            if stopped.is_some() { "[The stream had not ended when reading stopped.]\n" } else { "" };
-        let (outcome, (text, data)) = match (&response.failure, Body::read(response)) {
-            (Some(_), _) => (Outcome::TransportError, (self.failure_text(&arrival), Data::None)),
-            (None, body) if !response.is_success() => {
-                let data = self.present(&arrival.response, body).1;
-                (Outcome::HttpError, (self.failure_text(&arrival), data))
+        let mut shown_headers = self.headers_to_show(&headers);
+        let (outcome, text, data) = match self.judge(&arrival) {
+            Err((outcome, text, data)) => {
+                shown_headers.retain(|(name, _)| {
+                    !matches!(*name, "retry-after" | "etag") || response.status == Some(412)
+                });
+                (outcome, text + &headers::as_lines(&shown_headers), data)
             }
-            (None, Body::Json(tree)) if stopped.is_none() => {
-                (Outcome::Ok, self.present_json(arrival, tree).await)
+            Ok(Body::Json(tree)) if !is_unended => {
+                let (text, data) = self.present_json(&arrival, tree, shown_headers).await;
+                (Outcome::Ok, text, data)
             }
-            (None, body) => {
-                let (text, data) = self.present(&arrival.response, body);
-                (Outcome::Ok, (format!("{notice}{text}"), data))
+            Ok(body) => {
+                let (text, data) = self.present(response, body, &shown_headers, is_unended);
+                (Outcome::Ok, text, data)
             }
         };
+        let (status, media_type) = (response.status, response.header("content-type").map(media::essence));
         CallResult { outcome, status, text, data, media_type, headers, request: None }
+    }
+
+    /// The body of a success, or what is to be said of a failure.
+    fn judge(&self, arrival: &Arrival) -> Result<Body, (Outcome, String, Data)> {
+        let response = &arrival.response;
+        if response.failure.is_some() {
+            return Err((Outcome::TransportError, self.failure_text(arrival), Data::None));
+        }
+        let body = Body::read(response);
+        if let Some(refusal) = self.withheld(response, &body) {
+            return Err((Outcome::TransportError, refusal, Data::None));
+        }
+        let text = if !response.is_success() {
+            self.failure_text(arrival)
+        } else if let Some(objection) = self.objection(arrival, &body) {
+            // Only an envelope is the API's own word on what became of the request.
+            let may_have_run = arrival.may_have_run_before || !matches!(body, Body::Json(_));
+            let warning = if may_have_run && self.tool.effect().writes { MAY_HAVE_RUN } else { "" };
+            let objection = self.prepared.secrets.scrubbed(objection);
+            format!("{warning}{objection} {}", self.describe(response, ERROR_CHARS))
+        } else {
+            return Ok(body);
+        };
+        Err((Outcome::HttpError, text, self.data(response, body)))
     }
 
     pub(super) fn token_failure(&self, refusal: &Response) -> CallResult {
@@ -173,67 +190,5 @@ impl Call {
             self.describe(refusal, ERROR_CHARS)
         );
         CallResult { status: refusal.status, ..CallResult::said(outcome, text) }
-    }
-
-    pub(super) fn describe(&self, response: &Response, room: usize) -> String {
-        let room = room.min(self.tool.api.max_result_chars() / 2);
-        describe_failure(
-            response,
-            &self.prepared.secrets,
-            room,
-            self.host.now(),
-            self.tool.api.options.language,
-        )
-    }
-
-    /// The warning goes first, where no cut can take it.
-    fn failure_text(&self, Arrival { response, url, is_home, may_have_run_before, .. }: &Arrival) -> String {
-        let mut text = String::new();
-        let may_have_run = *may_have_run_before || retry::may_have_run(response) || response.is_success();
-        if may_have_run && self.tool.effect().writes {
-            text += "The outcome is unknown: the request may have run. Check before you repeat it. ";
-        }
-        if !is_home && matches!(response.status, Some(401 | 403)) {
-            text += &format!("It was redirected to {}, where no credential is sent. ", address::origin(url));
-        }
-        self.prepared.secrets.scrubbed(text) + &self.describe(response, ERROR_CHARS)
-    }
-
-    fn present(&self, response: &Response, body: Body) -> (String, Data) {
-        let secrets = &self.prepared.secrets;
-        let status = status_line(response.status.unwrap_or_default());
-        match body {
-            Body::Empty => {
-                // For HEAD and OPTIONS the headers are the answer, and a new resource often has only its address.
-                let asked = matches!(self.tool.method(), "HEAD" | "OPTIONS");
-                let wanted: &[&str] = if asked {
-                    &["content-type", "content-length", "last-modified", "etag", "allow"]
-                } else {
-                    &["location"]
-                };
-                let headers: String = wanted
-                    .iter()
-                    .filter_map(|name| Some(format!("\n{name}: {}", response.header(name)?)))
-                    .collect();
-                (secrets.scrubbed(format!("{status}, with an empty body.{headers}")), Data::None)
-            }
-            Body::Json(tree) => {
-                let (tree, json) = self.scrubbed_json(tree);
-                (json.clone(), self.json_data(&tree, json))
-            }
-            Body::Text(text) => {
-                let text = secrets.scrubbed(text);
-                (text.clone(), Data::Text(text))
-            }
-            Body::Binary => {
-                let bytes = secrets.scrubbed_bytes(&response.body).unwrap_or_else(|| response.body.clone());
-                let media_type =
-                    response.header("content-type").map_or("unknown type".to_owned(), media::essence);
-                let kind = if media_type.starts_with("image/") { "An image" } else { "Binary content" };
-                let described =
-                    || format!("{kind} ({media_type}, {} bytes), which is not shown here.", bytes.len());
-                (body::legible(&bytes, response).map_or_else(described, str::to_owned), Data::Bytes(bytes))
-            }
-        }
     }
 }

@@ -1,0 +1,131 @@
+//! Pages that are asked for by their number, or by an offset. Some APIs count from 0, and some from 1.
+
+use super::envelope::whole;
+use super::page::{Page, Position};
+use super::pager::{Pager, whole_value};
+use super::sequel::{Next, Sequel, Way};
+use super::words::{self, fold};
+use crate::options::PagingStyle as Style;
+use crate::schema::Fact;
+use crate::tool::{Slot, Target};
+
+/// A `start` this large is a time.
+const TIMESTAMPS: u64 = 1_000_000_000;
+const FROM_ZERO: [&str; 4] = ["0-based", "zero-based", "0-indexed", "zero-indexed"];
+const FROM_ONE: [&str; 4] = ["1-based", "one-based", "1-indexed", "one-indexed"];
+
+pub(super) struct Counter<'a> {
+    pub slot: &'a Slot,
+    pub style: Style,
+    /// The number of the first page or item, where the spec or the answer says.
+    pub first: Option<u64>,
+    /// Its value for one page. Where that is in doubt it is the lower, so that going on repeats and never skips.
+    pub at: u64,
+    /// The call has left it out, and nothing says what that stands for.
+    pub is_guess: bool,
+}
+
+impl Counter<'_> {
+    pub fn way_to(&self, value: u64) -> Way {
+        Way { style: self.style, next: Next::Argument(self.slot.name.to_string(), value.into()) }
+    }
+
+    /// How many pages or items are sure to come before this one.
+    fn least_before(&self) -> u64 {
+        self.at.saturating_sub(self.first.unwrap_or(1))
+    }
+}
+
+impl<'a> Pager<'a> {
+    /// The argument by which one could count on from `page`.
+    pub fn counter(&self, page: &Page) -> Option<Counter<'a>> {
+        let mut counters: Vec<_> = [Style::Offset, Style::Page]
+            .into_iter()
+            .filter_map(|style| self.counter_in(style, page))
+            .collect();
+        // A cursor or a link may have moved on without it.
+        counters.retain(|counter| {
+            page.reached_by.is_none() || page.changes.contains_key(counter.slot.name.as_str())
+        });
+        counters.into_iter().min_by_key(|counter| self.value(page, counter.slot).is_none())
+    }
+
+    fn counter_in(&self, style: Style, page: &Page) -> Option<Counter<'a>> {
+        let slot = self.counter_slot(style)?;
+        let stated = self.stated_first(slot, style);
+        if let Some(given) = self.value(page, slot) {
+            let at = whole_value(given).filter(|at| *at < TIMESTAMPS)?;
+            return Some(Counter { slot, style, first: stated, at, is_guess: false });
+        }
+        let others = if style == Style::Page { words::PAGE_NUMBERS } else { &[] };
+        let echoed = page.envelope.number(&[&fold(&slot.name)]).or_else(|| page.envelope.number(others));
+        let first = echoed.filter(|echoed| *echoed <= 1).into_iter().chain(stated).min();
+        Some(Counter { slot, style, first, at: first.unwrap_or(0), is_guess: first.is_none() })
+    }
+
+    fn stated_first(&self, slot: &Slot, style: Style) -> Option<u64> {
+        let schema = self.schema(slot);
+        let fact = |fact| schema.fact(fact).and_then(whole).filter(|first| *first <= 1);
+        // Many APIs that count pages from 1 accept 0 too.
+        let least = fact(Fact::Minimum).filter(|least| *least == 1 || style == Style::Offset);
+        fact(Fact::Default).or(least).or_else(|| {
+            let description = match slot.target {
+                Target::Parameter(at) => &self.signature.inputs.parameters[at].description,
+                _ => &schema.description,
+            };
+            let text = description.markup().to_ascii_lowercase();
+            let says = |phrases: [&str; 4]| phrases.iter().any(|phrase| text.contains(phrase));
+            if says(FROM_ZERO) { Some(0) } else { says(FROM_ONE).then_some(1) }
+        })
+    }
+
+    /// Where the first page of a call stands in its list.
+    pub fn position(&self, page: &Page) -> Position {
+        let is_at_start = |slot| {
+            self.value(page, slot).is_none_or(|given| whole_value(given).is_some_and(|count| count <= 1))
+        };
+        let is_exact = self.position_slots().all(is_at_start);
+        let Some(counter) = self.counter(page) else { return Position { is_exact, ..Position::default() } };
+        let before = counter.least_before();
+        let is_exact = is_exact && before == 0;
+        match counter.style {
+            Style::Offset => Position { pages_before: 0, items_before: before, is_exact },
+            _ => {
+                let items_before = before.saturating_mul(page.all_items().len() as u64);
+                Position { pages_before: before, items_before, is_exact }
+            }
+        }
+    }
+
+    pub fn count_on(&self, page: &Page, counter: &Counter<'_>) -> Sequel {
+        let count = page.all_items().len() as u64;
+        let step = if counter.style == Style::Page { 1 } else { count };
+        let way = (step > 0).then(|| counter.way_to(counter.at.saturating_add(step)));
+        if page.envelope.says_more() == Some(true) {
+            return Sequel::More(way);
+        }
+        let has_pages_left = self.has_pages_left(page, counter);
+        let has_items_left = self.total(page).map(|total| page.reach() < total);
+        let is_exact = page.position.is_exact;
+        match (has_pages_left, has_items_left) {
+            // A filter may empty a page in the middle of a list.
+            (Some(true), _) if is_exact || (count > 0 && counter.first.is_some()) => Sequel::More(way),
+            _ if count == 0 => Sequel::End,
+            (_, Some(true)) if is_exact => Sequel::More(way),
+            (Some(false), _) => Sequel::End,
+            // A full first page that is its own total may only have counted itself.
+            (None, Some(false)) if page.reach() > count || self.size(page) != Some(count) => Sequel::End,
+            _ => Sequel::Unknown(way),
+        }
+    }
+
+    fn has_pages_left(&self, page: &Page, counter: &Counter<'_>) -> Option<bool> {
+        if counter.style != Style::Page {
+            return None;
+        }
+        match page.envelope.number(words::PAGE_COUNTS) {
+            Some(pages) => Some(page.position.pages_before.saturating_add(1) < pages),
+            None => page.envelope.number(&["lastpage"]).map(|last| counter.at < last),
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! What an answer says about its list, in the members around it and in its headers.
+
+use super::link::relation_in_header;
+use super::path::descend;
+use super::words::{self, fold, fold_header, is_among};
+use crate::call::Response;
+use crate::json::{Node, Text};
+
+/// Holders inside holders, as in `paging.next.after`.
+const HOLDER_LEVELS: usize = 2;
+
+/// Both lists are by folded name.
+#[derive(Default)]
+pub(super) struct Envelope {
+    members: Vec<(String, Node)>,
+    headers: Vec<(String, Node)>,
+    /// The `Link` headers, if they say anything about pages.
+    pub links: Option<String>,
+}
+
+impl Envelope {
+    pub fn read(response: &Response, body: &Node, list: &[Text]) -> Self {
+        let mut envelope = Self::default();
+        envelope.add_members(body, HOLDER_LEVELS);
+        if let Some((_, parents @ [_, ..])) = list.split_last() {
+            envelope.add_members(descend(body, parents).unwrap_or(&Node::Null), HOLDER_LEVELS);
+        }
+        let mut links = String::new();
+        for (name, value) in &response.headers {
+            let (name, value) = (fold_header(name), value.trim());
+            match name.as_str() {
+                "link" => links.extend([value, ", "]),
+                // As in `items 0-24/319`.
+                "contentrange" if !value.starts_with("bytes") => {
+                    envelope
+                        .headers
+                        .extend(value.split_once('/').map(|(_, all)| ("total".into(), all.into())));
+                }
+                _ => envelope.headers.push((name, value.into())),
+            }
+        }
+        let relations = ["next", "prev", "previous", "first", "last"];
+        envelope.links =
+            relations.iter().any(|name| relation_in_header(&links, name).is_some()).then_some(links);
+        envelope
+    }
+
+    fn add_members(&mut self, owner: &Node, levels: usize) {
+        self.members.extend(owner.entries().iter().map(|(key, value)| (fold(key), value.clone())));
+        for (key, value) in owner.entries() {
+            if levels > 0 && value.as_object().is_some() && is_among(key, words::HOLDERS) {
+                self.add_members(value, levels - 1);
+            }
+            // As in `"links": [{"rel": "next", "href": "…"}]`.
+            let is_next = |link: &&Node| {
+                link.get("rel").or(link.get("relation")).and_then(Node::as_str) == Some("next")
+            };
+            if value.as_array().is_some() && fold(key).trim_end_matches('s').ends_with("link") {
+                self.members
+                    .extend(value.items().iter().find(is_next).map(|link| ("nextlink".into(), link.clone())));
+            }
+        }
+    }
+
+    /// What goes by `names`, in their order.
+    pub fn fields<'a>(&'a self, names: &[&str]) -> impl Iterator<Item = &'a Node> {
+        let named = move |name: &&str| {
+            let all = self.members.iter().chain(&self.headers);
+            all.filter(|(key, _)| key == name).map(|(_, value)| value).collect::<Vec<_>>()
+        };
+        names.iter().flat_map(named)
+    }
+
+    /// A header that has one of `names` after its vendor's own.
+    pub fn header_ending_in(&self, names: &[&str]) -> Option<&Node> {
+        let found = self.headers.iter().find(|(key, _)| names.iter().any(|name| key.ends_with(name)));
+        found.map(|(_, value)| value)
+    }
+
+    pub fn number(&self, names: &[&str]) -> Option<u64> {
+        self.fields(names).find_map(whole)
+    }
+
+    pub fn says_more(&self) -> Option<bool> {
+        let flag = |names| self.fields(names).find_map(Node::as_flag);
+        flag(words::HAS_MORE).or_else(|| flag(words::IS_LAST).map(|is_last| !is_last))
+    }
+
+    pub fn total_in_header(&self) -> Option<u64> {
+        let is_total = |name: &str| name == "total" || words::TOTALS.contains(&name);
+        self.headers.iter().filter(|(name, _)| is_total(name)).find_map(|(_, value)| whole(value))
+    }
+
+    /// Whether a member looks like a cursor, though none is known by its name.
+    pub fn hints_at_cursor(&self) -> bool {
+        let hints = ["next", "cursor", "continu", "scroll", "bookmark"];
+        let is_token = |value: &Node| value.as_str().is_some_and(|text| !text.is_empty());
+        let is_hint = |name: &str| hints.iter().any(|hint| name.contains(hint)) && !name.contains("sync");
+        self.members.iter().any(|(name, value)| is_token(value) && is_hint(name))
+    }
+}
+
+pub(super) fn whole(node: &Node) -> Option<u64> {
+    node.spelling()?.parse().ok()
+}
+
+pub(super) fn is_blank(node: &Node) -> bool {
+    matches!(node, Node::Null | Node::Bool(false)) || node.as_str() == Some("")
+}

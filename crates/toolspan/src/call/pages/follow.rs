@@ -1,0 +1,154 @@
+//! The loop that fetches further pages.
+
+use serde_json::Value;
+use url::Url;
+
+use super::page::{Changes, Page, is_same_item};
+use super::sequel::{Next, Sequel, Way};
+use super::{Pages, link};
+use crate::address::same_origin;
+use crate::call::result::{Body, reports_failure};
+use crate::call::{Call, redirect};
+use crate::json::Node;
+use crate::options::PagingStyle as Style;
+use crate::request::Draft;
+
+/// Of a failed page's body, in the note.
+const FAILURE_CHARS: usize = 200;
+
+impl Call {
+    /// Adds pages up to the last. The error says why it stopped short of that.
+    pub(super) async fn follow(&mut self, pages: &mut Pages) -> Result<(), String> {
+        let mut followed = Vec::new();
+        while let Some(way) = pages.sequel.way().cloned() {
+            let number = pages.pages.len();
+            if followed.contains(&way) {
+                return self.end_at_repeat(pages);
+            } else if pages.is_spent() {
+                return Err(format!("Paging stopped at its budget, after page {number}."));
+            }
+            let is_known = matches!(pages.sequel, Sequel::More(_));
+            let failed = |reason| {
+                let verdict = if is_known { "is" } else { "may be" };
+                let next = number + 1;
+                format!(
+                    "Page {next} failed, so this {verdict} incomplete: it holds the {number} before. {reason}"
+                )
+            };
+            let Some(mut page) = self.fetch_page(pages, &way).await.map_err(failed)? else {
+                pages.sequel = Sequel::End;
+                break;
+            };
+            if self.learn_count_from_one(pages, &page).await.map_err(failed)? {
+                continue;
+            } else if pages.pages.iter().any(|earlier| earlier.has_same_items(&page)) {
+                return self.end_at_repeat(pages);
+            }
+            page.skip_repeats(pages.last());
+            pages.sequel = self.pager(&pages.stated).sequel(&page);
+            pages.pages.push(page);
+            followed.push(way);
+        }
+        Ok(())
+    }
+
+    /// Some APIs give a cursor even with their last page, or that page again for any number past it.
+    fn end_at_repeat(&self, pages: &mut Pages) -> Result<(), String> {
+        let last = pages.last();
+        let is_whole = last.items().is_empty() || self.pager(&pages.stated).total(last) == Some(last.reach());
+        pages.sequel = Sequel::End;
+        if is_whole {
+            return Ok(());
+        }
+        let number = pages.pages.len();
+        Err(format!("Paging stopped after page {number}: the API repeated itself, so there may be more."))
+    }
+
+    /// Counting from 0 is tried first, since that can only repeat items. True if `second` shows that the first page
+    /// was really number 1, from which `pages` then goes on anew.
+    async fn learn_count_from_one(&mut self, pages: &mut Pages, second: &Page) -> Result<bool, String> {
+        let [first] = &pages.pages[..] else { return Ok(false) };
+        let counter = self.pager(&pages.stated).counter(first);
+        let Some(counter) =
+            counter.filter(|counter| counter.at == 0 && Some(counter.style) == second.reached_by)
+        else {
+            return Ok(false);
+        };
+        let (way_to_one, name) = (counter.way_to(1), counter.slot.name.to_string());
+        let is_one = if counter.style == Style::Page {
+            second.has_same_items(first)
+        } else {
+            // Two items side by side may really be alike, so only asking tells.
+            let seam = first.items().last().zip(second.items().first());
+            seam.is_some_and(|(last, next)| is_same_item(last, next))
+                && self.fetch_page(pages, &way_to_one).await?.is_some_and(|one| one.has_same_items(first))
+        };
+        if is_one {
+            pages.pages[0].changes.insert(name, 1.into());
+            pages.sequel = self.pager(&pages.stated).sequel(pages.last());
+        }
+        Ok(is_one)
+    }
+
+    /// None where the API says that a page which was only tried does not exist.
+    async fn fetch_page(&mut self, pages: &Pages, way: &Way) -> Result<Option<Page>, String> {
+        let last = pages.last();
+        let changes = self.pager(&pages.stated).changes(last, &way.next);
+        let draft = self.draft_of(&way.next, last, changes.as_ref())?;
+        let public_only = if same_origin(&draft.url, &self.prepared.draft.url) {
+            self.tool.route().public_only
+        } else {
+            self.tool.api.origins.is_public_only(&last.url, last.zone, &draft.url)
+        };
+        let fetched = self.fetch(draft, public_only).await;
+        let arrival = fetched.map_err(|refusal| self.describe(&refusal, FAILURE_CHARS))?;
+        let response = &arrival.response;
+        if matches!(pages.sequel, Sequel::Unknown(_)) && matches!(response.status, Some(404 | 416)) {
+            return Ok(None);
+        }
+        let is_whole = response.is_success() && response.failure.is_none();
+        let body = match Body::read(response) {
+            Body::Json(body) if is_whole && !reports_failure(&body, &self.tool) => body,
+            Body::Empty if is_whole => Node::Object([].into()),
+            _ => return Err(self.describe(response, FAILURE_CHARS)),
+        };
+        let mut page = Page::new(&arrival, body, last.list.clone());
+        (page.changes, page.reached_by) = (changes.unwrap_or_default(), Some(way.style));
+        if page.follow_on(last) { Ok(Some(page)) } else { Err("It has another shape.".to_owned()) }
+    }
+
+    fn draft_of(&self, next: &Next, last: &Page, changes: Option<&Changes>) -> Result<Draft, String> {
+        let Next::Url(reference) = next else { return self.draft_with(changes) };
+        let home = &self.prepared.draft.url;
+        let destination = redirect::destination(&last.url, link::from_base(reference, last), &self.tool.api);
+        // A server behind a gateway often links to itself by its inner name, with a query that is still good.
+        let is_other_name = |url: &Url| !same_origin(url, home) && url.path() == home.path();
+        if last.is_home && changes.is_some() && destination.as_ref().map_or(true, is_other_name) {
+            return self.draft_with(changes);
+        }
+        let url = destination.map_err(|reason| format!("Its link was not followed: {reason}."))?;
+        let mut draft = Draft { url, ..self.prepared.draft.clone() };
+        redirect::as_get(&mut draft);
+        if same_origin(&draft.url, home) {
+            // Another origin must not get to choose what is fetched with our credential.
+            if !last.is_home {
+                return Err("Its link leads from another origin back to the API.".to_owned());
+            }
+            self.restore_query(&mut draft.url);
+        }
+        Ok(draft)
+    }
+
+    fn draft_with(&self, changes: Option<&Changes>) -> Result<Draft, String> {
+        let mut values = self.prepared.values.clone();
+        for slot in &self.signature().slots {
+            if let Some(value) = changes.and_then(|changes| changes.get(slot.name.as_str())) {
+                let place: &mut Value = slot.path().iter().fold(&mut values, |place, key| &mut place[key]);
+                *place = value.clone();
+            }
+        }
+        let prepared = &self.prepared;
+        Draft::build(&self.tool, self.signature(), &values, &prepared.configured, &prepared.context)
+            .map_err(|error| error.to_string())
+    }
+}

@@ -1,0 +1,79 @@
+//! An answer that is not JSON, as the model reads it; and any answer as the program gets it.
+
+use super::body::{Body, legible};
+use super::failure::status_line;
+use super::{Data, headers, stream};
+use crate::call::{Call, Response};
+use crate::media;
+
+/// Without it, a model that edits and saves what it has read would store the mask.
+pub(super) const MASKED: &str =
+    "A credential in this answer is shown as ***, which must not be written back.";
+
+impl Call {
+    pub(super) fn data(&self, response: &Response, body: Body) -> Data {
+        match body {
+            Body::Empty => Data::None,
+            Body::Json(tree) => {
+                let (tree, json, _) = self.scrubbed_json(tree);
+                self.json_data(&tree, json)
+            }
+            Body::Text(text) => Data::Text(self.prepared.secrets.scrubbed(text)),
+            Body::Binary => Data::Bytes(response.body.clone()),
+        }
+    }
+
+    /// Images and sound go to a model as they are, and masking a secret in one would break the file.
+    pub(super) fn withheld(&self, response: &Response, body: &Body) -> Option<String> {
+        if !matches!(body, Body::Binary) || !self.prepared.secrets.occur_in(&response.body) {
+            return None;
+        }
+        let media_type = media::essence(response.header("content-type").unwrap_or_default());
+        // An image is also recognised by its first bytes, whatever its label.
+        let is_image = [&b"\x89PNG"[..], b"GIF8", b"\xff\xd8\xff", b"RIFF"]
+            .iter()
+            .any(|start| response.body.starts_with(start));
+        (is_image || media_type.starts_with("image/") || media_type.starts_with("audio/")).then(|| {
+            let status = status_line(response.status.unwrap_or_default());
+            format!("{status}, but the file has a credential in it, so it is withheld.")
+        })
+    }
+
+    /// Notices go before the content, where no cut can take them.
+    pub(super) fn present(
+        &self,
+        response: &Response,
+        body: Body,
+        shown_headers: &[(&str, &str)],
+        is_unended: bool,
+    ) -> (String, Data) {
+        let content = match &body {
+            Body::Json(tree) => Some(tree.to_json()),
+            Body::Text(text) => Some(text.clone()),
+            Body::Binary => legible(&response.body, response).map(str::to_owned),
+            Body::Empty => is_unended.then(|| "Nothing had come.".to_owned()),
+        };
+        let Some(content) = content else {
+            return (summary(response, &body) + &headers::as_lines(shown_headers), self.data(response, body));
+        };
+        let mut text = String::new();
+        if is_unended {
+            text.extend([stream::UNENDED, "\n"]);
+        }
+        text.extend(shown_headers.iter().map(|(name, value)| format!("[{name}: {value}]\n")));
+        match self.prepared.secrets.scrubbed_bytes(content.as_bytes()) {
+            Some(scrubbed) => text.extend(["[", MASKED, "]\n", &String::from_utf8_lossy(&scrubbed)]),
+            None => text.push_str(&content),
+        }
+        (text, self.data(response, body))
+    }
+}
+
+fn summary(response: &Response, body: &Body) -> String {
+    if matches!(body, Body::Empty) {
+        return format!("{}, with an empty body.", status_line(response.status.unwrap_or_default()));
+    }
+    let media_type = response.header("content-type").map_or("unknown type".to_owned(), media::essence);
+    let kind = if media_type.starts_with("image/") { "An image" } else { "Binary content" };
+    format!("{kind} ({media_type}, {} bytes), which is not shown here.", response.body.len())
+}
