@@ -1,6 +1,7 @@
 //! One scripted turn of an agent, sent with ureq: `cargo run --example agent_turn SPEC_URL`.
 //!
 //! To use it in your own program, `cargo add serde_json ureq`. Here ureq is built without TLS, so only `http:` works.
+//! It does not check where a name resolves to, so give it only a spec that you trust: see `Outgoing::public_only`.
 
 use std::error::Error;
 use std::io::{self, Read};
@@ -78,12 +79,15 @@ fn send(client: &Agent, outgoing: &Outgoing) -> Response {
 
 fn exchange(
     client: &Agent,
-    Outgoing { request, timeout, limit, .. }: &Outgoing,
+    Outgoing { request, timeout, limit, user_agent, .. }: &Outgoing,
     body: impl AsSendBody,
     response: &mut Response,
 ) -> Result<(), ureq::Error> {
     let start = http::Request::builder().method(request.method.as_str()).uri(&request.url);
-    let head = request.headers.iter().fold(start, |head, (name, value)| head.header(name, value));
+    let mut head = request.headers.iter().fold(start, |head, (name, value)| head.header(name, value));
+    if !request.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("user-agent")) {
+        head = head.header("user-agent", *user_agent);
+    }
     let deadline = Duration::try_from_secs_f64(*timeout).ok();
     let timed = client.configure_request(head.body(body)?).timeout_global(deadline).build();
 

@@ -66,9 +66,10 @@ fn a_secret_is_read_for_each_call_and_scrubbed_from_its_result() {
         world.secrets.insert("file:key".into(), stored.into());
         let result =
             world.call(&tools, "listPets", json!({}), |request| json!({ "echo": header(request, "X-Key") }));
+        assert!(result.text.starts_with(r#"{"echo":"***","_note""#), "{}", result.text);
         assert_eq!(
-            (header(world.sent.last().unwrap(), "X-Key"), result.text.as_str()),
-            (Some(sent), r#"{"echo":"***"}"#)
+            (header(world.sent.last().unwrap(), "X-Key"), result.data),
+            (Some(sent), toolspan::Data::Json(r#"{"echo":"***"}"#.to_owned()))
         );
     }
 }
