@@ -14,6 +14,7 @@ mod log;
 mod machine;
 mod oauth;
 mod pages;
+mod pinned;
 mod rate_limit;
 mod redirect;
 mod rehearsal;

@@ -42,7 +42,7 @@ impl Call {
     /// Repeating a write to see more of its answer would do it twice.
     fn call_again(&self, pages: &Pages, changes: Changes) -> Option<String> {
         let may_repeat = !self.tool.effect().writes || pages.is_looped;
-        may_repeat.then(|| format!("call again with {}", Value::Object(changes)))
+        may_repeat.then(|| again_with(changes))
     }
 
     fn way_to_rest(&self, pager: &Pager<'_>, pages: &Pages, shown: usize) -> String {
@@ -60,18 +60,25 @@ impl Call {
             return None;
         }
         let Some(changes) = pages.sequel.way().and_then(|way| pager.changes(pages.last(), &way.next)) else {
-            return Some(match pager.slot(words::SIZE_ARGUMENTS) {
+            let is_capped = pager.size(pages.last()).is_some_and(|size| size > pages.count() as u64);
+            return Some(match pager.slot(words::SIZE_ARGUMENTS).filter(|_| !is_capped) {
                 Some(size) => format!("For the rest, raise `{}`, or {ASK_FOR_LESS}.", size.name),
                 None => format!("No way to the next page is known, so {ASK_FOR_LESS}."),
             });
         };
-        let again = self.call_again(pages, changes)?;
-        let is_counted = pages.sequel.way().is_some_and(|way| way.style == Style::Page);
-        if is_counted && pager.counter(pages.last()).is_some_and(|counter| counter.is_guess) {
+        let style = pages.sequel.way()?.style;
+        // With a cursor, the API itself asks for another call, even of a POST.
+        let again =
+            if style == Style::Cursor { again_with(changes) } else { self.call_again(pages, changes)? };
+        if style == Style::Page && pager.counter(pages.last()).is_some_and(|counter| counter.is_guess) {
             return Some(format!("For more, {again}. If that gives these items again, go on to page 2."));
         }
         Some(format!("For more, {again}."))
     }
+}
+
+fn again_with(changes: Changes) -> String {
+    format!("call again with {}", Value::Object(changes))
 }
 
 impl Pager<'_> {

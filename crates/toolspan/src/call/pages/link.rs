@@ -1,15 +1,14 @@
 //! Links to other pages. A server writes them, so they may lack the call's pins, or show them.
 
-use percent_encoding::percent_decode_str;
-use serde_json::Value;
-use url::{Url, form_urlencoded};
+use url::Url;
 
 use super::page::{Changes, Page};
 use super::pager::Pager;
 use super::words::{self, is_among};
 use crate::call::Call;
+use crate::call::pinned::name_in;
 use crate::json::{Node, Text};
-use crate::model::{ArgumentLocation as In, Parameter};
+use crate::model::ArgumentLocation as In;
 
 /// The target of the link with this relation in a `Link` header (RFC 8288).
 pub(super) fn relation_in_header<'a>(header: &'a str, relation: &str) -> Option<&'a str> {
@@ -44,13 +43,14 @@ impl Pager<'_> {
             if page.url.query_pairs().any(|(own_key, own_text)| own_key == key && own_text == text) {
                 continue;
             }
+            let is_named = |own: &Text| own.eq_ignore_ascii_case(&key);
             let mut slots = self.signature.slots.iter();
-            match slots.find(|slot| slot.location == In::Query && slot.key.as_deref() == Some(&key)) {
+            match slots.find(|slot| slot.location == In::Query && slot.key.as_ref().is_some_and(is_named)) {
                 Some(slot) => {
                     moves_on |= !is_among(&key, words::SIZE_ARGUMENTS);
                     changes.insert(slot.name.to_string(), self.as_argument(slot, text.into()));
                 }
-                None if words::is_position(&key) => return None,
+                None if words::is_position(&key) || is_among(&key, &["token"]) => return None,
                 None => {}
             }
         }
@@ -110,49 +110,9 @@ impl Call {
             other => other.clone(),
         }
     }
-
-    fn link_without_pins(&self, link: &str) -> String {
-        let is_pinned_segment = |segment: &str| {
-            let segment = percent_decode_str(segment).decode_utf8_lossy();
-            let is_it =
-                |value: &Value| value.as_str().or(value.as_number().map(|n| n.as_str())) == Some(&segment);
-            self.pinned().any(|(parameter, _, value)| parameter.location == In::Path && is_it(value))
-        };
-        let (path, query) = link.split_once('?').unwrap_or((link, ""));
-        let segments =
-            path.split('/').map(|segment| if is_pinned_segment(segment) { "***" } else { segment });
-        let pairs: Vec<&str> = query.split_terminator('&').filter(|pair| !self.is_pinned(pair)).collect();
-        let gap = if pairs.is_empty() { "" } else { "?" };
-        format!("{}{gap}{}", segments.collect::<Vec<_>>().join("/"), pairs.join("&"))
-    }
-
-    /// Each parameter that is fixed, with the name of the fixed part of it and that part's value.
-    fn pinned(&self) -> impl Iterator<Item = (&Parameter, &str, &Value)> {
-        let signature = self.signature();
-        signature.presets.iter().filter_map(|preset| {
-            let (index, members) = preset.path.split_first()?;
-            let parameter = &**signature.inputs.parameters.get(index.parse::<usize>().ok()?)?;
-            let value = preset.path.iter().try_fold(&self.prepared.values, |value, key| value.get(key))?;
-            Some((parameter, members.last().map_or(parameter.name.as_str(), String::as_str), value))
-        })
-    }
-
-    fn is_pinned(&self, pair: &str) -> bool {
-        let key = name_in(pair);
-        self.pinned().any(|(parameter, name, value)| {
-            let is_named =
-                key == name || key.starts_with(&format!("{name}[")) || key.ends_with(&format!("[{name}]"));
-            matches!(parameter.location, In::Query | In::Querystring)
-                && (is_named || value.get(&key).is_some())
-        })
-    }
 }
 
 /// As they are written, since a server may have signed them.
 fn pairs(url: &Url) -> Vec<&str> {
     url.query().unwrap_or_default().split_terminator('&').collect()
-}
-
-fn name_in(pair: &str) -> String {
-    form_urlencoded::parse(pair.as_bytes()).next().map(|(name, _)| name.into_owned()).unwrap_or_default()
 }

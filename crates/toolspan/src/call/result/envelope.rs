@@ -12,7 +12,7 @@ const ERRORS: [&str; 5] = ["error", "errors", "errcode", "errorcode", "errormess
 /// The starts of names.
 const REMARKS: [&str; 6] = ["err", "message", "msg", "reason", "detail", "description"];
 /// What else an envelope may have. Those from `warning` on are Slack's.
-const TRAPPINGS: [&str; 18] = [
+const TRAPPINGS: [&str; 19] = [
     "code",
     "statuscode",
     "type",
@@ -30,6 +30,7 @@ const TRAPPINGS: [&str; 18] = [
     "provided",
     "reqmethod",
     "arg",
+    "args",
     "callstack",
 ];
 /// An operation with such a word checks or keeps something else, whose errors are what was asked for.

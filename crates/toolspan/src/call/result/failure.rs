@@ -23,7 +23,10 @@ impl Call {
             text += MAY_HAVE_RUN;
         }
         if let Some((_, to)) = &arrival.became_get {
-            text += &format!("It was redirected to {}, and went on as a GET. ", address::display(to));
+            text += &format!(
+                "It was redirected to {}, and went on as a GET. ",
+                self.link_without_pins(&address::display(to))
+            );
         }
         text.extend(self.lack_of_credential(arrival));
         self.prepared.secrets.scrubbed(text) + &self.describe(response, ERROR_CHARS)

@@ -10,8 +10,8 @@ use crate::request::Secrets;
 pub(super) type Headers = BTreeMap<String, String>;
 
 /// Where a new thing is, where to ask about a job, and what to send with `If-Match`.
-const TO_ACT_ON: [&str; 6] =
-    ["location", "content-location", "operation-location", "azure-asyncoperation", "retry-after", "etag"];
+const TO_ACT_ON: [&str; 5] =
+    ["location", "operation-location", "azure-asyncoperation", "retry-after", "etag"];
 const IN_WARNINGS: [&str; 3] = ["warning", "deprecat", "sunset"];
 /// For HEAD and OPTIONS, the headers are the answer.
 const ABOUT_A_RESOURCE: [&str; 4] = ["content-type", "content-length", "last-modified", "allow"];
@@ -47,6 +47,8 @@ impl Call {
         let declared = &self.tool.route().responses.headers;
         let is_asked = matches!(self.tool.method(), "HEAD" | "OPTIONS");
         let need = |name: &str| match name {
+            // For a read it only repeats what was asked for, pins and all.
+            "content-location" => self.tool.effect().writes.then_some(0),
             _ if TO_ACT_ON.contains(&name) => Some(0),
             _ if IN_WARNINGS.iter().any(|word| name.contains(word)) || is_total_header(name) => Some(1),
             _ if is_asked && ABOUT_A_RESOURCE.contains(&name) => Some(1),

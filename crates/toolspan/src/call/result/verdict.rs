@@ -16,7 +16,7 @@ impl Call {
             return Some(format!(
                 "The API redirected the POST to {} with status {status}, which made it a GET with no body, so \
                  nothing shows that it ran. If the API has moved, `{}` must be changed. The GET was answered with",
-                address::display(to),
+                self.link_without_pins(&address::display(to)),
                 self.tool.api.options.language.spell("base_url"),
             ));
         }
