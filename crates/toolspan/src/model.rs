@@ -292,6 +292,8 @@ pub(crate) enum SchemeKind {
     ApiKey {
         location: ArgumentLocation,
         name: Text,
+        /// What stands before the key, such as "Token ".
+        prefix: Option<Text>,
     },
     Basic,
     /// A token after this word in `Authorization`, usually "Bearer".

@@ -3,6 +3,7 @@
 mod body;
 mod choice;
 mod encodings;
+mod key_prefix;
 mod operations;
 mod pagination;
 mod parameters;

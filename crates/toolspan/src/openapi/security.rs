@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::key_prefix::{PREFIX, stated_prefix};
 use crate::DiagnosticCode;
 use crate::document::{Documents, Spot};
 use crate::json::Text;
@@ -26,7 +27,12 @@ fn kind(spot: Spot<'_>) -> Option<SchemeKind> {
                 .into_iter()
                 .find(|known| known.as_str() == lower("in"))
                 .unwrap_or(In::Header);
-            SchemeKind::ApiKey { location, name: spot.text("name")? }
+            let name = spot.text("name")?;
+            let in_prose = || stated_prefix(&name, spot.str("description")?).map(Text::from);
+            let is_allowed =
+                |prefix: &Text| location == In::Header && http::HeaderValue::from_str(prefix).is_ok();
+            let prefix = spot.text(PREFIX).or_else(in_prose).filter(is_allowed);
+            SchemeKind::ApiKey { location, name, prefix }
         }
         ("basic", _) | ("http", "basic") => SchemeKind::Basic,
         ("http", "digest") | ("mutualtls", _) => SchemeKind::Elsewhere,

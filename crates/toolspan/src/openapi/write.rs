@@ -3,6 +3,7 @@
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
+use super::key_prefix::PREFIX;
 use super::operations::METHODS;
 use super::parameters::DELIMITERS;
 use super::{PARTIAL, Source, Spec};
@@ -209,8 +210,9 @@ fn write_scheme(scheme: &Scheme) -> Node {
     let texts =
         |pairs: &[(&str, &str)]| Node::object(pairs.iter().map(|(key, text)| (*key, Some((*text).into()))));
     match &scheme.kind {
-        SchemeKind::ApiKey { location, name } => {
+        SchemeKind::ApiKey { location, name, prefix } => {
             texts(&[("type", "apiKey"), ("in", location.as_str()), ("name", name)])
+                .with(PREFIX, prefix.as_ref().map(Node::from))
         }
         SchemeKind::Basic => texts(&[("type", "http"), ("scheme", "basic")]),
         SchemeKind::Token(word) => texts(&[("type", "http"), ("scheme", word)]),

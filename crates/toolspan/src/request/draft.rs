@@ -11,7 +11,7 @@ use super::values::Context;
 use super::{Credentials, OAuth, Request, Resolved, Secrets, body, encode, headers, target, values};
 use crate::model::ArgumentLocation as In;
 use crate::options::CallOptions;
-use crate::tool::Signature;
+use crate::tool::{Signature, Target, default_version};
 use crate::{Result, Tool, Toolset, media};
 
 #[derive(Clone)]
@@ -67,6 +67,7 @@ impl Draft {
             .iter()
             .map(|accept| ("accept".to_owned(), accept.to_string()))
             .collect();
+        add_default_versions(&mut headers, tool, signature);
         configured.iter().for_each(|(name, value)| headers::set(&mut headers, name, value.clone()));
         headers::add_parameters(&mut headers, signature, values)?;
         let body = body::write(tool, signature, values)?.map(|(media_type, bytes)| {
@@ -126,6 +127,17 @@ impl Draft {
             }
         }
         Request { method: self.method.clone(), url, headers, body: self.body.clone() }
+    }
+}
+
+/// For the headers that are the model's to give. One that is pinned or configured is the program's.
+fn add_default_versions(headers: &mut Vec<(String, String)>, tool: &Tool, signature: &Signature) {
+    for slot in &signature.slots {
+        let Target::Parameter(at) = slot.target else { continue };
+        let parameter = &signature.inputs.parameters[at];
+        if let Some(version) = default_version(parameter, &tool.api.spec.schemas) {
+            headers::set(headers, &parameter.name, version.to_string());
+        }
     }
 }
 

@@ -13,7 +13,11 @@ impl Credentials {
     /// Later attachments replace earlier ones, so those with a stated place come last.
     pub fn place(&self, security: &Security, schemes: &[Arc<Scheme>]) -> Vec<Attachment> {
         let alternatives = security.alternatives.iter().rev().map(|needed| self.meet(needed));
-        let best = alternatives.filter(|(_, placed)| !placed.is_empty()).max_by_key(|(score, _)| *score);
+        // Of two that suit as well, a header wins, since URLs end up in logs.
+        let avoids_url = |placed: &[Attachment]| placed.iter().all(|secret| secret.location != In::Query);
+        let best = alternatives
+            .filter(|(_, placed)| !placed.is_empty())
+            .max_by_key(|(score, placed)| (*score, avoids_url(placed)));
         let mut attachments = match best {
             _ if security.waived => Vec::new(),
             Some((_, placed)) => placed,
@@ -101,17 +105,26 @@ impl Loose {
             }
             (SchemeKind::Token(word), _) => (is_token, Attachment::authorization(word, &self.secret)),
             (SchemeKind::OAuth2 { .. }, _) => (is_token, Attachment::authorization("Bearer", &self.secret)),
+            (SchemeKind::ApiKey { name, prefix: Some(prefix), .. }, _) => {
+                (true, self.after_prefix(name, prefix))
+            }
             // Swagger 2 has no bearer scheme, so its authors describe one as a key in this header.
             (SchemeKind::ApiKey { name, .. }, Kind::Token)
                 if name.eq_ignore_ascii_case("authorization") && !self.secret.contains(' ') =>
             {
                 (true, Attachment::authorization("Bearer", &self.secret))
             }
-            (SchemeKind::ApiKey { location, name }, _) => {
+            (SchemeKind::ApiKey { location, name, .. }, _) => {
                 (!is_token, Attachment::new(*location, name, &self.secret))
             }
         };
         Some((bonus + if is_own_kind { 3 } else { 1 }, attachment))
+    }
+
+    /// A key that has a space in it has come with a prefix already.
+    fn after_prefix(&self, header: &str, prefix: &str) -> Attachment {
+        let label = if self.secret.contains(' ') { "" } else { prefix };
+        Attachment { label: label.to_owned(), ..Attachment::new(In::Header, header, &self.secret) }
     }
 
     /// Its place in an operation that has no scheme for it.
@@ -129,7 +142,7 @@ impl Loose {
         let mut schemes =
             security.schemes().filter(|scheme| self.scheme.as_ref().is_none_or(|name| *name == *scheme.name));
         let declared = schemes.find_map(|scheme| match &scheme.kind {
-            SchemeKind::ApiKey { location, name } if *location == wanted => Some(name.as_str()),
+            SchemeKind::ApiKey { location, name, .. } if *location == wanted => Some(name.as_str()),
             _ => None,
         });
         Attachment::new(

@@ -5,9 +5,10 @@ use std::borrow::Cow;
 use serde_json::Value;
 use url::Url;
 
-use super::body;
-use super::style::{self, Escape, Ledger, SAFE_IN_PATH, SAFE_IN_QUERY, encode, plain};
+use super::encoded::is_encoded;
+use super::style::{self, Escape, Ledger, SAFE_IN_QUERY, encode, plain};
 use super::values::unwritable;
+use super::{body, path};
 use crate::model::{ArgumentLocation as In, Format, Parameter, split_path_key, template_parts};
 use crate::tool::Signature;
 use crate::{Result, Tool};
@@ -63,7 +64,7 @@ pub(super) fn check_required_lists(signature: &Signature, values: &Value) -> Res
 pub(super) fn url(tool: &Tool, signature: &Signature, values: &Value) -> Result<Url> {
     let (path_template, query_template) = split_path_key(tool.path());
     let in_path: Vec<Given<'_>> = given(signature, values, In::Path).collect();
-    let path = path(tool, signature, path_template, &in_path)?;
+    let path = path::write(tool, signature, path_template, &in_path)?;
     let query = query(signature, values, query_template, &in_path)?;
     let mut url = tool.route().server.clone()?;
     let gap = if path.starts_with('/') || path.is_empty() { "" } else { "/" };
@@ -79,54 +80,9 @@ pub(super) fn url(tool: &Tool, signature: &Signature, values: &Value) -> Result<
     Ok(url)
 }
 
-fn find<'a>(in_path: &'a [Given<'a>], placeholder: &str) -> Option<&'a Given<'a>> {
+pub(super) fn find<'a>(in_path: &'a [Given<'a>], placeholder: &str) -> Option<&'a Given<'a>> {
     let named = |name: &str| in_path.iter().find(|given| given.parameter.name == name);
     named(placeholder).or_else(|| named(placeholder.trim_matches(['+', '*'])))
-}
-
-fn path(tool: &Tool, signature: &Signature, template: &str, in_path: &[Given<'_>]) -> Result<String> {
-    let mut path = String::new();
-    let mut filled = Vec::new();
-    for (literal, placeholder) in template_parts(template) {
-        path.push_str(&Escape::Reserved(SAFE_IN_PATH).apply(literal));
-        let Some(placeholder) = placeholder else { break };
-        let empty = || {
-            crate::Error::new(
-                crate::ErrorKind::InvalidArguments,
-                format!("Invalid arguments: `{placeholder}` must not be empty"),
-            )
-        };
-        let Given { key, parameter, value } = find(in_path, placeholder).ok_or_else(empty)?;
-        let spans_segments = parameter.spans_segments
-            || tool.api.options.keep_slashes.iter().any(|name| *name == *parameter.name);
-        let escape = match parameter.style.allow_reserved {
-            true => Escape::Reserved(SAFE_IN_PATH),
-            false if spans_segments => Escape::AllBut("/"),
-            false => Escape::Everything,
-        };
-        let text = style::text(&parameter.name, value, parameter.style, escape).unwrap_or_default();
-        // Azure's scopes start with a slash, and so does their place in the path.
-        let text = if path.ends_with('/') { text.trim_start_matches('/') } else { &text };
-        if text.is_empty() {
-            return Err(unwritable(signature, key, "must not be empty"));
-        }
-        filled.push((key, path.len(), path.len() + text.len()));
-        path.push_str(text);
-    }
-    for (key, start, end) in filled {
-        let start = path[..start].rfind('/').unwrap_or(0);
-        let end = path[end..].find('/').map_or(path.len(), |rest| end + rest);
-        if path[start..end].split('/').any(is_dot_segment) {
-            return Err(unwritable(signature, key, "must not be `.` or `..`, which would change the route"));
-        }
-    }
-    Ok(path)
-}
-
-/// URL parsers also read `%2e` as a dot, and Java's servers drop what follows a semicolon.
-fn is_dot_segment(segment: &str) -> bool {
-    let dots = segment.to_ascii_lowercase().replace("%2e", ".");
-    matches!(dots.as_str(), "." | "..") || dots.starts_with("..;")
 }
 
 /// The path key's own query, then the parameters', then any whole query string.
@@ -138,8 +94,13 @@ fn query(
 ) -> Result<Vec<String>> {
     let mut ledger = Ledger::default();
     for Given { key, parameter, value } in given(signature, values, In::Query) {
-        let escape =
-            if parameter.style.allow_reserved { Escape::Reserved(SAFE_IN_QUERY) } else { Escape::Everything };
+        let escape = if parameter.style.allow_reserved {
+            Escape::Reserved(SAFE_IN_QUERY)
+        } else if value.as_str().is_some_and(|text| is_encoded(parameter, text)) {
+            Escape::Reserved("")
+        } else {
+            Escape::Everything
+        };
         let pairs = style::pairs(&parameter.name, &value, parameter.style, escape);
         ledger
             .add(&parameter.name, pairs, is_pinned(signature, &key))
@@ -152,6 +113,9 @@ fn query(
         let piece = |(literal, placeholder): (&str, Option<&str>)| {
             let value =
                 placeholder.map_or(Some("".into()), |name| Some(plain(&find(in_path, name)?.value)))?;
+            // In OData's options, such as `$filter=name eq '{name}'`, a single quote would end the string.
+            let is_odata_string = pair.starts_with('$') && literal.ends_with('\'');
+            let value = if is_odata_string { value.replace('\'', "''").into() } else { value };
             Some(format!("{}{}", Escape::Reserved("/:@!$()*,;=?+").apply(literal), encode(&value)))
         };
         template_parts(pair).map(piece).collect::<Option<String>>()

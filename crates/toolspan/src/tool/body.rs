@@ -90,6 +90,14 @@ fn led_by(schemas: &Schemas, advice: &str, id: SchemaId) -> SchemaId {
     schemas.add(Schema { description: Prose::new(description.trim_end().into()), ..schema.clone() })
 }
 
+/// The schema of an object that need not have this member.
+pub(super) fn without_demand(schemas: &Schemas, id: SchemaId, name: &str) -> SchemaId {
+    let schema = schemas.get(id);
+    let spared =
+        |member: &Member| Member { required: member.required && member.name != name, ..member.clone() };
+    schemas.add(Schema { members: Some(schema.members().iter().map(spared).collect()), ..schema.clone() })
+}
+
 fn member_of<'a>(schema: &'a Schema, name: &str) -> Option<&'a Member> {
     schema.members().iter().find(|member| member.name == name)
 }

@@ -2,34 +2,15 @@
 
 use heck::ToSnakeCase;
 
+use super::verbs::Verb;
 use crate::model::{Operation, split_path_key};
 
-const DESTROYING: [&str; 20] = [
-    "delete",
-    "remove",
-    "revoke",
-    "destroy",
-    "purge",
-    "erase",
-    "wipe",
-    "uninstall",
-    "terminate",
-    "kill",
-    "cancel",
-    "reset",
-    "logout",
-    "signout",
-    "deactivate",
-    "disable",
-    "unsubscribe",
-    "deregister",
-    "shutdown",
-    "reboot",
-];
-const READING: [&str; 12] = [
-    "get", "list", "read", "fetch", "find", "search", "retrieve", "show", "check", "describe", "view",
-    "return",
-];
+/// To run one of these is to read.
+const READINGS: [&str; 5] = ["query", "queries", "search", "report", "analytics"];
+const AFTER_NOUNS: [&str; 11] =
+    ["by", "of", "status", "details", "info", "information", "history", "summary", "list", "log", "logs"];
+/// A summary's verb is among its first words, and a name is no longer than this.
+const LONGEST: usize = 80;
 const ADDING: [&str; 3] = ["create", "add", "insert"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,52 +25,135 @@ pub(crate) struct Effect {
 impl Effect {
     pub fn of(operation: &Operation) -> Self {
         let (writes, idempotent) = match operation.method.as_str() {
-            "GET" if is_plainly_destructive(operation) => (true, false),
+            "GET" if plainly_acts(operation) => (true, false),
             "GET" | "HEAD" | "OPTIONS" | "TRACE" | "QUERY" => (false, true),
             "PUT" | "DELETE" => (true, true),
             _ => (true, false),
         };
-        let only_adds = operation.method == "POST" && starts_with(&operation.summary, &ADDING);
+        let only_adds = operation.method == "POST"
+            && ADDING.contains(&first_word(&operation.summary).trim_end_matches('s'));
         Self { writes, destroys: writes && !only_adds, idempotent }
     }
 }
 
-/// Whether the first word of `text` is one of `verbs`, with or without a final "s".
-fn starts_with(text: &str, verbs: &[&str]) -> bool {
-    let words = text[..text.floor_char_boundary(24)].to_snake_case();
-    let first = words.split('_').next().unwrap_or_default();
-    verbs.iter().any(|verb| first.strip_prefix(verb).is_some_and(|rest| matches!(rest, "" | "s" | "es")))
+/// In lower case.
+fn words(text: &str) -> Vec<String> {
+    text[..text.floor_char_boundary(LONGEST)]
+        .to_snake_case()
+        .split_terminator('_')
+        .map(str::to_owned)
+        .collect()
 }
 
-fn is_plainly_destructive(operation: &Operation) -> bool {
-    let path = split_path_key(&operation.path).0;
-    let named_action = operation.path.split_once("ction=").map(|(_, action)| action);
-    let last_segment =
-        path.rsplit('/').find(|segment| !segment.is_empty() && !segment.ends_with('}')).unwrap_or_default();
-    let id = operation.id.as_deref().unwrap_or_default();
-    let mentions = |text: &str| DESTROYING.iter().any(|verb| text.contains(&verb[1..]));
-    let candidates = [
-        named_action.unwrap_or_default(),
-        last_segment,
-        id,
-        &operation.summary[..operation.summary.floor_char_boundary(24)],
-    ];
-    if !candidates.into_iter().any(mentions) {
+fn first_word(text: &str) -> String {
+    let mut word = text[..text.floor_char_boundary(24)].to_snake_case();
+    word.truncate(word.find('_').unwrap_or(word.len()));
+    word
+}
+
+/// The verb of `auth.revoke`, `{name}:cancel` and `keys/delete` comes last.
+fn last_part(name: &str) -> Vec<String> {
+    let name = name.trim_end_matches(".json").trim_end_matches(".php").trim_end_matches("UsingGET");
+    words(name.rsplit(['.', ':', '/']).next().unwrap_or_default())
+}
+
+fn plainly_acts(operation: &Operation) -> bool {
+    if let Some(action) = named_action(&operation.path, "Action") {
+        return is_acting_action(&words(action));
+    }
+    let in_summary = Verb::of_inflected(&first_word(&operation.summary));
+    if in_summary == Some(Verb::Reading) {
         return false;
     }
-    // The verb of `auth.revoke`, `{name}:cancel` and `keys/delete` comes last.
-    let last_part = |text: &'_ str| {
-        text.trim_end_matches(".json").rsplit(['.', ':', '/']).next().unwrap_or_default().to_owned()
+    let path = split_path_key(&operation.path).0.trim_end_matches('/');
+    let last_segment = path.rsplit('/').find(|segment| !segment.ends_with('}')).unwrap_or_default();
+    let action = named_action(&operation.path, "action");
+    let wording = Wording {
+        in_path: last_part(action.unwrap_or(last_segment)),
+        ends_path: action.is_some() || !path.ends_with('}'),
+        in_id: last_part(operation.id.as_deref().unwrap_or_default()),
+        in_summary,
     };
-    let (action, id_action) = (last_part(named_action.unwrap_or(last_segment)), last_part(id));
-    let is_verb = |word: &str| DESTROYING.iter().any(|verb| verb.eq_ignore_ascii_case(word));
-    let says_it_reads = starts_with(&operation.summary, &READING)
-        || (named_action.is_none() && starts_with(&id_action, &READING));
-    let leads = [&action, &id_action, operation.summary.as_str()]
-        .into_iter()
-        .any(|text| starts_with(text, &DESTROYING));
-    let trails = [&action, &id_action]
-        .into_iter()
-        .any(|text| text.to_snake_case().rsplit('_').next().is_some_and(is_verb));
-    (is_verb(&action) && !starts_with(&operation.summary, &READING)) || ((leads || trails) && !says_it_reads)
+    wording.destroys() || wording.acts(operation)
+}
+
+/// As in `/#Action=RunInstances` or `/api?action=send`.
+fn named_action<'a>(path: &'a str, key: &str) -> Option<&'a str> {
+    let mut pairs = path.split(['?', '#', '&']).skip(1);
+    pairs.find_map(|pair| pair.strip_prefix(key)?.strip_prefix('=')).filter(|action| !action.contains('{'))
+}
+
+/// Amazon's query APIs offer every action as a GET, so there one acts unless it says that it reads.
+fn is_acting_action(words: &[String]) -> bool {
+    let verb = words.iter().find(|word| *word != "batch").and_then(|word| Verb::of(word));
+    match verb {
+        Some(verb) => verb != Verb::Reading,
+        None => !words.last().is_some_and(|last| matches!(last.as_str(), "search" | "lookup" | "metadata")),
+    }
+}
+
+struct Wording {
+    /// The words of the last segment that is no placeholder.
+    in_path: Vec<String>,
+    /// Before an id, a word is more likely the name of a collection.
+    ends_path: bool,
+    in_id: Vec<String>,
+    in_summary: Option<Verb>,
+}
+
+fn leading(words: &[String]) -> Option<Verb> {
+    Verb::of(words.first()?)
+}
+
+fn trailing(words: &[String]) -> Option<Verb> {
+    Verb::of(words.last()?)
+}
+
+/// As in "Run status" or "Block by hash".
+fn starts_with_noun(prose: &[String]) -> bool {
+    let [first, second, ..] = prose else { return false };
+    let may_be_noun = matches!(Verb::of_inflected(first), Some(Verb::ActingAlone | Verb::Ambiguous))
+        && !matches!(first.trim_end_matches('s'), "set" | "update" | "save" | "clear");
+    may_be_noun && AFTER_NOUNS.contains(&second.as_str())
+}
+
+impl Wording {
+    /// One sign is enough, since so much is at stake.
+    fn destroys(&self) -> bool {
+        let Self { in_path, in_id, .. } = self;
+        if in_path.len() == 1 && leading(in_path) == Some(Verb::Destroying) {
+            return true;
+        }
+        let signs = [leading(in_path), trailing(in_path), leading(in_id), trailing(in_id), self.in_summary];
+        signs.contains(&Some(Verb::Destroying)) && leading(in_id) != Some(Verb::Reading)
+    }
+
+    /// Two of the path, the id and the prose must agree, unless one has a word that can only be a verb.
+    fn acts(&self, operation: &Operation) -> bool {
+        let Self { in_path, in_id, .. } = self;
+        let has_summary = !operation.summary.is_empty();
+        let prose = words(if has_summary { &operation.summary } else { &operation.description });
+        let in_prose = prose.first().and_then(|word| Verb::of_inflected(word));
+        let all_words = in_path.iter().chain(in_id).chain(prose.iter().take(4));
+        let runs_a_reading = all_words.clone().any(|word| READINGS.contains(&word.as_str()))
+            && all_words.clone().any(|word| matches!(word.as_str(), "run" | "execute" | "start"));
+        if in_prose == Some(Verb::Reading) || runs_a_reading || starts_with_noun(&prose) {
+            return false;
+        }
+        let id_reads = in_id.iter().any(|word| Verb::of(word) == Some(Verb::Reading));
+        let signs = [leading(in_path), leading(in_id).filter(|_| !id_reads), in_prose];
+        if signs.iter().flatten().filter(|verb| **verb != Verb::Reading).count() >= 2 {
+            return true;
+        }
+        // Kubernetes has the method in the middle of an id: `connectCoreV1GetNamespacedPodExec`.
+        if [leading(in_id), trailing(in_id)].contains(&Some(Verb::Reading)) {
+            return false;
+        }
+        match signs {
+            [Some(Verb::Acting), ..] | [_, Some(Verb::Acting), _] => true,
+            [Some(Verb::ActingAlone), ..] => in_path.len() == 1 && self.ends_path,
+            [_, Some(Verb::ActingAlone), _] => prose.is_empty(),
+            _ => false,
+        }
+    }
 }

@@ -8,6 +8,32 @@ use super::Tool;
 use crate::options::{Filters, Language};
 use crate::{Diagnostic, DiagnosticCode, Error, Result, suggest};
 
+/// Those of HTTP and of WebDAV, and what caches add. A spec may name others of its own.
+const METHODS: [&str; 22] = [
+    "GET",
+    "POST",
+    "PUT",
+    "PATCH",
+    "DELETE",
+    "HEAD",
+    "OPTIONS",
+    "TRACE",
+    "CONNECT",
+    "QUERY",
+    "PROPFIND",
+    "PROPPATCH",
+    "MKCOL",
+    "COPY",
+    "MOVE",
+    "LOCK",
+    "UNLOCK",
+    "SEARCH",
+    "REPORT",
+    "LINK",
+    "UNLINK",
+    "PURGE",
+];
+
 #[derive(Clone, Copy)]
 enum Facet {
     Operations,
@@ -23,6 +49,7 @@ pub(super) fn apply(
     language: Language,
     notes: &mut Vec<Diagnostic>,
 ) -> Result<Vec<bool>> {
+    check_excluded_methods(&filters.exclude_methods, tools, language)?;
     let facets = [
         (Facet::Operations, "operations", &filters.operations, &filters.exclude_operations),
         (Facet::Tags, "tags", &filters.tags, &filters.exclude_tags),
@@ -54,6 +81,19 @@ pub(super) fn apply(
         note("No tool passes all the filters together".to_owned());
     }
     Ok(kept)
+}
+
+/// A slip here would leave the model the very tools that were meant to be kept from it.
+fn check_excluded_methods(excluded: &[String], tools: &[Arc<Tool>], language: Language) -> Result<()> {
+    let known = || METHODS.into_iter().chain(tools.iter().map(|tool| tool.method()));
+    match excluded.iter().find(|value| !known().any(|method| method.eq_ignore_ascii_case(value))) {
+        Some(value) => {
+            let (option, near) =
+                (language.spell("exclude_methods"), suggest::did_you_mean(&value.to_uppercase(), METHODS));
+            Err(Error::option(format!("`{value}` in `{option}` is not an HTTP method{near}")))
+        }
+        None => Ok(()),
+    }
 }
 
 impl Facet {

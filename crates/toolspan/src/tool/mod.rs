@@ -12,7 +12,9 @@ mod names;
 mod pins;
 mod rename;
 mod signature;
+mod supplied;
 mod toolset;
+mod verbs;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -33,6 +35,7 @@ pub(crate) use pins::{Fixed, Pin, Preset};
 pub(crate) use rename::RenameRule;
 use serde::ser::{Serialize, SerializeMap};
 pub(crate) use signature::Signature;
+pub(crate) use supplied::default_version;
 pub use toolset::Toolset;
 use url::Url;
 
@@ -190,7 +193,8 @@ impl Tool {
         if pins.is_empty() {
             return Ok(());
         }
-        let signature = Signature::new(&self.api, self.signature().inputs.clone(), pins.iter());
+        let signature =
+            Signature::new(&self.api, &self.operation, self.signature().inputs.clone(), pins.iter());
         let flaw = request::check_arguments(self, &signature, "{}", &BTreeMap::new()).err();
         flaw.filter(|flaw| flaw.kind() == crate::ErrorKind::InvalidOption).map_or(Ok(()), Err)
     }
@@ -220,15 +224,20 @@ impl Tool {
     pub(crate) fn signature(&self) -> &Signature {
         self.signature.get_or_init(|| {
             let pins = self.api.pins.iter().chain(self.own.iter().flat_map(|own| &own.pins));
-            Signature::new(&self.api, self.api.spec.inputs(&self.operation, &self.source), pins)
+            Signature::new(
+                &self.api,
+                &self.operation,
+                self.api.spec.inputs(&self.operation, &self.source),
+                pins,
+            )
         })
     }
 
     /// The signature without pins.
     pub(crate) fn bare_signature(&self) -> &Signature {
-        self.route()
-            .bare
-            .get_or_init(|| Signature::new(&self.api, self.signature().inputs.clone(), [].iter()))
+        self.route().bare.get_or_init(|| {
+            Signature::new(&self.api, &self.operation, self.signature().inputs.clone(), [].iter())
+        })
     }
 
     fn shown(&self) -> &definition::Shown {

@@ -6,8 +6,9 @@ use super::api::Api;
 use super::arguments::{self, BODY, BodyShape, Slot, Target};
 use super::body;
 use super::pins::{Fixed, Pin, Preset, drop_shadowed_members};
+use super::supplied::{default_version, is_credential};
 use crate::json::Text;
-use crate::model::{ArgumentLocation, Inputs, SchemeKind};
+use crate::model::{Inputs, Operation};
 use crate::schema::{Member, Schema, SchemaId, Schemas, Types, Validator};
 
 pub(crate) struct Signature {
@@ -26,6 +27,7 @@ pub(crate) struct Signature {
 impl Signature {
     pub(super) fn new<'a>(
         api: &'a Api,
+        operation: &Operation,
         mut inputs: Inputs,
         pins: impl Iterator<Item = &'a Pin> + Clone,
     ) -> Self {
@@ -33,7 +35,7 @@ impl Signature {
         let pins = api.templates.iter().flat_map(|templates| &templates.pins).chain(pins);
         drop_shadowed_members(&mut inputs.parameters, schemas);
         let shape = BodyShape::of(inputs.body.as_ref(), schemas);
-        let body_schema = body::offered_schema(&api.spec, &inputs, shape);
+        let mut body_schema = body::offered_schema(&api.spec, &inputs, shape);
         let mut slots = arguments::slots(&inputs, shape, body_schema, schemas);
         let has_json_patch = inputs.body.as_ref().is_some_and(|body| body.json_patch.is_some());
         let names: Vec<Text> =
@@ -59,7 +61,11 @@ impl Signature {
             let (schema, key) = (schemas.get(slot.schema), slot.key.as_deref().unwrap_or_default());
             match (slot.target, schema.values.as_deref()) {
                 (Target::Member { .. }, _) if schema.read_only => false,
-                _ if is_credential(api, &inputs, slot.location, key) => false,
+                (Target::Member { .. }, _) if is_credential(api, operation, &inputs, slot) => {
+                    body_schema = body::without_demand(schemas, body_schema, key);
+                    false
+                }
+                (Target::Parameter(_), _) if is_credential(api, operation, &inputs, slot) => false,
                 (Target::Parameter(_), Some([only])) if slot.required => {
                     presets.push(Preset {
                         key: key.to_owned(),
@@ -67,6 +73,11 @@ impl Signature {
                         value: Fixed::Value(only.to_value()),
                     });
                     false
+                }
+                (Target::Parameter(at), _) => {
+                    slot.required =
+                        slot.required && default_version(&inputs.parameters[at], schemas).is_none();
+                    true
                 }
                 _ => true,
             }
@@ -94,12 +105,13 @@ impl Signature {
     /// Judges a call's values: an object of the parameters, by index, and the body.
     pub fn validator(&self) -> &Validator {
         self.validator.get_or_init(|| {
-            let is_asked = |index| self.slots.iter().any(|slot| slot.target == Target::Parameter(index));
+            let is_demanded = |index| {
+                self.slots.iter().any(|slot| slot.required && slot.target == Target::Parameter(index))
+            };
             let member =
                 |name: &str, schema, required| Member { name: name.into(), schema, required, declared: true };
             let parameters = self.inputs.parameters.iter().enumerate();
-            let parameters =
-                parameters.map(|(at, p)| member(&at.to_string(), p.schema, p.required && is_asked(at)));
+            let parameters = parameters.map(|(at, p)| member(&at.to_string(), p.schema, is_demanded(at)));
             let body =
                 self.inputs.body.iter().map(|body| {
                     member(BODY, self.body_schema, body.required && self.shape != BodyShape::Absent)
@@ -122,16 +134,4 @@ impl Signature {
         };
         path.iter().fold(&self.validator().root, step).members().iter().map(|member| member.name.as_str())
     }
-}
-
-/// Whether a credential or a configured header fills this place. A call may bring its own credential, so the
-/// spec's word is enough.
-fn is_credential(api: &Api, inputs: &Inputs, location: ArgumentLocation, key: &str) -> bool {
-    let is_here = |there: ArgumentLocation, name: &str| there == location && location.same_name(name, key);
-    let in_scheme =
-        |kind: &SchemeKind| matches!(kind, SchemeKind::ApiKey { location, name } if is_here(*location, name));
-    !matches!(location, ArgumentLocation::Body | ArgumentLocation::Path)
-        && (inputs.security.schemes().any(|scheme| in_scheme(&scheme.kind))
-            || api.options.headers.keys().any(|name| is_here(ArgumentLocation::Header, name))
-            || api.credentials.fills(&inputs.security, &api.spec.schemes, is_here))
 }

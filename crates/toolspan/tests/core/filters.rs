@@ -51,3 +51,14 @@ fn a_view_cannot_call_or_bring_back_what_it_leaves_out() {
     assert_eq!(request(&reads, "pets_add", json!({})).unwrap_err().kind(), ErrorKind::UnknownTool);
     assert!(reads.select(&Filters { methods: Some(vec!["POST".into()]), ..Filters::default() }).is_err());
 }
+
+#[test]
+fn a_misspelt_method_to_exclude_is_an_error_and_an_unused_one_is_not() {
+    assert_eq!(
+        refusal(&shop(), json!({ "exclude_methods": ["post", "delte"] })),
+        "`delte` in `exclude_methods` is not an HTTP method; did you mean `DELETE`?"
+    );
+    assert_eq!(names(&parse(&shop(), json!({ "exclude_methods": ["patch", "PROPFIND"] }))).len(), 4);
+    let own = spec(json!({ "/pot": { "get": {}, "additionalOperations": { "BREW": {} } } }));
+    assert_eq!(names(&parse(&own, json!({ "exclude_methods": ["brew"] }))), ["get_pot"]);
+}

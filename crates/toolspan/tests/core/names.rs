@@ -161,3 +161,36 @@ fn reads_that_plainly_destroy_need_approval() {
         assert_eq!(tools.tools()[0].requires_approval(), is_write, "{path}");
     }
 }
+
+#[test]
+fn reads_that_plainly_act_need_approval() {
+    for (path, id, summary, is_write) in [
+        ("/#Action=RunInstances", "GET_RunInstances", "", true),
+        ("/#Action=PromoteReadReplica", "", "", true),
+        ("/machines", "RunInstances", "", true),
+        ("/pods/{name}/exec", "connectGetPodExec", "", true),
+        ("/files.share", "files_share", "Share a file", true),
+        ("/files/{id}/share", "", "", true),
+        ("/api?action=send", "", "", true),
+        ("/sendMessage", "", "", true),
+        ("/views.update", "", "Updates a view", true),
+        ("/#Action=DescribeRuns", "GET_DescribeRuns", "", false),
+        ("/#Action=BatchGetItems", "", "", false),
+        ("/block/{hash}", "block", "Block by hash", false),
+        ("/runs", "", "", false),
+        ("/runs", "runs", "Runs of a workflow", false),
+        ("/run/{id}", "", "", false),
+        ("/run-history", "", "", false),
+        ("/shares", "", "", false),
+        ("/files/{id}/share", "getShare", "", false),
+        ("/executions", "", "", false),
+        ("/exec/{id}/json", "ExecInspect", "", false),
+        ("/account/transfer", "", "Network use", false),
+        ("/reports/{id}/run", "runReport", "Runs a report", false),
+        ("/sort?direction=add", "", "", false),
+    ] {
+        let operation = json!({ "operationId": id, "summary": summary });
+        let tools = parse(&spec(json!({ path: { "get": operation } })), json!({}));
+        assert_eq!(tools.tools()[0].requires_approval(), is_write, "{path} {id}");
+    }
+}

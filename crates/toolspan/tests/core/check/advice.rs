@@ -114,13 +114,13 @@ fn a_poor_name_comes_with_a_better_one() {
 
 #[test]
 fn a_write_without_approval_is_pointed_out() {
-    let disguised: Operation<'_> = ("get /mail", "sendMail", "Sends a message", &[]);
+    let disguised: Operation<'_> = ("get /funds", "transferFunds", "", &[]);
     assert_says(
         &advise(&[LIST_PETS, DELETE_PET], json!({"require_approval": "none"})),
         "unapproved_write",
         &["`deletePet`"],
     );
-    assert_says(&advise(&[DELETE_PET, disguised], json!({})), "unapproved_write", &["`sendMail`"]);
+    assert_says(&advise(&[DELETE_PET, disguised], json!({})), "unapproved_write", &["`transferFunds`"]);
     assert_says(&advise(&[disguised], json!({"require_approval": "all"})), "unapproved_write", &[]);
 }
 
