@@ -2,6 +2,8 @@
 //!
 //! At `/v1/{name}` the name alone picks the operation, so it must have the shape that this operation is for.
 
+use heck::ToLowerCamelCase;
+
 use crate::Tool;
 use crate::model::Parameter;
 use crate::openapi::Spec;
@@ -74,7 +76,7 @@ fn in_pattern(spec: &Spec, parameter: &Parameter) -> Option<Shape> {
 /// As in "Format: `projects/{project}/topics/{topic}`", or in an example.
 fn in_prose(description: &str, is_google: bool) -> impl Iterator<Item = Shape> {
     let words = description.split(|c: char| c.is_whitespace() || "`'\"(),;".contains(c));
-    words.filter_map(move |word| in_word(word.trim_end_matches('.'), is_google))
+    words.filter_map(move |word| in_word(word.trim_end_matches(['.', '/']), is_google))
 }
 
 fn in_word(word: &str, is_google: bool) -> Option<Shape> {
@@ -113,7 +115,20 @@ fn in_id(id: &str, after: &str) -> Option<Shape> {
     if let Some(at) = collections.iter().rposition(|collection| Some(*collection) == spelled) {
         collections = &collections[..at];
     }
-    let shape: Shape =
-        collections.iter().flat_map(|collection| [*collection, ID]).map(str::to_owned).collect();
+    let mut shape = Shape::new();
+    for collection in collections {
+        shape.push((*collection).to_owned());
+        match (*collection, shape.len()) {
+            // It is the id in `locations/global`.
+            ("global", 3..) => drop(shape.remove(shape.len() - 2)),
+            ("operations", 1) => shape.push(REST.to_owned()),
+            _ => shape.push(ID.to_owned()),
+        }
+    }
+    // `getSettings` is about the one `settings` that its parent has.
+    let singleton = ["get", "update"].iter().find_map(|verb| words.last()?.strip_prefix(verb));
+    if let Some(singleton) = singleton.filter(|singleton| after.is_empty() && !singleton.is_empty()) {
+        shape.push(singleton.to_lower_camel_case());
+    }
     (!shape.is_empty()).then_some(shape)
 }

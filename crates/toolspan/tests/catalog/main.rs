@@ -1,4 +1,5 @@
 mod agents;
+mod bodies;
 mod calls;
 mod editing;
 mod file;

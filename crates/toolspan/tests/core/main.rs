@@ -7,6 +7,7 @@ mod documents;
 mod env;
 mod filters;
 mod limits;
+mod meaning;
 mod names;
 mod on_demand;
 mod pins;
