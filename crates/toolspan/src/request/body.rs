@@ -1,5 +1,7 @@
 //! The body of a request.
 
+use std::borrow::Cow;
+
 use data_url::mime::Mime;
 use encoding_rs::{Encoding, UTF_8};
 use serde_json::Value;
@@ -10,7 +12,8 @@ use super::values::unwritable;
 use super::{choice, multipart};
 use crate::model::{ArgumentLocation, Body, Encodings, Format, Style};
 use crate::openapi::Spec;
-use crate::tool::{BODY, Signature};
+use crate::schema::Types;
+use crate::tool::{BODY, Fixed, Signature};
 use crate::{Result, Tool, media};
 
 /// The media type and the bytes, if there is a body.
@@ -19,9 +22,38 @@ pub(super) fn write(tool: &Tool, signature: &Signature, values: &Value) -> Resul
     if value.is_null() && !matches!(body.format, Format::Json) {
         return Ok(None);
     }
+    let value = &*without_null_pins(&tool.api.spec, signature, body, value);
     let written = choice::choose(tool, signature, body, value)
         .and_then(|(body, value)| content(&tool.api.spec, body, value));
     written.map(Some).map_err(|complaint| unwritable(signature, BODY, &complaint))
+}
+
+/// A pin of null keeps a member from the model. Unless its schema has null, it must not delete it with every call.
+fn without_null_pins<'a>(
+    spec: &Spec,
+    signature: &Signature,
+    body: &Body,
+    value: &'a Value,
+) -> Cow<'a, Value> {
+    let mut value = Cow::Borrowed(value);
+    if !body.is_merged() {
+        return value;
+    }
+    for preset in signature.presets.iter().filter(|preset| matches!(preset.value, Fixed::Value(Value::Null)))
+    {
+        let [root, parents @ .., name] = &preset.path[..] else { continue };
+        let member_of = |id, key: &String| spec.schemas.get(id).member_schema(key);
+        let types = spec.schemas.get(preset.path[1..].iter().fold(body.schema, member_of)).evident_types();
+        if root != BODY || types.is_empty() || types.contains(Types::NULL) {
+            continue;
+        }
+        if let Some(Value::Object(members)) =
+            parents.iter().try_fold(value.to_mut(), |outer, key| outer.get_mut(key))
+        {
+            members.shift_remove(name);
+        }
+    }
+    value
 }
 
 fn content(spec: &Spec, body: &Body, value: &Value) -> Result<(String, Vec<u8>), String> {
