@@ -14,10 +14,18 @@ pub const ALIASED_VALUES: usize = 5_000_000;
 pub const OPERATIONS: usize = 500_000;
 /// References and `allOf`s in a row.
 pub const REFERENCE_CHAIN: usize = 64;
-/// Subschemas that one call's arguments are checked against.
-pub const VALIDATED_SCHEMAS: usize = 100_000;
+/// Unions and conditions directly inside each other. Each takes room on the stack, at every level of a value.
+pub const NESTED_UNIONS: usize = 12;
 /// Bytes in a regular expression.
 pub const REGEX_BYTES: usize = 16_384;
+/// States that a pattern with lookahead or lookbehind compiles to.
+pub const REGEX_STATES: usize = 100_000;
+/// Lookaheads and lookbehinds in a pattern.
+pub const LOOKAROUNDS: usize = 64;
+/// Bytes in a text that is matched by backtracking, as a pattern with a backreference is.
+pub const BACKTRACKED_BYTES: usize = 256;
+/// Times that such a match may backtrack.
+pub const BACKTRACKS: usize = 10_000;
 /// Bytes in a call's arguments as JSON, files included.
 pub const ARGUMENT_BYTES: usize = 128 * MIB;
 /// Levels of nesting in a call's arguments.

@@ -3,6 +3,8 @@
 //! Unlike `serde_json::Value` it is cheap to clone, keeps repeated keys, and knows where it came from.
 
 mod build;
+mod decimal;
+mod equality;
 mod long_integers;
 mod parse;
 pub(crate) mod pointer;
@@ -11,6 +13,8 @@ mod write;
 
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use decimal::Decimal;
+pub(crate) use equality::{canonical, is_among};
 pub(crate) use parse::{SyntaxError, parse, parse_lazily};
 use serde_json::Value;
 pub(crate) use write::{push_ascii, write_string};
@@ -75,8 +79,13 @@ impl Node {
         }
     }
 
+    /// A number as it is spelled.
+    pub fn as_number(&self) -> Option<&str> {
+        if let Node::Number(text) = self { Some(text) } else { None }
+    }
+
     pub fn as_f64(&self) -> Option<f64> {
-        if let Node::Number(text) = self { text.parse().ok() } else { None }
+        self.as_number()?.parse().ok()
     }
 
     pub fn as_array(&self) -> Option<&[Node]> {

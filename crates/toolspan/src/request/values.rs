@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
-use crate::json::pointer;
 use crate::prose::shorten;
-use crate::schema::{self, Problem, Repair};
+use crate::schema::Problem;
 use crate::tool::{BODY, BodyShape, Fixed, Preset, Signature, Slot, Target};
 use crate::{Error, ErrorKind, Result, Tool, limits, suggest};
 
@@ -28,26 +27,25 @@ pub(crate) fn check(tool: &Tool, signature: &Signature, arguments: &str, context
                 limits::ARGUMENT_NESTING
             )));
         }
-        let validator = signature.validator().compiled_for(&tool.api.spec.schemas, &values)?;
-        if validator.is_valid(&values) {
-            break;
-        } else if !signature.validator().can_explain(&tool.api.spec.schemas, &values) {
-            complaints.push(
-                "they do not fit the schema, and are too large or too deeply nested to say where".to_owned(),
-            );
+        let mut verdict = signature.validator().check(&tool.api.spec.schemas, &values);
+        if verdict.is_valid() {
+            verdict.respellings().apply(&mut values);
             break;
         }
-        let errors: Vec<_> = validator.iter_errors(&values).collect();
-        let repairs: Vec<Repair> =
-            errors.iter().filter_map(|error| schema::repairs(error, &values)).flatten().collect();
+        let mut repairs = verdict.repairs();
+        // Left out, a pin would widen the call.
+        for (preset, _) in presets(signature, context).flatten() {
+            if let Some(pinned) = preset.path.iter().try_fold(&values, |value, key| value.get(key)) {
+                repairs.keep_empty_strings(pinned);
+            }
+        }
         if repairs.is_empty() || round == ROUNDS {
-            for problem in errors.iter().flat_map(schema::problems).take(LISTED_PROBLEMS + 1) {
+            for problem in verdict.problems(LISTED_PROBLEMS + 1) {
                 complaints.push(describe(tool, signature, context, problem)?);
             }
             break;
         }
-        drop(errors);
-        Repair::apply_all(repairs, &mut values);
+        repairs.apply(&mut values);
     }
     if let Some((preset, _)) = pending.first().filter(|_| complaints.is_empty()) {
         complaints.push(format!(
@@ -56,7 +54,6 @@ pub(crate) fn check(tool: &Tool, signature: &Signature, arguments: &str, context
         ));
     }
     if complaints.is_empty() {
-        schema::respell(&tool.api.spec.schemas, &signature.validator().root, &mut values);
         return Ok(values);
     }
     complaints.dedup();
@@ -219,9 +216,8 @@ fn describe(
     tool: &Tool,
     signature: &Signature,
     context: &Context,
-    Problem { pointer, message, found, unknown }: Problem,
+    Problem { path, message, found, unknown }: Problem,
 ) -> Result<String> {
-    let path: Vec<String> = pointer::segments(&pointer).map(String::from).collect();
     if let Some((preset, _)) =
         presets(signature, context).flatten().find(|(preset, _)| path.starts_with(&preset.path))
     {

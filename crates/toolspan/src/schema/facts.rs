@@ -82,6 +82,11 @@ impl Fact {
         matches!(self, Format | Default | Example)
     }
 
+    /// Whether it counts the items that match `contains`, and so means nothing apart from that.
+    pub(super) fn counts_matches(self) -> bool {
+        matches!(self, MinContains | MaxContains)
+    }
+
     /// `value` in the form that 2020-12 demands, if it can be read as such.
     pub(super) fn read(self, value: &Node) -> Option<Node> {
         let finite = || number(value).filter(|number| number.as_f64().is_some_and(f64::is_finite));

@@ -7,8 +7,8 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
 use super::facts::RANGES;
-use super::{Fact, Member, Others, Schema, SchemaId, Schemas, Types};
-use crate::json::Node;
+use super::{Fact, Member, Others, Rule, Schema, SchemaId, Schemas, Types};
+use crate::json::{Node, canonical};
 
 /// Adds what `part` says to `own`. Where the two contradict each other, `own` stands: an override was meant.
 pub(super) fn absorb(schemas: &Schemas, own: &mut Schema, part: &Schema, keep_union: bool) {
@@ -17,14 +17,15 @@ pub(super) fn absorb(schemas: &Schemas, own: &mut Schema, part: &Schema, keep_un
     }
     own.values = match (own.values.take(), &part.values) {
         (Some(ours), Some(theirs)) => {
-            let theirs: HashSet<String> = theirs.iter().map(Node::to_json).collect();
+            let meaning = |value: &Node| canonical(&value.to_value());
+            let theirs: HashSet<String> = theirs.iter().map(meaning).collect();
             let shared: Arc<[Node]> =
-                ours.iter().filter(|value| theirs.contains(&value.to_json())).cloned().collect();
+                ours.iter().filter(|value| theirs.contains(&meaning(value))).cloned().collect();
             Some(if shared.is_empty() { ours } else { shared })
         }
         (ours, theirs) => ours.or_else(|| theirs.clone()),
     };
-    for (fact, value) in &part.facts {
+    for (fact, value) in part.facts.iter().filter(|(fact, _)| !fact.counts_matches()) {
         match own.facts.iter_mut().find(|(known, _)| known == fact) {
             Some((_, current)) if fact.prefers(value, current) => *current = value.clone(),
             Some(_) => {}
@@ -40,13 +41,7 @@ pub(super) fn absorb(schemas: &Schemas, own: &mut Schema, part: &Schema, keep_un
         (Others::Allowed(a), Others::Allowed(b)) => Others::Allowed(schemas.both(a, b)),
         (Others::Unstated, others) | (others, _) => others,
     };
-    own.items = match (own.items, part.items) {
-        (Some(a), Some(b)) => Some(schemas.both(a, b)),
-        (a, b) => a.or(b),
-    };
-    if own.prefix_items.is_empty() {
-        own.prefix_items.clone_from(&part.prefix_items);
-    }
+    absorb_items(schemas, own, part);
     if own.description.is_empty() {
         own.description = part.description.clone();
     }
@@ -56,6 +51,40 @@ pub(super) fn absorb(schemas: &Schemas, own: &mut Schema, part: &Schema, keep_un
     own.binary |= part.binary;
     own.polymorphic |= part.polymorphic && keep_union;
     absorb_unmergeable(schemas, own, part, keep_union);
+    if let (None, Some(inherited)) = (&own.discriminator, &part.discriminator) {
+        let has_its_union = own.any_of == part.any_of;
+        own.discriminator =
+            Some(if has_its_union { inherited.clone() } else { inherited.without_branches().into() });
+    }
+}
+
+fn absorb_items(schemas: &Schemas, own: &mut Schema, part: &Schema) {
+    let both = |ours: Option<SchemaId>, theirs: Option<SchemaId>| match (ours, theirs) {
+        (Some(a), Some(b)) => Some(schemas.both(a, b)),
+        (a, b) => a.or(b),
+    };
+    let listed = own.prefix_items.len().max(part.prefix_items.len());
+    own.prefix_items = (0..listed).filter_map(|at| both(own.item_schema(at), part.item_schema(at))).collect();
+    own.items = both(own.items, part.items);
+}
+
+/// Whether the rule decides which members or items are known, and so must stay beside the others.
+fn stays_with_members(rule: &Rule) -> bool {
+    rule.keyword == "patternProperties" || rule.is_for_unevaluated()
+}
+
+/// Adds a rule that stays with the members.
+pub(super) fn absorb_rule(schemas: &Schemas, own: &mut Schema, rule: &Rule) {
+    match own.rules.iter_mut().find(|known| known.keyword == rule.keyword && known.key == rule.key) {
+        Some(known) if rule.key.is_some() => known.schema = schemas.both(known.schema, rule.schema),
+        // What a part leaves unevaluated is all its own to judge, so nothing is left for the schema around it.
+        Some(known) if known.schema != SchemaId::ANY => known.schema = rule.schema,
+        Some(_) => {}
+        None => {
+            let last_of_its_kind = own.rules.iter().rposition(|known| known.keyword == rule.keyword);
+            own.rules.insert(last_of_its_kind.map_or(own.rules.len(), |at| at + 1), rule.clone());
+        }
+    }
 }
 
 /// A schema has room for one pattern, one divisor, one union and one set of rules. Any second one goes under `allOf`.
@@ -70,7 +99,15 @@ fn absorb_unmergeable(schemas: &Schemas, own: &mut Schema, part: &Schema, keep_u
     if keep_union && own.any_of != part.any_of {
         if own.any_of.is_empty() { &mut own.any_of } else { &mut rest.any_of }.clone_from(&part.any_of);
     }
-    if own.rules.is_empty() { &mut own.rules } else { &mut rest.rules }.clone_from(&part.rules);
+    for rule in part.rules.iter().filter(|rule| stays_with_members(rule)) {
+        absorb_rule(schemas, own, rule);
+    }
+    if !part.rules.iter().all(stays_with_members) {
+        let holder = if own.rules.iter().all(stays_with_members) { &mut *own } else { &mut rest };
+        holder.rules.extend(part.rules.iter().filter(|rule| !stays_with_members(rule)).cloned());
+        holder.facts.retain(|(fact, _)| !fact.counts_matches());
+        holder.facts.extend(part.facts.iter().filter(|(fact, _)| fact.counts_matches()).cloned());
+    }
     for inherited in &part.all_of {
         if !own.all_of.contains(inherited) {
             own.all_of.push(*inherited);
@@ -102,6 +139,7 @@ pub(super) fn settle(schemas: &Schemas, schema: &mut Schema, nullable: bool) {
         schema.types = Types::STRING;
     }
     settle_values(schemas, schema);
+    settle_unevaluated(schema);
     if nullable {
         allow_null(schema);
     }
@@ -115,6 +153,18 @@ pub(super) fn settle(schemas: &Schemas, schema: &mut Schema, nullable: bool) {
         {
             schema.facts.retain(|(fact, _)| *fact != upper);
         }
+    }
+}
+
+/// With no other schema to name members, `unevaluatedProperties` is `additionalProperties`, which can be shown.
+fn settle_unevaluated(schema: &mut Schema) {
+    let Some(id) = schema.rule("unevaluatedProperties") else { return };
+    if id == SchemaId::ANY || schema.has_subschemas_in_place() {
+        return;
+    }
+    schema.rules.retain(|rule| rule.keyword != "unevaluatedProperties");
+    if schema.others == Others::Unstated {
+        schema.others = if id == SchemaId::NEVER { Others::Forbidden } else { Others::Allowed(id) };
     }
 }
 

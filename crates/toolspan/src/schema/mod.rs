@@ -3,15 +3,13 @@
 //! A schema is read one level at a time: its references and `allOf`s are resolved when it is first wanted, and
 //! its subschemas stay unread behind a [`SchemaId`]. So a cycle costs nothing, and nothing is converted twice.
 
-mod export;
+mod discriminator;
 mod facts;
 mod merge;
 mod patch;
 mod pattern;
 mod read;
 mod read_only;
-mod repair;
-mod respell;
 mod store;
 mod types;
 mod validate;
@@ -19,14 +17,13 @@ mod write;
 
 use std::sync::Arc;
 
+use discriminator::Discriminator;
 pub(crate) use facts::Fact;
 pub(crate) use patch::Patch;
 pub(crate) use pattern::Pattern;
-pub(crate) use repair::{Repair, repairs};
-pub(crate) use respell::respell;
 pub(crate) use store::{SchemaId, Schemas};
 pub(crate) use types::Types;
-pub(crate) use validate::{Problem, Validator, problems};
+pub(crate) use validate::{Problem, Validator};
 pub(crate) use write::{Writer, with_references};
 
 use crate::json::{Node, Text};
@@ -59,6 +56,7 @@ pub(crate) struct Schema {
     pub binary: bool,
     /// Written as a union or with a discriminator, so its own members need not be all there are.
     pub polymorphic: bool,
+    pub discriminator: Option<Arc<Discriminator>>,
 }
 
 pub(crate) type Members = Arc<[Member]>;
@@ -89,6 +87,8 @@ pub(crate) struct Rule {
     pub schema: SchemaId,
 }
 
+const UNEVALUATED: [&str; 2] = ["unevaluatedProperties", "unevaluatedItems"];
+
 impl Rule {
     /// Whether a looser subschema could make the whole stricter.
     pub fn is_negating(&self) -> bool {
@@ -102,7 +102,12 @@ impl Rule {
 
     /// Whether the subschema applies to the same value, and not to a part of it.
     pub fn is_in_place(&self) -> bool {
-        !matches!(self.keyword, "contains" | "propertyNames" | "patternProperties")
+        matches!(self.keyword, "not" | "if" | "then" | "else" | "dependentSchemas")
+    }
+
+    /// Whether it applies to the members or items that nothing else does.
+    pub fn is_for_unevaluated(&self) -> bool {
+        UNEVALUATED.contains(&self.keyword)
     }
 }
 
@@ -115,13 +120,40 @@ impl Schema {
         self.members.as_deref().unwrap_or_default()
     }
 
+    pub fn member(&self, name: &str) -> Option<&Member> {
+        self.members().iter().find(|member| member.name == name)
+    }
+
     /// The schema of the member of this name, whether or not it is listed.
     pub fn member_schema(&self, name: &str) -> SchemaId {
-        match (self.members().iter().find(|member| member.name == name), self.others) {
+        match (self.member(name), self.others) {
             (Some(member), _) => member.schema,
             (None, Others::Allowed(others)) => others,
             (None, _) => SchemaId::ANY,
         }
+    }
+
+    /// The schema of the item at this index, if one is stated.
+    pub fn item_schema(&self, at: usize) -> Option<SchemaId> {
+        self.prefix_items.get(at).copied().or(self.items)
+    }
+
+    pub fn rules_named(&self, keyword: &str) -> impl Iterator<Item = &Rule> {
+        self.rules.iter().filter(move |rule| rule.keyword == keyword)
+    }
+
+    pub fn rule(&self, keyword: &str) -> Option<SchemaId> {
+        self.rules_named(keyword).next().map(|rule| rule.schema)
+    }
+
+    /// Whether it is the schema `false`, which admits nothing.
+    pub fn is_never(&self) -> bool {
+        self.rules.iter().any(Rule::is_never)
+    }
+
+    /// Whether other schemas apply to the same value.
+    pub fn has_subschemas_in_place(&self) -> bool {
+        !self.any_of.is_empty() || !self.all_of.is_empty() || self.rules.iter().any(Rule::is_in_place)
     }
 
     pub fn fact(&self, fact: Fact) -> Option<&Node> {
@@ -142,7 +174,7 @@ impl Schema {
     }
 
     pub fn has_pattern_members(&self) -> bool {
-        self.rules.iter().any(|rule| rule.keyword == "patternProperties")
+        self.rule("patternProperties").is_some()
     }
 
     /// Every subschema, one level down.

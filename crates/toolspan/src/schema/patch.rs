@@ -64,7 +64,9 @@ impl View {
             *alongside = schemas.as_patch(*alongside, patch);
         }
         // Conditions and counts are about the patched object, which only the server sees.
-        schema.rules.retain(|rule| !rule.is_in_place() || rule.is_never());
+        schema.rules.retain(|rule| {
+            rule.is_never() || !(rule.is_in_place() || rule.keyword == "unevaluatedProperties")
+        });
         for rule in schema.rules.iter_mut().filter(|rule| rule.keyword == "patternProperties") {
             rule.schema = entry(rule.schema);
         }

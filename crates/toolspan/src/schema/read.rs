@@ -6,8 +6,11 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use smallvec::SmallVec;
 
+use super::discriminator::{Discriminator, RESOLVED};
 use super::store::Origin;
-use super::{Fact, Member, Others, Pattern, Rule, Schema, SchemaId, Schemas, Types, merge, read_only};
+use super::{
+    Fact, Member, Others, Pattern, Rule, Schema, SchemaId, Schemas, Types, UNEVALUATED, merge, read_only,
+};
 use crate::document::Spot;
 use crate::json::{Node, Text};
 use crate::prose::Prose;
@@ -37,6 +40,7 @@ struct Level {
     /// The types that the branches of its unions state.
     branch_types: Types,
     is_int_or_string: bool,
+    has_discriminator: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -58,7 +62,7 @@ impl<'a> Reader<'a> {
         self.chain.push(id);
         let schema = match schemas.origin(id) {
             Origin::Written(bookmark) => self.written(bookmark.spot()),
-            Origin::All(parts) => self.finish(Level { parts: parts.to_vec(), ..Level::default() }),
+            Origin::All(parts) => Arc::new(self.finish(Level { parts: parts.to_vec(), ..Level::default() })),
             Origin::View(view) => Arc::new(view.of(schemas, self.convert(view.original))),
             Origin::Made => Arc::default(),
         };
@@ -71,14 +75,8 @@ impl<'a> Reader<'a> {
             Node::Object(entries) if entries.len() == 1 && spot.str("$ref").is_some() => {
                 self.convert(self.schemas.referenced(spot).unwrap_or(SchemaId::ANY)).clone()
             }
-            Node::Object(_) => {
-                let level = self.level(spot);
-                self.finish(level)
-            }
-            Node::Bool(false) => {
-                let never = Rule { keyword: "not", key: None, schema: SchemaId::ANY };
-                Arc::new(Schema { rules: vec![never], ..Schema::default() })
-            }
+            Node::Object(_) => Arc::new(self.object(spot)),
+            Node::Bool(false) => self.convert(SchemaId::NEVER).clone(),
             Node::Bool(true) | Node::Null => Arc::default(),
             other => Arc::new(Schema::of(other.as_str().and_then(Types::named).unwrap_or_else(|| {
                 self.loosen(spot, "A schema must be an object");
@@ -87,7 +85,22 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn finish(&mut self, Level { mut own, parts, mut nullable, .. }: Level) -> Arc<Schema> {
+    fn object(&mut self, spot: Spot<'_>) -> Schema {
+        let level = self.level(spot);
+        let (has_discriminator, branches) = (level.has_discriminator, level.own.any_of.len());
+        let mut schema = self.finish(level);
+        schema.polymorphic |= names_members_by_condition(spot, &schema);
+        if (has_discriminator || schema.discriminator.is_some())
+            && let Some(own) = Discriminator::read(self.schemas, spot)
+        {
+            // A union of one branch has been merged in.
+            let has_its_union = own.branches.len() == branches;
+            schema.discriminator = Some(Arc::new(if has_its_union { own } else { own.without_branches() }));
+        }
+        schema
+    }
+
+    fn finish(&mut self, Level { mut own, parts, mut nullable, .. }: Level) -> Schema {
         for part in parts {
             let part = self.convert(part);
             // A subtype that builds on the union of its siblings is not that union again.
@@ -96,7 +109,7 @@ impl<'a> Reader<'a> {
             merge::absorb(self.schemas, &mut own, part, keep_union);
         }
         merge::settle(self.schemas, &mut own, nullable);
-        Arc::new(own)
+        own
     }
 
     fn is_being_read(&self, branch: SchemaId) -> bool {
@@ -185,19 +198,26 @@ impl<'a> Reader<'a> {
             },
             "items" => own.items = Some(schemas.written(value)),
             "prefixItems" => own.prefix_items = each(),
-            "additionalProperties" | "unevaluatedProperties" if own.others == Others::Unstated => {
-                let sees_all_members = keyword == "additionalProperties"
-                    || parent.get("anyOf").or(parent.get("oneOf")).is_none();
+            "additionalProperties" => {
                 own.others = match value.node.as_flag() {
-                    Some(false) if sees_all_members => Others::Forbidden,
+                    Some(false) => Others::Forbidden,
                     Some(true) => Others::Allowed(SchemaId::ANY),
-                    None if sees_all_members && value.is_object() => Others::Allowed(schemas.written(value)),
-                    _ => Others::Unstated,
+                    None if value.is_object() => Others::Allowed(schemas.written(value)),
+                    None => Others::Unstated,
                 };
             }
+            "unevaluatedProperties" if is_set() => {
+                if own.others == Others::Unstated {
+                    own.others = Others::Allowed(SchemaId::ANY);
+                }
+            }
+            "unevaluatedProperties" => self.unevaluated(own, "unevaluatedProperties", value),
+            "unevaluatedItems" => self.unevaluated(own, "unevaluatedItems", value),
+            "$dynamicRef" => leave_nothing_unevaluated(schemas, own),
             "allOf" => level.parts.extend(value.items().map(|part| schemas.written(part))),
             "anyOf" | "oneOf" => self.union(level, value),
-            "discriminator" => own.polymorphic = true,
+            "discriminator" => (own.polymorphic, level.has_discriminator) = (true, true),
+            RESOLVED => level.has_discriminator = true,
             "patternProperties" | "dependentSchemas" | "dependentRequired" => {
                 own.rules.extend(self.keyed_rules(keyword, value))
             }
@@ -209,7 +229,11 @@ impl<'a> Reader<'a> {
                         None => self.loosen(value, &format!("`{keyword}` cannot be {}", value.node)),
                     }
                 } else if let Some(keyword) = RULES.into_iter().find(|rule| *rule == keyword) {
-                    own.rules.extend(self.rule(keyword, parent, value));
+                    match self.rule(keyword, parent, value) {
+                        Some(rule) => own.rules.push(rule),
+                        None if keyword == "if" => leave_nothing_unevaluated(schemas, own),
+                        None => {}
+                    }
                 }
             }
         }
@@ -275,12 +299,23 @@ impl<'a> Reader<'a> {
 
     fn rule(&self, keyword: &'static str, parent: Spot<'_>, value: Spot<'_>) -> Option<Rule> {
         let condition = if matches!(keyword, "then" | "else") { parent.get("if")? } else { value };
-        // What a reference leads to may be loosened or cut, and under a negation that would refuse good values.
-        if matches!(keyword, "not" | "if" | "then" | "else") && has_reference(condition.node) {
-            self.loosen(condition, "This condition holds a reference");
+        // Under a negation, a part that is loosened or cut would refuse good values.
+        if matches!(keyword, "not" | "if" | "then" | "else")
+            && let Some(what) = inexact_part(condition.node)
+        {
+            self.loosen(condition, &format!("This condition holds {what}"));
             return None;
         }
         Some(Rule { keyword, key: None, schema: self.schemas.written(value) })
+    }
+
+    fn unevaluated(&self, own: &mut Schema, keyword: &'static str, value: Spot<'_>) {
+        let schema = match value.node.as_flag() {
+            Some(false) => SchemaId::NEVER,
+            None if value.is_object() => self.schemas.written(value),
+            _ => SchemaId::ANY,
+        };
+        merge::absorb_rule(self.schemas, own, &Rule { keyword, key: None, schema });
     }
 
     fn keyed_rules(&self, keyword: &str, value: Spot<'_>) -> Vec<Rule> {
@@ -316,12 +351,42 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// For a schema with a part that is not read, which may have been the one to name a member or an item.
+fn leave_nothing_unevaluated(schemas: &Schemas, schema: &mut Schema) {
+    for keyword in UNEVALUATED {
+        merge::absorb_rule(schemas, schema, &Rule { keyword, key: None, schema: SchemaId::ANY });
+    }
+}
+
+/// Whether an object that is closed by `unevaluatedProperties` has members that only a condition names.
+fn names_members_by_condition(spot: Spot<'_>, schema: &Schema) -> bool {
+    if schema.rule("unevaluatedProperties").is_none() || spot.get("unevaluatedProperties").is_none() {
+        return false;
+    }
+    let conditions = ["if", "then", "else"].into_iter().filter_map(|keyword| spot.get(keyword));
+    let dependents = spot.entries_of("dependentSchemas").map(|(_, dependent)| dependent);
+    conditions.chain(dependents).any(|conditional| {
+        conditional.get("$ref").is_some()
+            || conditional.entries_of("properties").any(|(name, _)| schema.member(name).is_none())
+    })
+}
+
 fn set(schema: &mut Schema, fact: Fact, value: Node) {
     schema.facts.retain(|(known, _)| *known != fact);
     schema.facts.push((fact, value));
 }
 
-fn has_reference(node: &Node) -> bool {
-    node.entries().iter().any(|(key, value)| key == "$ref" || has_reference(value))
-        || node.items().iter().any(has_reference)
+/// What in a written schema may not be enforced to the letter.
+fn inexact_part(node: &Node) -> Option<&'static str> {
+    for (key, value) in node.entries() {
+        match (key.as_str(), value.as_text()) {
+            ("$ref" | "$dynamicRef", _) => return Some("a reference"),
+            ("pattern", Some(pattern)) if Pattern::read(pattern).is_none() => {
+                return Some("a pattern that cannot be read");
+            }
+            _ if let Some(part) = inexact_part(value) => return Some(part),
+            _ => {}
+        }
+    }
+    node.items().iter().find_map(inexact_part)
 }

@@ -5,9 +5,11 @@ use std::sync::{Arc, OnceLock};
 use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
 
+use super::discriminator::Hierarchy;
 use super::patch::View;
+use super::pattern::Patterns;
 use super::read::Reader;
-use super::{Members, Patch, Schema, Types};
+use super::{Members, Patch, Rule, Schema, Types};
 use crate::document::{Bookmark, Documents, Spot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -18,6 +20,8 @@ impl SchemaId {
     pub const NULL: Self = Self(1);
     pub const STRING: Self = Self(2);
     pub const OBJECT: Self = Self(3);
+    /// The schema `false`.
+    pub const NEVER: Self = Self(4);
 }
 
 pub(super) enum Origin {
@@ -37,6 +41,8 @@ pub(crate) struct Schemas {
     pub documents: Documents,
     /// Whether constraints beside a `$ref` apply. Before OpenAPI 3.1 they do not.
     pub(super) ref_siblings_apply: bool,
+    pub(super) patterns: Patterns,
+    pub(super) hierarchy: Hierarchy,
     slots: boxcar::Vec<Slot>,
     referenced: Mutex<HashMap<usize, SchemaId>>,
     combined: Mutex<HashMap<Arc<[SchemaId]>, SchemaId>>,
@@ -47,12 +53,22 @@ pub(crate) struct Schemas {
 
 impl Schemas {
     pub fn new(documents: Documents, ref_siblings_apply: bool) -> Self {
-        let (slots, referenced, combined, views, patched_members) = Default::default();
-        let schemas =
-            Self { documents, ref_siblings_apply, slots, referenced, combined, views, patched_members };
+        let schemas = Self {
+            documents,
+            ref_siblings_apply,
+            patterns: Patterns::default(),
+            hierarchy: Hierarchy::default(),
+            slots: boxcar::Vec::new(),
+            referenced: Mutex::default(),
+            combined: Mutex::default(),
+            views: Mutex::default(),
+            patched_members: Mutex::default(),
+        };
         for types in [Types::empty(), Types::NULL, Types::STRING, Types::OBJECT] {
             schemas.add(Schema::of(types));
         }
+        let never = Rule { keyword: "not", key: None, schema: SchemaId::ANY };
+        schemas.add(Schema { rules: vec![never], ..Schema::default() });
         schemas
     }
 

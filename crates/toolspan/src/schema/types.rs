@@ -1,6 +1,8 @@
 //! Sets of JSON types, and values read as the type that was meant.
 
-use crate::json::{Node, is_number};
+use serde_json::Value;
+
+use crate::json::{Decimal, Node, is_number};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -59,12 +61,28 @@ impl Types {
         match value.read() {
             Node::Null | Node::Unread(_) => Self::NULL,
             Node::Bool(_) => Self::BOOLEAN,
-            Node::Number(_) if value.as_f64().is_some_and(|number| number.fract() == 0.0) => Self::INTEGER,
-            Node::Number(_) => Self::NUMBER,
+            Node::Number(text) => Self::of_number(text),
             Node::String(_) => Self::STRING,
             Node::Array(_) => Self::ARRAY,
             Node::Object(_) => Self::OBJECT,
         }
+    }
+
+    fn of_number(text: &str) -> Self {
+        let is_whole = !text.contains(['.', 'e', 'E']) || Decimal::new(text).is_whole();
+        if is_whole { Self::INTEGER } else { Self::NUMBER }
+    }
+
+    pub fn admits_value(self, value: &Value) -> bool {
+        let types = match value {
+            Value::Null => Self::NULL,
+            Value::Bool(_) => Self::BOOLEAN,
+            Value::Number(number) => Self::of_number(number.as_str()),
+            Value::String(_) => Self::STRING,
+            Value::Array(_) => Self::ARRAY,
+            Value::Object(_) => Self::OBJECT,
+        };
+        self.is_empty() || self.contains(types)
     }
 
     pub fn admits(self, value: &Node) -> bool {

@@ -4,6 +4,7 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::discriminator::{Discriminator, RESOLVED};
 use super::read::{HARMLESS_SIBLINGS, INT_OR_STRING};
 use super::store::Origin;
 use super::{Others, Schema, SchemaId, Schemas};
@@ -91,6 +92,7 @@ impl<'a> Writer<'a> {
             ("nullable", Node::Bool(schema.nullable).if_any()),
             ("readOnly", Node::Bool(schema.read_only).if_any()),
             ("deprecated", Node::Bool(schema.deprecated).if_any()),
+            (RESOLVED, schema.discriminator.as_deref().map(Discriminator::to_resolved)),
         ]);
         for (fact, value) in &schema.facts {
             node = node.with(fact.keyword(), Some(value.clone()));
@@ -127,6 +129,8 @@ impl<'a> Writer<'a> {
             return copy.clone();
         }
         let constraints_apply = self.schemas.ref_siblings_apply || spot.str("$ref").is_none();
+        let resolved =
+            Discriminator::read(self.schemas, spot).map(|found| (RESOLVED.into(), found.to_resolved()));
         let is_kept = |(key, value): &(&Text, Spot<'_>)| match key.as_str() {
             "$ref" => true,
             "required" if value.node.as_flag().is_some() => true,
@@ -147,7 +151,7 @@ impl<'a> Writer<'a> {
             };
             (key.clone(), value)
         };
-        let copy: Node = spot.entries().filter(is_kept).map(keyword).collect();
+        let copy: Node = spot.entries().filter(is_kept).map(keyword).chain(resolved).collect();
         self.copies.insert(identity, copy.clone());
         copy
     }

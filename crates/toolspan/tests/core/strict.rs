@@ -49,6 +49,29 @@ fn for_anthropic_optional_stays_optional() {
 }
 
 #[test]
+fn for_anthropic_values_of_several_types_are_a_union() {
+    let (text, nothing) = (json!({ "type": "string", "enum": ["on"] }), json!({ "type": "null" }));
+    for (member, shown) in [
+        (
+            json!({ "type": "string", "enum": ["on"], "nullable": true, "description": "Power" }),
+            json!({ "description": "Power", "anyOf": [text, nothing] }),
+        ),
+        (json!({ "enum": ["on", 1] }), json!({ "anyOf": [text, { "type": "integer", "enum": [1] }] })),
+        (json!({ "type": ["string", "null"], "enum": ["on"] }), text.clone()),
+        (
+            json!({ "items": { "enum": ["on", null] } }),
+            json!({ "type": "array", "items": { "anyOf": [text, nothing] } }),
+        ),
+        (json!({ "type": ["string", "null"] }), json!({ "type": ["string", "null"] })),
+    ] {
+        let tools = parse(&taking(json!({ "properties": { "a": member } })), json!({}));
+        assert_eq!(strict(&tools, Dialect::Anthropic)[0]["input_schema"]["properties"]["a"], shown);
+        let bedrock = &strict(&tools, Dialect::Bedrock)[0]["toolSpec"];
+        assert_eq!(bedrock["inputSchema"]["json"]["properties"]["a"], shown);
+    }
+}
+
+#[test]
 fn a_tool_that_would_lose_meaning_stays_as_it_is_with_a_diagnostic() {
     for (member, reason) in [
         (

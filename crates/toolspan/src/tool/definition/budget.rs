@@ -4,8 +4,9 @@ mod part;
 
 use std::borrow::Cow;
 
-use super::outline::{DEEPEST, Extent, Heading, Outline, Overflow, UNLIMITED};
+use super::outline::{DEEPEST, Extent, Heading, Outline, Overflow, UNLIMITED, add_sentence};
 use super::pen::{PER_TOKEN, Pen, prose_cost};
+use super::tags::Tags;
 use crate::model::Format;
 use crate::options::Detail;
 use crate::schema::{Fact, Schemas};
@@ -191,20 +192,14 @@ impl<'a> Fitter<'a> {
             Wording::Brief => prose::first_sentence(text, 100),
         });
         for remark in self.remarks(slot) {
-            let gap = if description.is_empty() {
-                ""
-            } else if description.ends_with(['.', '!', '?']) {
-                " "
-            } else {
-                ". "
-            };
-            description.to_mut().extend([gap, &remark]);
+            add_sentence(description.to_mut(), &remark);
         }
         let example = parameter.and_then(|parameter| parameter.example.as_ref());
         let heading = Heading {
             description: &description,
             example,
             deprecated: parameter.is_some_and(|p| p.deprecated),
+            tags: None,
         };
         outline.pen.key(&slot.name);
         outline.argument(schema, &heading, extent)
@@ -241,7 +236,12 @@ impl<'a> Fitter<'a> {
         let fewest = fewest
             .filter(|count| count.as_f64() > Some(0.0))
             .map(|count| format!("The body needs at least {count} of its arguments."));
-        [content, conditional, original, fewest].into_iter().flatten()
+        let tags = body.and_then(|body| {
+            let object = self.schemas.get(body.schema);
+            let tags = Tags::of(object).filter(|tags| slot.key.as_deref() == Some(tags.property))?;
+            tags.sentence(self.schemas, object)
+        });
+        [content, tags, conditional, original, fewest].into_iter().flatten()
     }
 }
 

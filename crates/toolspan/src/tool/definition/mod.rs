@@ -5,6 +5,7 @@ mod gemini;
 mod outline;
 mod pen;
 mod strict;
+mod tags;
 
 use std::borrow::Cow;
 use std::str::FromStr;

@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use foldhash::HashSet;
 
 use super::pen::Pen;
+use super::tags::Tags;
 use crate::json::Node;
 use crate::prose;
 use crate::schema::{Fact, Others, Pattern, Rule, Schema, SchemaId, Schemas, Types};
@@ -40,6 +41,10 @@ impl Extent {
         prose: UNLIMITED,
         examples: true,
     };
+
+    fn shows_member(self, is_required: bool, at: At) -> bool {
+        at.level < self.optional || (is_required && at.nesting < self.required)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -55,6 +60,8 @@ pub(super) struct Heading<'a> {
     pub description: &'a str,
     pub example: Option<&'a Node>,
     pub deprecated: bool,
+    /// For a branch, the values that stand for it in its union.
+    pub tags: Option<Tags<'a>>,
 }
 
 pub(super) struct Overflow;
@@ -100,8 +107,8 @@ impl<'a> Outline<'a> {
         self.schema(schema, schema.evident_types(), heading, At { level: 0, nesting: 0 })
     }
 
-    /// A subschema with its own description, which is left out if it only repeats `name` or an earlier one.
-    fn nested(&mut self, schema: &'a Schema, types: Types, name: &str, at: At) -> Result<(), Overflow> {
+    /// A subschema's own description, which is left out if it only repeats `name` or an earlier one.
+    fn heading(&mut self, schema: &'a Schema, name: &str, at: At) -> Heading<'a> {
         let mut description = "";
         if at.level.max(1) <= self.extent.prose {
             description = prose::shorten(description_of(schema, name), LONGEST_NESTED_PROSE);
@@ -109,12 +116,18 @@ impl<'a> Outline<'a> {
                 description = "";
             }
         }
-        self.schema(
-            schema,
-            types,
-            &Heading { description, example: None, deprecated: false },
-            At { nesting: at.nesting + 1, ..at },
-        )
+        Heading { description, example: None, deprecated: false, tags: None }
+    }
+
+    fn nested(&mut self, schema: &'a Schema, types: Types, name: &str, at: At) -> Result<(), Overflow> {
+        let heading = self.heading(schema, name, at);
+        self.schema(schema, types, &heading, At { nesting: at.nesting + 1, ..at })
+    }
+
+    fn branch(&mut self, union: &'a Schema, index: usize, at: At) -> Result<(), Overflow> {
+        let schema = self.schemas.get(union.any_of[index]);
+        let heading = Heading { tags: Tags::of_branch(union, index), ..self.heading(schema, "", at) };
+        self.schema(schema, schema.evident_types(), &heading, At { nesting: at.nesting + 1, ..at })
     }
 
     fn unnamed(&mut self, id: SchemaId, at: At) -> Result<(), Overflow> {
@@ -131,16 +144,7 @@ impl<'a> Outline<'a> {
     ) -> Result<(), Overflow> {
         self.pen.open('{');
         self.types(types);
-        let description: Cow<'_, str> = match &schema.pattern {
-            Some(Pattern { source, portable: false }) => {
-                format!("{} Pattern: {source}", heading.description).into()
-            }
-            _ => heading.description.into(),
-        };
-        if !description.is_empty() {
-            self.pen.keyword("description");
-            self.pen.prose(description.trim_start());
-        }
+        self.description(schema, heading, at);
         self.constraints(schema, heading, at);
         if self.pen.spent > self.allowance {
             return Err(Overflow);
@@ -171,6 +175,24 @@ impl<'a> Outline<'a> {
         }
         self.pen.close('}');
         Ok(())
+    }
+
+    fn description(&mut self, schema: &Schema, heading: &Heading<'_>, at: At) {
+        let mut description = Cow::from(heading.description);
+        // They are shown where the member's own `enum` would be. One that is not listed is needed all the same.
+        if let Some(tags) = heading.tags.or_else(|| Tags::of(schema))
+            && self.extent.shows_member(schema.member(tags.property).is_none_or(|member| member.required), at)
+            && let Some(sentence) = tags.sentence(self.schemas, schema)
+        {
+            add_sentence(description.to_mut(), &sentence);
+        }
+        if let Some(Pattern { source, portable: false }) = &schema.pattern {
+            description = format!("{description} Pattern: {source}").into();
+        }
+        if !description.is_empty() {
+            self.pen.keyword("description");
+            self.pen.prose(description.trim_start());
+        }
     }
 
     fn types(&mut self, types: Types) {
@@ -231,7 +253,7 @@ impl<'a> Outline<'a> {
     fn object(&mut self, schema: &'a Schema, at: At) -> Result<(), Overflow> {
         let (schemas, extent) = (self.schemas, self.extent);
         let shows_optional = at.level < extent.optional;
-        let is_shown = |required: bool| shows_optional || (required && at.nesting < extent.required);
+        let is_shown = |required: bool| extent.shows_member(required, at);
         let shown = schema.members().iter().filter(|member| is_shown(member.required));
         let shown =
             shown.map(|member| (member, schemas.get(member.schema))).filter(|(_, schema)| !schema.read_only);
@@ -282,7 +304,7 @@ impl<'a> Outline<'a> {
             self.list("prefixItems", &schema.prefix_items, at)?;
         }
         if !schema.any_of.is_empty() {
-            self.union(&schema.any_of, at)?;
+            self.union(schema, at)?;
         }
         if self.extent.optional == UNLIMITED {
             if !schema.all_of.is_empty() {
@@ -301,8 +323,8 @@ impl<'a> Outline<'a> {
         Ok(())
     }
 
-    fn union(&mut self, branches: &[SchemaId], at: At) -> Result<(), Overflow> {
-        let (schemas, extent) = (self.schemas, self.extent);
+    fn union(&mut self, union: &'a Schema, at: At) -> Result<(), Overflow> {
+        let (schemas, extent, branches) = (self.schemas, self.extent, &union.any_of);
         // With their members hidden, all the objects of a union look the same, and one stands for the rest.
         let hides_members = at.level >= extent.optional && at.nesting + 1 >= extent.required;
         let is_blank = |id: SchemaId| hides_members && schemas.get(id).evident_types() == Types::OBJECT;
@@ -316,7 +338,7 @@ impl<'a> Outline<'a> {
             match is_blank(id) {
                 true if Some(id) == first_blank => self.unnamed(SchemaId::OBJECT, at)?,
                 true => {}
-                false => self.unnamed(id, at)?,
+                false => self.branch(union, index, at)?,
             }
         }
         self.pen.close(']');
@@ -332,7 +354,8 @@ impl<'a> Outline<'a> {
             let is_portable = |rule: &Rule| {
                 rule.is_in_place() || rule.key.as_ref().is_none_or(|key| Pattern::is_portable(key))
             };
-            if !group.iter().all(is_portable) {
+            // What is left unevaluated depends on parts that may not be shown.
+            if group[0].is_for_unevaluated() || !group.iter().all(is_portable) {
                 continue;
             }
             self.pen.keyword(keyword);
@@ -354,6 +377,13 @@ impl<'a> Outline<'a> {
         }
         Ok(())
     }
+}
+
+pub(super) fn add_sentence(description: &mut String, sentence: &str) {
+    if !description.is_empty() {
+        description.push_str(if description.ends_with(['.', '!', '?']) { " " } else { ". " });
+    }
+    description.push_str(sentence);
 }
 
 /// The schema's description or else its title, unless that only repeats `name`.

@@ -4,6 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::Dialect;
 use crate::model::ArgumentLocation;
+use crate::schema::Types;
 use crate::tool::Tool;
 
 type Keywords = Map<String, Value>;
@@ -143,6 +144,9 @@ impl Walk<'_> {
         keywords.retain(|keyword, _| {
             !matches!(keyword.as_str(), "properties" | "required" | "additionalProperties")
         });
+        if !self.is_openai {
+            split_values_by_type(keywords);
+        }
         Ok(())
     }
 
@@ -226,6 +230,30 @@ impl Walk<'_> {
             "default" => !self.is_openai,
             _ => STRUCTURE.contains(&keyword) || (self.is_openai && OPENAI_BOUNDS.contains(&keyword)),
         }
+    }
+}
+
+/// Anthropic refuses an `enum` beside a list of types, so each type becomes a branch with its own values.
+fn split_values_by_type(keywords: &mut Keywords) {
+    let (Some(Value::Array(names)), Some(Value::Array(values))) =
+        (keywords.get("type"), keywords.get("enum"))
+    else {
+        return;
+    };
+    let mut branches = Vec::new();
+    for name in names {
+        let types = name.as_str().and_then(Types::named).unwrap_or_default();
+        let own: Vec<&Value> = values.iter().filter(|value| types.admits_value(value)).collect();
+        match own[..] {
+            [] => {}
+            [Value::Null, ..] => branches.push(json!({ "type": name })),
+            _ => branches.push(json!({ "type": name, "enum": own })),
+        }
+    }
+    keywords.retain(|keyword, _| matches!(keyword.as_str(), "description" | "default"));
+    match &mut branches[..] {
+        [Value::Object(only)] => keywords.append(only),
+        _ => drop(keywords.insert("anyOf".into(), branches.into())),
     }
 }
 

@@ -124,7 +124,7 @@ fn children(schemas: &Schemas, schema: &Schema) -> Vec<Child> {
         ids.iter().enumerate().map(move |(at, id)| (*id, format!("/{keyword}/{at}")))
     });
     all.extend(listed.enumerate().map(|(number, (id, pointer))| child(&number.to_string(), id, pointer)));
-    all.extend(schema.rules.iter().map(|rule| {
+    all.extend(schema.rules.iter().filter(|rule| !rule.is_for_unevaluated()).map(|rule| {
         let pointer = below("", rule.keyword);
         match &rule.key {
             Some(key) => child(&format!("{}:{key}", rule.keyword), rule.schema, below(&pointer, key)),

@@ -1,7 +1,11 @@
 //! Regular expressions, which specs write in the dialect of whatever language they came from.
 
+mod automaton;
+mod matcher;
+
 use std::convert::Infallible;
 
+pub(super) use matcher::Patterns;
 use regex_syntax::ast::{self, AssertionKind, Ast, ClassSetItem, GroupKind, HexLiteralKind, LiteralKind};
 
 use crate::json::Text;
