@@ -87,7 +87,8 @@ fn in_word(word: &str, is_google: bool) -> Option<Shape> {
     }
     // Without a placeholder it may be prose, such as "and/or".
     let is_template = segments.iter().any(|segment| is_placeholder(segment));
-    if !is_template && !ROOTS.contains(&segments[0]) && !(is_google && segments[0].ends_with('s')) {
+    let is_example = ROOTS.contains(&segments[0]) || (is_google && segments[0].ends_with('s'));
+    if !is_template && !is_example {
         return None;
     }
     let mut shape = Shape::new();
