@@ -71,6 +71,19 @@ impl Zone {
             None => Self::Unknown,
         }
     }
+
+    /// As a catalog keeps it. The default has none.
+    pub fn name(self) -> Option<&'static str> {
+        match self {
+            Self::Inside => None,
+            Self::Outside => Some("outside"),
+            Self::Unknown => Some("unknown"),
+        }
+    }
+
+    pub fn named(name: &str) -> Self {
+        if Some(name) == Self::Unknown.name() { Self::Unknown } else { Self::Outside }
+    }
 }
 
 fn is_private_v4(address: Ipv4Addr) -> bool {

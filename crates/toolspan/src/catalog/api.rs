@@ -9,7 +9,7 @@ use xxhash_rust::xxh64::Xxh64;
 use super::lookup::named;
 use super::records::{CredentialChoice, Provider, ProviderSettings, ToolRecord, WrittenTool};
 use super::{Catalog, schemas, secrets, written};
-use crate::address::{self, same_origin};
+use crate::address::{self, Zone, same_origin};
 use crate::document::{Document, Documents};
 use crate::json::Node;
 use crate::model::Operation;
@@ -19,6 +19,8 @@ use crate::{Auth, Error, Options, Result};
 
 /// The URL that a spec was fetched from, which its relative servers are joined to.
 pub(super) const OWN_URL: &str = "$self";
+/// Beside that URL, where it was no private address. The spec's servers then may not resolve to one.
+pub(super) const OWN_ZONE: &str = "x-toolspan-zone";
 
 /// All that an [`Api`] is made from.
 pub(super) struct Part<'a> {
@@ -151,7 +153,8 @@ impl Catalog {
         let (options, stored) = self.options(part, given);
         let url = part.spec.get(OWN_URL).and_then(|url| Url::parse(url.as_str()?).ok());
         let root = part.spec.with("openapi", Some("3.2.0".into()));
-        let documents = Documents::new(Document::within(self.document.clone(), root, url));
+        let zone = part.spec.get(OWN_ZONE).and_then(Node::as_str).map(Zone::named).unwrap_or_default();
+        let documents = Documents::new(Document::within(self.document.clone(), root, url).in_zone(zone));
         Ok(Api {
             stored: Some(stored),
             templates: part

@@ -38,7 +38,7 @@ impl Spec {
 
     /// The only value that a part's header may have, or else the default of one that is required.
     fn fixed_value(&self, header: Spot<'_>) -> Option<Text> {
-        let header = self.look_up(header)?;
+        let header = self.peek(header)?;
         let holder = header.entries_of("content").next().map_or(header, |(_, media)| media);
         let schema = self.schemas.get(self.schemas.written(holder.get("schema")?));
         let value = match schema.values.as_deref() {

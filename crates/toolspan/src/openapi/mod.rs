@@ -91,14 +91,6 @@ impl Spec {
         Inputs { parameters, body, security }
     }
 
-    /// Follows a reference without a diagnostic, since a broken one here costs no tool or argument.
-    fn look_up<'a>(&'a self, spot: Spot<'a>) -> Option<Spot<'a>> {
-        match spot.str("$ref") {
-            Some(reference) => self.documents().lookup(reference, spot.place).ok(),
-            None => Some(spot),
-        }
-    }
-
     /// Swagger 2's `consumes` or `produces`: the operation's, or else the document's.
     fn inherited(&self, operation: Spot<'_>, key: &str) -> Vec<Text> {
         let own = operation.texts(key);

@@ -27,7 +27,7 @@ impl Spec {
     fn find_whole_schemas(&self) -> HashSet<Fingerprint> {
         let mut found = HashSet::default();
         for (_, item) in self.documents().root().entries_of("paths") {
-            let Some(item) = self.look_up(item) else { continue };
+            let Some(item) = self.peek(item) else { continue };
             for operation in ["post", "put"].into_iter().filter_map(|method| item.get(method)) {
                 found.extend(self.fingerprints(operation));
             }
@@ -38,7 +38,7 @@ impl Spec {
     /// Those of the schemas of an operation's body.
     fn fingerprints(&self, operation: Spot<'_>) -> Vec<Fingerprint> {
         let mut found = Vec::new();
-        if let Some(body) = operation.get("requestBody").and_then(|body| self.look_up(body)) {
+        if let Some(body) = operation.get("requestBody").and_then(|body| self.peek(body)) {
             for (media_type, media) in body.entries_of("content") {
                 // A form that is written in place may have been Swagger 2's parameters, which are no schema.
                 let counts =
@@ -48,7 +48,7 @@ impl Spec {
             return found;
         }
         for parameter in operation.get("parameters").into_iter().flat_map(Spot::items) {
-            let in_body = self.look_up(parameter).filter(|parameter| parameter.str("in") == Some("body"));
+            let in_body = self.peek(parameter).filter(|parameter| parameter.str("in") == Some("body"));
             found.extend(in_body.and_then(|parameter| self.fingerprint(parameter)));
         }
         found
@@ -66,6 +66,6 @@ impl Spec {
             schema = parts.items().next()?;
         }
         schema.get("$ref")?;
-        self.look_up(schema)?.node.identity().map(Fingerprint::Shared)
+        self.peek(schema)?.node.identity().map(Fingerprint::Shared)
     }
 }

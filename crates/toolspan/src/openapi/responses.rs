@@ -44,7 +44,7 @@ impl Spec {
     }
 
     /// Follows a reference that no tool depends on, so a broken one is not worth a diagnostic.
-    fn peek<'a>(&'a self, spot: Spot<'a>) -> Option<Spot<'a>> {
+    pub(super) fn peek<'a>(&'a self, spot: Spot<'a>) -> Option<Spot<'a>> {
         spot.str("$ref").map_or(Some(spot), |reference| self.documents().lookup(reference, spot.place).ok())
     }
 }

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
-use toolspan::{CallOptions, CallResult, Failure, Outcome, Reply, Request, Response, Step, Toolset};
+use toolspan::{CallOptions, CallResult, Failure, Outcome, Reply, Request, Response, Source, Step, Toolset};
 
 use crate::shop::{Shop, header};
 use crate::support::found;
@@ -120,4 +120,23 @@ fn a_template_is_filled_again_for_each_page() {
         true => json!({ "items": [2] }),
     };
     assert!(world.call(&shop.desk(), "find", json!({}), page).text.contains("[1,2]"));
+}
+
+#[test]
+fn a_server_that_a_public_spec_named_stays_kept_from_private_addresses() {
+    let paths = json!({ "/a": { "get": { "operationId": "a" } } });
+    let spec = json!({ "openapi": "3.1.0", "servers": [{ "url": "https://api.test" }], "paths": paths });
+    let mut shop = Shop::new();
+    for (peer, is_guarded) in [("203.0.113.7", true), ("10.0.0.7", false), ("203.0.113.7", true)] {
+        let source = Source::Address("https://docs.test/spec".to_owned(), None);
+        let mut machine = shop.catalog.review("far", Some(source), json!({}), "r");
+        machine.resume(Reply::Continue, 0.0).unwrap();
+        let answer = Response { peer: peer.parse().ok(), ..found(spec.to_string()).unwrap() };
+        let Ok(Step::Done(review)) = machine.resume(Reply::Response(answer), 0.0) else {
+            panic!("no review")
+        };
+        shop.apply(&review, true).unwrap();
+        let step = shop.tools().call("a", "{}", &CallOptions::default()).resume(Reply::Continue, 0.0);
+        assert!(matches!(step, Ok(Step::Send(outgoing)) if outgoing.public_only == is_guarded), "{peer}");
+    }
 }

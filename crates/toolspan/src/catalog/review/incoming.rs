@@ -6,7 +6,7 @@ use url::Url;
 
 use super::{Review, matching};
 use crate::call::Host;
-use crate::catalog::api::OWN_URL;
+use crate::catalog::api::{OWN_URL, OWN_ZONE};
 use crate::catalog::change::Editor;
 use crate::catalog::lookup::new_id;
 use crate::catalog::records::{Contents, Fragment, Provider, ToolRecord};
@@ -121,7 +121,8 @@ impl Catalog {
         }
         let own_url =
             api.url().filter(|url| address::is_http(url)).map(|url| address::display(url).as_str().into());
-        let spec = Fragment(api.spec.write_shared(writer).with(OWN_URL, own_url));
+        let zone = api.spec.documents().zone().name().map(Into::into);
+        let spec = Fragment(api.spec.write_shared(writer).with(OWN_URL, own_url).with(OWN_ZONE, zone));
         let mut provider =
             Provider { settings: settings.clone(), ignored: now_ignored, spec, ..Provider::default() };
         provider.settings.source = self.stored_source(source, api.url()).or(provider.settings.source);

@@ -4,7 +4,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::Row;
-use crate::catalog::api::OWN_URL;
+use crate::catalog::api::{OWN_URL, OWN_ZONE};
 use crate::catalog::schemas::{section, with_section};
 use crate::json::{Entry, Node};
 
@@ -54,10 +54,15 @@ fn with_servers(old: &Node, new: &Node) -> Node {
     };
     if urls().eq(["/"]) {
         let names_none = old.get(SERVERS) == new.get(SERVERS) && new.get(OWN_URL).is_some();
-        return if names_none { old.with(OWN_URL, new.get(OWN_URL).cloned()) } else { old.clone() };
+        return if names_none { with_address(old, new) } else { old.clone() };
     }
-    let own_url = new.get(OWN_URL).or(old.get(OWN_URL).filter(|_| urls().any(|url| !url.contains("://"))));
-    old.with(SERVERS, new.get(SERVERS).cloned()).with(OWN_URL, own_url.cloned())
+    let keeps_address = new.get(OWN_URL).is_none() && urls().any(|url| !url.contains("://"));
+    with_address(&old.with(SERVERS, new.get(SERVERS).cloned()), if keeps_address { old } else { new })
+}
+
+/// `spec`, as if it had been fetched from where `other` was.
+fn with_address(spec: &Node, other: &Node) -> Node {
+    spec.with(OWN_URL, other.get(OWN_URL).cloned()).with(OWN_ZONE, other.get(OWN_ZONE).cloned())
 }
 
 /// As calls would find them.
