@@ -149,7 +149,7 @@ export class Catalog {
     const [changes, log] = [encodeOptions(given(settings)), !!this.#host.callbacks.onLog];
     const start = () =>
       this.#use((core) => core.review(String(provider), source, asFile, !!isText, changes, nonce(), log));
-    return (await drive(start, { host: this.#host }))[0] as types.Review;
+    return (await drive(start, { host: this.#host, mustStore: true }))[0] as types.Review;
   }
 
   /** Carries out the decisions written in a review: all of them, or none. */

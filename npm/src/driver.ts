@@ -7,6 +7,8 @@ import { platform } from "./platform.js";
 import { Proposal } from "./request.js";
 import type { Found } from "./secrets.js";
 import { send } from "./send.js";
+import type { LogEntry } from "./types.js";
+import { warn } from "./warn.js";
 import { guard, Handle } from "./wasm.js";
 
 type Body = Uint8Array<ArrayBuffer> | undefined;
@@ -24,20 +26,19 @@ export interface Drive {
   signal?: AbortSignal | undefined;
   /** Receives each move, so that the run can be played again without any I/O. */
   moves?: Move[];
+  /** A vault that fails is an error. Without this, the call goes on, and offers its token again later. */
+  mustStore?: boolean;
 }
 
-const NO_FILES: Reply = {
-  status: null,
-  headers: [],
-  body: new Uint8Array(),
-  failure: ["refused", "there are no files here"],
-};
+const NOTHING: Reply = { status: null, headers: [], body: new Uint8Array(), failure: null };
+const NO_FILES: Reply = { ...NOTHING, failure: ["refused", "there are no files here"] };
+const NOT_SAVED: Reply = { ...NOTHING, failure: ["refused", "it was not saved"] };
 
 const now = (): number => (performance.timeOrigin + performance.now()) / 1000;
 const proceed: Move = (machine) => machine.proceed(now());
 
-function respond({ status, headers, body, failure }: Reply): Move {
-  return (machine) => machine.respond(JSON.stringify([status, headers, failure]), body, now());
+function respond({ status, headers, body, failure, peer }: Reply): Move {
+  return (machine) => machine.respond(JSON.stringify([status, headers, failure, peer]), body, now());
 }
 
 /** @internal */
@@ -51,10 +52,10 @@ export function lost(): never {
 /** @internal */
 export async function drive(
   start: () => Machine,
-  { host, context = {}, signal, moves }: Drive,
+  { host, context = {}, signal, moves, mustStore }: Drive,
 ): Promise<End> {
   const machine = new Handle(lost, guard(start));
-  const { approver, onLog, onRefreshToken } = host.callbacks;
+  const { approver } = host.callbacks;
   try {
     for (let move = proceed; ; ) {
       signal?.throwIfAborted();
@@ -68,19 +69,55 @@ export async function drive(
       else if (step === "approve")
         move = approval(await until(signal, approver?.(new Proposal(detail, body), context)));
       else if (step === "secret") move = secret(await until(signal, host.secrets?.find(detail)));
-      else if (step === "store") await host.secrets?.store(detail[0], detail[1]);
+      else if (step === "store") move = await store(host, detail, mustStore);
+      else if (step === "rotated") move = await handOver(host, detail, context);
+      else if (step === "random")
+        move = respond({ ...NOTHING, body: crypto.getRandomValues(new Uint8Array(16)) });
       else if (step === "sleep") await outlasts(detail, signal);
-      else if (step === "log") onLog?.(detail);
-      else await onRefreshToken?.(detail, context);
+      else void log(host, detail);
     }
   } finally {
     machine.free();
   }
 }
 
+/** The call does not wait for an async `onLog`. */
+async function log({ callbacks: { onLog } }: Host, entry: LogEntry): Promise<void> {
+  try {
+    await onLog?.(entry);
+  } catch (error) {
+    warn("`onLog` failed, and the call went on", error);
+  }
+}
+
+async function store(host: Host, [reference, secret]: [string, string], mustStore = false): Promise<Move> {
+  try {
+    await host.secrets?.store(reference, secret);
+    return proceed;
+  } catch (error) {
+    if (mustStore) throw error;
+    warn(`A new refresh token could not be stored as ${reference}. The next call tries again`, error, secret);
+    return respond(NOT_SAVED);
+  }
+}
+
+async function handOver(
+  { callbacks: { onRefreshToken } }: Host,
+  token: string,
+  context: Context,
+): Promise<Move> {
+  try {
+    await onRefreshToken?.(token, context);
+    return proceed;
+  } catch (error) {
+    warn("`onRefreshToken` failed. The next call offers the token again", error, token);
+    return respond(NOT_SAVED);
+  }
+}
+
 function secret([text, why]: Found = [null, "there is no catalog"]): Move {
   const body = new TextEncoder().encode(text ?? "");
-  return respond({ status: null, headers: [], body, failure: why === null ? null : ["refused", why] });
+  return respond({ ...NOTHING, body, failure: why === null ? null : ["refused", why] });
 }
 
 function approval(answer: unknown): Move {

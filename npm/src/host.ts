@@ -15,6 +15,8 @@ export interface Reply {
   headers: [string, string][];
   body: Uint8Array;
   failure: [Failure, string] | null;
+  /** The address that answered. */
+  peer?: string | undefined;
 }
 
 /** The options that hold functions. */
@@ -24,7 +26,7 @@ export interface HostOptions {
   /** Asked about each call that needs approval: true sends it, false denies it, null leaves it pending. */
   approver?: Approver | undefined;
   /** Given each exchange, with no secret in it. */
-  onLog?: ((entry: LogEntry) => void) | undefined;
+  onLog?: ((entry: LogEntry) => unknown) | undefined;
   /** Given each new OAuth refresh token, and the context of the call that got it. */
   onRefreshToken?: ((token: string, context: Context) => unknown) | undefined;
 }

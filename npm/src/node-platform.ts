@@ -6,11 +6,13 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Dispatcher } from "undici";
 import { ToolspanError } from "./error.js";
 import type { Fetch, Reply } from "./host.js";
+import { watchAddress } from "./node-addresses.js";
 import { files } from "./node-files.js";
 import { secrets } from "./node-secrets.js";
 import type { Connection, Platform } from "./platform.js";
 
 const PROXY_VARIABLES = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"];
+const hasProxy = (): boolean => PROXY_VARIABLES.some((name) => process.env[name]);
 
 /** Status 300 tells the core a list of files from a file. */
 async function list(folder: string): Promise<Reply> {
@@ -49,7 +51,7 @@ function tlsSettings(verifySsl: boolean | string): { ca?: string; rejectUnauthor
 }
 
 function connect(verifySsl: boolean | string): Connection | undefined {
-  if (verifySsl === true && !PROXY_VARIABLES.some((name) => process.env[name])) return undefined;
+  if (verifySsl === true && !hasProxy()) return undefined;
   const tls = tlsSettings(verifySsl);
   // Bun swaps undici for a stub. Its own `fetch` takes these settings, and reads the proxy variables.
   if (process.versions.bun)
@@ -77,4 +79,6 @@ export const node: Partial<Platform> = {
   files,
   secrets,
   connect,
+  watch: (url, refuses) => watchAddress(url, refuses, hasProxy),
+  warn: (message) => process.emitWarning(message, "ToolspanWarning"),
 };

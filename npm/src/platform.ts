@@ -8,6 +8,17 @@ export interface Connection {
   close(): Promise<void>;
 }
 
+export type Refuses = (address: string) => boolean;
+
+/** What is seen of one request's connection. */
+export interface AddressWatch {
+  /** The address that answers, unless that is a proxy's. */
+  peer?: string | undefined;
+  /** The address that the request was kept from. */
+  refused?: string | undefined;
+  end(): void;
+}
+
 /** What differs between runtimes. Each entry point fills in what its runtime has. */
 export interface Platform {
   wasm?: () => WasmSource | Promise<WasmSource>;
@@ -31,11 +42,15 @@ export interface Platform {
   };
   /** A `fetch` of its own, where the global one cannot honour `verifySsl` or the environment's proxy. */
   connect?: (verifySsl: boolean | string) => Connection | undefined;
+  /** Watches the request that is about to go to `url`, and stops it at an address that it `refuses`. */
+  watch?: (url: URL, refuses: Refuses | undefined) => AddressWatch | Promise<AddressWatch> | undefined;
+  warn(message: string): void;
 }
 
 export const platform: Platform = {
   base64: (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")),
   environment: () => ({}),
+  warn: (message) => console.warn(message),
   urlOf: (path) =>
     URL.canParse(path, globalThis.location?.href) ? new URL(path, globalThis.location?.href).href : undefined,
 };

@@ -10,6 +10,7 @@ import { platform } from "./platform.js";
 import { Proposal } from "./request.js";
 import { Result } from "./result.js";
 import type { CallOptions } from "./toolset.js";
+import { describe, warn } from "./warn.js";
 import { Handle } from "./wasm.js";
 
 // biome-ignore lint/suspicious/noExplicitAny: its shape is the provider's or the tool's, known only at run time
@@ -71,7 +72,7 @@ async function attempt(work: () => unknown): Promise<[text: string, failed: bool
   try {
     return [encode((await work()) ?? null, "handler's answer", "misuse", plain), false];
   } catch (error) {
-    return [String(error), true];
+    return [describe(error), true];
   }
 }
 
@@ -111,14 +112,23 @@ export async function respond(
     results[index] = new Result(await drive(() => turn.use(start), { host, context, signal }));
   }
 
+  /** Throws, unless that would lose the result of a write. */
+  function abandon(error: unknown): void {
+    // Its message may hold a secret, so the model is told only its name.
+    const why = error instanceof Error ? error.name : "an exception";
+    if (signal?.aborted || !turn.use((core) => core.abandon(why))) throw error;
+    warn("A call failed after a write of its turn had run. The turn ends there", error);
+  }
+
   try {
     for (;;) {
       signal?.throwIfAborted();
       const jobs: Job[] = JSON.parse(turn.use((core) => core.jobs()));
       if (jobs.length === 0) break;
       // Nothing may still be running when this throws.
-      for (const end of await Promise.allSettled(jobs.map(run)))
-        if (end.status === "rejected") throw end.reason;
+      const ends = await Promise.allSettled(jobs.map(run));
+      const failed = ends.find((end) => end.status === "rejected");
+      if (failed) abandon(failed.reason);
     }
     const { said, replies, ids, pending, approvals } = JSON.parse(
       turn.use((core) => core.finish()),

@@ -9,6 +9,7 @@ interface ResultData {
   text: string | null;
   data: "none" | "json" | "text" | "bytes";
   media_type: string | null;
+  headers: Record<string, string>;
   request: RequestData | null;
 }
 
@@ -22,6 +23,8 @@ export class Result {
   /** The whole body: parsed JSON, text, bytes or null. An integer too long for a number is a string of its digits. */
   readonly data: unknown;
   readonly mediaType: string | null;
+  /** The answer's headers, with lower-case names, scrubbed, and without cookies. */
+  readonly headers: Record<string, string>;
   /** Masked. Null if no request could be built. */
   readonly request: Request | null;
 
@@ -34,6 +37,7 @@ export class Result {
     this.text = end.text ?? (content as string);
     this.data = end.data === "json" ? JSON.parse(content as string) : content;
     this.mediaType = end.media_type;
+    this.headers = end.headers;
     this.request = end.request && new Request(end.request, requestBody);
   }
 

@@ -1,5 +1,6 @@
 // Finds the secret that a reference stands for, and keeps new ones.
 import { platform } from "./platform.js";
+import { describe } from "./warn.js";
 
 /** The secret, or why there is none. */
 export type Found = [secret: string, why: null] | [secret: null, why: string];
@@ -23,7 +24,7 @@ export class Secrets {
     try {
       return this.#answered(await this.#resolver?.(reference)) ?? (await this.#look(reference, "find"));
     } catch (error) {
-      return [null, String(error)];
+      return [null, describe(error)];
     }
   }
 
@@ -35,7 +36,7 @@ export class Secrets {
       answer.catch(() => undefined);
       return [null, "`request` cannot wait for an async `resolver`"];
     } catch (error) {
-      return [null, String(error)];
+      return [null, describe(error)];
     }
   }
 

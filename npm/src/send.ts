@@ -1,16 +1,24 @@
 // One exchange over `fetch`: sent once, with no redirect or cookie, and read up to a limit and a deadline.
+import { isPrivateAddress } from "../wasm/toolspan.js";
 import { outlasts } from "./cancel.js";
 import type { Fetch, Reply } from "./host.js";
+import { type AddressWatch, platform } from "./platform.js";
 import type { RequestData } from "./request.js";
 import type { Failure } from "./types.js";
+import { describe } from "./warn.js";
+import { guard } from "./wasm.js";
 
 /** @internal */
 export interface Outgoing {
   request: RequestData;
   timeout: number;
   limit: number;
+  public_only: boolean;
+  user_agent: string;
 }
 
+/** The core writes a URL in its normal form, and judges an address in one by itself. */
+const HAS_ADDRESS = /^https?:\/\/(\[|[\d.]+[:/])/;
 const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$/;
 const NO_HANDSHAKE = /^ERR_SSL_.*(VERSION|HANDSHAKE|UNSUPPORTED_PROTOCOL|PACKET_LENGTH)/;
 const NO_TUNNEL = /^Proxy response \(\d+\)/;
@@ -19,23 +27,28 @@ const BAD_CERTIFICATE = /CERT|UNABLE_TO_VERIFY|INVALID_CA|HOSTNAME_MISMATCH/;
 /** @internal */
 export async function send(
   fetch: Fetch,
-  { request, timeout, limit }: Outgoing,
+  outgoing: Outgoing,
   body: Uint8Array<ArrayBuffer> | undefined,
   cancel: AbortSignal | undefined,
 ): Promise<Reply> {
+  const { request, timeout, limit } = outgoing;
   const reply: Reply = { status: null, headers: [], body: new Uint8Array(), failure: null };
   const refusal = whyFetchRefuses(request.method, body);
   if (refusal) return { ...reply, failure: ["refused", refusal] };
 
   const controller = new AbortController();
   const chunks: Uint8Array[] = [];
+  let watch: AddressWatch | undefined;
 
   async function exchange(): Promise<void> {
-    const headers = Object.fromEntries(request.headers.map(([name, value]) => [name, asBytes(value)]));
     const { signal } = controller;
+    if (platform.watch && !HAS_ADDRESS.test(request.url)) {
+      watch = await platform.watch(new URL(request.url), outgoing.public_only ? isPrivate : undefined);
+      if (watch?.refused) return;
+    }
     const response = await fetch(request.url, {
       method: request.method,
-      headers,
+      headers: headersOf(outgoing),
       body: body ?? null,
       redirect: "manual",
       credentials: "omit",
@@ -59,8 +72,24 @@ export async function send(
   } catch (error) {
     reply.failure = classify(error);
   }
+  watch?.end();
+  if (watch?.refused && reply.status === null) reply.failure = ["private", watch.refused];
   if (reply.failure || cancel?.aborted) controller.abort();
-  return { ...reply, body: joined(chunks) };
+  return { ...reply, body: joined(chunks), peer: watch?.peer };
+}
+
+const isPrivate = (address: string): boolean => guard(() => isPrivateAddress(address));
+
+let isBrowser: boolean | undefined;
+
+function headersOf({ request, user_agent }: Outgoing): Record<string, string> {
+  const headers = Object.fromEntries(request.headers.map(([name, value]) => [name, asBytes(value)]));
+  // In a browser, the header would make every request wait for a preflight, which many APIs refuse.
+  isBrowser ??= globalThis.navigator?.userAgent?.startsWith("Mozilla/") ?? false;
+  if (!isBrowser && !request.headers.some(([name]) => name.toLowerCase() === "user-agent")) {
+    headers["user-agent"] = user_agent;
+  }
+  return headers;
 }
 
 function whyFetchRefuses(method: string, body: Uint8Array | undefined): string | undefined {
@@ -90,7 +119,7 @@ function classify(error: unknown): [Failure, string] {
   while (cause?.cause && typeof cause.code !== "string") cause = cause.cause;
   cause = cause?.errors?.[0] ?? cause;
   const code = String(cause?.code ?? "");
-  const detail = cause?.message || code || String(error);
+  const detail = cause?.message || code || describe(error);
   // A code such as EHOSTUNREACH may also come after the request has gone out; the system call tells which.
   const neverConnected = cause?.syscall === "connect" || NEVER_CONNECTED.test(code);
   if (neverConnected || NO_HANDSHAKE.test(code) || NO_TUNNEL.test(detail)) return ["connect", detail];

@@ -187,7 +187,7 @@ export interface Filters {
 
 /** What one call brings along. */
 export interface CallOptions {
-  /** Replaces the toolset's credential entirely. With several APIs, keyed by prefix. */
+  /** Replaces the toolset's credential entirely. With several APIs, keyed by prefix. Where the toolset has a credential, null is an error: only leaving this out uses the toolset's. */
   auth?: Auth | null | undefined;
   /** The values that `from_context` and `{{key}}` in headers read. */
   context?: { readonly [key: string]: unknown } | undefined;
@@ -199,7 +199,7 @@ export interface CallOptions {
 export type Dialect = "openai" | "openai-responses" | "anthropic" | "gemini" | "bedrock" | "mcp";
 
 /** How an exchange failed. What matters is whether the server can have seen the request. */
-export type Failure = "connect" | "tls" | "refused" | "timeout" | "broken";
+export type Failure = "connect" | "tls" | "refused" | "private" | "timeout" | "broken";
 
 /** How a provider's calls are made, and how its spec is imported. */
 export interface ProviderSettings {

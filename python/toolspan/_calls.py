@@ -6,6 +6,7 @@ import json
 import time
 
 from ._driver import Steps
+from ._warn import warn_of_log
 
 
 def call_line(name: str, outcome: str, status: int | None, seconds: float) -> str:
@@ -27,6 +28,8 @@ def logged(steps: Steps, name: str) -> Steps:
         outcome = getattr(error, "kind", "internal")
         raise
     finally:
-        logging.getLogger("toolspan.calls").info(
-            "%s", call_line(name, outcome, status, time.monotonic() - started)
-        )
+        line = call_line(name, outcome, status, time.monotonic() - started)
+        try:
+            logging.getLogger("toolspan.calls").info("%s", line)
+        except Exception as error:
+            warn_of_log(error)

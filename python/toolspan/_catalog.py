@@ -16,6 +16,7 @@ from ._driver import Steps, adrive, drive, steps
 from ._encode import encode, encode_options
 from ._errors import ToolspanError
 from ._host import Approver, Context, Host, OnRefreshToken, Resolver, wants_log
+from ._left_out import LEFT_OUT, LeftOut
 from ._live import Now, Version, following
 from ._load import LoadOptions, Source, describe_source, split_options
 from ._result import Result
@@ -97,7 +98,7 @@ class Catalog(Closing):
         tool: str,
         arguments: Arguments = None,
         *,
-        auth: Auth | None = None,
+        auth: Auth | LeftOut | None = LEFT_OUT,
         context: Context | None = None,
     ) -> Result:
         """Runs a tool with its provider's URL and credential, but with no agent's binding."""
@@ -108,7 +109,7 @@ class Catalog(Closing):
         tool: str,
         arguments: Arguments = None,
         *,
-        auth: Auth | None = None,
+        auth: Auth | LeftOut | None = LEFT_OUT,
         context: Context | None = None,
     ) -> Result:
         """`execute`, for asyncio."""
@@ -256,7 +257,7 @@ class Catalog(Closing):
         machine = self._file.current().review(
             provider, described, encode_options(settings), _nonce(), wants_log()
         )
-        return steps(machine, self._host, {})
+        return steps(machine, self._host, {}, must_store=True)
 
     def _change(self, kind: str, /, **fields: object) -> None:
         text, nonce = encode_options({kind: fields}), _nonce()

@@ -31,10 +31,10 @@ class CatalogFile:
     def current(self) -> _core.Catalog:
         # It is stamped before it is read, so that a write in between is not missed.
         if self.path and (now := stamp(self.path)) != self._known[0]:
-            _, _, content, failure = read(url_of(self.path), _LIMIT)
-            if failure and self.path.exists():
-                raise ToolspanError(f"Could not read {self.path}: {failure[1]}", "unreadable")
-            self._known = now, self._opened(None if failure else content)
+            found = read(url_of(self.path), _LIMIT)
+            if found.failure and self.path.exists():
+                raise ToolspanError(f"Could not read {self.path}: {found.failure[1]}", "unreadable")
+            self._known = now, self._opened(None if found.failure else found.body)
         return self._known[1]
 
     def last_good(self) -> _core.Catalog:

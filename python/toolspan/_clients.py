@@ -10,15 +10,14 @@ import weakref
 from collections.abc import AsyncGenerator
 from functools import cache
 from http.cookiejar import CookieJar
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import httpx2
 
-from . import _http
+from . import _borrowed, _http
 from ._errors import ToolspanError
 from ._fork import PerProcess, Process, leave_alone, this_process
 from ._host import Reply
-from ._pools import AnyClient, drop_inherited_connections
 
 _LIMITS = httpx2.Limits(max_connections=None, max_keepalive_connections=100)
 _Client = TypeVar("_Client", httpx2.Client, httpx2.AsyncClient)
@@ -41,53 +40,29 @@ class Clients:
             )
         self._given = given
         if given is not None:
-            _borrowed.setdefault(given, _Loan(this_process(), has_sent=False))
+            _borrowed.note(given)
         tls = _trusting(verify) if isinstance(verify, str | os.PathLike) else verify is not False
         self._own = PerProcess(lambda: _OwnClients(tls))
 
     def send(self, outgoing: dict[str, Any], body: bytes | None) -> Reply:
         if isinstance(self._given, httpx2.AsyncClient):
             raise ToolspanError("With an AsyncClient as `client`, use `aload` and `acall`", "misuse")
-        client = _borrow(self._given) if self._given else self._own.get().blocking()
-        return _http.send(client, outgoing, body)
+        if self._given:
+            return _borrowed.send(self._given, outgoing, body)
+        return _http.send(self._own.get().blocking(), outgoing, body)
 
     async def asend(self, outgoing: dict[str, Any], body: bytes | None) -> Reply:
         if isinstance(self._given, httpx2.Client):
             return await asyncio.to_thread(self.send, outgoing, body)
-        client = _borrow(self._given) if self._given else await self._own.get().of_this_loop()
-        return await _http.asend(client, outgoing, body)
+        if self._given:
+            return await _borrowed.asend(self._given, outgoing, body)
+        return await _http.asend(await self._own.get().of_this_loop(), outgoing, body)
 
     def close(self) -> None:
         self._own.get().close()
 
     async def aclose(self) -> None:
         await self._own.get().aclose()
-
-
-class _Loan(NamedTuple):
-    process: Process
-    """Whose connections are in the client's pools."""
-    has_sent: bool
-
-
-_borrowed: weakref.WeakKeyDictionary[AnyClient, _Loan] = weakref.WeakKeyDictionary()
-
-
-def _borrow(client: _Client) -> _Client:
-    """The caller's client, with no connection in it that another process may be using."""
-    loan, process = _borrowed[client], this_process()
-    if loan == (process, True):
-        return client
-    if loan.process != process:
-        is_clean = drop_inherited_connections(client)
-        if loan.has_sent and not is_clean:
-            raise ToolspanError(
-                "Your `client` was used before this process was forked, and its transport may share "
-                "connections with the parent. Make the client and the toolset after the fork",
-                "misuse",
-            )
-    _borrowed[client] = _Loan(process, has_sent=True)
-    return client
 
 
 class _OwnClients:

@@ -29,11 +29,11 @@ def read(url: str, limit: int) -> Reply:
     try:
         if (path := _path_of(url)).is_dir():
             files = "\n".join(entry.as_uri() for entry in path.iterdir() if not entry.is_dir())
-            return _FOLDER, [], files.encode(), None
+            return Reply(_FOLDER, body=files.encode())
         with path.open("rb") as file:
             while limit >= 0 and (chunk := file.read(min(limit + 1, _CHUNK_BYTES))):
                 chunks.append(chunk)
                 limit -= len(chunk)
     except (OSError, ValueError) as error:
-        return None, [], b"", ("refused", getattr(error, "strerror", None) or str(error))
-    return 200, [], b"".join(chunks), None
+        return Reply(failure=("refused", getattr(error, "strerror", None) or str(error)))
+    return Reply(200, body=b"".join(chunks))

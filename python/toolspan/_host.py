@@ -6,12 +6,13 @@ import sys
 from _thread import allocate_lock
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from ._errors import ToolspanError
 from ._fork import PerProcess
 from ._request import Proposal
 from ._types import Failure, LogEntry
+from ._warn import warn_of_log
 
 if TYPE_CHECKING:
     from logging import Logger
@@ -23,8 +24,19 @@ Context: TypeAlias = Mapping[str, Any]
 Approver: TypeAlias = Callable[[Proposal, Context], bool | Awaitable[bool | None] | None]
 OnRefreshToken: TypeAlias = Callable[[str, Context], object]
 Resolver: TypeAlias = Callable[[str], str | Awaitable[str | None] | None]
-Reply: TypeAlias = tuple[int | None, Sequence[tuple[bytes, bytes]], bytes, tuple[Failure, str] | None]
-"""The status, headers and body as far as they arrived, and why that ended early."""
+
+
+class Reply(NamedTuple):
+    """An answer, as far as it arrived."""
+
+    status: int | None = None
+    headers: Sequence[tuple[bytes, bytes]] = ()
+    body: bytes = b""
+    failure: tuple[Failure, str] | None = None
+    """Why it ended early."""
+    peer: str | None = None
+    """The address that answered."""
+
 
 _INFO = 20
 
@@ -88,4 +100,7 @@ def log(entry: LogEntry) -> None:
     line = "%s %s -> %s in %.0f ms (attempt %d) headers=%s body=%d bytes %r%s"
     facts = entry.method, entry.url, entry.status or "no answer", entry.seconds * 1000, entry.attempt
     details = entry.headers, entry.size, entry.preview, f" error={entry.error!r}" if entry.error else ""
-    _logger().info(line, *facts, *details, extra={"exchange": entry})
+    try:
+        _logger().info(line, *facts, *details, extra={"exchange": entry})
+    except Exception as error:
+        warn_of_log(error)

@@ -3,63 +3,47 @@
 from __future__ import annotations
 
 import asyncio
-import logging
+import socket
 import ssl
 import time
-from contextvars import ContextVar
+from collections.abc import Callable
 from typing import Any
 
 import httpx2
 
+from ._addresses import PrivateAddressError, PublicOnly, peer_of
 from ._deadline import deadline, hold_to_deadline, time_left
 from ._host import Reply
+from ._http_log import masked_url
+from ._pools import AnyClient
 from ._types import Failure
 
-_FAULTS = (httpx2.HTTPError, httpx2.InvalidURL, OSError)
+_FAULTS = (httpx2.HTTPError, httpx2.InvalidURL, OSError, PrivateAddressError)
 _ANYWHERE = (b"accept", b"accept-encoding", b"user-agent")
+_LIBRARY_AGENT = b"python-httpx"
 _CONNECT_SECONDS = 10.0
 """As in Node. A connection that fails is tried again, so it should not use up all the time."""
-
-_masked_url: ContextVar[str | None] = ContextVar("masked_url", default=None)
-
-
-def _mask_url(record: logging.LogRecord) -> bool:
-    """httpx2 logs each URL, key and all."""
-    if (masked := _masked_url.get()) is not None and isinstance(record.args, tuple):
-        record.args = tuple(masked if isinstance(part, httpx2.URL) else part for part in record.args)
-    return True
-
-
-def _drop_details(record: logging.LogRecord) -> bool:
-    """The layers below it log headers, after the name of the event."""
-    if _masked_url.get() is not None:
-        record.msg, record.args = str(record.msg).partition(" ")[0], ()
-    return True
-
-
-logging.getLogger("httpx2").addFilter(_mask_url)
-for _layer in ("http11", "http2", "proxy", "socks"):
-    logging.getLogger(f"httpcore2.{_layer}").addFilter(_drop_details)
-for _layer in ("hpack", "table"):
-    logging.getLogger(f"hpack.{_layer}").addFilter(_drop_details)
 
 
 class _Exchange:
     """Gathers what arrives, and turns a fault of the network into part of the reply."""
 
-    def __init__(self, outgoing: dict[str, Any], body: bytes | None) -> None:
-        self.outgoing, self.body = outgoing, body
+    def __init__(self, client: AnyClient, outgoing: dict[str, Any], body: bytes | None) -> None:
+        self.client, self.outgoing, self.body = client, outgoing, body
         self.request: httpx2.Request | None = None
         self.response: httpx2.Response | None = None
+        self.peer: str | None = None
         self.chunks: list[bytes] = []
         self.room: int = outgoing["limit"]
         self.failure: tuple[Failure, str] | None = None
 
-    def arguments(self, client: httpx2.Client | httpx2.AsyncClient, **extensions: object) -> dict[str, Any]:
+    def arguments(self) -> dict[str, Any]:
         """The request is built apart from the client, so the client's cookies stay out of it."""
         request, is_home = self.outgoing["request"], self.outgoing["home"]
-        headers = {}
-        for name, value in client.headers.raw:
+        headers = {b"user-agent": (b"User-Agent", self.outgoing["user_agent"].encode())}
+        for name, value in self.client.headers.raw:
+            if name.lower() == b"user-agent" and value.startswith(_LIBRARY_AGENT):
+                continue
             if is_home or name.lower() in _ANYWHERE:
                 headers[name.lower()] = name, value
         for name, value in request["headers"]:
@@ -76,12 +60,30 @@ class _Exchange:
             request["url"],
             headers=list(headers.values()),
             content=self.body,
-            extensions={"timeout": timeouts, **extensions},
+            extensions={"timeout": timeouts},
         )
+        if trace := self._trace(self.request.url):
+            self.request.extensions["trace"] = trace
         # A call's own credential must not be overwritten by the client's.
         uses_client_auth = is_home and b"authorization" not in headers
         auth = httpx2.USE_CLIENT_DEFAULT if uses_client_auth else None
         return {"request": self.request, "stream": True, "follow_redirects": False, "auth": auth}
+
+    def _trace(self, url: httpx2.URL) -> Callable[[str, dict[str, Any]], object] | None:
+        is_async = isinstance(self.client, httpx2.AsyncClient)
+        if not self.outgoing["public_only"]:
+            return None if is_async else hold_to_deadline
+        guard = PublicOnly(self.client, url)
+
+        def trace(event: str, details: dict[str, Any]) -> None:
+            guard.trace(event, details)
+            hold_to_deadline(event, details)
+
+        return guard.atrace if is_async else trace
+
+    def begin(self, response: httpx2.Response) -> httpx2.Response:
+        self.response, self.peer = response, peer_of(self.client, response)
+        return response
 
     def is_full_after(self, chunk: bytes) -> bool:
         self.chunks.append(chunk)
@@ -89,11 +91,11 @@ class _Exchange:
         return self.room < 0
 
     def __enter__(self) -> _Exchange:
-        self._token = _masked_url.set(self.outgoing["masked"])
+        self._token = masked_url.set(self.outgoing["masked"])
         return self
 
     def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> bool:
-        _masked_url.reset(self._token)
+        masked_url.reset(self._token)
         if isinstance(error, _FAULTS):
             self.failure = (
                 _classify(error) if self.request else "refused",
@@ -103,17 +105,20 @@ class _Exchange:
 
     def reply(self) -> Reply:
         if self.response is None:
-            return None, [], b"", self.failure
-        return self.response.status_code, self.response.headers.raw, b"".join(self.chunks), self.failure
+            return Reply(failure=self.failure)
+        status, headers = self.response.status_code, self.response.headers.raw
+        return Reply(status, headers, b"".join(self.chunks), self.failure, self.peer)
 
 
 def _classify(error: BaseException) -> Failure:
+    if isinstance(error, PrivateAddressError):
+        return "private"
     if isinstance(error, httpx2.ConnectError):
         cause: BaseException | None = error
         while cause and not isinstance(cause, ssl.SSLCertVerificationError):
             cause = cause.__cause__ or cause.__context__
         return "tls" if cause else "connect"
-    if isinstance(error, httpx2.ProxyError | httpx2.ConnectTimeout | httpx2.PoolTimeout):
+    if isinstance(error, httpx2.ProxyError | httpx2.ConnectTimeout | httpx2.PoolTimeout | socket.gaierror):
         return "connect"
     if isinstance(error, httpx2.TimeoutException | TimeoutError):
         return "timeout"
@@ -125,8 +130,8 @@ def _classify(error: BaseException) -> Failure:
 def send(client: httpx2.Client, outgoing: dict[str, Any], body: bytes | None) -> Reply:
     token = deadline.set(time.monotonic() + outgoing["timeout"])
     try:
-        with _Exchange(outgoing, body) as exchange:
-            response = exchange.response = client.send(**exchange.arguments(client, trace=hold_to_deadline))
+        with _Exchange(client, outgoing, body) as exchange:
+            response = exchange.begin(client.send(**exchange.arguments()))
             try:
                 for chunk in response.iter_bytes():
                     if exchange.is_full_after(chunk):
@@ -141,9 +146,9 @@ def send(client: httpx2.Client, outgoing: dict[str, Any], body: bytes | None) ->
 
 
 async def asend(client: httpx2.AsyncClient, outgoing: dict[str, Any], body: bytes | None) -> Reply:
-    with _Exchange(outgoing, body) as exchange:
+    with _Exchange(client, outgoing, body) as exchange:
         async with asyncio.timeout(outgoing["timeout"]):
-            response = exchange.response = await client.send(**exchange.arguments(client))
+            response = exchange.begin(await client.send(**exchange.arguments()))
             try:
                 async for chunk in response.aiter_bytes():
                     if exchange.is_full_after(chunk):

@@ -15,6 +15,7 @@ _Pool: TypeAlias = httpcore2.ConnectionPool | httpcore2.AsyncConnectionPool
 
 _TRANSPORTS = (httpx2.BaseTransport, httpx2.AsyncBaseTransport)
 _POOLS = (httpcore2.ConnectionPool, httpcore2.AsyncConnectionPool)
+_DIRECT = (httpcore2.HTTPConnection, httpcore2.AsyncHTTPConnection)
 _WITHOUT_SOCKETS = (httpx2.MockTransport, httpx2.ASGITransport, httpx2.WSGITransport)
 
 
@@ -42,3 +43,16 @@ def drop_inherited_connections(client: AnyClient) -> bool:
         if not pools and not isinstance(transport, _WITHOUT_SOCKETS):
             is_clean = False
     return is_clean
+
+
+def direct_streams(client: AnyClient, url: httpx2.URL) -> list[Any]:
+    """The open connections to the origin of `url`, less those through a proxy."""
+    origin = httpcore2.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port).origin
+    streams = []
+    for pool in _pools_in(client._transport_for_url(url)):
+        for connection in pool.connections:
+            if isinstance(connection, _DIRECT) and connection.can_handle_request(origin):
+                opened: Any = connection._connection
+                if opened is not None and not opened.is_closed():
+                    streams.append(opened._network_stream)
+    return streams

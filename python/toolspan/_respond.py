@@ -5,12 +5,13 @@ from __future__ import annotations
 import binascii
 import json
 import os
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, TypeAlias, TypedDict
 
 from . import _core
 from ._calls import logged
-from ._driver import End, Steps, adrive, attempt, attempt_to_await, drive, steps
+from ._driver import End, Steps, Waits, adrive, drive, settled, steps
 from ._encode import encode_options, plain, readable_context
 from ._errors import ToolspanError
 from ._host import Context, wants_log
@@ -18,6 +19,7 @@ from ._live import Version
 from ._request import Proposal
 from ._result import Result
 from ._types import Auth
+from ._warn import describe, warn
 
 Handler: TypeAlias = Callable[[dict[str, Any], Context], object]
 
@@ -27,7 +29,7 @@ _BYTES = f"bytes-{os.urandom(8).hex()}"
 
 class RespondOptions(TypedDict, total=False):
     auth: Auth | None
-    """Replaces the toolset's credential entirely, in every call."""
+    """Replaces the toolset's credential entirely, in every call. None is an error where there is one."""
     context: Context | None
     """For `from_context`, headers, the approver and the handlers."""
     approvals: Mapping[str, bool | None] | None
@@ -72,33 +74,51 @@ class Responder:
 
     def run(self) -> Turn:
         for jobs in self._batches():
-            if len(jobs) == 1:
-                self._run(jobs[0])
-                continue
-            from concurrent.futures import ThreadPoolExecutor
-            from contextvars import copy_context
-
-            with ThreadPoolExecutor(len(jobs), "toolspan") as threads:
-                for running in [threads.submit(copy_context().run, self._run, job) for job in jobs]:
-                    running.result()
+            with self._keeping_results():
+                self._run_together(jobs)
         return self._finish()
 
     async def arun(self) -> Turn:
-        import asyncio
-
         for jobs in self._batches():
-            tasks = [asyncio.create_task(self._arun(job)) for job in jobs]
-            try:
-                await asyncio.gather(*tasks)
-            finally:
-                for task in tasks:
-                    task.cancel()
-                await asyncio.wait(tasks)
+            with self._keeping_results():
+                await self._arun_together(jobs)
         return self._finish()
 
     def _batches(self) -> Iterator[list[dict[str, Any]]]:
         while jobs := json.loads(self._turn.jobs()):
             yield jobs
+
+    @contextmanager
+    def _keeping_results(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            # Its message may hold a secret, so the model is told only its type.
+            if not self._turn.abandon(type(error).__name__):
+                raise
+            warn("A call failed after a write of its turn had run. The turn ends there", error)
+
+    def _run_together(self, jobs: list[dict[str, Any]]) -> None:
+        if len(jobs) == 1:
+            self._run(jobs[0])
+            return
+        from concurrent.futures import ThreadPoolExecutor
+        from contextvars import copy_context
+
+        with ThreadPoolExecutor(len(jobs), "toolspan") as threads:
+            for running in [threads.submit(copy_context().run, self._run, job) for job in jobs]:
+                running.result()
+
+    async def _arun_together(self, jobs: list[dict[str, Any]]) -> None:
+        import asyncio
+
+        tasks = [asyncio.create_task(self._arun(job)) for job in jobs]
+        try:
+            await asyncio.gather(*tasks)
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
 
     def _run(self, job: dict[str, Any]) -> None:
         self._ends[job["index"]] = drive(self._steps(job))
@@ -110,25 +130,22 @@ class Responder:
         if job["handler"] is None:
             machine = self._turn.start(job["index"], wants_log())
         else:
-            returned = attempt(self._handlers[job["handler"]], json.loads(job["arguments"]), self._context)
-            if isinstance(returned, Awaitable):
-                returned = yield "await", attempt_to_await(returned)
-            machine = self._turn.answer(job["index"], *_encode_returned(returned))
+            machine = self._turn.answer(job["index"], *(yield from self._handle(job)))
         running = steps(machine, host := self._version.host(job["part"]), self._context)
         return (yield from logged(running, job["runs"]) if host.logs_calls and job["runs"] else running)
+
+    def _handle(self, job: dict[str, Any]) -> Waits[tuple[str, bool]]:
+        """The JSON of what a handler returns, or why it failed."""
+        handler = self._handlers[job["handler"]]
+        try:
+            returned = yield from settled(handler(json.loads(job["arguments"]), self._context))
+            return _RETURNED.encode(returned), False
+        except Exception as error:
+            return describe(error), True
 
     def _finish(self) -> Turn:
         ending = json.loads(self._turn.finish(), object_hook=_with_bytes)
         return Turn(ending, [Result(*self._ends[index]) for index in sorted(self._ends)])
-
-
-def _encode_returned(returned: object) -> tuple[str, bool]:
-    """Its JSON, or why there is none."""
-    if not isinstance(returned, Exception):
-        returned = attempt(_RETURNED.encode, returned)
-    return (
-        (returned, False) if isinstance(returned, str) else (f"{type(returned).__name__}: {returned}", True)
-    )
 
 
 def _dumped(value: Any) -> object:

@@ -18,6 +18,8 @@ class Result:
         self.text: str = content if end["text"] is None else end["text"]
         """What the model should read. It is at most `max_result_chars` long."""
         self.media_type: str | None = end["media_type"]
+        self.headers: dict[str, str] = end["headers"]
+        """The answer's headers, with lower-case names, scrubbed, and without cookies."""
         self.request = Request(end["request"], request_body) if end["request"] else None
         """Masked. None if no request could be built."""
         self._content = content
@@ -27,6 +29,11 @@ class Result:
     def data(self) -> Any:
         """The whole body: parsed JSON, text, bytes or None."""
         return json.loads(self._content) if self._is_json else self._content
+
+    def _body(self) -> bytes:
+        """As it came, so JSON keeps the spelling of its numbers."""
+        content = self._content or b""
+        return content if isinstance(content, bytes) else content.encode()
 
     def __str__(self) -> str:
         return self.text

@@ -11,6 +11,7 @@ from ._driver import Steps, adrive, drive, secrets, steps
 from ._encode import encode_arguments, encode_options, readable_context
 from ._errors import location_of
 from ._host import Context, Host, wants_log
+from ._left_out import LEFT_OUT, LeftOut
 from ._live import Now, Version, following
 from ._request import Request
 from ._respond import Responder, RespondOptions, Turn
@@ -88,7 +89,7 @@ class Toolset(Closing):
         name: str,
         arguments: Arguments = None,
         *,
-        auth: Auth | None = None,
+        auth: Auth | LeftOut | None = LEFT_OUT,
         context: Context | None = None,
     ) -> Request:
         """The request that a call would send. Sends nothing, and raises if the arguments are bad."""
@@ -104,7 +105,7 @@ class Toolset(Closing):
         name: str,
         arguments: Arguments = None,
         *,
-        auth: Auth | None = None,
+        auth: Auth | LeftOut | None = LEFT_OUT,
         context: Context | None = None,
         approved: bool | None = None,
     ) -> Result:
@@ -116,7 +117,7 @@ class Toolset(Closing):
         name: str,
         arguments: Arguments = None,
         *,
-        auth: Auth | None = None,
+        auth: Auth | LeftOut | None = LEFT_OUT,
         context: Context | None = None,
         approved: bool | None = None,
     ) -> Result:
@@ -136,7 +137,7 @@ class Toolset(Closing):
         name: str,
         arguments: Arguments = None,
         *,
-        auth: Auth | None = None,
+        auth: Auth | LeftOut | None = LEFT_OUT,
         context: Context | None = None,
     ) -> Result:
         """Runs the bare operation, for a developer: no pins, approval or paging."""
@@ -147,7 +148,7 @@ class Toolset(Closing):
         name: str,
         arguments: Arguments = None,
         *,
-        auth: Auth | None = None,
+        auth: Auth | LeftOut | None = LEFT_OUT,
         context: Context | None = None,
     ) -> Result:
         """`execute`, for asyncio."""
@@ -158,7 +159,7 @@ class Toolset(Closing):
         name: str,
         arguments: Arguments = None,
         *,
-        auth: Auth | None = None,
+        auth: Auth | LeftOut | None = LEFT_OUT,
         context: Context | None = None,
     ) -> bool:
         """Whether `call` would give `needs_approval`. It asks any approver, and sends nothing."""
@@ -169,7 +170,7 @@ class Toolset(Closing):
         name: str,
         arguments: Arguments = None,
         *,
-        auth: Auth | None = None,
+        auth: Auth | LeftOut | None = LEFT_OUT,
         context: Context | None = None,
     ) -> bool:
         """`needs_approval`, for asyncio."""
@@ -177,7 +178,9 @@ class Toolset(Closing):
             Result(*await adrive(self._rehearse(name, arguments, auth, context))).outcome == "needs_approval"
         )
 
-    def _rehearse(self, name: str, arguments: Arguments, auth: Auth | None, context: Context | None) -> Steps:
+    def _rehearse(
+        self, name: str, arguments: Arguments, auth: Auth | LeftOut | None, context: Context | None
+    ) -> Steps:
         version, text = self._now(), encode_arguments(arguments)
         machine = version.core.rehearse(name, text, _call_options(auth, context, None))
         return steps(machine, version.host_of(name, text), context or {})
@@ -186,7 +189,7 @@ class Toolset(Closing):
         self,
         name: str,
         arguments: Arguments,
-        auth: Auth | None,
+        auth: Auth | LeftOut | None,
         context: Context | None,
         approved: bool | None,
         *,
@@ -219,6 +222,10 @@ def combine(*toolsets: Toolset) -> Toolset:
     return Toolset._following(now, is_view=any(toolset._is_view for toolset in toolsets))
 
 
-def _call_options(auth: Auth | None, context: Context | None, approved: bool | None) -> str:
-    given = (("auth", auth), ("context", context and readable_context(context)), ("approved", approved))
-    return encode_options({key: value for key, value in given if value is not None})
+def _call_options(auth: Auth | LeftOut | None, context: Context | None, approved: bool | None) -> str:
+    options: dict[str, object] = {} if auth is LEFT_OUT else {"auth": auth}
+    if context is not None:
+        options["context"] = readable_context(context)
+    if approved is not None:
+        options["approved"] = approved
+    return encode_options(options)

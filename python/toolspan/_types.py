@@ -211,7 +211,7 @@ class CallOptions(TypedDict, total=False):
     """What one call brings along."""
 
     auth: Auth | None
-    """Replaces the toolset's credential entirely. With several APIs, keyed by prefix."""
+    """Replaces the toolset's credential entirely. With several APIs, keyed by prefix. Where the toolset has a credential, null is an error: only leaving this out uses the toolset's."""
     context: Mapping[str, Any]
     """The values that `from_context` and `{{key}}` in headers read."""
     approved: bool | None
@@ -222,7 +222,7 @@ Dialect: TypeAlias = Literal["openai", "openai-responses", "anthropic", "gemini"
 """A provider's format for tool definitions."""
 
 
-Failure: TypeAlias = Literal["connect", "tls", "refused", "timeout", "broken"]
+Failure: TypeAlias = Literal["connect", "tls", "refused", "private", "timeout", "broken"]
 """How an exchange failed. What matters is whether the server can have seen the request."""
 
 

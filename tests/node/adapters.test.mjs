@@ -2,18 +2,28 @@ import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
 import { createRequestStateCodec } from "@modelcontextprotocol/server";
 import { RunContext } from "@openai/agents";
 import { generateText } from "ai";
 import { createAgent } from "langchain";
 import { load } from "../../npm/dist/node.js";
-import { adapters, aiModel, chatModel, mcpClient, runs } from "./framework-runs.mjs";
+import {
+  adapters,
+  aiModel,
+  chatModel,
+  inLangGraph,
+  mcpClient,
+  runs,
+  toolNodeGraph,
+} from "./framework-runs.mjs";
 import { project, requireInProject } from "./project.mjs";
 import { readJson, serving } from "./support.mjs";
 
 const { spec, cases } = readJson("tests/adapters.json");
 const sampleUrl = await serving("examples/sample_api.py");
+const FIND = ["find-notes", {}];
 const DELETE = ["delete-note", { id: 1 }];
 
 /** A toolset, and the requests that it has sent. */
@@ -40,7 +50,7 @@ for (const name of Object.keys(adapters)) {
 
   test(`toolspan/${name} can be required`, async () => {
     const [toolset] = await notes();
-    assert.equal(Object.keys(requireInProject(`toolspan/${name}`).toTools(toolset)).length, 3);
+    assert.equal(Object.keys(requireInProject(`toolspan/${name}`).toTools(toolset)).length, 4);
   });
 }
 
@@ -69,6 +79,25 @@ for (const [framework, run] of Object.entries(runs)) {
     assert.deepEqual(seen, [["Bearer of-the-user", "ada"]]);
   });
 
+  test(`${framework}: a user without a credential never gets the program's`, async () => {
+    const [toolset, sent] = await notes({ auth: { token: "of-the-program" } });
+    const [open] = await notes();
+    for (const auth of [undefined, null, () => undefined, async () => null]) {
+      const told = await run(toolset, [[FIND]], () => true, { auth }).catch((error) => error);
+      assert.match(String(told), /`auth` that was passed is null/);
+      assert.deepEqual(await run(open, [[FIND]], () => true, { auth }), ["done"]);
+    }
+    assert.deepEqual(sent, []);
+    await run(toolset, [[FIND]], () => true, { context: undefined });
+    assert.equal(sent[0].headers.get("authorization"), "Bearer of-the-program");
+  });
+
+  test(`${framework}: a write that needs no approval runs once beside one that does`, async () => {
+    const [toolset, sent] = await notes({ tools: { "pin-note": { requireApproval: false } } });
+    await run(toolset, [[["pin-note", { id: 7 }], DELETE]], () => true);
+    assert.deepEqual(sent.map(({ method }) => method).sort(), ["DELETE", "PUT"]);
+  });
+
   test(`${framework}: a person cannot overrule the approver`, async () => {
     const asked = [];
     const [toolset, sent] = await notes({ approver: () => (asked.length ? false : null) });
@@ -77,6 +106,21 @@ for (const [framework, run] of Object.entries(runs)) {
     assert.match(told, /denied/);
   });
 }
+
+test("a ToolNode sends each write once, in whatever order its calls start", async () => {
+  let started = 0;
+  const delayed = (tool) =>
+    Object.assign(Object.create(tool), {
+      async invoke(...given) {
+        await setTimeout((started++ * 7) % 20);
+        return tool.invoke(...given);
+      },
+    });
+  const run = inLangGraph((parts) => toolNodeGraph({ ...parts, tools: parts.tools.map(delayed) }));
+  const [[toolset, sent], ids] = [await notes(), [1, 2, 3, 3]];
+  await run(toolset, [ids.map((id) => ["delete-note", { id }])], () => true);
+  assert.deepEqual(sent.map(({ url }) => Number(url.at(-1))).sort(), ids);
+});
 
 test("a `toolApproval` that skips the question sends no write", async () => {
   const [toolset, sent] = await notes();

@@ -76,7 +76,7 @@ export const chatModel = (turns) =>
     .reduce((model, calls) => model.respondWithTools(calls), fakeModel())
     .respond(new AIMessage("Bye"));
 
-const toolNodeGraph = ({ model, tools, checkpointer }) =>
+export const toolNodeGraph = ({ model, tools, checkpointer }) =>
   new StateGraph(MessagesAnnotation)
     .addNode("model", async ({ messages }) => ({ messages: [await model.invoke(messages)] }))
     .addNode("tools", new ToolNode(tools))
@@ -85,7 +85,7 @@ const toolNodeGraph = ({ model, tools, checkpointer }) =>
     .addConditionalEdges("model", toolsCondition)
     .compile({ checkpointer });
 
-const inLangGraph = (build) => async (toolset, turns, decide, options) => {
+export const inLangGraph = (build) => async (toolset, turns, decide, options) => {
   const tools = adapters.langchain.toTools(toolset, options);
   const graph = build({ model: chatModel(turns), tools, checkpointer: new MemorySaver() });
   const thread = { configurable: { thread_id: "1" } };

@@ -100,18 +100,18 @@ def chat_model(turns):
     return ChatModel(messages=iter([*(AIMessage("", tool_calls=calls) for calls in script), "Bye"]))
 
 
-def tool_node_graph(model, tools, checkpointer):
+def tool_node_graph(model, tools, checkpointer, **settings):
     graph = StateGraph(MessagesState)
     graph.add_node("model", lambda state: {"messages": [model.invoke(state["messages"])]})
-    graph.add_node("tools", ToolNode(tools))
+    graph.add_node("tools", ToolNode(tools, **settings))
     graph.add_edge(START, "model").add_edge("tools", "model").add_conditional_edges("model", tools_condition)
     return graph.compile(checkpointer)
 
 
-def in_langgraph(build, *, is_async, **config):
+def in_langgraph(build, *, is_async):
     async def run(toolset, turns, decide, **options):
         graph = build(chat_model(turns), langchain.to_tools(toolset, **options), checkpointer=InMemorySaver())
-        given, thread = {"messages": ["Hello"]}, {"configurable": {"thread_id": "1"}, **config}
+        given, thread = {"messages": ["Hello"]}, {"configurable": {"thread_id": "1"}}
         while True:
             running = (
                 graph.ainvoke(given, thread) if is_async else asyncio.to_thread(graph.invoke, given, thread)
@@ -133,7 +133,6 @@ RUNS = {
     "adk": in_adk,
     "langchain": in_langgraph(create_agent, is_async=False),
     "langchain_async": in_langgraph(create_agent, is_async=True),
-    # LangGraph knows a task by the order it started in, which threads would leave to chance.
-    "tool_node": in_langgraph(tool_node_graph, is_async=False, max_concurrency=1),
+    "tool_node": in_langgraph(tool_node_graph, is_async=False),
     "tool_node_async": in_langgraph(tool_node_graph, is_async=True),
 }

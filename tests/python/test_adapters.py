@@ -1,14 +1,17 @@
 import asyncio
 import json
+import random
 import runpy
 import sys
+import time
+from functools import partial
 from pathlib import Path
 
 import agents
 import httpx2
 import pytest
 from agents.testing import ScriptedModel, assistant_message, function_call
-from framework_runs import RUNS, chat_model
+from framework_runs import RUNS, chat_model, in_langgraph, tool_node_graph
 from langchain.agents import create_agent
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
@@ -19,6 +22,7 @@ from toolspan.adapters import langchain, openai_agents
 ROOT = Path(__file__).parents[2]
 SHARED = json.loads((ROOT / "tests/adapters.json").read_text())
 DELETE = ["delete-note", {"id": 1}]
+FIND = ["find-notes", {}]
 in_each_framework = pytest.mark.parametrize("run", RUNS.values(), ids=RUNS)
 
 
@@ -89,6 +93,55 @@ def test_a_person_cannot_overrule_the_approver(run):
     [told] = asyncio.run(run(toolset, [[DELETE]], lambda arguments: asked.append(arguments) or True))
     assert (len(asked), sent) == (1, [])
     assert "denied" in told
+
+
+@in_each_framework
+@pytest.mark.parametrize("auth", [None, lambda _: None], ids=["None", "a function"])
+def test_a_user_without_a_credential_never_gets_the_programs(run, auth):
+    toolset, sent = notes(auth={"token": "of-the-program"})
+    try:
+        told = asyncio.run(run(toolset, [[FIND]], lambda _: True, auth=auth))
+    except Exception as error:
+        told = error
+    assert "`auth` that was passed is None" in str(told)
+    assert sent == []
+
+    asyncio.run(run(toolset, [[FIND]], lambda _: True))
+    assert [each.headers["authorization"] for each in sent] == ["Bearer of-the-program"]
+    toolset, sent = notes()
+    assert "done" in asyncio.run(run(toolset, [[FIND]], lambda _: True, auth=auth))[0]
+
+
+@in_each_framework
+def test_a_write_that_needs_no_approval_runs_once_beside_one_that_does(run):
+    toolset, sent = notes(tools={"pin-note": {"require_approval": False}})
+    asyncio.run(run(toolset, [[["pin-note", {"id": 7}], DELETE]], lambda _: True))
+    assert sorted(each.method for each in sent) == ["DELETE", "PUT"]
+
+
+@pytest.mark.parametrize("is_async", [False, True], ids=["invoke", "ainvoke"])
+@pytest.mark.parametrize("ids", [[1, 2, 3], [1, 1, 1]], ids=["different calls", "the same call"])
+def test_a_tool_node_sends_each_write_once_in_whatever_order_its_calls_start(is_async, ids):
+    order, asked = random.Random(0), []
+
+    def wrap(request, run):
+        time.sleep(order.random() / 30)
+        return run(request)
+
+    async def awrap(request, run):
+        await asyncio.sleep(order.random() / 30)
+        return await run(request)
+
+    build = partial(tool_node_graph, wrap_tool_call=wrap, awrap_tool_call=awrap)
+    toolset, sent = notes()
+    turns = [[["delete-note", {"id": id}] for id in ids]] * 3
+    told = asyncio.run(
+        in_langgraph(build, is_async=is_async)(toolset, turns, lambda given: not asked.append(given))
+    )
+    assert sorted(each.url.path for each in sent) == sorted(f"/notes/{id}" for id in ids * 3)
+    assert told == ["done"] * 9
+    # An async node may pause before an approved call has started. That call is then asked about again.
+    assert is_async or len(asked) == 9
 
 
 def test_an_openai_tool_that_lost_its_hook_sends_no_write():

@@ -44,6 +44,12 @@ fn from_env(variables: BTreeMap<String, String>, environment: BTreeMap<String, S
     Ok(json(&toolspan::from_env(&variables, &environment, LANGUAGE)?))
 }
 
+/// What is no address at all, such as one with its interface after `%`, is not public either.
+#[pyfunction]
+fn is_private_address(address: &str) -> bool {
+    address.parse().map_or(true, toolspan::is_private_address)
+}
+
 #[pymodule]
 mod _core {
     #[pymodule_export]
@@ -56,6 +62,7 @@ mod _core {
     use super::search::{find_tools, on_demand, part_of_call};
     #[pymodule_export]
     use super::{
-        check::check, check::check_toolset, from_env, machine::Machine, respond::Turn, toolset::Toolset,
+        check::check, check::check_toolset, from_env, is_private_address, machine::Machine, respond::Turn,
+        toolset::Toolset,
     };
 }

@@ -30,6 +30,15 @@ pub struct Machine(Mutex<Kind>);
 /// The step as JSON, the body of its request, and what it ends with: a result's data or a toolset.
 type Crossing = (String, Option<Py<PyBytes>>, Py<PyAny>);
 
+/// The status, the headers, the body, the failure and the peer's address.
+type HostReply<'py> = (
+    Option<u16>,
+    Vec<(PyBackedBytes, PyBackedBytes)>,
+    Bound<'py, PyBytes>,
+    Option<(String, String)>,
+    Option<String>,
+);
+
 impl From<toolspan::Machine<CallResult>> for Machine {
     fn from(machine: toolspan::Machine<CallResult>) -> Self {
         Self(Kind::Call(machine).into())
@@ -70,18 +79,13 @@ impl Machine {
         self.resume(py, Reply::Approval(answer), now)
     }
 
-    fn respond(
-        &self,
-        py: Python<'_>,
-        status: Option<u16>,
-        headers: Vec<(PyBackedBytes, PyBackedBytes)>,
-        body: &[u8],
-        failure: Option<(String, String)>,
-        now: f64,
-    ) -> PyResult<Crossing> {
+    fn respond(&self, py: Python<'_>, reply: HostReply<'_>, now: f64) -> PyResult<Crossing> {
+        let (status, headers, body, failure, peer) = reply;
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         let headers = headers.iter().map(|(name, value)| (text(name), text(value))).collect();
-        let response = Response::from_parts(status, headers, body.to_vec(), failure).map_err(Error)?;
+        let mut response =
+            Response::from_parts(status, headers, body.as_bytes().to_vec(), failure).map_err(Error)?;
+        response.peer = peer.and_then(|peer| peer.parse().ok());
         self.resume(py, Reply::Response(response), now)
     }
 

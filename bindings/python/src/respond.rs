@@ -32,6 +32,10 @@ impl Turn {
         Ok(self.turn().answer(index, if failed { Err(&text) } else { Ok(&text) })?.into())
     }
 
+    fn abandon(&self, why: &str) -> bool {
+        self.turn().abandon(why)
+    }
+
     fn finish(&self) -> Result<String> {
         Ok(self.turn().finish()?.to_json())
     }

@@ -51,10 +51,13 @@ impl Machine {
         self.resume(Reply::Approval(answer), now)
     }
 
-    /// `head` is the JSON of the status, the headers and the failure.
+    /// `head` is the JSON of the status, the headers, the failure and the peer's address.
     pub fn respond(&mut self, head: &str, body: Vec<u8>, now: f64) -> Result<Vec<JsValue>> {
-        let (status, headers, failure) = serde_json::from_str(head).unwrap_or_default();
-        self.resume(Reply::Response(Response::from_parts(status, headers, body, failure)?), now)
+        let (status, headers, failure, peer): (_, _, _, Option<String>) =
+            serde_json::from_str(head).unwrap_or_default();
+        let mut response = Response::from_parts(status, headers, body, failure)?;
+        response.peer = peer.and_then(|peer| peer.parse().ok());
+        self.resume(Reply::Response(response), now)
     }
 
     fn resume(&mut self, reply: Reply, now: f64) -> Result<Vec<JsValue>> {
@@ -81,4 +84,10 @@ impl Machine {
         };
         Ok(vec![text.into(), body.into(), end])
     }
+}
+
+/// What is no address at all, such as one with its interface after `%`, is not public either.
+#[wasm_bindgen(js_name = isPrivateAddress)]
+pub fn is_private_address(address: &str) -> bool {
+    address.parse().map_or(true, toolspan::is_private_address)
 }

@@ -28,6 +28,10 @@ impl Turn {
         Ok(self.0.answer(index, if failed { Err(text) } else { Ok(text) })?.into())
     }
 
+    pub fn abandon(&mut self, why: &str) -> bool {
+        self.0.abandon(why)
+    }
+
     pub fn finish(&self) -> Result<String> {
         Ok(self.0.finish()?.to_json())
     }

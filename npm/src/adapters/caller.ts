@@ -8,21 +8,19 @@ import type { Auth } from "../types.js";
 export type PerRun<Value, Run> = Value | ((run: Run) => Value | undefined | Promise<Value | undefined>);
 
 export interface AdapterOptions<Run> {
-  /** Replaces the toolset's credential entirely. */
+  /** Replaces the toolset's credential entirely. Where there is one, giving nothing is an error. */
   auth?: PerRun<Auth, Run> | undefined;
   /** The values that `fromContext` and `{{key}}` in headers read. */
   context?: PerRun<Context, Run> | undefined;
 }
 
-export async function optionsFor<Run>(
-  { auth, context }: AdapterOptions<Run>,
-  run: Run,
-): Promise<CallOptions> {
-  const found = {
-    auth: typeof auth === "function" ? await auth(run) : auth,
-    context: typeof context === "function" ? await context(run) : context,
-  };
-  return Object.fromEntries(Object.entries(found).filter(([, value]) => value != null));
+export async function optionsFor<Run>(options: AdapterOptions<Run>, run: Run): Promise<CallOptions> {
+  const { auth, context } = options;
+  const found: CallOptions = {};
+  // An `auth` that comes to nothing is passed on as that: only leaving it out uses the toolset's own.
+  if ("auth" in options) found.auth = typeof auth === "function" ? await auth(run) : auth;
+  found.context = typeof context === "function" ? await context(run) : context;
+  return found;
 }
 
 /** `isApproved` is the framework's word. It only settles a pending call, so it cannot overrule the approver. */

@@ -2,9 +2,8 @@
 import { ToolMessage } from "@langchain/core/messages";
 import { DynamicStructuredTool, type ToolRunnableConfig } from "@langchain/core/tools";
 import { sha256 } from "@langchain/core/utils/hash";
-import { interrupt, task } from "@langchain/langgraph";
+import { interrupt, isGraphInterrupt, task } from "@langchain/langgraph";
 import type { Result } from "../result.js";
-import type { Tool } from "../tool.js";
 import type { Toolset } from "../toolset.js";
 import { type AdapterOptions, optionsFor, question } from "./caller.js";
 
@@ -16,8 +15,11 @@ export function toTools<Context = unknown>(
   toolset: Toolset,
   options: AdapterOptions<Run<Context>> = {},
 ): DynamicStructuredTool[] {
+  const reads = toolset.definitions("mcp").filter(({ annotations }) => annotations.readOnlyHint);
+  const namesOfReads = new Set(reads.map(({ name }) => name));
   return Array.from(toolset, (tool) => {
     const { name, description } = tool;
+    const mayRunAgain = namesOfReads.has(name) && !tool.requiresApproval;
 
     async function send(input: object, run: Run<Context>): Promise<{ ok: boolean; text: string }> {
       const settings = { ...(await optionsFor(options, run)), signal: run.signal };
@@ -32,10 +34,10 @@ export function toTools<Context = unknown>(
 
     async function func(input: object, _: unknown, config?: ToolRunnableConfig): Promise<unknown> {
       const run = config as Run<Context>;
-      // A finished task is not run again, and its name keeps an answer from reaching another call.
-      const { ok, text } = needsTask(tool, run)
-        ? await task(`${name}-${sha256(JSON.stringify(input)).slice(0, 16)}`, () => send(input, run))()
-        : await send(input, run);
+      const { ok, text } =
+        !mayRunAgain && needsTask(run)
+          ? await asTask(name, input, run, () => send(input, run))
+          : await send(input, run);
       const id = run.toolCall?.id;
       return ok || !id ? text : new ToolMessage({ name, tool_call_id: id, status: "error", content: text });
     }
@@ -54,10 +56,46 @@ class Unvalidated extends DynamicStructuredTool {
 }
 
 /** A resumed node runs all of its calls again. Only `createAgent` gives each call a step of its own. */
-function needsTask(tool: Tool, { metadata }: Run): boolean {
+function needsTask({ metadata }: Run): boolean {
   const path = metadata?.langgraph_path as unknown[] | undefined;
-  if (!path || !tool.requiresApproval) return false;
+  if (!path) return false;
   return !(path[0] === "__pregel_push" && metadata?.ls_integration === "langchain_create_agent");
+}
+
+/** What LangGraph keeps for one run of a node. */
+interface Scratchpad {
+  callCounter: number;
+}
+
+const pauses = new WeakMap<Scratchpad, unknown>();
+
+/** A finished task is not run again, and its name keeps an answer from reaching another call. */
+async function asTask<Told>(name: string, input: object, run: Run, send: () => Promise<Told>): Promise<Told> {
+  const id = run.toolCall?.id;
+  const start = task(`${name}-${sha256(JSON.stringify([id, input])).slice(0, 16)}`, send);
+  const node: Scratchpad = run.configurable?.__pregel_scratchpad;
+  // A node ends at its first interrupt, and nothing would record a call that starts after that.
+  if (pauses.has(node)) throw pauses.get(node);
+  try {
+    return await (id ? asFirst(node, start) : start());
+  } catch (error) {
+    if (isGraphInterrupt(error)) pauses.set(node, error);
+    throw error;
+  }
+}
+
+/**
+ * LangGraph also knows a task by how many began before it, which a slow callback can change. On a resume, a
+ * finished write would then pass for a new one.
+ */
+function asFirst<Started>(node: Scratchpad, start: () => Started): Started {
+  const count = node.callCounter;
+  node.callCounter = 0;
+  try {
+    return start();
+  } finally {
+    node.callCounter = count;
+  }
 }
 
 /** Speaks as `humanInTheLoopMiddleware` does, so that its clients work. */

@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeAlias, TypeVar
 
 from .._driver import _wait_without_a_loop
 from .._host import Context
+from .._left_out import LeftOut
 from .._result import Result
 from .._toolset import Arguments, Toolset
 from .._types import Auth
@@ -18,7 +19,9 @@ PerRun: TypeAlias = Value | Callable[[Run], Value | Awaitable[Value | None] | No
 
 
 class Caller(Generic[Run]):
-    def __init__(self, toolset: Toolset, auth: PerRun[Auth, Run], context: PerRun[Context, Run]) -> None:
+    def __init__(
+        self, toolset: Toolset, auth: PerRun[Auth | LeftOut, Run], context: PerRun[Context, Run]
+    ) -> None:
         self.toolset = toolset
         self._given: dict[str, Any] = {"auth": auth, "context": context}
 

@@ -9,6 +9,7 @@ from google.adk.tools.tool_context import ToolContext
 from google.genai.types import FunctionDeclaration
 
 from .._host import Context
+from .._left_out import LEFT_OUT, LeftOut
 from .._toolset import Toolset
 from .._types import Auth
 from ._caller import Caller, PerRun, question
@@ -19,7 +20,7 @@ __all__ = ["to_tools"]
 def to_tools(
     toolset: Toolset,
     *,
-    auth: PerRun[Auth, ToolContext] = None,
+    auth: PerRun[Auth | LeftOut, ToolContext] = LEFT_OUT,
     context: PerRun[Context, ToolContext] = None,
 ) -> list[BaseTool]:
     """For `Agent(tools=...)`. A call that needs approval pauses the run, with `adk_request_confirmation`."""

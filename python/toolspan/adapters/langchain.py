@@ -4,16 +4,23 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
+from weakref import WeakKeyDictionary
 
-from langchain_core.runnables import ensure_config
+from langchain_core.runnables import RunnableConfig, ensure_config
+from langchain_core.runnables.config import set_config_context
 from langchain_core.tools import BaseTool, ToolException
+from langgraph.config import get_config
+from langgraph.errors import GraphInterrupt
 from langgraph.func import task
 from langgraph.runtime import Runtime, get_runtime
 from langgraph.types import interrupt
 
 from .._host import Context
+from .._left_out import LEFT_OUT, LeftOut
 from .._result import Result
 from .._tool import Tool
 from .._toolset import Toolset
@@ -22,35 +29,46 @@ from ._caller import Caller, PerRun, question
 
 __all__ = ["to_tools"]
 
+_START_TASK = "__pregel_call"
+"""In a config, the function that starts a task. Each run of a node has its own."""
+_paused: WeakKeyDictionary[object, tuple[Any, ...]] = WeakKeyDictionary()
+
 
 def to_tools(
     toolset: Toolset,
     *,
-    auth: PerRun[Auth, Runtime[Any]] = None,
+    auth: PerRun[Auth | LeftOut, Runtime[Any]] = LEFT_OUT,
     context: PerRun[Context, Runtime[Any]] = None,
 ) -> list[BaseTool]:
     """For `create_agent` or a `ToolNode`. A call that needs approval interrupts the graph by itself."""
     caller: Caller[Runtime[Any]] = Caller(toolset, auth, context)
-    return [_Adapted(tool, caller) for tool in toolset]
+    hints = {entry["name"]: entry["annotations"] for entry in toolset.definitions("mcp")}
+    return [_Adapted(tool, caller, is_read=hints[tool.name]["readOnlyHint"]) for tool in toolset]
 
 
 class _Adapted(BaseTool):
     """Not a `StructuredTool`, which loses arguments called `config`, `run_manager` or `self`."""
 
-    _tool: Tool
+    _may_run_again: bool
     _caller: Caller[Runtime[Any]]
 
-    def __init__(self, tool: Tool, caller: Caller[Runtime[Any]]) -> None:
+    def __init__(self, tool: Tool, caller: Caller[Runtime[Any]], *, is_read: bool) -> None:
         super().__init__(
             name=tool.name,
             description=tool.description,
             args_schema=tool.input_schema,
             handle_tool_error=True,
         )
-        self._tool = tool
+        self._may_run_again = is_read and not tool.requires_approval
         self._caller = caller
 
-    def _run(self, /, **arguments: Any) -> str:
+    def _to_args_and_kwargs(
+        self, tool_input: str | dict[str, Any], tool_call_id: str | None
+    ) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        positional, arguments = super()._to_args_and_kwargs(tool_input, tool_call_id)
+        return (tool_call_id, *positional), arguments
+
+    def _run(self, call_id: str | None, /, **arguments: Any) -> str:
         def send() -> tuple[bool, str]:
             call, options = self._caller.toolset.call, self._caller.options(_runtime())
             result, note = call(self.name, arguments, **options), ""
@@ -59,9 +77,9 @@ class _Adapted(BaseTool):
                 result = call(self.name, arguments, approved=approved, **options)
             return result.ok, result.text + note
 
-        return _told(*(self._task(send, arguments)().result() if self._needs_a_task() else send()))
+        return _told(*(self._start(send, call_id, arguments).result() if self._needs_a_task() else send()))
 
-    async def _arun(self, /, **arguments: Any) -> str:
+    async def _arun(self, call_id: str | None, /, **arguments: Any) -> str:
         async def send() -> tuple[bool, str]:
             call, options = self._caller.toolset.acall, await self._caller.aoptions(_runtime())
             result, note = await call(self.name, arguments, **options), ""
@@ -70,21 +88,52 @@ class _Adapted(BaseTool):
                 result = await call(self.name, arguments, approved=approved, **options)
             return result.ok, result.text + note
 
-        return _told(*await (self._task(send, arguments)() if self._needs_a_task() else send()))
+        if not self._needs_a_task():
+            return _told(*await send())
+        with _unless_node_has_paused():
+            return _told(*await self._start(send, call_id, arguments))
 
     def _needs_a_task(self) -> bool:
         """A resumed node runs all its calls again. Only `create_agent` gives each a step of its own."""
         graph = _graph()
-        if not graph or not self._tool.requires_approval:
+        if not graph or self._may_run_again:
             return False
         is_sent = graph["langgraph_path"][0] == "__pregel_push"
         return not (is_sent and graph.get("ls_integration") == "langchain_create_agent")
 
-    def _task(self, send: Callable[[], Any], arguments: dict[str, Any]) -> Callable[[], Any]:
+    def _start(self, send: Callable[[], Any], call_id: str | None, arguments: dict[str, Any]) -> Any:
         """A finished task is not run again, and its name keeps an answer from reaching another call."""
-        digest = hashlib.sha256(json.dumps(arguments, sort_keys=True, default=repr).encode()).hexdigest()
-        as_task: Callable[..., Callable[[], Any]] = task(name=f"{self.name}-{digest[:16]}")
-        return as_task(send)
+        call = json.dumps([call_id, arguments], sort_keys=True, default=repr)
+        name = f"{self.name}-{hashlib.sha256(call.encode()).hexdigest()[:16]}"
+        as_task: Callable[..., Callable[[], Any]] = task(name=name)
+        if not call_id:
+            return as_task(send)()
+        with set_config_context(_known_by_name_alone(get_config())) as context:
+            return context.run(as_task(send))
+
+
+def _known_by_name_alone(config: RunnableConfig) -> RunnableConfig:
+    """LangGraph also knows a task by how many began before it, which a `ToolNode`'s threads leave to chance.
+
+    On a resume, a finished write would then pass for a new one. Under this config each task counts as first.
+    """
+    start = config["configurable"][_START_TASK]
+    schedule = start.keywords["schedule_task"]
+    as_first = partial(start, schedule_task=lambda parent, _count, call: schedule(parent, 0, call))
+    return {**config, "configurable": {**config["configurable"], _START_TASK: as_first}}
+
+
+@contextmanager
+def _unless_node_has_paused() -> Iterator[None]:
+    """An async node ends at its first interrupt, and nothing would record a call that starts after that."""
+    node = get_config()["configurable"][_START_TASK]
+    if node in _paused:
+        raise GraphInterrupt(*_paused[node])
+    try:
+        yield
+    except GraphInterrupt as pause:
+        _paused[node] = pause.args
+        raise
 
 
 def _graph() -> dict[str, Any] | None:

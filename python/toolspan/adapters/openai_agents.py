@@ -9,6 +9,7 @@ from agents import Tool as AgentTool
 from agents.tool_context import ToolContext
 
 from .._host import Context
+from .._left_out import LEFT_OUT, LeftOut
 from .._tool import Tool
 from .._toolset import Toolset
 from .._types import Auth
@@ -20,7 +21,7 @@ __all__ = ["to_tools"]
 def to_tools(
     toolset: Toolset,
     *,
-    auth: PerRun[Auth, RunContextWrapper[Any]] = None,
+    auth: PerRun[Auth | LeftOut, RunContextWrapper[Any]] = LEFT_OUT,
     context: PerRun[Context, RunContextWrapper[Any]] = None,
 ) -> list[AgentTool]:
     """For `Agent(tools=...)`. A call that needs approval pauses the run, in `result.interruptions`."""

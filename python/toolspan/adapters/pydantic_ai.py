@@ -8,6 +8,7 @@ from pydantic_ai import ApprovalRequired, RunContext, ToolFailed
 from pydantic_ai import Tool as AgentTool
 
 from .._host import Context
+from .._left_out import LEFT_OUT, LeftOut
 from .._tool import Tool
 from .._toolset import Toolset
 from .._types import Auth
@@ -19,7 +20,7 @@ __all__ = ["to_tools"]
 def to_tools(
     toolset: Toolset,
     *,
-    auth: PerRun[Auth, RunContext[Any]] = None,
+    auth: PerRun[Auth | LeftOut, RunContext[Any]] = LEFT_OUT,
     context: PerRun[Context, RunContext[Any]] = None,
 ) -> list[AgentTool[Any]]:
     """For `Agent(tools=...)`. A call that needs approval ends the run with `DeferredToolRequests`."""

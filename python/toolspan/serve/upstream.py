@@ -9,6 +9,7 @@ from typing import Any
 from mcp.server.context import ServerRequestContext
 
 from .. import Auth, Credential
+from .._left_out import LEFT_OUT, LeftOut
 
 HEADER = "X-Upstream-Authorization"
 
@@ -30,9 +31,10 @@ def credential_in(header: str) -> Credential:
     raise ValueError
 
 
-def auth_of(context: ServerRequestContext[Any], configured: Auth | None) -> Credential | None:
+def auth_of(context: ServerRequestContext[Any], configured: Auth | None) -> Credential | LeftOut:
+    """A caller who brings none uses the server's own."""
     if (header := header_of(context)) is None:
-        return None
+        return LEFT_OUT
     credential = credential_in(header)
     # A caller's key goes where the server was told that keys go.
     if "value" in credential and isinstance(configured, Mapping):

@@ -3,7 +3,7 @@
 use url::{Url, form_urlencoded};
 
 use super::tokens::{Access, Lease, SharedToken};
-use super::{Exchange, Failure, Host, Response, Step};
+use super::{Exchange, Failure, Host, Reply, Response, Step};
 use crate::address::{self, Zone, same_origin};
 use crate::json::{self, Node};
 use crate::model::{SchemeKind, Security};
@@ -29,6 +29,7 @@ impl Authorizer<'_> {
     /// An access token other than `refused`, which is added to `secrets`. The error is the token endpoint's response.
     pub async fn token(&self, refused: Option<&str>, secrets: &mut Secrets) -> Result<String, Response> {
         let shared = self.oauth.token.get_or_init(|| self.api.tokens.get(&self.cache_key()));
+        self.save_again(shared).await;
         let (started, fetches_before) = (self.host.now(), shared.lock().fetches);
         loop {
             let now = self.host.now();
@@ -92,6 +93,9 @@ impl Authorizer<'_> {
             let access = text("access_token").map(|token| Access { token, renew_at, expires_at });
             state.access = access.or(state.access.take());
             state.refresh = rotated.clone().or(state.refresh.take());
+            if rotated.is_some() {
+                (state.must_store, state.must_hand_over) = (self.oauth.kept_at.is_some(), true);
+            }
             (state.fetches, state.failure) = (state.fetches + 1, answer.err());
         }
         if let Some(token) = rotated {
@@ -100,10 +104,38 @@ impl Authorizer<'_> {
                     .tokens
                     .alias(Credential { refresh_token: Some(token.clone()), ..self.cache_key() }, shared);
             }
-            if let Some(reference) = &self.oauth.kept_at {
-                self.host.ask(Step::Store(reference.clone(), token.clone())).await;
+            self.save(shared).await;
+        }
+    }
+
+    /// Offers a rotated token once more, if an earlier call failed to save it or was cancelled meanwhile.
+    async fn save_again(&self, shared: &SharedToken) {
+        let lease = {
+            let mut state = shared.lock();
+            if state.is_fetching || !(state.must_store || state.must_hand_over) {
+                return;
             }
-            self.host.ask(Step::Rotated(token)).await;
+            state.is_fetching = true;
+            Lease(shared)
+        };
+        self.save(shared).await;
+        drop(lease);
+    }
+
+    /// The caller holds the lease, so an older token is never saved over a newer one.
+    async fn save(&self, shared: &SharedToken) {
+        let (token, must_store, must_hand_over) = {
+            let state = shared.lock();
+            (state.refresh.clone(), state.must_store, state.must_hand_over)
+        };
+        let Some(token) = token else { return };
+        if must_store && let Some(reference) = &self.oauth.kept_at {
+            let reply = self.host.ask(Step::Store(reference.clone(), token.clone())).await;
+            shared.lock().must_store = has_failed(&reply);
+        }
+        if must_hand_over {
+            let reply = self.host.ask(Step::Rotated(token)).await;
+            shared.lock().must_hand_over = has_failed(&reply);
         }
     }
 
@@ -248,6 +280,10 @@ impl Authorizer<'_> {
         });
         flows.min_by_key(|(grant, _)| *grant != self.oauth.grant).map(|(_, url)| url.as_str())
     }
+}
+
+fn has_failed(reply: &Reply) -> bool {
+    matches!(reply, Reply::Response(Response { failure: Some(_), .. }))
 }
 
 /// Some servers answer a wrong password with 401 too, and a second try would count towards locking the user out.

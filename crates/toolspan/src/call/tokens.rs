@@ -17,9 +17,13 @@ pub(crate) struct TokenState {
     pub access: Option<Access>,
     /// The newest refresh token that the server has given.
     pub refresh: Option<String>,
+    /// The vault does not have that token yet.
+    pub must_store: bool,
+    /// The program has not taken that token yet.
+    pub must_hand_over: bool,
     /// The way of sending the client's secret that has worked.
     pub client_auth: Option<ClientAuth>,
-    /// Some call is fetching a token; the others wait for it.
+    /// Some call is fetching a token, or saving a rotated one. Those that need a new token wait for it.
     pub is_fetching: bool,
     /// How many fetches have ended.
     pub fetches: u64,
@@ -53,7 +57,7 @@ impl TokenCache {
     }
 }
 
-/// The right to fetch a token. It passes on however the call ends, a cancellation included.
+/// The right to fetch or save a token. It passes on however the call ends, a cancellation included.
 pub(super) struct Lease<'a>(pub &'a SharedToken);
 
 impl Drop for Lease<'_> {

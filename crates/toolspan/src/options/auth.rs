@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::Options;
@@ -25,6 +25,11 @@ impl Auth {
             |(key, value): (&String, &Value)| key != "headers" && (value.is_object() || value.is_array());
         value.as_object().filter(|entries| !entries.is_empty() && entries.iter().all(is_named))
     }
+}
+
+/// Reads an `auth` for which null is a value, and not the same as leaving it out.
+pub(crate) fn keeping_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Auth>, D::Error> {
+    Auth::deserialize(deserializer).map(Some)
 }
 
 impl fmt::Debug for Auth {

@@ -8,6 +8,7 @@ mod read;
 use std::collections::BTreeMap;
 use std::fmt;
 
+pub(crate) use auth::keeping_null;
 pub use auth::{Auth, ClientAuth, Credential, CredentialType, Grant};
 pub use env::{EnvConfig, from_env};
 pub use language::Language;
@@ -161,7 +162,9 @@ pub struct ToolOptions {
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct CallOptions {
-    /// Replaces the toolset's credential entirely. With several APIs, keyed by prefix.
+    /// Replaces the toolset's credential entirely. With several APIs, keyed by prefix. Where the toolset has a
+    /// credential, null is an error: only leaving this out uses the toolset's.
+    #[serde(deserialize_with = "keeping_null")]
     pub auth: Option<Auth>,
     /// The values that `from_context` and `{{key}}` in headers read.
     pub context: BTreeMap<String, Value>,

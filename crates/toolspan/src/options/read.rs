@@ -153,7 +153,10 @@ impl<'de> Deserializer<'de> for Reader<'de> {
                     .child(key, value)
                     .place(Err(de::Error::custom(format_args!("is unknown{near}"))));
             };
-            known.extend((!value.is_null()).then(|| (*field, self.child(key, value))));
+            // Null is the same as leaving an option out, except that a user with no `auth` must not get another's.
+            if !value.is_null() || *field == "auth" {
+                known.push((*field, self.child(key, value)));
+            }
         }
         self.place(visitor.visit_map(MapDeserializer::new(known.into_iter())))
     }

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{Attachment, Secrets, headers};
 use crate::call::SharedToken;
-use crate::model::{ArgumentLocation as In, Scheme};
+use crate::model::{ArgumentLocation as In, Scheme, SchemeKind};
 use crate::options::{Auth, Credential, CredentialType as Type, Grant, Language, read};
 use crate::tool::Api;
 use crate::{Error, Result, Toolset, suggest};
@@ -69,6 +69,13 @@ impl Credentials {
 
     /// A call's own `auth`, or the part of it that is for `api`.
     pub fn of_call(auth: &Auth, api: &Api, toolset: &Toolset) -> Result<Self> {
+        if auth.0.is_null() {
+            // A user who has no credential must not act with the program's.
+            if holds_credential(toolset) {
+                return Err(null_auth(api.options.language));
+            }
+            return Ok(Self::default());
+        }
         let mut part = auth.for_api(&api.options);
         let may_name_absent = api.options.is_from_cluster && Auth::keyed(&auth.0).is_some();
         if may_name_absent || toolset.distinct_apis().nth(1).is_some() {
@@ -95,6 +102,10 @@ impl Credentials {
         // An API that lists its keys must not show one user the program's own.
         credentials.secrets.extend(&api.credentials.secrets);
         Ok(credentials)
+    }
+
+    fn is_empty(&self) -> bool {
+        self.fixed.is_empty() && self.loose.is_empty() && self.oauth.is_none()
     }
 
     pub fn check_scheme_names(&self, schemes: &[Arc<Scheme>]) -> Result<()> {
@@ -245,6 +256,34 @@ impl Credentials {
         }));
         Ok(())
     }
+}
+
+fn holds_credential(toolset: &Toolset) -> bool {
+    let has_own = |api: &Arc<Api>| !api.credentials.is_empty() || has_credential_header(api);
+    toolset.distinct_apis().any(has_own) || toolset.behind().any(holds_credential)
+}
+
+/// Whether the `headers` option has a fixed value where a user's credential would go.
+fn has_credential_header(api: &Api) -> bool {
+    let takes_key = |header: &str| {
+        api.spec.schemes.iter().any(|scheme| match &scheme.kind {
+            SchemeKind::ApiKey { location: In::Header, name, .. } => name.eq_ignore_ascii_case(header),
+            _ => false,
+        })
+    };
+    let mut fixed = api.options.headers.iter().filter(|(_, value)| !value.contains("{{"));
+    fixed.any(|(name, _)| name.eq_ignore_ascii_case("authorization") || takes_key(name))
+}
+
+fn null_auth(language: Language) -> Error {
+    let null = match language {
+        Language::Rust => "null",
+        Language::Python => "None",
+        Language::JavaScript => "null or undefined",
+    };
+    Error::option(format!(
+        "The `auth` that was passed is {null}, and the toolset has a credential of its own. Leave `auth` out to use that one, or give the type `none` to send none"
+    ))
 }
 
 fn header_attachment(name: &str, value: &str) -> Result<Attachment, String> {

@@ -25,7 +25,8 @@ use crate::{Auth, CallOptions, Proposal, Result, Toolset};
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct RespondOptions {
-    /// Replaces the toolset's credential entirely, in every call.
+    /// Replaces the toolset's credential entirely, in every call. Null is as for [`CallOptions::auth`].
+    #[serde(deserialize_with = "crate::options::keeping_null")]
     pub auth: Option<Auth>,
     /// The values that `from_context` and `{{key}}` in headers read.
     pub context: BTreeMap<String, Value>,

@@ -26,6 +26,7 @@ pub struct Turn {
     slots: Vec<Slot>,
     /// How many calls, from the first, have been handed out to run.
     handed_out: usize,
+    is_abandoned: bool,
 }
 
 /// Something to do for one call.
@@ -75,7 +76,7 @@ impl Turn {
         });
         let (slots, takes_images) =
             (slots.collect::<Result<_>>()?, takes_images && options.images != Some(false));
-        Ok(Self { toolset, options, provider, said, takes_images, slots, handed_out: 0 })
+        Ok(Self { toolset, options, provider, said, takes_images, slots, handed_out: 0, is_abandoned: false })
     }
 
     /// The jobs that may now run together. None when the turn can finish.
@@ -100,7 +101,34 @@ impl Turn {
         let reads =
             rest.iter().take(limits::CONCURRENT_READS).take_while(|slot| !slot.entry.writes()).count();
         self.handed_out += reads.max(1).min(rest.len());
-        Ok((start..self.handed_out).map(|index| self.hand_out(index)).collect())
+        let unanswered = (start..self.handed_out).filter(|index| !self.slots[*index].is_answered());
+        Ok(unanswered.map(|index| self.hand_out(index)).collect())
+    }
+
+    /// For when the host has failed in a job, and none is still running. The model is told `why`.
+    ///
+    /// True if a write has run. The host must then go on with [`Turn::jobs`], which now only report what is left
+    /// undone: to fail would lose the write's result, and to respond again would repeat it.
+    pub fn abandon(&mut self, why: &str) -> bool {
+        if self.is_abandoned || !self.slots.iter().any(|slot| slot.entry.writes() && slot.is_answered()) {
+            return false;
+        }
+        self.is_abandoned = true;
+        for (index, slot) in self.slots.iter_mut().enumerate().filter(|(_, slot)| !slot.is_answered()) {
+            let progress = std::mem::replace(&mut *slot.progress.lock(), Progress::Idle);
+            let was_running = matches!(progress, Progress::HandedOut | Progress::Started);
+            self.handed_out = self.handed_out.min(index);
+            let text = match slot.entry.kind {
+                Kind::Settled(_) => continue,
+                Kind::Read if was_running => format!("failed in the program ({why})."),
+                _ if was_running => format!(
+                    "failed in the program ({why}). The outcome is unknown: check whether it ran before you repeat it."
+                ),
+                _ => "has not run, because the program failed in an earlier call.".to_owned(),
+            };
+            slot.entry.stop(Outcome::TransportError, &text);
+        }
+        true
     }
 
     /// The response comes back whole once a person has answered, so a write that ran now would run again then.
@@ -202,6 +230,10 @@ impl Turn {
 }
 
 impl Slot {
+    fn is_answered(&self) -> bool {
+        matches!(*self.progress.lock(), Progress::Answered(_))
+    }
+
     fn ending_with(&self, result: CallResult) -> Machine<CallResult> {
         *self.progress.lock() = Progress::Answered(Answer::of(&result));
         Machine::new(|_| std::future::ready(Ok(result)))

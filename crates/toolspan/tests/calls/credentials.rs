@@ -123,3 +123,38 @@ fn several_apis_need_auth_keyed_by_prefix() {
         assert!(both.with(json!({ "auth": auth })).error("a_list").contains("keyed by their own `prefix`"));
     }
 }
+
+#[test]
+fn a_null_auth_is_refused_wherever_it_would_fall_back() {
+    let (null, own) = (json!({ "auth": null }), json!({ "auth": { "token": "own" } }));
+    let is_refused =
+        |scenario: &Scenario, tool| scenario.with(null.clone()).error(tool).contains("was passed is null");
+    for options in [
+        own.clone(),
+        json!({ "auth": client() }),
+        json!({ "base_url": "https://admin:password@api.test" }),
+        json!({ "headers": { "Authorization": "Bearer own" } }),
+    ] {
+        assert!(is_refused(&Scenario::shop(options), "list"));
+    }
+    let open = toolset(&shop(), json!({ "prefix": "open" }));
+    let both = toolspan::Toolset::combine([&open, &toolset(&shop(), own)]).unwrap();
+    assert!(is_refused(&Scenario::of(both.clone()), "open_list"));
+    assert!(is_refused(
+        &Scenario::of(both.on_demand().unwrap()).given(json!({ "name": "list" })),
+        "call_tool"
+    ));
+}
+
+#[test]
+fn a_null_auth_is_harmless_where_there_is_nothing_to_fall_back_on() {
+    let call = json!({ "auth": null, "context": { "token": "ann" } });
+    for (options, sent) in [
+        (json!({ "auth": null }), ""),
+        (json!({ "auth": { "type": "none" } }), ""),
+        (json!({ "headers": { "X-Team": "blue", "Authorization": "Bearer {{token}}" } }), "Bearer ann"),
+    ] {
+        let run = Scenario::shop(options).with(call.clone()).call("list", [status(204)]);
+        assert_eq!(run.headers("authorization"), [sent]);
+    }
+}

@@ -109,3 +109,25 @@ fn a_job_runs_once_and_the_turn_waits_for_it() {
     let errors = [turn.start(0).err(), turn.start(1).err(), turn.jobs().err(), turn.finish().err()];
     assert_eq!(errors.map(|error| error.unwrap().kind()), [ErrorKind::Misuse; 4]);
 }
+
+#[test]
+fn a_turn_that_the_host_fails_in_keeps_its_writes_and_runs_no_more() {
+    let response = calling(&["createOrder", "listBooks", "listBooks", "createOrder"]);
+    let mut turn = begin(json!({ "require_approval": "none" }), &response, json!({})).unwrap();
+    let finish =
+        |turn: &toolspan::Turn, index| Host::default().drive(turn.start(index).unwrap(), &mut vec![]);
+    turn.jobs().unwrap();
+    assert!(!turn.abandon("Oops"), "with no write done, the host may raise");
+    finish(&turn, 0);
+    turn.jobs().unwrap();
+    finish(&turn, 2);
+    assert!(turn.abandon("Oops"));
+
+    let rest = Host::default().run(turn);
+    assert!(rest.events.is_empty());
+    assert_eq!(rest.outcomes, [TransportError, TransportError]);
+    let replies = rest.ending.replies[0]["content"].as_array().unwrap();
+    let failed: Vec<_> = replies.iter().map(|reply| reply["is_error"] == true).collect();
+    assert_eq!(failed, [false, true, false, true]);
+    assert!(replies[1].to_string().contains("Oops") && replies[3].to_string().contains("has not run"));
+}

@@ -64,7 +64,11 @@ impl Host {
         Run { ending: turn.finish().unwrap(), outcomes: outcomes.into_values().collect(), events }
     }
 
-    fn drive(&mut self, mut machine: toolspan::Machine<CallResult>, events: &mut Vec<String>) -> CallResult {
+    pub fn drive(
+        &mut self,
+        mut machine: toolspan::Machine<CallResult>,
+        events: &mut Vec<String>,
+    ) -> CallResult {
         let mut reply = Reply::Continue;
         loop {
             reply = match machine.resume(reply, 0.0).unwrap() {

@@ -1,0 +1,29 @@
+"""Reports an exception that must not be raised, because a result or a token would be lost with it."""
+
+from __future__ import annotations
+
+import sys
+import warnings
+from contextlib import suppress
+
+
+def describe(error: BaseException) -> str:
+    try:
+        return f"{type(error).__name__}: {error}"
+    except Exception:
+        return type(error).__name__
+
+
+def warn(what: str, error: BaseException, secret: str | None = None) -> None:
+    cause = describe(error)
+    message = f"toolspan: {what} ({cause.replace(secret, '***') if secret else cause})"
+    try:
+        warnings.warn(message, RuntimeWarning, stacklevel=2)
+    except Exception:
+        # Warnings are errors here, or they go to the very log that has failed.
+        with suppress(Exception):
+            print(message, file=sys.stderr)
+
+
+def warn_of_log(error: Exception) -> None:
+    warn("A logging handler or filter failed, and the call went on", error)

@@ -1,0 +1,28 @@
+// A small API on loopback, which keeps what it is asked.
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { text } from "node:stream/consumers";
+
+export const SPEC = {
+  openapi: "3.1.0",
+  info: { title: "Notes", version: "1" },
+  paths: { "/me": { get: { operationId: "me" } }, "/notes": { post: { operationId: "add" } } },
+};
+
+/** `answer` gives a status, a body and perhaps headers. The server lasts as long as the test `t`. */
+export async function api(t, answer, { port = 0, host = "127.0.0.1" } = {}) {
+  const [seen, sockets] = [[], []];
+  const server = createServer(async (request, response) => {
+    seen.push({ path: request.url, headers: request.headers, body: await text(request) });
+    const [status, body, headers] = answer(seen.at(-1));
+    response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
+  });
+  server.on("connection", (socket) => sockets.push(socket));
+  await once(server.listen(port, host), "listening");
+  t.after(() => {
+    for (const socket of sockets) socket.destroy();
+    server.close();
+  });
+  const bound = server.address().port;
+  return { server, seen, sockets, port: bound, url: `http://${host}:${bound}` };
+}
