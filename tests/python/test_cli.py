@@ -6,6 +6,7 @@ import sys
 
 import pytest
 from click.testing import CliRunner
+from loopback import SPEC, api
 
 from toolspan.cli import main
 
@@ -60,6 +61,49 @@ def test_call_asks_before_a_write(run, flags, typed, outcome):
         int(outcome != "ok"),
     )
     assert "demo-token" not in ran.output
+
+
+@pytest.fixture
+def piped(tmp_path):
+    def piped(answer, *flags):
+        (tmp_path / "spec.json").write_text(json.dumps(SPEC))
+        with api(lambda _: answer) as server:
+            return CliRunner().invoke(
+                main, ["call", str(tmp_path / "spec.json"), "me", "--base-url", server.url, *flags]
+            )
+
+    return piped
+
+
+@pytest.mark.parametrize(
+    ("media_type", "body"),
+    [
+        ("text/plain", "\x1b[32mgrün\x1b[0m\r\n".encode() * 9000),
+        (
+            "application/json",
+            b"[" + b",".join([b'{"price":1.10,"id":12345678901234567890123}'] * 2000) + b"]",
+        ),
+        ("application/zip", bytes(range(256)) * 200),
+    ],
+    ids=["text", "JSON", "bytes"],
+)
+def test_a_pipe_gets_the_whole_body_and_nothing_else(piped, media_type, body):
+    ran = piped((200, body, {"content-type": media_type, "etag": '"7"'}))
+    assert (ran.exit_code, ran.stdout_bytes, ran.stderr) == (0, body, "")
+
+
+def test_what_is_said_of_a_piped_answer_goes_to_standard_error(piped):
+    page = piped((200, [{"id": 1}], {"link": '</me?page=2>; rel="next"'}))
+    assert page.stdout == '[{"id":1}]'
+    assert "not the whole list" in page.stderr
+    empty = piped((204, b""))
+    assert (empty.exit_code, empty.stdout, "204" in empty.stderr) == (0, "", True)
+    failed = piped((404, {"message": "No such note"}))
+    assert (failed.exit_code, failed.stdout, "No such note" in failed.stderr) == (1, "", True)
+
+
+def test_a_pipe_gets_the_models_text_if_its_length_is_given(piped):
+    assert len(piped((200, list(range(5000))), "--max-result-chars", "500").stdout.strip()) <= 500
 
 
 def test_dry_run_prints_the_masked_request(run):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 import sys
 from typing import Any
@@ -13,6 +14,7 @@ from .flags import assignments, toolset_flags
 from .output import as_json_flag, print_json, print_text
 from .source import open_toolset, split_source
 
+_NEVER_CUT = 1 << 28
 _ASSIGNMENT = re.compile(r"[\w$@-][\w$@.\[\]-]*=")
 
 
@@ -45,13 +47,20 @@ def call(
     arguments = assignments(tuple(filter(_ASSIGNMENT.match, words))) | {
         key: file.read() for key, file in files
     }
+    # A file or a pipe gets the body itself, unless the text for a model is asked for by its length.
+    wants_body = not (as_json or sys.stdout.isatty() or flags["max_result_chars"] is not None)
+    if wants_body:
+        flags["max_result_chars"] = _NEVER_CUT
     tools = open_toolset(source, flags | {"approver": _ask})
     if dry_run:
         request = tools.request(name, arguments, context=assignments(context)).masked()
         print_json(_as_data(request)) if as_json else print_text(_as_text(request))
         return
     result = tools.call(name, arguments, context=assignments(context), approved=yes or None)
-    _report(result, as_json)
+    if wants_body and result.ok and result.status:
+        _write_body(result)
+    else:
+        _report(result, as_json)
     sys.exit(0 if result.ok else 1)
 
 
@@ -62,6 +71,17 @@ def _ask(request: Proposal, _context: object) -> bool | None:
     except click.Abort:
         click.echo("\nTo approve without being asked, pass --yes.", err=True)
         return None
+
+
+def _write_body(result: Result) -> None:
+    """What toolspan has to say of the body, such as that a list goes on, is for standard error."""
+    click.echo(result._body(), nl=False)
+    if result.data is None:
+        print_text(result.text, err=True)
+    elif isinstance(result.data, dict | list):
+        shown = json.loads(result.text)
+        if isinstance(shown, dict) and "_note" in shown:
+            print_text(str(shown["_note"]), err=True)
 
 
 def _report(result: Result, as_json: bool) -> None:
