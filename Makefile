@@ -11,7 +11,7 @@ BENCH_TOOLS := tests/bench/node_modules/.package-lock.json
 # A panic's location names its crate's source file, which would put the builder's home folder in the packages.
 NO_HOME := --config 'build.rustflags=["--remap-path-prefix=$(HOME)=~"]'
 
-.PHONY: build demo dist test test-rust test-python test-node test-docs test-mcp test-kubernetes test-browser test-studio test-install bench bench-studio corpus fuzz lint format types soak
+.PHONY: build demo dist test test-rust test-python test-node test-docs test-mcp test-kubernetes test-real test-browser test-studio test-install bench bench-studio corpus fuzz lint format types soak
 .DELETE_ON_ERROR:
 
 build: $(EXTENSION) $(BUNDLE) $(STUDIO)
@@ -50,6 +50,10 @@ test-mcp: $(EXTENSION) tests/mcp/node_modules/.package-lock.json
 # Needs kube-apiserver, kubectl and etcd, or micromamba to fetch them.
 test-kubernetes: $(EXTENSION)
 	PYTHON=$(CURDIR)/$(BIN)/python tests/kubernetes/run.sh
+
+# Needs those too, and gitea.
+test-real: $(EXTENSION) $(BUNDLE)
+	PYTHON=$(CURDIR)/$(BIN)/python tests/real/run.sh
 
 # Needs `chromium` on the PATH, or its path in CHROMIUM.
 test-browser: $(BUNDLE) $(NODE_TOOLS)

@@ -47,7 +47,7 @@ class ControlPlane:
         authority.cert_pem.write_to_path(folder / "ca.pem")
         certificate.cert_chain_pems[0].write_to_path(folder / "cert.pem")
         certificate.private_key_pem.write_to_path(folder / "key.pem")
-        token = os.urandom(16).hex()
+        self.token = token = os.urandom(16).hex()
         (folder / "tokens.csv").write_text(f"{token},admin,admin,system:masters\n")
         (folder / "audit.json").write_text(json.dumps(AUDIT_POLICY))
         self.admin = self._kubeconfig("admin", token, "default")
