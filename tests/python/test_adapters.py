@@ -14,6 +14,7 @@ from agents.testing import ScriptedModel, assistant_message, function_call
 from framework_runs import RUNS, chat_model, in_langgraph, tool_node_graph
 from langchain.agents import create_agent
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command
 
 import toolspan
@@ -142,6 +143,23 @@ def test_a_tool_node_sends_each_write_once_in_whatever_order_its_calls_start(is_
     assert told == ["done"] * 9
     # An async node may pause before an approved call has started. That call is then asked about again.
     assert is_async or len(asked) == 9
+
+
+@pytest.mark.parametrize("is_async", [False, True], ids=["a loop in a sync node", "blocking an async node"])
+def test_a_node_may_call_a_write_in_the_other_style(is_async):
+    toolset, sent = notes(require_approval="none")
+    [tool] = langchain.to_tools(toolset.select(operations=["pin-note"]))
+
+    async def blocking(_):
+        return {"messages": [tool.invoke({"id": 1})]}
+
+    def looping(_):
+        return {"messages": [asyncio.run(tool.ainvoke({"id": 1}))]}
+
+    graph = StateGraph(MessagesState).add_node("pin", blocking if is_async else looping)
+    graph, given = graph.add_edge(START, "pin").compile(), {"messages": []}
+    result = asyncio.run(graph.ainvoke(given)) if is_async else graph.invoke(given)
+    assert (result["messages"][0].text, len(sent)) == ("done", 1)
 
 
 def test_an_openai_tool_that_lost_its_hook_sends_no_write():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import hashlib
 import json
 from collections.abc import Callable, Iterator
@@ -49,7 +50,8 @@ def to_tools(
 class _Adapted(BaseTool):
     """Not a `StructuredTool`, which loses arguments called `config`, `run_manager` or `self`."""
 
-    _may_run_again: bool
+    _is_read: bool
+    _requires_approval: bool
     _caller: Caller[Runtime[Any]]
 
     def __init__(self, tool: Tool, caller: Caller[Runtime[Any]], *, is_read: bool) -> None:
@@ -59,7 +61,8 @@ class _Adapted(BaseTool):
             args_schema=tool.input_schema,
             handle_tool_error=True,
         )
-        self._may_run_again = is_read and not tool.requires_approval
+        self._is_read = is_read
+        self._requires_approval = tool.requires_approval
         self._caller = caller
 
     def _to_args_and_kwargs(
@@ -77,7 +80,13 @@ class _Adapted(BaseTool):
                 result = call(self.name, arguments, approved=approved, **options)
             return result.ok, result.text + note
 
-        return _told(*(self._start(send, call_id, arguments).result() if self._needs_a_task() else send()))
+        return _told(
+            *(
+                self._start(send, call_id, arguments).result()
+                if self._needs_a_task(is_async=False)
+                else send()
+            )
+        )
 
     async def _arun(self, call_id: str | None, /, **arguments: Any) -> str:
         async def send() -> tuple[bool, str]:
@@ -88,15 +97,17 @@ class _Adapted(BaseTool):
                 result = await call(self.name, arguments, approved=approved, **options)
             return result.ok, result.text + note
 
-        if not self._needs_a_task():
+        if not self._needs_a_task(is_async=True):
             return _told(*await send())
         with _unless_node_has_paused():
             return _told(*await self._start(send, call_id, arguments))
 
-    def _needs_a_task(self) -> bool:
+    def _needs_a_task(self, *, is_async: bool) -> bool:
         """A resumed node runs all its calls again. Only `create_agent` gives each a step of its own."""
         graph = _graph()
-        if not graph or self._may_run_again:
+        if not graph:
+            return False
+        if not self._requires_approval and (self._is_read or not _can_wait_for_a_task(is_async)):
             return False
         is_sent = graph["langgraph_path"][0] == "__pregel_push"
         return not (is_sent and graph.get("ls_integration") == "langchain_create_agent")
@@ -110,6 +121,15 @@ class _Adapted(BaseTool):
             return as_task(send)()
         with set_config_context(_known_by_name_alone(get_config())) as context:
             return context.run(as_task(send))
+
+
+def _can_wait_for_a_task(is_async: bool) -> bool:
+    """It cannot where a node blocks the graph's event loop, or runs a loop of its own."""
+    graphs_loop = get_config()["configurable"][_START_TASK].keywords.get("loop")
+    try:
+        return asyncio.get_running_loop() is graphs_loop and is_async
+    except RuntimeError:
+        return True
 
 
 def _known_by_name_alone(config: RunnableConfig) -> RunnableConfig:

@@ -78,9 +78,9 @@ def _write_body(result: Result) -> None:
     click.echo(result._body(), nl=False)
     if result.data is None:
         print_text(result.text, err=True)
-    elif isinstance(result.data, dict | list):
+    elif isinstance(result.data, dict | list) and result.text.startswith("{"):
         shown = json.loads(result.text)
-        if isinstance(shown, dict) and "_note" in shown:
+        if "_note" in shown:
             print_text(str(shown["_note"]), err=True)
 
 
