@@ -2,8 +2,7 @@
 //
 // undici, which is Node's `fetch`, announces each connection and each request on diagnostics channels. Listening
 // there sees the very socket, new or kept alive, under whatever `fetch` or dispatcher the program has set.
-import { subscribe, unsubscribe } from "node:diagnostics_channel";
-import { lookup } from "node:dns/promises";
+import { subscribe } from "node:diagnostics_channel";
 import type { Socket } from "node:net";
 import type { AddressWatch, Refuses } from "./platform.js";
 
@@ -15,6 +14,7 @@ interface Watch extends AddressWatch {
 const REMEMBERED_URLS = 256;
 
 const recentPeers = new Map<string, string>();
+let isListening = false;
 /** By origin. */
 const watches = new Map<string, Set<Watch>>();
 /** The origin for which undici is opening a socket at this very moment. */
@@ -67,11 +67,12 @@ function refuse(socket: Socket, address: string, concerned: Watch[]): void {
   socket.destroy(new Error(`${address} is a private address`));
 }
 
-const LISTENERS = Object.entries({
-  "undici:client:beforeConnect": onBeforeConnect,
-  "net.client.socket": onSocket,
-  "undici:client:sendHeaders": onSendHeaders,
-});
+function startListening(): void {
+  isListening = true;
+  subscribe("undici:client:beforeConnect", onBeforeConnect);
+  subscribe("net.client.socket", onSocket);
+  subscribe("undici:client:sendHeaders", onSendHeaders);
+}
 
 /** An answer from the cache of a program's `fetch` has no socket. It came from where it first did. */
 function remembered(url: string, peer = recentPeers.get(url)): string | undefined {
@@ -82,7 +83,7 @@ function remembered(url: string, peer = recentPeers.get(url)): string | undefine
 }
 
 function listen(url: URL, refuses: Refuses | undefined): AddressWatch {
-  if (watches.size === 0) for (const [name, listener] of LISTENERS) subscribe(name, listener);
+  if (!isListening) startListening();
   const ofOrigin = watches.get(url.origin) ?? new Set();
   const watch: Watch = {
     url,
@@ -90,7 +91,6 @@ function listen(url: URL, refuses: Refuses | undefined): AddressWatch {
     end() {
       watch.peer = remembered(url.href, watch.peer);
       if (ofOrigin.delete(watch) && ofOrigin.size === 0) watches.delete(url.origin);
-      if (watches.size === 0) for (const [name, listener] of LISTENERS) unsubscribe(name, listener);
     },
   };
   watches.set(url.origin, ofOrigin.add(watch));
@@ -99,7 +99,8 @@ function listen(url: URL, refuses: Refuses | undefined): AddressWatch {
 
 /** The `fetch` of Bun and of Deno shows no socket, so the name is looked up before it. */
 async function lookUp(url: URL, refuses: Refuses | undefined): Promise<AddressWatch> {
-  const found = await lookup(url.hostname, { all: true }).catch(() => []);
+  const { default: dns } = await import("node:dns/promises");
+  const found = await dns.lookup(url.hostname, { all: true }).catch(() => []);
   const addresses = found.map(({ address }) => address);
   return { peer: addresses[0], refused: refuses && addresses.find(refuses), end() {} };
 }

@@ -1,11 +1,14 @@
 // Names that resolve to private addresses. A proxy on loopback plays the public side.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import dns from "node:dns";
 import { connect } from "node:net";
+import { pipeline } from "node:stream";
 import { test } from "node:test";
 import undici from "undici";
 import { load } from "../../npm/dist/node.js";
 import { api, SPEC } from "./loopback.mjs";
+import { python } from "./support.mjs";
 
 const PUBLIC = "http://public.example.com";
 const NO_PROXY = "inner.example.com,other.example.com";
@@ -41,6 +44,11 @@ const ways = {
   },
 };
 
+function tunnel(socket, port) {
+  socket.write("HTTP/1.1 200 OK\r\n\r\n");
+  pipeline(socket, connect(port, "127.0.0.1"), socket, () => {});
+}
+
 async function network(t, way) {
   const naming = (url) => [200, { ...SPEC, servers: [{ url }] }];
   const inner = await api(t, ({ path, headers }) => {
@@ -54,10 +62,7 @@ async function network(t, way) {
     return [307, "", { location: `${inner.url}/me` }];
   });
   // Every tunnel leads back to the proxy itself.
-  proxy.server.on("connect", (_, socket) => {
-    socket.write("HTTP/1.1 200 OK\r\n\r\n");
-    socket.pipe(connect(proxy.port, "127.0.0.1").on("error", () => {})).pipe(socket);
-  });
+  proxy.server.on("connect", (_, socket) => tunnel(socket, proxy.port));
   const options = way(t, `http://proxy.example.com:${proxy.port}`);
   return { inner, proxy, open: (source, more) => load(source, { ...options, ...more }) };
 }
@@ -105,6 +110,22 @@ test("a connection that is already open is not used", async (t) => {
   await new Promise(setImmediate);
   assertStopped(await tools.call("me"));
   assert.deepEqual([inner.seen.map(({ path }) => path), inner.sockets.length], [["/first"], 1]);
+});
+
+test("over TLS, one is refused, and a proxy's tunnel is not", async (t) => {
+  const program =
+    "import trustme; print(trustme.CA().issue_cert('a').private_key_and_cert_chain_pem.bytes().decode())";
+  const pem = execFileSync(python, ["-c", program]);
+  const secure = await api(t, () => [200, "reached"], { key: pem, cert: pem });
+  const { proxy, open } = await network(t, ways["the environment's proxy"]);
+  proxy.server.removeAllListeners("connect").on("connect", (_, socket) => tunnel(socket, secure.port));
+  const call = async (name) => {
+    proxy.named = `https://${name}`;
+    return (await open(`${PUBLIC}/openapi.json`, { verifySsl: false })).call("me");
+  };
+  assertStopped(await call(`inner.example.com:${secure.port}`));
+  assert.deepEqual(secure.seen, []);
+  assert.equal((await call(`api.example.com:${proxy.port}`)).data, "reached");
 });
 
 test("an intranet's spec is still that when it comes from a cache", async (t) => {

@@ -1,6 +1,7 @@
 // A small API on loopback, which keeps what it is asked.
 import { once } from "node:events";
-import { createServer } from "node:http";
+import http from "node:http";
+import https from "node:https";
 import { text } from "node:stream/consumers";
 
 export const SPEC = {
@@ -10,19 +11,19 @@ export const SPEC = {
 };
 
 /** `answer` gives a status, a body and perhaps headers. The server lasts as long as the test `t`. */
-export async function api(t, answer, { port = 0, host = "127.0.0.1" } = {}) {
+export async function api(t, answer, tls) {
   const [seen, sockets] = [[], []];
-  const server = createServer(async (request, response) => {
+  const server = (tls ? https : http).createServer({ ...tls }, async (request, response) => {
     seen.push({ path: request.url, headers: request.headers, body: await text(request) });
     const [status, body, headers] = answer(seen.at(-1));
     response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
   });
   server.on("connection", (socket) => sockets.push(socket));
-  await once(server.listen(port, host), "listening");
+  await once(server.listen(0, "127.0.0.1"), "listening");
   t.after(() => {
     for (const socket of sockets) socket.destroy();
     server.close();
   });
-  const bound = server.address().port;
-  return { server, seen, sockets, port: bound, url: `http://${host}:${bound}` };
+  const { port } = server.address();
+  return { server, seen, sockets, port, url: `http://127.0.0.1:${port}` };
 }

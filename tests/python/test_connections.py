@@ -112,6 +112,14 @@ def test_a_name_that_is_public_only_when_it_is_checked(host, inner, answers):
     assert (answers, inner.seen) == ([], [])
 
 
+@pytest.mark.parametrize("host", ["sync", "async"], indirect=True)
+def test_no_tls_handshake_is_begun_with_one(host, inner, proxy, answers):
+    proxy.named = inner.url.replace("http:", "https:")
+    tools = host.load(f"{PUBLIC}/openapi.json")
+    answers.append(NEVER_DIALLED)
+    assert_stopped(host.call(tools))
+
+
 @pytest.mark.parametrize("host", ["own client", "own async client"], indirect=True)
 def test_a_connection_that_is_already_open_is_not_used(host, inner):
     opening = host.client.get(f"{inner.url}/first")
