@@ -8,6 +8,7 @@ mod check;
 mod diagnostic;
 mod document;
 mod error;
+mod image;
 mod json;
 pub mod limits;
 mod load;

@@ -1,6 +1,6 @@
 //! What the model is told of one call, before any provider's envelope.
 
-use super::image::Image;
+use crate::image::Image;
 use crate::{CallResult, Data, Outcome};
 
 /// The longest output that OpenAI's Responses take, less room for the word that marks an error.

@@ -8,7 +8,6 @@
 
 mod answer;
 mod entry;
-mod image;
 mod provider;
 mod turn;
 

@@ -107,11 +107,12 @@ proptest! {
                 ok(json!({ "a": [text], &text: 1 })),
                 content("text/plain", &*text),
                 content("image/png", &*text),
+                content(&format!("model/{spelling}"), b"\0"),
                 status(200).with("Location", &text).with("WWW-Authenticate", &text),
             ];
             for response in answers {
-                let visible = scenario.call("list", [Response { status: Some(code), ..response }]).visible();
-                prop_assert!(!traces.iter().any(|trace| visible.contains(trace)), "{}", visible);
+                let visible = scenario.call("list", [Response { status: Some(code), ..response }]).visible().to_lowercase();
+                prop_assert!(!traces.iter().any(|trace| visible.contains(&trace.to_lowercase())), "{}", visible);
             }
         }
     }

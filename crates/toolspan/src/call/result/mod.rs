@@ -155,7 +155,8 @@ impl Call {
                 (Outcome::Ok, text, data)
             }
         };
-        let (status, media_type) = (response.status, response.header("content-type").map(media::essence));
+        let (status, media_type) =
+            (response.status, headers.get("content-type").map(|label| media::essence(label)));
         CallResult { outcome, status, text, data, media_type, headers, request: None }
     }
 

@@ -4,7 +4,9 @@ use super::body::{Body, legible};
 use super::failure::status_line;
 use super::{Data, headers, stream};
 use crate::call::{Call, Response};
+use crate::image::Image;
 use crate::media;
+use crate::request::Secrets;
 
 /// Without it, a model that edits and saves what it has read would store the mask.
 pub(super) const MASKED: &str =
@@ -29,10 +31,7 @@ impl Call {
             return None;
         }
         let media_type = media::essence(response.header("content-type").unwrap_or_default());
-        // An image is also recognised by its first bytes, whatever its label.
-        let is_image = [&b"\x89PNG"[..], b"GIF8", b"\xff\xd8\xff", b"RIFF"]
-            .iter()
-            .any(|start| response.body.starts_with(start));
+        let is_image = Image::recognize(&response.body).is_some();
         (is_image || media_type.starts_with("image/") || media_type.starts_with("audio/")).then(|| {
             let status = status_line(response.status.unwrap_or_default());
             format!("{status}, but the file has a credential in it, so it is withheld.")
@@ -54,7 +53,10 @@ impl Call {
             Body::Empty => is_unended.then(|| "Nothing had come.".to_owned()),
         };
         let Some(content) = content else {
-            return (summary(response, &body) + &headers::as_lines(shown_headers), self.data(response, body));
+            return (
+                summary(response, &body, &self.prepared.secrets) + &headers::as_lines(shown_headers),
+                self.data(response, body),
+            );
         };
         let mut text = String::new();
         if is_unended {
@@ -69,11 +71,12 @@ impl Call {
     }
 }
 
-fn summary(response: &Response, body: &Body) -> String {
+fn summary(response: &Response, body: &Body, secrets: &Secrets) -> String {
     if matches!(body, Body::Empty) {
         return format!("{}, with an empty body.", status_line(response.status.unwrap_or_default()));
     }
-    let media_type = response.header("content-type").map_or("unknown type".to_owned(), media::essence);
+    let media_type =
+        media::essence(&secrets.scrubbed(response.header("content-type").unwrap_or("unknown type")));
     let kind = if media_type.starts_with("image/") { "An image" } else { "Binary content" };
     format!("{kind} ({media_type}, {} bytes), which is not shown here.", response.body.len())
 }

@@ -10,7 +10,7 @@ mod responses;
 use serde_json::Value;
 
 use super::answer::Answer;
-use super::image::Image;
+use crate::image::Image;
 use crate::json::{self, Text};
 use crate::{Error, ErrorKind, Result};
 

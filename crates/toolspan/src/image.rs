@@ -7,7 +7,7 @@ const MOST_BYTES: usize = 3_750_000;
 /// On either side, for both of them.
 const MOST_PIXELS: u32 = 8000;
 
-pub(super) struct Image {
+pub(crate) struct Image {
     /// `png`, `jpeg`, `gif` or `webp`.
     pub format: &'static str,
     pub bytes: Vec<u8>,
