@@ -16,7 +16,7 @@ pub(super) const RESOLVED: &str = "x-toolspan-discriminator";
 /// How Swagger 2 specs, which have no `mapping`, give a subtype another value than its name.
 const OWN_VALUE: [&str; 2] = ["x-ms-discriminator-value", "x-discriminator-value"];
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Discriminator {
     pub property: Text,
     /// Those that stand for this schema or for a subtype of it.

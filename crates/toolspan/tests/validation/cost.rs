@@ -43,6 +43,16 @@ fn a_list_that_must_contain_its_own_kind_is_read_once() {
 }
 
 #[test]
+fn objects_in_place_of_lists_are_each_tried_as_an_item_once() {
+    let list = json!({ "type": "array", "items": reference("Node") });
+    let node = json!({ "properties": { "of": list }, "patternProperties": { "^o": list, "f$": list } });
+    let tools = parse(&spec_for(reference("Node"), json!({ "Node": node })), json!({}));
+    let leaf = json!({ "n": 1 });
+    assert_eq!(send(&tools, &tower(2, leaf.clone())), Ok(json!({ "of": [{ "of": [leaf] }] })));
+    assert!(send(&tools, &tower(DEEPEST / 2, leaf)).unwrap_err().contains("must be array"));
+}
+
+#[test]
 fn the_most_unions_at_the_deepest_nesting_fit_in_the_wasms_stack() {
     let last = limits::NESTED_UNIONS - 1;
     let next = |at: usize| match at == last {

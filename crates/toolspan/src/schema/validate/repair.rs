@@ -68,7 +68,7 @@ impl Repairs {
 }
 
 pub(super) fn plan<'a>(judge: &mut Judge<'a>, faults: &[Fault<'a>]) -> Repairs {
-    let mut planner = Planner { judge, choices: HashMap::default() };
+    let mut planner = Planner { judge, choices: HashMap::default(), items: HashMap::default() };
     let (mut repairs, mut followed) = (Repairs::default(), HashSet::default());
     let mut pending = faults.to_vec();
     while let Some(fault) = pending.pop() {
@@ -95,6 +95,8 @@ struct Choice {
 struct Planner<'j, 'a> {
     judge: &'j mut Judge<'a>,
     choices: HashMap<(*const Schema, Address, Role, u8), Option<Choice>>,
+    /// Whether a value can be made to fit the schema of an item.
+    items: HashMap<(*const Schema, Address), bool>,
 }
 
 impl<'a> Planner<'_, 'a> {
@@ -136,7 +138,16 @@ impl<'a> Planner<'_, 'a> {
             }
             _ => false,
         };
-        !is_meant_otherwise && self.changes_to_fit(item, Subject::new(subject.value)).is_some()
+        if is_meant_otherwise {
+            return false;
+        }
+        let question = (std::ptr::from_ref(item), subject.address());
+        if let Some(known) = self.items.get(&question) {
+            return *known;
+        }
+        let fits = self.changes_to_fit(item, Subject::new(subject.value)).is_some();
+        self.items.insert(question, fits);
+        fits
     }
 
     /// None if the value has a fault of substance.
