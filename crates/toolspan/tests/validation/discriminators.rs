@@ -1,6 +1,7 @@
 //! A discriminator's values are shown, also from a catalog's form of the spec, and are never enforced.
 
 use serde_json::{Value, json};
+use toolspan::Dialect;
 
 use crate::support::{parse, schema_of, taking};
 use crate::{reference, send, spec_for};
@@ -62,6 +63,16 @@ fn values_that_lead_to_no_branch_are_said_of_the_whole_and_none_is_enforced() {
     assert_eq!(shown(&spec)["a"]["description"], "`kind` is one of \"cat\", \"dog\".");
     let other = json!({ "kind": "fish" });
     assert_eq!(send(&parse(&spec, json!({})), &other), Ok(other));
+}
+
+#[test]
+fn strict_mode_never_closes_a_branch_to_its_discriminator() {
+    let unlisted = json!({ "required": ["name"], "properties": { "name": { "type": "string" } } });
+    for (branch, is_strict) in [(with_kind(json!({ "type": "string" })), true), (unlisted, false)] {
+        let tools =
+            parse(&spec_for(union(json!({})), json!({ "Cat": branch, "Dog«Big»": branch })), json!({}));
+        assert_eq!(tools.definitions(Dialect::Openai, true).contains(r#""strict":true"#), is_strict);
+    }
 }
 
 #[test]

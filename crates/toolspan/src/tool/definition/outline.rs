@@ -159,7 +159,7 @@ impl<'a> Outline<'a> {
         self.omissions += usize::from(is_open);
         self.ancestors.push(schema.identity());
         if !is_open {
-            self.object(schema, at)?;
+            self.object(schema, heading, at)?;
             self.alternatives(schema, at)?;
         }
         // Several providers refuse an array without `items`.
@@ -250,7 +250,7 @@ impl<'a> Outline<'a> {
         }
     }
 
-    fn object(&mut self, schema: &'a Schema, at: At) -> Result<(), Overflow> {
+    fn object(&mut self, schema: &'a Schema, heading: &Heading<'_>, at: At) -> Result<(), Overflow> {
         let (schemas, extent) = (self.schemas, self.extent);
         let shows_optional = at.level < extent.optional;
         let is_shown = |required: bool| extent.shows_member(required, at);
@@ -284,9 +284,11 @@ impl<'a> Outline<'a> {
                 self.unnamed(others, at)?;
             }
             Others::Forbidden if schema.any_of.is_empty() => self.others(Some("false")),
-            // The members of its subtypes are welcome too.
+            // The members of its subtypes are welcome too, and so is a discriminator that only its union names.
             _ => {
-                self.others((schema.polymorphic && has_members && schema.any_of.is_empty()).then_some("true"))
+                let lacks_tag = heading.tags.is_some_and(|tags| schema.member(tags.property).is_none());
+                let takes_more = (schema.polymorphic || lacks_tag) && schema.any_of.is_empty();
+                self.others((takes_more && has_members).then_some("true"))
             }
         }
         Ok(())
