@@ -26,6 +26,13 @@ pytestmark = [
 ]
 USERS = ["ann", "bob", "cy", "di"]
 PATIENCE = 60
+# The parent's connection must outlast the children, however slow the machine is.
+LASTING = httpx2.Limits(keepalive_expiry=None)
+
+
+@pytest.fixture(autouse=True)
+def lasting_connections(monkeypatch):
+    monkeypatch.setattr("toolspan._clients._LIMITS", LASTING)
 
 
 def in_children(work, *arguments):
@@ -100,7 +107,9 @@ def test_a_fork_inside_an_event_loop(served, is_given):
     server, authority = served
 
     async def parent():
-        async with httpx2.AsyncClient(verify=ssl.create_default_context(cafile=authority)) as client:
+        async with httpx2.AsyncClient(
+            limits=LASTING, verify=ssl.create_default_context(cafile=authority)
+        ) as client:
             options = {"client": client} if is_given else {"verify_ssl": authority}
             tools = toolspan.load(SPEC, base_url=server.url, retries=0, **options)
             first = (await tools.acall("me")).data["connection"]
@@ -120,7 +129,7 @@ def test_a_fork_inside_an_event_loop(served, is_given):
 @pytest.mark.parametrize("wrap", [lambda transport: transport, Wrapping], ids=["plain", "wrapped"])
 @pytest.mark.parametrize("opener", ["toolspan", "the caller"])
 def test_the_callers_client_gets_new_connections(wrap, opener):
-    with api() as server, httpx2.Client(transport=wrap(httpx2.HTTPTransport())) as client:
+    with api() as server, httpx2.Client(transport=wrap(httpx2.HTTPTransport(limits=LASTING))) as client:
         tools = toolspan.load(SPEC, base_url=server.url, client=client, retries=0)
         first = tools.call("me").data if opener == "toolspan" else client.get(server.url).json()
         answers = in_children(
