@@ -32,7 +32,7 @@ const PLUMBING: [&str; 9] = [
 pub(super) fn all(response: &Response, secrets: &Secrets) -> Headers {
     let mut headers = Headers::new();
     for (name, value) in &response.headers {
-        let name = name.to_ascii_lowercase();
+        let name = secrets.scrubbed(name).to_ascii_lowercase();
         if !name.contains("cookie") {
             let value = secrets.scrubbed(value.trim());
             headers.entry(name).and_modify(|earlier| earlier.extend([", ", &value])).or_insert(value);
