@@ -30,7 +30,7 @@ pub(super) fn offered_schema(spec: &Spec, inputs: &Inputs, shape: BodyShape) -> 
 pub(crate) fn patch_of(inputs: &Inputs) -> Option<Patch> {
     let body = inputs.body.as_ref()?;
     if body.is_merged() {
-        return Some(Patch::Partial);
+        return Some(Patch::Merge);
     }
     let has_mask = inputs.parameters.iter().any(|parameter| is_update_mask(parameter));
     (body.is_partial || has_mask || body.json_patch.is_some()).then_some(Patch::Partial)

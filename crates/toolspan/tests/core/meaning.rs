@@ -4,7 +4,7 @@ use percent_encoding::percent_decode_str;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
-use toolspan::Toolset;
+use toolspan::{Dialect, Toolset};
 
 use crate::support::{parse, request, spec};
 
@@ -74,5 +74,17 @@ proptest! {
         let path = decoded(&path_for(&taking_name("/Shops('{name}')", ""), &name).unwrap());
         let literal = path.strip_prefix("/Shops('").unwrap().strip_suffix("')").unwrap();
         prop_assert_eq!(literal, name.replace('\'', "''"));
+    }
+}
+
+#[test]
+fn a_merge_patch_is_never_strict_where_an_unused_member_is_null() {
+    let is_strict = |media_type, detail| {
+        let definitions =
+            patching(media_type, json!({ "detail": detail })).definitions(Dialect::Openai, true);
+        definitions.contains(r#""strict":true"#)
+    };
+    for detail in ["full", "compact"] {
+        assert!(is_strict("application/json", detail) && !is_strict(MERGE, detail));
     }
 }
