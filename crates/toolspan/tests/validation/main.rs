@@ -4,6 +4,7 @@ mod cost;
 mod differential;
 mod discriminators;
 mod keywords;
+mod patches;
 mod patterns;
 mod repairs;
 mod suite;
