@@ -22,8 +22,10 @@ const RULES: [&str; 6] = ["not", "if", "then", "else", "contains", "propertyName
 pub(super) const HARMLESS_SIBLINGS: [&str; 7] =
     ["description", "title", "default", "nullable", "x-nullable", "readOnly", "deprecated"];
 
-/// The one extension that changes which values a schema admits.
+/// A port, say, may be a number or a name.
 pub(super) const INT_OR_STRING: &str = "x-kubernetes-int-or-string";
+/// A custom resource may have any member beside those that it lists.
+pub(super) const KEEPS_UNKNOWN: &str = "x-kubernetes-preserve-unknown-fields";
 
 pub(super) struct Reader<'a> {
     schemas: &'a Schemas,
@@ -206,7 +208,7 @@ impl<'a> Reader<'a> {
                     None => Others::Unstated,
                 };
             }
-            "unevaluatedProperties" if is_set() => {
+            "unevaluatedProperties" | KEEPS_UNKNOWN if is_set() => {
                 if own.others == Others::Unstated {
                     own.others = Others::Allowed(SchemaId::ANY);
                 }

@@ -5,7 +5,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::discriminator::{Discriminator, RESOLVED};
-use super::read::{HARMLESS_SIBLINGS, INT_OR_STRING};
+use super::read::{HARMLESS_SIBLINGS, INT_OR_STRING, KEEPS_UNKNOWN};
 use super::store::Origin;
 use super::{Others, Schema, SchemaId, Schemas};
 use crate::document::Spot;
@@ -135,7 +135,7 @@ impl<'a> Writer<'a> {
             "$ref" => true,
             "required" if value.node.as_flag().is_some() => true,
             key if HARMLESS_SIBLINGS.contains(&key) => true,
-            INT_OR_STRING => constraints_apply,
+            INT_OR_STRING | KEEPS_UNKNOWN => constraints_apply,
             key => constraints_apply && !key.starts_with("x-") && !LEFT_OUT.contains(&key),
         };
         let keyword = |(key, value): (&Text, Spot<'_>)| {

@@ -188,6 +188,7 @@ fn own_difference(old: &Schema, new: &Schema, scope: Scope) -> Option<&'static s
             "items",
             old.items.is_some() != new.items.is_some() || old.prefix_items.len() != new.prefix_items.len(),
         ),
+        ("discriminator", old.discriminator != new.discriminator),
         ("anyOf", old.any_of.len() != new.any_of.len()),
         ("allOf", old.all_of.len() != new.all_of.len() || rules(old) != rules(new)),
     ];
