@@ -217,3 +217,15 @@ def test_none_is_not_the_toolsets_credential(server, source, method):
             use()
         assert catalog.execute("me").ok
     assert {request.headers["authorization"] for request in server.seen} == {"Bearer of-the-program"}
+
+
+def test_none_is_not_a_stored_credential_or_a_login_when_a_toolset_is_made():
+    catalog = toolspan.Catalog()
+    catalog.add_provider("notes", SPEC, base_url="https://notes.test")
+    assert "me" in catalog.toolset(auth=None)
+    assert "me" in toolspan.load(SPEC, auth=None)
+    catalog.edit_provider("notes", credential={"token": "env:NOTES_TOKEN"})
+    with pytest.raises(toolspan.ToolspanError, match="`auth` that was passed is None"):
+        catalog.toolset(auth=None).request("me")
+    with pytest.raises(toolspan.ToolspanError, match="`auth` that was passed is None"):
+        toolspan.load(SPEC, base_url="https://admin:password@notes.test", auth=None)

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use heck::ToLowerCamelCase;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use crate::{Error, Options, Result};
 
@@ -22,14 +23,14 @@ pub enum Language {
 impl Language {
     /// Reads options from JSON text in this language's spelling.
     pub fn read<T: DeserializeOwned>(self, json: &str) -> Result<T> {
-        let value = serde_json::from_str(json)
-            .map_err(|error| Error::option(format!("The options are not JSON: {error}")))?;
-        super::read(&value, self, "")
+        super::read(&parse(json)?, self, "")
     }
 
     /// Reads a toolset's options, whose messages will then be in this language's spelling too.
     pub fn options(self, json: &str) -> Result<Options> {
-        Ok(Options { language: self, ..self.read(json)? })
+        let value = parse(json)?;
+        let is_auth_null = value.get("auth").is_some_and(Value::is_null);
+        Ok(Options { language: self, is_auth_null, ..super::read(&value, self, "")? })
     }
 
     /// One of toolspan's own keys, as this language spells it.
@@ -49,4 +50,8 @@ impl Language {
             Self::JavaScript => &["approver", "fetch", "on_log", "on_refresh_token"],
         }
     }
+}
+
+fn parse(json: &str) -> Result<Value> {
+    serde_json::from_str(json).map_err(|error| Error::option(format!("The options are not JSON: {error}")))
 }

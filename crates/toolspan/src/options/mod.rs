@@ -104,6 +104,9 @@ with_filters! {
         /// Manifests from a public host have set `base_url`, so it may not resolve to a private address.
         #[serde(skip)]
         pub is_base_url_public: bool,
+        /// `auth` was passed as null, so no stored credential or login may stand in for it.
+        #[serde(skip)]
+        pub is_auth_null: bool,
         /// The language whose spelling messages use.
         #[serde(skip)]
         pub language: Language,

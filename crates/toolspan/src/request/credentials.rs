@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::{Attachment, Secrets, headers};
 use crate::call::SharedToken;
 use crate::model::{ArgumentLocation as In, Scheme, SchemeKind};
-use crate::options::{Auth, Credential, CredentialType as Type, Grant, Language, read};
+use crate::options::{Auth, Credential, CredentialType as Type, Grant, Language, Options, read};
 use crate::tool::Api;
 use crate::{Error, Result, Toolset, suggest};
 
@@ -64,6 +64,16 @@ impl Credentials {
     pub fn read(auth: &Value, language: Language) -> Result<Self> {
         let mut credentials = Self::default();
         credentials.gather(auth, None, "auth", language)?;
+        Ok(credentials)
+    }
+
+    /// An API's own: its `auth`, which may be a catalog's, or else the `login` of its base URL.
+    pub fn of_api(options: &Options, login: Option<&Auth>) -> Result<Self> {
+        let Some(auth) = options.auth.as_ref().or(login) else { return Ok(Self::default()) };
+        let credentials = Self::read(auth.for_api(options), options.language)?;
+        if options.is_auth_null && !credentials.is_empty() {
+            return Err(null_auth(options.language));
+        }
         Ok(credentials)
     }
 

@@ -44,10 +44,7 @@ impl Settings {
         }
         check_configured_headers(&options.headers)?;
         let (origins, login) = Origins::new(&options)?;
-        let credentials = match options.auth.as_ref().or(login.as_ref()) {
-            Some(auth) => Credentials::read(auth.for_api(&options), language)?,
-            None => Credentials::default(),
-        };
+        let credentials = Credentials::of_api(&options, login.as_ref())?;
         let pins = Pin::list(&options.pins, &options.from_context, false, language)?;
         Ok(Self { options, origins, credentials: Arc::new(credentials), pins })
     }
