@@ -96,6 +96,8 @@ def test_what_is_said_of_a_piped_answer_goes_to_standard_error(piped):
     page = piped((200, [{"id": 1}], {"link": '</me?page=2>; rel="next"'}))
     assert page.stdout == '[{"id":1}]'
     assert "not the whole list" in page.stderr
+    masked = piped((200, b"key-123456\n", {"content-type": "text/plain"}), "--header", "X-Key: key-123456")
+    assert (masked.stdout, "must not be written back" in masked.stderr) == ("***\n", True)
     empty = piped((204, b""))
     assert (empty.exit_code, empty.stdout, "204" in empty.stderr) == (0, "", True)
     failed = piped((404, {"message": "No such note"}))

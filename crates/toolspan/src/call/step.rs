@@ -23,11 +23,12 @@ pub enum Step<T> {
     Sleep(f64),
     /// Log this.
     Log(LogEntry),
-    /// Store this new refresh token: the old one may no longer work.
+    /// Store this new refresh token: the old one may no longer work. If that fails, reply with a failed
+    /// [`Response`], and the next call offers it again.
     Rotated(String),
     /// Find the secret of this reference, and reply with [`Reply::Response`]: with it as the body, or a failure.
     Secret(String),
-    /// Keep this secret in the vault, under this `keyring:` reference.
+    /// Keep this secret in the vault, under this `keyring:` reference. Report a failure as for [`Step::Rotated`].
     Store(String, String),
     /// Reply with [`Reply::Response`], whose body is 16 random bytes.
     Random,

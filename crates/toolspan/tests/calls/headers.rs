@@ -57,8 +57,13 @@ fn the_model_is_shown_those_that_it_can_act_on_also_from_a_copy_of_the_spec() {
 
 #[test]
 fn a_bare_list_stays_bare_unless_a_header_adds_something() {
-    let scenario = Scenario::new(&declaring(&["Link"]), json!({}));
-    let needless = [("ETag", "W/\"7\""), ("X-Total-Count", "2"), ("Link", "</items>; rel=\"first\"")];
+    let scenario = Scenario::new(&declaring(&["Link", "X-PerPage"]), json!({}));
+    let needless = [
+        ("ETag", "W/\"7\""),
+        ("X-Total-Count", "2"),
+        ("X-PerPage", "30"),
+        ("Link", "</items>; rel=\"first\""),
+    ];
     assert_eq!(scenario.call("list", [with_all(ok(json!([1, 2])), &needless)]).shown(), json!([1, 2]));
     let run = scenario.call("list", [ok(json!([1, 2])).with("X-Total-Count", "957")]);
     assert_eq!(run.says("2 of 957 items").shown()["_headers"], json!({ "x-total-count": "957" }));

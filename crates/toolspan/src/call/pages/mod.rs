@@ -22,7 +22,7 @@ pub(crate) use pager::page_argument;
 pub(super) use path::{descend, steps};
 use sequel::{Next, Sequel};
 pub(crate) use words::fold;
-pub(super) use words::{is_about_paging, is_paging_header, is_total_header};
+pub(super) use words::{is_about_paging, is_page_count_header, is_paging_header, is_total_header};
 
 use super::{Arrival, Call};
 use crate::json::{Node, Text};
@@ -50,6 +50,10 @@ impl Pages {
 
     pub fn count(&self) -> usize {
         self.pages.iter().map(|page| page.items().len()).sum()
+    }
+
+    pub fn has_ended(&self) -> bool {
+        matches!(self.sequel, Sequel::End)
     }
 
     pub fn is_record(&self) -> bool {

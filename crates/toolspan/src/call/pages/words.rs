@@ -143,6 +143,12 @@ pub(in crate::call) fn is_paging_header(name: &str) -> bool {
         || [NEXT_CURSORS, NEXT, HAS_MORE].iter().any(|names| is_among(&name, names))
 }
 
+/// Whether a header gives the number or size of a page, which is of no interest where the list is whole.
+pub(in crate::call) fn is_page_count_header(name: &str) -> bool {
+    let name = fold_header(name);
+    [PAGE_COUNTS, PAGE_NUMBERS, PAGE_SIZES].iter().any(|names| names.contains(&name.as_str()))
+}
+
 pub(in crate::call) fn is_total_header(name: &str) -> bool {
     let name = fold_header(name);
     name == "total" || TOTALS.contains(&name.as_str())

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::fit::length;
-use crate::call::pages::{is_paging_header, is_total_header};
+use crate::call::pages::{Pages, is_page_count_header, is_paging_header, is_total_header};
 use crate::call::{Call, Response};
 use crate::request::Secrets;
 
@@ -70,13 +70,14 @@ impl Call {
         shown
     }
 
-    /// Leaves out what adds nothing to a list of `count` items, since a bare one must be wrapped to take a header.
-    pub(super) fn retain_for_list(&self, shown: &mut Vec<(&str, &str)>, count: usize) {
+    /// Leaves out what adds nothing to a list, since a bare one must be wrapped to take a header.
+    pub(super) fn retain_for_list(&self, shown: &mut Vec<(&str, &str)>, pages: &Pages) {
         let is_declared = |name: &str| self.tool.route().responses.headers.iter().any(|own| own == name);
         shown.retain(|&(name, value)| match name {
             // Many frameworks put a weak one on every answer, for caches.
             "etag" => is_declared(name) || !value.starts_with("W/"),
-            _ if is_total_header(name) => value.parse() != Ok(count),
+            _ if is_total_header(name) => value.parse() != Ok(pages.count()),
+            _ if is_page_count_header(name) => !pages.has_ended(),
             _ => !is_paging_header(name),
         });
     }

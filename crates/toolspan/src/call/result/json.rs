@@ -25,7 +25,7 @@ impl Call {
         let is_masked = is_masked && tree.as_object().is_some();
         let mut shown = None;
         if !pages.is_record() {
-            self.retain_for_list(&mut headers, pages.count());
+            self.retain_for_list(&mut headers, &pages);
             shown = self.without_pins(&tree);
         }
         if let Some(fields) = self.fields() {
