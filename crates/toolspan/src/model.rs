@@ -178,12 +178,14 @@ pub(crate) struct Body {
     pub json_patch: Option<Box<Body>>,
     /// What is sent in its place when a call gives a file.
     pub upload: Option<Box<Body>>,
+    /// For a body that is a file, the other types that it may have.
+    pub other_files: Vec<Body>,
 }
 
 impl Body {
     /// The other media types that a call may go as.
     pub fn alternatives(&self) -> impl Iterator<Item = &Body> {
-        self.json_patch.iter().chain(&self.upload).map(Box::as_ref)
+        self.json_patch.iter().chain(&self.upload).map(Box::as_ref).chain(&self.other_files)
     }
 
     /// Whether the spec takes any media type at all.

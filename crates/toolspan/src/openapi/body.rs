@@ -93,6 +93,7 @@ impl Spec {
             is_partial: false,
             json_patch: None,
             upload: None,
+            other_files: Vec::new(),
             stated_type,
             media_type,
             is_range,

@@ -32,6 +32,12 @@ impl Spec {
         let offers_text = offered.iter().any(|body| self.is_plain_text(body));
         offered.sort_by_cached_key(|body| self.rank(body, is_patch, offers_text));
         let mut usual = offered.remove(0);
+        if matches!(usual.format, Format::Binary) {
+            // Files rank last, so all the rest are files too.
+            usual.other_files =
+                offered.into_iter().map(|file| Body { schema: usual.schema, ..file }).collect();
+            return Some(usual);
+        }
         if !matches!(usual.format, Format::Json) {
             return Some(usual);
         }
@@ -95,8 +101,10 @@ impl Spec {
     /// Whether the schema is that of a list whose items may be the operations of a JSON Patch.
     fn lists_operations(&self, id: SchemaId) -> bool {
         let schema = self.schemas.get(id);
-        let members = self.schemas.get(schema.items.unwrap_or(SchemaId::ANY)).members();
+        let item = self.schemas.get(schema.items.unwrap_or(SchemaId::ANY));
+        let (types, members) = (item.evident_types(), item.members());
         schema.evident_types().contains(Types::ARRAY)
+            && (types.is_empty() || types.contains(Types::OBJECT))
             && (members.is_empty() || members.iter().any(|member| member.name == "op"))
     }
 }

@@ -4,9 +4,11 @@ use std::borrow::Cow;
 
 use data_url::mime::Mime;
 use encoding_rs::{Encoding, UTF_8};
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::file::{File, OCTET_STREAM};
+use super::multipart::Complaint;
 use super::style::{self, Escape, Ledger, SAFE_IN_QUERY, encode, plain};
 use super::values::unwritable;
 use super::{choice, multipart};
@@ -14,7 +16,7 @@ use crate::model::{ArgumentLocation, Body, Encodings, Format, Style};
 use crate::openapi::Spec;
 use crate::schema::Types;
 use crate::tool::{BODY, Fixed, Signature};
-use crate::{Result, Tool, media};
+use crate::{Error, ErrorKind, Result, Tool, media};
 
 /// The media type and the bytes, if there is a body.
 pub(super) fn write(tool: &Tool, signature: &Signature, values: &Value) -> Result<Option<(String, Vec<u8>)>> {
@@ -23,9 +25,19 @@ pub(super) fn write(tool: &Tool, signature: &Signature, values: &Value) -> Resul
         return Ok(None);
     }
     let value = &*without_null_pins(&tool.api.spec, signature, body, value);
-    let written = choice::choose(tool, signature, body, value)
-        .and_then(|(body, value)| content(&tool.api.spec, body, value));
-    written.map(Some).map_err(|complaint| unwritable(signature, BODY, &complaint))
+    let (body, value) = choice::choose(tool, signature, body, value)
+        .map_err(|complaint| unwritable(signature, BODY, &complaint))?;
+    content(&tool.api.spec, body, value).map(Some).map_err(|complaint| refusal(signature, &complaint))
+}
+
+/// A member of a flat body goes by the name of its argument.
+fn refusal(signature: &Signature, complaint: &Complaint) -> Error {
+    if let Complaint::Member { name, text } = complaint
+        && let Some(slot) = signature.slots.iter().find(|slot| slot.path() == [BODY, name])
+    {
+        return Error::new(ErrorKind::InvalidArguments, format!("Invalid arguments: `{}` {text}", slot.name));
+    }
+    unwritable(signature, BODY, &complaint.to_string())
 }
 
 /// A pin of null keeps a member from the model. Unless its schema has null, it must not delete it with every call.
@@ -56,7 +68,7 @@ fn without_null_pins<'a>(
     value
 }
 
-fn content(spec: &Spec, body: &Body, value: &Value) -> Result<(String, Vec<u8>), String> {
+fn content(spec: &Spec, body: &Body, value: &Value) -> Result<(String, Vec<u8>), Complaint> {
     let bytes = match &body.format {
         Format::Multipart(encodings) => {
             return multipart::write(spec, &body.media_type, body.schema, encodings, value);
@@ -74,7 +86,13 @@ fn content(spec: &Spec, body: &Body, value: &Value) -> Result<(String, Vec<u8>),
                 && let Some(text) = value.as_str() =>
         {
             let file = File::read(text)?;
-            let fallback = if File::is_data_url(text) { OCTET_STREAM } else { "text/plain; charset=utf-8" };
+            let fallback = if File::is_data_url(text) {
+                OCTET_STREAM
+            } else if is_json_document(text) {
+                "application/json"
+            } else {
+                "text/plain; charset=utf-8"
+            };
             return Ok((file.media_type.unwrap_or_else(|| fallback.to_owned()), file.bytes));
         }
         Format::Json => value.to_string().into(),
@@ -91,6 +109,11 @@ fn content(spec: &Spec, body: &Body, value: &Value) -> Result<(String, Vec<u8>),
         },
     };
     Ok((body.media_type.to_string(), bytes))
+}
+
+/// A number or a word may be JSON too, but is more likely meant as text.
+fn is_json_document(text: &str) -> bool {
+    text.trim_start().starts_with(['{', '[']) && serde_json::from_str::<IgnoredAny>(text).is_ok()
 }
 
 fn in_charset(text: &str, media_type: &str) -> Result<Vec<u8>, String> {

@@ -2,12 +2,12 @@
 
 use serde_json::{Map, Value};
 
-use super::file::File;
-use crate::Tool;
+use super::file::{File, OCTET_STREAM};
 use crate::model::{ArgumentLocation as In, Body, PatchFormat};
 use crate::openapi::Spec;
 use crate::prose::shorten;
 use crate::tool::{Signature, patch_of};
+use crate::{Tool, media};
 
 /// Directives of a strategic merge patch that act on the whole object that they stand in.
 const SWEEPING_DIRECTIVES: [&str; 2] = ["$patch", "$retainKeys"];
@@ -19,6 +19,9 @@ pub(super) fn choose<'a>(
     usual: &'a Body,
     value: &'a Value,
 ) -> Result<(&'a Body, &'a Value), String> {
+    if let Some(media_type) = value.as_str().and_then(File::stated_type) {
+        return Ok((body_for_file(usual, &media_type), value));
+    }
     let Some(members) = value.as_object() else {
         return Ok((usual.json_patch.as_deref().filter(|_| value.is_array()).unwrap_or(usual), value));
     };
@@ -33,11 +36,13 @@ pub(super) fn choose<'a>(
     if usual.patch == Some(PatchFormat::Strategic) {
         check_directives(signature, value)?;
     }
-    let Some(upload) = &usual.upload else { return Ok((usual, value)) };
+    let Some(upload) = usual.upload.as_ref().filter(|_| signature.offers_upload) else {
+        return Ok((usual, value));
+    };
     let spec = &tool.api.spec;
     let is_upload = members.iter().any(|(name, member)| needs_upload(spec, usual, upload, name, member));
     let chosen = if is_upload { upload } else { usual };
-    if patch_of(&signature.inputs).is_none() {
+    if patch_of(&signature.inputs, &spec.schemas).is_none() {
         check_required(spec, signature, chosen, members)?;
     }
     // Multipart has no null, and in an update it is not the same as a member left out.
@@ -49,6 +54,18 @@ pub(super) fn choose<'a>(
         return Err(format!("cannot clear `{name}` beside a file; give the file in a call of its own"));
     }
     Ok((chosen, value))
+}
+
+/// The one that names the file's type, or else its family, or else any file.
+fn body_for_file<'a>(usual: &'a Body, media_type: &str) -> &'a Body {
+    let family = format!("{}/*", media_type.split('/').next().unwrap_or_default());
+    for wanted in [media_type, &family, "*/*", OCTET_STREAM] {
+        let mut offered = [usual].into_iter().chain(&usual.other_files);
+        if let Some(body) = offered.find(|body| media::essence(&body.stated_type) == wanted) {
+            return body;
+        }
+    }
+    usual
 }
 
 fn needs_upload(spec: &Spec, usual: &Body, upload: &Body, name: &str, value: &Value) -> bool {
@@ -86,12 +103,20 @@ fn check_required(
     Ok(())
 }
 
-/// Such a directive would have the server drop a pinned member, although it is sent.
+/// A directive for one list names it, as `$deleteFromPrimitiveList/finalizers` does.
+fn is_directive_over(name: &str, member: &str) -> bool {
+    let list = name.strip_prefix('$').and_then(|directive| directive.split_once('/'));
+    SWEEPING_DIRECTIVES.contains(&name) || list.is_some_and(|(_, list)| list == member)
+}
+
+/// A directive would have the server drop or change a pinned member, although it is sent.
 fn check_directives(signature: &Signature, value: &Value) -> Result<(), String> {
     for path in signature.pins_in_body() {
         let mut object = value;
         for key in path {
-            if let Some(directive) = SWEEPING_DIRECTIVES.iter().find(|name| object.get(name).is_some()) {
+            let mut names = object.as_object().into_iter().flat_map(Map::keys);
+            if let Some(directive) = names.find(|name| is_directive_over(name, key)) {
+                let directive = shorten(directive, 100);
                 return Err(format!("cannot have `{directive}` around a value that is fixed"));
             }
             object = &object[key];

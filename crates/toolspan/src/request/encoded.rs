@@ -15,7 +15,8 @@ pub(super) fn is_encoded(parameter: &Parameter, value: &str) -> bool {
 /// Every `%` starts an escape, and nothing is left that any encoder would have escaped.
 fn looks_encoded(value: &str) -> bool {
     let is_escape = |rest: &str| rest.get(..2).is_some_and(|hex| hex.bytes().all(|c| c.is_ascii_hexdigit()));
-    value.contains('%') && value.split('%').skip(1).all(is_escape) && !value.contains([' ', '?', '#', '&'])
+    let is_raw = value.contains([' ', '?', '#', '&']) || value.contains("://");
+    value.contains('%') && value.split('%').skip(1).all(is_escape) && !is_raw
 }
 
 pub(super) fn asks_for_encoding(parameter: &Parameter) -> bool {

@@ -5,6 +5,7 @@ use data_url::mime::Mime;
 use percent_encoding::percent_decode_str;
 
 use super::mistaken_file;
+use crate::media;
 
 pub(super) const OCTET_STREAM: &str = "application/octet-stream";
 
@@ -22,6 +23,11 @@ impl File {
             media_type.is_empty()
                 || (!media_type.starts_with(char::is_whitespace) && media_type.parse::<Mime>().is_ok())
         })
+    }
+
+    /// The media type that a data URL states, without reading its content.
+    pub fn stated_type(text: &str) -> Option<String> {
+        text.strip_prefix("data:").filter(|_| Self::is_data_url(text)).map(media::essence)
     }
 
     /// [`File::read`], unless the text only stands for a file of the `expected` media types.

@@ -1,5 +1,7 @@
 //! Multipart bodies: named parts from an object (RFC 7578), or parts in order from a list (RFC 2046).
 
+use std::fmt;
+
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
@@ -13,6 +15,27 @@ use crate::openapi::Spec;
 use crate::schema::{Fact, Schema, SchemaId};
 
 const DISPOSITION: &str = "content-disposition";
+
+/// Why a value cannot be written.
+pub(super) enum Complaint {
+    Whole(String),
+    Member { name: String, text: String },
+}
+
+impl From<String> for Complaint {
+    fn from(text: String) -> Self {
+        Self::Whole(text)
+    }
+}
+
+impl fmt::Display for Complaint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Whole(text) => f.write_str(text),
+            Self::Member { name, text } => write!(f, "has a member `{name}` that {text}"),
+        }
+    }
+}
 
 #[derive(Default)]
 struct Part {
@@ -36,14 +59,14 @@ struct Plan<'a> {
     is_untyped: bool,
 }
 
-/// The media type with its boundary, and the bytes. The error is a complaint about the value.
+/// The media type with its boundary, and the bytes.
 pub(super) fn write(
     spec: &Spec,
     media_type: &str,
     schema: SchemaId,
     encodings: &Encodings,
     value: &Value,
-) -> Result<(String, Vec<u8>), String> {
+) -> Result<(String, Vec<u8>), Complaint> {
     let schema = spec.schemas.get(schema);
     let parts = match value {
         Value::Object(members) => named_parts(spec, schema, encodings, members)?,
@@ -51,7 +74,7 @@ pub(super) fn write(
             let is_form = media::essence(media_type) == "multipart/form-data";
             ordered_parts(spec, schema, encodings, items, is_form)?
         }
-        _ => return Err("must be an object or a list".to_owned()),
+        _ => return Err("must be an object or a list".to_owned().into()),
     };
     let boundary = boundary(&parts);
     Ok((format!("{media_type}; boundary={boundary}"), join(&parts, &boundary)))
@@ -62,7 +85,7 @@ fn named_parts(
     schema: &Schema,
     encodings: &Encodings,
     members: &Map<String, Value>,
-) -> Result<Vec<Part>, String> {
+) -> Result<Vec<Part>, Complaint> {
     let mut parts = Vec::new();
     for (name, member) in members.iter().filter(|(_, member)| !member.is_null()) {
         let owners = [schema].into_iter().chain(schema.any_of.iter().map(|branch| spec.schemas.get(*branch)));
@@ -80,9 +103,11 @@ fn named_parts(
             let item_schema = spec.schemas.get(plan.schema).items.unwrap_or(SchemaId::ANY);
             plan = Plan { is_file: plan.is_file, ..Plan::new(spec, name, &[item_schema], plan.encoding) };
         }
-        for item in items.iter().filter(|item| !item.is_null()) {
-            let part =
-                plan.part(item).map_err(|complaint| format!("has a member `{name}` that {complaint}"))?;
+        // Models fill an argument that they do not use with an empty string.
+        let is_required = schema.members().iter().any(|own| own.required && own.name == *name);
+        let is_unused = |item: &Value| item.is_null() || (plan.is_file && !is_required && item == "");
+        for item in items.iter().filter(|item| !is_unused(item)) {
+            let part = plan.part(item).map_err(|text| Complaint::Member { name: name.clone(), text })?;
             parts.push(Part { name: Some(name.clone()), ..part });
         }
     }
@@ -151,7 +176,8 @@ impl<'a> Plan<'a> {
         let part = match (value, self.nested().zip(self.stated_type())) {
             (Value::String(text), _) if self.takes_as_file(text) => self.file(text)?,
             (Value::Array(_) | Value::Object(_), Some((nested, media_type))) => {
-                let (media_type, content) = write(self.spec, media_type, self.schema, nested, value)?;
+                let (media_type, content) = write(self.spec, media_type, self.schema, nested, value)
+                    .map_err(|complaint| complaint.to_string())?;
                 Part { media_type: Some(media_type), content, ..Part::default() }
             }
             _ => self.field(value),

@@ -30,7 +30,8 @@ pub(super) fn is_resource_name(
     let is_google = is_google(tool);
     let mut shapes: Vec<Shape> = in_pattern(&tool.api.spec, parameter).into_iter().collect();
     if shapes.is_empty() {
-        shapes.extend(in_prose(parameter.description.markup(), is_google));
+        let stated = in_prose(parameter.description.markup(), is_google);
+        shapes.extend(stated.filter(|shape| is_google || follows_google(parameter, shape)));
         shapes.extend(tool.operation.id.as_deref().filter(|_| is_google).and_then(|id| in_id(id, after)));
     }
     let Some(first) = shapes.first() else { return Ok(false) };
@@ -49,6 +50,12 @@ fn ends_with_version(path: &str) -> bool {
 fn is_google(tool: &Tool) -> bool {
     let mut servers = tool.operation.servers.iter().chain(tool.api.spec.servers.iter());
     servers.any(|server| server.url.contains(".googleapis.com"))
+}
+
+/// At another API, a path in a description may be just one example of a key.
+fn follows_google(parameter: &Parameter, shape: &[String]) -> bool {
+    let field = parameter.name.rsplit('.').next().unwrap_or_default();
+    matches!(field, "name" | "parent" | "resource") || ROOTS.contains(&shape[0].as_str())
 }
 
 fn fits(shape: &[String], segments: &[&str]) -> bool {
@@ -83,6 +90,10 @@ fn in_word(word: &str, is_google: bool) -> Option<Shape> {
     let is_placeholder = |segment: &str| segment.starts_with(['{', '[', '<', '*', '$']);
     let segments: Vec<&str> = word.split('/').collect();
     if segments.len() < 2 || !is_collection(segments[0]) {
+        return None;
+    }
+    // With an extension, it is the name of a file.
+    if !is_google && word.contains('.') {
         return None;
     }
     // Without a placeholder it may be prose, such as "and/or".

@@ -2,18 +2,24 @@
 
 use super::Signature;
 use super::arguments::{BODY, BodyShape, Slot, Target};
+use super::pins::has_place;
 use crate::json::{Node, Text};
-use crate::model::{ArgumentLocation, Body, Inputs, Parameter, PatchFormat};
+use crate::model::{ArgumentLocation, Body, Inputs, PatchFormat};
 use crate::openapi::Spec;
 use crate::prose::Prose;
 use crate::schema::{Fact, Member, Patch, Schema, SchemaId, Schemas, Types};
 
 /// The schema of the body, short of its JSON Patch, which a pin may yet rule out.
-pub(super) fn offered_schema(spec: &Spec, inputs: &Inputs, shape: BodyShape) -> SchemaId {
+pub(super) fn offered_schema(
+    spec: &Spec,
+    inputs: &Inputs,
+    shape: BodyShape,
+    offers_upload: bool,
+) -> SchemaId {
     let Some(body) = &inputs.body else { return SchemaId::ANY };
     let schemas = &spec.schemas;
-    let (mut schema, patch) = (body.schema, patch_of(inputs));
-    if let Some(upload) = body.upload.as_ref().filter(|_| shape == BodyShape::Flat) {
+    let (mut schema, patch) = (body.schema, patch_of(inputs, schemas));
+    if let Some(upload) = body.upload.as_ref().filter(|_| offers_upload && shape == BodyShape::Flat) {
         schema = with_upload(spec, schema, upload.schema, patch.is_none());
     }
     if body.patch == Some(PatchFormat::Json) && is_free_form(schemas.get(schema)) {
@@ -23,23 +29,34 @@ pub(super) fn offered_schema(spec: &Spec, inputs: &Inputs, shape: BodyShape) -> 
     if body.is_merged() && is_free_form(schemas.get(schema)) {
         schema = schemas.both(schema, SchemaId::OBJECT);
     }
-    patch.map_or(schema, |patch| schemas.as_patch(schema, patch))
+    let Some(patch) = patch else { return schema };
+    let partial = schemas.as_patch(schema, patch);
+    // Without its mask, an update would clear all that it leaves out.
+    match mask_member(schemas.get(schema)).filter(|mask| mask.required) {
+        Some(mask) => with_demand(schemas, partial, &mask.name, true),
+        None => partial,
+    }
 }
 
 /// How the body changes an object. None for one that must have all that its schema requires.
-pub(crate) fn patch_of(inputs: &Inputs) -> Option<Patch> {
+pub(crate) fn patch_of(inputs: &Inputs, schemas: &Schemas) -> Option<Patch> {
     let body = inputs.body.as_ref()?;
     if body.is_merged() {
         return Some(Patch::Merge);
     }
-    let has_mask = inputs.parameters.iter().any(|parameter| is_update_mask(parameter));
+    let has_mask = inputs.parameters.iter().any(|parameter| is_update_mask(&parameter.name))
+        || mask_member(schemas.get(body.schema)).is_some();
     (body.is_partial || has_mask || body.json_patch.is_some()).then_some(Patch::Partial)
 }
 
-fn is_update_mask(parameter: &Parameter) -> bool {
+fn mask_member(body: &Schema) -> Option<&Member> {
+    body.members().iter().find(|member| is_update_mask(&member.name))
+}
+
+fn is_update_mask(name: &str) -> bool {
     const NAMES: [&str; 3] = ["updateMask", "update_mask", "update-mask"];
     // A mask may be spread out, as in `updateMask.fieldPaths`.
-    let name = parameter.name.split('.').next().unwrap_or_default();
+    let name = name.split('.').next().unwrap_or_default();
     NAMES.iter().any(|known| known.eq_ignore_ascii_case(name))
 }
 
@@ -90,12 +107,14 @@ fn led_by(schemas: &Schemas, advice: &str, id: SchemaId) -> SchemaId {
     schemas.add(Schema { description: Prose::new(description.trim_end().into()), ..schema.clone() })
 }
 
-/// The schema of an object that need not have this member.
-pub(super) fn without_demand(schemas: &Schemas, id: SchemaId, name: &str) -> SchemaId {
+/// The schema of an object that must have this member, or need not.
+pub(super) fn with_demand(schemas: &Schemas, id: SchemaId, name: &str, required: bool) -> SchemaId {
     let schema = schemas.get(id);
-    let spared =
-        |member: &Member| Member { required: member.required && member.name != name, ..member.clone() };
-    schemas.add(Schema { members: Some(schema.members().iter().map(spared).collect()), ..schema.clone() })
+    let mut members = schema.members().to_vec();
+    for member in members.iter_mut().filter(|member| member.name == name) {
+        member.required = required;
+    }
+    schemas.add(Schema { members: Some(members.into()), ..schema.clone() })
 }
 
 fn member_of<'a>(schema: &'a Schema, name: &str) -> Option<&'a Member> {
@@ -113,6 +132,15 @@ fn or_file(spec: &Spec, in_json: SchemaId, file: SchemaId) -> SchemaId {
 }
 
 impl Signature {
+    /// An upload with no place for a pin may take the same value in another, such as a `metadata` part.
+    pub(super) fn upload_evades_a_pin(&self, schemas: &Schemas) -> bool {
+        let Some(body) = &self.inputs.body else { return false };
+        let Some(upload) = body.upload.as_ref().filter(|upload| upload.schema != body.schema) else {
+            return false;
+        };
+        self.pins_in_body().any(|path| !has_place(schemas, upload.schema, path))
+    }
+
     /// Lets the model give a JSON Patch, unless that could reach a pinned place. `names` are those of all inputs.
     pub(super) fn offer_json_patch(&mut self, schemas: &Schemas, names: &[Text]) {
         let Some(json_patch) = self.inputs.body.as_ref().and_then(|body| body.json_patch.as_ref()) else {

@@ -11,6 +11,21 @@ const AFTER_NOUNS: [&str; 11] =
     ["by", "of", "status", "details", "info", "information", "history", "summary", "list", "log", "logs"];
 /// A summary's verb is among its first words, and a name is no longer than this.
 const LONGEST: usize = 80;
+/// Before their object, these are commands far more often than the start of a noun.
+const COMMANDS: [&str; 12] = [
+    "copy",
+    "move",
+    "clone",
+    "start",
+    "pause",
+    "resume",
+    "attach",
+    "subscribe",
+    "suspend",
+    "publish",
+    "confirm",
+    "accept",
+];
 const ADDING: [&str; 3] = ["create", "add", "insert"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,11 +53,13 @@ impl Effect {
 
 /// In lower case.
 fn words(text: &str) -> Vec<String> {
-    text[..text.floor_char_boundary(LONGEST)]
-        .to_snake_case()
-        .split_terminator('_')
-        .map(str::to_owned)
-        .collect()
+    let snake = text[..text.floor_char_boundary(LONGEST)].to_snake_case();
+    let mut words: Vec<String> = snake.split_terminator('_').map(str::to_owned).collect();
+    if matches!(&words[..], [first, second, ..] if first == "add" && matches!(second.as_str(), "on" | "ons"))
+    {
+        words.splice(..2, ["addon".to_owned()]);
+    }
+    words
 }
 
 fn first_word(text: &str) -> String {
@@ -70,6 +87,7 @@ fn plainly_acts(operation: &Operation) -> bool {
     let action = named_action(&operation.path, "action");
     let wording = Wording {
         in_path: last_part(action.unwrap_or(last_segment)),
+        path,
         ends_path: action.is_some() || !path.ends_with('}'),
         in_id: last_part(operation.id.as_deref().unwrap_or_default()),
         in_summary,
@@ -92,7 +110,8 @@ fn is_acting_action(words: &[String]) -> bool {
     }
 }
 
-struct Wording {
+struct Wording<'a> {
+    path: &'a str,
     /// The words of the last segment that is no placeholder.
     in_path: Vec<String>,
     /// Before an id, a word is more likely the name of a collection.
@@ -109,15 +128,27 @@ fn trailing(words: &[String]) -> Option<Verb> {
     Verb::of(words.last()?)
 }
 
+/// As in "Send an SMS". A GET that creates something mostly just renders it, and one may "send a word to get" a list.
+fn is_order(summary: &[String]) -> bool {
+    let Some(first) = summary.first() else { return false };
+    Verb::of_inflected(first) == Some(Verb::Acting)
+        && !first.starts_with("create")
+        && !summary.iter().any(|word| matches!(word.as_str(), "get" | "receive" | "back"))
+}
+
+/// Whether a word that acts is also the first of many nouns.
+fn may_be_noun(word: &str) -> bool {
+    matches!(Verb::of_inflected(word), Some(Verb::ActingAlone | Verb::Ambiguous))
+        && !matches!(word.trim_end_matches('s'), "set" | "update" | "save" | "clear")
+}
+
 /// As in "Run status" or "Block by hash".
 fn starts_with_noun(prose: &[String]) -> bool {
     let [first, second, ..] = prose else { return false };
-    let may_be_noun = matches!(Verb::of_inflected(first), Some(Verb::ActingAlone | Verb::Ambiguous))
-        && !matches!(first.trim_end_matches('s'), "set" | "update" | "save" | "clear");
-    may_be_noun && AFTER_NOUNS.contains(&second.as_str())
+    may_be_noun(first) && AFTER_NOUNS.contains(&second.as_str())
 }
 
-impl Wording {
+impl Wording<'_> {
     /// One sign is enough, since so much is at stake.
     fn destroys(&self) -> bool {
         let Self { in_path, in_id, .. } = self;
@@ -126,6 +157,25 @@ impl Wording {
         }
         let signs = [leading(in_path), trailing(in_path), leading(in_id), trailing(in_id), self.in_summary];
         signs.contains(&Some(Verb::Destroying)) && leading(in_id) != Some(Verb::Reading)
+    }
+
+    /// Whether an id or a summary only repeats a noun of the path, as "Open Orders" does at `/open-orders`.
+    fn repeats_noun(&self, phrase: &[String]) -> bool {
+        let Some(first) = phrase.first().filter(|first| may_be_noun(first)) else { return false };
+        // `/sync` and `/stop-server` are commands.
+        let is_command = match &self.in_path[..] {
+            _ if COMMANDS.contains(&first.as_str()) => true,
+            [] | [_] => self.ends_path,
+            [.., object] => {
+                self.ends_path && Verb::of(first) == Some(Verb::ActingAlone) && !object.ends_with('s')
+            }
+        };
+        if is_command && self.in_path.first() == Some(first) {
+            return false;
+        }
+        let mut in_path = self.path.split('/').filter(|segment| !segment.ends_with('}')).flat_map(words);
+        let mut noun = phrase.iter().take(2).take_while(|word| *word != "by");
+        noun.all(|word| in_path.any(|own| own == *word || own.strip_suffix('s') == Some(word)))
     }
 
     /// Two of the path, the id and the prose must agree, unless one has a word that can only be a verb.
@@ -141,8 +191,15 @@ impl Wording {
             return false;
         }
         let id_reads = in_id.iter().any(|word| Verb::of(word) == Some(Verb::Reading));
-        let signs = [leading(in_path), leading(in_id).filter(|_| !id_reads), in_prose];
+        let signs = [
+            leading(in_path),
+            leading(in_id).filter(|_| !id_reads && !self.repeats_noun(in_id)),
+            in_prose.filter(|_| !self.repeats_noun(&prose)),
+        ];
         if signs.iter().flatten().filter(|verb| **verb != Verb::Reading).count() >= 2 {
+            return true;
+        }
+        if has_summary && is_order(&prose) && leading(in_id) != Some(Verb::Reading) {
             return true;
         }
         // Kubernetes has the method in the middle of an id: `connectCoreV1GetNamespacedPodExec`.

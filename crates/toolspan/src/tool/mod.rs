@@ -202,7 +202,7 @@ impl Tool {
     /// Every input as an argument, the hidden ones too.
     pub(crate) fn every_slot(&self) -> Vec<Slot> {
         let Signature { inputs, shape, .. } = self.signature();
-        let body_schema = body::offered_schema(&self.api.spec, inputs, *shape);
+        let body_schema = body::offered_schema(&self.api.spec, inputs, *shape, true);
         arguments::slots(inputs, *shape, body_schema, &self.api.spec.schemas)
     }
 

@@ -110,6 +110,11 @@ fn spreads_members(parameter: &Parameter) -> bool {
     parameter.location == ArgumentLocation::Querystring || (is_exploded && parameter.content.is_none())
 }
 
+/// Whether the schema has a member at `path`.
+pub(super) fn has_place(schemas: &Schemas, id: SchemaId, path: &[String]) -> bool {
+    without(schemas, id, path, false, UNION_LEVELS).is_some()
+}
+
 /// A copy of the schema without the member at `path`. None if it has no such member.
 fn without(
     schemas: &Schemas,

@@ -18,6 +18,8 @@ pub(crate) struct Signature {
     pub body_schema: SchemaId,
     /// The member of a flat body that stands for a JSON Patch.
     pub json_patch_key: Option<Text>,
+    /// Whether a call may go as the body's upload, if it has one.
+    pub offers_upload: bool,
     pub slots: Vec<Slot>,
     /// In the order that they are applied, so that of two for one place the later wins.
     pub presets: Vec<Preset>,
@@ -34,8 +36,23 @@ impl Signature {
         let schemas = &api.spec.schemas;
         let pins = api.templates.iter().flat_map(|templates| &templates.pins).chain(pins);
         drop_shadowed_members(&mut inputs.parameters, schemas);
+        let signature = Self::offering(api, operation, inputs, pins.clone(), true);
+        if signature.upload_evades_a_pin(schemas) {
+            return Self::offering(api, operation, signature.inputs, pins, false);
+        }
+        signature
+    }
+
+    fn offering<'a>(
+        api: &Api,
+        operation: &Operation,
+        inputs: Inputs,
+        pins: impl Iterator<Item = &'a Pin> + Clone,
+        offers_upload: bool,
+    ) -> Self {
+        let schemas = &api.spec.schemas;
         let shape = BodyShape::of(inputs.body.as_ref(), schemas);
-        let mut body_schema = body::offered_schema(&api.spec, &inputs, shape);
+        let mut body_schema = body::offered_schema(&api.spec, &inputs, shape, offers_upload);
         let mut slots = arguments::slots(&inputs, shape, body_schema, schemas);
         let has_json_patch = inputs.body.as_ref().is_some_and(|body| body.json_patch.is_some());
         let names: Vec<Text> =
@@ -62,7 +79,7 @@ impl Signature {
             match (slot.target, schema.values.as_deref()) {
                 (Target::Member { .. }, _) if schema.read_only => false,
                 (Target::Member { .. }, _) if is_credential(api, operation, &inputs, slot) => {
-                    body_schema = body::without_demand(schemas, body_schema, key);
+                    body_schema = body::with_demand(schemas, body_schema, key, false);
                     false
                 }
                 (Target::Parameter(_), _) if is_credential(api, operation, &inputs, slot) => false,
@@ -87,6 +104,7 @@ impl Signature {
             shape,
             body_schema,
             json_patch_key: None,
+            offers_upload,
             slots,
             presets,
             validator: OnceLock::new(),

@@ -8,7 +8,17 @@ use crate::json::Text;
 use crate::model::{ArgumentLocation as In, Format, Inputs, Operation, Parameter, Scheme, SchemeKind};
 use crate::schema::{Fact, Schemas};
 
-const TOKEN_NAMES: [&str; 6] = ["token", "accesstoken", "authtoken", "oauthtoken", "apitoken", "bearertoken"];
+const TOKEN_NAMES: [&str; 9] = [
+    "token",
+    "accesstoken",
+    "authtoken",
+    "oauthtoken",
+    "apitoken",
+    "bearertoken",
+    "xaccesstoken",
+    "xauthtoken",
+    "xapitoken",
+];
 const KEY_NAMES: [&str; 3] = ["key", "apikey", "xapikey"];
 /// The caller's own credential is described with one of these words,
 const TELLING: [&str; 7] = ["authentication", "authorization", "auth", "oauth", "access", "bearer", "api"];
@@ -39,10 +49,42 @@ const PLAIN: [&str; 24] = [
     "authenticate",
     "as",
 ];
+/// After "your key", one of these goes on to say that it is for something else.
+const QUALIFYING: [&str; 8] = ["of", "for", "to", "from", "at", "that", "issued", "returned"];
 /// What has a version and is not the API.
-const OTHER_VERSIONS: [&str; 20] = [
-    "app", "client", "sdk", "os", "device", "build", "resource", "object", "entity", "document", "record",
-    "file", "item", "content", "data", "match", "expected", "current", "base", "if",
+const OTHER_VERSIONS: [&str; 32] = [
+    "app",
+    "client",
+    "sdk",
+    "os",
+    "device",
+    "build",
+    "resource",
+    "object",
+    "entity",
+    "document",
+    "record",
+    "file",
+    "item",
+    "content",
+    "data",
+    "match",
+    "expected",
+    "current",
+    "base",
+    "if",
+    "row",
+    "entry",
+    "secret",
+    "key",
+    "config",
+    "schema",
+    "model",
+    "package",
+    "lock",
+    "locking",
+    "updating",
+    "concurrency",
 ];
 
 /// Whether a credential or a configured header fills this place, or makes it needless. A call may bring its own
@@ -78,18 +120,51 @@ fn repeats_a_scheme(api: &Api, operation: &Operation, inputs: &Inputs, slot: &Sl
         Target::Parameter(at) => inputs.parameters[at].description.plain(),
         _ => api.spec.schemas.get(slot.schema).description.plain(),
     };
-    let sentence = description.split(". ").next().unwrap_or_default().to_ascii_lowercase();
-    let words: Vec<&str> =
-        sentence.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
+    let sentence = first_sentence(description);
+    let words = words_of(&sentence);
     if is_about_credentials(operation, &words) {
         return false;
     }
-    if words.is_empty() {
-        // RFC 6750 gives `access_token` this meaning, and no operation's subject is in a header.
-        return slot.location == In::Header || (slot.location == In::Query && key == "access_token");
+    match slot.location {
+        // No operation's subject is in a header.
+        In::Header if words.is_empty() => true,
+        // RFC 6750 gives `access_token` this meaning.
+        In::Query if words.is_empty() => key == "access_token" || has_name_of_scheme(inputs, key),
+        // A form is also where another service's token is handed in.
+        In::Body => describes_own_credential(&words) && words.iter().any(|word| word.starts_with("auth")),
+        _ => describes_own_credential(&words),
     }
-    words.iter().any(|word| TELLING.contains(word))
-        && words.iter().all(|word| TELLING.contains(word) || PLAIN.contains(word))
+}
+
+/// In lower case.
+fn first_sentence(description: &str) -> String {
+    description.split(". ").next().unwrap_or_default().to_ascii_lowercase()
+}
+
+fn words_of(sentence: &str) -> Vec<&str> {
+    sentence.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect()
+}
+
+/// A bare `key` or `token` may be anything.
+fn has_name_of_scheme(inputs: &Inputs, key: &str) -> bool {
+    let is_namesake = |scheme: &Scheme| matches!(&scheme.kind, SchemeKind::ApiKey { name, .. } if name.eq_ignore_ascii_case(key));
+    !is_named(key, &["key", "token"]) && inputs.security.schemes().any(is_namesake)
+}
+
+fn describes_own_credential(words: &[&str]) -> bool {
+    let is_plain = |words: &[&str]| {
+        words.iter().any(|word| TELLING.contains(word))
+            && words.iter().all(|word| TELLING.contains(word) || PLAIN.contains(word))
+    };
+    if is_plain(words) {
+        return true;
+    }
+    // "Your API key" and "Authentication token" leave no doubt, so a remark may follow them.
+    let Some(noun) = words.iter().position(|word| matches!(*word, "token" | "key")) else { return false };
+    let (subject, remark) = words.split_at(noun + 1);
+    is_plain(subject)
+        && subject.iter().any(|word| matches!(*word, "your" | "authentication"))
+        && !remark.first().is_some_and(|word| QUALIFYING.contains(word))
 }
 
 /// Whether the operation looks at or revokes a credential, which need not be the caller's.
@@ -115,9 +190,27 @@ pub(crate) fn default_version(parameter: &Parameter, schemas: &Schemas) -> Optio
     if parameter.location != In::Header || !parameter.name.to_ascii_lowercase().ends_with("version") {
         return None;
     }
-    let name = parameter.name.to_snake_case();
-    let words: Vec<&str> = name.split('_').filter(|word| !matches!(*word, "x" | "version")).collect();
-    let is_of_api = words.last() == Some(&"api") || !words.iter().any(|word| OTHER_VERSIONS.contains(word));
     let default = schemas.get(parameter.schema).fact(Fact::Default)?.spelling()?;
-    (is_of_api && !default.is_empty() && http::HeaderValue::from_str(&default).is_ok()).then_some(default)
+    let is_sendable = !default.is_empty() && http::HeaderValue::from_str(&default).is_ok();
+    (is_sendable && is_version_of_api(parameter, &default)).then_some(default)
+}
+
+fn is_version_of_api(parameter: &Parameter, default: &str) -> bool {
+    let name = parameter.name.to_snake_case();
+    let owner: Vec<&str> = name.split('_').filter(|word| !matches!(*word, "x" | "version")).collect();
+    let is_other = |words: &[&str]| words.iter().any(|word| OTHER_VERSIONS.contains(word));
+    if owner.last() == Some(&"api") {
+        return true;
+    }
+    if is_other(&owner) {
+        return false;
+    }
+    let sentence = first_sentence(parameter.description.plain());
+    let described = words_of(&sentence);
+    if described.contains(&"api") {
+        return true;
+    }
+    // With no more to go by, `X-Thing-Version: 1` counts the changes to a thing.
+    let is_counter = name.starts_with("x_") && !owner.is_empty() && default.parse::<u8>().is_ok();
+    !is_counter && !is_other(&described)
 }

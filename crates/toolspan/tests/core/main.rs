@@ -18,3 +18,4 @@ mod search;
 mod servers;
 mod strict;
 mod support;
+mod wording;
