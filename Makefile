@@ -91,6 +91,7 @@ fuzz:
 	cp Cargo.lock fuzz
 	cargo fuzz run -s none load -- -max_total_time=$(FUZZ_SECONDS) -timeout=10
 	cargo fuzz run -s none request -- -max_total_time=$(FUZZ_SECONDS) -timeout=10
+	cargo fuzz run -s none call -- -max_total_time=$(FUZZ_SECONDS) -timeout=10
 
 soak: build
 	$(BIN)/python tests/soak/run.py

@@ -55,7 +55,7 @@ impl Exchange<'_> {
             let (mut response, lost_an_attempt) = self.send(&draft, is_home).await;
             may_have_run_before |= lost_an_attempt || redirect::may_have_run(&response);
             let zone = if self.public_only { Zone::Outside } else { Zone::of(&draft.url, response.peer) };
-            let next = redirect::next(&response, &draft.url, hops, self.settings);
+            let next = redirect::next(&response, &draft, hops, self.settings);
             match next.and_then(|url| url.iter().try_for_each(&may_visit).and(Ok(url))) {
                 Ok(Some(url)) => {
                     if redirect::change_method(&mut draft, response.status) {

@@ -10,6 +10,7 @@ impl Call {
     /// Gives `draft` a new key, if its API takes one and the caller has given none. True if it then has one.
     pub(super) async fn add_idempotency_key(&self, draft: &mut Draft) -> bool {
         let Some((name, room)) = self.idempotency_header(draft) else { return false };
+        draft.headers.retain(|(given, key)| !given.eq_ignore_ascii_case(&name) || !key.trim().is_empty());
         if draft.headers.iter().any(|(given, _)| given.eq_ignore_ascii_case(&name)) {
             return true;
         }

@@ -39,8 +39,9 @@ impl Call {
     pub(super) fn is_pinned(&self, pair: &str) -> bool {
         let key = name_in(pair);
         self.pinned().any(|(parameter, name, value)| {
-            let is_named =
-                key == name || key.starts_with(&format!("{name}[")) || key.ends_with(&format!("[{name}]"));
+            let is_named = key.eq_ignore_ascii_case(name)
+                || key.starts_with(&format!("{name}["))
+                || key.ends_with(&format!("[{name}]"));
             matches!(parameter.location, In::Query | In::Querystring)
                 && (is_named || value.get(&key).is_some())
         })

@@ -9,39 +9,78 @@ use super::pages::fold;
 const EPOCH_SECONDS: f64 = 1e9;
 const EPOCH_MILLISECONDS: f64 = 1e12;
 
+/// One of the limits that an answer's headers report.
+struct Limit<'a> {
+    reset: &'a str,
+    is_in_milliseconds: bool,
+    remaining: Option<f64>,
+}
+
+impl Limit<'_> {
+    fn is_spent(&self) -> bool {
+        self.remaining.is_some_and(|left| left <= 0.0)
+    }
+
+    fn seconds_left(&self, now: f64) -> Option<f64> {
+        match self.reset.parse::<f64>() {
+            Ok(span @ 0.0..EPOCH_MILLISECONDS) if self.is_in_milliseconds => Some(span / 1000.0),
+            _ => seconds_until(self.reset, now),
+        }
+    }
+}
+
 /// GitHub answers 403 when a limit is spent.
 pub(super) fn is_limited(response: &Response) -> bool {
-    let is_spent = || limits(response).any(|(_, remaining)| remaining == Some("0"));
-    response.status == Some(429) || (response.status == Some(403) && is_spent())
+    response.status == Some(429)
+        || (response.status == Some(403) && limits(response).iter().any(Limit::is_spent))
 }
 
 /// In seconds. A time of day is measured against the server's own clock where it gives that.
 pub(super) fn wait(response: &Response, now: f64) -> Option<f64> {
     let now = response.header("date").and_then(date).unwrap_or(now);
-    let asked = response.header("retry-after").and_then(|text| seconds_until(text, now));
-    // A limit that has room left is not the one that was hit.
-    let spent = limits(response).filter(|(_, remaining)| remaining.is_none_or(|left| left == "0"));
-    let reset = || spent.filter_map(|(reset, _)| seconds_until(reset, now)).reduce(f64::max);
-    asked.or_else(|| is_limited(response).then(reset).flatten())
+    let asked = |name, is_in_milliseconds| {
+        Limit { reset: response.header(name)?, is_in_milliseconds, remaining: None }.seconds_left(now)
+    };
+    let reset = || {
+        // A limit that has room left is not the one that was hit.
+        let hit = limits(response).into_iter().filter(|limit| limit.is_spent() || limit.remaining.is_none());
+        hit.filter_map(|limit| limit.seconds_left(now)).reduce(f64::max)
+    };
+    asked("retry-after", false)
+        .or_else(|| asked("retry-after-ms", true))
+        .or_else(|| is_limited(response).then(reset).flatten())
 }
 
-/// For each limit that the headers report, when it resets and how much of it remains.
-fn limits(response: &Response) -> impl Iterator<Item = (&str, Option<&str>)> {
-    response.headers.iter().filter_map(|(name, value)| {
+fn limits(response: &Response) -> Vec<Limit<'_>> {
+    let mut limits = Vec::new();
+    for (name, value) in &response.headers {
         let name = fold(name);
         if name == "ratelimit" {
-            // The IETF's drafts have `"default";r=0;t=30` and `remaining=0, reset=30`.
-            let pairs = || value.split([';', ',']).filter_map(|pair| pair.trim().split_once('='));
-            let field =
-                |names: [&str; 2]| pairs().find(|(key, _)| names.contains(key)).map(|(_, field)| field);
-            return Some((field(["t", "reset"])?, field(["r", "remaining"])));
-        } else if !name.contains("ratelimit") || !name.contains("reset") {
-            return None;
+            // The IETF's drafts have `"day";r=9;t=800, "minute";r=0;t=30`, and before that `remaining=0, reset=30`.
+            limits.extend(value.split(',').filter_map(|policy| in_fields(policy, ';', ["t", "r"])));
+            limits.extend(in_fields(value, ',', ["reset", "remaining"]));
+        } else if name.contains("ratelimit") && name.contains("reset") {
+            let is_in_milliseconds = name.ends_with("resetms");
+            let twin =
+                name.replace("resetafter", "reset").replace("resetms", "reset").replace("reset", "remaining");
+            let counts = response.headers.iter().find(|(other, _)| fold(other) == twin);
+            let mut counts = counts.into_iter().flat_map(|(_, counts)| counts.split(','));
+            // Brave lists its limits in one header, but a date has a comma of its own.
+            let is_date = date(value).is_some();
+            for reset in value.split(|c| c == ',' && !is_date) {
+                let remaining = counts.next().and_then(|count| count.trim().parse().ok());
+                limits.push(Limit { reset: reset.trim(), is_in_milliseconds, remaining });
+            }
         }
-        let twin = name.replace("resetafter", "reset").replace("reset", "remaining");
-        let remaining = response.headers.iter().find(|(other, _)| fold(other) == twin);
-        Some((value.trim(), remaining.map(|(_, left)| left.trim())))
-    })
+    }
+    limits
+}
+
+fn in_fields<'a>(text: &'a str, separator: char, [reset, remaining]: [&str; 2]) -> Option<Limit<'a>> {
+    let field =
+        |name: &str| text.split(separator).find_map(|pair| pair.trim().strip_prefix(name)?.strip_prefix('='));
+    let remaining = field(remaining).and_then(|count| count.parse().ok());
+    Some(Limit { reset: field(reset)?, is_in_milliseconds: false, remaining })
 }
 
 fn seconds_until(text: &str, now: f64) -> Option<f64> {
@@ -58,7 +97,11 @@ fn seconds_until(text: &str, now: f64) -> Option<f64> {
 }
 
 fn date(text: &str) -> Option<f64> {
-    let time: SystemTime =
-        httpdate::parse_http_date(text).ok().or_else(|| humantime::parse_rfc3339(text).ok())?;
+    // Jira leaves out the seconds.
+    let in_full = |text: &str| humantime::parse_rfc3339(&text.replace('Z', ":00Z")).ok();
+    let time: SystemTime = httpdate::parse_http_date(text)
+        .ok()
+        .or(humantime::parse_rfc3339(text).ok())
+        .or_else(|| in_full(text))?;
     Some(time.duration_since(UNIX_EPOCH).ok()?.as_secs_f64())
 }

@@ -14,19 +14,45 @@ pub(super) const HIDDEN: u16 = 0;
 /// Where `response` sends us after `hops` redirects, if anywhere, or the reason that we stay.
 pub(super) fn next(
     response: &Response,
-    from: &Url,
+    sent: &Draft,
     hops: usize,
     settings: &Settings,
 ) -> Result<Option<Url>, String> {
     match location(response) {
         Some(_) if hops >= limits::REDIRECTS => Err(format!("there were more than {hops} in a row")),
-        Some(location) => destination(from, location, settings).map(Some),
+        Some(location) => {
+            let to = with_query_kept(&sent.url, destination(&sent.url, location, settings)?);
+            if matches!(response.status, Some(301 | 302)) && would_widen(sent, &to) {
+                return Err(format!(
+                    "it would repeat the {} on the collection that holds its target",
+                    sent.method
+                ));
+            }
+            Ok(Some(to))
+        }
         None if response.status == Some(HIDDEN) => {
             Err("the browser hides where it leads, so a credential could go astray; use the final address"
                 .to_owned())
         }
         None => Ok(None),
     }
+}
+
+/// Rails answers `DELETE /notes/17` with a 302 to `/notes`, and the Fetch standard would send the DELETE there too.
+fn would_widen(sent: &Draft, to: &Url) -> bool {
+    let collection = format!("{}/", to.path().trim_end_matches('/'));
+    let is_member = sent.url.path().strip_prefix(&collection).is_some_and(|rest| !rest.is_empty());
+    is_member && matches!(sent.method.as_str(), "DELETE" | "PUT" | "PATCH")
+}
+
+/// A rule that adds or drops a last slash often forgets the query, and the answer would lack its filters and pins.
+fn with_query_kept(from: &Url, mut to: Url) -> Url {
+    let (old, new) = (from.path(), to.path());
+    let is_respelled = old != new && old.trim_end_matches('/') == new.trim_end_matches('/');
+    if is_respelled && to.query().is_none() && same_origin(from, &to) {
+        to.set_query(from.query());
+    }
+    to
 }
 
 /// 307 and 308 ask for the same request elsewhere. Any other redirect may come after the work is done.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
+use heck::ToSnakeCase;
 use memchr::memmem::Finder;
 
 use crate::Error;
@@ -25,27 +26,28 @@ pub(crate) fn names_a_secret(name: &str) -> bool {
     const WORDS: [&str; 9] =
         ["auth", "cookie", "key", "token", "secret", "passw", "session", "signature", "credential"];
     // These hold one of the words, and name no secret. Masking their values would spoil the data that has them.
-    const LOOKALIKES: [&str; 14] = [
+    const LOOKALIKES: [&str; 13] = [
         "authority",
         "author",
         "keyword",
         "keyspace",
-        "partitionkey",
-        "routingkey",
-        "cachekey",
-        "shardkey",
-        "sortkey",
-        "rowkey",
-        "objectkey",
-        "maxtokens",
+        "partition_key",
+        "cache_key",
+        "shard_key",
+        "sort_key",
+        "row_key",
+        "object_key",
+        "max_tokens",
         "tokenizer",
-        "sessiontimeout",
+        "session_timeout",
     ];
-    let letters: String = name.chars().filter(char::is_ascii_alphabetic).collect();
-    let mut rest = letters.to_ascii_lowercase().replace("authoriz", "auth").replace("authoris", "auth");
+    let mut rest = format!("_{}_", name.to_snake_case());
     for lookalike in LOOKALIKES {
-        rest = rest.replace(lookalike, " ");
+        for spelling in [lookalike.to_owned(), lookalike.replace('_', ""), format!("{lookalike}s")] {
+            rest = rest.replace(&format!("_{spelling}_"), "_ _");
+        }
     }
+    let rest = rest.replace('_', "");
     WORDS.iter().any(|word| rest.contains(word)) && !rest.contains("idempotency")
 }
 

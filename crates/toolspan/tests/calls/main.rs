@@ -6,6 +6,7 @@ mod generated_servers;
 mod headers;
 mod log;
 mod oauth;
+mod page_shapes;
 mod pages;
 mod private_addresses;
 mod properties;

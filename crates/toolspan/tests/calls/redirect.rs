@@ -116,3 +116,22 @@ fn a_write_is_not_repeated_for_what_fails_after_its_redirect() {
     assert!(run.is_unsure());
     assert!(!shop.call("create", [moved(307, "/v2"), failure(Failure::Tls)]).is_unsure());
 }
+
+#[test]
+fn a_write_is_not_repeated_on_the_collection_that_holds_its_target() {
+    let note = Scenario::shop(json!({ "base_url": "https://api.test/lists/7" }));
+    for tool in ["clear", "replace", "change"] {
+        let run = note.call(tool, [status(302).with("Location", "/lists/7")]);
+        assert!(run.says("on the collection").is_unsure());
+        note.call(tool, [status(302).with("Location", "/lists/7/items/"), status(204)]).says("204");
+    }
+}
+
+#[test]
+fn a_redirect_that_only_adds_a_slash_keeps_the_query() {
+    let pinned = Scenario::new(&listing(&["org"]), json!({ "pins": { "org": "acme" } }));
+    for (to, followed) in [("/items/", "https://api.test/items/?org=acme"), ("/all", "https://api.test/all")]
+    {
+        assert_eq!(pinned.call("list", [status(301).with("Location", to), status(200)]).urls()[1], followed);
+    }
+}

@@ -41,7 +41,12 @@ fn each_kind_of_body_has_its_form() {
         (content("text/plain; charset=\"ISO-8859-1\"", b"caf\xe9"), "café", text("café")),
         (content("text/csv;charset=Shift_JIS", b"\x93\xfa\x96\x7b"), "日本", text("日本")),
         (content("application/json", b"\xff\xfe[\x001\x00]\x00"), "[1]", Data::Json("[1]".to_owned())),
-        (content("application/json", "{\"cut"), "{\"cut", text("{\"cut")),
+        (
+            content("application/json", "{\"cut"),
+            "[This JSON stops before its end, so a part of it is missing.]\n{\"cut",
+            text("{\"cut"),
+        ),
+        (content("application/json", "[1]\n[2]"), "[1]\n[2]", text("[1]\n[2]")),
         (content("application/vnd.github.diff", "+a\n"), "+a\n", Data::Bytes(b"+a\n".into())),
         (
             content("image/png", &*png),
@@ -174,7 +179,16 @@ fn a_harmless_header_is_no_secret() {
     for name in ["X-Author", "X-Partition-Key", "X-Search-Keywords", "X-Authority", "Idempotency-Key"] {
         assert_eq!((shown(name).data(), shown(name).shown()), (body.clone(), body.clone()), "{name}");
     }
-    for name in ["Authorization", "X-Auth", "X-Author-Token", "apikey", "X-RapidAPI-Key", "X-Session"] {
+    for name in [
+        "Authorization",
+        "X-Auth",
+        "X-Author-Token",
+        "apikey",
+        "X-RapidAPI-Key",
+        "X-Session",
+        "X-Routing-Key",
+        "X-Escrow-Key",
+    ] {
         assert_eq!(shown(name).says("must not be written back").data(), json!({ "about": "***" }), "{name}");
     }
 }

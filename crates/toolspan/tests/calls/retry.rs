@@ -88,12 +88,24 @@ fn a_rate_limits_reset_is_waited_for_or_reported() {
         (429, "X-RateLimit-Reset-After", "1799.5"),
         (429, "X-RateLimit-Reset-Requests", "30m0s"),
         (429, "X-RateLimit-Reset", "2027-01-02T00:30:00Z"),
-        (429, "RateLimit", r#""hourly";r=0;t=1800"#),
+        (429, "X-RateLimit-Reset", "2027-01-02T00:30Z"),
+        (429, "X-RateLimit-Reset", "Sat, 02 Jan 2027 00:30:00 GMT"),
+        (429, "X-RateLimit-Reset-Ms", "1800000"),
+        (429, "Retry-After-Ms", "1800000"),
+        (429, "RateLimit", r#""daily";r=900;t=80000, "hourly";r=0;t=1800"#),
+        (429, "RateLimit", "limit=60, remaining=0, reset=1800"),
     ];
     let shop = Scenario::shop(json!({}));
     for (code, name, value) in table {
         shop.call("list", [status(code).with("X-RateLimit-Remaining", "0").with(name, value)])
             .says("retry after 1800 seconds");
+    }
+    for (resets, counts) in [("1800", "0.0"), ("1800", "-1"), ("1, 1800, 9000", "1, 0, 5")] {
+        shop.call(
+            "list",
+            [status(403).with("X-RateLimit-Reset", resets).with("X-RateLimit-Remaining", counts)],
+        )
+        .says("retry after 1800 seconds");
     }
     let soon = status(429).with("X-RateLimit-Reset", &at(5.0));
     assert!((5.0..5.2).contains(&shop.call("create", [soon, status(201)]).sleeps[0]));
@@ -124,6 +136,8 @@ fn a_write_with_an_idempotency_key_is_repeated_with_the_same_key() {
 
     let own = scenario.given(json!({ "Idempotency_Key": "mine" })).call("pay", [status(502), status(201)]);
     assert_eq!(own.headers("idempotency-key"), ["mine"; 2]);
+    let blank = scenario.given(json!({ "Idempotency_Key": "" })).call("pay", [status(201)]);
+    assert_eq!(blank.headers("idempotency-key")[0].len(), 36);
     let short = keyed(json!({ "type": "string", "maxLength": 32 })).call("pay", [status(201)]);
     assert_eq!(short.headers("idempotency-key")[0].len(), 32);
 }

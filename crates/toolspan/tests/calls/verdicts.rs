@@ -25,6 +25,13 @@ fn a_failure_envelope_is_a_failure() {
         json!({ "status": "error", "message": "No such plan" }),
         json!({ "stat": "fail", "code": 100, "message": "Invalid key" }),
         json!({ "error": { "code": 5, "message": "No such plan" } }),
+        json!({ "error": { "code": 200, "message": "Permissions error" } }),
+        json!({ "error": 10, "message": "Invalid key" }),
+        json!({ "error": ["EGeneral:Invalid arguments"], "result": {} }),
+        json!({ "success": 0, "error": "Invalid key", "results": [], "path": "/items" }),
+        json!({ "Response": "False", "Error": "Invalid key" }),
+        json!({ "status": "REQUEST_DENIED", "error_message": "Invalid key", "results": [] }),
+        json!({ "ok": false, "error_code": 429, "description": "Wait", "parameters": { "retry_after": 5 } }),
         json!({ "errcode": 40013, "errmsg": "invalid appid" }),
         json!({ "jsonrpc": "2.0", "id": 1, "error": { "code": -32601 } }),
         json!({ "errors": [{ "message": "No such plan" }], "data": { "plan": null } }),
@@ -34,10 +41,60 @@ fn a_failure_envelope_is_a_failure() {
         assert_eq!((run.result.outcome, &run.data()), (Outcome::HttpError, body), "{tool}");
         assert!(!run.says("reports a failure").says(&body.to_string()).is_unsure());
     }
-    assert_eq!(
-        Scenario::shop(json!({})).call("create", [ok(json!({ "ok": false }))]).result.outcome,
-        Outcome::HttpError
-    );
+}
+
+#[test]
+fn a_write_that_says_it_has_failed_is_believed_unless_it_made_a_record() {
+    let shop = Scenario::shop(json!({}));
+    let table = [
+        (200, json!({ "ok": false }), Outcome::HttpError),
+        (200, json!({ "ok": false, "error": "name_taken", "name": "general" }), Outcome::HttpError),
+        (200, json!({ "status": "failed", "error": "Insufficient funds" }), Outcome::HttpError),
+        (200, json!({ "status": "fail", "data": { "title": "It is required" } }), Outcome::HttpError),
+        (200, json!({ "result": null, "error": { "code": -32601 }, "id": 1 }), Outcome::HttpError),
+        (201, json!({ "success": false, "message": "No such plan" }), Outcome::HttpError),
+        (201, json!({ "build_id": 7, "status": "failure", "message": "Tests failed" }), Outcome::Ok),
+    ];
+    for (code, body, outcome) in table {
+        assert_eq!(shop.call("create", [answer(code, body.clone())]).result.outcome, outcome, "{body}");
+    }
+}
+
+#[test]
+fn the_findings_of_a_check_or_a_report_are_a_success() {
+    let (finding, refusal) =
+        (json!({ "success": false, "message": "No" }), json!({ "error": { "code": 401 } }));
+    let table = [
+        ("post", "/validate", "op", &json!({ "errors": ["Too long"] }), Outcome::Ok),
+        ("post", "/codes", "verifyCode", &finding, Outcome::Ok),
+        ("get", "/jobs/7/status", "op", &finding, Outcome::Ok),
+        ("get", "/jobs/7/status", "op", &refusal, Outcome::HttpError),
+        ("put", "/jobs/7/status", "op", &finding, Outcome::HttpError),
+        ("post", "/cache", "invalidateCache", &finding, Outcome::HttpError),
+        ("post", "/mail", "sendVerificationEmail", &finding, Outcome::HttpError),
+        ("get", "/healthcare", "op", &finding, Outcome::HttpError),
+    ];
+    for (method, path, id, body, outcome) in table {
+        let scenario = Scenario::new(&spec(json!({ path: { method: { "operationId": id } } })), json!({}));
+        assert_eq!(scenario.call(id, [ok(body.clone())]).result.outcome, outcome, "{method} {path} {id}");
+    }
+}
+
+#[test]
+fn a_downloaded_file_is_given_as_it_came_whatever_it_holds() {
+    let file = "{\n  \"ok\": false,\n  \"error\": \"not_found\"\n}\n";
+    let declared = json!({ "200": { "content": { "*/*": { "schema": { "format": "binary" } } } } });
+    let declared = with_responses("get", declared, json!({}));
+    let copy = Scenario::new(&serde_json::from_str(&declared.tools.to_spec().unwrap()).unwrap(), json!({}));
+    let (plain, text) = (with_responses("get", json!({}), json!({})), || content("text/plain", file));
+    let inline = text().with("Content-Disposition", "inline; filename=a.json");
+    for (scenario, response) in [(&declared, text()), (&copy, text()), (&plain, inline)] {
+        let result = scenario.call("op", [response]).result;
+        assert_eq!((result.outcome, &*result.text), (Outcome::Ok, file));
+    }
+    let attached = content("application/json", file).with("Content-Disposition", "attachment");
+    assert_eq!(plain.call("op", [attached]).result.outcome, Outcome::Ok);
+    assert_eq!(declared.call("op", [content("application/json", file)]).result.outcome, Outcome::HttpError);
 }
 
 #[test]
@@ -45,7 +102,11 @@ fn a_record_that_has_such_a_field_is_a_success() {
     let anywhere = [
         json!({ "id": 7, "ok": false, "error": "timeout" }),
         json!({ "name": "backup", "status": "error", "message": "Disk full" }),
-        json!({ "status": "failed", "error": { "code": "DiskFull" } }),
+        json!({ "key": "J-1", "status": "error", "description": "It crashes" }),
+        json!({ "errorCode": "0000", "errorMessage": "No error" }),
+        json!({ "ErrorCode": 1, "ErrorStatus": "Success", "Message": "Ok" }),
+        json!({ "error": { "code": 0, "message": "OK" } }),
+        json!({ "error": "false", "message": "Saved" }),
         json!({ "ok": true, "error": "one was skipped" }),
         json!({ "errors": [], "message": "Saved" }),
         json!({ "error": null, "data": [] }),
@@ -55,8 +116,11 @@ fn a_record_that_has_such_a_field_is_a_success() {
         json!({ "errors": [{ "message": "One field failed" }], "data": { "plan": "pro" } }),
         json!([{ "ok": false, "error": "timeout" }]),
     ];
-    let as_read =
-        [json!({ "ok": false }), json!({ "host": "db", "ok": false, "error": "timeout", "checked": 9 })];
+    let as_read = [
+        json!({ "status": "failed", "error": { "code": "DiskFull" } }),
+        json!({ "ok": false }),
+        json!({ "host": "db", "ok": false, "error": "timeout", "checked": 9 }),
+    ];
     let shop = Scenario::shop(json!({}));
     let cases = anywhere
         .iter()
@@ -65,9 +129,6 @@ fn a_record_that_has_such_a_field_is_a_success() {
     for (body, tool) in cases {
         assert_eq!(shop.call(tool, [ok(body.clone())]).result.outcome, Outcome::Ok, "{tool}: {body}");
     }
-    let checker =
-        Scenario::new(&spec(json!({ "/validate": { "post": { "operationId": "op" } } })), json!({}));
-    assert_eq!(checker.call("op", [ok(json!({ "errors": ["Too long"] }))]).result.outcome, Outcome::Ok);
 }
 
 #[test]
@@ -82,6 +143,17 @@ fn a_web_page_is_no_success_where_json_was_promised() {
             .call("op", [content("text/html", PAGE)])
             .is_unsure()
     );
+
+    let table = [
+        (json!({ "204": {} }), PAGE),
+        (json_only.clone(), r#"<meta http-equiv="refresh" content="0;url=/login">"#),
+        (json_only.clone(), "<br />\n<b>Fatal error</b>: Uncaught"),
+    ];
+    for (responses, page) in table {
+        with_responses("delete", responses, json!({}))
+            .call("op", [content("text/html", page)])
+            .says("A web page came");
+    }
 
     let either = json!({ "200": { "content": { "application/json": {}, "text/html": {} } } });
     let page = || content("text/html", PAGE);
@@ -112,6 +184,7 @@ fn a_post_that_became_a_get_is_ok_only_where_something_shows_that_it_ran() {
         (302, "/v2/items"),
         (302, "/login"),
         (302, "/oauth2"),
+        (302, "/items/errors/404"),
         (301, "/items/17"),
     ];
     for (code, to) in lost.into_iter().chain([(302, "https://new.test/items/17")]) {
@@ -120,6 +193,9 @@ fn a_post_that_became_a_get_is_ok_only_where_something_shows_that_it_ran() {
         assert!(run.is_unsure());
     }
     let declared = with_responses("post", json!({ "302": {} }), json!({}));
+    redirected(&declared, "op", 302, "/items/").says("nothing shows that it ran");
+    let nested = Scenario::shop(json!({ "base_url": "https://api.test/api" }));
+    redirected(&nested, "create", 302, "/api/oauth2").says("nothing shows that it ran");
     let table = [
         (&shop, "create", 303, "/done"),
         (&shop, "create", 302, "/items/17"),

@@ -5,15 +5,17 @@ use serde_json::Value;
 use super::counter::Counter;
 use super::envelope::whole;
 use super::page::{Changes, Page};
-use super::pager::Pager;
+use super::pager::{Pager, whole_value};
 use super::pointer::Pointer;
 use super::sequel::{Next, Sequel};
 use super::{Call, Pages, words};
-use crate::options::PagingStyle as Style;
+use crate::call::Arrival;
+use crate::json::Node;
+use crate::options::{Paging, PagingStyle as Style};
 use crate::schema::Fact;
 
 const IN_DOUBT: &str = "There may be more items than these.";
-const ASK_FOR_LESS: &str = "ask for less, with a filter or a narrower call";
+const NOT_WHOLE: &str = "This is not the whole list.";
 
 impl Call {
     /// What the model should know about the pages when it sees `shown` of their items, or all of them.
@@ -29,7 +31,8 @@ impl Call {
             if pages.sequel.way().is_some() {
                 advice.push("Going to the next page instead would skip them.".to_owned());
             }
-        } else if let Some(lack) = pager.describe_lack(pages) {
+        } else if let Some(lack) = pager.describe_lack(pages).filter(|_| !self.is_plain_write(&pager, pages))
+        {
             advice.push(lack);
             advice.extend(self.way_to_more(&pager, pages));
         }
@@ -39,10 +42,37 @@ impl Call {
         advice
     }
 
+    /// The same for an answer that is not JSON, such as CSV, where only a `Link` header can tell of more.
+    pub(in crate::call) fn advise_on_text(&self, arrival: &Arrival) -> Option<String> {
+        arrival.response.header("link").filter(|_| !self.tool.effect().writes)?;
+        let (page, stated) = (Page::new(arrival, Node::Null, None), Paging::default());
+        let pager = self.pager(&stated);
+        let Pointer::To(way) = pager.pointer(&page) else { return None };
+        Some(format!("{NOT_WHOLE} For more, {}.", again_with(pager.changes(&page, &way.next)?)))
+    }
+
     /// Repeating a write to see more of its answer would do it twice.
+    fn may_repeat(&self, pages: &Pages) -> bool {
+        !self.tool.effect().writes || pages.is_looped
+    }
+
     fn call_again(&self, pages: &Pages, changes: Changes) -> Option<String> {
-        let may_repeat = !self.tool.effect().writes || pages.is_looped;
-        may_repeat.then(|| again_with(changes))
+        self.may_repeat(pages).then(|| again_with(changes))
+    }
+
+    fn ask_for_less(&self, pages: &Pages) -> &'static str {
+        match self.may_repeat(pages) {
+            true => "ask for less, with a filter or a narrower call",
+            false => "ask for less if this call only reads, but do not repeat a write",
+        }
+    }
+
+    /// A write's answer is seldom a page, so something must show that it is one.
+    fn is_plain_write(&self, pager: &Pager<'_>, pages: &Pages) -> bool {
+        let says_more = pages.last().envelope.says_more() == Some(true);
+        let has_more = matches!(pages.sequel, Sequel::More(_)) && pager.takes_pages();
+        let is_page = says_more || ((has_more || pages.sequel.way().is_some()) && !pages.last().is_record());
+        !self.may_repeat(pages) && !is_page
     }
 
     fn way_to_rest(&self, pager: &Pager<'_>, pages: &Pages, shown: usize) -> String {
@@ -51,7 +81,7 @@ impl Call {
         }
         match pager.smaller(&pages.pages[0], shown).and_then(|changes| self.call_again(pages, changes)) {
             Some(again) => format!("{again} and page on from there"),
-            None => ASK_FOR_LESS.to_owned(),
+            None => self.ask_for_less(pages).to_owned(),
         }
     }
 
@@ -61,10 +91,13 @@ impl Call {
         }
         let Some(changes) = pages.sequel.way().and_then(|way| pager.changes(pages.last(), &way.next)) else {
             let is_capped = pager.size(pages.last()).is_some_and(|size| size > pages.count() as u64);
-            return Some(match pager.slot(words::SIZE_ARGUMENTS).filter(|_| !is_capped) {
-                Some(size) => format!("For the rest, raise `{}`, or {ASK_FOR_LESS}.", size.name),
-                None => format!("No way to the next page is known, so {ASK_FOR_LESS}."),
-            });
+            let less = self.ask_for_less(pages);
+            return Some(
+                match pager.slot(words::SIZE_ARGUMENTS).filter(|_| !is_capped && self.may_repeat(pages)) {
+                    Some(size) => format!("For the rest, raise `{}`, or {less}.", size.name),
+                    None => format!("No way to the next page is known, so {less}."),
+                },
+            );
         };
         let style = pages.sequel.way()?.style;
         // With a cursor, the API itself asks for another call, even of a POST.
@@ -96,7 +129,7 @@ impl Pager<'_> {
             (Sequel::More(_), Some(total)) if is_short => {
                 Some(format!("These are {count} of {total} items."))
             }
-            (Sequel::More(_), None) => Some("This is not the whole list.".to_owned()),
+            (Sequel::More(_), None) => Some(NOT_WHOLE.to_owned()),
             (Sequel::More(_), Some(_)) => Some(IN_DOUBT.to_owned()),
             (Sequel::Unknown(_), _) if pages.is_looped || self.raises_doubt(last) => {
                 Some(IN_DOUBT.to_owned())
@@ -108,13 +141,15 @@ impl Pager<'_> {
     /// Most short lists are whole, and a note on each would only cost the model a call.
     fn raises_doubt(&self, page: &Page) -> bool {
         if let Some(total) = self.total(page) {
-            return page.reach() < total;
+            return page.reach() < total
+                || (page.envelope.total_in_header().is_some() && self.may_count_itself(page));
         } else if page.is_record() {
             return false;
         }
         let is_paging_by_hand = self.position_slots().any(|slot| self.value(page, slot).is_some());
         let has_pages = page.envelope.number(words::PAGE_COUNTS).is_some_and(|pages| pages > 1);
-        is_paging_by_hand || has_pages || page.envelope.hints_at_cursor() || self.looks_full(page)
+        let has_cursor = page.envelope.has_cursor() || page.envelope.hints_at_cursor();
+        is_paging_by_hand || has_pages || has_cursor || self.looks_full(page)
     }
 
     /// When an item leaves a list that is read by counting, those after it move up, and one is passed over.
@@ -181,7 +216,12 @@ impl Pager<'_> {
     fn smaller(&self, page: &Page, shown: usize) -> Option<Changes> {
         let (size, fitting) = (self.slot(words::SIZE_ARGUMENTS)?, shown.max(1));
         let least = self.schema(size).fact(Fact::Minimum).and_then(whole).unwrap_or(0);
-        let is_possible = fitting < page.items().len() && fitting as u64 >= least;
+        // Where the API has given more than was asked for, asking again would give the same.
+        let is_ignored = self
+            .value(page, size)
+            .and_then(whole_value)
+            .is_some_and(|asked| asked < page.items().len() as u64);
+        let is_possible = fitting < page.items().len() && fitting as u64 >= least && !is_ignored;
         is_possible.then(|| Changes::from_iter([(size.name.to_string(), fitting.into())]))
     }
 

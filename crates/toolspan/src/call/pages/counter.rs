@@ -1,5 +1,7 @@
 //! Pages that are asked for by their number, or by an offset. Some APIs count from 0, and some from 1.
 
+use serde_json::Value;
+
 use super::envelope::whole;
 use super::page::{Page, Position};
 use super::pager::{Pager, whole_value};
@@ -81,9 +83,11 @@ impl<'a> Pager<'a> {
 
     /// Where the first page of a call stands in its list.
     pub fn position(&self, page: &Page) -> Position {
-        let is_at_start = |slot| {
-            self.value(page, slot).is_none_or(|given| whole_value(given).is_some_and(|count| count <= 1))
+        // A date in `after` narrows the list, and its total with it.
+        let is_start = |given: &Value| {
+            whole_value(given).is_some_and(|count| count <= 1) || given.as_str().is_some_and(is_date)
         };
+        let is_at_start = |slot| self.value(page, slot).is_none_or(is_start);
         let is_exact = self.position_slots().all(is_at_start);
         let Some(counter) = self.counter(page) else { return Position { is_exact, ..Position::default() } };
         let before = counter.least_before();
@@ -113,8 +117,7 @@ impl<'a> Pager<'a> {
             _ if count == 0 => Sequel::End,
             (_, Some(true)) if is_exact => Sequel::More(way),
             (Some(false), _) => Sequel::End,
-            // A full first page that is its own total may only have counted itself.
-            (None, Some(false)) if page.reach() > count || self.size(page) != Some(count) => Sequel::End,
+            (None, Some(false)) if !self.may_count_itself(page) => Sequel::End,
             _ => Sequel::Unknown(way),
         }
     }
@@ -128,4 +131,8 @@ impl<'a> Pager<'a> {
             None => page.envelope.number(&["lastpage"]).map(|last| counter.at < last),
         }
     }
+}
+
+fn is_date(text: &str) -> bool {
+    text.get(..10).is_some_and(|day| humantime::parse_rfc3339(&format!("{day}T00:00:00Z")).is_ok())
 }

@@ -87,8 +87,15 @@ impl Envelope {
     }
 
     pub fn total_in_header(&self) -> Option<u64> {
-        let is_total = |name: &str| name == "total" || words::TOTALS.contains(&name);
-        self.headers.iter().filter(|(name, _)| is_total(name)).find_map(|(_, value)| whole(value))
+        self.headers
+            .iter()
+            .filter(|(name, _)| words::is_total_header(name))
+            .find_map(|(_, value)| whole(value))
+    }
+
+    /// Whether it names a next page, though no argument may take that.
+    pub fn has_cursor(&self) -> bool {
+        self.fields(words::NEXT_CURSORS).any(|cursor| !is_blank(cursor))
     }
 
     /// Whether a member looks like a cursor, though none is known by its name.
@@ -101,9 +108,12 @@ impl Envelope {
 }
 
 pub(super) fn whole(node: &Node) -> Option<u64> {
-    node.spelling()?.parse().ok()
+    // Elasticsearch's total is `{"value": 150, "relation": "eq"}`.
+    node.get("value").unwrap_or(node).spelling()?.parse().ok()
 }
 
+/// Whether a pointer to the next page says that there is none. Twitter and Redis write 0 for that.
 pub(super) fn is_blank(node: &Node) -> bool {
-    matches!(node, Node::Null | Node::Bool(false)) || node.as_str() == Some("")
+    matches!(node, Node::Null | Node::Bool(false))
+        || matches!(node.spelling().as_deref(), Some("" | "0" | "-1"))
 }

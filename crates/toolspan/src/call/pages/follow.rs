@@ -7,14 +7,11 @@ use super::page::{Changes, Page, is_same_item};
 use super::sequel::{Next, Sequel, Way};
 use super::{Pages, link};
 use crate::address::same_origin;
-use crate::call::result::{Body, reports_failure};
+use crate::call::result::{ASIDE_CHARS, Body, reports_failure};
 use crate::call::{Call, redirect};
 use crate::json::Node;
 use crate::options::PagingStyle as Style;
 use crate::request::Draft;
-
-/// Of a failed page's body, in the note.
-const FAILURE_CHARS: usize = 200;
 
 impl Call {
     /// Adds pages up to the last. The error says why it stopped short of that.
@@ -101,20 +98,24 @@ impl Call {
             self.tool.api.origins.is_public_only(&last.url, last.zone, &draft.url)
         };
         let fetched = self.fetch(draft, public_only).await;
-        let arrival = fetched.map_err(|refusal| self.describe(&refusal, FAILURE_CHARS))?;
+        let arrival = fetched.map_err(|refusal| self.describe(&refusal, ASIDE_CHARS))?;
         let response = &arrival.response;
         if matches!(pages.sequel, Sequel::Unknown(_)) && matches!(response.status, Some(404 | 416)) {
             return Ok(None);
         }
-        let is_whole = response.is_success() && response.failure.is_none();
+        let is_whole = response.is_success() && response.failure.is_none() && response.status != Some(202);
         let body = match Body::read(response) {
-            Body::Json(body) if is_whole && !reports_failure(&body, &self.tool) => body,
+            Body::Json(body) if is_whole && !reports_failure(&body, response, &self.tool) => body,
             Body::Empty if is_whole => Node::Object([].into()),
-            _ => return Err(self.describe(response, FAILURE_CHARS)),
+            _ => return Err(self.describe(response, ASIDE_CHARS)),
         };
         let mut page = Page::new(&arrival, body, last.list.clone());
         (page.changes, page.reached_by) = (changes.unwrap_or_default(), Some(way.style));
-        if page.follow_on(last) { Ok(Some(page)) } else { Err("It has another shape.".to_owned()) }
+        if page.follow_on(last) {
+            Ok(Some(page))
+        } else {
+            Err(format!("It has another shape. {}", self.describe(response, ASIDE_CHARS)))
+        }
     }
 
     fn draft_of(&self, next: &Next, last: &Page, changes: Option<&Changes>) -> Result<Draft, String> {
@@ -128,7 +129,10 @@ impl Call {
         }
         let url = destination.map_err(|reason| format!("Its link was not followed: {reason}."))?;
         let mut draft = Draft { url, ..self.prepared.draft.clone() };
-        redirect::as_get(&mut draft);
+        // The body of a search by POST holds its filter and its pins, which a link that only counts does not.
+        if !same_origin(&draft.url, home) || !self.only_counts(&draft.url) {
+            redirect::as_get(&mut draft);
+        }
         if same_origin(&draft.url, home) {
             // Another origin must not get to choose what is fetched with our credential.
             if !last.is_home {

@@ -7,8 +7,9 @@ use super::pager::Pager;
 use super::words::{self, is_among};
 use crate::call::Call;
 use crate::call::pinned::name_in;
-use crate::json::{Node, Text};
+use crate::json::{Entry, Node, Text};
 use crate::model::ArgumentLocation as In;
+use crate::schema::Types;
 
 /// The target of the link with this relation in a `Link` header (RFC 8288).
 pub(super) fn relation_in_header<'a>(header: &'a str, relation: &str) -> Option<&'a str> {
@@ -38,7 +39,8 @@ impl Pager<'_> {
     /// The arguments that would give the page at `reference`. None if something else in it says where that starts.
     pub fn changes_in_link(&self, page: &Page, reference: &str) -> Option<Changes> {
         let url = page.url.join(from_base(reference, page)).ok()?;
-        let (mut changes, mut moves_on) = (page.changes.clone(), false);
+        let (mut changes, mut moves_on, mut has_other_change, mut has_unknown) =
+            (page.changes.clone(), false, false, false);
         for (key, text) in url.query_pairs() {
             if page.url.query_pairs().any(|(own_key, own_text)| own_key == key && own_text == text) {
                 continue;
@@ -46,15 +48,19 @@ impl Pager<'_> {
             let is_named = |own: &Text| own.eq_ignore_ascii_case(&key);
             let mut slots = self.signature.slots.iter();
             match slots.find(|slot| slot.location == In::Query && slot.key.as_ref().is_some_and(is_named)) {
+                // A server may only have spelled the call's own list in another way.
+                Some(slot) if self.schema(slot).evident_types() == Types::ARRAY => {}
                 Some(slot) => {
-                    moves_on |= !is_among(&key, words::SIZE_ARGUMENTS);
+                    moves_on |= words::is_position(&key);
+                    has_other_change |= !is_among(&key, words::SIZE_ARGUMENTS);
                     changes.insert(slot.name.to_string(), self.as_argument(slot, text.into()));
                 }
                 None if words::is_position(&key) || is_among(&key, &["token"]) => return None,
-                None => {}
+                None => has_unknown = true,
             }
         }
-        moves_on.then_some(changes)
+        // GitHub moves on by `since`. But beside a name that no argument has, such a change may be a mere default.
+        (moves_on || (has_other_change && !has_unknown)).then_some(changes)
     }
 }
 
@@ -62,15 +68,8 @@ impl Call {
     /// Puts the pins in the query of a link, since they are the scope of the call. A link that only counts on cannot
     /// hold the other arguments in a cursor, so it gets those too.
     pub(super) fn restore_query(&self, link: &mut Url) {
-        let asked = &self.prepared.draft.url;
-        let counts = |pair: &&str| {
-            let lists = [words::PAGE_ARGUMENTS, words::OFFSET_ARGUMENTS, words::SIZE_ARGUMENTS];
-            let value = pair.split_once('=').unwrap_or_default().1;
-            value.parse::<u64>().is_ok() && lists.iter().any(|names| is_among(&name_in(pair), names))
-        };
-        let (written, own) = (pairs(link), pairs(asked));
-        let only_counts =
-            link.path() == asked.path() && written.iter().all(|pair| counts(pair) || own.contains(pair));
+        let (written, own, only_counts) =
+            (pairs(link), pairs(&self.prepared.draft.url), self.only_counts(link));
         let is_lost = |pair: &str| {
             let name = name_in(pair);
             only_counts && !words::is_position(&name) && !written.iter().any(|other| name_in(other) == name)
@@ -82,33 +81,53 @@ impl Call {
         link.set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
     }
 
-    /// `answer` with no pinned value in the links around its list. None if there are no pins.
-    pub(in crate::call) fn without_pins(&self, answer: &Node) -> Option<Node> {
-        self.pinned().next().map(|_| self.envelope_without_pins(answer))
-    }
-
-    fn envelope_without_pins(&self, answer: &Node) -> Node {
-        if answer.as_object().is_none() {
-            return answer.clone();
-        }
-        let member = |(key, value): &(Text, Node)| match words::is_about_paging(key) {
-            true => (key.clone(), self.links_without_pins(value)),
-            false => (key.clone(), self.envelope_without_pins(value)),
+    /// Whether `link` asks for the same as the call, but for the number or size of the page.
+    pub(super) fn only_counts(&self, link: &Url) -> bool {
+        let asked = &self.prepared.draft.url;
+        let counts = |pair: &&str| {
+            let lists = [words::PAGE_ARGUMENTS, words::OFFSET_ARGUMENTS, words::SIZE_ARGUMENTS];
+            let value = pair.split_once('=').unwrap_or_default().1;
+            value.parse::<u64>().is_ok() && lists.iter().any(|names| is_among(&name_in(pair), names))
         };
-        answer.entries().iter().map(member).collect()
+        let own = pairs(asked);
+        link.path() == asked.path() && pairs(link).iter().all(|pair| counts(pair) || own.contains(pair))
     }
 
-    fn links_without_pins(&self, node: &Node) -> Node {
+    /// `answer` with no pinned value in the links to the pages of its list. None if there are no pins.
+    pub(in crate::call) fn without_pins(&self, answer: &Node) -> Option<Node> {
+        self.pinned().next().map(|_| self.links_without_pins(answer, "", false))
+    }
+
+    /// `node` is the member `key`, at any depth. Only a list among the paging members is looked into.
+    fn links_without_pins(&self, node: &Node, key: &str, is_about_paging: bool) -> Node {
+        let is_about_paging = is_about_paging || words::is_about_paging(key);
         match node.read() {
-            Node::Array(items) => items.iter().map(|item| self.links_without_pins(item)).collect(),
-            Node::Object(entries) => {
-                entries.iter().map(|(key, value)| (key.clone(), self.links_without_pins(value))).collect()
+            Node::Array(items) if is_about_paging => {
+                items.iter().map(|item| self.links_without_pins(item, key, true)).collect()
             }
-            Node::String(text) if text.starts_with('/') || text.contains("://") || text.contains('?') => {
+            Node::Object(entries) => {
+                let member = |(name, value): &Entry| {
+                    // As in `"next": {"href": "…"}`.
+                    let role = if words::is_neighbour(key) { key } else { name };
+                    (name.clone(), self.links_without_pins(value, role, is_about_paging))
+                };
+                entries.iter().map(member).collect()
+            }
+            Node::String(text) if self.is_page_link(text, key, is_about_paging) => {
                 self.link_without_pins(text).as_str().into()
             }
             other => other.clone(),
         }
+    }
+
+    fn is_page_link(&self, text: &str, key: &str, is_about_paging: bool) -> bool {
+        let asked = &self.prepared.draft.url;
+        let looks_like_link = text.starts_with(['/', '?']) || text.contains("://") || text.contains('=');
+        let is_same_list = |link: Url| {
+            let is_same_path = link.path().len() > 1 && asked.path().ends_with(link.path());
+            is_same_path && (is_about_paging || link.query().is_some())
+        };
+        looks_like_link && (words::is_neighbour(key) || asked.join(text).is_ok_and(is_same_list))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Several pages as one answer.
 
 use foldhash::HashSet;
+use indexmap::IndexMap;
 
 use super::page::Page;
 use super::path::descend;
@@ -10,26 +11,28 @@ use crate::json::{Node, Text};
 /// The last page, whose cursor is the one to go on with, holding at `list` the first `most` items of all.
 pub(super) fn merge(pages: &[Page], list: &[Text], most: usize) -> Node {
     let items = pages.iter().flat_map(Page::items).take(most).cloned().collect();
-    let mut merged = replaced(&pages[pages.len() - 1].body, list, Node::Array(items));
-    let Some((name, parent)) = list.split_last() else { return merged };
+    let last = &pages[pages.len() - 1].body;
+    let Some((name, parent)) = list.split_last() else { return Node::Array(items) };
     // Lists beside the items, such as JSON:API's `included`, belong with them.
-    let beside = pages.iter().filter_map(|page| descend(&page.body, parent)).flat_map(Node::entries);
-    let mut done = HashSet::from_iter([name]);
-    for (key, value) in beside {
-        if value.as_array().is_some() && !is_about_paging(key) && done.insert(key) {
-            let path = [parent, std::slice::from_ref(key)].concat();
-            merged = replaced(&merged, &path, union(pages, &path));
+    let mut lists: IndexMap<&Text, Vec<&[Node]>> = IndexMap::new();
+    for (key, value) in pages.iter().filter_map(|page| descend(&page.body, parent)).flat_map(Node::entries) {
+        if let Some(entries) = value.as_array().filter(|_| key != name && !is_about_paging(key)) {
+            lists.entry(key).or_default().push(entries);
         }
     }
-    merged
+    let mut members: IndexMap<Text, Node> =
+        descend(last, parent).map_or(&[][..], Node::entries).iter().cloned().collect();
+    members.insert(name.clone(), Node::Array(items));
+    members.extend(lists.into_iter().map(|(key, lists)| (key.clone(), union(&lists))));
+    replaced(last, parent, members.into_iter().collect())
 }
 
-/// The entries of each page's list at `path`, less those that an earlier page had.
-fn union(pages: &[Page], path: &[Text]) -> Node {
+/// The entries of each list, less those that an earlier one had.
+fn union(lists: &[&[Node]]) -> Node {
     let (mut all, mut seen) = (Vec::new(), HashSet::default());
-    for list in pages.iter().filter_map(|page| descend(&page.body, path)) {
-        all.extend(list.items().iter().filter(|entry| !seen.contains(&entry.to_json())).cloned());
-        seen.extend(list.items().iter().map(Node::to_json));
+    for list in lists {
+        all.extend(list.iter().filter(|entry| !seen.contains(&entry.to_json())).cloned());
+        seen.extend(list.iter().map(Node::to_json));
     }
     Node::Array(all.into())
 }

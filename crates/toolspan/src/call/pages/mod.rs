@@ -20,6 +20,7 @@ use page::Page;
 use pager::Pager;
 pub(crate) use pager::page_argument;
 pub(super) use path::{descend, steps};
+use pointer::Pointer;
 use sequel::{Next, Sequel};
 pub(crate) use words::fold;
 pub(super) use words::{is_about_paging, is_page_count_header, is_paging_header, is_total_header};
@@ -95,8 +96,10 @@ impl Call {
 
     /// What the program leaves out is taken from the spec's extension, unless that names no argument of this tool.
     fn with_declared(&self, given: Paging) -> Paging {
-        let is_usable =
-            |declared: &&Paging| declared.param.is_none() || self.pager(declared).stated_slot().is_some();
+        let is_usable = |declared: &&Paging| {
+            let pager = self.pager(declared);
+            declared.param.is_none() || pager.stated_slot().is_some() || pager.stated_member().is_some()
+        };
         let Some(declared) = self.tool.route().responses.paging.as_ref().filter(is_usable) else {
             return given;
         };
@@ -119,13 +122,22 @@ impl Call {
 
     pub(super) async fn gather(&mut self, arrival: &Arrival, body: Node) -> Pages {
         let settings = self.loop_settings();
-        let (is_looped, stated) = (settings.is_some(), self.with_declared(settings.unwrap_or_default()));
+        let (is_looped, given) = (settings.is_some(), settings.unwrap_or_default());
+        let mut stated = self.with_declared(given.clone());
         let mut first = Page::new(arrival, body, stated.items.as_deref().map(steps));
+        // A spec's extension may be out of date, and must not hide a next page that the answer names elsewhere.
+        if stated.next.is_some()
+            && self.pager(&stated).stated_next(&first).is_none()
+            && matches!(self.pager(&given).pointer(&first), Pointer::To(_))
+        {
+            stated = Paging { items: stated.items, ..given };
+        }
         let pager = self.pager(&stated);
         first.position = pager.position(&first);
         let mut sequel = pager.sequel(&first);
-        // A link in an answer with no list leads to another thing, such as the next chapter.
-        if first.list.is_none() && sequel.way().is_some_and(|way| matches!(way.next, Next::Url(_))) {
+        if let Some(Next::Url(reference)) = sequel.way().map(|way| &way.next)
+            && first.links_to_another_thing(reference)
+        {
             sequel = Sequel::End;
         }
         let mut pages =

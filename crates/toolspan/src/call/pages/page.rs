@@ -4,12 +4,12 @@ use foldhash::HashSet;
 use serde_json::{Map, Value};
 use url::Url;
 
-use super::envelope::Envelope;
-use super::path::{descend, find_list};
-use super::words;
+use super::envelope::{Envelope, is_blank};
+use super::path::{descend, find_list, is_resource};
+use super::words::{self, is_among};
 use crate::address::Zone;
 use crate::call::Arrival;
-use crate::json::{Node, Text};
+use crate::json::{Entry, Node, Text};
 use crate::options::PagingStyle;
 
 /// Arguments, by name, that differ from those of the call.
@@ -45,7 +45,8 @@ impl Page {
     /// Where nothing stands at `list`, the items are looked for.
     pub fn new(arrival: &Arrival, body: Node, list: Option<Vec<Text>>) -> Self {
         let is_list = |path: &Vec<Text>| descend(&body, path).is_some_and(|list| list.as_array().is_some());
-        let list = if list.as_ref().is_some_and(is_list) { list } else { find_list(&body).or(list) };
+        let list =
+            if list.as_ref().is_some_and(is_list) { list } else { find_list(&body, &arrival.url).or(list) };
         Self {
             envelope: Envelope::read(&arrival.response, &body, list.as_deref().unwrap_or_default()),
             body,
@@ -80,6 +81,19 @@ impl Page {
         id(&self.body).is_some()
     }
 
+    /// Whether its next link leads to another thing, such as the next chapter or order, and not to more of its list.
+    pub fn links_to_another_thing(&self, reference: &str) -> bool {
+        let Some(list) = &self.list else { return true };
+        let is_elsewhere = |next: Url| !next.path().starts_with(self.url.path()) && next.query().is_none();
+        self.is_record() && list.len() == 1 && self.url.join(reference).is_ok_and(is_elsewhere)
+    }
+
+    /// Whether the name of its list shows that this is what was asked for.
+    pub fn has_evident_list(&self) -> bool {
+        let name = self.list.as_ref().and_then(|path| path.last());
+        name.is_some_and(|name| is_among(name, words::LISTS) || is_resource(name, &self.url))
+    }
+
     /// Places it after `earlier`. False if its items stand elsewhere, so that it is no page of the same list.
     pub fn follow_on(&mut self, earlier: &Page) -> bool {
         if let Some(list) = earlier.list.as_ref().filter(|list| Some(*list) != self.list.as_ref()) {
@@ -90,10 +104,22 @@ impl Page {
             }
             self.list = Some(list.clone());
         }
+        if self.is_excuse(earlier) {
+            return false;
+        }
         let Position { pages_before, is_exact, .. } = earlier.position;
         let pages_before = pages_before.saturating_add(1);
         self.position = Position { pages_before, items_before: earlier.reach(), is_exact };
         true
+    }
+
+    /// Whether it has a new message in the place of its list, and so is no empty page.
+    fn is_excuse(&self, earlier: &Page) -> bool {
+        let list = self.list.as_ref().and_then(|path| descend(&self.body, path));
+        let is_news = |(key, value): &Entry| {
+            is_among(key, words::REMARKS) && !is_blank(value) && earlier.body.get(key) != Some(value)
+        };
+        list.is_none_or(|list| list.as_array().is_none()) && self.body.entries().iter().any(is_news)
     }
 
     /// A list that grows at its start pushes the last items of one page onto the next.

@@ -11,6 +11,8 @@ use crate::options::{Paging, PagingStyle as Style};
 use crate::schema::{Fact, Schema, Types};
 use crate::tool::{Signature, Slot};
 
+const USUAL_CAPS: [u64; 9] = [20, 25, 30, 50, 100, 200, 250, 500, 1000];
+
 pub(super) struct Pager<'a> {
     tool: &'a Tool,
     pub signature: &'a Signature,
@@ -56,8 +58,17 @@ impl<'a> Pager<'a> {
     }
 
     pub fn stated_slot(&self) -> Option<&'a Slot> {
-        let param = self.stated.param.as_deref()?;
-        self.signature.slots.iter().find(|slot| slot.name == param || slot.key.as_deref() == Some(param))
+        self.slot_called(self.stated.param.as_deref()?)
+    }
+
+    /// Where the stated cursor is a member of an argument, as in `pagination.cursor`: that argument and the member.
+    pub fn stated_member(&self) -> Option<(&'a Slot, &'a str)> {
+        let (name, member) = self.stated.param.as_deref()?.split_once('.')?;
+        Some((self.slot_called(name)?, member)).filter(|_| self.stated.style == Some(Style::Cursor))
+    }
+
+    fn slot_called(&self, name: &str) -> Option<&'a Slot> {
+        self.signature.slots.iter().find(|slot| slot.name == name || slot.key.as_deref() == Some(name))
     }
 
     pub fn sure_cursor_slot(&self) -> Option<&'a Slot> {
@@ -74,7 +85,10 @@ impl<'a> Pager<'a> {
                 let counts = |(name, slot): &(&str, &Slot)| {
                     self.is_numeric(slot) || matches!(*name, "offset" | "page" | "startindex")
                 };
-                self.slots(names).find(counts).map(|(_, slot)| slot)
+                // Elasticsearch's `from` is an offset, but only its `size` tells that from a time or a sender.
+                let is_elastic = style == Style::Offset && self.slot(&["size"]).is_some();
+                let from = self.slots(&["from"]).filter(|_| is_elastic);
+                self.slots(names).chain(from).find(counts).map(|(_, slot)| slot)
             }
         }
     }
@@ -122,13 +136,36 @@ impl<'a> Pager<'a> {
 
     /// How many items the whole list has, if the answer says.
     pub fn total(&self, page: &Page) -> Option<u64> {
-        let in_body = || match self.takes_pages() {
-            true => page.envelope.number(words::TOTALS).or_else(|| page.envelope.number(&["total"])),
-            false if page.is_record() => None,
-            false => page.envelope.number(words::TOTALS),
-        };
         // One that has been passed is of something else, such as this page alone.
-        page.envelope.total_in_header().or_else(in_body).filter(|total| *total >= page.reach())
+        page.envelope
+            .total_in_header()
+            .or_else(|| self.total_in_body(page))
+            .filter(|total| *total >= page.reach())
+    }
+
+    fn total_in_body(&self, page: &Page) -> Option<u64> {
+        let named = page.envelope.number(words::TOTALS);
+        // A `start` or an `end` may be a date.
+        let is_paged = self.stated.style.is_some()
+            || self.slot(words::SIZE_ARGUMENTS).or(self.sure_cursor_slot()).is_some()
+            || self.slot(&["after", "next"]).is_some()
+            || [Style::Page, Style::Offset].into_iter().any(|style| self.counter_slot(style).is_some());
+        if !is_paged {
+            return named.filter(|_| !page.is_record() && page.has_evident_list());
+        }
+        // Django's `count` is the whole list's, and others' is the page's, or its size.
+        let is_of_all =
+            |count: &u64| *count > page.all_items().len() as u64 && self.size(page) != Some(*count);
+        let count =
+            || page.envelope.number(&["count"]).filter(is_of_all).filter(|_| self.slot(&["count"]).is_none());
+        named.or_else(|| page.envelope.number(&["total"])).or_else(count)
+    }
+
+    /// Whether a first page that is full gives its own length as the total. Gitea's timeline counts only itself.
+    pub fn may_count_itself(&self, page: &Page) -> bool {
+        let count = page.all_items().len() as u64;
+        let is_full = self.size(page) == Some(count) || USUAL_CAPS.contains(&count);
+        is_full && page.reach() == count && self.total(page) == Some(count)
     }
 }
 

@@ -1,21 +1,29 @@
 //! Places in an answer.
 
+use url::Url;
+
 use super::words::{self, is_among};
 use crate::json::{Node, Text, pointer};
 
 /// The ways in which a JSONPath names a list's last item.
-const LAST_ITEM: [&str; 3] = ["[-1]", "[(@length-1)]", "[(@.length-1)]"];
+const LAST_ITEM: [&str; 4] = ["[-1]", "[-1:]", "[(@length-1)]", "[(@.length-1)]"];
 
 pub(in crate::call) fn descend<'a>(node: &'a Node, path: &[Text]) -> Option<&'a Node> {
     path.iter().try_fold(node, |node, key| node.get(key))
 }
 
-/// The keys of a path such as `meta.next`, `$.meta.next`, `/meta/next` or `items[].id`.
+/// The keys of a path such as `meta.next`, `$.meta.next`, `$['meta']['next']`, `/meta/next` or `items[].id`.
 pub(in crate::call) fn steps(path: &str) -> Vec<Text> {
     let keys: Vec<String> = if path.starts_with('/') {
         pointer::segments(path).map(String::from).collect()
     } else {
-        path.replace("[]", "").replace("[*]", "").split('.').map(String::from).collect()
+        path.replace("[]", "")
+            .replace("[*]", "")
+            .replace("['", ".")
+            .replace("']", "")
+            .split('.')
+            .map(String::from)
+            .collect()
     };
     keys.into_iter().filter(|key| !matches!(key.as_str(), "" | "*" | "$")).map(Text::from).collect()
 }
@@ -28,8 +36,8 @@ pub(super) fn at<'a>(body: &'a Node, path: &str) -> Option<&'a Node> {
     }
 }
 
-/// The keys that lead to an answer's list of items, at most two levels down.
-pub(super) fn find_list(body: &Node) -> Option<Vec<Text>> {
+/// The keys that lead to the list of items in an answer from `url`. It is at most two levels below any wrappers.
+pub(super) fn find_list(body: &Node, url: &Url) -> Option<Vec<Text>> {
     if body.as_array().is_some() {
         return Some(Vec::new());
     }
@@ -41,10 +49,31 @@ pub(super) fn find_list(body: &Node) -> Option<Vec<Text>> {
         }
     }
     lists.retain(|(path, _)| !path.iter().any(|key| is_among(key, words::NOT_LISTS)));
+    if let ([], [(wrapper, inside)]) = (&lists[..], body.entries()) {
+        return find_list(inside, url)
+            .filter(|path| !path.is_empty())
+            .map(|path| [vec![wrapper.clone()], path].concat());
+    }
+    let asked = url.query_pairs().find(|(name, _)| is_among(name, words::SIZE_ARGUMENTS));
+    let size = asked.and_then(|(_, size)| size.parse().ok()).unwrap_or(usize::MAX);
+    // What is sent along with the items, such as their authors, may be the longer list.
     let likelihood = |(path, items): &(Vec<Text>, &[Node])| {
-        let has_usual_name = path.last().is_some_and(|key| is_among(key, words::LISTS));
+        let name = path.last().map_or("", Text::as_str);
         let holds_records = items.first().is_some_and(|item| item.as_object().is_some());
-        (has_usual_name, holds_records, path.len() == 1, items.len())
+        (
+            is_resource(name, url),
+            is_among(name, words::LISTS),
+            holds_records,
+            items.len() <= size,
+            path.len() == 1,
+            items.len(),
+        )
     };
     lists.into_iter().rev().max_by_key(likelihood).map(|(path, _)| path)
+}
+
+/// Whether `name` is the one that the path of `url` ends in.
+pub(super) fn is_resource(name: &str, url: &Url) -> bool {
+    let last = url.path().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+    !name.is_empty() && is_among(last.trim_end_matches(".json"), &[&words::fold(name)])
 }

@@ -51,7 +51,7 @@ impl Pager<'_> {
         found
     }
 
-    fn stated_next<'a>(&self, page: &'a Page) -> Option<&'a Node> {
+    pub fn stated_next<'a>(&self, page: &'a Page) -> Option<&'a Node> {
         path::at(&page.body, self.stated.next.as_ref()?)
     }
 
@@ -98,12 +98,8 @@ impl Pager<'_> {
 
     /// Goes on after the first `count` items of `page`, if the API pages by the last item's id.
     pub fn resume_after(&self, page: &Page, count: usize) -> Option<Way> {
-        let has_cursor = || {
-            page.envelope
-                .fields(words::NEXT_CURSORS)
-                .chain(page.envelope.fields(words::NEXT))
-                .any(|next| !is_blank(next))
-        };
+        let has_cursor =
+            || page.envelope.has_cursor() || page.envelope.fields(words::NEXT).any(|next| !is_blank(next));
         let is_spoken = match self.stated.style {
             Some(stated) => stated == Style::StartingAfter,
             None => page.envelope.says_more().is_some() && !has_cursor(),
@@ -126,6 +122,9 @@ impl Pager<'_> {
     }
 
     fn cursor(&self, page: &Page) -> Pointer {
+        if let (None, Some((slot, member))) = (self.stated_slot(), self.stated_member()) {
+            return self.cursor_in_member(page, slot, member);
+        }
         let stated = self.stated_slot().map(|slot| (words::fold(&slot.name), slot));
         let named = [words::CURSOR_ARGUMENTS, words::TOKEN_ARGUMENTS, words::VAGUE_CURSOR_ARGUMENTS]
             .into_iter()
@@ -150,9 +149,21 @@ impl Pager<'_> {
         Pointer::Silent
     }
 
+    fn cursor_in_member(&self, page: &Page, slot: &Slot, member: &str) -> Pointer {
+        let Some(cursor) = self.stated_next(page).filter(|cursor| !is_blank(cursor)) else {
+            return Pointer::End;
+        };
+        let mut members = self.value(page, slot).and_then(Value::as_object).cloned().unwrap_or_default();
+        members.insert(member.to_owned(), cursor.to_value());
+        Pointer::To(Way { style: Style::Cursor, next: Next::Argument(slot.name.to_string(), members.into()) })
+    }
+
     /// The next value of the argument whose folded name is `name`.
     fn cursor_for<'a>(&self, page: &'a Page, name: &str, slot: &Slot) -> Option<&'a Node> {
         let is_token = |node: &&Node| !node.is_container() && node.as_flag().is_none();
+        if name == "exclusivestartkey" {
+            return page.envelope.fields(&["lastevaluatedkey"]).next();
+        }
         let own_next = format!("next{name}");
         let named_after_it = page.envelope.fields(&[&own_next]).find(is_token);
         // An argument that counts takes no other cursor.

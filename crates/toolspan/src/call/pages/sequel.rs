@@ -48,7 +48,12 @@ impl Pager<'_> {
         let has_more = says_more == Some(true) || lacks_items;
         match self.pointer(page) {
             Pointer::To(way) => return Sequel::More(Some(way)),
-            _ if says_more == Some(false) || page.list.is_none() => return Sequel::End,
+            _ if says_more == Some(false) => return Sequel::End,
+            // The items may be the members of an object.
+            _ if page.list.is_none() && says_more.is_some() && self.takes_pages() => {
+                return Sequel::More(None);
+            }
+            _ if page.list.is_none() => return Sequel::End,
             Pointer::End if !has_more => return Sequel::End,
             Pointer::End | Pointer::Silent => {}
         }
@@ -72,6 +77,9 @@ impl Pager<'_> {
     /// An answer with no cursor that we know of is the last, unless something speaks against that.
     fn may_have_unseen_cursor(&self, page: &Page) -> bool {
         let ends_in_silence = self.slot(words::TOKEN_ARGUMENTS).is_some();
-        self.takes_pages() && (page.envelope.hints_at_cursor() || (!ends_in_silence && self.looks_full(page)))
+        let is_suspect = page.envelope.hints_at_cursor() || (!ends_in_silence && self.looks_full(page));
+        // Shopify's `since_id` leads to the next page, and Twitter's to newer items.
+        let takes_id = self.slot(&["sinceid", "maxid"]).is_some();
+        page.envelope.has_cursor() || takes_id || (self.takes_pages() && is_suspect)
     }
 }

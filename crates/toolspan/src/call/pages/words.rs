@@ -10,6 +10,8 @@ pub(super) const TOKEN_ARGUMENTS: &[&str] = &[
     "paginationtoken",
     "continue",
     "skiptoken",
+    "pagekey",
+    "exclusivestartkey",
     "marker",
 ];
 pub(super) const CURSOR_ARGUMENTS: &[&str] =
@@ -19,7 +21,7 @@ pub(super) const VAGUE_CURSOR_ARGUMENTS: &[&str] = &["after", "next", "page", "o
 pub(super) const AFTER_ID_ARGUMENTS: &[&str] = &["startingafter", "afterid", "after"];
 pub(super) const BEFORE_ID_ARGUMENTS: &[&str] = &["endingbefore", "before", "beforeid"];
 pub(super) const OFFSET_ARGUMENTS: &[&str] =
-    &["offset", "startat", "skip", "startindex", "pageoffset", "start"];
+    &["offset", "startat", "skip", "skipcount", "startindex", "pageoffset", "start"];
 pub(super) const PAGE_ARGUMENTS: &[&str] = &["page", "pagenumber", "pagenum", "pageno", "pageindex"];
 pub(super) const SIZE_ARGUMENTS: &[&str] = &[
     "limit",
@@ -32,6 +34,7 @@ pub(super) const SIZE_ARGUMENTS: &[&str] = &[
     "count",
     "size",
     "take",
+    "rows",
     "first",
 ];
 
@@ -55,12 +58,25 @@ pub(super) const NEXT_CURSORS: &[&str] = &[
     "nextcontinuationtoken",
     "nextpagecursor",
     "nextmarker",
+    "aftercursor",
+    "nextbatch",
+    "lastevaluatedkey",
     "endcursor",
 ];
 /// These may hold a URL or a cursor.
 pub(super) const NEXT: &[&str] = &["nextpage", "next"];
-pub(super) const HAS_MORE: &[&str] = &["hasmore", "hasnextpage", "hasnext", "moreresults", "more"];
-pub(super) const IS_LAST: &[&str] = &["islast", "islastpage", "last", "lastpage"];
+pub(super) const HAS_MORE: &[&str] = &[
+    "hasmore",
+    "hasnextpage",
+    "hasnext",
+    "hasmoreitems",
+    "moreresults",
+    "moreitemsincollection",
+    "istruncated",
+    "truncated",
+    "more",
+];
+pub(super) const IS_LAST: &[&str] = &["islast", "islastpage", "last", "lastpage", "endofstream"];
 /// A bare `total` is not among them, since that is as often a sum of money.
 pub(super) const TOTALS: &[&str] = &[
     "totalcount",
@@ -69,6 +85,8 @@ pub(super) const TOTALS: &[&str] = &[
     "totalelements",
     "totalentries",
     "totalrecords",
+    "totalhits",
+    "numfound",
     "odatacount",
 ];
 pub(super) const PAGE_COUNTS: &[&str] = &["totalpages", "pagecount", "numpages", "pages"];
@@ -80,6 +98,7 @@ pub(super) const HOLDERS: &[&str] = &[
     "meta",
     "metadata",
     "responsemetadata",
+    "additionaldata",
     "paging",
     "pagination",
     "pageinfo",
@@ -94,6 +113,8 @@ pub(super) const LISTS: &[&str] =
     &["data", "items", "results", "values", "value", "records", "entries", "hits", "content", "resources"];
 pub(super) const NOT_LISTS: &[&str] =
     &["errors", "warnings", "warningmessages", "link", "links", "included", "includes", "schemas"];
+/// Where an API says how a request went.
+pub(super) const REMARKS: &[&str] = &["message", "msg", "error", "detail", "code", "status"];
 pub(super) const IDS: &[&str] = &["id", "uuid", "_id"];
 
 pub(crate) fn fold(name: &str) -> String {
@@ -128,11 +149,15 @@ pub(super) fn is_position(name: &str) -> bool {
     .any(|names| is_among(name, names))
 }
 
+/// Whether a member names the page before or after.
+pub(super) fn is_neighbour(key: &str) -> bool {
+    [NEXT_URLS, NEXT, &["previous", "prev"]].iter().any(|names| is_among(key, names))
+}
+
 /// Whether a member helps to go on from an answer, and so must survive its being cut.
 pub(in crate::call) fn is_about_paging(key: &str) -> bool {
-    let others = &["total", "count", "previous", "prev"];
-    let lists = [NEXT_URLS, NEXT_CURSORS, NEXT, HAS_MORE, IS_LAST, TOTALS, HOLDERS, others];
-    is_position(key) || lists.iter().any(|names| is_among(key, names))
+    let lists = [NEXT_CURSORS, HAS_MORE, IS_LAST, TOTALS, HOLDERS, &["total", "count"]];
+    is_position(key) || is_neighbour(key) || lists.iter().any(|names| is_among(key, names))
 }
 
 /// Whether a header says how to go on, which a result's note says better.

@@ -15,6 +15,11 @@ pub(in crate::call) enum Body {
 
 impl Body {
     pub fn read(response: &Response) -> Self {
+        Self::read_as(response, false)
+    }
+
+    /// A file is never taken for JSON by its looks, since it must be given back as it came.
+    pub fn read_as(response: &Response, is_file: bool) -> Self {
         let media_type = response.header("content-type").unwrap_or_default();
         let essence = media::essence(media_type);
         if response.body.is_empty() || (media::is_text(&essence) && response.body.trim_ascii().is_empty()) {
@@ -27,7 +32,7 @@ impl Body {
         });
         let (text, _, is_malformed) = charset.unwrap_or(UTF_8).decode(&response.body);
         // Many APIs call their JSON plain text or HTML.
-        let may_be_json = media::is_json(&essence) || text.trim_start().starts_with(['{', '[']);
+        let may_be_json = media::is_json(&essence) || (!is_file && text.trim_start().starts_with(['{', '[']));
         match may_be_json.then(|| json::parse(&Text::from(&*text)).ok()).flatten() {
             Some(tree) => Self::Json(tree),
             None if essence.is_empty() && (is_malformed || text.contains('\0')) => Self::Binary,

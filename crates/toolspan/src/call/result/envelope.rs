@@ -1,26 +1,37 @@
 //! Failures that an API reports with status 200, as Slack, JSON-RPC and GraphQL do.
 
+use heck::ToSnakeCase;
+
 use crate::Tool;
+use crate::call::Response;
 use crate::call::pages::fold;
 use crate::json::Node;
 
-const FLAGS: [&str; 4] = ["ok", "success", "issuccess", "successful"];
+const FLAGS: [&str; 5] = ["ok", "success", "issuccess", "successful", "response"];
 const STATES: [&str; 3] = ["status", "stat", "result"];
-/// Not `failed`, which is what a job is that has been read with success.
-const FAILED_STATES: [&str; 4] = ["error", "fail", "failure", "nok"];
+/// Not `failed`, which is what a job is that has been read with success. The last four are Google Maps'.
+const FAILED_STATES: [&str; 8] =
+    ["error", "fail", "failure", "nok", "requestdenied", "invalidrequest", "overquerylimit", "unknownerror"];
 const ERRORS: [&str; 5] = ["error", "errors", "errcode", "errorcode", "errormessage"];
+/// What some APIs write in the place of an error when there is none.
+const NO_ERRORS: [&str; 6] = ["200", "ok", "none", "success", "false", "noerror"];
 /// The starts of names.
-const REMARKS: [&str; 6] = ["err", "message", "msg", "reason", "detail", "description"];
+const REMARKS: [&str; 5] = ["err", "message", "msg", "reason", "detail"];
 /// What else an envelope may have. Those from `warning` on are Slack's.
-const TRAPPINGS: [&str; 19] = [
+const TRAPPINGS: [&str; 24] = [
     "code",
     "statuscode",
     "type",
     "meta",
+    "path",
+    "documentationurl",
     "requestid",
     "traceid",
+    "correlationid",
+    "servedby",
     "timestamp",
     "retryafter",
+    "parameters",
     "jsonrpc",
     "extensions",
     "warning",
@@ -33,8 +44,10 @@ const TRAPPINGS: [&str; 19] = [
     "args",
     "callstack",
 ];
-/// An operation with such a word checks or keeps something else, whose errors are what was asked for.
-const REPORTING: [&str; 5] = ["error", "valid", "verif", "lint", "health"];
+/// An operation that does this, or is at a path that ends so, checks something else. Its errors are the answer.
+const CHECKS: [&str; 6] = ["validate", "validation", "verify", "lint", "health", "healthz"];
+/// Likewise, a read of one of these.
+const REPORTS: [&str; 7] = ["error", "errors", "status", "report", "logs", "runs", "healthcheck"];
 
 /// What one member at the top of an answer is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,7 +55,13 @@ enum Role {
     SaysSuccess,
     SaysFailure,
     Error,
+    /// It says that what stands in the place of an error is none.
+    Reassurance,
     Remark,
+    /// A remark in an envelope, and content in a record.
+    Description,
+    /// Where JSend and WordPress put the reason for a failure, and others their content.
+    Data,
     Trapping,
     /// It names a record.
     Identity,
@@ -50,34 +69,47 @@ enum Role {
 }
 
 /// Whether `body` is the API's envelope for a failure, and not a record that has a field of such a name.
-pub(in crate::call) fn reports_failure(body: &Node, tool: &Tool) -> bool {
-    let is_rpc = body.get("jsonrpc").is_some();
-    let mut roles = Vec::new();
-    for (key, value) in body.entries() {
-        match role(&fold(key), value) {
-            Role::Identity if is_rpc => {}
-            Role::Identity | Role::SaysSuccess => return false,
-            role => roles.push(role),
-        }
-    }
+pub(in crate::call) fn reports_failure(body: &Node, response: &Response, tool: &Tool) -> bool {
+    let writes = tool.effect().writes;
+    let roles: Vec<Role> =
+        body.entries().iter().map(|(key, value)| role(&fold(key), value, writes)).collect();
     let has = |role| roles.contains(&role);
-    if !has(Role::SaysFailure) && !has(Role::Error) {
+    let has_error = has(Role::Error) && (has(Role::SaysFailure) || !has(Role::Reassurance));
+    if has(Role::SaysSuccess) || (!has(Role::SaysFailure) && !has_error) {
         return false;
+    } else if has(Role::Identity) && !is_rpc(body, tool) {
+        return writes && starts_with_error_code(body);
     }
-    let operation = [tool.path(), tool.id()].concat().to_ascii_lowercase();
-    if REPORTING.iter().any(|word| operation.contains(word)) {
-        return has(Role::SaysFailure) && has(Role::Error) && !has(Role::Content);
+    let has_content = has(Role::Content) || has(Role::Data);
+    if is_about_failures(tool) {
+        let is_refusal = has(Role::SaysFailure) || error_code(body).is_some();
+        return has_error && is_refusal && !has_content;
     }
-    if starts_with_error_code(body) {
-        return true;
+    let is_explained = has_error || has(Role::Remark);
+    // A write that says it has failed is believed sooner, since nothing else could be meant, unless it made a record.
+    if writes && has(Role::SaysFailure) && response.status != Some(201) {
+        return is_explained || !has(Role::Content);
     }
-    let is_explained = has(Role::Error) || has(Role::Remark);
-    // A write that says it has failed is believed sooner, since nothing else could be meant.
-    if tool.effect().writes && has(Role::SaysFailure) {
-        is_explained || !has(Role::Content)
-    } else {
-        is_explained && !has(Role::Content)
-    }
+    starts_with_error_code(body) || ((is_explained || has(Role::Description)) && !has_content)
+}
+
+/// The `id` of JSON-RPC is the request's. Version 1 does not name itself.
+fn is_rpc(body: &Node, tool: &Tool) -> bool {
+    let is_first_version = body.entries().len() == 3 && body.get("result") == Some(&Node::Null);
+    body.get("jsonrpc").is_some() || (is_first_version && tool.method() == "POST")
+}
+
+fn error_code(body: &Node) -> Option<&Node> {
+    body.get("error")?.get("code")
+}
+
+fn is_about_failures(tool: &Tool) -> bool {
+    let names_a_thing = |segment: &&str| segment.contains(char::is_alphabetic) && !segment.starts_with('{');
+    let resource = tool.path().rsplit('/').find(names_a_thing).unwrap_or_default().to_snake_case();
+    let name = tool.id().to_snake_case();
+    let mut words = resource.split('_').chain(name.split('_').take(1));
+    let last = resource.rsplit('_').next().unwrap_or_default();
+    words.any(|word| CHECKS.contains(&word)) || (!tool.effect().writes && REPORTS.contains(&last))
 }
 
 /// Slack's `{"ok": false, "error": "not_in_channel"}` may go on with any member.
@@ -86,42 +118,61 @@ fn starts_with_error_code(body: &Node) -> bool {
     flag == "ok" && key == "error" && code.contains('_') && !code.contains(' ')
 }
 
-fn role(name: &str, value: &Node) -> Role {
-    let is_failed_state = |state: &str| FAILED_STATES.iter().any(|failed| failed.eq_ignore_ascii_case(state));
-    match value.as_flag() {
-        Some(true) if FLAGS.contains(&name) => Role::SaysSuccess,
-        Some(false) if FLAGS.contains(&name) => Role::SaysFailure,
-        _ if STATES.contains(&name) && value.as_str().is_some_and(is_failed_state) => Role::SaysFailure,
-        _ if *value == Node::Null || TRAPPINGS.contains(&name) => Role::Trapping,
-        _ if ERRORS.contains(&name) && is_error(name, value) => Role::Error,
-        _ if REMARKS.iter().any(|start| name.starts_with(start)) => {
-            if is_empty(value) {
-                Role::Trapping
+fn role(name: &str, value: &Node, writes: bool) -> Role {
+    let is_failed = |state: String| FAILED_STATES.contains(&state.as_str()) || (writes && state == "failed");
+    let is_remark = REMARKS.iter().any(|start| name.starts_with(start));
+    match name {
+        _ if FLAGS.contains(&name)
+            && let Some(flag) = flag(name, value) =>
+        {
+            if flag {
+                Role::SaysSuccess
             } else {
-                Role::Remark
+                Role::SaysFailure
             }
         }
-        _ if name == "status" && value.as_f64().is_some() => Role::Trapping,
-        _ if matches!(name, "id" | "uuid" | "name") => Role::Identity,
+        _ if STATES.contains(&name) && value.as_str().map(fold).is_some_and(is_failed) => Role::SaysFailure,
+        _ if TRAPPINGS.contains(&name) || is_empty(value) => Role::Trapping,
+        _ if is_remark && is_no_error(value) => Role::Reassurance,
+        _ if ERRORS.contains(&name) && !is_quantity(name, value) => Role::Error,
+        _ if is_remark => Role::Remark,
+        "description" => Role::Description,
+        "status" if value.as_f64().is_some() => Role::Trapping,
+        "id" | "uuid" | "name" => Role::Identity,
         // GraphQL has null for each field that has failed.
-        _ if name == "data" && is_hollow(value) => Role::Trapping,
+        "data" if value.as_object().is_some_and(|all| all.iter().all(|(_, field)| *field == Node::Null)) => {
+            Role::Trapping
+        }
+        "data" => Role::Data,
         _ => Role::Content,
     }
 }
 
-/// `"errors": 3` is a count, `"error": 0.2` a measurement, and some APIs write a success as `"error": "ok"`.
-fn is_error(name: &str, value: &Node) -> bool {
-    let is_fine =
-        |text: &str| ["0", "200", "ok", "none", "success"].iter().any(|fine| fine.eq_ignore_ascii_case(text));
-    let is_quantity = value.as_f64().is_some() && !name.ends_with("code");
-    !is_empty(value) && !is_quantity && !value.spelling().is_some_and(|text| is_fine(&text))
+/// Only `success` is written as a number too; `"ok": 0` may be a count.
+fn flag(name: &str, value: &Node) -> Option<bool> {
+    match (name, value.as_number()) {
+        ("success", Some("0")) => Some(false),
+        ("response", _) if value.as_str().is_none() => None,
+        _ => value.as_flag(),
+    }
+}
+
+fn is_no_error(value: &Node) -> bool {
+    match value.spelling() {
+        Some(text) => text.bytes().all(|digit| digit == b'0') || NO_ERRORS.contains(&fold(&text).as_str()),
+        None => value
+            .as_object()
+            .is_some_and(|all| all.iter().all(|(_, part)| is_empty(part) || is_no_error(part))),
+    }
+}
+
+/// `"errors": 3` is a count, and `"error": 0.2` a measurement.
+fn is_quantity(name: &str, value: &Node) -> bool {
+    value.as_f64().is_some_and(|number| name == "errors" || number.fract() != 0.0)
 }
 
 fn is_empty(value: &Node) -> bool {
-    value.clone().if_any().is_none()
-}
-
-fn is_hollow(value: &Node) -> bool {
-    is_empty(value)
-        || value.as_object().is_some_and(|members| members.iter().all(|(_, member)| *member == Node::Null))
+    *value == Node::Null
+        || value.as_str() == Some("")
+        || (value.is_container() && value.clone().if_any().is_none())
 }

@@ -9,6 +9,8 @@ use crate::{Language, address, prose};
 
 /// More of an error's body is a stack trace, not an explanation.
 pub(super) const ERROR_CHARS: usize = 2000;
+/// Of a body that is only mentioned, such as a failed page's.
+pub(in crate::call) const ASIDE_CHARS: usize = 200;
 /// A warning goes first, where no cut can take it.
 pub(super) const MAY_HAVE_RUN: &str =
     "The outcome is unknown: the request may have run. Check before you repeat it. ";

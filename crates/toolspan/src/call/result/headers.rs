@@ -49,6 +49,7 @@ impl Call {
         let need = |name: &str| match name {
             // For a read it only repeats what was asked for, pins and all.
             "content-location" => self.tool.effect().writes.then_some(0),
+            "link" if self.pinned().next().is_some() => None,
             _ if TO_ACT_ON.contains(&name) => Some(0),
             _ if IN_WARNINGS.iter().any(|word| name.contains(word)) || is_total_header(name) => Some(1),
             _ if is_asked && ABOUT_A_RESOURCE.contains(&name) => Some(1),
@@ -76,7 +77,7 @@ impl Call {
         shown.retain(|&(name, value)| match name {
             // Many frameworks put a weak one on every answer, for caches.
             "etag" => is_declared(name) || !value.starts_with("W/"),
-            _ if is_total_header(name) => value.parse() != Ok(pages.count()),
+            _ if is_total_header(name) => value.parse().is_ok_and(|total: usize| total > pages.count()),
             _ if is_page_count_header(name) => !pages.has_ended(),
             _ => !is_paging_header(name),
         });

@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 pub(super) use body::Body;
 pub(super) use envelope::reports_failure;
 pub(crate) use failure::describe_failure;
-pub(super) use failure::useful_part;
+pub(super) use failure::{ASIDE_CHARS, useful_part};
 use failure::{ERROR_CHARS, MAY_HAVE_RUN};
 use fit::{head, length};
 use serde::Serialize;
@@ -151,7 +151,7 @@ impl Call {
                 (Outcome::Ok, text, data)
             }
             Ok(body) => {
-                let (text, data) = self.present(response, body, &shown_headers, is_unended);
+                let (text, data) = self.present(&arrival, body, &shown_headers, is_unended);
                 (Outcome::Ok, text, data)
             }
         };
@@ -166,7 +166,7 @@ impl Call {
         if response.failure.is_some() {
             return Err((Outcome::TransportError, self.failure_text(arrival), Data::None));
         }
-        let body = Body::read(response);
+        let body = Body::read_as(response, self.is_download(response));
         if let Some(refusal) = self.withheld(response, &body) {
             return Err((Outcome::TransportError, refusal, Data::None));
         }
@@ -177,7 +177,9 @@ impl Call {
             let may_have_run = arrival.may_have_run_before || !matches!(body, Body::Json(_));
             let warning = if may_have_run && self.tool.effect().writes { MAY_HAVE_RUN } else { "" };
             let objection = self.prepared.secrets.scrubbed(objection);
-            format!("{warning}{objection} {}", self.describe(response, ERROR_CHARS))
+            // What a GET found is not what was asked for.
+            let room = if arrival.became_get.is_some() { ASIDE_CHARS } else { ERROR_CHARS };
+            format!("{warning}{objection} {}", self.describe(response, room))
         } else {
             return Ok(body);
         };

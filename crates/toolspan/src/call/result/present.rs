@@ -1,9 +1,11 @@
 //! An answer that is not JSON, as the model reads it; and any answer as the program gets it.
 
+use serde::de::IgnoredAny;
+
 use super::body::{Body, legible};
 use super::failure::status_line;
 use super::{Data, headers, stream};
-use crate::call::{Call, Response};
+use crate::call::{Arrival, Call, Response};
 use crate::image::Image;
 use crate::media;
 use crate::request::Secrets;
@@ -41,11 +43,12 @@ impl Call {
     /// Notices go before the content, where no cut can take them.
     pub(super) fn present(
         &self,
-        response: &Response,
+        arrival: &Arrival,
         body: Body,
         shown_headers: &[(&str, &str)],
         is_unended: bool,
     ) -> (String, Data) {
+        let response = &arrival.response;
         let content = match &body {
             Body::Json(tree) => Some(tree.to_json()),
             Body::Text(text) => Some(text.clone()),
@@ -61,6 +64,11 @@ impl Call {
         let mut text = String::new();
         if is_unended {
             text.extend([stream::UNENDED, "\n"]);
+        } else if matches!(body, Body::Text(_)) && is_unfinished_json(&content, response) {
+            text.push_str("[This JSON stops before its end, so a part of it is missing.]\n");
+        }
+        if let Some(advice) = self.advise_on_text(arrival) {
+            text.extend(["[", &self.prepared.secrets.scrubbed(advice), "]\n"]);
         }
         text.extend(shown_headers.iter().map(|(name, value)| format!("[{name}: {value}]\n")));
         match self.prepared.secrets.scrubbed_bytes(content.as_bytes()) {
@@ -69,6 +77,11 @@ impl Call {
         }
         (text, self.data(response, body))
     }
+}
+
+fn is_unfinished_json(text: &str, response: &Response) -> bool {
+    media::is_json(&media::essence(response.header("content-type").unwrap_or_default()))
+        && serde_json::from_str::<IgnoredAny>(text).is_err_and(|error| error.is_eof())
 }
 
 fn summary(response: &Response, body: &Body, secrets: &Secrets) -> String {
