@@ -73,7 +73,7 @@ fn is_address(text: &str, is_binary: bool) -> bool {
         return is_rooted || has_extension;
     }
     if is_rooted {
-        let is_path = has_extension || !text.starts_with('/');
+        let is_path = has_extension || is_one_word || text.matches(['/', '\\']).count() > 1;
         return is_path && !text.starts_with("//");
     }
     if is_one_word && has_extension && stem.contains('/') && extension.starts_with(char::is_alphabetic) {

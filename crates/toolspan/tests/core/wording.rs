@@ -94,7 +94,7 @@ fn text_that_only_stands_for_a_file_is_refused() {
     let paths = json!({ "/file": { "put": { "operationId": "run", "requestBody": body } } });
     let tools = parse(&spec(paths), json!({}));
     let upload = |text: &str| request(&tools, "run", json!({ "body": text }));
-    let names = ["~/me/notes", "./x", "My Report.pdf", "report.txt", "docs/report.xyz", "data.csv", "a.m4a"];
+    let names = ["/tmp/report", "./x", "My Report.pdf", "report.txt", "docs/report.xyz", "data.csv", "a.m4a"];
     let encoded = ["aGVsbG8=", "AAECAw==", "base64,iVBORw0K", "image/png;base64,iVBORw0K"];
     for text in names.into_iter().chain(encoded).chain(["https://x.test/a.png"]) {
         assert!(upload(text).expect_err(text).to_string().contains("data URL"), "{text}");
