@@ -98,3 +98,12 @@ def test_apply_a_json_patch(model, namespace, before, stored):
     assert "422" in model.fail("patchAppsV1NamespacedDeployment", **where, body=patch)
     after = stored()
     assert (after["spec"]["replicas"], containers(after)) == (5, containers(before)[:1])
+
+
+@pytest.mark.parametrize("options", [{}, {"kind": "DeleteOptions"}], ids=["no body", "a body"])
+def test_try_a_deletion_and_then_make_it(model, namespace, before, stored, options):
+    _, where = find(model, namespace)
+    model.call("deleteAppsV1NamespacedDeployment", **where, **options, dryRun="All")
+    assert stored() == before
+    model.call("deleteAppsV1NamespacedDeployment", **where, **options)
+    assert model.call("listAppsV1NamespacedDeployment", namespace=namespace)["items"] == []

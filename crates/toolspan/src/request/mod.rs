@@ -3,6 +3,7 @@
 mod body;
 mod choice;
 mod credentials;
+mod delete_options;
 mod draft;
 mod encoded;
 mod file;

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
+use super::delete_options;
 use crate::prose::shorten;
-use crate::schema::Problem;
+use crate::schema::{Problem, Schema, Schemas, Types};
 use crate::tool::{BODY, BodyShape, Fixed, Preset, Signature, Slot, Target};
 use crate::{Error, ErrorKind, Result, Tool, limits, suggest};
 
@@ -39,9 +40,20 @@ pub(crate) fn check(tool: &Tool, signature: &Signature, arguments: &str, context
                 repairs.keep_empty_strings(pinned);
             }
         }
+        if let Some(part) = where_omission_matters(tool, &values) {
+            repairs.keep_empty_strings(part);
+        }
         if repairs.is_empty() || round == ROUNDS {
+            let declined = verdict.repairs();
             for problem in verdict.problems(LISTED_PROBLEMS + 1) {
-                complaints.push(describe(tool, signature, context, problem)?);
+                let given = problem.path.iter().try_fold(&values, step_into);
+                let may_clear = tool.method() == "PATCH" && given.is_some_and(|it| declined.leaves_out(it));
+                let advice = if may_clear {
+                    how_to_clear(&tool.api.spec.schemas, signature, &problem.path)
+                } else {
+                    ""
+                };
+                complaints.push(describe(tool, signature, context, problem)? + advice);
             }
             break;
         }
@@ -54,12 +66,47 @@ pub(crate) fn check(tool: &Tool, signature: &Signature, arguments: &str, context
         ));
     }
     if complaints.is_empty() {
+        if tool.method() == "DELETE" {
+            delete_options::repeat_in_body(&tool.api.spec.schemas, signature, &mut values);
+        }
         return Ok(values);
     }
     complaints.dedup();
     let more = if complaints.len() > LISTED_PROBLEMS { "\n- and more" } else { "" };
     complaints.truncate(LISTED_PROBLEMS);
     Err(refusal(format!("Invalid arguments for `{}`:\n- {}{more}", tool.name(), complaints.join("\n- "))))
+}
+
+/// The part of the values in which an empty string must not count as left out. Without a filter a deletion is wider,
+/// and in an update the string may be an attempt to clear a member.
+fn where_omission_matters<'a>(tool: &Tool, values: &'a Value) -> Option<&'a Value> {
+    match tool.method() {
+        "DELETE" => Some(values),
+        "GET" if tool.effect().destroys => Some(values),
+        "PATCH" => values.get(BODY),
+        _ => None,
+    }
+}
+
+fn step_into<'a>(value: &'a Value, key: &String) -> Option<&'a Value> {
+    value.get(key).or_else(|| value.get(key.parse::<usize>().ok()?))
+}
+
+/// What to give in place of the empty string at `path`.
+fn how_to_clear(schemas: &Schemas, signature: &Signature, path: &[String]) -> &'static str {
+    let step = |schema: &Schema, key: &String| {
+        schemas.get(schema.items.unwrap_or_else(|| schema.member_schema(key)))
+    };
+    let schema = path.iter().fold(&signature.validator().root, step);
+    let branches = schema.any_of.iter().map(|branch| schemas.get(*branch));
+    let types: Types = branches.chain([schema]).map(Schema::evident_types).collect();
+    if types.contains(Types::ARRAY) {
+        "; give [] to clear it, or leave it out to keep it"
+    } else if types.contains(Types::NULL) {
+        "; give null to clear it, or leave it out to keep it"
+    } else {
+        "; an empty string does not clear it, so give a value, or leave it out to keep it"
+    }
 }
 
 fn refusal(message: String) -> Error {

@@ -5,6 +5,7 @@
 
 mod discriminator;
 mod facts;
+mod json_patch;
 mod merge;
 mod patch;
 mod pattern;

@@ -9,7 +9,8 @@ use smallvec::SmallVec;
 use super::discriminator::{Discriminator, RESOLVED};
 use super::store::Origin;
 use super::{
-    Fact, Member, Others, Pattern, Rule, Schema, SchemaId, Schemas, Types, UNEVALUATED, merge, read_only,
+    Fact, Member, Others, Pattern, Rule, Schema, SchemaId, Schemas, Types, UNEVALUATED, json_patch, merge,
+    read_only,
 };
 use crate::document::Spot;
 use crate::json::{Node, Text};
@@ -137,6 +138,7 @@ impl<'a> Reader<'a> {
         }
         if constraints_apply {
             level.own.members = self.members(spot, level.own.others);
+            json_patch::free_value(self.schemas, spot, &mut level.own);
             if level.own.members.is_some() && !level.own.any_of.is_empty() {
                 read_only::spare_across_union(self.schemas, spot, &mut level.own);
             }

@@ -45,7 +45,8 @@ fn a_list_that_must_contain_its_own_kind_is_read_once() {
 #[test]
 fn objects_in_place_of_lists_are_each_tried_as_an_item_once() {
     let list = json!({ "type": "array", "items": reference("Node") });
-    let node = json!({ "properties": { "of": list }, "patternProperties": { "^o": list, "f$": list } });
+    let node =
+        json!({ "properties": { "of": list, "n": {} }, "patternProperties": { "^o": list, "f$": list } });
     let tools = parse(&spec_for(reference("Node"), json!({ "Node": node })), json!({}));
     let leaf = json!({ "n": 1 });
     assert_eq!(send(&tools, &tower(2, leaf.clone())), Ok(json!({ "of": [{ "of": [leaf] }] })));

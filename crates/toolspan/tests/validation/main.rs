@@ -1,6 +1,7 @@
 //! Validation and repair, through whole tools.
 
 mod cost;
+mod deletions;
 mod differential;
 mod discriminators;
 mod keywords;

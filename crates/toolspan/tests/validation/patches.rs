@@ -54,3 +54,52 @@ fn nothing_is_required_but_inside_a_list() {
     );
     assert!(send(&tools, &json!({ "next": { "map": { "k": { "n": "x" } } } })).is_err());
 }
+
+fn patching_as(media_type: &str, schema: Value) -> Toolset {
+    let body = json!({ "content": { media_type: { "schema": schema } } });
+    let limit = json!({ "name": "limit", "in": "query", "schema": { "type": "integer" } });
+    let operation = json!({ "operationId": "run", "parameters": [limit], "requestBody": body });
+    parse(&spec(json!({ "/run": { "patch": operation } })), json!({}))
+}
+
+#[test]
+fn an_empty_string_in_a_patch_is_refused_with_the_way_to_clear() {
+    let members = json!({
+        "tags": { "type": "array", "items": { "type": "string" } },
+        "due": { "type": ["integer", "null"] },
+        "size": { "type": "integer" },
+        "note": { "type": "string" },
+    });
+    let tools = patching_as("application/json", json!({ "properties": members }));
+    for (name, advice) in
+        [("tags", "give [] to clear"), ("due", "give null to clear"), ("size", "give a value")]
+    {
+        let refusal = request(&tools, "run", json!({ name: "" })).unwrap_err();
+        assert!(
+            refusal.message().contains(advice) && refusal.message().contains("leave it out"),
+            "{refusal}"
+        );
+    }
+    let sent = request(&tools, "run", json!({ "note": "", "limit": "" })).unwrap();
+    assert_eq!((sent.url.as_str(), json_body(&sent)), ("https://api.test/run", json!({ "note": "" })));
+}
+
+#[test]
+fn the_value_of_a_json_patch_is_any_json_but_that_of_a_filter_is_not() {
+    let taking = |op: Value| {
+        let members = json!({ "op": op, "path": { "type": "string" }, "value": { "type": "object" } });
+        patching_as(
+            "application/json-patch+json",
+            json!({ "type": "array", "items": { "properties": members } }),
+        )
+    };
+    for tools in [json!({ "type": "string" }), json!({ "enum": ["replace", "remove"] })].map(taking) {
+        for value in [json!(""), json!(null), json!(5), json!("{}"), json!([1])] {
+            let patch = json!([{ "op": "replace", "path": "/a", "value": value }]);
+            assert_eq!(json_body(&request(&tools, "run", json!({ "body": patch })).unwrap()), patch);
+        }
+    }
+    let filter = json!({ "body": [{ "op": "eq", "path": "/a", "value": 5 }] });
+    let refusal = request(&taking(json!({ "enum": ["eq"] })), "run", filter).unwrap_err();
+    assert!(refusal.message().contains("`body[0].value` must be object"), "{refusal}");
+}

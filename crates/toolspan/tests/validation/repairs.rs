@@ -121,6 +121,34 @@ fn a_value_that_is_no_item_is_not_put_in_a_list() {
 }
 
 #[test]
+fn what_is_meant_as_no_list_or_as_a_change_to_one_does_not_overwrite_it() {
+    let named = json!({ "type": "object", "properties": { "name": { "type": "string" } } });
+    for items in [json!({ "anyOf": [named, { "type": "integer" }] }), named] {
+        let (tools, one) = (tool_for(list_of(items)), json!({ "name": "a" }));
+        assert_eq!(send(&tools, &one), Ok(json!([one])));
+        for junk in [
+            json!({ "items": [one] }),
+            json!({ "name": "a", "add": [one] }),
+            json!({ "0": one, "1": one }),
+            json!({ "name": null }),
+            json!("{}"),
+            json!(r#"{"add": []}"#),
+        ] {
+            assert!(send(&tools, &junk).unwrap_err().starts_with("`a` must be array"), "{junk}");
+        }
+    }
+    let tools = tool_for(list_of(json!({ "type": "string" })));
+    for junk in [json!("null"), json!("None"), json!("undefined"), json!(" "), json!("{}"), json!(false)] {
+        assert!(send(&tools, &junk).unwrap_err().starts_with("`a` must be array"), "{junk}");
+    }
+    for (items, one) in
+        [(json!({ "enum": ["none"] }), json!("none")), (json!({ "type": "boolean" }), json!(false))]
+    {
+        assert_eq!(send(&tool_for(list_of(items)), &one), Ok(json!([one])));
+    }
+}
+
+#[test]
 fn a_null_that_is_valid_in_the_branch_that_was_meant_is_sent() {
     let named = json!({ "properties": { "kind": { "const": "named" }, "name": { "type": "string" } } });
     for (other, value) in [

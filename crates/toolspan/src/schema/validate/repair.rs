@@ -1,12 +1,15 @@
 //! Lossless repairs of values that fail validation only for the way they are written.
 
 use foldhash::{HashMap, HashSet};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::fault::{Address, Fault, FaultKind, Role, Subject};
 use super::judge::Judge;
 use crate::json::{is_among, is_number};
 use crate::schema::{Schema, SchemaId, Types};
+
+/// Ways to write that there is no list.
+const WORDS_FOR_NOTHING: [&str; 5] = ["", "null", "none", "nil", "undefined"];
 
 pub(super) enum Change {
     Replace(Value),
@@ -26,6 +29,10 @@ impl Repairs {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    pub fn leaves_out(&self, value: &Value) -> bool {
+        matches!(self.0.get(&std::ptr::from_ref(value)), Some(Change::LeaveOut))
     }
 
     /// Lets no empty string in `value` count as left out.
@@ -130,15 +137,7 @@ impl<'a> Planner<'_, 'a> {
             return false;
         }
         let item = self.judge.schemas.get(list.item_schema(0).unwrap_or(SchemaId::ANY));
-        let is_meant_otherwise = match subject.value {
-            // A whole list, in JSON text that is broken.
-            Value::String(text) => text.trim_start().starts_with('['),
-            Value::Object(members) => {
-                members.is_empty() || (item.evident_types().is_empty() && item.any_of.is_empty())
-            }
-            _ => false,
-        };
-        if is_meant_otherwise {
+        if !self.is_meant_as_item(item, subject.value) {
             return false;
         }
         let question = (std::ptr::from_ref(item), subject.address());
@@ -148,6 +147,31 @@ impl<'a> Planner<'_, 'a> {
         let fits = self.changes_to_fit(item, Subject::new(subject.value)).is_some();
         self.items.insert(question, fits);
         fits
+    }
+
+    /// Much would pass as an item that was meant as no list, or as a change to one, and would overwrite the list.
+    fn is_meant_as_item(&self, item: &Schema, value: &Value) -> bool {
+        if item.values.as_ref().is_some_and(|values| is_among(value, values)) {
+            return true;
+        }
+        match value {
+            Value::Bool(_) => item.evident_types().contains(Types::BOOLEAN),
+            Value::String(text) => {
+                let text = text.trim();
+                let is_nothing = WORDS_FOR_NOTHING.iter().any(|word| word.eq_ignore_ascii_case(text));
+                !is_nothing && !text.starts_with(['[', '{'])
+            }
+            Value::Object(members) => !members.values().all(Value::is_null) && self.names_all(item, members),
+            _ => true,
+        }
+    }
+
+    /// Whether the schema, with at most one branch of its union, names each of the members.
+    fn names_all(&self, schema: &Schema, members: &Map<String, Value>) -> bool {
+        let branches = schema.any_of.iter().map(|branch| self.judge.schemas.get(*branch));
+        branches.chain([schema]).any(|branch| {
+            members.keys().all(|name| schema.member(name).is_some() || branch.member(name).is_some())
+        })
     }
 
     /// None if the value has a fault of substance.

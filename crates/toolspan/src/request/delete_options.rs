@@ -1,0 +1,52 @@
+//! Options that a DELETE takes both in its query and in its body. Once there is a body, a server such as Kubernetes'
+//! reads them only there, and a `dryRun` that stood in the query alone would really delete.
+
+use serde_json::{Value, json};
+
+use crate::model::ArgumentLocation as In;
+use crate::schema::{Member, Schema, Schemas, Validator};
+use crate::tool::{BODY, Signature};
+
+/// Copies each given query parameter to the body's member of the same name, unless that is given or pinned.
+pub(super) fn repeat_in_body(schemas: &Schemas, signature: &Signature, values: &mut Value) {
+    if !values[BODY].is_object() {
+        return;
+    }
+    let body = schemas.get(signature.body_schema);
+    for (index, parameter) in signature.inputs.parameters.iter().enumerate() {
+        let (name, option) = (parameter.name.as_str(), &values[index.to_string()]);
+        if parameter.location != In::Query || is_unset(option) || !is_unset(&values[BODY][name]) {
+            continue;
+        }
+        let Some(member) = body.member(name) else { continue };
+        if !member.declared || schemas.get(member.schema).read_only || is_pinned(signature, name) {
+            continue;
+        }
+        if let Some(option) = in_shape_of(schemas, member, option) {
+            values[BODY][name] = option;
+        }
+    }
+}
+
+fn is_unset(value: &Value) -> bool {
+    value.is_null() || value.as_array().is_some_and(Vec::is_empty)
+}
+
+fn is_pinned(signature: &Signature, member: &str) -> bool {
+    let mut paths = signature.presets.iter().map(|preset| &preset.path);
+    paths.any(|path| path[0] == BODY && path.get(1).is_none_or(|name| name == member))
+}
+
+/// None if no repair makes it fit, since the member is then something else of the same name.
+fn in_shape_of(schemas: &Schemas, member: &Member, option: &Value) -> Option<Value> {
+    let name = member.name.as_str();
+    let demanded = Member { required: true, ..member.clone() };
+    let validator = Validator::new(Schema { members: Some([demanded].into()), ..Schema::default() });
+    let mut body = json!({ name: option });
+    // A value may be put in a list, and then be respelled as an item.
+    for _ in 0..2 {
+        validator.check(schemas, &body).repairs().apply(&mut body);
+    }
+    let fits = validator.check(schemas, &body).is_valid();
+    fits.then(|| body[name].take())
+}
