@@ -1,18 +1,19 @@
 //! An `auth` value, checked and taken apart into the secrets that it holds.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::Value;
+use url::Url;
 
-use super::{Attachment, Secrets, headers};
+use super::{Attachment, Secrets, headers, names_a_secret};
 use crate::call::SharedToken;
 use crate::model::{ArgumentLocation as In, Scheme, SchemeKind};
 use crate::options::{Auth, Credential, CredentialType as Type, Grant, Language, Options, read};
 use crate::tool::Api;
-use crate::{Error, Result, Toolset, suggest};
+use crate::{Error, Result, Tool, Toolset, suggest};
 
 #[derive(Default)]
 pub(crate) struct Credentials {
@@ -268,21 +269,50 @@ impl Credentials {
     }
 }
 
+/// Whether the program has given a credential of its own, in `auth` or in any other option.
 fn holds_credential(toolset: &Toolset) -> bool {
-    let has_own = |api: &Arc<Api>| !api.credentials.is_empty() || has_credential_header(api);
-    toolset.distinct_apis().any(has_own) || toolset.behind().any(holds_credential)
+    let has_own = |api: &Arc<Api>| {
+        !api.credentials.is_empty() || sends_fixed_secret(api) || pins_credential(api, &api.options.pins)
+    };
+    let has_pinned =
+        |tool: &Arc<Tool>| tool.options().is_some_and(|own| pins_credential(&tool.api, &own.pins));
+    toolset.distinct_apis().any(has_own)
+        || toolset.tools().iter().any(has_pinned)
+        || toolset.behind().any(holds_credential)
 }
 
-/// Whether the `headers` option has a fixed value where a user's credential would go.
-fn has_credential_header(api: &Api) -> bool {
-    let takes_key = |header: &str| {
-        api.spec.schemes.iter().any(|scheme| match &scheme.kind {
-            SchemeKind::ApiKey { location: In::Header, name, .. } => name.eq_ignore_ascii_case(header),
-            _ => false,
-        })
-    };
-    let mut fixed = api.options.headers.iter().filter(|(_, value)| !value.contains("{{"));
-    fixed.any(|(name, _)| name.eq_ignore_ascii_case("authorization") || takes_key(name))
+/// In the `headers` option, or in the query of `base_url`.
+fn sends_fixed_secret(api: &Api) -> bool {
+    let is_secret = |name: &str| names_a_secret(name) || is_key_of_scheme(api, name);
+    let mut headers = api.options.headers.iter().filter(|(_, value)| !value.contains("{{"));
+    let mut query = api.origins.base_url.iter().flat_map(Url::query_pairs);
+    headers.any(|(name, _)| is_secret(name)) || query.any(|(name, _)| is_secret(&name))
+}
+
+fn pins_credential(api: &Api, pins: &BTreeMap<String, Value>) -> bool {
+    pins.iter().filter(|(_, value)| !value.is_null()).any(|(key, _)| {
+        let name = key.rsplit('/').next().unwrap_or(key);
+        names_a_credential(name) || is_key_of_scheme(api, name)
+    })
+}
+
+/// Narrower than [`names_a_secret`], since arguments such as `project_key` and `session_id` only say what to act on.
+fn names_a_credential(argument: &str) -> bool {
+    const KINDS_OF_KEY: [&str; 8] =
+        ["api", "access", "secret", "private", "auth", "app", "subscription", "consumer"];
+    let mut name = argument.to_ascii_lowercase();
+    name.retain(|letter| letter.is_ascii_alphabetic());
+    match name.strip_suffix("key") {
+        Some(kind) => kind.is_empty() || KINDS_OF_KEY.iter().any(|known| kind.ends_with(known)),
+        None => names_a_secret(&name) && !name.ends_with("id") && !name.ends_with("pagetoken"),
+    }
+}
+
+fn is_key_of_scheme(api: &Api, key: &str) -> bool {
+    api.spec.schemes.iter().any(|scheme| match &scheme.kind {
+        SchemeKind::ApiKey { name, .. } => name.eq_ignore_ascii_case(key),
+        _ => false,
+    })
 }
 
 fn null_auth(language: Language) -> Error {

@@ -134,6 +134,9 @@ fn a_null_auth_is_refused_wherever_it_would_fall_back() {
         json!({ "auth": client() }),
         json!({ "base_url": "https://admin:password@api.test" }),
         json!({ "headers": { "Authorization": "Bearer own" } }),
+        json!({ "headers": { "PRIVATE-TOKEN": "own" } }),
+        json!({ "headers": { "Cookie": "sid=own" } }),
+        json!({ "base_url": "https://api.test?api_key=own" }),
     ] {
         assert!(is_refused(&Scenario::shop(options), "list"));
     }
@@ -144,6 +147,26 @@ fn a_null_auth_is_refused_wherever_it_would_fall_back() {
         &Scenario::of(both.on_demand().unwrap()).given(json!({ "name": "list" })),
         "call_tool"
     ));
+}
+
+#[test]
+fn a_null_auth_is_refused_beside_a_pinned_credential_but_not_beside_other_pins() {
+    let null = toolspan::Language::Rust.read(r#"{"auth": null}"#).unwrap();
+    for (name, is_credential) in
+        [("token", true), ("apiKey", true), ("project_key", false), ("session_id", false), ("team", false)]
+    {
+        let operation = json!({ "operationId": "list", "parameters": [{ "name": name, "in": "query" }] });
+        let mut spec = shop();
+        spec["paths"] = json!({ "/items": { "get": operation } });
+        let pins = json!({ "pins": { name: "own" } });
+        for options in [json!({ "tools": { "list": pins } }), pins] {
+            let built = toolset(&spec, options).request("list", "{}", &null);
+            assert_eq!(
+                built.is_err_and(|error| error.message().contains("was passed is null")),
+                is_credential
+            );
+        }
+    }
 }
 
 #[test]
