@@ -63,6 +63,34 @@ def test_call_asks_before_a_write(run, flags, typed, outcome):
     assert "demo-token" not in ran.output
 
 
+def holding(**member):
+    return {"type": "object", "properties": {"body": {"type": "string", **member}}}
+
+
+@pytest.mark.parametrize(
+    ("media_type", "schema", "sent"),
+    [
+        (
+            "multipart/form-data",
+            holding(format="binary"),
+            'filename="ü; 1.txt"\r\ncontent-type: text/plain\r\n\r\nhello\r\n',
+        ),
+        ("multipart/form-data", holding(), "\r\n\r\nhello\r\n"),
+        ("application/json", holding(format="byte"), '{"body":"aGVsbG8="}'),
+        ("text/plain", {"type": "string"}, "hello"),
+        ("application/octet-stream", {"type": "string", "format": "binary"}, "hello"),
+    ],
+)
+def test_a_file_keeps_its_name_and_type_where_it_is_uploaded(tmp_path, media_type, schema, sent):
+    operation = {"operationId": "send", "requestBody": {"content": {media_type: {"schema": schema}}}}
+    spec, file = tmp_path / "spec.json", tmp_path / "ü; 1.txt"
+    spec.write_text(json.dumps(SPEC | {"paths": {"/files": {"post": operation}}}))
+    file.write_text("hello")
+    flags = ["--base-url", "https://api.test", "--file", "body", str(file), "--dry-run", "--json"]
+    ran = CliRunner().invoke(main, ["call", str(spec), "send", *flags])
+    assert sent.lower() in json.loads(ran.stdout)["body"].lower()
+
+
 @pytest.fixture
 def piped(tmp_path):
     def piped(answer, *flags):

@@ -5,11 +5,13 @@ from __future__ import annotations
 import json
 import re
 import sys
+from functools import partial
 from typing import Any
 
 import click
 
 from .. import Proposal, Request, Result
+from .files import with_files
 from .flags import assignments, toolset_flags
 from .output import as_json_flag, print_json, print_text
 from .source import open_toolset, split_source
@@ -44,16 +46,16 @@ def call(
 ) -> None:
     """Run a tool. A list or an object is given as JSON."""
     source, name = split_source(tuple(word for word in words if not _ASSIGNMENT.match(word)))
-    arguments = assignments(tuple(filter(_ASSIGNMENT.match, words))) | {
-        key: file.read() for key, file in files
-    }
+    arguments = assignments(tuple(filter(_ASSIGNMENT.match, words)))
     # A file or a pipe gets the body itself, unless the text for a model is asked for by its length.
     wants_body = not (as_json or sys.stdout.isatty() or flags["max_result_chars"] is not None)
     if wants_body:
         flags["max_result_chars"] = _NEVER_CUT
     tools = open_toolset(source, flags | {"approver": _ask})
+    build = partial(tools.request, name, context=assignments(context))
+    arguments = with_files(arguments, dict(files), build)
     if dry_run:
-        request = tools.request(name, arguments, context=assignments(context)).masked()
+        request = build(arguments).masked()
         print_json(_as_data(request)) if as_json else print_text(_as_text(request))
         return
     result = tools.call(name, arguments, context=assignments(context), approved=yes or None)
