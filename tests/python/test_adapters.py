@@ -11,8 +11,9 @@ import agents
 import httpx2
 import pytest
 from agents.testing import ScriptedModel, assistant_message, function_call
-from framework_runs import RUNS, chat_model, in_langgraph, tool_node_graph
+from framework_runs import RUNS, ChatModel, chat_model, in_langgraph, tool_node_graph
 from langchain.agents import create_agent
+from langchain_core.messages import AIMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command
@@ -143,6 +144,19 @@ def test_a_tool_node_sends_each_write_once_in_whatever_order_its_calls_start(is_
     assert told == ["done"] * 9
     # An async node may pause before an approved call has started. That call is then asked about again.
     assert is_async or len(asked) == 9
+
+
+@pytest.mark.parametrize("is_async", [False, True], ids=["sync", "async"])
+def test_one_approval_sends_one_write_though_a_call_stands_twice(is_async):
+    def build(_model, tools, checkpointer):
+        call = {"id": "same", "name": DELETE[0], "args": DELETE[1]}
+        model = ChatModel(messages=iter([AIMessage("", tool_calls=[call, call]), "Bye"]))
+        return tool_node_graph(model, tools, checkpointer)
+
+    (toolset, sent), asked = notes(), []
+    run = in_langgraph(build, is_async=is_async)
+    told = asyncio.run(run(toolset, [], lambda given: not asked.append(given)))
+    assert (len(asked), len(sent), told) == (1, 1, ["done", "done"])
 
 
 @pytest.mark.parametrize("is_async", [False, True], ids=["a loop in a sync node", "blocking an async node"])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import hashlib
 import json
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -119,8 +120,32 @@ class _Adapted(BaseTool):
         as_task: Callable[..., Callable[[], Any]] = task(name=name)
         if not call_id:
             return as_task(send)()
+        started = _Started.in_node()
         with set_config_context(_known_by_name_alone(get_config())) as context:
-            return context.run(as_task(send))
+            return started.once(name, partial(context.run, as_task(send)))
+
+
+class _Started:
+    """The tasks of one run of a node. Calls with the same id and arguments share an approval, and so a task."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._futures: dict[str, Any] = {}
+
+    @classmethod
+    def in_node(cls) -> _Started:
+        # A future may lead back to its node, so a weak dictionary would keep both for ever.
+        node = get_config()["configurable"][_START_TASK]
+        started: _Started = vars(node).setdefault("toolspan_started", cls())
+        return started
+
+    def once(self, name: str, start: Callable[[], Any]) -> Any:
+        """A task that has failed starts again, as the node's retry policy expects."""
+        with self._lock:
+            future = self._futures.get(name)
+            if future is None or (future.done() and (future.cancelled() or future.exception())):
+                future = self._futures[name] = start()
+            return future
 
 
 def _can_wait_for_a_task(is_async: bool) -> bool:
