@@ -126,7 +126,7 @@ class _Adapted(BaseTool):
 
 
 class _Started:
-    """The tasks of one run of a node. Calls with the same id and arguments share an approval, and so a task."""
+    """The tasks of one run of a node. Calls with one id and equal arguments share an approval, so a task."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
