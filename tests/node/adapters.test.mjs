@@ -7,7 +7,7 @@ import { promisify } from "node:util";
 import { createRequestStateCodec } from "@modelcontextprotocol/server";
 import { RunContext } from "@openai/agents";
 import { generateText } from "ai";
-import { createAgent } from "langchain";
+import { AIMessage, createAgent } from "langchain";
 import { load } from "../../npm/dist/node.js";
 import {
   adapters,
@@ -112,7 +112,9 @@ test("a ToolNode sends each write once, in whatever order its calls start", asyn
   const delayed = (tool) =>
     Object.assign(Object.create(tool), {
       async invoke(...given) {
-        await setTimeout((started++ * 7) % 20);
+        // Each order lasts for two runs of the node, or an approved call might never get to start.
+        const place = Math.floor(started / 8) + (started++ % 4);
+        await setTimeout((place % 4) * 5);
         return tool.invoke(...given);
       },
     });
@@ -120,6 +122,15 @@ test("a ToolNode sends each write once, in whatever order its calls start", asyn
   const [[toolset, sent], ids] = [await notes(), [1, 2, 3, 3]];
   await run(toolset, [ids.map((id) => ["delete-note", { id }])], () => true);
   assert.deepEqual(sent.map(({ url }) => Number(url.at(-1))).sort(), ids);
+});
+
+test("one approval sends one write, though a call stands twice", async () => {
+  const call = { id: "same", name: DELETE[0], args: DELETE[1] };
+  const said = [new AIMessage({ content: "", tool_calls: [call, call] }), new AIMessage("Bye")];
+  const run = inLangGraph((parts) => toolNodeGraph({ ...parts, model: { invoke: () => said.shift() } }));
+  const [[toolset, sent], asked] = [await notes(), []];
+  const told = await run(toolset, [], (given) => asked.push(given));
+  assert.deepEqual([asked.length, sent.length, told.length], [1, 1, 2]);
 });
 
 test("a `toolApproval` that skips the question sends no write", async () => {

@@ -68,20 +68,34 @@ interface Scratchpad {
 }
 
 const pauses = new WeakMap<Scratchpad, unknown>();
+const tasks = new WeakMap<Scratchpad, Map<string, Promise<unknown>>>();
 
 /** A finished task is not run again, and its name keeps an answer from reaching another call. */
 async function asTask<Told>(name: string, input: object, run: Run, send: () => Promise<Told>): Promise<Told> {
   const id = run.toolCall?.id;
-  const start = task(`${name}-${sha256(JSON.stringify([id, input])).slice(0, 16)}`, send);
+  const taskName = `${name}-${sha256(JSON.stringify([id, input])).slice(0, 16)}`;
+  const start = task(taskName, send);
   const node: Scratchpad = run.configurable?.__pregel_scratchpad;
   // A node ends at its first interrupt, and nothing would record a call that starts after that.
   if (pauses.has(node)) throw pauses.get(node);
   try {
-    return await (id ? asFirst(node, start) : start());
+    return await (id ? once(node, taskName, () => asFirst(node, start)) : start());
   } catch (error) {
     if (isGraphInterrupt(error)) pauses.set(node, error);
     throw error;
   }
+}
+
+/** Calls with the same id and arguments share an approval, and so a task. One that has failed may be retried. */
+function once<Told>(node: Scratchpad, name: string, start: () => Promise<Told>): Promise<Told> {
+  const started = tasks.get(node) ?? new Map<string, Promise<unknown>>();
+  tasks.set(node, started);
+  const known = started.get(name);
+  if (known) return known as Promise<Told>;
+  const told = start();
+  started.set(name, told);
+  told.catch(() => started.delete(name));
+  return told;
 }
 
 /**
