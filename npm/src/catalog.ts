@@ -2,7 +2,7 @@
 import { type Catalog as Core, Toolset as CoreToolset } from "../wasm/toolspan.js";
 import { CatalogFile, type Saved } from "./catalog-file.js";
 import { drive } from "./driver.js";
-import { encodeDocument, encodeOptions } from "./encode.js";
+import { authOf, encodeDocument, encodeOptions } from "./encode.js";
 import { ToolspanError } from "./error.js";
 import { Host, type HostOptions } from "./host.js";
 import { following, type Now, Version } from "./live.js";
@@ -269,8 +269,9 @@ const nonce = (): string => crypto.getRandomValues(new Uint32Array(1)).join("").
 const given = (changes: object): object =>
   Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined));
 
-function coreOptions(agent: string | undefined, { verifySsl: _, ...options }: LoadOptions): string {
-  return splitOptions({ agent, ...options })[1];
+function coreOptions(agent: string | undefined, options: LoadOptions): string {
+  const { verifySsl: _, ...rest } = options;
+  return splitOptions({ agent, ...rest, ...authOf(options) })[1];
 }
 
 function decodeSpec(bytes: Uint8Array): string {

@@ -65,8 +65,12 @@ function readableContext(value: unknown, depth = 0): unknown {
   }
 }
 
+/** To spread after `options`. That loses an inherited `auth`, such as a getter, and the program's would be used. */
+export const authOf = (options: object): object => ("auth" in options ? { auth: options.auth } : {});
+
 export function encodeCallOptions(options: { context?: unknown }): string {
-  return encodeOptions(options.context ? { ...options, context: readableContext(options.context) } : options);
+  const context = options.context ? { context: readableContext(options.context) } : {};
+  return encodeOptions({ ...options, ...authOf(options), ...context });
 }
 
 export const encodeDocument = (document: object): string => encode(document, "document", "not_openapi");

@@ -1,7 +1,7 @@
 // The ways to get a toolset.
 import { Toolset as Core, fromEnv as readEnv } from "../wasm/toolspan.js";
 import { drive, type Move } from "./driver.js";
-import { encodeDocument, encodeLoadOptions } from "./encode.js";
+import { authOf, encodeDocument, encodeLoadOptions } from "./encode.js";
 import { ToolspanError } from "./error.js";
 import { Host, type HostOptions } from "./host.js";
 import { platform } from "./platform.js";
@@ -17,14 +17,10 @@ export type Source = string | URL | object;
 type Variables = Readonly<Record<string, string | undefined>>;
 
 /** What the host keeps, and the JSON of the rest. @internal */
-export function splitOptions({
-  fetch,
-  approver,
-  onLog,
-  onRefreshToken,
-  ...rest
-}: LoadOptions): [Host, string] {
-  return [new Host({ fetch, approver, onLog, onRefreshToken }, rest.verifySsl), encodeLoadOptions(rest)];
+export function splitOptions(options: LoadOptions): [Host, string] {
+  const { fetch, approver, onLog, onRefreshToken, ...rest } = options;
+  const settings = encodeLoadOptions({ ...rest, ...authOf(options) });
+  return [new Host({ fetch, approver, onLog, onRefreshToken }, rest.verifySsl), settings];
 }
 
 /** The source as text, the URL that it would be as a path, and whether it is the spec itself. @internal */
@@ -85,5 +81,5 @@ export async function fromEnv(variables?: Variables, options: LoadOptions = {}):
   const environment = encode(platform.environment());
   await ready();
   const config = JSON.parse(guard(() => readEnv(variables ? encode(variables) : environment, environment)));
-  return load(config.source, { ...config.options, ...options });
+  return load(config.source, { ...config.options, ...options, ...authOf(options) });
 }

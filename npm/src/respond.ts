@@ -2,7 +2,7 @@
 import type { Toolset as Core, Turn as CoreTurn } from "../wasm/toolspan.js";
 import { until } from "./cancel.js";
 import { drive, lost } from "./driver.js";
-import { encode, encodeCallOptions, plain } from "./encode.js";
+import { authOf, encode, encodeCallOptions, plain } from "./encode.js";
 import { ToolspanError } from "./error.js";
 import type { Context } from "./host.js";
 import type { Version } from "./live.js";
@@ -80,8 +80,9 @@ async function attempt(work: () => unknown): Promise<[text: string, failed: bool
 export async function respond(
   version: Version,
   response: object | string,
-  { signal, ...options }: RespondOptions,
+  all: RespondOptions,
 ): Promise<Turn> {
+  const { signal, ...options } = all;
   const handlers = new Map(Object.entries(options.handlers ?? {}));
   if (
     typeof options.handlers === "function" ||
@@ -91,7 +92,7 @@ export async function respond(
   }
   const text =
     typeof response === "string" ? response : encode(response ?? null, "response", "misuse", markingBytes);
-  const settings = { ...options, handlers: [...handlers.keys()], bytesKey };
+  const settings = { ...options, ...authOf(all), handlers: [...handlers.keys()], bytesKey };
   const begin = (core: Core) => core.respond(text, encodeCallOptions(settings));
   const turn = new Handle<CoreTurn>(lost, version.core.use(begin));
   const context = options.context ?? {};

@@ -1,7 +1,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import { Toolset as Core, type Machine } from "../wasm/toolspan.js";
 import { drive } from "./driver.js";
-import { encodeArguments, encodeCallOptions, encodeOptions } from "./encode.js";
+import { authOf, encodeArguments, encodeCallOptions, encodeOptions } from "./encode.js";
 import type { Host } from "./host.js";
 import { following, type Now, Version } from "./live.js";
 import { Request } from "./request.js";
@@ -186,14 +186,16 @@ export class Toolset implements Iterable<Tool> {
   async #run(
     name: string,
     given: Arguments | undefined,
-    { signal, ...options }: CallOptions,
+    options: CallOptions,
     begin: (core: Core, text: [name: string, given: string, options: string], log: boolean) => Machine,
   ): Promise<Result> {
-    const text: [string, string, string] = [String(name), encodeArguments(given), encodeCallOptions(options)];
+    const { signal, ...rest } = options;
+    const settings = encodeCallOptions({ ...rest, ...authOf(options) });
+    const text: [string, string, string] = [String(name), encodeArguments(given), settings];
     const version = this.#now();
     const host = version.hostOf(text[0], text[1]);
     const start = () => version.core.use((core) => begin(core, text, !!host.callbacks.onLog));
-    return new Result(await drive(start, { host, context: options.context, signal }));
+    return new Result(await drive(start, { host, context: rest.context, signal }));
   }
 
   /** Gives its memory back now, rather than when it is collected. Views and calls in flight go on working. */

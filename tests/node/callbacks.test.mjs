@@ -106,9 +106,14 @@ test("null and undefined are not the toolset's credential", async (t) => {
     (options) => tools.respond(calling("me"), options),
     (options) => catalog.execute("me", {}, options),
   ]);
+  class Session {
+    get auth() {
+      return undefined;
+    }
+  }
   for (const use of uses) {
-    for (const auth of [null, undefined])
-      await assert.rejects(async () => use({ auth }), /null or undefined/);
+    for (const options of [{ auth: null }, { auth: undefined }, new Session()])
+      await assert.rejects(async () => use(options), /null or undefined/);
   }
   assert.deepEqual(seen, []);
   for (const use of uses) await use({ context: undefined });
