@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use super::{Fact, Member, Others, Rule, Schema, SchemaId, Schemas, Types, merge};
 
-/// How a body changes the object that its schema describes. A list is replaced whole, so its items stay as they are.
+/// How a body changes the object that its schema describes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Patch {
     /// Any member may be left out.
     Partial,
-    /// Besides, null deletes a member or an entry of a map (RFC 7396).
+    /// Besides, null deletes a member or an entry of a map (RFC 7396). A list is replaced whole.
     Merge,
+    /// Besides, the items of a list may be merged too, as in Kubernetes.
+    Strategic,
 }
 
 /// One schema as it applies at one place in a patch.
@@ -32,6 +34,9 @@ impl View {
         if types.is_empty() || types.contains(Types::OBJECT) {
             self.loosen_object(schemas, &mut schema);
         }
+        if self.patch == Patch::Strategic {
+            schema.items = schema.items.map(|item| schemas.as_patch(item, self.patch));
+        }
         if !self.is_deletable {
             return schema;
         }
@@ -48,7 +53,7 @@ impl View {
 
     fn loosen_object(self, schemas: &Schemas, schema: &mut Schema) {
         let patch = self.patch;
-        let entry = |original| schemas.view(View { original, patch, is_deletable: patch == Patch::Merge });
+        let entry = |original| schemas.view(View { original, patch, is_deletable: patch != Patch::Partial });
         let optional =
             |member: &Member| Member { schema: entry(member.schema), required: false, ..member.clone() };
         if let Some(members) = &mut schema.members {

@@ -41,6 +41,9 @@ pub(super) fn offered_schema(
 /// How the body changes an object. None for one that must have all that its schema requires.
 pub(crate) fn patch_of(inputs: &Inputs, schemas: &Schemas) -> Option<Patch> {
     let body = inputs.body.as_ref()?;
+    if body.patch == Some(PatchFormat::Strategic) {
+        return Some(Patch::Strategic);
+    }
     if body.is_merged() {
         return Some(Patch::Merge);
     }

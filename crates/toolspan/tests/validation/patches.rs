@@ -103,3 +103,18 @@ fn the_value_of_a_json_patch_is_any_json_but_that_of_a_filter_is_not() {
     let refusal = request(&taking(json!({ "enum": ["eq"] })), "run", filter).unwrap_err();
     assert!(refusal.message().contains("`body[0].value` must be object"), "{refusal}");
 }
+
+#[test]
+fn null_deletes_inside_the_items_of_a_list_only_in_a_strategic_patch() {
+    let text = json!({ "type": "string" });
+    let members =
+        json!({ "name": text, "probe": { "type": "object" }, "limits": { "additionalProperties": text } });
+    let list = json!({ "type": "array", "items": { "type": "object", "required": ["name"], "properties": members } });
+    let schema = json!({ "properties": { "containers": list } });
+    let patch = json!({ "containers": [{ "name": "a", "probe": null, "limits": { "cpu": null } }] });
+    let strategic = patching_as("application/strategic-merge-patch+json", schema.clone());
+    assert_eq!(json_body(&request(&strategic, "run", patch.clone()).unwrap()), patch);
+    assert!(jsonschema::is_valid(&schema_of(&strategic, "run"), &patch));
+    assert!(request(&strategic, "run", json!({ "containers": [null] })).is_err());
+    assert!(request(&patching_as("application/merge-patch+json", schema), "run", patch).is_err());
+}
