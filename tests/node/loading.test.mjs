@@ -40,7 +40,7 @@ test("a toolset is a collection of tools", async () => {
   const tools = await load(spec);
   const tool = tools.get("run");
   assert.deepEqual([tools.size, tools.has("run"), tools.get("walk")], [1, true, undefined]);
-  assert.deepEqual([tool.method, tool.path, tool.tags, tool.requiresApproval], ["GET", "/a", ["t"], true]);
+  assert.deepEqual([tool.method, tool.path, tool.tags, tool.requiresApproval], ["GET", "/a", ["t"], false]);
   assert.deepEqual(tool.arguments, [{ name: "user_id", location: "query", key: "user_id", required: false }]);
 });
 

@@ -52,7 +52,7 @@ def test_a_toolset_is_a_collection_of_tools():
     tools = toolspan.load(SPEC)
     tool = tools["run"]
     assert (len(tools), "run" in tools, "walk" in tools) == (1, True, False)
-    assert (tool.method, tool.path, tool.tags, tool.requires_approval) == ("GET", "/a", ["t"], True)
+    assert (tool.method, tool.path, tool.tags, tool.requires_approval) == ("GET", "/a", ["t"], False)
     assert tool.arguments[0] == toolspan.Argument("day", "query", "day", False)
     tool.input_schema["properties"].clear()
     assert tool.input_schema["properties"]

@@ -7,25 +7,35 @@ use crate::model::ArgumentLocation as In;
 use crate::schema::{Member, Schema, Schemas, Validator};
 use crate::tool::{BODY, Signature};
 
-/// Copies each given query parameter to the body's member of the same name, unless that is given or pinned.
-pub(super) fn repeat_in_body(schemas: &Schemas, signature: &Signature, values: &mut Value) {
+/// Copies each given query parameter to the body's member of the same name, unless that is given. The error is a
+/// complaint about one that a pin in the body would overrule.
+pub(super) fn repeat_in_body(
+    schemas: &Schemas,
+    signature: &Signature,
+    values: &mut Value,
+) -> Result<(), String> {
     if !values[BODY].is_object() {
-        return;
+        return Ok(());
     }
     let body = schemas.get(signature.body_schema);
     for (index, parameter) in signature.inputs.parameters.iter().enumerate() {
         let (name, option) = (parameter.name.as_str(), &values[index.to_string()]);
-        if parameter.location != In::Query || is_unset(option) || !is_unset(&values[BODY][name]) {
+        if parameter.location != In::Query || is_unset(option) {
             continue;
         }
         let Some(member) = body.member(name) else { continue };
-        if !member.declared || schemas.get(member.schema).read_only || is_pinned(signature, name) {
+        if !member.declared || schemas.get(member.schema).read_only {
             continue;
         }
-        if let Some(option) = in_shape_of(schemas, member, option) {
+        let Some(option) = in_shape_of(schemas, member, option) else { continue };
+        let is_argument = signature.presets.iter().all(|preset| preset.path[0] != index.to_string());
+        if is_argument && is_pinned(signature, name) && values[BODY][name] != option {
+            return Err(format!("`{name}` would have no effect, since the body that overrules it is fixed"));
+        } else if is_unset(&values[BODY][name]) {
             values[BODY][name] = option;
         }
     }
+    Ok(())
 }
 
 fn is_unset(value: &Value) -> bool {

@@ -65,10 +65,11 @@ pub(crate) fn check(tool: &Tool, signature: &Signature, arguments: &str, context
             shown_path(signature, &preset.path[..preset.path.len() - 1])
         ));
     }
+    if complaints.is_empty() && tool.method() == "DELETE" {
+        complaints
+            .extend(delete_options::repeat_in_body(&tool.api.spec.schemas, signature, &mut values).err());
+    }
     if complaints.is_empty() {
-        if tool.method() == "DELETE" {
-            delete_options::repeat_in_body(&tool.api.spec.schemas, signature, &mut values);
-        }
         return Ok(values);
     }
     complaints.dedup();

@@ -209,7 +209,8 @@ impl Wording<'_> {
         match signs {
             [Some(Verb::Acting), ..] | [_, Some(Verb::Acting), _] => true,
             [Some(Verb::ActingAlone), ..] => in_path.len() == 1 && self.ends_path,
-            [_, Some(Verb::ActingAlone), _] => prose.is_empty(),
+            // `run` alone is any operation's name.
+            [_, Some(Verb::ActingAlone), _] => prose.is_empty() && *in_id != ["run"],
             _ => false,
         }
     }

@@ -69,10 +69,12 @@ fn compare(typed: &OpenAPI, text: &str) {
         let shown =
             tool.arguments().into_iter().filter(|argument| argument.location == ArgumentLocation::Query);
         let shown: BTreeSet<_> = shown.map(|argument| (argument.key.unwrap(), argument.required)).collect();
-        // A required parameter may be filled in, and so hidden.
+        // A required parameter may be filled in, and so hidden. So is a credential.
+        let may_hide =
+            |(name, required): &(String, bool)| *required || name.contains("token") || name == "key";
         assert!(
-            shown.is_subset(&declared) && declared.difference(&shown).all(|(_, required)| *required),
-            "{method} {path}"
+            shown.is_subset(&declared) && declared.difference(&shown).all(may_hide),
+            "{method} {path}: {shown:?} of {declared:?}"
         );
     }
 }

@@ -56,10 +56,18 @@ fn an_option_makes_no_body_and_replaces_nothing_in_one() {
     let tools = with_options("delete", false, json!({}));
     assert_eq!(request(&tools, "run", json!({ "dryRun": "All" })).unwrap().body, None);
     assert_eq!(body_of(&tools, json!({ "grace": "1", "grace_body": 2 })), json!({ "grace": 2 }));
-    let pinned = with_options("delete", false, json!({ "/grace": null }));
-    assert_eq!(body_of(&pinned, json!({ "grace": "1", "kind": "k" })), json!({ "kind": "k" }));
     let posting = with_options("post", false, json!({}));
     assert_eq!(body_of(&posting, json!({ "grace": "1", "kind": "k" })), json!({ "kind": "k" }));
+}
+
+#[test]
+fn an_option_that_a_pin_would_overrule_is_refused() {
+    for (is_whole, pins) in [(false, json!({ "/dryRun": [] })), (true, json!({ "body": { "kind": "k" } }))] {
+        let refusal = request(&with_options("delete", is_whole, pins), "run", json!({ "dryRun": "All" }));
+        assert!(refusal.unwrap_err().message().contains("`dryRun` would have no effect"));
+    }
+    let both = with_options("delete", true, json!({ "body": { "kind": "k" }, "dryRun": "All" }));
+    assert_eq!(body_of(&both, json!({})), json!({ "kind": "k", "dryRun": ["All"] }));
 }
 
 #[test]
