@@ -166,6 +166,8 @@ impl Wording<'_> {
         let is_command = match &self.in_path[..] {
             _ if COMMANDS.contains(&first.as_str()) => true,
             [] | [_] => self.ends_path,
+            // These start nouns too, but a needless question costs less than a transfer that is sent twice.
+            _ if matches!(first.as_str(), "transfer" | "close" | "stop" | "sync") => self.ends_path,
             [.., object] => {
                 self.ends_path && Verb::of(first) == Some(Verb::ActingAlone) && !object.ends_with('s')
             }

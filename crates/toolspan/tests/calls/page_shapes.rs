@@ -24,6 +24,9 @@ fn more_is_noticed_however_an_api_says_it() {
     let connection = json!({ "nodes": [1], "pageInfo": { "hasNextPage": true, "endCursor": "x" } });
     let table = [
         (&[][..], json!({ "tree": [1], "truncated": true }), "not the whole list"),
+        (&[], json!({ "issues": [1], "total_count": 9 }), "1 of 9 items"),
+        (&["cursor"], json!({ "data": [1], "truncated": false, "next_cursor": "c" }), r#"{"cursor":"c"}"#),
+        (&["offset:integer"], json!({ "data": numbers(20), "filters": { "items": [] } }), r#"{"offset":20}"#),
         (&[], json!({ "chunk": [1], "next_batch": "s7" }), "may be more"),
         (
             &["ExclusiveStartKey"],
@@ -57,7 +60,6 @@ fn what_only_looks_like_a_page_is_left_alone() {
         (&["offset:integer"], json!({ "data": [1], "next_offset": -1 })),
         (&["page:integer"], json!({ "tree": numbers(20), "truncated": false })),
         (&["start", "end"], json!({ "items": [1], "total": 4999 })),
-        (&[], json!({ "total_count": 500, "by_day": [1] })),
         (&[], json!({ "id": 1, "lines": [1], "next": "/orders/2" })),
     ];
     for (parameters, body) in table {
@@ -115,6 +117,9 @@ fn a_size_that_the_api_ignores_is_not_advised_again() {
     let scenario = Scenario::new(&listing(&["limit:integer"]), json!({ "max_result_chars": 400 }));
     let run = scenario.given(json!({ "limit": 40 })).call("list", [ok(numbers(400))]);
     assert!(!run.says("ask for less").note().contains("call again"));
+    let paged =
+        Scenario::new(&listing(&["limit:integer", "page:integer"]), json!({ "max_result_chars": 400 }));
+    paged.given(json!({ "limit": 40 })).call("list", [ok(numbers(400))]).says("call again with");
 }
 
 #[test]
@@ -125,7 +130,9 @@ fn no_note_invites_repeating_a_write() {
     for body in [json!({ "created": numbers(10) }), json!({ "id": 1, "to": [1], "next_cursor": "c" })] {
         assert_eq!(write.call("op", [ok(body.clone())]).shown(), body);
     }
-    write.call("op", [ok(numbers(400))]).says("do not repeat a write");
+    for body in [numbers(400), json!({ "hits": [1], "total_count": 9 })] {
+        write.call("op", [ok(body)]).says("do not repeat a write");
+    }
 }
 
 #[test]
@@ -163,9 +170,9 @@ fn pins_are_taken_out_of_links_to_pages_and_of_nothing_else() {
     let data =
         json!({ "metadata": { "repo": "https://git.test/acme/app", "check": "/ready?" }, "ports": [1] });
     assert_eq!(pinned.call("list", [ok(data.clone())]).shown(), data);
-    let page = json!({ "data": [1], "self": "/acme/items?tenant=t7", "last_page_url": "/acme/items?Tenant=t7&page=1" });
+    let page = json!({ "data": [1], "self": "/v2/acme/items/?tenant=t7", "last_page_url": "/acme/items?Tenant=t7&page=1" });
     assert_eq!(
         pinned.call("list", [ok(page)]).shown(),
-        json!({ "data": [1], "self": "/***/items", "last_page_url": "/***/items?page=1" })
+        json!({ "data": [1], "self": "/v2/***/items/", "last_page_url": "/***/items?page=1" })
     );
 }

@@ -64,12 +64,15 @@ fn a_write_that_says_it_has_failed_is_believed_unless_it_made_a_record() {
 fn the_findings_of_a_check_or_a_report_are_a_success() {
     let (finding, refusal) =
         (json!({ "success": false, "message": "No" }), json!({ "error": { "code": 401 } }));
+    let state = json!({ "status": "error", "message": "Step 3 exited" });
     let table = [
         ("post", "/validate", "op", &json!({ "errors": ["Too long"] }), Outcome::Ok),
         ("post", "/codes", "verifyCode", &finding, Outcome::Ok),
-        ("get", "/jobs/7/status", "op", &finding, Outcome::Ok),
+        ("get", "/jobs/7/status", "op", &state, Outcome::Ok),
+        ("get", "/jobs/7/status", "op", &finding, Outcome::HttpError),
+        ("get", "/runs", "op", &state, Outcome::HttpError),
         ("get", "/jobs/7/status", "op", &refusal, Outcome::HttpError),
-        ("put", "/jobs/7/status", "op", &finding, Outcome::HttpError),
+        ("put", "/jobs/7/status", "op", &state, Outcome::HttpError),
         ("post", "/cache", "invalidateCache", &finding, Outcome::HttpError),
         ("post", "/mail", "sendVerificationEmail", &finding, Outcome::HttpError),
         ("get", "/healthcare", "op", &finding, Outcome::HttpError),
@@ -92,7 +95,11 @@ fn a_downloaded_file_is_given_as_it_came_whatever_it_holds() {
         let result = scenario.call("op", [response]).result;
         assert_eq!((result.outcome, &*result.text), (Outcome::Ok, file));
     }
-    let attached = content("application/json", file).with("Content-Disposition", "attachment");
+    let attached =
+        content("application/json", file).with("Content-Disposition", "attachment; filename=a.json");
+    let guarded =
+        content("application/json", file).with("Content-Disposition", "attachment; filename=json.txt");
+    assert_eq!(plain.call("op", [guarded]).result.outcome, Outcome::HttpError);
     assert_eq!(plain.call("op", [attached]).result.outcome, Outcome::Ok);
     assert_eq!(declared.call("op", [content("application/json", file)]).result.outcome, Outcome::HttpError);
 }
@@ -111,6 +118,7 @@ fn a_record_that_has_such_a_field_is_a_success() {
         json!({ "errors": [], "message": "Saved" }),
         json!({ "error": null, "data": [] }),
         json!({ "error": false, "message": "Saved" }),
+        json!({ "status": "failure", "description": "Build failed", "url": "" }),
         json!({ "errors": 3 }),
         json!({ "errcode": 0, "errmsg": "ok" }),
         json!({ "errors": [{ "message": "One field failed" }], "data": { "plan": "pro" } }),

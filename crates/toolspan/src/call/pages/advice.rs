@@ -31,8 +31,7 @@ impl Call {
             if pages.sequel.way().is_some() {
                 advice.push("Going to the next page instead would skip them.".to_owned());
             }
-        } else if let Some(lack) = pager.describe_lack(pages).filter(|_| !self.is_plain_write(&pager, pages))
-        {
+        } else if let Some(lack) = pager.describe_lack(pages).filter(|_| !self.is_plain_write(pages)) {
             advice.push(lack);
             advice.extend(self.way_to_more(&pager, pages));
         }
@@ -68,10 +67,11 @@ impl Call {
     }
 
     /// A write's answer is seldom a page, so something must show that it is one.
-    fn is_plain_write(&self, pager: &Pager<'_>, pages: &Pages) -> bool {
-        let says_more = pages.last().envelope.says_more() == Some(true);
-        let has_more = matches!(pages.sequel, Sequel::More(_)) && pager.takes_pages();
-        let is_page = says_more || ((has_more || pages.sequel.way().is_some()) && !pages.last().is_record());
+    fn is_plain_write(&self, pages: &Pages) -> bool {
+        let (page, sequel) = (pages.last(), &pages.sequel);
+        let goes_on =
+            matches!(sequel, Sequel::More(_)) || sequel.way().is_some() || page.envelope.has_cursor();
+        let is_page = page.envelope.says_more() == Some(true) || (goes_on && !page.is_record());
         !self.may_repeat(pages) && !is_page
     }
 
@@ -216,12 +216,15 @@ impl Pager<'_> {
     fn smaller(&self, page: &Page, shown: usize) -> Option<Changes> {
         let (size, fitting) = (self.slot(words::SIZE_ARGUMENTS)?, shown.max(1));
         let least = self.schema(size).fact(Fact::Minimum).and_then(whole).unwrap_or(0);
-        // Where the API has given more than was asked for, asking again would give the same.
+        // Where the API has given more than was asked for, asking again would give the same. Gitea, though, heeds
+        // a size once it is given a page.
+        let lacks_page = self.counter(page).is_some_and(|counter| self.value(page, counter.slot).is_none());
         let is_ignored = self
             .value(page, size)
             .and_then(whole_value)
             .is_some_and(|asked| asked < page.items().len() as u64);
-        let is_possible = fitting < page.items().len() && fitting as u64 >= least && !is_ignored;
+        let is_possible =
+            fitting < page.items().len() && fitting as u64 >= least && (!is_ignored || lacks_page);
         is_possible.then(|| Changes::from_iter([(size.name.to_string(), fitting.into())]))
     }
 

@@ -83,7 +83,13 @@ impl Envelope {
 
     pub fn says_more(&self) -> Option<bool> {
         let flag = |names| self.fields(names).find_map(Node::as_flag);
-        flag(words::HAS_MORE).or_else(|| flag(words::IS_LAST).map(|is_last| !is_last))
+        // What is not `truncated` may be a text, beside a list that goes on.
+        let has_next = || {
+            self.has_cursor()
+                || self.fields(words::NEXT).chain(self.fields(words::NEXT_URLS)).any(|next| !is_blank(next))
+        };
+        let is_truncated = || flag(&["truncated"]).filter(|is_truncated| *is_truncated || !has_next());
+        flag(words::HAS_MORE).or_else(|| flag(words::IS_LAST).map(|is_last| !is_last)).or_else(is_truncated)
     }
 
     pub fn total_in_header(&self) -> Option<u64> {

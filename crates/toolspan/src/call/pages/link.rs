@@ -124,7 +124,9 @@ impl Call {
         let asked = &self.prepared.draft.url;
         let looks_like_link = text.starts_with(['/', '?']) || text.contains("://") || text.contains('=');
         let is_same_list = |link: Url| {
-            let is_same_path = link.path().len() > 1 && asked.path().ends_with(link.path());
+            // Either may lack a prefix that a gateway adds.
+            let [own, other] = [asked, &link].map(|url| url.path().trim_end_matches('/'));
+            let is_same_path = !other.is_empty() && (own.ends_with(other) || other.ends_with(own));
             is_same_path && (is_about_paging || link.query().is_some())
         };
         looks_like_link && (words::is_neighbour(key) || asked.join(text).is_ok_and(is_same_list))

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use url::Url;
 
 use super::envelope::{Envelope, is_blank};
-use super::path::{descend, find_list, is_resource};
+use super::path::{descend, find_list};
 use super::words::{self, is_among};
 use crate::address::Zone;
 use crate::call::Arrival;
@@ -86,12 +86,6 @@ impl Page {
         let Some(list) = &self.list else { return true };
         let is_elsewhere = |next: Url| !next.path().starts_with(self.url.path()) && next.query().is_none();
         self.is_record() && list.len() == 1 && self.url.join(reference).is_ok_and(is_elsewhere)
-    }
-
-    /// Whether the name of its list shows that this is what was asked for.
-    pub fn has_evident_list(&self) -> bool {
-        let name = self.list.as_ref().and_then(|path| path.last());
-        name.is_some_and(|name| is_among(name, words::LISTS) || is_resource(name, &self.url))
     }
 
     /// Places it after `earlier`. False if its items stand elsewhere, so that it is no page of the same list.

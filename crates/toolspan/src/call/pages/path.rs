@@ -61,8 +61,8 @@ pub(super) fn find_list(body: &Node, url: &Url) -> Option<Vec<Text>> {
         let name = path.last().map_or("", Text::as_str);
         let holds_records = items.first().is_some_and(|item| item.as_object().is_some());
         (
-            is_resource(name, url),
             is_among(name, words::LISTS),
+            path.len() == 1 && is_resource(name, url),
             holds_records,
             items.len() <= size,
             path.len() == 1,
@@ -73,7 +73,7 @@ pub(super) fn find_list(body: &Node, url: &Url) -> Option<Vec<Text>> {
 }
 
 /// Whether `name` is the one that the path of `url` ends in.
-pub(super) fn is_resource(name: &str, url: &Url) -> bool {
+fn is_resource(name: &str, url: &Url) -> bool {
     let last = url.path().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
     !name.is_empty() && is_among(last.trim_end_matches(".json"), &[&words::fold(name)])
 }

@@ -73,7 +73,6 @@ pub(super) const HAS_MORE: &[&str] = &[
     "moreresults",
     "moreitemsincollection",
     "istruncated",
-    "truncated",
     "more",
 ];
 pub(super) const IS_LAST: &[&str] = &["islast", "islastpage", "last", "lastpage", "endofstream"];

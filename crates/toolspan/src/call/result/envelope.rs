@@ -45,15 +45,16 @@ const TRAPPINGS: [&str; 24] = [
     "callstack",
 ];
 /// An operation that does this, or is at a path that ends so, checks something else. Its errors are the answer.
-const CHECKS: [&str; 6] = ["validate", "validation", "verify", "lint", "health", "healthz"];
-/// Likewise, a read of one of these.
-const REPORTS: [&str; 7] = ["error", "errors", "status", "report", "logs", "runs", "healthcheck"];
+const CHECKS: [&str; 7] = ["validate", "validation", "verify", "lint", "health", "healthz", "healthcheck"];
+/// In a read of one of these, a failed `status` or a list of `errors` is that of something else.
+const REPORTS: [&str; 3] = ["status", "report", "errors"];
 
 /// What one member at the top of an answer is.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
     SaysSuccess,
-    SaysFailure,
+    FalseFlag,
+    FailedState,
     Error,
     /// It says that what stands in the place of an error is none.
     Reassurance,
@@ -74,20 +75,23 @@ pub(in crate::call) fn reports_failure(body: &Node, response: &Response, tool: &
     let roles: Vec<Role> =
         body.entries().iter().map(|(key, value)| role(&fold(key), value, writes)).collect();
     let has = |role| roles.contains(&role);
-    let has_error = has(Role::Error) && (has(Role::SaysFailure) || !has(Role::Reassurance));
-    if has(Role::SaysSuccess) || (!has(Role::SaysFailure) && !has_error) {
+    let says_failure = has(Role::FalseFlag) || has(Role::FailedState);
+    let has_error = has(Role::Error) && (says_failure || !has(Role::Reassurance));
+    if has(Role::SaysSuccess) || (!says_failure && !has_error) {
         return false;
     } else if has(Role::Identity) && !is_rpc(body, tool) {
         return writes && starts_with_error_code(body);
     }
     let has_content = has(Role::Content) || has(Role::Data);
-    if is_about_failures(tool) {
-        let is_refusal = has(Role::SaysFailure) || error_code(body).is_some();
-        return has_error && is_refusal && !has_content;
+    if is_check(tool) {
+        let has_error_code = body.get("error").is_some_and(|error| error.get("code").is_some());
+        return has_error && (says_failure || has_error_code) && !has_content;
+    } else if is_report(tool) && !has(Role::FalseFlag) && body.get("error").is_none() {
+        return false;
     }
     let is_explained = has_error || has(Role::Remark);
     // A write that says it has failed is believed sooner, since nothing else could be meant, unless it made a record.
-    if writes && has(Role::SaysFailure) && response.status != Some(201) {
+    if writes && says_failure && response.status != Some(201) {
         return is_explained || !has(Role::Content);
     }
     starts_with_error_code(body) || ((is_explained || has(Role::Description)) && !has_content)
@@ -99,17 +103,19 @@ fn is_rpc(body: &Node, tool: &Tool) -> bool {
     body.get("jsonrpc").is_some() || (is_first_version && tool.method() == "POST")
 }
 
-fn error_code(body: &Node) -> Option<&Node> {
-    body.get("error")?.get("code")
+fn is_check(tool: &Tool) -> bool {
+    let (resource, name) = (resource(tool), tool.id().to_snake_case());
+    resource.split('_').chain(name.split('_').take(1)).any(|word| CHECKS.contains(&word))
 }
 
-fn is_about_failures(tool: &Tool) -> bool {
-    let names_a_thing = |segment: &&str| segment.contains(char::is_alphabetic) && !segment.starts_with('{');
-    let resource = tool.path().rsplit('/').find(names_a_thing).unwrap_or_default().to_snake_case();
-    let name = tool.id().to_snake_case();
-    let mut words = resource.split('_').chain(name.split('_').take(1));
-    let last = resource.rsplit('_').next().unwrap_or_default();
-    words.any(|word| CHECKS.contains(&word)) || (!tool.effect().writes && REPORTS.contains(&last))
+fn is_report(tool: &Tool) -> bool {
+    !tool.effect().writes && resource(tool).rsplit('_').next().is_some_and(|last| REPORTS.contains(&last))
+}
+
+/// The last segment of its path that is no id, in snake case.
+fn resource(tool: &Tool) -> String {
+    let is_name = |segment: &&str| segment.contains(char::is_alphabetic) && !segment.starts_with('{');
+    tool.path().rsplit('/').find(is_name).unwrap_or_default().to_snake_case()
 }
 
 /// Slack's `{"ok": false, "error": "not_in_channel"}` may go on with any member.
@@ -128,11 +134,14 @@ fn role(name: &str, value: &Node, writes: bool) -> Role {
             if flag {
                 Role::SaysSuccess
             } else {
-                Role::SaysFailure
+                Role::FalseFlag
             }
         }
-        _ if STATES.contains(&name) && value.as_str().map(fold).is_some_and(is_failed) => Role::SaysFailure,
-        _ if TRAPPINGS.contains(&name) || is_empty(value) => Role::Trapping,
+        _ if STATES.contains(&name) && value.as_str().map(fold).is_some_and(is_failed) => Role::FailedState,
+        _ if TRAPPINGS.contains(&name) => Role::Trapping,
+        // An envelope has no blank text but in the place of its remarks and its data.
+        _ if value.as_str() == Some("") && !is_remark && !matches!(name, "data" | "result") => Role::Content,
+        _ if is_empty(value) => Role::Trapping,
         _ if is_remark && is_no_error(value) => Role::Reassurance,
         _ if ERRORS.contains(&name) && !is_quantity(name, value) => Role::Error,
         _ if is_remark => Role::Remark,

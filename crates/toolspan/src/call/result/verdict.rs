@@ -61,7 +61,8 @@ impl Call {
     pub(super) fn is_download(&self, response: &Response) -> bool {
         let disposition = response.header("content-disposition");
         if media::is_json(&media::essence(response.header("content-type").unwrap_or_default())) {
-            return disposition.is_some_and(|disposition| disposition.starts_with("attachment"));
+            // Some APIs call every answer an attachment named `json.txt`, to guard browsers.
+            return !self.tool.effect().writes && disposition.is_some_and(|named| named.contains(".json"));
         }
         let responses = &self.tool.route().responses;
         disposition.is_some() || (responses.offers_file && responses.accept.is_none())
