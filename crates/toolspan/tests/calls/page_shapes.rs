@@ -27,6 +27,7 @@ fn more_is_noticed_however_an_api_says_it() {
         (&[], json!({ "issues": [1], "total_count": 9 }), "1 of 9 items"),
         (&["cursor"], json!({ "data": [1], "truncated": false, "next_cursor": "c" }), r#"{"cursor":"c"}"#),
         (&["offset:integer"], json!({ "data": numbers(20), "filters": { "items": [] } }), r#"{"offset":20}"#),
+        (&[], json!({ "hits": { "total": { "value": 9, "relation": "eq" }, "hits": [1] } }), "1 of 9 items"),
         (&[], json!({ "chunk": [1], "next_batch": "s7" }), "may be more"),
         (
             &["ExclusiveStartKey"],
@@ -49,6 +50,7 @@ fn more_is_noticed_however_an_api_says_it() {
     let dated = tool(&["after"], false).given(json!({ "after": "2024-01-31" }));
     dated.call("list", [ok(json!({ "data": [1], "total_count": 9 }))]).says("1 of 9 items");
     let csv = content("text/csv", "a,b\n").with("Link", "</items?page=2>; rel=\"next\"");
+    tool(&[], true).call("list", [csv.clone()]).says("not the whole list");
     tool(&["page:integer"], true).call("list", [csv]).says(r#"call again with {"page":2}"#);
     tool(&["since_id"], true).call("list", [ok(json!([1]))]).says("may be more");
 }
@@ -170,6 +172,8 @@ fn pins_are_taken_out_of_links_to_pages_and_of_nothing_else() {
     let data =
         json!({ "metadata": { "repo": "https://git.test/acme/app", "check": "/ready?" }, "ports": [1] });
     assert_eq!(pinned.call("list", [ok(data.clone())]).shown(), data);
+    let elsewhere = json!({ "data": [1], "paging": { "more_url": "/cursors/9?tenant=t7" } });
+    assert_eq!(pinned.call("list", [ok(elsewhere)]).shown()["paging"]["more_url"], "/cursors/9");
     let page = json!({ "data": [1], "self": "/v2/acme/items/?tenant=t7", "last_page_url": "/acme/items?Tenant=t7&page=1" });
     assert_eq!(
         pinned.call("list", [ok(page)]).shown(),

@@ -26,6 +26,7 @@ fn a_failure_envelope_is_a_failure() {
         json!({ "stat": "fail", "code": 100, "message": "Invalid key" }),
         json!({ "error": { "code": 5, "message": "No such plan" } }),
         json!({ "error": { "code": 200, "message": "Permissions error" } }),
+        json!({ "error": "Invalid token", "message": "OK", "details": false }),
         json!({ "error": 10, "message": "Invalid key" }),
         json!({ "error": ["EGeneral:Invalid arguments"], "result": {} }),
         json!({ "success": 0, "error": "Invalid key", "results": [], "path": "/items" }),
@@ -52,7 +53,11 @@ fn a_write_that_says_it_has_failed_is_believed_unless_it_made_a_record() {
         (200, json!({ "status": "failed", "error": "Insufficient funds" }), Outcome::HttpError),
         (200, json!({ "status": "fail", "data": { "title": "It is required" } }), Outcome::HttpError),
         (200, json!({ "result": null, "error": { "code": -32601 }, "id": 1 }), Outcome::HttpError),
-        (201, json!({ "success": false, "message": "No such plan" }), Outcome::HttpError),
+        (
+            201,
+            json!({ "success": false, "message": "No such plan", "data": { "plan": 7 } }),
+            Outcome::HttpError,
+        ),
         (201, json!({ "build_id": 7, "status": "failure", "message": "Tests failed" }), Outcome::Ok),
     ];
     for (code, body, outcome) in table {

@@ -47,7 +47,12 @@ impl Call {
         let (page, stated) = (Page::new(arrival, Node::Null, None), Paging::default());
         let pager = self.pager(&stated);
         let Pointer::To(way) = pager.pointer(&page) else { return None };
-        Some(format!("{NOT_WHOLE} For more, {}.", again_with(pager.changes(&page, &way.next)?)))
+        match (pager.changes(&page, &way.next), &way.next) {
+            (Some(changes), _) => Some(format!("{NOT_WHOLE} For more, {}.", again_with(changes))),
+            // With no query, it leads to another document.
+            (None, Next::Url(link)) if link.contains('?') => Some(NOT_WHOLE.to_owned()),
+            (None, _) => None,
+        }
     }
 
     /// Repeating a write to see more of its answer would do it twice.

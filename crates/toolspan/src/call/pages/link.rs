@@ -5,6 +5,7 @@ use url::Url;
 use super::page::{Changes, Page};
 use super::pager::Pager;
 use super::words::{self, is_among};
+use crate::address::same_origin;
 use crate::call::Call;
 use crate::call::pinned::name_in;
 use crate::json::{Entry, Node, Text};
@@ -127,7 +128,8 @@ impl Call {
             // Either may lack a prefix that a gateway adds.
             let [own, other] = [asked, &link].map(|url| url.path().trim_end_matches('/'));
             let is_same_path = !other.is_empty() && (own.ends_with(other) || other.ends_with(own));
-            is_same_path && (is_about_paging || link.query().is_some())
+            let has_pin = same_origin(&link, asked) && pairs(&link).iter().any(|pair| self.is_pinned(pair));
+            if is_about_paging { is_same_path || has_pin } else { is_same_path && link.query().is_some() }
         };
         looks_like_link && (words::is_neighbour(key) || asked.join(text).is_ok_and(is_same_list))
     }

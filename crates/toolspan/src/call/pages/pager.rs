@@ -151,7 +151,12 @@ impl<'a> Pager<'a> {
             || self.slot(&["after", "next"]).is_some()
             || [Style::Page, Style::Offset].into_iter().any(|style| self.counter_slot(style).is_some());
         if !is_paged {
-            return named.filter(|_| !page.is_record());
+            let of_hits = || {
+                page.envelope
+                    .fields(&["total"])
+                    .find_map(|total| whole(total.get("relation").and(total.get("value"))?))
+            };
+            return named.or_else(of_hits).filter(|_| !page.is_record());
         }
         // Django's `count` is the whole list's, and others' is the page's, or its size.
         let is_of_all =

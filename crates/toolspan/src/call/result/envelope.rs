@@ -12,7 +12,7 @@ const STATES: [&str; 3] = ["status", "stat", "result"];
 /// Not `failed`, which is what a job is that has been read with success. The last four are Google Maps'.
 const FAILED_STATES: [&str; 8] =
     ["error", "fail", "failure", "nok", "requestdenied", "invalidrequest", "overquerylimit", "unknownerror"];
-const ERRORS: [&str; 5] = ["error", "errors", "errcode", "errorcode", "errormessage"];
+const ERROR_PARTS: [&str; 3] = ["errcode", "errorcode", "errormessage"];
 /// What some APIs write in the place of an error when there is none.
 const NO_ERRORS: [&str; 6] = ["200", "ok", "none", "success", "false", "noerror"];
 /// The starts of names.
@@ -56,7 +56,9 @@ enum Role {
     FalseFlag,
     FailedState,
     Error,
-    /// It says that what stands in the place of an error is none.
+    /// The code or the message of one, which some APIs fill in for a success too.
+    ErrorPart,
+    /// It says that those parts stand for no error.
     Reassurance,
     Remark,
     /// A remark in an envelope, and content in a record.
@@ -76,7 +78,7 @@ pub(in crate::call) fn reports_failure(body: &Node, response: &Response, tool: &
         body.entries().iter().map(|(key, value)| role(&fold(key), value, writes)).collect();
     let has = |role| roles.contains(&role);
     let says_failure = has(Role::FalseFlag) || has(Role::FailedState);
-    let has_error = has(Role::Error) && (says_failure || !has(Role::Reassurance));
+    let has_error = has(Role::Error) || (has(Role::ErrorPart) && (says_failure || !has(Role::Reassurance)));
     if has(Role::SaysSuccess) || (!says_failure && !has_error) {
         return false;
     } else if has(Role::Identity) && !is_rpc(body, tool) {
@@ -90,8 +92,8 @@ pub(in crate::call) fn reports_failure(body: &Node, response: &Response, tool: &
         return false;
     }
     let is_explained = has_error || has(Role::Remark);
-    // A write that says it has failed is believed sooner, since nothing else could be meant, unless it made a record.
-    if writes && says_failure && response.status != Some(201) {
+    // A write that says it has failed is believed sooner, unless that is the state of a record that it made.
+    if writes && says_failure && (has(Role::FalseFlag) || response.status != Some(201)) {
         return is_explained || !has(Role::Content);
     }
     starts_with_error_code(body) || ((is_explained || has(Role::Description)) && !has_content)
@@ -143,7 +145,8 @@ fn role(name: &str, value: &Node, writes: bool) -> Role {
         _ if value.as_str() == Some("") && !is_remark && !matches!(name, "data" | "result") => Role::Content,
         _ if is_empty(value) => Role::Trapping,
         _ if is_remark && is_no_error(value) => Role::Reassurance,
-        _ if ERRORS.contains(&name) && !is_quantity(name, value) => Role::Error,
+        "error" | "errors" if !is_quantity(name, value) => Role::Error,
+        _ if ERROR_PARTS.contains(&name) => Role::ErrorPart,
         _ if is_remark => Role::Remark,
         "description" => Role::Description,
         "status" if value.as_f64().is_some() => Role::Trapping,
