@@ -22,11 +22,11 @@ class PrivateAddressError(Exception):
 
 def peer_of(client: AnyClient, response: httpx2.Response) -> str | None:
     """None behind a proxy, and where the URL is itself an address, which the core can see."""
-    url = response.request.url
-    if b":" in url.raw_host or url.raw_host.rpartition(b".")[2].isdigit():
+    url, stream = response.request.url, response.extensions.get("network_stream")
+    if stream is None or b":" in url.raw_host or url.raw_host.rpartition(b".")[2].isdigit():
         return None
-    stream = response.extensions.get("network_stream")
-    return _address_of(stream) if stream in direct_streams(client, url) else None
+    # Only a direct connection becomes known, so the pools are searched once for each.
+    return _address_of(stream) if stream in _known or stream in direct_streams(client, url) else None
 
 
 def _address_of(stream: Any) -> str | None:

@@ -117,7 +117,9 @@ pub(super) const REMARKS: &[&str] = &["message", "msg", "error", "detail", "code
 pub(super) const IDS: &[&str] = &["id", "uuid", "_id"];
 
 pub(crate) fn fold(name: &str) -> String {
-    name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
+    let mut folded = name.to_ascii_lowercase();
+    folded.retain(|c| c.is_ascii_alphanumeric());
+    folded
 }
 
 /// A header's name, folded, without the prefixes that say nothing about its meaning.
@@ -129,12 +131,12 @@ pub(super) fn fold_header(name: &str) -> String {
 }
 
 pub(super) fn is_among(key: &str, names: &[&str]) -> bool {
-    let letters = || key.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase());
-    names.iter().any(|name| letters().eq(name.bytes()))
+    names.contains(&fold(key).as_str())
 }
 
 /// Whether an argument of this name takes a cursor or a count, and so says where in a list a call starts.
 pub(super) fn is_position(name: &str) -> bool {
+    let name = fold(name);
     [
         TOKEN_ARGUMENTS,
         CURSOR_ARGUMENTS,
@@ -145,7 +147,7 @@ pub(super) fn is_position(name: &str) -> bool {
         PAGE_ARGUMENTS,
     ]
     .iter()
-    .any(|names| is_among(name, names))
+    .any(|names| names.contains(&name.as_str()))
 }
 
 /// Whether a member names the page before or after.

@@ -31,16 +31,21 @@ impl Call {
         if let Some(fields) = self.fields() {
             shown = Some(fields::keep(shown.as_ref().unwrap_or(&tree), fields, pages.list()));
         }
-        // Most answers are shown as they are.
-        let is_plain = shown.is_none() && headers.is_empty() && !is_masked;
-        let text = if is_plain
-            && json.len() <= self.tool.api.max_result_chars()
-            && self.advise(&pages, None).is_empty()
-        {
-            json.clone()
-        } else {
-            self.bounded(shown.as_ref().unwrap_or(&tree), &pages, &headers, is_masked)
-        };
+        let headers =
+            Node::object(headers.iter().map(|(name, value)| (*name, Some((*value).into())))).if_any();
+        let limit = self.tool.api.max_result_chars();
+        // Most answers fit whole, which is much quicker to tell from their text than from their tree.
+        let whole = (json.len() <= limit).then(|| {
+            match (&shown, &headers, self.note(&pages, None, None, is_masked)) {
+                (None, None, None) => json.clone(),
+                (.., note) => {
+                    annotated(shown.as_ref().unwrap_or(&tree).clone(), headers.clone(), note).to_json()
+                }
+            }
+        });
+        let text = whole
+            .filter(|whole| whole.len() <= limit)
+            .unwrap_or_else(|| self.bounded(shown.as_ref().unwrap_or(&tree), &pages, headers, is_masked));
         (text, self.json_data(&tree, json))
     }
 
@@ -66,24 +71,34 @@ impl Call {
         Data::Json(if would_round { tree.with_long_integers_quoted().to_json() } else { json })
     }
 
+    fn note(
+        &self,
+        pages: &Pages,
+        shown: Option<usize>,
+        cuts: Option<String>,
+        is_masked: bool,
+    ) -> Option<Node> {
+        let mut notes = self.advise(pages, shown);
+        notes.extend(cuts);
+        notes.extend(is_masked.then(|| MASKED.to_owned()));
+        Node::from(self.prepared.secrets.scrubbed(notes.join(" ")).as_str()).if_any()
+    }
+
     /// The note needs room, which cuts more, which changes the note.
-    fn bounded(&self, tree: &Node, pages: &Pages, headers: &[(&str, &str)], is_masked: bool) -> String {
+    fn bounded(&self, tree: &Node, pages: &Pages, mut headers: Option<Node>, is_masked: bool) -> String {
         let limit = self.tool.api.max_result_chars();
         let count = |tree: &Node| Some(descend(tree, pages.list()?)?.items().len());
         let is_list = |cut: &&Cut| cut.unit == "items" && Some(&cut.path[..]) == pages.list();
-        let mut headers =
-            Node::object(headers.iter().map(|(name, value)| (*name, Some((*value).into())))).if_any();
         let mut room = limit;
         loop {
             let mut fitter = Fitter::default();
             let fitted = fitter.fit(tree, room);
             let shown = count(tree).map(|_| count(&fitted).unwrap_or(0));
-            let mut notes = self.advise(pages, shown);
-            notes.extend(describe_cuts(fitter.cuts.iter().filter(|cut| !is_list(cut))));
-            notes.extend(is_masked.then(|| MASKED.to_owned()));
-            let note = self.prepared.secrets.scrubbed(notes.join(" "));
-            let note = Fitter::default().fit(&note.as_str().into(), limit * 3 / 4).if_any();
-            let whole = annotated(fitted, [(HEADERS_KEY, headers.clone()), (NOTE_KEY, note)]);
+            let cuts = describe_cuts(fitter.cuts.iter().filter(|cut| !is_list(cut)));
+            let note = self
+                .note(pages, shown, cuts, is_masked)
+                .map(|note| Fitter::default().fit(&note, limit * 3 / 4));
+            let whole = annotated(fitted, headers.clone(), note);
             match size(&whole, usize::MAX).unwrap_or_default().checked_sub(limit) {
                 Some(excess @ 1..) if room > 0 => room = room.saturating_sub(excess.max(limit / 100)),
                 Some(1..) if headers.take().is_some() => room = limit,
@@ -108,8 +123,8 @@ fn describe_cuts<'a>(cuts: impl Iterator<Item = &'a Cut>) -> Option<String> {
     })
 }
 
-fn annotated(tree: Node, annotations: [(&str, Option<Node>); 2]) -> Node {
-    let annotations = Node::object(annotations);
+fn annotated(tree: Node, headers: Option<Node>, note: Option<Node>) -> Node {
+    let annotations = Node::object([(HEADERS_KEY, headers), (NOTE_KEY, note)]);
     let mut entries = match &tree {
         _ if annotations.entries().is_empty() => return tree,
         Node::Object(entries) => entries.to_vec(),
