@@ -23,6 +23,7 @@ mod request;
 mod respond;
 mod schema;
 mod search;
+mod spelling;
 mod suggest;
 mod tool;
 

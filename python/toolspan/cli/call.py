@@ -52,13 +52,14 @@ def call(
     if wants_body:
         flags["max_result_chars"] = _NEVER_CUT
     tools = open_toolset(source, flags | {"approver": _ask})
-    build = partial(tools.request, name, context=assignments(context))
+    known = assignments(context)
+    build = partial(tools.request, name, context=known)
     arguments = with_files(arguments, dict(files), build)
     if dry_run:
         request = build(arguments).masked()
         print_json(_as_data(request)) if as_json else print_text(_as_text(request))
         return
-    result = tools.call(name, arguments, context=assignments(context), approved=yes or None)
+    result = tools.call(name, arguments, context=known, approved=yes or None)
     if wants_body and result.ok and result.status:
         _write_body(result)
     else:

@@ -30,7 +30,7 @@ pub use log::LogEntry;
 pub(crate) use machine::Host;
 pub use machine::Machine;
 use oauth::Authorizer;
-pub(crate) use pages::{fold, page_argument};
+pub(crate) use pages::page_argument;
 pub use result::{CallResult, Data, Outcome};
 pub(crate) use result::{clip, describe_failure};
 pub use step::{Failure, Outgoing, Proposal, Reply, Response, Step};

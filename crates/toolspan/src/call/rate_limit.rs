@@ -3,7 +3,7 @@
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use super::Response;
-use super::pages::fold;
+use crate::spelling::fold;
 
 /// A larger number is a time since 1970, and not a number of seconds to wait.
 const EPOCH_SECONDS: f64 = 1e9;

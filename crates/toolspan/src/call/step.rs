@@ -171,6 +171,11 @@ impl Response {
         self.headers.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.trim())
     }
 
+    /// Without parameters, and empty if none is given.
+    pub(crate) fn media_type(&self) -> String {
+        crate::media::essence(self.header("content-type").unwrap_or_default())
+    }
+
     pub(crate) fn is_success(&self) -> bool {
         matches!(self.status, Some(200..300))
     }

@@ -7,6 +7,7 @@ use super::arguments::{Slot, Target};
 use crate::json::Text;
 use crate::model::{ArgumentLocation as In, Format, Inputs, Operation, Parameter, Scheme, SchemeKind};
 use crate::schema::{Fact, Schemas};
+use crate::spelling::is_among;
 
 const TOKEN_NAMES: [&str; 9] = [
     "token",
@@ -102,14 +103,14 @@ pub(super) fn is_credential(api: &Api, operation: &Operation, inputs: &Inputs, s
 
 /// Slack lists its bearer token again as a `token` in a header, in the query or in a form.
 fn repeats_a_scheme(api: &Api, operation: &Operation, inputs: &Inputs, slot: &Slot, key: &str) -> bool {
-    let is_token = is_named(key, &TOKEN_NAMES);
-    if !is_token && !is_named(key, &KEY_NAMES) {
+    let is_token = is_among(key, &TOKEN_NAMES);
+    if !is_token && !is_among(key, &KEY_NAMES) {
         return false;
     }
     let takes_the_same = |scheme: &Scheme| match &scheme.kind {
         SchemeKind::Token(_) | SchemeKind::OAuth2 { .. } => is_token,
-        SchemeKind::ApiKey { name, .. } if is_named(name, &KEY_NAMES) => !is_token,
-        SchemeKind::ApiKey { name, .. } => is_token && is_named(name, &TOKEN_NAMES),
+        SchemeKind::ApiKey { name, .. } if is_among(name, &KEY_NAMES) => !is_token,
+        SchemeKind::ApiKey { name, .. } => is_token && is_among(name, &TOKEN_NAMES),
         SchemeKind::Basic | SchemeKind::Elsewhere => false,
     };
     let is_json = || inputs.body.as_ref().is_some_and(|body| matches!(body.format, Format::Json));
@@ -148,7 +149,7 @@ fn words_of(sentence: &str) -> Vec<&str> {
 /// A bare `key` or `token` may be anything.
 fn has_name_of_scheme(inputs: &Inputs, key: &str) -> bool {
     let is_namesake = |scheme: &Scheme| matches!(&scheme.kind, SchemeKind::ApiKey { name, .. } if name.eq_ignore_ascii_case(key));
-    !is_named(key, &["key", "token"]) && inputs.security.schemes().any(is_namesake)
+    !is_among(key, &["key", "token"]) && inputs.security.schemes().any(is_namesake)
 }
 
 fn describes_own_credential(words: &[&str]) -> bool {
@@ -176,12 +177,6 @@ fn is_about_credentials(operation: &Operation, description: &[&str]) -> bool {
         "revoke" | "key" | "keys" => !is_callers,
         _ => false,
     })
-}
-
-/// In any letter case, and with any punctuation.
-fn is_named(name: &str, known: &[&str]) -> bool {
-    let letters = || name.bytes().filter(u8::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase());
-    known.iter().any(|known| letters().eq(known.bytes()))
 }
 
 /// The default of a header that picks the API's version. Unlike other defaults it is sent, since without it a

@@ -22,7 +22,6 @@ pub(crate) use pager::page_argument;
 pub(super) use path::{descend, steps};
 use pointer::Pointer;
 use sequel::{Next, Sequel};
-pub(crate) use words::fold;
 pub(super) use words::{is_about_paging, is_page_count_header, is_paging_header, is_total_header};
 
 use super::{Arrival, Call};

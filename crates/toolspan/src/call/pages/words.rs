@@ -1,5 +1,7 @@
 //! What APIs call the parts of paging. Names are compared in lower case, with letters and digits alone.
 
+pub(super) use crate::spelling::{fold, is_among};
+
 /// Arguments whose APIs end a list by leaving the next token out: Google's, Amazon's, Azure's and Kubernetes'.
 pub(super) const TOKEN_ARGUMENTS: &[&str] = &[
     "pagetoken",
@@ -116,22 +118,12 @@ pub(super) const NOT_LISTS: &[&str] =
 pub(super) const REMARKS: &[&str] = &["message", "msg", "error", "detail", "code", "status"];
 pub(super) const IDS: &[&str] = &["id", "uuid", "_id"];
 
-pub(crate) fn fold(name: &str) -> String {
-    let mut folded = name.to_ascii_lowercase();
-    folded.retain(|c| c.is_ascii_alphanumeric());
-    folded
-}
-
 /// A header's name, folded, without the prefixes that say nothing about its meaning.
 pub(super) fn fold_header(name: &str) -> String {
     let is_prefix = |word: &&str| {
         ["x", "ms", "wp", "opc", "pagination", "paging"].iter().any(|known| known.eq_ignore_ascii_case(word))
     };
     name.split('-').skip_while(is_prefix).map(fold).collect()
-}
-
-pub(super) fn is_among(key: &str, names: &[&str]) -> bool {
-    names.contains(&fold(key).as_str())
 }
 
 /// Whether an argument of this name takes a cursor or a count, and so says where in a list a call starts.

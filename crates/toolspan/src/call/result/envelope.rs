@@ -4,8 +4,8 @@ use heck::ToSnakeCase;
 
 use crate::Tool;
 use crate::call::Response;
-use crate::call::pages::fold;
 use crate::json::Node;
+use crate::spelling::fold;
 
 const FLAGS: [&str; 5] = ["ok", "success", "issuccess", "successful", "response"];
 const STATES: [&str; 3] = ["status", "stat", "result"];

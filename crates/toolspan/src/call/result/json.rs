@@ -33,19 +33,21 @@ impl Call {
         }
         let headers =
             Node::object(headers.iter().map(|(name, value)| (*name, Some((*value).into())))).if_any();
+        let (is_data, shown) = (shown.is_none(), shown.as_ref().unwrap_or(&tree));
         let limit = self.tool.api.max_result_chars();
         // Most answers fit whole, which is much quicker to tell from their text than from their tree.
-        let whole = (json.len() <= limit).then(|| {
-            match (&shown, &headers, self.note(&pages, None, None, is_masked)) {
-                (None, None, None) => json.clone(),
-                (.., note) => {
-                    annotated(shown.as_ref().unwrap_or(&tree).clone(), headers.clone(), note).to_json()
-                }
+        if json.len() <= limit {
+            let note = self.note(&pages, None, None, is_masked);
+            let whole = if is_data && headers.is_none() && note.is_none() {
+                json.clone()
+            } else {
+                annotated(shown.clone(), headers.clone(), note).to_json()
+            };
+            if whole.len() <= limit {
+                return (whole, self.json_data(&tree, json));
             }
-        });
-        let text = whole
-            .filter(|whole| whole.len() <= limit)
-            .unwrap_or_else(|| self.bounded(shown.as_ref().unwrap_or(&tree), &pages, headers, is_masked));
+        }
+        let text = self.bounded(shown, &pages, headers, is_masked);
         (text, self.json_data(&tree, json))
     }
 

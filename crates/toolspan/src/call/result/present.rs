@@ -32,7 +32,7 @@ impl Call {
         if !matches!(body, Body::Binary) || !self.prepared.secrets.occur_in(&response.body) {
             return None;
         }
-        let media_type = media::essence(response.header("content-type").unwrap_or_default());
+        let media_type = response.media_type();
         let is_image = Image::recognize(&response.body).is_some();
         (is_image || media_type.starts_with("image/") || media_type.starts_with("audio/")).then(|| {
             let status = status_line(response.status.unwrap_or_default());
@@ -80,7 +80,7 @@ impl Call {
 }
 
 fn is_unfinished_json(text: &str, response: &Response) -> bool {
-    media::is_json(&media::essence(response.header("content-type").unwrap_or_default()))
+    media::is_json(&response.media_type())
         && serde_json::from_str::<IgnoredAny>(text).is_err_and(|error| error.is_eof())
 }
 

@@ -25,13 +25,14 @@ impl Call {
                 self.tool.api.options.language.spell("base_url"),
             ));
         }
+        let response = &arrival.response;
         match body {
-            Body::Json(tree) if reports_failure(tree, &arrival.response, &self.tool) && !self.is_download(&arrival.response) => {
+            Body::Json(tree) if reports_failure(tree, response, &self.tool) && !self.is_download(response) => {
                 Some("The API reports a failure in the body of".to_owned())
             }
-            Body::Text(text) if self.expects_no_page() && is_web_page(text, &arrival.response) => Some(
-                "A web page came where JSON or nothing was expected, so the API's address may be wrong, or a login may be in \
-                 the way. It was"
+            Body::Text(text) if self.expects_no_page() && is_web_page(text, response) => Some(
+                "A web page came where JSON or nothing was expected, so the API's address may be wrong, or a \
+                 login may be in the way. It was"
                     .to_owned(),
             ),
             _ => None,
@@ -60,7 +61,7 @@ impl Call {
     /// Whether the body is a file's content, and so no word of the API's. Its errors come as JSON all the same.
     pub(super) fn is_download(&self, response: &Response) -> bool {
         let disposition = response.header("content-disposition");
-        if media::is_json(&media::essence(response.header("content-type").unwrap_or_default())) {
+        if media::is_json(&response.media_type()) {
             // Some APIs call every answer an attachment named `json.txt`, to guard browsers.
             return !self.tool.effect().writes && disposition.is_some_and(|named| named.contains(".json"));
         }
@@ -80,7 +81,7 @@ impl Call {
 
 /// Not a file that is downloaded, nor a piece of HTML that the API has rendered.
 fn is_web_page(text: &str, response: &Response) -> bool {
-    let media_type = media::essence(response.header("content-type").unwrap_or_default());
+    let media_type = response.media_type();
     let start = text[..text.floor_char_boundary(1024)].trim_start().to_ascii_lowercase();
     let is_whole_page = PAGE_MARKS.iter().any(|mark| start.contains(mark));
     let may_be_page = media_type.contains("html") || media_type.is_empty() || media::is_json(&media_type);

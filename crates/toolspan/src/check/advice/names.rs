@@ -6,9 +6,9 @@ use heck::ToLowerCamelCase;
 use super::words::{is_among, is_filler, is_plain_verb, is_verb, stem, words};
 use super::{NAMED_IN_A_MESSAGE, option};
 use crate::Tool;
-use crate::call::fold;
 use crate::check::{FindingCode as Code, Report, credentials};
 use crate::model::split_path_key;
+use crate::spelling::fold;
 
 /// Providers allow 64 characters, and frameworks spend some of those on a server's name.
 const LONGEST: usize = 48;

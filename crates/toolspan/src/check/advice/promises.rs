@@ -5,9 +5,9 @@ use foldhash::HashSet;
 
 use super::words::{is_among, is_filler, stem, stems, words};
 use crate::Tool;
-use crate::call::fold;
 use crate::check::{FindingCode, Report};
 use crate::schema::{SchemaId, Schemas};
+use crate::spelling::fold;
 
 /// An argument with one of these in its name takes criteria that its schema need not list.
 const OPEN_CRITERIA: &str = "filter q query search where criteria jql expression term keyword phrase";

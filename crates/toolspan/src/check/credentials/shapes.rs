@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::call::fold;
+use crate::spelling::fold;
 
 /// How the keys of well-known issuers start, and the fewest characters that follow.
 const ISSUED: [(&str, usize); 18] = [
