@@ -143,6 +143,6 @@ impl Machine {
             }
             _ => py.None(),
         };
-        Ok((json(&step), step.body().map(|body| PyBytes::new(py, body).unbind()), end))
+        Ok((json(&step), CallResult::body_in(&step).map(|body| PyBytes::new(py, body).unbind()), end))
     }
 }

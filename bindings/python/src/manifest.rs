@@ -31,5 +31,7 @@ pub fn open_agent(
     is_remnant: bool,
 ) -> Result<Toolset> {
     let stored: Vec<_> = stored.iter().map(Option::as_deref).collect();
-    Ok(Toolset(without_gil(py, || manifest::open(agent, &stored, &LANGUAGE.options(options)?, is_remnant))?))
+    Ok(Toolset(without_gil(py, || {
+        toolspan::Toolset::from_cluster(agent, &stored, &LANGUAGE.options(options)?, is_remnant)
+    })?))
 }

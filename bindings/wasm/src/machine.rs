@@ -76,7 +76,7 @@ impl Machine {
                 }
             },
         };
-        let (text, body) = (json(&step), step.body().map(Box::<[u8]>::from));
+        let (text, body) = (json(&step), CallResult::body_in(&step).map(Box::<[u8]>::from));
         let end = match step {
             Step::Done(CallResult { data: Data::Json(text) | Data::Text(text), .. }) => text.into(),
             Step::Done(CallResult { data: Data::Bytes(bytes), .. }) => bytes.into_boxed_slice().into(),

@@ -1,9 +1,13 @@
 //! What a URL says about whom it reaches, and how to show one without its secrets.
 
+use std::borrow::Cow;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use percent_encoding::percent_decode_str;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use url::{Host, Position, Url};
+
+const ALL_BUT_UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 pub(crate) fn is_http(url: &Url) -> bool {
     matches!(url.scheme(), "http" | "https")
@@ -104,4 +108,9 @@ fn is_private_v6(address: Ipv6Addr) -> bool {
         }
         _ => address.is_unique_local() || address.is_unicast_link_local(),
     }
+}
+
+/// Percent-encodes all but the unreserved characters.
+pub(crate) fn encode(text: &str) -> Cow<'_, str> {
+    utf8_percent_encode(text, ALL_BUT_UNRESERVED).into()
 }

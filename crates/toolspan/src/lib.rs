@@ -1,48 +1,81 @@
 #![doc = include_str!("../README.md")]
 #![warn(missing_docs)]
+// The lower layers have helpers that only an optional part uses.
+#![cfg_attr(not(all(feature = "catalog", feature = "manifests")), allow(dead_code, unused_imports))]
 
-mod address;
-mod call;
-pub mod catalog;
-mod check;
-mod diagnostic;
-mod document;
+// Each module uses only those that stand before it here. tests/layers.rs holds them to that.
+
+// Text, JSON, options, and the machine that asks a host for I/O.
+pub mod limits;
 mod error;
+mod diagnostic;
+mod address;
 mod image;
 mod json;
-pub mod limits;
-mod load;
-pub mod manifest;
 mod media;
-mod model;
-mod on_demand;
-mod openapi;
-mod options;
 mod prose;
-mod request;
-mod respond;
-mod schema;
-mod search;
 mod spelling;
 mod suggest;
+mod rename;
+mod options;
+mod machine;
+mod document;
+
+// What a spec says.
+mod schema;
+mod model;
+mod openapi;
+
+// Sending a request, and who sends it.
+mod redact;
+mod excerpt;
+mod transport;
+mod auth;
+
+// One tool, and one call of it.
+mod ranking;
 mod tool;
+mod request;
+mod call;
+
+// Many tools.
+mod search;
+mod on_demand;
+mod respond;
+mod load;
+mod env;
+
+// Optional parts, with the toolset that offers them.
+#[cfg(feature = "templates")]
+mod template;
+#[cfg(feature = "manifests")]
+pub mod manifest;
+#[cfg(feature = "check")]
+mod check;
+mod toolset;
+#[cfg(feature = "catalog")]
+pub mod catalog;
 
 pub use address::is_private_address;
-pub use call::{
-    CallResult, Data, Failure, LogEntry, Machine, Outcome, Outgoing, Proposal, Reply, Response, Step,
-};
-pub use check::{Finding, FindingCode, Severity, check};
+pub use auth::{Resolved, is_secret_reference, trim_secret};
+pub use call::{CallResult, Data, Outcome};
+#[cfg(feature = "check")]
+pub use check::{Finding, FindingCode, Severity};
 pub use diagnostic::{Diagnostic, DiagnosticCode};
 pub use document::Content;
+pub use env::{EnvConfig, from_env};
 pub use error::{Error, ErrorKind, Location, Result};
 pub use load::Source;
+pub use machine::{Failure, LogEntry, Machine, Outgoing, Proposal, Reply, Request, Response, Step};
 pub use model::ArgumentLocation;
 pub use options::{
-    Approval, ApprovalRule, Auth, CallOptions, ClientAuth, Credential, CredentialType, Detail, EnvConfig,
-    Filters, Grant, Language, LoopResponses, Options, Paging, PagingStyle, ServerChoice, ToolOptions,
-    VerifySsl, from_env,
+    Approval, ApprovalRule, Auth, CallOptions, ClientAuth, Credential, CredentialType, Detail, Filters,
+    Grant, Language, LoopResponses, Options, Paging, PagingStyle, ServerChoice, ToolOptions, VerifySsl,
 };
-pub use request::{BuiltRequest, Request, Resolved, is_secret_reference, trim_secret};
+pub use request::BuiltRequest;
 pub use respond::{Ending, Job, RespondOptions, Turn};
 pub use search::SearchOptions;
-pub use tool::{Argument, Dialect, Tool, Toolset};
+pub use tool::{Argument, Dialect, Tool};
+pub use toolset::Toolset;
+#[cfg(feature = "check")]
+pub use toolset::check;

@@ -2,7 +2,8 @@
 
 use serde_json::{Map, Value};
 
-use super::{Call, CallResult, Outcome, Proposal, Reply, Step};
+use super::{Call, CallResult, Outcome};
+use crate::machine::{Proposal, Reply, Step};
 
 impl Call {
     /// The result of a call that stops here, with nothing sent.

@@ -1,8 +1,9 @@
 //! A key by which an API recognises a repeated write, and does it only once.
 
-use super::{Call, Reply, Step};
-use crate::request::Draft;
+use super::Call;
+use crate::machine::{Reply, Step};
 use crate::schema::Fact;
+use crate::transport::Draft;
 
 const UUID_LENGTH: usize = 36;
 

@@ -8,85 +8,53 @@
 //! ```
 
 mod approval;
-mod exchange;
 mod idempotency;
-mod log;
-mod machine;
-mod oauth;
 mod pages;
 mod pinned;
-mod rate_limit;
-mod redirect;
 mod rehearsal;
 mod result;
-mod retry;
-mod step;
-mod tokens;
 
 use std::sync::Arc;
 
-pub(crate) use exchange::{Arrival, Exchange};
-pub use log::LogEntry;
-pub(crate) use machine::Host;
-pub use machine::Machine;
-use oauth::Authorizer;
 pub(crate) use pages::page_argument;
+pub(crate) use rehearsal::rehearse;
 pub use result::{CallResult, Data, Outcome};
-pub(crate) use result::{clip, describe_failure};
-pub use step::{Failure, Outgoing, Proposal, Reply, Response, Step};
-pub(crate) use tokens::{SharedToken, TokenCache};
 
-use crate::on_demand::Resolved;
+use crate::auth::Authorizer;
+use crate::machine::{Failure, Host, Machine, Response};
 use crate::options::CallOptions;
-use crate::request::{Attachment, Draft, Prepared};
-use crate::tool::Signature;
-use crate::{Error, ErrorKind, Result, Tool, Toolset, limits};
+use crate::request::Prepared;
+use crate::tool::{Signature, Tool, ToolList};
+use crate::transport::{Arrival, Attachment, Draft, Exchange};
+use crate::{Error, ErrorKind, Result, limits};
 
-impl Toolset {
-    /// Starts a call, with `arguments` as JSON text. Whatever a model could cause or should read ends up in the
-    /// result; an error is the program's to fix.
-    pub fn call(&self, name: &str, arguments: &str, options: &CallOptions) -> Machine<CallResult> {
-        self.start(name, arguments, options, false)
-    }
-
-    /// Starts the bare operation, for a developer: no pins, approval or paging.
-    pub fn execute(&self, name: &str, arguments: &str, options: &CallOptions) -> Machine<CallResult> {
-        self.start(name, arguments, options, true)
-    }
-
-    fn start(
-        &self,
-        name: &str,
-        arguments: &str,
-        options: &CallOptions,
-        is_bare: bool,
-    ) -> Machine<CallResult> {
-        let tool = match self.resolve(name, arguments) {
-            Ok(Resolved::Answer(answer)) => return Machine::new(|_| async { Ok(*answer) }),
-            Ok(Resolved::Operation(tool, arguments)) => Ok((tool, arguments)),
-            Err(error) => Err(error),
+/// Starts a call of `tool`, which is one of `tools` or stands behind one of them. A bare call has no pins, approval
+/// or paging.
+pub(crate) fn start(
+    tools: &ToolList,
+    tool: Arc<Tool>,
+    arguments: &str,
+    options: &CallOptions,
+    is_bare: bool,
+) -> Machine<CallResult> {
+    let max_chars = tool.api.max_result_chars();
+    let prepared = Prepared::new(tools, &tool, signature(&tool, is_bare), arguments, options);
+    let approved = options.approved;
+    Machine::new(|host| async move {
+        let result = match prepared {
+            Ok(prepared) => Call { host, tool, prepared, is_bare }.run(approved).await,
+            Err(error) => refusal(error)?,
         };
-        let max_chars = tool.as_ref().map_or(usize::MAX, |(tool, _)| tool.api.max_result_chars());
-        let prepared = tool.and_then(|(tool, arguments)| {
-            let prepared = Prepared::new(self, &tool, signature(&tool, is_bare), &arguments, options)?;
-            Ok((tool, prepared))
-        });
-        let approved = options.approved;
-        Machine::new(|host| async move {
-            let result = match prepared {
-                Ok((tool, prepared)) => Call { host, tool, prepared, is_bare }.run(approved).await,
-                Err(error) => refusal(error)?,
-            };
-            Ok(result.within(max_chars))
-        })
-    }
+        Ok(result.within(max_chars))
+    })
 }
 
 fn signature(tool: &Tool, is_bare: bool) -> &Signature {
     if is_bare { tool.bare_signature() } else { tool.signature() }
 }
 
-fn refusal(error: Error) -> Result<CallResult> {
+/// What a model could cause is a result for it to read. Any other error is the program's to fix.
+pub(crate) fn refusal(error: Error) -> Result<CallResult> {
     let outcome = match error.kind() {
         ErrorKind::UnknownTool | ErrorKind::InvalidArguments | ErrorKind::LimitExceeded => {
             Outcome::InvalidArguments
@@ -143,7 +111,9 @@ impl Call {
             if let (Some(oauth), Ok(server)) = (&prepared.oauth, &tool.route().server) {
                 let authorizer = Authorizer {
                     host,
-                    api: &tool.api,
+                    transport: &tool.api.transport,
+                    tokens: &tool.api.tokens,
+                    schemes: &tool.api.spec.schemes,
                     oauth,
                     security: &signature(tool, *is_bare).inputs.security,
                     server,
@@ -152,10 +122,11 @@ impl Call {
                 token = Some(authorizer.token(refused.as_deref(), &mut prepared.secrets).await?);
                 attachments.extend(token.iter().map(|token| Attachment::authorization("Bearer", token)));
             }
-            let (settings, secrets, limit) = (&tool.api.settings, &prepared.secrets, limits::RESPONSE_BYTES);
+            let (transport, secrets, limit) =
+                (&tool.api.transport, &prepared.secrets, limits::RESPONSE_BYTES);
             let mut arrival = Exchange {
                 host,
-                settings,
+                transport,
                 home,
                 attachments: &attachments,
                 secrets,

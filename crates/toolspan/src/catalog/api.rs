@@ -10,11 +10,11 @@ use super::lookup::named;
 use super::records::{CredentialChoice, Provider, ProviderSettings, ToolRecord, WrittenTool};
 use super::{Catalog, schemas, secrets, written};
 use crate::address::{self, Zone, same_origin};
+use crate::auth::{Stored, is_secret_reference};
 use crate::document::{Document, Documents};
 use crate::json::Node;
 use crate::model::Operation;
-use crate::request::{Stored, is_secret_reference, server_url};
-use crate::tool::{Api, Settings};
+use crate::tool::{Api, Backend, Settings, server_url};
 use crate::{Auth, Error, Options, Result};
 
 /// The URL that a spec was fetched from, which its relative servers are joined to.
@@ -83,7 +83,7 @@ impl Catalog {
     fn is_elsewhere(&self, provider: &Part<'_>, origin: &Url) -> Result<bool> {
         let api = self.api(provider, &self.no_options())?;
         let Part { label, settings, spec, .. } = provider;
-        if api.origins.allows(origin) {
+        if api.transport.origins.allows(origin) {
             return Ok(false);
         } else if settings.base_url.is_some() || spec.is_container() {
             return Ok(!server_url(&api, &Operation::default()).is_ok_and(|home| same_origin(&home, origin)));
@@ -93,7 +93,7 @@ impl Catalog {
         // With no URL of its own, it is where all its tools are.
         let tools = self.contents.tools.iter().filter(|tool| tool.provider.as_ref() == Some(label));
         let mut origins = tools.filter_map(|tool| written::split_url(&tool.written.as_ref()?.url).ok()?.0);
-        match origins.any(|other| !same_origin(&other, origin) && !api.origins.allows(&other)) {
+        match origins.any(|other| !same_origin(&other, origin) && !api.transport.origins.allows(&other)) {
             true => Err(Error::option(format!(
                 "The tools of `{label}` are on several origins; set its `{}` to the one that gets its credential",
                 self.language.spell("base_url")
@@ -155,12 +155,15 @@ impl Catalog {
         let root = part.spec.with("openapi", Some("3.2.0".into()));
         let zone = part.spec.get(OWN_ZONE).and_then(Node::as_str).map(Zone::named).unwrap_or_default();
         let documents = Documents::new(Document::within(self.document.clone(), root, url).in_zone(zone));
+        let backend = match part.written {
+            Some(tool) => {
+                Backend::Template(Box::new(written::lower(tool, &part.settings.headers)?.templates))
+            }
+            None => Backend::Spec,
+        };
         Ok(Api {
             stored: Some(stored),
-            templates: part
-                .written
-                .map(|tool| written::lower(tool, &part.settings.headers).map(|lowered| lowered.templates))
-                .transpose()?,
+            backend,
             tokens: self.tokens.clone(),
             stamp: part.stamp,
             ..Api::new(documents, Settings::new(options)?)?

@@ -6,8 +6,8 @@ use super::mentions::{mentioned, mentions};
 use super::records::{Agent, ToolStatus};
 use super::secrets::Vault;
 use super::toolset::check_binding;
-use crate::check::Report;
-use crate::document::{Place, Spot};
+use crate::check::{Report, check_into};
+use crate::document::{Located, Place};
 use crate::{Finding, FindingCode as Code, Language, Location, Options, Result, suggest};
 
 impl Catalog {
@@ -42,7 +42,7 @@ impl Catalog {
             report.add(code, || (self.document.locate(record.offset), (message, fix)));
         }
         if is_sound || only.is_none() {
-            self.toolset(options, None)?.check_into(&mut report);
+            check_into(&self.toolset(options, None)?.0, &mut report);
         }
         Ok(report.finish())
     }
@@ -102,8 +102,8 @@ impl Catalog {
     }
 
     fn place_of(&self, keys: &[&str]) -> Location {
-        let root = Spot { node: &self.document.root, place: Place::default() };
-        let spot = keys.iter().copied().try_fold(root, Spot::get);
-        self.document.locate(spot.unwrap_or(root).place.offset)
+        let root = Located { node: &self.document.root, place: Place::default() };
+        let located = keys.iter().copied().try_fold(root, Located::get);
+        self.document.locate(located.unwrap_or(root).place.offset)
     }
 }

@@ -8,20 +8,19 @@ use serde_json::Value;
 use super::records::{Contents, CredentialChoice, Fragment};
 use super::secrets::check_references;
 use super::spelling::brief;
-use crate::document::{Document, Place, Spot};
+use crate::document::{Document, Located, Place};
 use crate::json::Node;
+use crate::openapi::CATALOG_MARKER as MARKER;
 use crate::options::read as read_typed;
 use crate::tool::is_tool_name;
 use crate::{Error, ErrorKind, Language, Result, limits};
 
-/// The key that tells a catalog from a spec, and holds its version.
-pub(crate) const MARKER: &str = "toolspan_catalog";
 pub(super) const VERSION: u32 = 1;
 const FRAGMENT: &str = "spec";
 
 pub(super) fn read(document: &Document) -> Result<Contents> {
     let reader = Reader(document);
-    let root = Spot { node: &document.root, place: Place::default() };
+    let root = Located { node: &document.root, place: Place::default() };
     let Some(version) = root.get(MARKER) else {
         let what = match root.node {
             Node::Null => "it is empty. Delete it to start anew".to_owned(),
@@ -42,11 +41,13 @@ pub(super) fn read(document: &Document) -> Result<Contents> {
         return Err(reader.damage(version, &format!("`{MARKER}` must be {VERSION}")));
     }
     let mut contents = reader.contents(root)?;
-    for (name, spot) in root.entries_of("providers") {
-        contents.providers.entry(name.to_string()).or_default().spec = reader.fragment(spot)?;
+    for (name, located) in root.entries_of("providers") {
+        contents.providers.entry(name.to_string()).or_default().spec = reader.fragment(located)?;
     }
-    for (tool, spot) in contents.tools.iter_mut().zip(root.get("tools").into_iter().flat_map(Spot::items)) {
-        (tool.spec, tool.offset) = (reader.fragment(spot)?, spot.place.offset);
+    for (tool, located) in
+        contents.tools.iter_mut().zip(root.get("tools").into_iter().flat_map(Located::items))
+    {
+        (tool.spec, tool.offset) = (reader.fragment(located)?, located.place.offset);
     }
     reader.check_links(root, &contents)?;
     Ok(contents)
@@ -87,30 +88,32 @@ fn keyed<'a>(entries: impl Iterator<Item = (&'a String, Node)>) -> Node {
 struct Reader<'a>(&'a Document);
 
 impl Reader<'_> {
-    fn refusal(&self, spot: Spot<'_>, message: String) -> Error {
-        Error::new(ErrorKind::NotCatalog, message).at(self.0.locate(spot.place.offset))
+    fn refusal(&self, located: Located<'_>, message: String) -> Error {
+        Error::new(ErrorKind::NotCatalog, message).at(self.0.locate(located.place.offset))
     }
 
-    fn damage(&self, spot: Spot<'_>, flaw: &str) -> Error {
-        self.refusal(spot, format!("The catalog is damaged: {flaw}"))
+    fn damage(&self, located: Located<'_>, flaw: &str) -> Error {
+        self.refusal(located, format!("The catalog is damaged: {flaw}"))
     }
 
-    fn contents(&self, spot: Spot<'_>) -> Result<Contents> {
-        read_typed(&self.value(spot, Some(2))?, Language::Rust, "")
-            .map_err(|error| self.damage(spot, &error.message().replacen("The option ", "", 1)))
+    fn contents(&self, located: Located<'_>) -> Result<Contents> {
+        read_typed(&self.value(located, Some(2))?, Language::Rust, "")
+            .map_err(|error| self.damage(located, &error.message().replacen("The option ", "", 1)))
     }
 
     /// Without the fragments, which stand `to_fragment` levels down. A key that stands twice, as after a bad merge,
     /// would lose one of its values.
-    fn value(&self, spot: Spot<'_>, to_fragment: Option<usize>) -> Result<Value> {
+    fn value(&self, located: Located<'_>, to_fragment: Option<usize>) -> Result<Value> {
         let below = to_fragment.and_then(|levels| levels.checked_sub(1));
-        if !spot.is_object() {
-            let items =
-                spot.node.as_array().map(|_| spot.items().map(|item| self.value(item, below)).collect());
-            return items.unwrap_or_else(|| Ok(spot.node.to_value()));
+        if !located.is_object() {
+            let items = located
+                .node
+                .as_array()
+                .map(|_| located.items().map(|item| self.value(item, below)).collect());
+            return items.unwrap_or_else(|| Ok(located.node.to_value()));
         }
         let mut members = serde_json::Map::new();
-        for (key, member) in spot.entries() {
+        for (key, member) in located.entries() {
             let value = match (to_fragment, key.as_str()) {
                 (Some(0), FRAGMENT) => Value::Null,
                 (Some(2), "providers" | "tools") | (Some(1), _) => self.value(member, below)?,
@@ -123,14 +126,16 @@ impl Reader<'_> {
         Ok(members.into())
     }
 
-    fn fragment(&self, owner: Spot<'_>) -> Result<Fragment> {
+    fn fragment(&self, owner: Located<'_>) -> Result<Fragment> {
         match owner.get(FRAGMENT) {
-            Some(spot) if !spot.node.is_container() => Err(self.damage(spot, "`spec` must be a mapping")),
-            spot => Ok(spot.map_or_else(Fragment::default, |spot| Fragment(spot.node.clone()))),
+            Some(located) if !located.node.is_container() => {
+                Err(self.damage(located, "`spec` must be a mapping"))
+            }
+            located => Ok(located.map_or_else(Fragment::default, |located| Fragment(located.node.clone()))),
         }
     }
 
-    fn check_links(&self, root: Spot<'_>, contents: &Contents) -> Result<()> {
+    fn check_links(&self, root: Located<'_>, contents: &Contents) -> Result<()> {
         let entry =
             |section: &str, name: &str| root.get(section).and_then(|all| all.get(name)).unwrap_or(root);
         let lacks_credential = |choice: &Option<CredentialChoice>| {
@@ -150,7 +155,9 @@ impl Reader<'_> {
             }
         }
         let (mut ids, mut names) = (HashSet::default(), HashSet::default());
-        for (tool, spot) in contents.tools.iter().zip(root.get("tools").into_iter().flat_map(Spot::items)) {
+        for (tool, located) in
+            contents.tools.iter().zip(root.get("tools").into_iter().flat_map(Located::items))
+        {
             let provider = tool.provider.as_ref().map(|name| contents.providers.get(name));
             let is_whole = matches!(provider, Some(Some(provider)) if provider.spec.0.is_container())
                 && tool.spec.0.is_container()
@@ -164,7 +171,7 @@ impl Reader<'_> {
                 None if !is_whole => "lacks its `provider`, `method` or `spec`",
                 _ => continue,
             };
-            return Err(self.damage(spot, &format!("the tool `{}` {flaw}", tool.id)));
+            return Err(self.damage(located, &format!("the tool `{}` {flaw}", tool.id)));
         }
         for (name, agent) in &contents.agents {
             let mut held = HashSet::default();

@@ -26,7 +26,6 @@ use std::sync::Arc;
 
 pub use agents::BindingChanges;
 pub use change::{Change, Changed};
-pub(crate) use file::MARKER;
 use records::Contents;
 pub use records::{
     Binding, CredentialChoice, Edits, JsonType, ProviderSettings, ToolStatus, WrittenParameter, WrittenTool,
@@ -36,7 +35,7 @@ pub use tools::ToolChanges;
 use url::Url;
 pub use view::{AgentInfo, BoundTool, CredentialInfo, ProviderInfo, ToolInfo};
 
-use crate::call::TokenCache;
+use crate::auth::TokenCache;
 use crate::document::Document;
 use crate::{Content, Error, ErrorKind, Language, Result};
 

@@ -7,8 +7,8 @@ use url::Url;
 
 use super::records::{ProviderSettings, WrittenTool};
 use super::spelling::brief;
+use crate::auth::{Credentials, VAULT, is_secret_reference, names_a_secret};
 use crate::options::read;
-use crate::request::{Credentials, VAULT, is_secret_reference, names_a_secret};
 use crate::{Auth, Credential, Error, Language, Result};
 
 const SHORTEST_ISSUED: usize = 20;
@@ -126,7 +126,7 @@ pub(super) fn spelled(auth: &Auth, language: Language) -> Auth {
 /// The URL without a login, and without what its query holds that is named like a secret.
 pub(super) fn without_secrets(url: &Url) -> Url {
     let mut url = url.clone();
-    crate::request::take_login(&mut url);
+    crate::transport::take_login(&mut url);
     let kept: Vec<&str> = url
         .query()
         .into_iter()

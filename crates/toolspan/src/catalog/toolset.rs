@@ -10,10 +10,11 @@ use super::Catalog;
 use super::api::Part;
 use super::lookup::named;
 use super::records::{Binding, ToolRecord, ToolStatus};
-use crate::document::{Place, Spot};
+use crate::auth::names_a_secret;
+use crate::document::{Located, Place};
 use crate::json::Text;
-use crate::request::{check_server_options, names_a_secret};
-use crate::tool::{Api, Own, check_keep_slashes, check_pins, tool_name};
+use crate::request::check_pinned_values;
+use crate::tool::{Api, Own, ToolList, check_keep_slashes, check_pins, check_server_options, tool_name};
 use crate::{Auth, Error, ErrorKind, Options, Result, Tool, ToolOptions, Toolset, suggest};
 
 type Chosen<'a> = Vec<(&'a ToolRecord, Option<&'a Binding>)>;
@@ -22,6 +23,7 @@ impl Catalog {
     /// The tools of `options.agent` with their bindings, or all tools with none. The other options win over the
     /// providers' settings. `earlier` is what an earlier version gave for the same options.
     pub fn toolset(&self, options: &Options, earlier: Option<&Toolset>) -> Result<Toolset> {
+        let earlier = earlier.map(|earlier| &earlier.0);
         let chosen = match options.agent.as_ref().or(self.contents.agent.as_ref()) {
             Some(name) => {
                 let held = self.contents.held_by(named(&self.contents.agents, "agent", name)?);
@@ -30,9 +32,10 @@ impl Catalog {
             None => self.contents.tools.iter().map(|tool| (tool, None)).collect(),
         };
         // A prefix may cut two long names to the same, which combining finds.
-        let tools = Toolset::combine([&self.build(chosen, options, earlier)?])?.select(&options.filters())?;
+        let tools =
+            ToolList::combine([&self.build(chosen, options, earlier)?])?.select(&options.filters())?;
         check_pins(tools.tools().first().map_or(&[], |tool| &tool.api.pins), tools.tools())?;
-        Ok(tools)
+        Ok(Toolset(tools))
     }
 
     /// One tool, as a developer has it.
@@ -77,8 +80,8 @@ impl Catalog {
         &self,
         chosen: Chosen<'_>,
         options: &Options,
-        earlier: Option<&Toolset>,
-    ) -> Result<Toolset> {
+        earlier: Option<&ToolList>,
+    ) -> Result<ToolList> {
         let mut parts: IndexMap<&str, Part<'_>, RandomState> = IndexMap::default();
 
         for (record, _) in &chosen {
@@ -104,14 +107,14 @@ impl Catalog {
                 .unwrap_or_else(|| Arc::new(tool)))
         };
         let tools = chosen.iter().copied().map(tool).collect::<Result<_>>()?;
-        Ok(Toolset::of_parts(apis, tools))
+        Ok(ToolList::of_parts(apis, tools))
     }
 }
 
 /// `tool` is a list of one.
 pub(super) fn check_binding(tool: &[Arc<Tool>]) -> Result<()> {
     check_pins(&[], tool)?;
-    tool[0].options().map_or(Ok(()), |own| tool[0].check_pinned_values(&own.pins))
+    tool[0].options().map_or(Ok(()), |own| check_pinned_values(&tool[0], &own.pins))
 }
 
 /// Imported tools share their provider's part, and a hand-written one has its own.
@@ -130,7 +133,7 @@ pub(super) fn make(
         _ => (&record.method, &record.path, &record.spec.0),
     };
     let place = Place { document: 0, offset: record.offset };
-    let (mut operation, source) = api.spec.lone_operation(method, path, Spot { node, place });
+    let (mut operation, source) = api.spec.lone_operation(method, path, Located { node, place });
     operation.tags =
         record.edits.tags(operation.tags.iter().map(Text::as_str)).into_iter().map(Text::from).collect();
     operation.deprecated |= record.status == Some(ToolStatus::Deprecated);

@@ -8,7 +8,7 @@ use url::Url;
 use super::records::{JsonType, WrittenParameter, WrittenTool};
 use crate::json::Node;
 use crate::model::{ArgumentLocation as In, template_parts};
-use crate::request::{Template, Templates, tags};
+use crate::template::{Template, Templates, tags};
 use crate::tool::{Fixed, Pin};
 use crate::{Error, Result, address, prose};
 

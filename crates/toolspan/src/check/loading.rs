@@ -4,10 +4,11 @@ use foldhash::HashSet;
 
 use super::{Finding, FindingCode as Code, Report, advice};
 use crate::document::{Documents, Note, Place};
-use crate::{DiagnosticCode, Error, ErrorKind, Location, Result, Toolset};
+use crate::tool::ToolList;
+use crate::{DiagnosticCode, Error, ErrorKind, Location, Result};
 
 /// The finding for a document that does not load. Any other error is not the document's fault, and stays one.
-pub(super) fn refusal(error: Error) -> Result<Vec<Finding>> {
+pub(crate) fn refusal(error: Error) -> Result<Vec<Finding>> {
     let (code, fix) = match error.kind() {
         ErrorKind::Syntax => (Code::InvalidSyntax, "Correct the text at this place, or just before it"),
         ErrorKind::NotOpenapi => (
@@ -42,7 +43,7 @@ pub(super) fn report_notes(
     }
 }
 
-pub(super) fn report_filters(toolset: &Toolset, report: &mut Report) {
+pub(super) fn report_filters(toolset: &ToolList, report: &mut Report) {
     let Some(api) = toolset.distinct_apis().next() else { return };
     for note in &toolset.notes {
         let Some((code, fix)) = as_finding(note.code) else { continue };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Finding, FindingCode, credentials};
 use crate::Location;
-use crate::request::Secrets;
+use crate::redact::Secrets;
 
 /// Findings of one code past this many are only counted. Nobody reads them, and placing each takes time.
 fn most_listed(code: FindingCode) -> usize {

@@ -1,21 +1,21 @@
 //! The documents of one spec, and the references within and between them.
 
+mod located;
 mod names;
 mod needs;
 mod repeats;
 mod source;
-mod spot;
 mod yaml;
 
 use std::collections::BTreeSet;
 
 use foldhash::HashMap;
+pub(crate) use located::{Bookmark, Located, Place};
 pub(crate) use needs::Needs;
 use parking_lot::Mutex;
 use percent_encoding::percent_decode_str;
 pub use source::Content;
 pub(crate) use source::{Document, spec_too_large};
-pub(crate) use spot::{Bookmark, Place, Spot};
 use url::Url;
 
 use crate::address::Zone;
@@ -81,16 +81,16 @@ impl Documents {
         self.list[0].zone
     }
 
-    pub fn root(&self) -> Spot<'_> {
+    pub fn root(&self) -> Located<'_> {
         self.root_of(0)
     }
 
-    pub fn roots(&self) -> impl Iterator<Item = Spot<'_>> {
+    pub fn roots(&self) -> impl Iterator<Item = Located<'_>> {
         (0..self.list.len() as u32).map(|document| self.root_of(document))
     }
 
-    fn root_of(&self, document: u32) -> Spot<'_> {
-        Spot { node: &self.list[document as usize].root, place: Place { document, offset: 0 } }
+    fn root_of(&self, document: u32) -> Located<'_> {
+        Located { node: &self.list[document as usize].root, place: Place { document, offset: 0 } }
     }
 
     pub fn locate(&self, place: Place) -> Location {
@@ -98,7 +98,7 @@ impl Documents {
     }
 
     /// What `reference`, written at `from`, points to.
-    pub fn lookup(&self, reference: &str, from: Place) -> Result<Spot<'_>, Unresolved> {
+    pub fn lookup(&self, reference: &str, from: Place) -> Result<Located<'_>, Unresolved> {
         let (address, fragment) = reference.split_once('#').unwrap_or((reference, ""));
         let (own, fragment) =
             (&self.list[from.document as usize], percent_decode_str(fragment).decode_utf8_lossy());
@@ -136,23 +136,25 @@ impl Documents {
         self.fetched.get(&url).ok_or(Unresolved::Lacking(url))?.clone().map_err(Unresolved::Unfetched)
     }
 
-    fn descend<'a>(&self, root: Spot<'a>, path: &str) -> Option<Spot<'a>> {
-        let direct = pointer::segments(path).try_fold(root, |spot, segment| match spot.node.identity() {
-            Some(_) if spot.node.entries().len() <= SCANNED_ENTRIES => spot.get(&segment),
-            Some(identity) => {
-                let entries = spot.node.entries();
-                let mut indexes = self.indexes.lock();
-                let keys = || entries.iter().enumerate().map(|(at, (key, _))| (key.clone(), at)).collect();
-                let at = *indexes.entry(identity).or_insert_with(keys).get(segment.as_ref())?;
-                Some(spot.at_entry(&entries[at]))
-            }
-            None => spot.items().nth(segment.parse().ok()?),
-        });
+    fn descend<'a>(&self, root: Located<'a>, path: &str) -> Option<Located<'a>> {
+        let direct =
+            pointer::segments(path).try_fold(root, |located, segment| match located.node.identity() {
+                Some(_) if located.node.entries().len() <= SCANNED_ENTRIES => located.get(&segment),
+                Some(identity) => {
+                    let entries = located.node.entries();
+                    let mut indexes = self.indexes.lock();
+                    let keys =
+                        || entries.iter().enumerate().map(|(at, (key, _))| (key.clone(), at)).collect();
+                    let at = *indexes.entry(identity).or_insert_with(keys).get(segment.as_ref())?;
+                    Some(located.at_entry(&entries[at]))
+                }
+                None => located.items().nth(segment.parse().ok()?),
+            });
         direct.or_else(|| repeats::descend(root, path))
     }
 
     /// Like [`Self::lookup`], but a failure becomes a diagnostic.
-    pub fn resolve(&self, reference: &str, from: Place) -> Option<Spot<'_>> {
+    pub fn resolve(&self, reference: &str, from: Place) -> Option<Located<'_>> {
         let reason = match self.lookup(reference, from) {
             Ok(target) => return Some(target),
             Err(Unresolved::Broken) => {
@@ -170,13 +172,13 @@ impl Documents {
         None
     }
 
-    /// The end of the chain of references that starts at `spot`, which is `spot` itself if it is no reference.
-    pub fn follow<'a>(&'a self, mut spot: Spot<'a>) -> Option<Spot<'a>> {
-        let start = spot.place;
+    /// The end of the chain of references that starts at `located`, which is `located` itself if it is no reference.
+    pub fn follow<'a>(&'a self, mut located: Located<'a>) -> Option<Located<'a>> {
+        let start = located.place;
         for _ in 0..=limits::REFERENCE_CHAIN {
-            match spot.str("$ref") {
-                Some(reference) => spot = self.resolve(reference, spot.place)?,
-                None => return Some(spot),
+            match located.str("$ref") {
+                Some(reference) => located = self.resolve(reference, located.place)?,
+                None => return Some(located),
             }
         }
         self.note_endless_chain(start);

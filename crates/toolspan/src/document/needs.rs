@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use url::Url;
 
-use super::{Bookmark, Documents, Spot, Unresolved};
+use super::{Bookmark, Documents, Located, Unresolved};
 
 /// Keys under which a mapping holds names that its author chose, not keywords.
 const NAMED_ENTRIES: [&str; 4] = ["properties", "patternProperties", "dependentSchemas", "securitySchemes"];
@@ -26,7 +26,9 @@ impl Needs {
             for (key, section) in root.entries() {
                 match key.as_str() {
                     "paths" => needs.pending.push(section.bookmark()),
-                    "components" => needs.pending.extend(section.get("securitySchemes").map(Spot::bookmark)),
+                    "components" => {
+                        needs.pending.extend(section.get("securitySchemes").map(Located::bookmark))
+                    }
                     "securityDefinitions" => needs.pending.push(section.bookmark()),
                     _ => {}
                 }
@@ -39,11 +41,11 @@ impl Needs {
     /// reason that it cannot, and asks again.
     pub fn next(&mut self, documents: &Documents) -> Option<(Url, Option<Url>)> {
         while let Some(bookmark) = self.pending.pop() {
-            self.visit(documents, bookmark.spot());
+            self.visit(documents, bookmark.located());
         }
         let url = self.lacking.pop()?;
         self.pending = self.waiting.remove(&url).unwrap_or_default();
-        for identity in self.pending.iter().filter_map(|bookmark| bookmark.spot().node.identity()) {
+        for identity in self.pending.iter().filter_map(|bookmark| bookmark.located().node.identity()) {
             self.seen.remove(&identity);
         }
         let referrer =
@@ -51,28 +53,28 @@ impl Needs {
         Some((url, referrer))
     }
 
-    fn visit(&mut self, documents: &Documents, spot: Spot<'_>) {
-        if spot.node.identity().is_some_and(|identity| !self.seen.insert(identity)) {
+    fn visit(&mut self, documents: &Documents, located: Located<'_>) {
+        if located.node.identity().is_some_and(|identity| !self.seen.insert(identity)) {
             return;
         }
-        match spot.str("$ref").map(|reference| documents.lookup(reference, spot.place)) {
+        match located.str("$ref").map(|reference| documents.lookup(reference, located.place)) {
             Some(Ok(target)) => self.pending.push(target.bookmark()),
             Some(Err(Unresolved::Lacking(url))) => {
                 if !self.waiting.contains_key(&url) {
                     self.lacking.push(url.clone());
                 }
-                self.waiting.entry(url).or_default().push(spot.bookmark());
+                self.waiting.entry(url).or_default().push(located.bookmark());
             }
             _ => {}
         }
-        for (key, value) in spot.entries() {
+        for (key, value) in located.entries() {
             if NAMED_ENTRIES.contains(&key.as_str()) {
                 value.entries().for_each(|(_, named)| self.visit(documents, named));
             } else if !NOT_FOR_REQUESTS.contains(&key.as_str()) && !key.starts_with("x-") {
                 self.visit(documents, value);
             }
         }
-        spot.items().for_each(|item| self.visit(documents, item));
+        located.items().for_each(|item| self.visit(documents, item));
     }
 }
 

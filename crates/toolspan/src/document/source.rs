@@ -51,6 +51,8 @@ pub(crate) struct Document {
     pub zone: Zone,
     pub text: Text,
     pub root: Node,
+    /// `root` lists the YAML documents of a file that has several.
+    is_stream: bool,
     /// Set where `root` is put together from pieces of a larger document.
     whole: Option<Arc<Document>>,
     milestones: Arc<OnceLock<Vec<(u32, u32)>>>,
@@ -59,6 +61,11 @@ pub(crate) struct Document {
 
 impl Document {
     pub fn read(content: Content<'_>, url: Option<Url>) -> Result<Self> {
+        Self::read_stream(content, url)?.single()
+    }
+
+    /// Reads a file that may hold several YAML documents. Its root is then the list of them.
+    pub fn read_stream(content: Content<'_>, url: Option<Url>) -> Result<Self> {
         if content.len() > limits::SPEC_BYTES {
             return Err(spec_too_large());
         }
@@ -75,6 +82,7 @@ impl Document {
             zone: Zone::Inside,
             text: Text::from(&*text),
             root: Node::Null,
+            is_stream: false,
             whole: None,
             milestones,
             names,
@@ -85,8 +93,22 @@ impl Document {
                 Error::new(ErrorKind::Syntax, "The document is not UTF-8 text; save it as UTF-8").at(at)
             );
         }
-        document.root = document.parse()?;
+        let mut roots = document.parse()?;
+        document.is_stream = roots.len() > 1;
+        document.root =
+            if document.is_stream { Node::Array(roots.into()) } else { roots.pop().unwrap_or(Node::Null) };
         Ok(document)
+    }
+
+    /// Refuses a file of several YAML documents.
+    pub fn single(self) -> Result<Self> {
+        if !self.is_stream {
+            return Ok(self);
+        }
+        let roots = self.root.items();
+        let message = format!("The file holds {} YAML documents, but a spec is one", roots.len());
+        let second = roots.get(1).and_then(Node::offset).unwrap_or_default();
+        Err(Error::new(ErrorKind::NotOpenapi, message).at(self.position(second as usize)))
     }
 
     pub fn in_zone(self, zone: Zone) -> Self {
@@ -101,13 +123,14 @@ impl Document {
             zone: Zone::Inside,
             text: whole.text.clone(),
             root,
+            is_stream: false,
             whole: Some(whole),
             milestones,
             names,
         }
     }
 
-    fn parse(&self) -> Result<Node> {
+    fn parse(&self) -> Result<Vec<Node>> {
         let failure = |format: &str, error: SyntaxError| {
             let (kind, message) = match error.past_limit {
                 true => (ErrorKind::LimitExceeded, format!("The document is refused: {}", error.message)),
@@ -131,18 +154,11 @@ impl Document {
         let is_flow_yaml =
             |rest: &str| rest.trim_start().starts_with(|c: char| c.is_alphabetic() || c == '\'');
         if start.strip_prefix('{').is_some_and(|rest| !is_flow_yaml(rest)) {
-            return json::parse_lazily(&self.text, levels_to_read).map_err(|error| failure("JSON", error));
+            let root =
+                json::parse_lazily(&self.text, levels_to_read).map_err(|error| failure("JSON", error))?;
+            return Ok(vec![root]);
         }
-        let mut documents = yaml::parse(&self.text).map_err(|error| failure("YAML", error))?;
-        if let [_, second, ..] = documents.as_slice() {
-            if documents.iter().any(crate::manifest::holds_resources) {
-                return Ok(Node::Array(documents.into()));
-            }
-            let message = format!("The file holds {} YAML documents, but a spec is one", documents.len());
-            let at = self.position(second.offset().unwrap_or_default() as usize);
-            return Err(Error::new(ErrorKind::NotOpenapi, message).at(at));
-        }
-        Ok(documents.pop().unwrap_or(Node::Null))
+        yaml::parse(&self.text).map_err(|error| failure("YAML", error))
     }
 
     /// Finding them takes reading all of the document, which the few that have any can afford.

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::agent::Member;
 use super::options::{overlay_pins, overlay_tool};
 use crate::document::Documents;
-use crate::tool::{Api, Settings};
-use crate::{Error, ErrorKind, Filters, Options, Result, Tool, Toolset, suggest};
+use crate::tool::{Api, Settings, ToolList};
+use crate::{Error, ErrorKind, Filters, Options, Result, Tool, suggest};
 
 pub(super) struct Part<'a> {
     pub member: Member<'a>,
@@ -26,7 +26,7 @@ pub(super) enum Strictness {
 /// An option's name, and a key in it.
 type Key = (&'static str, String);
 
-pub(super) fn toolset(parts: &[Part<'_>], caller: &Options, strictness: Strictness) -> Result<Toolset> {
+pub(super) fn toolset(parts: &[Part<'_>], caller: &Options, strictness: Strictness) -> Result<ToolList> {
     let (mut built, mut unmatched, mut names) = (Vec::new(), keys_of(caller), Vec::new());
     for part in parts {
         let mut tools = part.plain()?;
@@ -53,14 +53,14 @@ pub(super) fn toolset(parts: &[Part<'_>], caller: &Options, strictness: Strictne
     // A tool stays excluded by either of its names, so that a clash which comes or goes does not let it in.
     let is_excluded = |qualifier: &str, tool: &Tool| {
         let is_named =
-            |name: &String| name == tool.name() || *name == Toolset::qualified(qualifier, tool.name());
+            |name: &String| name == tool.name() || *name == ToolList::qualified(qualifier, tool.name());
         caller.exclude_operations.iter().any(is_named)
     };
     let excluded: Vec<bool> = built
         .iter()
         .flat_map(|(qualifier, tools)| tools.tools().iter().map(|tool| is_excluded(qualifier, tool)))
         .collect();
-    let (all, mut filters) = (Toolset::combine_qualified(built)?, caller.filters());
+    let (all, mut filters) = (ToolList::combine_qualified(built)?, caller.filters());
     let excluded = all.tools().iter().zip(excluded).filter(|(_, is_excluded)| *is_excluded);
     filters.exclude_operations.extend(excluded.map(|(tool, _)| tool.name().to_owned()));
     all.select(&filters).or_else(|error| match strictness {
@@ -80,13 +80,13 @@ fn keys_of(caller: &Options) -> BTreeSet<Key> {
 }
 
 impl Part<'_> {
-    pub fn build(&self, options: Options) -> Result<Toolset> {
+    pub fn build(&self, options: Options) -> Result<ToolList> {
         let api = Api::new(self.documents.copy(), Settings::new(options)?)?;
-        Toolset::of_api(Api { lead: Some(self.member.declaration.description.clone()), ..api })
+        ToolList::of_api(Api { lead: Some(self.member.declaration.description.clone()), ..api })
     }
 
     /// The tools under `options`. An error is the manifest's if its own options fail too.
-    pub fn plain(&self) -> Result<Toolset> {
+    pub fn plain(&self) -> Result<ToolList> {
         let declaration = &self.member.declaration;
         self.build(self.options.clone()).map_err(|error| match self.build(declaration.options.clone()) {
             Ok(_) => Error::new(error.kind(), format!("{}: {error}", declaration.field.resource)),
@@ -100,7 +100,7 @@ impl Part<'_> {
     }
 
     /// The options with those of the caller's keys that match something in `tools`, and those keys.
-    fn with_callers(&self, tools: &Toolset, caller: &Options) -> (Options, Vec<Key>) {
+    fn with_callers(&self, tools: &ToolList, caller: &Options) -> (Options, Vec<Key>) {
         let (mut options, mut matched) = (self.options.clone(), Vec::new());
         for (option, key) in keys_of(caller) {
             let mut tried = options.clone();
@@ -119,8 +119,8 @@ impl Part<'_> {
         (options, matched)
     }
 
-    fn add_tool(&self, options: &mut Options, tools: &Toolset, caller: &Options, key: &str) -> bool {
-        let qualified = |tool: &Tool| Toolset::qualified(self.member.names.qualifier(), tool.name());
+    fn add_tool(&self, options: &mut Options, tools: &ToolList, caller: &Options, key: &str) -> bool {
+        let qualified = |tool: &Tool| ToolList::qualified(self.member.names.qualifier(), tool.name());
         let by_name = tools.tools().iter().find(|tool| tool.name() == key || qualified(tool) == key);
         let Some(tool) = by_name.or_else(|| tools.tools().iter().find(|tool| is_key_of(key, tool))) else {
             return false;

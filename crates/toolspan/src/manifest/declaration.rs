@@ -8,8 +8,8 @@ use url::form_urlencoded;
 use super::field::Field;
 use super::target::Target;
 use crate::options::read;
-use crate::request::check_configured_headers;
 use crate::tool::Settings;
+use crate::transport::headers::check_configured_headers;
 use crate::{ErrorKind, Language, Options, Result};
 
 const LONGEST_TIMEOUT: u16 = 300;

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::resources::Resource;
-use crate::document::{Place, Spot};
+use crate::document::{Located, Place};
 use crate::json::{Node, Text};
 use crate::prose::shorten;
 use crate::{Error, ErrorKind, Result, suggest};
@@ -11,7 +11,7 @@ use crate::{Error, ErrorKind, Result, suggest};
 #[derive(Clone)]
 pub(super) struct Field<'a> {
     pub resource: &'a Resource,
-    spot: Spot<'a>,
+    located: Located<'a>,
     pub path: String,
 }
 
@@ -19,11 +19,11 @@ impl<'a> Field<'a> {
     pub fn root(resource: &'a Resource) -> Self {
         let node = &resource.document.root;
         let place = Place { document: 0, offset: node.offset().unwrap_or_default() };
-        Self { resource, spot: Spot { node, place }, path: String::new() }
+        Self { resource, located: Located { node, place }, path: String::new() }
     }
 
     pub fn node(&self) -> &'a Node {
-        self.spot.node
+        self.located.node
     }
 
     /// `complaint` goes on from the field's path, as in "must be a list".
@@ -34,28 +34,31 @@ impl<'a> Field<'a> {
     /// An error here, whose `message` has the path in it already.
     pub fn error(&self, message: impl AsRef<str>) -> Error {
         Error::new(ErrorKind::InvalidManifest, format!("{}: {}", self.resource, message.as_ref()))
-            .at(self.resource.document.locate(self.spot.place.offset))
+            .at(self.resource.document.locate(self.located.place.offset))
     }
 
     /// `cause`, as an error of this `kind` that came from following this field.
     pub fn blame(&self, kind: ErrorKind, cause: &Error) -> Error {
-        let here = || self.resource.document.locate(self.spot.place.offset);
+        let here = || self.resource.document.locate(self.located.place.offset);
         Error::new(kind, format!("{}: `{}`: {}", self.resource, self.path, cause.message()))
             .at(cause.location().cloned().unwrap_or_else(here))
     }
 
-    fn child(&self, key: &str, spot: Spot<'a>) -> Self {
+    fn child(&self, key: &str, located: Located<'a>) -> Self {
         let dot = if self.path.is_empty() { "" } else { "." };
-        Self { resource: self.resource, spot, path: format!("{}{dot}{}", self.path, shorten(key, 100)) }
+        Self { resource: self.resource, located, path: format!("{}{dot}{}", self.path, shorten(key, 100)) }
     }
 
     /// A null is a field left out, as it is to Kubernetes.
     pub fn get(&self, key: &str) -> Option<Self> {
-        self.spot.get(key).filter(|spot| !matches!(spot.node, Node::Null)).map(|spot| self.child(key, spot))
+        self.located
+            .get(key)
+            .filter(|located| !matches!(located.node, Node::Null))
+            .map(|located| self.child(key, located))
     }
 
     pub fn need(&self, key: &str) -> Result<Self> {
-        self.get(key).ok_or_else(|| self.child(key, self.spot).fault("is required"))
+        self.get(key).ok_or_else(|| self.child(key, self.located).fault("is required"))
     }
 
     /// The one of `keys` that is given.
@@ -70,10 +73,11 @@ impl<'a> Field<'a> {
     }
 
     pub fn entries(&self) -> Result<Vec<(&'a Text, Self)>> {
-        if !self.spot.is_object() {
+        if !self.located.is_object() {
             return Err(self.fault("must be a mapping"));
         }
-        let entries: Vec<_> = self.spot.entries().map(|(key, spot)| (key, self.child(key, spot))).collect();
+        let entries: Vec<_> =
+            self.located.entries().map(|(key, located)| (key, self.child(key, located))).collect();
         let mut seen = HashSet::default();
         match entries.iter().find(|(key, _)| !seen.insert(*key)) {
             Some((_, field)) if self.path.is_empty() => {
@@ -96,8 +100,9 @@ impl<'a> Field<'a> {
 
     pub fn items(&self) -> Result<Vec<Self>> {
         self.node().as_array().ok_or_else(|| self.fault("must be a list"))?;
-        let item = |(at, spot)| Self { resource: self.resource, spot, path: format!("{}[{at}]", self.path) };
-        Ok(self.spot.items().enumerate().map(item).collect())
+        let item =
+            |(at, located)| Self { resource: self.resource, located, path: format!("{}[{at}]", self.path) };
+        Ok(self.located.items().enumerate().map(item).collect())
     }
 
     pub fn text(&self) -> Result<String> {

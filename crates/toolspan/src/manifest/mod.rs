@@ -1,12 +1,14 @@
 //! Kubernetes manifests as a source of tools: `AgentTool` and `Agent` resources of `agent.flokoa.ai/v1alpha1`.
 //!
-//! [`Toolset::load`] and [`Toolset::parse`] take them as they take a spec. What is public here is for a cluster:
-//! an operator [`resolve`]s each AgentTool and keeps the outcome, and a running agent [`open`]s what was kept.
+//! [`load`](crate::Toolset::load) and [`parse`](crate::Toolset::parse) take them as they take a spec. What is public
+//! here is for a cluster: an operator [`resolve`]s each AgentTool and keeps the outcome, and a running agent gets its
+//! tools [from what was kept](crate::Toolset::from_cluster).
 
 mod agent;
 mod assemble;
 mod declaration;
 mod field;
+mod folder;
 mod operator;
 mod options;
 mod resources;
@@ -17,15 +19,21 @@ mod target;
 use agent::Member;
 pub use agent::{Use, uses};
 use assemble::{Part, Strictness};
+pub(crate) use folder::read_folder;
 pub use operator::{Plan, Resolution, plan, resolve};
-pub(crate) use resources::{Resources, holds_resources};
-pub use stored::open;
+pub(crate) use resources::Resources;
+pub(crate) use stored::open;
 
-use crate::call::Host;
-use crate::{Options, Result, Toolset};
+use crate::machine::Host;
+use crate::tool::ToolList;
+use crate::{Options, Result};
 
 /// The tools of the chosen Agent, or of every AgentTool where there is no Agent.
-pub(crate) async fn toolset(host: Option<&Host>, resources: &Resources, caller: &Options) -> Result<Toolset> {
+pub(crate) async fn toolset(
+    host: Option<&Host>,
+    resources: &Resources,
+    caller: &Options,
+) -> Result<ToolList> {
     let members = match resources.agent(caller.agent.as_deref())? {
         Some(agent) => agent::members(agent, resources)?,
         None => agent::all_members(resources)?,
@@ -34,7 +42,7 @@ pub(crate) async fn toolset(host: Option<&Host>, resources: &Resources, caller: 
 }
 
 /// With no Agent named, a check is of all that is declared.
-pub(crate) async fn to_check(host: &Host, resources: &Resources, caller: &Options) -> Result<Toolset> {
+pub(crate) async fn to_check(host: &Host, resources: &Resources, caller: &Options) -> Result<ToolList> {
     match caller.agent {
         Some(_) => toolset(Some(host), resources, caller).await,
         None => toolset_of(agent::all_members(resources)?, Some(host), resources, caller).await,
@@ -46,7 +54,7 @@ async fn toolset_of(
     host: Option<&Host>,
     resources: &Resources,
     caller: &Options,
-) -> Result<Toolset> {
+) -> Result<ToolList> {
     let keys = agent::auth_keys(resources);
     let credentials = options::credentials(caller, &members, Some(&keys))?;
     let mut parts = Vec::new();

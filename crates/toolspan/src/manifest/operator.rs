@@ -8,7 +8,7 @@ use super::assemble::Part;
 use super::declaration::{Declaration, SpecSource};
 use super::resources::{Kind, Resource, Resources};
 use super::{options, spec, stored};
-use crate::call::Host;
+use crate::machine::Host;
 use crate::{Error, ErrorKind, Machine, Options, Result, address};
 
 /// What an AgentTool has to do with the rest of its cluster.

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::agent::Member;
 use super::declaration::names_a_credential;
 use super::resources::Resources;
-use crate::request::Origins;
+use crate::transport::Origins;
 use crate::{Approval, ApprovalRule, Auth, Error, ErrorKind, Options, Result, ToolOptions, address, suggest};
 
 /// Each member's credential. `known` has every name that `auth` may be keyed by. In a cluster there is no such

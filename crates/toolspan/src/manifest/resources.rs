@@ -7,10 +7,10 @@ use indexmap::IndexMap;
 use super::field::Field;
 use crate::document::Document;
 use crate::json::Node;
+use crate::load::GROUP;
 use crate::prose::shorten;
 use crate::{Content, Error, ErrorKind, Result, suggest};
 
-const GROUP: &str = "agent.flokoa.ai";
 pub(super) const API_VERSION: &str = "agent.flokoa.ai/v1alpha1";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -84,15 +84,6 @@ impl Resource {
         metadata.need("name")?.name()?;
         metadata.namespace().map(drop)
     }
-}
-
-/// Whether this is a Kubernetes resource, or a list with one, and so no spec.
-pub(crate) fn holds_resources(root: &Node) -> bool {
-    let is_resource = |node: &Node| {
-        let has = |key| node.get(key).is_some();
-        !has("openapi") && !has("swagger") && (has("kind") && has("apiVersion") || is_ours(node))
-    };
-    is_resource(root) || root.items().iter().any(is_resource)
 }
 
 fn is_ours(node: &Node) -> bool {

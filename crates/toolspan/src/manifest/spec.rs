@@ -8,10 +8,10 @@ use url::Url;
 use super::declaration::{Declaration, SpecSource};
 use super::resources::{Kind, Resource, Resources};
 use super::{stored, target};
-use crate::call::Host;
 use crate::document::{Document, Documents};
 use crate::json::Node;
 use crate::load::Loader;
+use crate::machine::Host;
 use crate::openapi::Version;
 use crate::tool::Settings;
 use crate::{Content, Error, ErrorKind, Options, Result, suggest};
@@ -70,7 +70,7 @@ pub(super) async fn documents(
 }
 
 async fn fetched(loader: Loader<'_>, path: &str, tool: &Resource) -> Result<Documents> {
-    let Some(base) = &loader.settings.origins.base_url else {
+    let Some(base) = &loader.settings.transport.origins.base_url else {
         return Err(Error::new(ErrorKind::Internal, "An AgentTool has no target"));
     };
     let url = target::endpoint(base, path);

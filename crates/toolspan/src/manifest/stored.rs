@@ -13,7 +13,8 @@ use super::options;
 use super::resources::{API_VERSION, Kind, Resource, Resources};
 use crate::document::{Document, Documents};
 use crate::json::Node;
-use crate::{Error, ErrorKind, Options, Result, Toolset, address};
+use crate::tool::ToolList;
+use crate::{Error, ErrorKind, Options, Result, address};
 
 /// Raise it when an older release would misread what is written, and go on reading every earlier one.
 const FORMAT: &str = "1";
@@ -53,11 +54,13 @@ pub(super) fn write(part: &Part<'_>) -> Result<String> {
     Ok([before, &Document::read(indented.as_str().into(), None)?.root.to_json(), after].concat())
 }
 
-/// The toolset of an Agent, given as JSON, from what is stored for each of its [`uses`](super::uses).
-///
-/// One with nothing stored is left out. `is_remnant` says that all of `stored` has been opened under these options
-/// before, so an option that now matches nothing was for a tool that has left, and is no error.
-pub fn open(agent: &str, stored: &[Option<&[u8]>], caller: &Options, is_remnant: bool) -> Result<Toolset> {
+/// See [`Toolset::from_cluster`](crate::Toolset::from_cluster).
+pub(crate) fn open(
+    agent: &str,
+    stored: &[Option<&[u8]>],
+    caller: &Options,
+    is_remnant: bool,
+) -> Result<ToolList> {
     let agent = Resource::read(Kind::Agent, agent.into())?;
     let mut tools = Vec::new();
     for (entry, stored) in agent::entries(&agent)?.into_iter().zip(stored) {

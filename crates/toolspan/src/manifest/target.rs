@@ -5,7 +5,7 @@ use url::Url;
 use super::declaration::{NO_CREDENTIALS, refuse_credentials};
 use super::field::Field;
 use super::resources::{Kind, Resources};
-use crate::request::take_login;
+use crate::transport::take_login;
 use crate::{Result, address, suggest};
 
 pub(super) struct Target<'a> {

@@ -4,16 +4,17 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use crate::{CallResult, Data, Outcome, SearchOptions, Tool, Toolset, prose, suggest};
+use crate::tool::ToolList;
+use crate::{CallResult, Data, Outcome, SearchOptions, Tool, prose, suggest};
 
 const LONGEST_SUMMARY: usize = 160;
 const LONGEST_REQUIRED: usize = 160;
 const LISTED_PARTS: usize = 40;
 
 /// Two or three short lines for each tool.
-pub(super) fn search(tools: &Toolset, query: &str, limit: Option<usize>) -> CallResult {
+pub(super) fn search(tools: &ToolList, query: &str, limit: Option<usize>) -> CallResult {
     let (mut text, mut data) = (String::new(), Vec::new());
-    for tool in tools.search(query, SearchOptions { limit }) {
+    for tool in crate::search::search(tools, query, SearchOptions { limit }) {
         let description = tool.description();
         let summary = description.strip_prefix("Deprecated. ").unwrap_or(description);
         let summary = prose::first_sentence(summary, LONGEST_SUMMARY);

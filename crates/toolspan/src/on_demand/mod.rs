@@ -10,20 +10,23 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use crate::call::{self, CallResult};
 use crate::document::{Document, Documents};
+use crate::machine::Machine;
+use crate::options::CallOptions;
 use crate::request::check_arguments;
-use crate::tool::{Api, Settings};
-use crate::{CallResult, Error, ErrorKind, Result, Tool, Toolset};
+use crate::tool::{Api, Backend, Settings, Tool, ToolList};
+use crate::{Error, ErrorKind, Result};
 
 /// What a call comes to, once any stand-in has been seen through.
-pub(crate) enum Resolved<'a> {
+pub(crate) enum Dispatch<'a> {
     /// An operation of an API, and its arguments as JSON text.
     Operation(Arc<Tool>, Cow<'a, str>),
     /// An answer for which nothing is sent.
     Answer(Box<CallResult>),
 }
 
-impl<'a> Resolved<'a> {
+impl<'a> Dispatch<'a> {
     pub fn writes(&self) -> bool {
         matches!(self, Self::Operation(tool, _) if tool.effect().writes)
     }
@@ -38,65 +41,72 @@ impl<'a> Resolved<'a> {
     }
 }
 
-impl Toolset {
-    /// Three tools that find, describe and call these ones. Their filters, pins and approval still hold.
-    pub fn on_demand(&self) -> Result<Self> {
-        let (text, options) = spec::write(self);
-        let documents = Documents::new(Document::read(text.as_str().into(), None)?);
-        self.fronted_by(Api {
-            stands_for: Some(self.clone()),
-            ..Api::new(documents, Settings::new(options)?)?
-        })
-    }
+/// Three tools that find, describe and call these ones. Their filters, pins and approval still hold.
+pub(crate) fn front(tools: &ToolList) -> Result<ToolList> {
+    let (text, options) = spec::write(tools);
+    let documents = Documents::new(Document::read(text.as_str().into(), None)?);
+    tools.fronted_by(Api {
+        backend: Backend::OnDemand(tools.clone()),
+        ..Api::new(documents, Settings::new(options)?)?
+    })
+}
 
-    /// As [`Toolset::part_of`], for one call: an on-demand call belongs to the part of the tool that it runs.
-    /// None if the call can send nothing.
-    pub fn part_of_call(&self, name: &str, arguments: &str) -> Option<usize> {
-        // Finding the part must not run a search.
-        self.get(name).ok().filter(|tool| tool.api.stands_for.is_none() || tool.id() == spec::CALL)?;
-        let (tool, _) = self.resolve(name, arguments).ok()?.into_operation(name).ok()?;
-        self.part_with(&tool)
-    }
+/// As [`ToolList::part_of`], for one call: an on-demand call belongs to the part of the tool that it runs.
+/// None if the call can send nothing.
+pub(crate) fn part_of_call(tools: &ToolList, name: &str, arguments: &str) -> Option<usize> {
+    // Finding the part must not run a search.
+    tools.get(name).ok().filter(|tool| tool.api.stands_for().is_none() || tool.id() == spec::CALL)?;
+    let (tool, _) = resolve(tools, name, arguments).ok()?.into_operation(name).ok()?;
+    tools.part_with(&tool)
+}
 
-    pub(crate) fn resolve<'a>(&self, name: &str, arguments: &'a str) -> Result<Resolved<'a>> {
-        let tool = self.get(name).map_err(|error| self.redirection(name).unwrap_or(error))?;
-        let Some(behind) = &tool.api.stands_for else {
-            return Ok(Resolved::Operation(tool.clone(), arguments.into()));
-        };
-        // Each of the three has two parameters, which stand among the values by their index.
-        let values = check_arguments(tool, tool.signature(), arguments, &Default::default())?;
-        let (subject, detail) = (values["0"].as_str().unwrap_or_default(), &values["1"]);
-        let answer = match tool.id() {
-            spec::SEARCH => answer::search(behind, subject, detail.as_f64().map(|limit| limit as usize)),
-            spec::DESCRIBE => answer::describe(behind.get(subject)?, detail.as_str().unwrap_or_default())?,
-            _ => {
-                return Ok(match behind.resolve(subject, &Value::to_string(detail))? {
-                    Resolved::Operation(tool, arguments) => {
-                        Resolved::Operation(tool, arguments.into_owned().into())
-                    }
-                    Resolved::Answer(answer) => Resolved::Answer(answer),
-                });
-            }
-        };
-        Ok(Resolved::Answer(Box::new(answer)))
-    }
+pub(crate) fn resolve<'a>(tools: &ToolList, name: &str, arguments: &'a str) -> Result<Dispatch<'a>> {
+    let tool = tools.get(name).map_err(|error| redirection(tools, name).unwrap_or(error))?;
+    let Some(behind) = tool.api.stands_for() else {
+        return Ok(Dispatch::Operation(tool.clone(), arguments.into()));
+    };
+    // Each of the three has two parameters, which stand among the values by their index.
+    let values = check_arguments(tool, tool.signature(), arguments, &Default::default())?;
+    let (subject, detail) = (values["0"].as_str().unwrap_or_default(), &values["1"]);
+    let answer = match tool.id() {
+        spec::SEARCH => answer::search(behind, subject, detail.as_f64().map(|limit| limit as usize)),
+        spec::DESCRIBE => answer::describe(behind.get(subject)?, detail.as_str().unwrap_or_default())?,
+        _ => {
+            return Ok(match resolve(behind, subject, &Value::to_string(detail))? {
+                Dispatch::Operation(tool, arguments) => {
+                    Dispatch::Operation(tool, arguments.into_owned().into())
+                }
+                Dispatch::Answer(answer) => Dispatch::Answer(answer),
+            });
+        }
+    };
+    Ok(Dispatch::Answer(Box::new(answer)))
+}
 
-    /// Models often call a tool that they have found as if they had been given it.
-    fn redirection(&self, name: &str) -> Option<Error> {
-        let runs_it = |tool: &&Arc<Tool>| {
-            tool.id() == spec::CALL
-                && tool.api.stands_for.as_ref().is_some_and(|behind| behind.part_of(name).is_some())
-        };
-        let caller = self.tools().iter().find(runs_it)?.name();
-        let message =
-            format!("`{name}` cannot be called directly; give its name and arguments to `{caller}`");
-        Some(Error::new(ErrorKind::UnknownTool, message))
-    }
+/// Models often call a tool that they have found as if they had been given it.
+fn redirection(tools: &ToolList, name: &str) -> Option<Error> {
+    let runs_it = |tool: &&Arc<Tool>| {
+        tool.id() == spec::CALL && tool.api.stands_for().is_some_and(|behind| behind.part_of(name).is_some())
+    };
+    let caller = tools.tools().iter().find(runs_it)?.name();
+    let message = format!("`{name}` cannot be called directly; give its name and arguments to `{caller}`");
+    Some(Error::new(ErrorKind::UnknownTool, message))
+}
 
-    /// The toolsets that the on-demand tools among these stand for.
-    pub(crate) fn behind(&self) -> impl Iterator<Item = &Toolset> {
-        self.tools()
-            .chunk_by(|a, b| Arc::ptr_eq(&a.api, &b.api))
-            .filter_map(|same| same[0].api.stands_for.as_ref())
-    }
+/// Starts a call of one of `tools`, or of the tool that it stands in for.
+pub(crate) fn call(
+    tools: &ToolList,
+    name: &str,
+    arguments: &str,
+    options: &CallOptions,
+    is_bare: bool,
+) -> Machine<CallResult> {
+    let result = match resolve(tools, name, arguments) {
+        Ok(Dispatch::Operation(tool, arguments)) => {
+            return call::start(tools, tool, &arguments, options, is_bare);
+        }
+        Ok(Dispatch::Answer(answer)) => Ok(*answer),
+        Err(error) => call::refusal(error),
+    };
+    Machine::new(|_| async { result })
 }

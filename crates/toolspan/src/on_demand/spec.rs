@@ -4,8 +4,9 @@ use foldhash::HashMap;
 use serde_json::{Value, json};
 
 use crate::options::{Approval, Options, ToolOptions};
+use crate::prose;
 use crate::search::DEFAULT_LIMIT;
-use crate::{Toolset, prose};
+use crate::tool::ToolList;
 
 pub(super) const SEARCH: &str = "search_tools";
 pub(super) const DESCRIBE: &str = "describe_tool";
@@ -15,7 +16,7 @@ const MOST_RESULTS: usize = 25;
 /// Bytes of tags that tell the model what there is to search for.
 const TOPIC_BYTES: usize = 200;
 
-pub(super) fn write(behind: &Toolset) -> (String, Options) {
+pub(super) fn write(behind: &ToolList) -> (String, Options) {
     let prefix = shared_prefix(behind);
     let named = |id: &str| prefix.as_ref().map_or(id.to_owned(), |prefix| format!("{prefix}_{id}"));
     let (search, describe, call) = (named(SEARCH), named(DESCRIBE), named(CALL));
@@ -85,14 +86,14 @@ fn parameter(name: &str, required: bool, schema: Value, description: &str) -> Va
 }
 
 /// With it, the on-demand toolsets of two APIs can be combined.
-fn shared_prefix(behind: &Toolset) -> Option<String> {
+fn shared_prefix(behind: &ToolList) -> Option<String> {
     let mut prefixes = behind.tools().iter().map(|tool| tool.api.options.prefix.as_deref());
     let first = prefixes.next()?.filter(|prefix| !prefix.is_empty())?;
     prefixes.all(|prefix| prefix == Some(first)).then(|| first.to_owned())
 }
 
 /// A sentence with the commonest tags, or nothing.
-fn topics(behind: &Toolset) -> String {
+fn topics(behind: &ToolList) -> String {
     let mut counts: HashMap<&str, usize> = HashMap::default();
     behind.tools().iter().flat_map(|tool| tool.tags()).for_each(|tag| *counts.entry(tag).or_default() += 1);
     let mut tags: Vec<(&str, usize)> = counts.into_iter().collect();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Spec;
 use super::partial::PARTIAL;
-use crate::document::Spot;
+use crate::document::Located;
 use crate::json::Text;
 use crate::media;
 use crate::model::{Body, Encodings, Format, PatchFormat};
@@ -15,21 +15,21 @@ pub(super) const FORM: &str = "application/x-www-form-urlencoded";
 pub(super) const MULTIPART: &str = "multipart/form-data";
 
 impl Spec {
-    pub(super) fn request_body(&self, method: &str, spot: Spot<'_>) -> Option<Body> {
-        let offered = spot.entries_of("content").map(|(media_type, media)| self.media(media_type, media));
-        Some(described(self.choose(method, offered.collect())?, spot))
+    pub(super) fn request_body(&self, method: &str, located: Located<'_>) -> Option<Body> {
+        let offered = located.entries_of("content").map(|(media_type, media)| self.media(media_type, media));
+        Some(described(self.choose(method, offered.collect())?, located))
     }
 
-    pub(super) fn media(&self, media_type: &Text, spot: Spot<'_>) -> Body {
-        let spot = self.documents().follow(spot).unwrap_or(spot);
-        let schema = match (spot.get("schema"), spot.get("itemSchema")) {
+    pub(super) fn media(&self, media_type: &Text, located: Located<'_>) -> Body {
+        let located = self.documents().follow(located).unwrap_or(located);
+        let schema = match (located.get("schema"), located.get("itemSchema")) {
             (Some(schema), _) => self.schemas.written(schema),
             (_, Some(item)) => self
                 .schemas
                 .add(Schema { items: Some(self.schemas.written(item)), ..Schema::of(Types::ARRAY) }),
             _ => SchemaId::ANY,
         };
-        self.body_in(media_type, schema, self.encodings(spot))
+        self.body_in(media_type, schema, self.encodings(located))
     }
 
     pub(super) fn body_in(&self, media_type: &Text, schema: SchemaId, encodings: Encodings) -> Body {
@@ -125,11 +125,11 @@ fn patch_format(essence: &str) -> Option<PatchFormat> {
     }
 }
 
-pub(super) fn described(body: Body, spot: Spot<'_>) -> Body {
+pub(super) fn described(body: Body, located: Located<'_>) -> Body {
     Body {
-        is_partial: spot.is_set(PARTIAL),
-        required: spot.is_set("required"),
-        description: Prose::new(spot.text("description").unwrap_or_default()),
+        is_partial: located.is_set(PARTIAL),
+        required: located.is_set("required"),
+        description: Prose::new(located.text("description").unwrap_or_default()),
         ..body
     }
 }

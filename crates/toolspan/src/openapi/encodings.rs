@@ -3,25 +3,26 @@
 use std::sync::Arc;
 
 use super::{Spec, parameters};
-use crate::document::Spot;
+use crate::document::Located;
 use crate::json::Text;
 use crate::model::{ArgumentLocation, Encoding, Encodings};
 use crate::schema::Fact;
 
 impl Spec {
     /// With the one level of nesting that the standard asks for.
-    pub(super) fn encodings(&self, media: Spot<'_>) -> Encodings {
-        read_all(media, |spot| {
-            let is_multipart = spot.str("contentType").is_some_and(|stated| stated.starts_with("multipart/"));
-            let nested = is_multipart.then(|| Arc::new(read_all(spot, |inner| self.encoding(inner))));
-            Encoding { nested, ..self.encoding(spot) }
+    pub(super) fn encodings(&self, media: Located<'_>) -> Encodings {
+        read_all(media, |located| {
+            let is_multipart =
+                located.str("contentType").is_some_and(|stated| stated.starts_with("multipart/"));
+            let nested = is_multipart.then(|| Arc::new(read_all(located, |inner| self.encoding(inner))));
+            Encoding { nested, ..self.encoding(located) }
         })
     }
 
-    fn encoding(&self, spot: Spot<'_>) -> Encoding {
-        let is_styled = ["style", "explode", "allowReserved"].iter().any(|key| spot.get(key).is_some());
+    fn encoding(&self, located: Located<'_>) -> Encoding {
+        let is_styled = ["style", "explode", "allowReserved"].iter().any(|key| located.get(key).is_some());
         let mut headers = Vec::new();
-        for (name, header) in spot.entries_of("headers") {
+        for (name, header) in located.entries_of("headers") {
             let is_allowed = !name.eq_ignore_ascii_case("content-type")
                 && http::HeaderName::from_bytes(name.as_bytes()).is_ok();
             if is_allowed && let Some(value) = self.fixed_value(header) {
@@ -29,15 +30,15 @@ impl Spec {
             }
         }
         Encoding {
-            style: is_styled.then(|| parameters::style(spot, ArgumentLocation::Body)),
-            media_type: spot.text("contentType"),
+            style: is_styled.then(|| parameters::style(located, ArgumentLocation::Body)),
+            media_type: located.text("contentType"),
             headers,
             nested: None,
         }
     }
 
     /// The only value that a part's header may have, or else the default of one that is required.
-    fn fixed_value(&self, header: Spot<'_>) -> Option<Text> {
+    fn fixed_value(&self, header: Located<'_>) -> Option<Text> {
         let header = self.peek(header)?;
         let holder = header.entries_of("content").next().map_or(header, |(_, media)| media);
         let schema = self.schemas.get(self.schemas.written(holder.get("schema")?));
@@ -49,10 +50,10 @@ impl Spec {
     }
 }
 
-fn read_all(owner: Spot<'_>, read: impl Fn(Spot<'_>) -> Encoding) -> Encodings {
+fn read_all(owner: Located<'_>, read: impl Fn(Located<'_>) -> Encoding) -> Encodings {
     Encodings {
-        by_name: owner.entries_of("encoding").map(|(name, spot)| (name.clone(), read(spot))).collect(),
-        by_position: owner.get("prefixEncoding").into_iter().flat_map(Spot::items).map(&read).collect(),
+        by_name: owner.entries_of("encoding").map(|(name, located)| (name.clone(), read(located))).collect(),
+        by_position: owner.get("prefixEncoding").into_iter().flat_map(Located::items).map(&read).collect(),
         of_items: owner.get("itemEncoding").map(&read),
     }
 }

@@ -18,16 +18,17 @@ mod write;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashSet};
+pub(crate) use operations::METHODS;
 pub(crate) use parameters::is_header_parameter;
 use parking_lot::Mutex;
 use partial::Fingerprint;
 pub(crate) use partial::PARTIAL;
 pub(crate) use responses::Responses;
-pub(crate) use version::Version;
+pub(crate) use version::{CATALOG_MARKER, Version};
 pub(crate) use write::{write_body, write_parameter};
 
 use crate::Result;
-use crate::document::{Bookmark, Documents, Spot};
+use crate::document::{Bookmark, Documents, Located};
 use crate::json::Text;
 use crate::model::{Inputs, Operation, Parameter, Scheme, Security, Server};
 use crate::schema::Schemas;
@@ -77,22 +78,22 @@ impl Spec {
     }
 
     pub fn inputs(&self, operation: &Operation, source: &Source) -> Inputs {
-        let spot = source.operation.spot();
+        let located = source.operation.located();
         let (parameters, in_body) = self.parameters(operation, source);
-        let mut body = match spot.get("requestBody").and_then(|body| self.documents().follow(body)) {
+        let mut body = match located.get("requestBody").and_then(|body| self.documents().follow(body)) {
             Some(body) => self.request_body(&operation.method, body),
-            None => self.swagger_body(&operation.method, spot, &in_body),
+            None => self.swagger_body(&operation.method, located, &in_body),
         };
         if let Some(body) = body.as_mut().filter(|body| operation.method == "PATCH" && body.patch.is_none()) {
-            body.is_partial = body.is_partial || self.borrows_whole_schema(spot);
+            body.is_partial = body.is_partial || self.borrows_whole_schema(located);
         }
-        let security = security::requirements(self.documents(), &self.schemes, spot)
+        let security = security::requirements(self.documents(), &self.schemes, located)
             .unwrap_or_else(|| self.security.clone());
         Inputs { parameters, body, security }
     }
 
     /// Swagger 2's `consumes` or `produces`: the operation's, or else the document's.
-    fn inherited(&self, operation: Spot<'_>, key: &str) -> Vec<Text> {
+    fn inherited(&self, operation: Located<'_>, key: &str) -> Vec<Text> {
         let own = operation.texts(key);
         if own.is_empty() { self.documents().root().texts(key) } else { own }
     }

@@ -6,12 +6,12 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
 use super::{Source, Spec, servers};
-use crate::document::Spot;
+use crate::document::Located;
 use crate::json::{Node, Text};
 use crate::model::{Operation, Server};
 use crate::{DiagnosticCode, Error, ErrorKind, Result, limits};
 
-pub(super) const METHODS: [Text; 9] = [
+pub(crate) const METHODS: [Text; 9] = [
     arcstr::literal_substr!("GET"),
     arcstr::literal_substr!("POST"),
     arcstr::literal_substr!("PUT"),
@@ -35,12 +35,12 @@ impl Spec {
             let referenced = item.str("$ref").and_then(|_| self.documents().follow(item));
             let field = |key| item.get(key).or_else(|| referenced?.get(key));
             let path_servers: Arc<[Server]> = field("servers").map(servers::list).unwrap_or_default().into();
-            for (method, spot) in referenced.into_iter().chain([item]).flat_map(methods) {
-                let Some(spot) = self.operation_object(&method, path, spot) else { continue };
-                let operation = self.operation(method.clone(), path, spot, &path_servers);
+            for (method, located) in referenced.into_iter().chain([item]).flat_map(methods) {
+                let Some(located) = self.operation_object(&method, path, located) else { continue };
+                let operation = self.operation(method.clone(), path, located, &path_servers);
                 let source = Source {
-                    operation: spot.bookmark(),
-                    path_parameters: field("parameters").map(Spot::bookmark),
+                    operation: located.bookmark(),
+                    path_parameters: field("parameters").map(Located::bookmark),
                 };
                 found.insert((method, path.clone()), (operation, source));
             }
@@ -54,21 +54,21 @@ impl Spec {
     }
 
     /// An operation that stands by itself, outside `paths`.
-    pub fn lone_operation(&self, method: &str, path: &str, spot: Spot<'_>) -> (Operation, Source) {
-        let source = Source { operation: spot.bookmark(), path_parameters: None };
-        (self.operation(method.into(), &path.into(), spot, &Arc::default()), source)
+    pub fn lone_operation(&self, method: &str, path: &str, located: Located<'_>) -> (Operation, Source) {
+        let source = Source { operation: located.bookmark(), path_parameters: None };
+        (self.operation(method.into(), &path.into(), located, &Arc::default()), source)
     }
 
-    fn operation_object<'a>(&'a self, method: &str, path: &str, spot: Spot<'a>) -> Option<Spot<'a>> {
-        let is_operation = |spot: &Spot<'_>| spot.is_object() || matches!(spot.node, Node::Null);
-        let operation = self.documents().follow(spot).filter(is_operation);
+    fn operation_object<'a>(&'a self, method: &str, path: &str, located: Located<'a>) -> Option<Located<'a>> {
+        let is_operation = |located: &Located<'_>| located.is_object() || matches!(located.node, Node::Null);
+        let operation = self.documents().follow(located).filter(is_operation);
         let flaw = match operation {
             None => "it is not an operation object",
             Some(_) if http::Method::from_bytes(method.as_bytes()).is_err() => "that is not an HTTP method",
             Some(_) => return operation,
         };
         self.documents().note(
-            spot.place,
+            located.place,
             DiagnosticCode::SkippedOperation,
             format!("{method} {path} is skipped: {flaw}"),
         );
@@ -79,29 +79,29 @@ impl Spec {
         &self,
         method: Text,
         path: &Text,
-        spot: Spot<'_>,
+        located: Located<'_>,
         path_servers: &Arc<[Server]>,
     ) -> Operation {
-        let own_servers = servers::of_operation(self.version, spot, self.documents());
+        let own_servers = servers::of_operation(self.version, located, self.documents());
         Operation {
             method,
             path: path.clone(),
-            id: spot.text("operationId").map(|id| id.substr_using(str::trim)).filter(|id| !id.is_empty()),
-            summary: spot.text("summary").unwrap_or_default(),
-            description: spot.text("description").unwrap_or_default(),
-            tags: spot.texts("tags"),
-            deprecated: spot.is_set("deprecated"),
+            id: located.text("operationId").map(|id| id.substr_using(str::trim)).filter(|id| !id.is_empty()),
+            summary: located.text("summary").unwrap_or_default(),
+            description: located.text("description").unwrap_or_default(),
+            tags: located.texts("tags"),
+            deprecated: located.is_set("deprecated"),
             servers: if own_servers.is_empty() { path_servers.clone() } else { own_servers.into() },
-            place: spot.place,
+            place: located.place,
         }
     }
 }
 
-fn methods(item: Spot<'_>) -> impl Iterator<Item = (Text, Spot<'_>)> {
+fn methods(item: Located<'_>) -> impl Iterator<Item = (Text, Located<'_>)> {
     let known = |key: &str| METHODS.into_iter().find(|method| method.eq_ignore_ascii_case(key));
-    let fixed = item.entries().filter_map(move |(key, spot)| Some((known(key)?, spot)));
+    let fixed = item.entries().filter_map(move |(key, located)| Some((known(key)?, located)));
     fixed.chain(
         item.entries_of("additionalOperations")
-            .map(move |(key, spot)| (known(key).unwrap_or(key.clone()), spot)),
+            .map(move |(key, located)| (known(key).unwrap_or(key.clone()), located)),
     )
 }

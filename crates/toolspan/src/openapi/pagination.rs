@@ -1,7 +1,7 @@
 //! How an operation pages, as its author has told the SDK generators of Microsoft, Speakeasy or Fern.
 
 use super::Spec;
-use crate::document::Spot;
+use crate::document::Located;
 use crate::json::{Node, Text};
 use crate::options::{self, Language, Paging, PagingStyle as Style};
 
@@ -9,7 +9,7 @@ use crate::options::{self, Language, Paging, PagingStyle as Style};
 pub(super) const OWN_KEY: &str = "x-toolspan-paging";
 const FERN: &str = "x-fern-pagination";
 
-pub(super) fn read(spec: &Spec, operation: Spot<'_>) -> Option<Paging> {
+pub(super) fn read(spec: &Spec, operation: Located<'_>) -> Option<Paging> {
     if let Some(own) = operation.get("responses").and_then(|responses| responses.get(OWN_KEY)) {
         return options::read(&own.node.to_value(), Language::Rust, OWN_KEY).ok();
     }
@@ -30,7 +30,7 @@ pub(super) fn write(paging: &Paging) -> Option<Node> {
     Some(Node::from(&value))
 }
 
-fn autorest(extension: Spot<'_>) -> Paging {
+fn autorest(extension: Located<'_>) -> Paging {
     Paging {
         style: Some(Style::NextUrl),
         next: extension.str("nextLinkName").map(str::to_owned),
@@ -39,7 +39,7 @@ fn autorest(extension: Spot<'_>) -> Paging {
     }
 }
 
-fn speakeasy(extension: Spot<'_>) -> Option<Paging> {
+fn speakeasy(extension: Located<'_>) -> Option<Paging> {
     let input = |role: &str| {
         let input = extension.get("inputs")?.items().find(|input| input.str("type") == Some(role))?;
         input.str("name").map(str::to_owned)
@@ -55,7 +55,7 @@ fn speakeasy(extension: Spot<'_>) -> Option<Paging> {
     Some(Paging { style: Some(style), param, next, items: output("results"), ..Paging::default() })
 }
 
-fn fern(extension: Spot<'_>) -> Option<Paging> {
+fn fern(extension: Located<'_>) -> Option<Paging> {
     let input = |key: &str| Some(extension.str(key)?.strip_prefix("$request.")?.to_owned());
     let output = |key: &str| Some(extension.str(key)?.strip_prefix("$response.")?.to_owned());
     let (style, param, next) = if let Some(cursor) = input("cursor") {

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::{Source, Spec, Version, swagger};
 use crate::DiagnosticCode;
-use crate::document::{Bookmark, Spot};
+use crate::document::{Bookmark, Located};
 use crate::json::Text;
 use crate::model::{
     ArgumentLocation as In, Layout, Operation, Parameter, Style, split_path_key, template_parts,
@@ -29,21 +29,21 @@ impl Spec {
         &'a self,
         operation: &Operation,
         source: &'a Source,
-    ) -> (Vec<Arc<Parameter>>, Vec<Spot<'a>>) {
+    ) -> (Vec<Arc<Parameter>>, Vec<Located<'a>>) {
         let lists = source
             .path_parameters
             .iter()
-            .map(Bookmark::spot)
-            .chain(source.operation.spot().get("parameters"));
+            .map(Bookmark::located)
+            .chain(source.operation.located().get("parameters"));
         let mut parameters: IndexMap<(In, Text), Arc<Parameter>, RandomState> = IndexMap::default();
         let mut in_body = Vec::new();
-        for written in lists.flat_map(Spot::items) {
-            let Some(spot) = self.documents().follow(written) else { continue };
-            if spot.str("in").is_some_and(|place| {
+        for written in lists.flat_map(Located::items) {
+            let Some(located) = self.documents().follow(written) else { continue };
+            if located.str("in").is_some_and(|place| {
                 place.eq_ignore_ascii_case("body") || place.eq_ignore_ascii_case("formData")
             }) {
-                in_body.push(spot);
-            } else if let Some(parameter) = self.shared_parameter(written, spot) {
+                in_body.push(located);
+            } else if let Some(parameter) = self.shared_parameter(written, located) {
                 let name = if parameter.location == In::Header {
                     parameter.name.to_ascii_lowercase().into()
                 } else {
@@ -57,16 +57,16 @@ impl Spec {
         (parameters, in_body)
     }
 
-    fn shared_parameter(&self, written: Spot<'_>, spot: Spot<'_>) -> Option<Arc<Parameter>> {
+    fn shared_parameter(&self, written: Located<'_>, located: Located<'_>) -> Option<Arc<Parameter>> {
         if written.get("$ref").is_none() {
-            return self.parameter(spot).map(Arc::new);
+            return self.parameter(located).map(Arc::new);
         }
-        let identity = spot.node.identity()?;
+        let identity = located.node.identity()?;
         let known = self.shared_parameters.lock().get(&identity).cloned();
         let shared = match known {
             Some(shared) => shared,
             None => {
-                let parameter = Arc::new(self.parameter(spot)?);
+                let parameter = Arc::new(self.parameter(located)?);
                 self.shared_parameters.lock().entry(identity).or_insert(parameter).clone()
             }
         };
@@ -76,20 +76,20 @@ impl Spec {
         })
     }
 
-    fn parameter(&self, spot: Spot<'_>) -> Option<Parameter> {
+    fn parameter(&self, located: Located<'_>) -> Option<Parameter> {
         let skip = |flaw: &str| {
             self.documents().note(
-                spot.place,
+                located.place,
                 DiagnosticCode::SkippedParameter,
                 format!("This parameter is left out: {flaw}"),
             );
             None
         };
-        let Some(name) = spot.text("name").filter(|name| !name.is_empty()) else {
+        let Some(name) = located.text("name").filter(|name| !name.is_empty()) else {
             return skip("it has no `name`");
         };
         let locations = [In::Query, In::Path, In::Header, In::Cookie, In::Querystring];
-        let stated = spot.str("in").unwrap_or_default();
+        let stated = located.str("in").unwrap_or_default();
         let Some(location) = locations.into_iter().find(|known| known.as_str().eq_ignore_ascii_case(stated))
         else {
             return skip("its `in` is not path, query, header, cookie or querystring");
@@ -98,13 +98,13 @@ impl Spec {
             return if is_reserved(&name) { None } else { skip("its name cannot be a header's") };
         }
         let content =
-            spot.entries_of("content").next().map(|(media_type, media)| self.media(media_type, media));
-        let schema = match (&content, spot.get("schema")) {
+            located.entries_of("content").next().map(|(media_type, media)| self.media(media_type, media));
+        let schema = match (&content, located.get("schema")) {
             (Some(content), _) => content.schema,
-            (None, Some(schema)) if spot.get("type").is_none() || self.version > Version::Swagger2 => {
+            (None, Some(schema)) if located.get("type").is_none() || self.version > Version::Swagger2 => {
                 self.schemas.written(schema)
             }
-            _ if spot.get("type").or(spot.get("enum")).is_some() => self.schemas.written(spot),
+            _ if located.get("type").or(located.get("enum")).is_some() => self.schemas.written(located),
             _ => SchemaId::ANY,
         };
         // A class with nothing to set, such as .NET's `Version`, stands in a path as its text.
@@ -114,24 +114,24 @@ impl Spec {
         };
         let schema = if location == In::Path && is_opaque() { SchemaId::STRING } else { schema };
         let style = match self.version {
-            Version::Swagger2 => swagger::collection_format(spot, location),
-            _ => style(spot, location),
+            Version::Swagger2 => swagger::collection_format(located, location),
+            _ => style(located, location),
         };
         let mut parameter = Parameter {
             name,
             location,
-            required: location == In::Path || spot.is_set("required"),
-            deprecated: spot.is_set("deprecated"),
-            description: Prose::new(spot.text("description").unwrap_or_default()),
-            example: spot.node.get("example").cloned(),
+            required: location == In::Path || located.is_set("required"),
+            deprecated: located.is_set("deprecated"),
+            description: Prose::new(located.text("description").unwrap_or_default()),
+            example: located.node.get("example").cloned(),
             schema,
             style,
             stated_type: content.as_ref().map(|content| content.stated_type.clone()).unwrap_or_default(),
             content: content.map(|content| content.format),
             spans_segments: location == In::Path
                 && (style.allow_reserved
-                    || spot.is_set("x-multi-segment")
-                    || spot.is_set("x-ms-skip-url-encoding")),
+                    || located.is_set("x-multi-segment")
+                    || located.is_set("x-ms-skip-url-encoding")),
         };
         // Each call makes its own. A model would repeat itself, and its second write would be dropped.
         parameter.required &= !parameter.is_idempotency_key();
@@ -193,10 +193,10 @@ fn is_reserved(header: &str) -> bool {
 }
 
 /// The style of a parameter or of a form's field. One that its location cannot take gives way to the usual one.
-pub(super) fn style(spot: Spot<'_>, location: In) -> Style {
+pub(super) fn style(located: Located<'_>, location: In) -> Style {
     let usual = Style::usual(location);
     let in_query = matches!(location, In::Query | In::Body);
-    let (layout, delimiter) = match spot.str("style").unwrap_or_default() {
+    let (layout, delimiter) = match located.str("style").unwrap_or_default() {
         "label" if location == In::Path => (Layout::Label, ','),
         "matrix" if location == In::Path => (Layout::Matrix, ','),
         "cookie" if location == In::Cookie => (Layout::Cookie, ','),
@@ -205,12 +205,12 @@ pub(super) fn style(spot: Spot<'_>, location: In) -> Style {
         "pipeDelimited" if in_query => (Layout::Form, '|'),
         _ => (usual.layout, ','),
     };
-    let mut own = spot.str(DELIMITERS).unwrap_or_default().chars().filter(|own| ", \t|".contains(*own));
-    let explodes_by_default = usual.explode && delimiter == ',' && spot.str("style") != Some("simple");
+    let mut own = located.str(DELIMITERS).unwrap_or_default().chars().filter(|own| ", \t|".contains(*own));
+    let explodes_by_default = usual.explode && delimiter == ',' && located.str("style") != Some("simple");
     Style {
         layout,
-        explode: spot.flag("explode").unwrap_or(explodes_by_default),
-        allow_reserved: spot.is_set("allowReserved"),
+        explode: located.flag("explode").unwrap_or(explodes_by_default),
+        allow_reserved: located.is_set("allowReserved"),
         delimiter: own.next().unwrap_or(delimiter),
         inner_delimiter: own.next(),
     }

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::Spec;
-use crate::document::Spot;
+use crate::document::Located;
 use crate::json::Text;
 
 /// Our own keyword on a request body, since a catalog keeps each operation apart from the one that it borrows from.
@@ -19,7 +19,7 @@ pub(super) enum Fingerprint {
 }
 
 impl Spec {
-    pub(super) fn borrows_whole_schema(&self, patch: Spot<'_>) -> bool {
+    pub(super) fn borrows_whole_schema(&self, patch: Located<'_>) -> bool {
         let is_whole = |own| self.whole_schemas.get_or_init(|| self.find_whole_schemas()).contains(own);
         self.fingerprints(patch).iter().any(is_whole)
     }
@@ -36,7 +36,7 @@ impl Spec {
     }
 
     /// Those of the schemas of an operation's body.
-    fn fingerprints(&self, operation: Spot<'_>) -> Vec<Fingerprint> {
+    fn fingerprints(&self, operation: Located<'_>) -> Vec<Fingerprint> {
         let mut found = Vec::new();
         if let Some(body) = operation.get("requestBody").and_then(|body| self.peek(body)) {
             for (media_type, media) in body.entries_of("content") {
@@ -47,14 +47,14 @@ impl Spec {
             }
             return found;
         }
-        for parameter in operation.get("parameters").into_iter().flat_map(Spot::items) {
+        for parameter in operation.get("parameters").into_iter().flat_map(Located::items) {
             let in_body = self.peek(parameter).filter(|parameter| parameter.str("in") == Some("body"));
             found.extend(in_body.and_then(|parameter| self.fingerprint(parameter)));
         }
         found
     }
 
-    fn fingerprint(&self, holder: Spot<'_>) -> Option<Fingerprint> {
+    fn fingerprint(&self, holder: Located<'_>) -> Option<Fingerprint> {
         let mut schema = holder.get("schema")?;
         let required = schema.texts("required");
         if !required.is_empty() && schema.get("$ref").is_none() {

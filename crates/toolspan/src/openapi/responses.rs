@@ -1,7 +1,7 @@
 //! What an operation says of its successful answers.
 
 use super::{Source, Spec, pagination};
-use crate::document::Spot;
+use crate::document::Located;
 use crate::json::{Node, Text};
 use crate::media;
 use crate::options::Paging;
@@ -26,7 +26,7 @@ pub(crate) struct Responses {
 
 impl Spec {
     pub fn responses(&self, source: &Source) -> Responses {
-        let operation = source.operation.spot();
+        let operation = source.operation.located();
         let (mut media_types, mut successes) = (Vec::new(), Vec::new());
         let mut responses = Responses { paging: pagination::read(self, operation), ..Responses::default() };
         for (status, response) in operation.entries_of("responses") {
@@ -54,12 +54,14 @@ impl Spec {
     }
 
     /// Follows a reference that no tool depends on, so a broken one is not worth a diagnostic.
-    pub(super) fn peek<'a>(&'a self, spot: Spot<'a>) -> Option<Spot<'a>> {
-        spot.str("$ref").map_or(Some(spot), |reference| self.documents().lookup(reference, spot.place).ok())
+    pub(super) fn peek<'a>(&'a self, located: Located<'a>) -> Option<Located<'a>> {
+        located
+            .str("$ref")
+            .map_or(Some(located), |reference| self.documents().lookup(reference, located.place).ok())
     }
 }
 
-fn is_file(schema: Spot<'_>) -> bool {
+fn is_file(schema: Located<'_>) -> bool {
     schema.str("type") == Some("file") || schema.str("format") == Some("binary")
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::key_prefix::{PREFIX, stated_prefix};
 use crate::DiagnosticCode;
-use crate::document::{Documents, Spot};
+use crate::document::{Documents, Located};
 use crate::json::Text;
 use crate::model::{ArgumentLocation as In, Scheme, SchemeKind, Security};
 use crate::options::Grant;
@@ -13,25 +13,25 @@ pub(super) fn schemes(documents: &Documents) -> Vec<Arc<Scheme>> {
     let root = documents.root();
     let components = root.entries().filter(|(key, _)| *key == "components");
     let declared = components.flat_map(|(_, section)| section.entries_of("securitySchemes"));
-    let scheme = |(name, spot): (&Text, _)| {
-        Some(Arc::new(Scheme { name: name.clone(), kind: kind(documents.follow(spot)?)? }))
+    let scheme = |(name, located): (&Text, _)| {
+        Some(Arc::new(Scheme { name: name.clone(), kind: kind(documents.follow(located)?)? }))
     };
     declared.chain(root.entries_of("securityDefinitions")).filter_map(scheme).collect()
 }
 
-fn kind(spot: Spot<'_>) -> Option<SchemeKind> {
-    let lower = |key| spot.str(key).unwrap_or_default().to_ascii_lowercase();
+fn kind(located: Located<'_>) -> Option<SchemeKind> {
+    let lower = |key| located.str(key).unwrap_or_default().to_ascii_lowercase();
     Some(match (lower("type").as_str(), lower("scheme").as_str()) {
         ("apikey", _) => {
             let location = [In::Query, In::Cookie]
                 .into_iter()
                 .find(|known| known.as_str() == lower("in"))
                 .unwrap_or(In::Header);
-            let name = spot.text("name")?;
-            let in_prose = || stated_prefix(&name, spot.str("description")?).map(Text::from);
+            let name = located.text("name")?;
+            let in_prose = || stated_prefix(&name, located.str("description")?).map(Text::from);
             let is_allowed =
                 |prefix: &Text| location == In::Header && http::HeaderValue::from_str(prefix).is_ok();
-            let prefix = spot.text(PREFIX).or_else(in_prose).filter(is_allowed);
+            let prefix = located.text(PREFIX).or_else(in_prose).filter(is_allowed);
             SchemeKind::ApiKey { location, name, prefix }
         }
         ("basic", _) | ("http", "basic") => SchemeKind::Basic,
@@ -39,10 +39,10 @@ fn kind(spot: Spot<'_>) -> Option<SchemeKind> {
         ("openidconnect" | "bearer", _) | ("http", "bearer" | "oauth" | "oauth2" | "jwt" | "") => {
             SchemeKind::Token("Bearer".into())
         }
-        ("http", _) => SchemeKind::Token(spot.text("scheme")?),
+        ("http", _) => SchemeKind::Token(located.text("scheme")?),
         ("oauth2", _) => {
-            let flows = spot.entries_of("flows").map(|(name, flow)| (name.clone(), flow));
-            let flows = flows.chain(spot.text("flow").map(|name| (name, spot)));
+            let flows = located.entries_of("flows").map(|(name, flow)| (name.clone(), flow));
+            let flows = flows.chain(located.text("flow").map(|name| (name, located)));
             SchemeKind::OAuth2 {
                 token_urls: flows
                     .filter_map(|(name, flow)| Some((grant(&name), flow.text("tokenUrl")?)))
@@ -66,16 +66,16 @@ fn grant(flow: &str) -> Grant {
 pub(super) fn requirements(
     documents: &Documents,
     schemes: &[Arc<Scheme>],
-    owner: Spot<'_>,
+    owner: Located<'_>,
 ) -> Option<Security> {
     let listed = owner.get("security").filter(|security| security.node.as_array().is_some())?;
-    let scheme = |(name, spot): (&Text, Spot<'_>)| {
+    let scheme = |(name, located): (&Text, Located<'_>)| {
         // OpenAPI 3.2 may name a scheme by a reference.
         let own_name = name.strip_prefix("#/components/securitySchemes/").unwrap_or(name);
         let found = schemes.iter().rev().find(|scheme| scheme.name == own_name).cloned();
         if found.is_none() {
             let message = format!("The security scheme `{name}` is not declared, or lacks its type or name");
-            documents.note(spot.place, DiagnosticCode::UndeclaredSecurityScheme, message);
+            documents.note(located.place, DiagnosticCode::UndeclaredSecurityScheme, message);
         }
         found
     };

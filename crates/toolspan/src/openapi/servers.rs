@@ -4,12 +4,12 @@ use url::{Position, Url};
 
 use super::Version;
 use crate::address;
-use crate::document::{Documents, Spot};
+use crate::document::{Documents, Located};
 use crate::json::Text;
 use crate::model::{Server, ServerVariable};
 
 /// Never empty: a document that names no server is served from `/`, as the standard says.
-pub(super) fn of_document(version: Version, root: Spot<'_>, own_url: Option<&Url>) -> Vec<Server> {
+pub(super) fn of_document(version: Version, root: Located<'_>, own_url: Option<&Url>) -> Vec<Server> {
     let listed = root.get("servers").map(list).unwrap_or_default();
     if !listed.is_empty() {
         listed
@@ -20,7 +20,7 @@ pub(super) fn of_document(version: Version, root: Spot<'_>, own_url: Option<&Url
     }
 }
 
-pub(super) fn of_operation(version: Version, operation: Spot<'_>, documents: &Documents) -> Vec<Server> {
+pub(super) fn of_operation(version: Version, operation: Located<'_>, documents: &Documents) -> Vec<Server> {
     match version {
         Version::Swagger2 if operation.get("schemes").is_some() => {
             swagger(documents.root(), operation.texts("schemes"), documents.url())
@@ -29,23 +29,23 @@ pub(super) fn of_operation(version: Version, operation: Spot<'_>, documents: &Do
     }
 }
 
-pub(super) fn list(servers: Spot<'_>) -> Vec<Server> {
-    let variable = |(name, spot): (&Text, Spot<'_>)| ServerVariable {
+pub(super) fn list(servers: Located<'_>) -> Vec<Server> {
+    let variable = |(name, located): (&Text, Located<'_>)| ServerVariable {
         name: name.clone(),
-        default: spot.text("default"),
-        allowed: spot.texts("enum"),
+        default: located.text("default"),
+        allowed: located.texts("enum"),
     };
-    let server = |spot: Spot<'_>| {
+    let server = |located: Located<'_>| {
         Some(Server {
-            url: spot.text("url").or_else(|| spot.node.as_text().cloned())?,
-            labels: spot.text("name").into_iter().chain(spot.text("description")).collect(),
-            variables: spot.entries_of("variables").map(variable).collect(),
+            url: located.text("url").or_else(|| located.node.as_text().cloned())?,
+            labels: located.text("name").into_iter().chain(located.text("description")).collect(),
+            variables: located.entries_of("variables").map(variable).collect(),
         })
     };
     servers.items().filter_map(server).collect()
 }
 
-fn swagger(root: Spot<'_>, mut schemes: Vec<Text>, own_url: Option<&Url>) -> Vec<Server> {
+fn swagger(root: Located<'_>, mut schemes: Vec<Text>, own_url: Option<&Url>) -> Vec<Server> {
     let base_path = root.text("basePath").unwrap_or_default();
     let base_path = base_path.trim_start_matches('/');
     let Some(host) = root.text("host").filter(|host| !host.is_empty()) else {

@@ -2,7 +2,7 @@
 
 use super::Spec;
 use super::body::{FORM, MULTIPART, described};
-use crate::document::Spot;
+use crate::document::Located;
 use crate::json::Text;
 use crate::media;
 use crate::model::{ArgumentLocation, Body, Encoding, Encodings, Style};
@@ -13,13 +13,14 @@ impl Spec {
     pub(super) fn swagger_body(
         &self,
         method: &str,
-        operation: Spot<'_>,
-        parameters: &[Spot<'_>],
+        operation: Located<'_>,
+        parameters: &[Located<'_>],
     ) -> Option<Body> {
         let last = parameters.last()?;
         let mut consumes = self.inherited(operation, "consumes");
-        let is_form_data =
-            |spot: &Spot<'_>| spot.str("in").is_some_and(|place| place.eq_ignore_ascii_case("formData"));
+        let is_form_data = |located: &Located<'_>| {
+            located.str("in").is_some_and(|place| place.eq_ignore_ascii_case("formData"))
+        };
         if is_form_data(last) {
             return Some(self.form_body(&consumes, parameters.iter().copied().filter(is_form_data)));
         }
@@ -35,23 +36,23 @@ impl Spec {
         Some(described(self.choose(method, offered.collect())?, *last))
     }
 
-    fn form_body<'a>(&self, consumes: &[Text], parameters: impl Iterator<Item = Spot<'a>>) -> Body {
+    fn form_body<'a>(&self, consumes: &[Text], parameters: impl Iterator<Item = Located<'a>>) -> Body {
         let (mut members, mut encodings) = (Vec::<Member>::new(), Encodings::default());
-        for spot in parameters {
-            let Some(name) = spot.text("name") else { continue };
+        for located in parameters {
+            let Some(name) = located.text("name") else { continue };
             members.retain(|member| member.name != name);
             encodings.by_name.retain(|(known, _)| *known != name);
             let schema = self
                 .schemas
-                .written(spot.get("schema").filter(|_| spot.get("type").is_none()).unwrap_or(spot));
+                .written(located.get("schema").filter(|_| located.get("type").is_none()).unwrap_or(located));
             members.push(Member {
                 name: name.clone(),
                 schema,
-                required: spot.is_set("required"),
+                required: located.is_set("required"),
                 declared: true,
             });
-            let style =
-                (spot.str("type") == Some("array")).then(|| collection_format(spot, ArgumentLocation::Body));
+            let style = (located.str("type") == Some("array"))
+                .then(|| collection_format(located, ArgumentLocation::Body));
             encodings.by_name.push((name, Encoding { style, ..Encoding::default() }));
         }
         let offers = |wanted| consumes.iter().any(|media_type| media::essence(media_type) == wanted);
@@ -66,18 +67,21 @@ impl Spec {
     }
 }
 
-pub(super) fn collection_format(spot: Spot<'_>, location: ArgumentLocation) -> Style {
+pub(super) fn collection_format(located: Located<'_>, location: ArgumentLocation) -> Style {
     let usual = Style::usual(location);
-    let delimiter = |list: Spot<'_>| match list.str("collectionFormat").unwrap_or_default() {
+    let delimiter = |list: Located<'_>| match list.str("collectionFormat").unwrap_or_default() {
         "ssv" => ' ',
         "tsv" => '\t',
         "pipes" => '|',
         _ => ',',
     };
     Style {
-        explode: usual.explode && spot.str("collectionFormat") == Some("multi"),
-        delimiter: delimiter(spot),
-        inner_delimiter: spot.get("items").filter(|items| items.str("type") == Some("array")).map(delimiter),
+        explode: usual.explode && located.str("collectionFormat") == Some("multi"),
+        delimiter: delimiter(located),
+        inner_delimiter: located
+            .get("items")
+            .filter(|items| items.str("type") == Some("array"))
+            .map(delimiter),
         ..usual
     }
 }

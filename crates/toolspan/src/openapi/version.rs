@@ -1,8 +1,11 @@
 //! Which version of the standard a document follows, if any.
 
-use crate::document::{Documents, Spot};
+use crate::document::{Documents, Located};
 use crate::prose::shorten;
 use crate::{Error, ErrorKind, Result, suggest};
+
+/// The key that tells a catalog from a spec, and holds its version.
+pub(crate) const CATALOG_MARKER: &str = "toolspan_catalog";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Version {
@@ -15,10 +18,10 @@ pub(crate) enum Version {
 impl Version {
     pub fn of(documents: &Documents) -> Result<Self> {
         let root = documents.root();
-        let refuse = |spot: Spot<'_>, message: String| {
-            Error::new(ErrorKind::NotOpenapi, message).at(documents.locate(spot.place))
+        let refuse = |located: Located<'_>, message: String| {
+            Error::new(ErrorKind::NotOpenapi, message).at(documents.locate(located.place))
         };
-        if root.get(crate::catalog::MARKER).is_some() {
+        if root.get(CATALOG_MARKER).is_some() {
             return Err(Error::new(
                 ErrorKind::CatalogAsSpec,
                 "This is a toolspan catalog, not a spec; open it with `Catalog`, from a local file",
@@ -54,7 +57,7 @@ impl Version {
     }
 }
 
-fn what_it_is_instead(root: Spot<'_>) -> String {
+fn what_it_is_instead(root: Located<'_>) -> String {
     let keys = || root.entries().map(|(key, _)| shorten(key, 40)).take(6);
     if root.get("asyncapi").is_some() {
         "it is an AsyncAPI document".to_owned()

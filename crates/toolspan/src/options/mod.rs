@@ -1,7 +1,6 @@
 //! What a program can say about a toolset. The hosts' option types are generated from these.
 
 mod auth;
-mod env;
 mod language;
 mod read;
 
@@ -10,7 +9,6 @@ use std::fmt;
 
 pub(crate) use auth::keeping_null;
 pub use auth::{Auth, ClientAuth, Credential, CredentialType, Grant};
-pub use env::{EnvConfig, from_env};
 pub use language::Language;
 pub(crate) use read::read;
 use serde::{Deserialize, Serialize};

@@ -9,9 +9,10 @@ use serde_json::Value;
 
 use super::file::{File, OCTET_STREAM};
 use super::multipart::Complaint;
-use super::style::{self, Escape, Ledger, SAFE_IN_QUERY, encode, plain};
+use super::style::{self, Escape, Ledger, SAFE_IN_QUERY, plain};
 use super::values::unwritable;
 use super::{choice, multipart};
+use crate::address::encode;
 use crate::model::{ArgumentLocation, Body, Encodings, Format, Style};
 use crate::openapi::Spec;
 use crate::schema::Types;

@@ -6,13 +6,13 @@ use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
 use super::file::{File, OCTET_STREAM};
-use super::headers::is_sendable;
 use super::style::{self, Escape, plain};
 use crate::json::{Node, Text};
 use crate::media;
 use crate::model::{Encoding, Encodings};
 use crate::openapi::Spec;
 use crate::schema::{Fact, Schema, SchemaId};
+use crate::transport::headers::is_sendable;
 
 const DISPOSITION: &str = "content-disposition";
 

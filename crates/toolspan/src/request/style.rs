@@ -2,23 +2,16 @@
 
 use std::borrow::Cow;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
+use crate::address::encode;
 use crate::model::{Layout, Style};
-
-const ALL_BUT_UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// Reserved characters that may stand as they are. Those that would end the value or start another never do.
 pub(super) const SAFE_IN_PATH: &str = "/:@!$&'()*+,;=";
 pub(super) const SAFE_IN_QUERY: &str = "/:@!$()*,;=?";
 
 pub(super) type Pairs = Vec<(String, String)>;
-
-/// Percent-encodes all but the unreserved characters.
-pub(crate) fn encode(text: &str) -> Cow<'_, str> {
-    utf8_percent_encode(text, ALL_BUT_UNRESERVED).into()
-}
 
 #[derive(Clone, Copy)]
 pub(super) enum Escape {
@@ -50,7 +43,7 @@ impl Escape {
 }
 
 /// A string as it is, and anything else as JSON.
-pub(super) fn plain(value: &Value) -> Cow<'_, str> {
+pub(crate) fn plain(value: &Value) -> Cow<'_, str> {
     value.as_str().map_or_else(|| value.to_string().into(), Cow::from)
 }
 

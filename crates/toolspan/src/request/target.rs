@@ -6,9 +6,10 @@ use serde_json::Value;
 use url::Url;
 
 use super::encoded::is_encoded;
-use super::style::{self, Escape, Ledger, SAFE_IN_QUERY, encode, plain};
+use super::style::{self, Escape, Ledger, SAFE_IN_QUERY, plain};
 use super::values::unwritable;
 use super::{body, path};
+use crate::address::encode;
 use crate::model::{ArgumentLocation as In, Format, Parameter, split_path_key, template_parts};
 use crate::tool::Signature;
 use crate::{Result, Tool};

@@ -1,20 +1,16 @@
 //! A model's arguments to the values of a call: bound to their places, joined by the pins, repaired and checked.
 
-use std::collections::BTreeMap;
-
 use serde_json::{Map, Value};
 
 use super::delete_options;
 use crate::prose::shorten;
 use crate::schema::{Problem, Schema, Schemas, Types};
-use crate::tool::{BODY, BodyShape, Fixed, Preset, Signature, Slot, Target};
+use crate::tool::{BODY, BodyShape, Context, Fixed, Preset, Signature, Slot, Target};
 use crate::{Error, ErrorKind, Result, Tool, limits, suggest};
 
 /// JSON text may hold JSON text, which takes a round of repairs each.
 const ROUNDS: usize = 6;
 const LISTED_PROBLEMS: usize = 30;
-
-pub(crate) type Context = BTreeMap<String, Value>;
 
 pub(crate) fn check(tool: &Tool, signature: &Signature, arguments: &str, context: &Context) -> Result<Value> {
     let mut pending = presets(signature, context).collect::<Result<Vec<_>>>()?;
@@ -198,7 +194,7 @@ fn presets<'a>(
 }
 
 /// What is null or empty counts as missing: left out, a user's id would widen a call to everyone's data.
-pub(super) fn context_value<'a>(context: &'a Context, key: &str, reader: &str) -> Result<&'a Value> {
+pub(crate) fn context_value<'a>(context: &'a Context, key: &str, reader: &str) -> Result<&'a Value> {
     let nested = || {
         let mut steps = key.split('.');
         let first = context.get(steps.next()?)?;
@@ -216,7 +212,7 @@ pub(super) fn context_value<'a>(context: &'a Context, key: &str, reader: &str) -
     ))
 }
 
-pub(super) fn is_blank(value: &Value) -> bool {
+pub(crate) fn is_blank(value: &Value) -> bool {
     value.is_null() || value == ""
 }
 

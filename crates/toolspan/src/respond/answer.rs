@@ -21,7 +21,7 @@ impl Answer {
         };
         // Bedrock refuses blank text.
         let text = if result.text.trim().is_empty() { "(no output)" } else { &result.text };
-        Self { text: crate::call::clip(text.to_owned(), LONGEST), is_error, image }
+        Self { text: crate::excerpt::clip(text.to_owned(), LONGEST), is_error, image }
     }
 
     /// For providers that have no flag for an error.

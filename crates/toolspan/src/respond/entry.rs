@@ -4,7 +4,9 @@ use serde_json::Value;
 
 use super::RespondOptions;
 use super::provider::ToolCall;
-use crate::{CallResult, Outcome, Proposal, Reply, Result, Step, Toolset};
+use crate::call::rehearse;
+use crate::tool::ToolList;
+use crate::{CallResult, Outcome, Proposal, Reply, Result, Step, on_demand};
 
 pub(super) struct Entry {
     /// What `pending` and `approvals` know it by. No two calls of a turn share one.
@@ -27,7 +29,7 @@ pub(super) enum Kind {
 }
 
 impl Entry {
-    pub fn new(id: String, call: ToolCall, toolset: &Toolset, options: &RespondOptions) -> Result<Self> {
+    pub fn new(id: String, call: ToolCall, toolset: &ToolList, options: &RespondOptions) -> Result<Self> {
         let approved = options.approvals.get(&id).copied().flatten();
         let mut entry = Self { id, call, kind: Kind::Write, approved, proposal: None };
         let ToolCall { name, family, arguments, is_cut, .. } = &entry.call;
@@ -42,12 +44,11 @@ impl Entry {
                 _ => entry.stop(Outcome::InvalidArguments, "must have a JSON object as its arguments."),
             }
         } else {
-            if toolset.resolve(name, arguments).is_ok_and(|resolved| !resolved.writes()) {
+            if on_demand::resolve(toolset, name, arguments).is_ok_and(|resolved| !resolved.writes()) {
                 entry.kind = Kind::Read;
             }
             // Only the call itself knows whether it needs approval: one tool may stand for many.
-            match toolset
-                .rehearse(name, arguments, &options.of_call(approved))
+            match rehearse(on_demand::call(toolset, name, arguments, &options.of_call(approved), false))
                 .resume(Reply::Continue, 0.0)?
             {
                 Step::Approve(proposal) => entry.proposal = Some(proposal),

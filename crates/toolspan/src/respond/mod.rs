@@ -18,7 +18,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 pub use turn::{Job, Turn};
 
-use crate::{Auth, CallOptions, Proposal, Result, Toolset};
+use crate::tool::ToolList;
+use crate::{Auth, CallOptions, Proposal, Result};
 
 /// What one response brings along.
 #[derive(Clone, Default, Deserialize)]
@@ -75,12 +76,8 @@ impl Ending {
     }
 }
 
-impl Toolset {
-    /// Starts on the tool calls of a model's response, given as JSON text. Every call is checked here, so a
-    /// mistake of the program's shows before anything is sent.
-    pub fn respond(&self, response: &str, options: RespondOptions) -> Result<Turn> {
-        Turn::new(self.clone(), provider::read(response)?, options)
-    }
+pub(crate) fn start(tools: &ToolList, response: &str, options: RespondOptions) -> Result<Turn> {
+    Turn::new(tools.clone(), provider::read(response)?, options)
 }
 
 fn bytes(content: &[u8], key: Option<&str>) -> Value {

@@ -10,7 +10,9 @@ use super::answer::Answer;
 use super::entry::{self, Entry, Kind};
 use super::provider::{Media, Provider, Reading, ToolCall};
 use super::{Ending, RespondOptions};
-use crate::{CallResult, Data, Error, ErrorKind, Machine, Outcome, Reply, Result, Toolset, limits};
+use crate::call::rehearse;
+use crate::tool::ToolList;
+use crate::{CallResult, Data, Error, ErrorKind, Machine, Outcome, Reply, Result, limits, on_demand};
 
 /// The tool calls of one response, in progress.
 ///
@@ -18,7 +20,7 @@ use crate::{CallResult, Data, Error, ErrorKind, Machine, Outcome, Reply, Result,
 /// is run by driving the machine from [`Turn::start`] or, if it names a handler, from [`Turn::answer`]. A call
 /// that needs approval has two jobs, and the later gives its result.
 pub struct Turn {
-    toolset: Toolset,
+    toolset: ToolList,
     options: RespondOptions,
     provider: &'static dyn Provider,
     said: Vec<Value>,
@@ -34,7 +36,7 @@ pub struct Turn {
 pub struct Job {
     /// The call's place in the response, from 0.
     pub index: usize,
-    /// Whose client and approver it needs, as [`Toolset::part_of_call`] counts.
+    /// Whose client and approver it needs, as [`Toolset::part_of_call`](crate::Toolset::part_of_call) counts.
     pub part: Option<usize>,
     /// The arguments, as JSON text.
     pub arguments: String,
@@ -68,7 +70,7 @@ fn out_of_turn() -> Error {
 }
 
 impl Turn {
-    pub(super) fn new(toolset: Toolset, reading: Reading, options: RespondOptions) -> Result<Self> {
+    pub(super) fn new(toolset: ToolList, reading: Reading, options: RespondOptions) -> Result<Self> {
         let Reading { provider, said, calls, takes_images } = reading;
         let slots = entry::ids(&calls).into_iter().zip(calls).map(|(id, call)| {
             let entry = Entry::new(id, call, &toolset, &options)?;
@@ -147,7 +149,13 @@ impl Turn {
         let handler = if let Kind::Handled(name) = &entry.kind { Some(name.clone()) } else { None };
         let (name, arguments) = (&entry.call.name, entry.call.arguments.clone());
         let runs = (!must_ask).then(|| name.clone());
-        Job { index, part: self.toolset.part_of_call(name, &arguments), arguments, handler, runs }
+        Job {
+            index,
+            part: on_demand::part_of_call(&self.toolset, name, &arguments),
+            arguments,
+            handler,
+            runs,
+        }
     }
 
     fn begin(&self, index: usize, is_handled: bool) -> Result<&Slot> {
@@ -169,10 +177,16 @@ impl Turn {
             return Ok(slot.ending_with(CallResult::clone(result)));
         }
         let (must_ask, progress) = (slot.must_ask, slot.progress.clone());
-        // Even with the approver's yes, a call must wait for its place.
-        let start = if must_ask { Toolset::rehearse } else { Toolset::call };
         let ToolCall { name, arguments, .. } = &slot.entry.call;
-        let call = start(&self.toolset, name, arguments, &self.options.of_call(slot.entry.approved));
+        let call = on_demand::call(
+            &self.toolset,
+            name,
+            arguments,
+            &self.options.of_call(slot.entry.approved),
+            false,
+        );
+        // Even with the approver's yes, a call must wait for its place.
+        let call = if must_ask { rehearse(call) } else { call };
         Ok(Machine::new(|host| async move {
             let (mut call, mut reply) = (call.with_log(host.wants_log()), Reply::Continue);
             let result = loop {

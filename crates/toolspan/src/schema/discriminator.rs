@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 
 use super::Schemas;
 use super::write::SHARED;
-use crate::document::{Documents, Spot};
+use crate::document::{Documents, Located};
 use crate::json::{Node, Text, pointer};
 
 /// Where a catalog keeps the values, since it renames schemas and drops the subtypes that nothing refers to.
@@ -43,39 +43,39 @@ struct Subtype {
 }
 
 impl Discriminator {
-    /// The discriminator that the schema at `spot` has, or that it inherits and is named by.
-    pub(super) fn read(schemas: &Schemas, spot: Spot<'_>) -> Option<Self> {
-        if let Some(resolved) = spot.get(RESOLVED) {
+    /// The discriminator that the schema at `located` has, or that it inherits and is named by.
+    pub(super) fn read(schemas: &Schemas, located: Located<'_>) -> Option<Self> {
+        if let Some(resolved) = located.get(RESOLVED) {
             return Self::from_resolved(resolved);
         }
-        if !schemas.ref_siblings_apply && spot.str("$ref").is_some() {
+        if !schemas.ref_siblings_apply && located.str("$ref").is_some() {
             return None;
         }
-        Self::own(schemas, spot).or_else(|| Self::inherited(schemas, spot))
+        Self::own(schemas, located).or_else(|| Self::inherited(schemas, located))
     }
 
-    fn own(schemas: &Schemas, spot: Spot<'_>) -> Option<Self> {
-        let property = property_of(spot)?;
-        let mapping = schemas.hierarchy.mapping(&schemas.documents, spot)?;
+    fn own(schemas: &Schemas, located: Located<'_>) -> Option<Self> {
+        let property = property_of(located)?;
+        let mapping = schemas.hierarchy.mapping(&schemas.documents, located)?;
         let mut by_target: HashMap<usize, Vec<Text>> = HashMap::default();
         for (value, target) in mapping.iter() {
             by_target.entry(target.unwrap_or_default()).or_default().push(value.clone());
         }
         let values_for =
             |branch| by_target.get(&referred(&schemas.documents, branch)?.node.identity()?).cloned();
-        let branches = branches_of(spot).map(|branch| values_for(branch).unwrap_or_default()).collect();
+        let branches = branches_of(located).map(|branch| values_for(branch).unwrap_or_default()).collect();
         let values: Vec<Text> = mapping.iter().map(|(value, _)| value.clone()).collect();
         (!values.is_empty()).then_some(Self { property, values, branches })
     }
 
-    fn inherited(schemas: &Schemas, spot: Spot<'_>) -> Option<Self> {
+    fn inherited(schemas: &Schemas, located: Located<'_>) -> Option<Self> {
         let (documents, hierarchy) = (&schemas.documents, &schemas.hierarchy);
-        let (base, property) = nearest_base(documents, spot)?;
+        let (base, property) = nearest_base(documents, located)?;
         // In a catalog, each subtype that has values says so itself.
         if base.get(RESOLVED).is_some() {
             return None;
         }
-        let identity = spot.node.identity()?;
+        let identity = located.node.identity()?;
         let descendants = hierarchy.descendants(documents, identity);
         let family: HashSet<usize> =
             descendants.iter().map(|subtype| subtype.identity).chain([identity]).collect();
@@ -88,7 +88,7 @@ impl Discriminator {
         (!values.is_empty()).then_some(Self { property, values, branches: Vec::new() })
     }
 
-    fn from_resolved(resolved: Spot<'_>) -> Option<Self> {
+    fn from_resolved(resolved: Located<'_>) -> Option<Self> {
         let texts = |list: &Node| list.items().iter().filter_map(Node::spelling).collect();
         let branches = resolved.node.get("branches").map_or(&[][..], Node::items);
         Some(Self {
@@ -115,7 +115,7 @@ impl Discriminator {
 
 impl Hierarchy {
     /// The `mapping` of the discriminator in `base`, with the schemas' own names where it leaves them to stand.
-    fn mapping(&self, documents: &Documents, base: Spot<'_>) -> Option<Mapping> {
+    fn mapping(&self, documents: &Documents, base: Located<'_>) -> Option<Mapping> {
         let identity = base.node.identity()?;
         if let Some(known) = self.mappings.lock().get(&identity) {
             return Some(known.clone());
@@ -170,13 +170,13 @@ fn index_subtypes(documents: &Documents) -> HashMap<usize, Vec<Subtype>> {
     subtypes
 }
 
-fn subtype(name: &str, schema: Spot<'_>) -> Option<Subtype> {
+fn subtype(name: &str, schema: Located<'_>) -> Option<Subtype> {
     let value = OWN_VALUE.into_iter().find_map(|key| schema.text(key)).unwrap_or_else(|| name.into());
     Some(Subtype { value, identity: schema.node.identity()? })
 }
 
 /// None for a branch that is written in place, and so has no name.
-fn named_branch(documents: &Documents, branch: Spot<'_>) -> Option<Subtype> {
+fn named_branch(documents: &Documents, branch: Located<'_>) -> Option<Subtype> {
     let (_, fragment) = branch.str("$ref")?.split_once('#')?;
     let path = fragment.strip_prefix("/components/schemas").or(fragment.strip_prefix("/definitions"))?;
     let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
@@ -186,9 +186,9 @@ fn named_branch(documents: &Documents, branch: Spot<'_>) -> Option<Subtype> {
     }
 }
 
-/// The closest schema with a discriminator that `spot` builds on, and the name of its property.
-fn nearest_base<'a>(documents: &'a Documents, spot: Spot<'a>) -> Option<(Spot<'a>, Text)> {
-    let mut ancestors: Vec<Spot<'_>> = parents_of(documents, spot).collect();
+/// The closest schema with a discriminator that `located` builds on, and the name of its property.
+fn nearest_base<'a>(documents: &'a Documents, located: Located<'a>) -> Option<(Located<'a>, Text)> {
+    let mut ancestors: Vec<Located<'_>> = parents_of(documents, located).collect();
     let (mut seen, mut at) = (HashSet::default(), 0);
     while let Some(&ancestor) = ancestors.get(at) {
         if let Some(property) = property_of(ancestor) {
@@ -203,26 +203,26 @@ fn nearest_base<'a>(documents: &'a Documents, spot: Spot<'a>) -> Option<(Spot<'a
 }
 
 /// Swagger 2 gives only the name.
-fn property_of(schema: Spot<'_>) -> Option<Text> {
+fn property_of(schema: Located<'_>) -> Option<Text> {
     let discriminator = schema.get("discriminator")?;
     discriminator.node.as_text().cloned().or_else(|| discriminator.text("propertyName"))
 }
 
-fn branches_of(schema: Spot<'_>) -> impl Iterator<Item = Spot<'_>> {
+fn branches_of(schema: Located<'_>) -> impl Iterator<Item = Located<'_>> {
     let union = schema.entries().find(|(keyword, _)| matches!(keyword.as_str(), "oneOf" | "anyOf"));
     union.into_iter().flat_map(|(_, branches)| branches.items())
 }
 
-fn parents_of<'a>(documents: &'a Documents, schema: Spot<'a>) -> impl Iterator<Item = Spot<'a>> {
-    schema.get("allOf").into_iter().flat_map(Spot::items).filter_map(|part| referred(documents, part))
+fn parents_of<'a>(documents: &'a Documents, schema: Located<'a>) -> impl Iterator<Item = Located<'a>> {
+    schema.get("allOf").into_iter().flat_map(Located::items).filter_map(|part| referred(documents, part))
 }
 
-fn referred<'a>(documents: &'a Documents, spot: Spot<'_>) -> Option<Spot<'a>> {
-    documents.lookup(spot.str("$ref")?, spot.place).ok()
+fn referred<'a>(documents: &'a Documents, located: Located<'_>) -> Option<Located<'a>> {
+    documents.lookup(located.str("$ref")?, located.place).ok()
 }
 
 /// An entry of a `mapping` is a component's name, or a reference.
-fn mapped<'a>(documents: &'a Documents, entry: Spot<'_>) -> Option<Spot<'a>> {
+fn mapped<'a>(documents: &'a Documents, entry: Located<'_>) -> Option<Located<'a>> {
     let target = entry.node.as_str()?;
     let lookup = |reference: &str| documents.lookup(reference, entry.place).ok();
     if target.contains(['/', '#']) {

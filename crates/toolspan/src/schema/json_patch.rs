@@ -1,14 +1,14 @@
 //! The `value` of a JSON Patch operation is any JSON (RFC 6902), whatever type a spec's generator has given it.
 
 use super::{Member, Schema, SchemaId, Schemas};
-use crate::document::Spot;
+use crate::document::Located;
 
 /// ASP.NET adds `operationType` to the standard's members.
 const MEMBERS: [&str; 5] = ["op", "path", "value", "from", "operationType"];
 const VERBS_WITH_A_VALUE: [&str; 3] = ["add", "replace", "test"];
 
 /// `written` is the level that `schema` was read from.
-pub(super) fn free_value(schemas: &Schemas, written: Spot<'_>, schema: &mut Schema) {
+pub(super) fn free_value(schemas: &Schemas, written: Located<'_>, schema: &mut Schema) {
     if !has_members_of_operation(schema) || has_other_verbs(schemas, written) {
         return;
     }
@@ -27,7 +27,7 @@ fn has_members_of_operation(schema: &Schema) -> bool {
 }
 
 /// A filter may have the same members, with verbs such as `eq`. They are only glanced at, since `op` may lead back here.
-fn has_other_verbs(schemas: &Schemas, written: Spot<'_>) -> bool {
+fn has_other_verbs(schemas: &Schemas, written: Located<'_>) -> bool {
     let Some(op) = written.get("properties").and_then(|members| members.get("op")) else { return false };
     let referenced = op.str("$ref").and_then(|reference| schemas.documents.lookup(reference, op.place).ok());
     let verbs = referenced.unwrap_or(op).texts("enum");

@@ -12,7 +12,7 @@ use super::{
     Fact, Member, Others, Pattern, Rule, Schema, SchemaId, Schemas, Types, UNEVALUATED, json_patch, merge,
     read_only,
 };
-use crate::document::Spot;
+use crate::document::Located;
 use crate::json::{Node, Text};
 use crate::prose::Prose;
 use crate::{DiagnosticCode, limits};
@@ -64,7 +64,7 @@ impl<'a> Reader<'a> {
         }
         self.chain.push(id);
         let schema = match schemas.origin(id) {
-            Origin::Written(bookmark) => self.written(bookmark.spot()),
+            Origin::Written(bookmark) => self.written(bookmark.located()),
             Origin::All(parts) => Arc::new(self.finish(Level { parts: parts.to_vec(), ..Level::default() })),
             Origin::View(view) => Arc::new(view.of(schemas, self.convert(view.original))),
             Origin::Made => Arc::default(),
@@ -73,28 +73,28 @@ impl<'a> Reader<'a> {
         schemas.keep(id, schema)
     }
 
-    fn written(&mut self, spot: Spot<'_>) -> Arc<Schema> {
-        match spot.node.read() {
-            Node::Object(entries) if entries.len() == 1 && spot.str("$ref").is_some() => {
-                self.convert(self.schemas.referenced(spot).unwrap_or(SchemaId::ANY)).clone()
+    fn written(&mut self, located: Located<'_>) -> Arc<Schema> {
+        match located.node.read() {
+            Node::Object(entries) if entries.len() == 1 && located.str("$ref").is_some() => {
+                self.convert(self.schemas.referenced(located).unwrap_or(SchemaId::ANY)).clone()
             }
-            Node::Object(_) => Arc::new(self.object(spot)),
+            Node::Object(_) => Arc::new(self.object(located)),
             Node::Bool(false) => self.convert(SchemaId::NEVER).clone(),
             Node::Bool(true) | Node::Null => Arc::default(),
             other => Arc::new(Schema::of(other.as_str().and_then(Types::named).unwrap_or_else(|| {
-                self.loosen(spot, "A schema must be an object");
+                self.loosen(located, "A schema must be an object");
                 Types::empty()
             }))),
         }
     }
 
-    fn object(&mut self, spot: Spot<'_>) -> Schema {
-        let level = self.level(spot);
+    fn object(&mut self, located: Located<'_>) -> Schema {
+        let level = self.level(located);
         let (has_discriminator, branches) = (level.has_discriminator, level.own.any_of.len());
         let mut schema = self.finish(level);
-        schema.polymorphic |= names_members_by_condition(spot, &schema);
+        schema.polymorphic |= names_members_by_condition(located, &schema);
         if (has_discriminator || schema.discriminator.is_some())
-            && let Some(own) = Discriminator::read(self.schemas, spot)
+            && let Some(own) = Discriminator::read(self.schemas, located)
         {
             // A union of one branch has been merged in.
             let has_its_union = own.branches.len() == branches;
@@ -117,16 +117,16 @@ impl<'a> Reader<'a> {
 
     fn is_being_read(&self, branch: SchemaId) -> bool {
         let Origin::Written(bookmark) = self.schemas.origin(branch) else { return false };
-        self.schemas.referenced(bookmark.spot()).is_some_and(|target| self.chain.contains(&target))
+        self.schemas.referenced(bookmark.located()).is_some_and(|target| self.chain.contains(&target))
     }
 
-    fn level(&mut self, spot: Spot<'_>) -> Level {
+    fn level(&mut self, located: Located<'_>) -> Level {
         let mut level = Level::default();
-        let constraints_apply = self.schemas.ref_siblings_apply || spot.str("$ref").is_none();
-        level.parts.extend(self.schemas.referenced(spot));
-        for (keyword, value) in spot.entries() {
+        let constraints_apply = self.schemas.ref_siblings_apply || located.str("$ref").is_none();
+        level.parts.extend(self.schemas.referenced(located));
+        for (keyword, value) in located.entries() {
             if constraints_apply || HARMLESS_SIBLINGS.contains(&keyword.as_str()) {
-                self.keyword(&mut level, spot, keyword, value);
+                self.keyword(&mut level, located, keyword, value);
             }
         }
         if level.is_int_or_string && (level.own.any_of.is_empty() || !level.own.types.is_empty()) {
@@ -137,16 +137,16 @@ impl<'a> Reader<'a> {
             level.own.types |= level.branch_types;
         }
         if constraints_apply {
-            level.own.members = self.members(spot, level.own.others);
-            json_patch::free_value(self.schemas, spot, &mut level.own);
+            level.own.members = self.members(located, level.own.others);
+            json_patch::free_value(self.schemas, located, &mut level.own);
             if level.own.members.is_some() && !level.own.any_of.is_empty() {
-                read_only::spare_across_union(self.schemas, spot, &mut level.own);
+                read_only::spare_across_union(self.schemas, located, &mut level.own);
             }
             for (bound, exclusive) in
                 [(Fact::Minimum, Fact::ExclusiveMinimum), (Fact::Maximum, Fact::ExclusiveMaximum)]
             {
                 if let Some(fact) = level.own.facts.iter_mut().find(|(fact, _)| *fact == bound)
-                    && spot.is_set(exclusive.keyword())
+                    && located.is_set(exclusive.keyword())
                 {
                     fact.0 = exclusive;
                 }
@@ -155,7 +155,7 @@ impl<'a> Reader<'a> {
         level
     }
 
-    fn keyword(&mut self, level: &mut Level, parent: Spot<'_>, keyword: &str, value: Spot<'_>) {
+    fn keyword(&mut self, level: &mut Level, parent: Located<'_>, keyword: &str, value: Located<'_>) {
         let (schemas, own) = (self.schemas, &mut level.own);
         let is_set = || value.node.as_flag() == Some(true);
         let each = || value.items().map(|item| schemas.written(item)).collect::<Vec<_>>();
@@ -243,7 +243,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn types(&self, value: Spot<'_>) -> Types {
+    fn types(&self, value: Located<'_>) -> Types {
         let names = value.node.as_array().unwrap_or(std::slice::from_ref(value.node));
         // YAML reads an unquoted `null` in a list of types as the value.
         let named = |name: &Node| match name {
@@ -256,7 +256,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn union(&self, level: &mut Level, value: Spot<'_>) {
+    fn union(&self, level: &mut Level, value: Located<'_>) {
         let (nulls, others): (Vec<_>, Vec<_>) =
             value.items().partition(|branch| branch.str("type") == Some("null"));
         level.own.polymorphic = true;
@@ -277,16 +277,16 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn members(&self, spot: Spot<'_>, others: Others) -> Option<Arc<[Member]>> {
+    fn members(&self, located: Located<'_>, others: Others) -> Option<Arc<[Member]>> {
         let (properties, required) =
-            (spot.get("properties"), spot.node.get("required").map_or(&[][..], Node::items));
+            (located.get("properties"), located.node.get("required").map_or(&[][..], Node::items));
         if properties.is_none() && required.is_empty() {
             return None;
         }
         let size = properties.map_or(0, |properties| properties.node.entries().len());
         let mut members: IndexMap<Text, Member, RandomState> =
             IndexMap::with_capacity_and_hasher(size, <_>::default());
-        for (name, value) in properties.into_iter().flat_map(Spot::entries) {
+        for (name, value) in properties.into_iter().flat_map(Located::entries) {
             // Draft 3 marked a member as required in its own schema, and many specs still do.
             let (schema, required) = (self.schemas.written(value), value.is_set("required"));
             members.insert(name.clone(), Member { name: name.clone(), schema, required, declared: true });
@@ -301,7 +301,7 @@ impl<'a> Reader<'a> {
         (!members.is_empty()).then(|| members.into_values().collect())
     }
 
-    fn rule(&self, keyword: &'static str, parent: Spot<'_>, value: Spot<'_>) -> Option<Rule> {
+    fn rule(&self, keyword: &'static str, parent: Located<'_>, value: Located<'_>) -> Option<Rule> {
         let condition = if matches!(keyword, "then" | "else") { parent.get("if")? } else { value };
         // Under a negation, a part that is loosened or cut would refuse good values.
         if matches!(keyword, "not" | "if" | "then" | "else")
@@ -313,7 +313,7 @@ impl<'a> Reader<'a> {
         Some(Rule { keyword, key: None, schema: self.schemas.written(value) })
     }
 
-    fn unevaluated(&self, own: &mut Schema, keyword: &'static str, value: Spot<'_>) {
+    fn unevaluated(&self, own: &mut Schema, keyword: &'static str, value: Located<'_>) {
         let schema = match value.node.as_flag() {
             Some(false) => SchemaId::NEVER,
             None if value.is_object() => self.schemas.written(value),
@@ -322,8 +322,8 @@ impl<'a> Reader<'a> {
         merge::absorb_rule(self.schemas, own, &Rule { keyword, key: None, schema });
     }
 
-    fn keyed_rules(&self, keyword: &str, value: Spot<'_>) -> Vec<Rule> {
-        let rule = |(key, value): (&Text, Spot<'_>)| {
+    fn keyed_rules(&self, keyword: &str, value: Located<'_>) -> Vec<Rule> {
+        let rule = |(key, value): (&Text, Located<'_>)| {
             let (keyword, schema) = match keyword {
                 "patternProperties" => ("patternProperties", self.schemas.written(value)),
                 "dependentSchemas" => ("dependentSchemas", self.schemas.written(value)),
@@ -346,9 +346,9 @@ impl<'a> Reader<'a> {
         value.entries().map(rule).collect()
     }
 
-    fn loosen(&self, spot: Spot<'_>, flaw: &str) {
+    fn loosen(&self, located: Located<'_>, flaw: &str) {
         self.schemas.documents.note(
-            spot.place,
+            located.place,
             DiagnosticCode::LoosenedSchema,
             format!("{flaw}, so it is not enforced"),
         );
@@ -363,12 +363,12 @@ fn leave_nothing_unevaluated(schemas: &Schemas, schema: &mut Schema) {
 }
 
 /// Whether an object that is closed by `unevaluatedProperties` has members that only a condition names.
-fn names_members_by_condition(spot: Spot<'_>, schema: &Schema) -> bool {
-    if schema.rule("unevaluatedProperties").is_none() || spot.get("unevaluatedProperties").is_none() {
+fn names_members_by_condition(located: Located<'_>, schema: &Schema) -> bool {
+    if schema.rule("unevaluatedProperties").is_none() || located.get("unevaluatedProperties").is_none() {
         return false;
     }
-    let conditions = ["if", "then", "else"].into_iter().filter_map(|keyword| spot.get(keyword));
-    let dependents = spot.entries_of("dependentSchemas").map(|(_, dependent)| dependent);
+    let conditions = ["if", "then", "else"].into_iter().filter_map(|keyword| located.get(keyword));
+    let dependents = located.entries_of("dependentSchemas").map(|(_, dependent)| dependent);
     conditions.chain(dependents).any(|conditional| {
         conditional.get("$ref").is_some()
             || conditional.entries_of("properties").any(|(name, _)| schema.member(name).is_none())

@@ -1,23 +1,23 @@
 //! A `readOnly` member is never demanded, also where a union stands between it and its `required`.
 
 use super::{Member, Schema, Schemas};
-use crate::document::Spot;
+use crate::document::Located;
 
 /// `written` is the level that `schema` was read from. Branches are only glanced at, since one may lead back here.
-pub(super) fn spare_across_union(schemas: &Schemas, written: Spot<'_>, schema: &mut Schema) {
+pub(super) fn spare_across_union(schemas: &Schemas, written: Located<'_>, schema: &mut Schema) {
     let documents = &schemas.documents;
-    let resolved = |spot| match Spot::str(spot, "$ref") {
-        Some(reference) => documents.lookup(reference, spot.place).ok(),
-        None => Some(spot),
+    let resolved = |located| match Located::str(located, "$ref") {
+        Some(reference) => documents.lookup(reference, located.place).ok(),
+        None => Some(located),
     };
-    let is_read_only = |owner: Spot<'_>, name: &str| {
+    let is_read_only = |owner: Located<'_>, name: &str| {
         owner.get("properties").and_then(|all| all.get(name)).is_some_and(|member| member.is_set("readOnly"))
     };
     let branches = || {
         ["anyOf", "oneOf"]
             .into_iter()
             .filter_map(|key| written.get(key))
-            .flat_map(Spot::items)
+            .flat_map(Located::items)
             .filter_map(resolved)
     };
     let is_needless =

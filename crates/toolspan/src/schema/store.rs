@@ -10,7 +10,7 @@ use super::patch::View;
 use super::pattern::Patterns;
 use super::read::Reader;
 use super::{Members, Patch, Rule, Schema, Types};
-use crate::document::{Bookmark, Documents, Spot};
+use crate::document::{Bookmark, Documents, Located};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct SchemaId(u32);
@@ -97,14 +97,14 @@ impl Schemas {
         self.push(Origin::Made, Arc::new(schema).into())
     }
 
-    /// The schema written at `spot`, to be read later.
-    pub fn written(&self, spot: Spot<'_>) -> SchemaId {
-        self.push(Origin::Written(spot.bookmark()), OnceLock::new())
+    /// The schema written at `located`, to be read later.
+    pub fn written(&self, located: Located<'_>) -> SchemaId {
+        self.push(Origin::Written(located.bookmark()), OnceLock::new())
     }
 
-    /// The schema that the `$ref` at `spot` points to: the same one, however often it is asked for.
-    pub(super) fn referenced(&self, spot: Spot<'_>) -> Option<SchemaId> {
-        let target = self.documents.resolve(spot.str("$ref")?, spot.place)?;
+    /// The schema that the `$ref` at `located` points to: the same one, however often it is asked for.
+    pub(super) fn referenced(&self, located: Located<'_>) -> Option<SchemaId> {
+        let target = self.documents.resolve(located.str("$ref")?, located.place)?;
         Some(match target.node.identity() {
             Some(identity) => *self.referenced.lock().entry(identity).or_insert_with(|| self.written(target)),
             None => self.written(target),

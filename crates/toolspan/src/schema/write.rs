@@ -8,7 +8,7 @@ use super::discriminator::{Discriminator, RESOLVED};
 use super::read::{HARMLESS_SIBLINGS, INT_OR_STRING, KEEPS_UNKNOWN};
 use super::store::Origin;
 use super::{Others, Schema, SchemaId, Schemas};
-use crate::document::Spot;
+use crate::document::Located;
 use crate::json::{Entry, Node, Text, pointer};
 
 /// What the name of a shared schema follows in a reference.
@@ -44,7 +44,7 @@ pub(crate) struct Writer<'a> {
     /// By the identity of what is referred to.
     names: HashMap<usize, Text>,
     taken: HashSet<Text>,
-    pending: Vec<(Text, Option<Spot<'a>>)>,
+    pending: Vec<(Text, Option<Located<'a>>)>,
     copies: HashMap<usize, Node>,
 }
 
@@ -56,7 +56,7 @@ impl<'a> Writer<'a> {
 
     pub fn schema(&mut self, id: SchemaId) -> Node {
         match self.schemas.origin(id) {
-            Origin::Written(bookmark) => self.copy(bookmark.spot()),
+            Origin::Written(bookmark) => self.copy(bookmark.located()),
             Origin::All(parts) => Node::object([("allOf", self.list(parts))]),
             Origin::View(view) => self.schema(view.original),
             Origin::Made => self.level(self.schemas.get(id)),
@@ -120,28 +120,28 @@ impl<'a> Writer<'a> {
         ids.iter().map(|id| self.schema(*id)).collect::<Node>().if_any()
     }
 
-    fn copy(&mut self, spot: Spot<'_>) -> Node {
-        if spot.node.as_array().is_some() {
-            return spot.items().map(|item| self.copy(item)).collect();
+    fn copy(&mut self, located: Located<'_>) -> Node {
+        if located.node.as_array().is_some() {
+            return located.items().map(|item| self.copy(item)).collect();
         }
-        let Some(identity) = spot.node.identity() else { return spot.node.clone() };
+        let Some(identity) = located.node.identity() else { return located.node.clone() };
         if let Some(copy) = self.copies.get(&identity) {
             return copy.clone();
         }
-        let constraints_apply = self.schemas.ref_siblings_apply || spot.str("$ref").is_none();
+        let constraints_apply = self.schemas.ref_siblings_apply || located.str("$ref").is_none();
         let resolved =
-            Discriminator::read(self.schemas, spot).map(|found| (RESOLVED.into(), found.to_resolved()));
-        let is_kept = |(key, value): &(&Text, Spot<'_>)| match key.as_str() {
+            Discriminator::read(self.schemas, located).map(|found| (RESOLVED.into(), found.to_resolved()));
+        let is_kept = |(key, value): &(&Text, Located<'_>)| match key.as_str() {
             "$ref" => true,
             "required" if value.node.as_flag().is_some() => true,
             key if HARMLESS_SIBLINGS.contains(&key) => true,
             INT_OR_STRING | KEEPS_UNKNOWN => constraints_apply,
             key => constraints_apply && !key.starts_with("x-") && !LEFT_OUT.contains(&key),
         };
-        let keyword = |(key, value): (&Text, Spot<'_>)| {
+        let keyword = |(key, value): (&Text, Located<'_>)| {
             let value = match (key.as_str(), value.node.as_str()) {
                 ("$ref", Some(reference)) => {
-                    format!("{SHARED}{}", self.name(reference, spot)).as_str().into()
+                    format!("{SHARED}{}", self.name(reference, located)).as_str().into()
                 }
                 (key, _) if HOLDS_SCHEMAS.contains(&key) => self.copy(value),
                 (key, _) if HOLDS_NAMED_SCHEMAS.contains(&key) && value.is_object() => {
@@ -151,15 +151,16 @@ impl<'a> Writer<'a> {
             };
             (key.clone(), value)
         };
-        let copy: Node = spot.entries().filter(is_kept).map(keyword).chain(resolved).collect();
+        let copy: Node = located.entries().filter(is_kept).map(keyword).chain(resolved).collect();
         self.copies.insert(identity, copy.clone());
         copy
     }
 
     /// A reference that leads nowhere gets an open schema to lead to, since under `not` it must stay a reference.
-    fn name(&mut self, reference: &str, from: Spot<'_>) -> Text {
+    fn name(&mut self, reference: &str, from: Located<'_>) -> Text {
         let target = self.schemas.documents.resolve(reference, from.place);
-        let identity = |spot: Spot<'_>| spot.node.identity().unwrap_or(std::ptr::from_ref(spot.node).addr());
+        let identity =
+            |located: Located<'_>| located.node.identity().unwrap_or(std::ptr::from_ref(located.node).addr());
         let key = target.map_or(0, identity);
         if let Some(name) = self.names.get(&key) {
             return name.clone();

@@ -1,20 +1,13 @@
-//! Finds the tools for a request in everyday words, with no model and no network.
+//! Finds the tools for a request in everyday words.
 
-mod action;
-mod index;
-mod lexicon;
 mod profile;
-mod query;
-mod rank;
-mod words;
 
 use std::sync::Arc;
 
-pub(crate) use index::Index;
-use query::Query;
 use serde::Deserialize;
 
-use crate::{Tool, Toolset};
+use crate::ranking::{self, Index};
+use crate::tool::{Tool, ToolList};
 
 pub(crate) const DEFAULT_LIMIT: usize = 5;
 
@@ -26,26 +19,25 @@ pub struct SearchOptions {
     pub limit: Option<usize>,
 }
 
-impl Toolset {
-    /// The tools that best fit `query`, best first. The first search builds the index.
-    pub fn search(&self, query: &str, options: SearchOptions) -> Vec<&Arc<Tool>> {
-        let tools = self.tools();
-        let index = self.search_index.get_or_init(|| Arc::new(Index::new(tools)));
-        let mut scores = rank::scores(index, &Query::read(query, index));
-        let named = tools.iter().position(|tool| is_named(tool, query.trim()));
-        named.into_iter().for_each(|at| scores[at] = f32::INFINITY);
+/// The tools that best fit `query`, best first. The first search builds the index.
+pub(crate) fn search<'a>(list: &'a ToolList, query: &str, options: SearchOptions) -> Vec<&'a Arc<Tool>> {
+    let tools = list.tools();
+    let index =
+        list.search_index.get_or_init(|| Arc::new(Index::new(tools, |tool, add| profile::read(tool, add))));
+    let mut scores = ranking::scores(index, query);
+    let named = tools.iter().position(|tool| is_named(tool, query.trim()));
+    named.into_iter().for_each(|at| scores[at] = f32::INFINITY);
 
-        let mut found: Vec<usize> = (0..tools.len()).filter(|at| scores[*at] > 0.0).collect();
-        let better = |a: &usize, b: &usize| scores[*b].total_cmp(&scores[*a]).then(a.cmp(b));
-        let limit = options.limit.unwrap_or(DEFAULT_LIMIT);
-        if found.len() > limit {
-            found.select_nth_unstable_by(limit, better);
-            found.truncate(limit);
-        }
-        let is_last = |at: &usize| tools[*at].is_deprecated() && named != Some(*at);
-        found.sort_unstable_by(|a, b| is_last(a).cmp(&is_last(b)).then(better(a, b)));
-        found.into_iter().map(|at| &tools[at]).collect()
+    let mut found: Vec<usize> = (0..tools.len()).filter(|at| scores[*at] > 0.0).collect();
+    let better = |a: &usize, b: &usize| scores[*b].total_cmp(&scores[*a]).then(a.cmp(b));
+    let limit = options.limit.unwrap_or(DEFAULT_LIMIT);
+    if found.len() > limit {
+        found.select_nth_unstable_by(limit, better);
+        found.truncate(limit);
     }
+    let is_last = |at: &usize| tools[*at].is_deprecated() && named != Some(*at);
+    found.sort_unstable_by(|a, b| is_last(a).cmp(&is_last(b)).then(better(a, b)));
+    found.into_iter().map(|at| &tools[at]).collect()
 }
 
 /// Whether the query is the tool's name or id, or its method and path.

@@ -1,11 +1,11 @@
-//! What one tool says about itself, and how much each place where it says it counts.
+//! What one tool says about itself.
 
-use super::action::Action;
-use super::lexicon::LEXICON;
-use super::words::{self, is_plural};
 use crate::model::{ArgumentLocation, split_path_key, template_parts};
+use crate::prose;
+use crate::ranking::words::{self, is_plural};
+use crate::ranking::{Action, Field, Profile, action_of};
 use crate::schema::Schema;
-use crate::{Tool, prose};
+use crate::tool::Tool;
 
 const LONGEST_TITLE: usize = 120;
 /// The rest of a description is about permissions, limits and other operations.
@@ -19,56 +19,6 @@ const MOST_MEMBERS: usize = 100;
 const NESTED: f32 = 0.95;
 const DEEPEST: usize = 12;
 const DEPRECATED: f32 = 0.7;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Field {
-    /// The summary, or else the first sentence.
-    Title,
-    Name,
-    /// The last fixed segment of the path.
-    Resource,
-    /// The segments before it.
-    Parents,
-    Tags,
-    Prose,
-    /// The names of the arguments, and the values that they list.
-    Arguments,
-    /// The names of their members.
-    Members,
-}
-
-impl Field {
-    pub const ALL: [Self; 8] = [
-        Self::Title,
-        Self::Name,
-        Self::Resource,
-        Self::Parents,
-        Self::Tags,
-        Self::Prose,
-        Self::Arguments,
-        Self::Members,
-    ];
-
-    pub fn weight(self) -> f32 {
-        match self {
-            Self::Title => 1.6,
-            Self::Resource => 1.4,
-            Self::Name => 1.0,
-            Self::Parents => 0.8,
-            Self::Tags => 0.5,
-            Self::Prose => 0.45,
-            Self::Arguments => 0.3,
-            Self::Members => 0.1,
-        }
-    }
-}
-
-/// What ranking needs of a tool besides its words.
-pub(super) struct Profile {
-    pub action: Action,
-    /// From 0 to 1: how likely it is to be wanted, whatever the query.
-    pub standing: f32,
-}
 
 /// Gives `add` each of the tool's texts.
 pub(super) fn read(tool: &Tool, mut add: impl FnMut(Field, &str)) -> Profile {
@@ -132,8 +82,4 @@ fn read_arguments(tool: &Tool, add: &mut impl FnMut(Field, &str)) {
                 .for_each(|member| add(Field::Members, &member.name));
         }
     }
-}
-
-fn action_of(word: &str) -> Option<Action> {
-    LEXICON.verb(&words::stem(&word.to_lowercase())).map(|verb| verb.action)
 }

@@ -5,25 +5,23 @@ use std::sync::Arc;
 use url::Url;
 
 use super::pins::Pin;
-use crate::call::TokenCache;
+use super::{RequestTemplate, ToolList};
+use crate::auth::{Credentials, Stored, TokenCache};
 use crate::document::Documents;
 use crate::openapi::Spec;
 use crate::options::Options;
-use crate::request::{Credentials, Origins, Stored, Templates, check_configured_headers};
-use crate::{Error, Result, Toolset};
+use crate::transport::Transport;
+use crate::transport::headers::check_configured_headers;
+use crate::{Error, Result};
 
-const DEFAULT_TIMEOUT: f64 = 30.0;
-const DEFAULT_RETRIES: u32 = 2;
 const DEFAULT_RESULT_CHARS: usize = 20_000;
 /// Less leaves no room to say what was left out.
 const FEWEST_RESULT_CHARS: usize = 100;
-/// Timers overflow past this, which is over three weeks.
-const LONGEST_TIMEOUT: f64 = 2_000_000.0;
 
 /// Options that have been checked as far as they can be without the spec.
 pub(crate) struct Settings {
     pub options: Options,
-    pub origins: Origins,
+    pub transport: Transport,
     pub credentials: Arc<Credentials>,
     pub pins: Vec<Pin>,
 }
@@ -31,11 +29,6 @@ pub(crate) struct Settings {
 impl Settings {
     pub fn new(options: Options) -> Result<Self> {
         let language = options.language;
-        if options.timeout.is_some_and(|seconds| !(seconds > 0.0 && seconds <= LONGEST_TIMEOUT)) {
-            return Err(Error::option(format!(
-                "The option `timeout` must be above 0 and at most {LONGEST_TIMEOUT} seconds"
-            )));
-        }
         if options.max_result_chars.is_some_and(|chars| chars < FEWEST_RESULT_CHARS) {
             let option = language.spell("max_result_chars");
             return Err(Error::option(format!(
@@ -43,18 +36,10 @@ impl Settings {
             )));
         }
         check_configured_headers(&options.headers)?;
-        let (origins, login) = Origins::new(&options)?;
+        let (transport, login) = Transport::new(&options)?;
         let credentials = Credentials::of_api(&options, login.as_ref())?;
         let pins = Pin::list(&options.pins, &options.from_context, false, language)?;
-        Ok(Self { options, origins, credentials: Arc::new(credentials), pins })
-    }
-
-    pub fn timeout(&self) -> f64 {
-        self.options.timeout.unwrap_or(DEFAULT_TIMEOUT)
-    }
-
-    pub fn retries(&self) -> u32 {
-        self.options.retries.unwrap_or(DEFAULT_RETRIES)
+        Ok(Self { options, transport, credentials: Arc::new(credentials), pins })
     }
 
     pub fn max_result_chars(&self) -> usize {
@@ -66,29 +51,52 @@ pub(crate) struct Api {
     pub spec: Spec,
     pub settings: Settings,
     pub tokens: Arc<TokenCache>,
-    /// Set for the three on-demand tools.
-    pub stands_for: Option<Toolset>,
+    pub backend: Backend,
     /// Set where it is from a catalog.
     pub stored: Option<Stored>,
-    /// Set where it is a hand-written tool's.
-    pub templates: Option<Templates>,
     /// Stands for what a catalog has made it from.
     pub stamp: u64,
     /// What the API is for, said before each tool's description.
     pub lead: Option<String>,
 }
 
+/// What a call of an API's tool comes to.
+#[derive(Default)]
+pub(crate) enum Backend {
+    /// The request that the spec describes.
+    #[default]
+    Spec,
+    /// That request, with what a hand-written tool adds to it.
+    Template(Box<dyn RequestTemplate>),
+    /// A search among these tools, a description of one, or a call of one.
+    OnDemand(ToolList),
+}
+
 impl Api {
     pub fn new(documents: Documents, settings: Settings) -> Result<Self> {
         let spec = Spec::new(documents)?;
         settings.credentials.check_scheme_names(&spec.schemes)?;
-        let (tokens, stands_for, stored, templates, stamp, lead) = Default::default();
-        Ok(Self { spec, settings, tokens, stands_for, stored, templates, stamp, lead })
+        let (tokens, backend, stored, stamp, lead) = Default::default();
+        Ok(Self { spec, settings, tokens, backend, stored, stamp, lead })
     }
 
     /// Only the parts of one catalog share their tokens.
     pub fn is_same_provider(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.tokens, &other.tokens) && self.options.label == other.options.label
+    }
+
+    pub fn template(&self) -> Option<&dyn RequestTemplate> {
+        match &self.backend {
+            Backend::Template(template) => Some(template.as_ref()),
+            _ => None,
+        }
+    }
+
+    pub fn stands_for(&self) -> Option<&ToolList> {
+        match &self.backend {
+            Backend::OnDemand(tools) => Some(tools),
+            _ => None,
+        }
     }
 
     /// Where the spec came from.

@@ -6,10 +6,11 @@ use foldhash::HashMap;
 
 use super::names::{self, Taken};
 use super::pins::{Fixed, Pin};
-use super::{Api, Own, RenameRule, Tool, filter};
+use super::{Api, Own, Tool, filter, server};
 use crate::json::Text;
 use crate::model::{Operation, template_parts};
-use crate::{DiagnosticCode, Error, ErrorKind, Result, request, suggest};
+use crate::rename::RenameRule;
+use crate::{DiagnosticCode, Error, ErrorKind, Result, suggest};
 
 /// A tool for every operation, filtered or not, so that no name depends on the filters.
 pub(super) fn tools(api: &Arc<Api>) -> Result<Vec<Arc<Tool>>> {
@@ -25,7 +26,7 @@ pub(super) fn tools(api: &Arc<Api>) -> Result<Vec<Arc<Tool>>> {
     }
     number_repeats(&mut tools);
     attach_own_options(api, &mut tools)?;
-    request::check_server_options(api, tools.iter().map(|tool| &tool.operation))?;
+    server::check_server_options(api, tools.iter().map(|tool| &tool.operation))?;
     check_keep_slashes(api, tools.iter())?;
     Ok(tools.into_iter().map(Arc::new).collect())
 }

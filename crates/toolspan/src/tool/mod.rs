@@ -8,12 +8,14 @@ mod definition;
 mod description;
 mod effect;
 mod filter;
+mod list;
 mod names;
 mod pins;
-mod rename;
+mod server;
 mod signature;
 mod supplied;
-mod toolset;
+mod template;
+mod to_spec;
 mod verbs;
 
 use std::borrow::Cow;
@@ -21,7 +23,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use api::{Api, Settings};
+pub(crate) use api::{Api, Backend, Settings};
 pub use arguments::Argument;
 pub(crate) use arguments::{BODY, BodyShape, Slot, Target};
 pub(crate) use body::patch_of;
@@ -30,13 +32,14 @@ pub use definition::Dialect;
 pub(crate) use description::describe;
 pub(crate) use effect::Effect;
 pub(crate) use filter::route;
+pub(crate) use list::ToolList;
 pub(crate) use names::{Taken, is_tool_name, tool_name};
 pub(crate) use pins::{Fixed, Pin, Preset};
-pub(crate) use rename::RenameRule;
 use serde::ser::{Serialize, SerializeMap};
+pub(crate) use server::{check_server_options, server_url};
 pub(crate) use signature::Signature;
 pub(crate) use supplied::default_version;
-pub use toolset::Toolset;
+pub(crate) use template::{Context, RequestTemplate};
 use url::Url;
 
 use crate::json::Text;
@@ -44,7 +47,7 @@ use crate::model::Operation;
 use crate::openapi::{Responses, Source};
 use crate::options::{Approval, ApprovalRule, Language, ToolOptions};
 use crate::schema::SchemaId;
-use crate::{Result, prose, request};
+use crate::{Result, prose};
 
 /// One operation, ready to be shown to a model and called. Each part is worked out when it is first wanted.
 pub struct Tool {
@@ -187,18 +190,6 @@ impl Tool {
         self.own.as_ref().map(|own| own.stamp)
     }
 
-    /// Fails if one of these values could never be sent.
-    pub(crate) fn check_pinned_values(&self, pins: &BTreeMap<String, serde_json::Value>) -> Result<()> {
-        let pins = Pin::list(pins, &BTreeMap::new(), true, self.api.options.language)?;
-        if pins.is_empty() {
-            return Ok(());
-        }
-        let signature =
-            Signature::new(&self.api, &self.operation, self.signature().inputs.clone(), pins.iter());
-        let flaw = request::check_arguments(self, &signature, "{}", &BTreeMap::new()).err();
-        flaw.filter(|flaw| flaw.kind() == crate::ErrorKind::InvalidOption).map_or(Ok(()), Err)
-    }
-
     /// Every input as an argument, the hidden ones too.
     pub(crate) fn every_slot(&self) -> Vec<Slot> {
         let Signature { inputs, shape, .. } = self.signature();
@@ -246,9 +237,9 @@ impl Tool {
 
     pub(crate) fn route(&self) -> &Route {
         self.route.get_or_init(|| {
-            let server = request::server_url(&self.api, &self.operation);
+            let server = server_url(&self.api, &self.operation);
             Box::new(Route {
-                public_only: server.as_ref().is_ok_and(|server| request::is_public_only(&self.api, server)),
+                public_only: server.as_ref().is_ok_and(|server| server::is_public_only(&self.api, server)),
                 server,
                 responses: self.api.spec.responses(&self.source),
                 effect: Effect::of(&self.operation),

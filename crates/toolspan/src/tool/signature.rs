@@ -27,14 +27,14 @@ pub(crate) struct Signature {
 }
 
 impl Signature {
-    pub(super) fn new<'a>(
+    pub fn new<'a>(
         api: &'a Api,
         operation: &Operation,
         mut inputs: Inputs,
         pins: impl Iterator<Item = &'a Pin> + Clone,
     ) -> Self {
         let schemas = &api.spec.schemas;
-        let pins = api.templates.iter().flat_map(|templates| &templates.pins).chain(pins);
+        let pins = api.template().into_iter().flat_map(|template| template.pins()).chain(pins);
         drop_shadowed_members(&mut inputs.parameters, schemas);
         let signature = Self::offering(api, operation, inputs, pins.clone(), true);
         if signature.upload_evades_a_pin(schemas) {

@@ -18,7 +18,7 @@ fn fetching() -> Value {
 fn open(stored: &[Option<&str>], given: Value, is_remnant: bool) -> Result<Toolset> {
     let bot = agent("bot", json!([{ "toolRef": { "name": "pets" } }, { "toolRef": { "name": "toys" } }]));
     let stored: Vec<_> = stored.iter().map(|text| text.map(str::as_bytes)).collect();
-    manifest::open(&bot.to_string(), &stored, &options(&given), is_remnant)
+    Toolset::from_cluster(&bot.to_string(), &stored, &options(&given), is_remnant)
 }
 
 #[test]

@@ -9,10 +9,10 @@ use super::pager::{Pager, whole_value};
 use super::pointer::Pointer;
 use super::sequel::{Next, Sequel};
 use super::{Call, Pages, words};
-use crate::call::Arrival;
 use crate::json::Node;
 use crate::options::{Paging, PagingStyle as Style};
 use crate::schema::Fact;
+use crate::transport::Arrival;
 
 const IN_DOUBT: &str = "There may be more items than these.";
 const NOT_WHOLE: &str = "This is not the whole list.";

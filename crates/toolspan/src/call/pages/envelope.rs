@@ -3,8 +3,8 @@
 use super::link::relation_in_header;
 use super::path::descend;
 use super::words::{self, fold, fold_header, is_among};
-use crate::call::Response;
 use crate::json::{Node, Text};
+use crate::machine::Response;
 
 /// Holders inside holders, as in `paging.next.after`.
 const HOLDER_LEVELS: usize = 2;

@@ -7,11 +7,13 @@ use super::page::{Changes, Page, is_same_item};
 use super::sequel::{Next, Sequel, Way};
 use super::{Pages, link};
 use crate::address::same_origin;
-use crate::call::result::{ASIDE_CHARS, Body, reports_failure};
-use crate::call::{Call, redirect};
+use crate::call::Call;
+use crate::call::result::{ASIDE_CHARS, reports_failure};
+use crate::excerpt::Body;
 use crate::json::Node;
 use crate::options::PagingStyle as Style;
-use crate::request::Draft;
+use crate::request;
+use crate::transport::{Draft, redirect};
 
 impl Call {
     /// Adds pages up to the last. The error says why it stopped short of that.
@@ -95,7 +97,7 @@ impl Call {
         let public_only = if same_origin(&draft.url, &self.prepared.draft.url) {
             self.tool.route().public_only
         } else {
-            self.tool.api.origins.is_public_only(&last.url, last.zone, &draft.url)
+            self.tool.api.transport.origins.is_public_only(&last.url, last.zone, &draft.url)
         };
         let fetched = self.fetch(draft, public_only).await;
         let arrival = fetched.map_err(|refusal| self.describe(&refusal, ASIDE_CHARS))?;
@@ -121,7 +123,8 @@ impl Call {
     fn draft_of(&self, next: &Next, last: &Page, changes: Option<&Changes>) -> Result<Draft, String> {
         let Next::Url(reference) = next else { return self.draft_with(changes) };
         let home = &self.prepared.draft.url;
-        let destination = redirect::destination(&last.url, link::from_base(reference, last), &self.tool.api);
+        let destination =
+            redirect::destination(&last.url, link::from_base(reference, last), &self.tool.api.transport);
         // A server behind a gateway often links to itself by its inner name, with a query that is still good.
         let is_other_name = |url: &Url| !same_origin(url, home) && url.path() == home.path();
         if last.is_home && changes.is_some() && destination.as_ref().map_or(true, is_other_name) {
@@ -152,7 +155,7 @@ impl Call {
             }
         }
         let prepared = &self.prepared;
-        Draft::build(&self.tool, self.signature(), &values, &prepared.configured, &prepared.context)
+        request::draft(&self.tool, self.signature(), &values, &prepared.configured, &prepared.context)
             .map_err(|error| error.to_string())
     }
 }

@@ -24,9 +24,10 @@ use pointer::Pointer;
 use sequel::{Next, Sequel};
 pub(super) use words::{is_about_paging, is_page_count_header, is_paging_header, is_total_header};
 
-use super::{Arrival, Call};
+use super::Call;
 use crate::json::{Node, Text};
 use crate::options::{LoopResponses, Paging};
+use crate::transport::Arrival;
 
 const DEFAULT_PAGES: usize = 10;
 const DEFAULT_BYTES: usize = 8 << 20;

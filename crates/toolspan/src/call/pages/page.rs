@@ -8,9 +8,9 @@ use super::envelope::{Envelope, is_blank};
 use super::path::{descend, find_list};
 use super::words::{self, is_among};
 use crate::address::Zone;
-use crate::call::Arrival;
 use crate::json::{Entry, Node, Text};
 use crate::options::PagingStyle;
+use crate::transport::Arrival;
 
 /// Arguments, by name, that differ from those of the call.
 pub(super) type Changes = Map<String, Value>;

@@ -3,8 +3,8 @@
 use heck::ToSnakeCase;
 
 use crate::Tool;
-use crate::call::Response;
 use crate::json::Node;
+use crate::machine::Response;
 use crate::spelling::fold;
 
 const FLAGS: [&str; 5] = ["ok", "success", "issuccess", "successful", "response"];

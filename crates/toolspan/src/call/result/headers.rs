@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::fit::length;
+use crate::call::Call;
 use crate::call::pages::{Pages, is_page_count_header, is_paging_header, is_total_header};
-use crate::call::{Call, Response};
-use crate::request::Secrets;
+use crate::excerpt::length;
+use crate::machine::Response;
+use crate::redact::Secrets;
 
 pub(super) type Headers = BTreeMap<String, String>;
 

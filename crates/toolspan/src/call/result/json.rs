@@ -1,12 +1,13 @@
 //! A JSON answer as the model reads it: within the limit, with a note on what is missing and how to get it.
 
-use super::fit::{Cut, Fitter, size};
 use super::present::MASKED;
 use super::{Data, fields};
 use crate::Language;
-use crate::call::pages::{Pages, descend};
-use crate::call::{Arrival, Call};
+use crate::call::Call;
+use crate::call::pages::{Pages, descend, is_about_paging};
+use crate::excerpt::{Cut, Fitter, size};
 use crate::json::Node;
+use crate::transport::Arrival;
 
 const HEADERS_KEY: &str = "_headers";
 const NOTE_KEY: &str = "_note";
@@ -93,13 +94,13 @@ impl Call {
         let is_list = |cut: &&Cut| cut.unit == "items" && Some(&cut.path[..]) == pages.list();
         let mut room = limit;
         loop {
-            let mut fitter = Fitter::default();
+            let mut fitter = Fitter::new(is_about_paging);
             let fitted = fitter.fit(tree, room);
             let shown = count(tree).map(|_| count(&fitted).unwrap_or(0));
             let cuts = describe_cuts(fitter.cuts.iter().filter(|cut| !is_list(cut)));
             let note = self
                 .note(pages, shown, cuts, is_masked)
-                .map(|note| Fitter::default().fit(&note, limit * 3 / 4));
+                .map(|note| Fitter::new(is_about_paging).fit(&note, limit * 3 / 4));
             let whole = annotated(fitted, headers.clone(), note);
             match size(&whole, usize::MAX).unwrap_or_default().checked_sub(limit) {
                 Some(excess @ 1..) if room > 0 => room = room.saturating_sub(excess.max(limit / 100)),

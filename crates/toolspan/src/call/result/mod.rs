@@ -1,10 +1,8 @@
 //! What a call comes to: text of a bounded size for the model, and the whole data for the program.
 
-mod body;
 mod envelope;
 mod failure;
 mod fields;
-mod fit;
 mod headers;
 mod json;
 mod present;
@@ -13,16 +11,16 @@ mod verdict;
 
 use std::collections::BTreeMap;
 
-pub(super) use body::Body;
 pub(super) use envelope::reports_failure;
-pub(crate) use failure::describe_failure;
-pub(super) use failure::{ASIDE_CHARS, useful_part};
+pub(super) use failure::ASIDE_CHARS;
 use failure::{ERROR_CHARS, MAY_HAVE_RUN};
-use fit::{head, length};
 use serde::Serialize;
 use serde::ser::SerializeStruct;
 
-use super::{Arrival, Call, Response};
+use super::Call;
+use crate::excerpt::{Body, clip};
+use crate::machine::{Response, Step};
+use crate::transport::Arrival;
 use crate::{Request, media};
 
 /// How a call ended.
@@ -107,6 +105,14 @@ impl Serialize for CallResult {
 }
 
 impl CallResult {
+    /// The body of the request in a call's step, which the step's JSON form leaves out.
+    pub fn body_in(step: &Step<Self>) -> Option<&[u8]> {
+        match step {
+            Step::Done(result) => result.request.as_ref()?.body.as_deref(),
+            pause => pause.body(),
+        }
+    }
+
     pub(crate) fn said(outcome: Outcome, text: String) -> Self {
         Self {
             outcome,
@@ -122,15 +128,6 @@ impl CallResult {
     pub(super) fn within(self, max_chars: usize) -> Self {
         Self { text: clip(self.text, max_chars), ..self }
     }
-}
-
-/// `text` in at most `room` characters, saying so if it was cut.
-pub(crate) fn clip(text: String, room: usize) -> String {
-    if text.len() <= room || length(&text) <= room {
-        return text;
-    }
-    let notice = format!("… [cut: {} characters in all]", length(&text));
-    format!("{}{notice}", head(&text, room.saturating_sub(length(&notice)), char::len_utf16))
 }
 
 impl Call {

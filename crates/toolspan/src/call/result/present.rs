@@ -2,13 +2,14 @@
 
 use serde::de::IgnoredAny;
 
-use super::body::{Body, legible};
-use super::failure::status_line;
 use super::{Data, headers, stream};
-use crate::call::{Arrival, Call, Response};
+use crate::call::Call;
+use crate::excerpt::{Body, legible};
 use crate::image::Image;
+use crate::machine::Response;
 use crate::media;
-use crate::request::Secrets;
+use crate::redact::Secrets;
+use crate::transport::{Arrival, status_line};
 
 /// Without it, a model that edits and saves what it has read would store the mask.
 pub(super) const MASKED: &str =

@@ -3,7 +3,7 @@
 use serde::de::IgnoredAny;
 use url::Url;
 
-use crate::call::{Failure, Response};
+use crate::machine::{Failure, Response};
 use crate::media;
 
 pub(super) const UNENDED: &str = "[The stream had not ended when reading stopped.]";

@@ -2,10 +2,13 @@
 
 use url::Url;
 
-use super::{Body, reports_failure};
+use super::reports_failure;
 use crate::address::{self, same_origin};
-use crate::call::{Arrival, Call, Response};
+use crate::call::Call;
+use crate::excerpt::Body;
+use crate::machine::Response;
 use crate::media;
+use crate::transport::Arrival;
 
 /// The last is how PHP dies, with status 200.
 const PAGE_MARKS: [&str; 7] =

@@ -14,7 +14,7 @@ use crate::catalog::lookup::{check_tool_name, name_clash};
 use crate::catalog::records::{Provider, ToolRecord, ToolStatus};
 use crate::catalog::schemas::{self, Renames};
 use crate::catalog::{Catalog, spelling};
-use crate::document::{Place, Spot};
+use crate::document::{Located, Place};
 use crate::options::read;
 use crate::{Error, ErrorKind, Language, Result};
 
@@ -54,7 +54,7 @@ impl Editor<'_> {
         let (old_schemas, new_schemas) = (schemas::of(&current.spec.0), schemas::of(&offered.spec.0));
         let (all_schemas, renames) = schemas::merge(&old_schemas, new_schemas.clone(), |old, new| {
             let id =
-                |side: &Side, node| side.api.spec.schemas.written(Spot { node, place: Place::default() });
+                |side: &Side, node| side.api.spec.schemas.written(Located { node, place: Place::default() });
             comparer
                 .difference(id(&before, &old_schemas[old]), id(&after, &new_schemas[new]), Scope::Whole)
                 .is_none()

@@ -5,18 +5,18 @@ use serde_json::Value;
 use url::Url;
 
 use super::{Review, matching};
-use crate::call::Host;
+use crate::auth::Resolved;
 use crate::catalog::api::{OWN_URL, OWN_ZONE};
 use crate::catalog::change::Editor;
 use crate::catalog::lookup::new_id;
 use crate::catalog::records::{Contents, Fragment, Provider, ToolRecord};
 use crate::catalog::secrets::without_secrets;
 use crate::catalog::{Catalog, CredentialChoice};
-use crate::load::spec_documents;
-use crate::request::Resolved;
+use crate::machine::Host;
 use crate::schema::Writer;
-use crate::tool::Settings;
-use crate::{Auth, DiagnosticCode, Error, Machine, Options, Result, Source, Step, Toolset, address};
+use crate::tool::{Settings, ToolList};
+use crate::toolset::spec_documents;
+use crate::{Auth, DiagnosticCode, Error, Machine, Options, Result, Source, Step, address};
 
 const LISTED_NOTES: usize = 20;
 
@@ -60,11 +60,11 @@ impl Catalog {
     }
 
     /// Every operation, whatever the filters say. Secrets are asked for only if the spec is on the API's origin.
-    async fn read_spec(&self, host: &Host, name: &str, source: Source, given: Resolved) -> Result<Toolset> {
+    async fn read_spec(&self, host: &Host, name: &str, source: Source, given: Resolved) -> Result<ToolList> {
         let (mut options, stored) = self.options(&self.provider_part(name)?, &self.no_options());
         let url =
             if let Source::Address(written, _) = &source { Url::parse(written.trim()).ok() } else { None };
-        let origins = Settings::new(options.clone())?.origins;
+        let origins = Settings::new(options.clone())?.transport.origins;
         if url.is_some_and(|url| origins.is_base(&url)) {
             let mut resolved = stored.resolve(host).await;
             resolved.0.extend(given.0);
@@ -82,11 +82,11 @@ impl Catalog {
         let settings = &self.contents.providers[name].settings;
         let naming =
             Options { names: settings.names.clone(), prefix: settings.prefix.clone(), ..self.no_options() };
-        Toolset::of(documents, Settings::new(naming)?)
+        ToolList::of(documents, Settings::new(naming)?)
     }
 
     /// A catalog of one provider, with the endpoints that this one has, ignores, or would be offered.
-    fn incoming(&self, name: &str, source: &Source, all: &Toolset) -> Result<Contents> {
+    fn incoming(&self, name: &str, source: &Source, all: &ToolList) -> Result<Contents> {
         let Provider { settings, ignored, .. } = &self.contents.providers[name];
         let wanted = all.select(&settings.filters)?;
         let held: Vec<_> = self.contents.tools.iter().filter(|tool| tool.is_imported_by(name)).collect();
@@ -150,7 +150,7 @@ impl Catalog {
 }
 
 /// The flaws that cost a tool or an argument, which would otherwise look like changes to the API.
-fn notes(tools: &Toolset) -> Vec<String> {
+fn notes(tools: &ToolList) -> Vec<String> {
     use DiagnosticCode::{BrokenReference, SkippedOperation, SkippedParameter, UnfetchedReference};
     let noted = tools.distinct_apis().flat_map(|api| api.spec.documents().diagnostics());
     let costly = noted.filter(|note| {

@@ -6,6 +6,7 @@ use std::mem::take;
 use super::pair::Pair;
 use crate::catalog::records::{Binding, Held};
 use crate::model::{ArgumentLocation, template_parts};
+use crate::request::check_pinned_values;
 use crate::schema::{SchemaId, Schemas};
 use crate::tool::{Fixed, Pin, Slot};
 use crate::{Error, ErrorKind, Result, Tool, suggest};
@@ -22,9 +23,9 @@ impl Pair<'_> {
         let misfit = |(agent, held): &(&str, &Held)| {
             let mut binding = held.binding.clone();
             let flaw = carry_out(&mut binding, moves)
-                .and_then(|()| self.after.check_pinned_values(&binding.pins))
+                .and_then(|()| check_pinned_values(&self.after, &binding.pins))
                 .err()?;
-            self.before.check_pinned_values(&held.binding.pins).ok()?;
+            check_pinned_values(&self.before, &held.binding.pins).ok()?;
             Some(format!(
                 "For the agent `{agent}`, in the new version: {flaw}. Change the pin or drop it, or reject that change"
             ))

@@ -11,14 +11,14 @@ mod words;
 
 use super::report::Wording;
 use super::{FindingCode, Report, credentials};
-use crate::tool::Api;
-use crate::{Location, Tool, Toolset, suggest};
+use crate::tool::{Api, ToolList};
+use crate::{Location, Tool, suggest};
 
 /// Advice that holds for more tools than this, and has one remedy for all, is given once.
 const ADVISED_SINGLY: usize = 10;
 const NAMED_IN_A_MESSAGE: usize = 3;
 
-pub(super) fn give(toolset: &Toolset, report: &mut Report) {
+pub(super) fn give(toolset: &ToolList, report: &mut Report) {
     let tools: Vec<&Tool> = toolset.tools().iter().map(|tool| &**tool).collect();
     tools.iter().filter(|tool| credentials::is_in_name(tool)).for_each(|tool| report.conceal(tool.name()));
     for advise in [

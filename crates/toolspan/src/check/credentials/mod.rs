@@ -7,7 +7,7 @@ use shapes::{evident_in, is_secret_name, secret_in};
 
 use super::{FindingCode, Report};
 use crate::Tool;
-use crate::document::{Documents, Spot};
+use crate::document::{Documents, Located};
 
 /// What an API sends back is shown with made-up keys, and no model is shown it.
 const SENT_BACK: [&str; 4] = ["responses", "callbacks", "webhooks", "x-webhooks"];
@@ -53,15 +53,15 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn visit(&mut self, spot: Spot<'a>, mut context: Context<'a>) {
-        if let Some(text) = spot.node.as_str() {
-            return self.evident(text, spot);
+    fn visit(&mut self, located: Located<'a>, mut context: Context<'a>) {
+        if let Some(text) = located.node.as_str() {
+            return self.evident(text, located);
         }
-        if let Some(name) = spot.str("name").filter(|_| spot.str("in").is_some()) {
-            let is_secret = is_secret_name(name) || (name == "key" && spot.str("type") == Some("apiKey"));
+        if let Some(name) = located.str("name").filter(|_| located.str("in").is_some()) {
+            let is_secret = is_secret_name(name) || (name == "key" && located.str("type") == Some("apiKey"));
             context = Context { secret_name: is_secret.then_some(name), in_parameter: true, ..context };
         }
-        for (key, value) in spot.entries() {
+        for (key, value) in located.entries() {
             let key = key.as_str();
             self.evident(key, value);
             if let Some(text) = value.node.as_str().filter(|_| !context.in_example) {
@@ -80,22 +80,22 @@ impl<'a> Search<'a> {
             };
             self.visit(value, inner);
         }
-        spot.items().for_each(|item| self.visit(item, Context { secret_name: None, ..context }));
+        located.items().for_each(|item| self.visit(item, Context { secret_name: None, ..context }));
     }
 
-    fn evident(&mut self, text: &'a str, spot: Spot<'a>) {
+    fn evident(&mut self, text: &'a str, located: Located<'a>) {
         if text.len() > LONG_TEXT && !self.long_texts.insert(text) {
             return;
         }
         for range in evident_in(text) {
-            self.found(&text[range], spot, &|| {
+            self.found(&text[range], located, &|| {
                 "This text holds what looks like a real credential".to_owned()
             });
         }
     }
 
     /// A value that is a credential by the name that it goes under.
-    fn named(&mut self, key: &str, text: &'a str, spot: Spot<'a>, context: Context<'a>) {
+    fn named(&mut self, key: &str, text: &'a str, located: Located<'a>, context: Context<'a>) {
         let (shortest, name) = match context.secret_name {
             Some(name) if GIVEN.contains(&key) => (SHORTEST_GIVEN, name),
             Some(name) if context.in_parameter && key.ends_with("example") => (SHORTEST_EXAMPLE, name),
@@ -106,16 +106,16 @@ impl<'a> Search<'a> {
         }
         if let Some(secret) = secret_in(text, shortest) {
             let what = if name == key { "value" } else { key };
-            self.found(secret, spot, &|| format!("The {what} of `{name}` looks like a real credential"));
+            self.found(secret, located, &|| format!("The {what} of `{name}` looks like a real credential"));
         }
     }
 
-    fn found(&mut self, secret: &'a str, spot: Spot<'a>, message: &dyn Fn() -> String) {
+    fn found(&mut self, secret: &'a str, located: Located<'a>, message: &dyn Fn() -> String) {
         if self.seen.insert(secret) {
             self.report.conceal(secret);
             let fix =
                 "Take it out of the spec, have it revoked if it is real, and give credentials in `auth`";
-            let describe = || (self.documents.locate(spot.place), (message(), fix.to_owned()));
+            let describe = || (self.documents.locate(located.place), (message(), fix.to_owned()));
             self.report.add(FindingCode::CredentialInSpec, describe);
         }
     }

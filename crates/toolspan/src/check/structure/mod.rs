@@ -14,7 +14,7 @@ use table::{Kind, Shape};
 use super::report::Wording;
 use super::{FindingCode, Report, Severity};
 use crate::Location;
-use crate::document::{Documents, Note, Place, Spot};
+use crate::document::{Documents, Located, Note, Place};
 use crate::json::pointer;
 use crate::openapi::Version;
 
@@ -74,9 +74,9 @@ impl<'a> Walk<'a> {
     }
 
     /// `describe` is given what to call the value that the walk is at.
-    fn flag(&mut self, code: FindingCode, spot: Spot<'_>, describe: &dyn Fn(&str) -> Wording) {
+    fn flag(&mut self, code: FindingCode, located: Located<'_>, describe: &dyn Fn(&str) -> Wording) {
         if code.severity() == Severity::Error {
-            self.flawed.extend([spot.place, self.owner]);
+            self.flawed.extend([located.place, self.owner]);
         }
         self.report.add(code, || {
             // An offset alone cannot tell a list's item from its first field.
@@ -88,7 +88,7 @@ impl<'a> Walk<'a> {
                 }
             }
             (
-                Location { pointer, ..self.documents.locate(spot.place) },
+                Location { pointer, ..self.documents.locate(located.place) },
                 describe(&wording::subject(&self.trail)),
             )
         });

@@ -6,11 +6,11 @@ use super::table::{Condition, Key, Kind, Rule, Shape};
 use super::values::is_allowed;
 use super::{Step, Walk, wording};
 use crate::FindingCode as Code;
-use crate::document::Spot;
+use crate::document::Located;
 use crate::model::template_parts;
 
 impl<'a> Walk<'a> {
-    pub(super) fn object(&mut self, object: Spot<'a>, kind: &'static Kind) {
+    pub(super) fn object(&mut self, object: Located<'a>, kind: &'static Kind) {
         // Empty objects may share an address, and cost nothing to look at again.
         let identity = object.node.identity().filter(|_| !object.node.entries().is_empty());
         if identity.is_some_and(|identity| !self.seen.insert((identity, kind))) {
@@ -34,7 +34,7 @@ impl<'a> Walk<'a> {
         self.owner = outer;
     }
 
-    fn required_fields(&mut self, object: Spot<'a>, kind: &'static Kind) {
+    fn required_fields(&mut self, object: Located<'a>, kind: &'static Kind) {
         let (version, mut previous) = (self.version, None);
         for row in kind.rows().filter(|row| row.says.is_required && row.holds(version, object)) {
             // The rows for one field stand together.
@@ -45,7 +45,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn field(&mut self, object: Spot<'a>, kind: &'static Kind, key: &'a str, value: Spot<'a>) {
+    fn field(&mut self, object: Located<'a>, kind: &'static Kind, key: &'a str, value: Located<'a>) {
         let shape = kind.rows_for(key).find(|row| row.holds(self.version, object)).map(|row| row.says.shape);
         if let Some(Shape::Reference) = shape {
             self.reference(object, kind);
@@ -56,7 +56,7 @@ impl<'a> Walk<'a> {
         });
     }
 
-    fn unlisted_field(&mut self, object: Spot<'a>, kind: &'static Kind, key: &str, value: Spot<'a>) {
+    fn unlisted_field(&mut self, object: Located<'a>, kind: &'static Kind, key: &str, value: Located<'a>) {
         let version = self.version;
         if let Some(unmet) =
             kind.rows_for(key).filter(|row| row.is_in(version)).find_map(|row| row.unmet(object))
@@ -77,13 +77,13 @@ impl<'a> Walk<'a> {
     }
 
     /// Whether the condition asks about a field that is itself missing or wrong, such as a misspelt `in`.
-    fn rests_on_a_flaw(&self, condition: Condition, object: Spot<'_>, kind: &Kind) -> bool {
+    fn rests_on_a_flaw(&self, condition: Condition, object: Located<'_>, kind: &Kind) -> bool {
         let Condition::Is(key, _) = condition else { return false };
         let row = kind.rows_for(key).find(|row| row.holds(self.version, object));
         row.is_some_and(|row| object.get(key).is_none_or(|value| !is_allowed(row.says.shape, value.node)))
     }
 
-    fn object_rule(&mut self, object: Spot<'a>, kind: &'static Kind, rule: Rule) {
+    fn object_rule(&mut self, object: Located<'a>, kind: &'static Kind, rule: Rule) {
         let lacks_content = match rule {
             Rule::AtLeastOne(names) => names.iter().all(|name| object.get(name).is_none()),
             Rule::NotEmpty => object.node.entries().is_empty(),
@@ -103,7 +103,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn placeholders(&mut self, object: Spot<'a>, template: &'static str, section: &str) {
+    fn placeholders(&mut self, object: Located<'a>, template: &'static str, section: &str) {
         let Some(value) = object.get(template) else { return };
         let mut known: HashSet<&str> = object.entries_of(section).map(|(name, _)| name.as_str()).collect();
         let names = template_parts(value.node.as_str().unwrap_or_default()).filter_map(|(_, name)| name);

@@ -7,7 +7,7 @@ use url::Url;
 use super::table::Kind;
 use super::{Walk, rules, wording};
 use crate::check::loading::{FETCH_REFERENCE, MEND_REFERENCE};
-use crate::document::{Note, Place, Spot, Unresolved};
+use crate::document::{Located, Note, Place, Unresolved};
 use crate::{DiagnosticCode, FindingCode as Code, address};
 
 pub(super) struct References<'a> {
@@ -15,7 +15,7 @@ pub(super) struct References<'a> {
     unfetched: HashSet<Url>,
     followed: HashSet<(Place, *const Kind)>,
     /// What lies in other documents, with the reference to it and what it should be.
-    pending: Vec<(Spot<'a>, &'a str, &'static Kind)>,
+    pending: Vec<(Located<'a>, &'a str, &'static Kind)>,
 }
 
 impl References<'_> {
@@ -30,7 +30,7 @@ impl References<'_> {
 
 impl<'a> Walk<'a> {
     /// `holder` has a `$ref`, which should lead to an object of this kind.
-    pub(super) fn reference(&mut self, holder: Spot<'a>, kind: &'static Kind) {
+    pub(super) fn reference(&mut self, holder: Located<'a>, kind: &'static Kind) {
         let Some(reference) = holder.str("$ref") else { return };
         match self.documents.lookup(reference, holder.place) {
             // The walk comes to all of the root document by itself.

@@ -1,7 +1,7 @@
 //! The terms that the rules of structure are written in. One table serves all versions: a row says where it holds.
 
 use super::spelling::Spelling;
-use crate::document::Spot;
+use crate::document::Located;
 use crate::openapi::Version;
 
 /// What a value must be.
@@ -88,7 +88,7 @@ pub(super) enum Condition {
 }
 
 impl Condition {
-    pub fn holds(self, object: Spot<'_>) -> bool {
+    pub fn holds(self, object: Located<'_>) -> bool {
         match self {
             Self::Has(key) => object.get(key).is_some(),
             Self::Lacks(key) => object.get(key).is_none(),
@@ -145,11 +145,11 @@ impl<T: Copy> Row<T> {
         (self.first..=self.last).contains(&version)
     }
 
-    pub fn unmet(&self, object: Spot<'_>) -> Option<Condition> {
+    pub fn unmet(&self, object: Located<'_>) -> Option<Condition> {
         self.conditions.iter().copied().find(|condition| !condition.holds(object))
     }
 
-    pub fn holds(&self, version: Version, object: Spot<'_>) -> bool {
+    pub fn holds(&self, version: Version, object: Located<'_>) -> bool {
         self.is_in(version) && self.unmet(object).is_none()
     }
 }

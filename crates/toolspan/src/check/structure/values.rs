@@ -6,79 +6,83 @@ use super::spelling::{ANYTHING, Spelling};
 use super::table::{ListRule, Shape};
 use super::{Step, Walk, rules, wording};
 use crate::FindingCode as Code;
-use crate::document::Spot;
+use crate::document::Located;
 use crate::json::{Node, is_number};
 
 impl<'a> Walk<'a> {
-    pub(super) fn value(&mut self, spot: Spot<'a>, shape: Shape) {
-        let Some(shape) = self.of_type(shape, spot) else {
-            let expected = self.unfolded(shape, spot);
-            return self
-                .flag(Code::WrongType, spot, &|subject| wording::wrong_type(subject, expected, spot.node));
+    pub(super) fn value(&mut self, located: Located<'a>, shape: Shape) {
+        let Some(shape) = self.of_type(shape, located) else {
+            let expected = self.unfolded(shape, located);
+            return self.flag(Code::WrongType, located, &|subject| {
+                wording::wrong_type(subject, expected, located.node)
+            });
         };
         match shape {
-            Shape::OrReference(kind) if spot.get("$ref").is_some() => {
-                self.object(spot, &rules::REFERENCE);
-                self.reference(spot, kind);
+            Shape::OrReference(kind) if located.get("$ref").is_some() => {
+                self.object(located, &rules::REFERENCE);
+                self.reference(located, kind);
             }
-            Shape::Object(kind) | Shape::OrReference(kind) => self.object(spot, kind),
+            Shape::Object(kind) | Shape::OrReference(kind) => self.object(located, kind),
             Shape::List(item_shape, rules) => {
-                rules.iter().for_each(|rule| self.list_rule(spot, *rule));
-                for (index, item) in spot.items().enumerate() {
+                rules.iter().for_each(|rule| self.list_rule(located, *rule));
+                for (index, item) in located.items().enumerate() {
                     self.within(Step::Index(index), |walk| walk.value(item, *item_shape));
                 }
             }
-            Shape::Map(shape) => self.entries(spot, &ANYTHING, *shape),
-            Shape::Named(spelling, shape) => self.entries(spot, spelling, *shape),
+            Shape::Map(shape) => self.entries(located, &ANYTHING, *shape),
+            Shape::Named(spelling, shape) => self.entries(located, spelling, *shape),
             Shape::Single(shape) => {
-                if spot.node.entries().len() != 1 {
-                    self.flag(Code::InvalidValue, spot, &wording::not_single);
+                if located.node.entries().len() != 1 {
+                    self.flag(Code::InvalidValue, located, &wording::not_single);
                 }
-                self.entries(spot, &ANYTHING, *shape);
+                self.entries(located, &ANYTHING, *shape);
             }
-            _ if is_allowed(shape, spot.node) => {}
-            _ => self
-                .flag(Code::InvalidValue, spot, &|subject| wording::invalid_value(subject, shape, spot.node)),
+            _ if is_allowed(shape, located.node) => {}
+            _ => self.flag(Code::InvalidValue, located, &|subject| {
+                wording::invalid_value(subject, shape, located.node)
+            }),
         }
     }
 
-    fn unfolded(&self, shape: Shape, spot: Spot<'_>) -> Shape {
+    fn unfolded(&self, shape: Shape, located: Located<'_>) -> Shape {
         let Shape::Schema = shape else { return shape };
         rules::schema_shape(
             self.version,
-            spot.str("$schema").map_or(self.is_known_dialect, rules::is_known_dialect),
+            located.str("$schema").map_or(self.is_known_dialect, rules::is_known_dialect),
         )
     }
 
     /// The shape, or that one of its choices, which is of the value's JSON type.
-    fn of_type(&self, shape: Shape, spot: Spot<'_>) -> Option<Shape> {
-        let shape = self.unfolded(shape, spot);
+    fn of_type(&self, shape: Shape, located: Located<'_>) -> Option<Shape> {
+        let shape = self.unfolded(shape, located);
         let fits = match shape {
-            Shape::Either(choices) => return choices.iter().find_map(|choice| self.of_type(*choice, spot)),
+            Shape::Either(choices) => {
+                return choices.iter().find_map(|choice| self.of_type(*choice, located));
+            }
             Shape::Any | Shape::Schema => true,
             Shape::Text | Shape::Word(_) | Shape::Spelled(_) | Shape::Reference => {
-                spot.node.as_str().is_some()
+                located.node.as_str().is_some()
             }
-            Shape::Flag | Shape::True => matches!(spot.node, Node::Bool(_)),
-            Shape::Number | Shape::Positive | Shape::Count => number(spot.node).is_some(),
-            Shape::List(..) => spot.node.as_array().is_some(),
+            Shape::Flag | Shape::True => matches!(located.node, Node::Bool(_)),
+            Shape::Number | Shape::Positive | Shape::Count => number(located.node).is_some(),
+            Shape::List(..) => located.node.as_array().is_some(),
             Shape::Object(_)
             | Shape::OrReference(_)
             | Shape::Map(_)
             | Shape::Named(..)
-            | Shape::Single(_) => spot.is_object(),
+            | Shape::Single(_) => located.is_object(),
         };
         fits.then_some(shape)
     }
 
-    fn entries(&mut self, map: Spot<'a>, spelling: &'static Spelling, shape: Shape) {
+    fn entries(&mut self, map: Located<'a>, spelling: &'static Spelling, shape: Shape) {
         for (key, value) in map.entries() {
             self.within(Step::Key(key), |walk| walk.named(key, value, spelling, shape));
         }
     }
 
     /// An entry whose key the author chose.
-    pub(super) fn named(&mut self, key: &str, value: Spot<'a>, spelling: &'static Spelling, shape: Shape) {
+    pub(super) fn named(&mut self, key: &str, value: Located<'a>, spelling: &'static Spelling, shape: Shape) {
         if (spelling.fits)(key) {
             return self.value(value, shape);
         }
@@ -88,7 +92,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn list_rule(&mut self, list: Spot<'a>, rule: ListRule) {
+    fn list_rule(&mut self, list: Located<'a>, rule: ListRule) {
         let items = || list.items().enumerate();
         match rule {
             ListRule::NotEmpty if list.node.items().is_empty() => {
@@ -104,7 +108,7 @@ impl<'a> Walk<'a> {
             }
             ListRule::DistinctParameters => {
                 let (documents, mut seen) = (self.documents, HashSet::default());
-                let identity = |item: Spot<'a>| {
+                let identity = |item: Located<'a>| {
                     let target = item.str("$ref").map(|reference| documents.lookup(reference, item.place));
                     let parameter = target.unwrap_or(Ok(item)).ok()?;
                     parameter.str("name").zip(parameter.str("in"))

@@ -5,8 +5,8 @@ mod part;
 use std::borrow::Cow;
 
 use super::outline::{DEEPEST, Extent, Heading, Outline, Overflow, UNLIMITED, add_sentence};
-use super::pen::{PER_TOKEN, Pen, prose_cost};
 use super::tags::Tags;
+use super::writer::{CountingWriter, PER_TOKEN, prose_cost};
 use crate::model::Format;
 use crate::options::Detail;
 use crate::schema::{Fact, Schemas};
@@ -142,37 +142,38 @@ impl<'a> Fitter<'a> {
     }
 
     fn measure(&self, at: usize, extent: Extent, allowance: usize) -> Option<Size> {
-        let mut outline = Outline::new(self.schemas, Pen::new(None), allowance);
+        let mut outline = Outline::new(self.schemas, CountingWriter::new(None), allowance);
         self.argument(&mut outline, &self.slots[at], extent).ok()?;
         let listing = if self.slots[at].required { 4 * PER_TOKEN } else { 0 };
-        Some(Size { cost: outline.pen.spent + listing, can_grow: outline.is_trimmed })
+        Some(Size { cost: outline.writer.spent + listing, can_grow: outline.is_trimmed })
     }
 
     fn write(&self, extent: impl Fn(usize) -> Extent, allowance: usize) -> Result<Shown, Overflow> {
         let mut outline = Outline::new(
             self.schemas,
-            Pen::new(Some(String::with_capacity(64 + 192 * self.slots.len()))),
+            CountingWriter::new(Some(String::with_capacity(64 + 192 * self.slots.len()))),
             allowance,
         );
-        outline.pen.open('{');
-        outline.pen.keyword("type");
-        outline.pen.term("object");
-        outline.pen.keyword("properties");
-        outline.pen.open('{');
+        outline.writer.open('{');
+        outline.writer.keyword("type");
+        outline.writer.term("object");
+        outline.writer.keyword("properties");
+        outline.writer.open('{');
         for (at, slot) in self.slots.iter().enumerate() {
             self.argument(&mut outline, slot, extent(at))?;
         }
-        outline.pen.close('}');
+        outline.writer.close('}');
         if self.slots.iter().any(|slot| slot.required) {
-            outline.pen.keyword("required");
-            outline.pen.open('[');
-            self.slots.iter().filter(|slot| slot.required).for_each(|slot| outline.pen.word(&slot.name));
-            outline.pen.close(']');
+            outline.writer.keyword("required");
+            outline.writer.open('[');
+            self.slots.iter().filter(|slot| slot.required).for_each(|slot| outline.writer.word(&slot.name));
+            outline.writer.close(']');
         }
-        outline.pen.close('}');
-        let tokens = (outline.pen.spent + prose_cost(self.tool.description())) / PER_TOKEN + ENVELOPE_TOKENS;
+        outline.writer.close('}');
+        let tokens =
+            (outline.writer.spent + prose_cost(self.tool.description())) / PER_TOKEN + ENVELOPE_TOKENS;
         Ok(Shown {
-            schema: outline.pen.text.unwrap_or_default(),
+            schema: outline.writer.text.unwrap_or_default(),
             has_odd_values: outline.has_odd_values,
             tokens,
         })
@@ -201,7 +202,7 @@ impl<'a> Fitter<'a> {
             deprecated: parameter.is_some_and(|p| p.deprecated),
             tags: None,
         };
-        outline.pen.key(&slot.name);
+        outline.writer.key(&slot.name);
         outline.argument(schema, &heading, extent)
     }
 

@@ -3,9 +3,9 @@
 mod budget;
 mod gemini;
 mod outline;
-mod pen;
 mod strict;
 mod tags;
+mod writer;
 
 use std::borrow::Cow;
 use std::str::FromStr;

@@ -6,8 +6,8 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
-use super::pen::Pen;
 use super::tags::Tags;
+use super::writer::CountingWriter;
 use crate::json::Node;
 use crate::prose;
 use crate::schema::{Fact, Others, Pattern, Rule, Schema, SchemaId, Schemas, Types};
@@ -67,7 +67,7 @@ pub(super) struct Heading<'a> {
 pub(super) struct Overflow;
 
 pub(super) struct Outline<'a> {
-    pub pen: Pen,
+    pub writer: CountingWriter,
     pub allowance: usize,
     /// Whether a larger extent would show more members.
     pub is_trimmed: bool,
@@ -82,10 +82,10 @@ pub(super) struct Outline<'a> {
 }
 
 impl<'a> Outline<'a> {
-    pub fn new(schemas: &'a Schemas, pen: Pen, allowance: usize) -> Self {
+    pub fn new(schemas: &'a Schemas, writer: CountingWriter, allowance: usize) -> Self {
         let (is_trimmed, has_odd_values, ancestors, said, omissions) = Default::default();
         Self {
-            pen,
+            writer,
             allowance,
             is_trimmed,
             has_odd_values,
@@ -142,11 +142,11 @@ impl<'a> Outline<'a> {
         heading: &Heading<'_>,
         at: At,
     ) -> Result<(), Overflow> {
-        self.pen.open('{');
+        self.writer.open('{');
         self.types(types);
         self.description(schema, heading, at);
         self.constraints(schema, heading, at);
-        if self.pen.spent > self.allowance {
+        if self.writer.spent > self.allowance {
             return Err(Overflow);
         }
         // A schema inside itself shows once more what it requires, and after that only its type.
@@ -166,14 +166,14 @@ impl<'a> Outline<'a> {
         if types.contains(Types::ARRAY) {
             let ends = |id: &SchemaId| !self.schemas.get(*id).evident_types().contains(Types::ARRAY);
             let items = schema.items.filter(|id| !is_open || ends(id)).unwrap_or(SchemaId::ANY);
-            self.pen.keyword("items");
+            self.writer.keyword("items");
             self.unnamed(items, if is_open { At { nesting: DEEPEST, ..at } } else { at })?;
         }
         self.ancestors.pop();
         if repeats > 0 {
             (self.extent, self.is_trimmed) = (extent, was_trimmed);
         }
-        self.pen.close('}');
+        self.writer.close('}');
         Ok(())
     }
 
@@ -190,21 +190,21 @@ impl<'a> Outline<'a> {
             description = format!("{description} Pattern: {source}").into();
         }
         if !description.is_empty() {
-            self.pen.keyword("description");
-            self.pen.prose(description.trim_start());
+            self.writer.keyword("description");
+            self.writer.prose(description.trim_start());
         }
     }
 
     fn types(&mut self, types: Types) {
         let mut names = types.names();
         let Some(first) = names.next() else { return };
-        self.pen.keyword("type");
+        self.writer.keyword("type");
         match names.next() {
-            None => self.pen.term(first),
+            None => self.writer.term(first),
             Some(_) => {
-                self.pen.open('[');
-                types.names().for_each(|name| self.pen.term(name));
-                self.pen.close(']');
+                self.writer.open('[');
+                types.names().for_each(|name| self.writer.term(name));
+                self.writer.close(']');
             }
         }
     }
@@ -213,25 +213,25 @@ impl<'a> Outline<'a> {
         if let Some(values) = &schema.values {
             self.has_odd_values |=
                 values.iter().any(|value| !matches!(value, Node::String(_) | Node::Number(_)));
-            self.pen.keyword("enum");
-            self.pen.open('[');
-            values.iter().for_each(|value| self.pen.value(value));
-            self.pen.close(']');
+            self.writer.keyword("enum");
+            self.writer.open('[');
+            values.iter().for_each(|value| self.writer.value(value));
+            self.writer.close(']');
         }
         for (fact, value) in
             schema.facts.iter().filter(|(fact, value)| is_worth_showing(schema, *fact, value))
         {
-            self.pen.keyword(fact.keyword());
-            self.pen.value(value);
+            self.writer.keyword(fact.keyword());
+            self.writer.value(value);
         }
         if schema.binary {
-            self.pen.keyword("format");
-            self.pen.term("binary");
+            self.writer.keyword("format");
+            self.writer.term("binary");
         }
         match &schema.pattern {
             Some(Pattern { source, portable: true }) => {
-                self.pen.keyword("pattern");
-                self.pen.word(source);
+                self.writer.keyword("pattern");
+                self.writer.word(source);
             }
             pattern => self.omissions += usize::from(pattern.is_some()),
         }
@@ -239,14 +239,14 @@ impl<'a> Outline<'a> {
         if let Some(example) = example.filter(|example| {
             self.extent.examples && at.level <= self.extent.prose && adds_something(example, schema, heading)
         }) {
-            self.pen.keyword("examples");
-            self.pen.open('[');
-            self.pen.word(example);
-            self.pen.close(']');
+            self.writer.keyword("examples");
+            self.writer.open('[');
+            self.writer.word(example);
+            self.writer.close(']');
         }
         if schema.deprecated || heading.deprecated {
-            self.pen.keyword("deprecated");
-            self.pen.literal("true");
+            self.writer.keyword("deprecated");
+            self.writer.literal("true");
         }
     }
 
@@ -259,19 +259,19 @@ impl<'a> Outline<'a> {
             shown.map(|member| (member, schemas.get(member.schema))).filter(|(_, schema)| !schema.read_only);
         let has_members = shown.clone().next().is_some();
         if has_members {
-            self.pen.keyword("properties");
-            self.pen.open('{');
+            self.writer.keyword("properties");
+            self.writer.open('{');
             for (member, schema) in shown.clone() {
-                self.pen.key(&member.name);
+                self.writer.key(&member.name);
                 self.nested(schema, schema.evident_types(), &member.name, At { level: at.level + 1, ..at })?;
             }
-            self.pen.close('}');
+            self.writer.close('}');
             let mut required = shown.filter(|(member, _)| member.required).peekable();
             if required.peek().is_some() {
-                self.pen.keyword("required");
-                self.pen.open('[');
-                required.for_each(|(member, _)| self.pen.word(&member.name));
-                self.pen.close(']');
+                self.writer.keyword("required");
+                self.writer.open('[');
+                required.for_each(|(member, _)| self.writer.word(&member.name));
+                self.writer.close(']');
             }
         }
         let is_partial = !shows_optional && schema.members().iter().any(|member| !is_shown(member.required));
@@ -280,7 +280,7 @@ impl<'a> Outline<'a> {
             _ if is_partial || schema.has_pattern_members() => self.others(has_members.then_some("true")),
             Others::Allowed(SchemaId::ANY) => self.others(has_members.then_some("true")),
             Others::Allowed(others) => {
-                self.pen.keyword("additionalProperties");
+                self.writer.keyword("additionalProperties");
                 self.unnamed(others, at)?;
             }
             Others::Forbidden if schema.any_of.is_empty() => self.others(Some("false")),
@@ -296,8 +296,8 @@ impl<'a> Outline<'a> {
 
     fn others(&mut self, flag: Option<&str>) {
         if let Some(flag) = flag {
-            self.pen.keyword("additionalProperties");
-            self.pen.literal(flag);
+            self.writer.keyword("additionalProperties");
+            self.writer.literal(flag);
         }
     }
 
@@ -318,10 +318,10 @@ impl<'a> Outline<'a> {
     }
 
     fn list(&mut self, keyword: &str, ids: &[SchemaId], at: At) -> Result<(), Overflow> {
-        self.pen.keyword(keyword);
-        self.pen.open('[');
+        self.writer.keyword(keyword);
+        self.writer.open('[');
         ids.iter().try_for_each(|id| self.unnamed(*id, at))?;
-        self.pen.close(']');
+        self.writer.close(']');
         Ok(())
     }
 
@@ -331,8 +331,8 @@ impl<'a> Outline<'a> {
         let hides_members = at.level >= extent.optional && at.nesting + 1 >= extent.required;
         let is_blank = |id: SchemaId| hides_members && schemas.get(id).evident_types() == Types::OBJECT;
         let first_blank = branches.iter().copied().find(|id| is_blank(*id));
-        self.pen.keyword("anyOf");
-        self.pen.open('[');
+        self.writer.keyword("anyOf");
+        self.writer.open('[');
         for (index, id) in branches.iter().copied().enumerate() {
             if index == extent.whole_branches {
                 self.extent.required = extent.required.min(at.nesting + 2);
@@ -343,14 +343,14 @@ impl<'a> Outline<'a> {
                 false => self.branch(union, index, at)?,
             }
         }
-        self.pen.close(']');
+        self.writer.close(']');
         self.omissions += usize::from(first_blank.is_some());
         self.extent = extent;
         Ok(())
     }
 
     fn rules(&mut self, rules: &[Rule], at: At) -> Result<(), Overflow> {
-        let (mark, omissions) = (self.pen.mark(), self.omissions);
+        let (mark, omissions) = (self.writer.mark(), self.omissions);
         for group in rules.chunk_by(|a, b| a.keyword == b.keyword) {
             let keyword = group[0].keyword;
             let is_portable = |rule: &Rule| {
@@ -360,22 +360,22 @@ impl<'a> Outline<'a> {
             if group[0].is_for_unevaluated() || !group.iter().all(is_portable) {
                 continue;
             }
-            self.pen.keyword(keyword);
+            self.writer.keyword(keyword);
             let is_keyed = group[0].key.is_some();
             if is_keyed {
-                self.pen.open('{');
+                self.writer.open('{');
             }
             for rule in if is_keyed { group } else { &group[..1] } {
-                rule.key.iter().for_each(|key| self.pen.key(key));
+                rule.key.iter().for_each(|key| self.writer.key(key));
                 let schema = self.schemas.get(rule.schema);
                 self.nested(schema, schema.types, "", at)?;
             }
             if is_keyed {
-                self.pen.close('}');
+                self.writer.close('}');
             }
         }
         if self.omissions > omissions && rules.iter().any(Rule::is_negating) {
-            self.pen.rewind(mark);
+            self.writer.rewind(mark);
         }
         Ok(())
     }

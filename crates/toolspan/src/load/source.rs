@@ -1,0 +1,48 @@
+//! Where a spec is.
+
+use url::Url;
+
+use crate::{Error, ErrorKind, Result};
+
+/// A spec or manifests, or where they are.
+#[derive(Clone, Debug)]
+pub enum Source {
+    /// A path or URL as a person wrote it, and the `file:` URL that it would be as a path, where there are files.
+    Address(String, Option<String>),
+    /// The spec itself.
+    Text(String),
+}
+
+impl Source {
+    /// From the plain values in which it crosses a binding.
+    pub fn new(source: String, as_file: Option<String>, is_text: bool) -> Self {
+        if is_text { Self::Text(source) } else { Self::Address(source, as_file) }
+    }
+}
+
+pub(crate) fn locate(written: &str, as_file: Option<&str>) -> Result<Url> {
+    let written = written.trim();
+    let unreadable = |message: &str| Error::new(ErrorKind::Unreadable, message);
+    if written.is_empty() {
+        return Err(unreadable("The source is empty; give the spec's path or URL"));
+    } else if written.contains('\n') || written.starts_with("{\"") {
+        return Err(unreadable(
+            "The source looks like a spec's text, not its path or URL; use `parse` for that",
+        ));
+    }
+    let is_url = written.contains("://") || written.starts_with("file:");
+    let address = if is_url {
+        written
+    } else {
+        as_file.ok_or_else(|| unreadable("There are no files here; give a whole URL"))?
+    };
+    let mut url = Url::parse(address)
+        .map_err(|error| unreadable(&format!("The source is not a valid URL: {error}")))?;
+    url.set_fragment(None);
+    match url.scheme() {
+        "http" | "https" | "file" => Ok(url),
+        scheme => Err(unreadable(&format!(
+            "`{scheme}:` is not a scheme that can be read; use http, https, file or a path"
+        ))),
+    }
+}

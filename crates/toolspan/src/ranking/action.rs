@@ -1,0 +1,56 @@
+//! What a request asks to be done, and how well an operation's method and path fit that.
+
+/// What is done to a resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Action {
+    List,
+    Get,
+    Search,
+    Create,
+    Update,
+    Delete,
+    /// Any other write, such as "merge" or "send".
+    Perform,
+}
+
+use Action::{Create, Delete, Get, List, Perform, Search, Update};
+
+impl Action {
+    /// What an operation does. `verb` is what its own wording starts with, which counts for most where every
+    /// call is a POST.
+    pub fn of(method: &str, ends_in_id: bool, is_collection: bool, verb: Option<Self>) -> Self {
+        match (method, verb) {
+            ("DELETE", _) => Delete,
+            ("GET" | "HEAD" | "OPTIONS" | "QUERY", Some(verb @ (List | Search))) => verb,
+            ("GET" | "HEAD" | "OPTIONS" | "QUERY", _) if is_collection => List,
+            ("GET" | "HEAD" | "OPTIONS" | "QUERY", _) => Get,
+            ("PUT" | "PATCH", Some(verb @ (Create | Delete | Perform))) => verb,
+            ("PUT" | "PATCH", _) => Update,
+            (_, Some(Perform)) if is_collection => Create,
+            (_, Some(verb)) => verb,
+            _ if ends_in_id => Update,
+            _ if is_collection => Create,
+            _ => Perform,
+        }
+    }
+
+    pub fn reads(self) -> bool {
+        matches!(self, List | Get | Search)
+    }
+
+    /// From 0 to 1: how well an operation that does `done` serves a request for this.
+    pub fn fit(self, done: Self) -> f32 {
+        match (self, done) {
+            _ if self == done => 1.0,
+            (Search, List) | (Get, List) | (List, Search) => 0.8,
+            (List, Get) => 0.45,
+            _ if self.reads() && done.reads() => 0.65,
+            _ if self.reads() || done.reads() => 0.0,
+            (Perform, Create | Update) => 0.85,
+            (_, Perform) => 0.6,
+            (Create, Update) | (Update, Create) => 0.45,
+            (Perform, Delete) => 0.3,
+            _ => 0.0,
+        }
+    }
+}

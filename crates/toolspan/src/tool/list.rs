@@ -1,0 +1,165 @@
+//! A list of tools, from one API or several.
+
+mod unique;
+
+use std::sync::{Arc, OnceLock};
+
+use foldhash::HashMap;
+
+use super::definition::{self, Dialect};
+use super::{Api, Settings, Tool, build, filter, server};
+use crate::document::Documents;
+use crate::json::Text;
+use crate::options::{Filters, Language};
+use crate::{Diagnostic, Error, ErrorKind, Result, ranking, suggest};
+
+/// What a [`Toolset`](crate::Toolset) holds.
+#[derive(Clone, Default)]
+pub(crate) struct ToolList {
+    apis: Vec<Arc<Api>>,
+    tools: Vec<Arc<Tool>>,
+    index: OnceLock<HashMap<Text, usize>>,
+    pub search_index: OnceLock<Arc<ranking::Index>>,
+    pub notes: Vec<Diagnostic>,
+}
+
+impl ToolList {
+    pub fn of(documents: Documents, settings: Settings) -> Result<Self> {
+        Self::of_api(Api::new(documents, settings)?)
+    }
+
+    pub fn of_api(api: Api) -> Result<Self> {
+        let api = Arc::new(api);
+        let all = Self { apis: vec![api.clone()], tools: build::tools(&api)?, ..Self::default() };
+        let kept = all.select(&api.options.filters())?;
+        build::check_pins(&api.pins, &kept.tools)?;
+        Ok(kept)
+    }
+
+    pub fn of_parts(apis: Vec<Arc<Api>>, tools: Vec<Arc<Tool>>) -> Self {
+        Self { apis, tools, ..Self::default() }
+    }
+
+    /// Several APIs as one toolset. Each tool keeps its own server, credential and options.
+    pub fn combine<'a>(toolsets: impl IntoIterator<Item = &'a ToolList>) -> Result<Self> {
+        let mut all = Self::default();
+        for toolset in toolsets {
+            all.apis.extend_from_slice(&toolset.apis);
+            all.tools.extend_from_slice(&toolset.tools);
+            all.notes.extend_from_slice(&toolset.notes);
+        }
+        match all.tools.iter().enumerate().find(|(at, tool)| all.index()[&tool.name] != *at) {
+            Some((_, tool)) => {
+                let message = format!(
+                    "Two toolsets have a tool named `{}`; load each with a `prefix` of its own",
+                    tool.name
+                );
+                Err(Error::new(ErrorKind::NameClash, message))
+            }
+            None => Ok(all),
+        }
+    }
+
+    /// The tools that pass `filters`, sharing all their work with this toolset.
+    pub fn select(&self, filters: &Filters) -> Result<Self> {
+        let mut notes = self.notes.clone();
+        let kept = filter::apply(filters, &self.tools, self.language(), &mut notes)?;
+        let tools =
+            self.tools.iter().zip(kept).filter(|(_, kept)| *kept).map(|(tool, _)| tool.clone()).collect();
+        Ok(Self { apis: self.apis.clone(), tools, notes, ..Self::default() })
+    }
+
+    /// The tools of `front` in place of these. The parts stay, since calls still end up in them.
+    pub fn fronted_by(&self, front: Api) -> Result<Self> {
+        let tools = build::tools(&Arc::new(front))?;
+        Ok(Self { apis: self.apis.clone(), tools, notes: self.notes.clone(), ..Self::default() })
+    }
+
+    /// The tools, in the order of their specs.
+    pub fn tools(&self) -> &[Arc<Tool>] {
+        &self.tools
+    }
+
+    /// The tool of this name. The error suggests near names.
+    pub fn get(&self, name: &str) -> Result<&Arc<Tool>> {
+        self.find(name).ok_or_else(|| {
+            let near = suggest::did_you_mean(name, self.tools.iter().map(|tool| tool.name()));
+            Error::new(
+                ErrorKind::UnknownTool,
+                format!("There is no tool named `{}`{near}", crate::prose::shorten(name, 100)),
+            )
+        })
+    }
+
+    pub fn find(&self, name: &str) -> Option<&Arc<Tool>> {
+        self.index().get(name).map(|at| &self.tools[*at])
+    }
+
+    /// Which of the loaded toolsets that were combined into this one has the tool, counted from 0. A host keeps
+    /// its own client and callbacks for each.
+    pub fn part_of(&self, name: &str) -> Option<usize> {
+        let tool = &self.tools[*self.index().get(name)?];
+        // An on-demand tool is of no one part: see `part_of_call`.
+        Some(self.part_with(tool).unwrap_or_default())
+    }
+
+    /// How many parts it has: see [`Self::part_of`].
+    pub fn parts(&self) -> usize {
+        self.apis.len()
+    }
+
+    pub fn part_with(&self, tool: &Tool) -> Option<usize> {
+        self.apis.iter().position(|api| Arc::ptr_eq(api, &tool.api))
+    }
+
+    /// The tools' definitions in a provider's format, as the JSON text of one list.
+    pub fn definitions(&self, dialect: Dialect, strict: bool) -> String {
+        definition::write_all(&self.tools, dialect, strict)
+    }
+
+    /// What was skipped or changed, and why. This reads all that the tools need, so it is not instant.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        let mut all = self.notes.clone();
+        for api in self.distinct_apis() {
+            self.note_flaws(api);
+            all.extend(api.spec.documents().diagnostics());
+        }
+        all
+    }
+
+    /// Reads all that the tools of `api` need, so that every flaw in it is noted.
+    pub fn note_flaws(&self, api: &Arc<Api>) {
+        self.behind().for_each(|behind| behind.note_flaws(api));
+        let tools = || self.tools.iter().filter(|tool| Arc::ptr_eq(&tool.api, api));
+        for tool in tools() {
+            tool.shown();
+            server::note_ignored_server(api, &tool.operation);
+        }
+        let inputs = tools().map(|tool| &tool.signature().inputs);
+        let roots = inputs.flat_map(|inputs| {
+            inputs.parameters.iter().map(|p| p.schema).chain(inputs.body.as_ref().map(|body| body.schema))
+        });
+        api.spec.schemas.convert_all(roots);
+    }
+
+    /// The lists that the on-demand tools among these stand for.
+    pub fn behind(&self) -> impl Iterator<Item = &Self> {
+        self.tools.chunk_by(|a, b| Arc::ptr_eq(&a.api, &b.api)).filter_map(|same| same[0].api.stands_for())
+    }
+
+    pub fn distinct_apis(&self) -> impl Iterator<Item = &Arc<Api>> {
+        let is_first = |(at, api): &(usize, &Arc<Api>)| {
+            !self.apis[..*at].iter().any(|earlier| Arc::ptr_eq(earlier, api))
+        };
+        self.apis.iter().enumerate().filter(is_first).map(|(_, api)| api)
+    }
+
+    fn language(&self) -> Language {
+        self.apis.first().map(|api| api.options.language).unwrap_or_default()
+    }
+
+    fn index(&self) -> &HashMap<Text, usize> {
+        self.index
+            .get_or_init(|| self.tools.iter().enumerate().map(|(at, tool)| (tool.name.clone(), at)).collect())
+    }
+}

@@ -1,0 +1,23 @@
+//! Checking a source that may not even load.
+
+use super::{Opened, Toolset};
+use crate::check::{Finding, refusal};
+use crate::load::Source;
+use crate::machine::Machine;
+use crate::options::Options;
+
+/// Starts to check a spec, with the other documents that its tools need.
+///
+/// A document that does not load is a finding. A source that cannot be read, or a bad option, is an error.
+pub fn check(source: Source, options: Options) -> Machine<Vec<Finding>> {
+    Machine::new(|host| async move {
+        let tools = match Opened::read(&host, source, options).await {
+            Ok(opened) => opened.tools_to_check(&host).await,
+            Err(error) => Err(error),
+        };
+        match tools {
+            Ok(tools) => Ok(Toolset(tools).check()),
+            Err(error) => refusal(error),
+        }
+    })
+}

@@ -1,0 +1,206 @@
+//! All that a [`Toolset`] can do. The work itself is done by the layers below.
+
+#[cfg(feature = "check")]
+mod check;
+mod source;
+
+use std::fmt;
+use std::sync::Arc;
+
+#[cfg(feature = "check")]
+pub use check::check;
+use source::Opened;
+#[cfg(feature = "catalog")]
+pub(crate) use source::spec_documents;
+
+use crate::auth::{Resolved, Stored};
+use crate::call::{self, CallResult};
+use crate::diagnostic::Diagnostic;
+use crate::document::Content;
+use crate::load::Source;
+use crate::machine::Machine;
+use crate::options::{CallOptions, Filters, Options};
+use crate::request::{self, BuiltRequest};
+use crate::respond::{self, RespondOptions, Turn};
+use crate::search::{self, SearchOptions};
+use crate::tool::{Dialect, Tool, ToolList};
+use crate::{Result, on_demand};
+
+/// Tools that a model can be shown and can call. Cheap to clone, and safe to share between threads.
+#[derive(Clone, Default)]
+pub struct Toolset(pub(crate) ToolList);
+
+/// # Making one
+impl Toolset {
+    /// Starts to load a spec or manifests, with the other documents that the tools need.
+    pub fn load(source: Source, options: Options) -> Machine<Self> {
+        Machine::new(|host| async move {
+            let opened = Opened::read(&host, source, options).await?;
+            opened.tools(Some(&host)).await.map(Self)
+        })
+    }
+
+    /// The tools of a spec in JSON or YAML. To follow references to other documents, see [`Toolset::load`].
+    pub fn parse<'a>(content: impl Into<Content<'a>>, options: Options) -> Result<Self> {
+        Opened::parse(content.into(), options)?.without_io().map(Self)
+    }
+
+    /// The tools of a document that the `openapiv3` crate has read.
+    #[cfg(feature = "openapiv3")]
+    pub fn from_openapiv3(document: &openapiv3::OpenAPI, options: Options) -> Result<Self> {
+        let text = serde_json::to_string(document)
+            .map_err(|error| crate::Error::new(crate::ErrorKind::NotOpenapi, error.to_string()))?;
+        Self::parse(text.as_str(), options)
+    }
+
+    /// The tools of an Agent, given as JSON, from what the operator has stored for each of its
+    /// [`uses`](crate::manifest::uses). One with nothing stored is left out.
+    ///
+    /// `is_reload` says that all of `stored` has been opened under these options before, so an option that now
+    /// matches nothing was for a tool that has left, and is no error.
+    #[cfg(feature = "manifests")]
+    pub fn from_cluster(
+        agent: &str,
+        stored: &[Option<&[u8]>],
+        options: &Options,
+        is_reload: bool,
+    ) -> Result<Self> {
+        crate::manifest::open(agent, stored, options, is_reload).map(Self)
+    }
+
+    /// Several APIs as one toolset. Each tool keeps its own server, credential and options.
+    pub fn combine<'a>(toolsets: impl IntoIterator<Item = &'a Self>) -> Result<Self> {
+        ToolList::combine(toolsets.into_iter().map(|toolset| &toolset.0)).map(Self)
+    }
+
+    /// The tools that pass `filters`, sharing all their work with this toolset.
+    pub fn select(&self, filters: &Filters) -> Result<Self> {
+        self.0.select(filters).map(Self)
+    }
+
+    /// Three tools that find, describe and call these ones. Their filters, pins and approval still hold.
+    pub fn on_demand(&self) -> Result<Self> {
+        on_demand::front(&self.0).map(Self)
+    }
+}
+
+/// # Looking at it
+impl Toolset {
+    /// The tools, in the order of their specs.
+    pub fn tools(&self) -> &[Arc<Tool>] {
+        self.0.tools()
+    }
+
+    /// The tool of this name. The error suggests near names.
+    pub fn get(&self, name: &str) -> Result<&Arc<Tool>> {
+        self.0.get(name)
+    }
+
+    /// The tools that best fit `query`, best first. The first search builds the index.
+    pub fn search(&self, query: &str, options: SearchOptions) -> Vec<&Arc<Tool>> {
+        search::search(&self.0, query, options)
+    }
+
+    /// The tools' definitions in a provider's format, as the JSON text of one list.
+    pub fn definitions(&self, dialect: Dialect, strict: bool) -> String {
+        self.0.definitions(dialect, strict)
+    }
+
+    /// What was skipped or changed, and why. This reads all that the tools need, so it is not instant.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        self.0.diagnostics()
+    }
+
+    /// Findings about its specs, and advice on its tools under its options. The gravest come first.
+    #[cfg(feature = "check")]
+    pub fn check(&self) -> Vec<crate::check::Finding> {
+        let mut report = crate::check::Report::default();
+        crate::check::check_into(&self.0, &mut report);
+        report.finish()
+    }
+
+    /// The operations of one API's tools as a single OpenAPI document in JSON, with only what tools need of them.
+    pub fn to_spec(&self) -> Result<String> {
+        self.0.to_spec()
+    }
+}
+
+/// # Calling its tools
+impl Toolset {
+    /// Starts a call, with `arguments` as JSON text. Whatever a model could cause or should read ends up in the
+    /// result; an error is the program's to fix.
+    pub fn call(&self, name: &str, arguments: &str, options: &CallOptions) -> Machine<CallResult> {
+        on_demand::call(&self.0, name, arguments, options, false)
+    }
+
+    /// Starts the bare operation, for a developer: no pins, approval or paging.
+    pub fn execute(&self, name: &str, arguments: &str, options: &CallOptions) -> Machine<CallResult> {
+        on_demand::call(&self.0, name, arguments, options, true)
+    }
+
+    /// Runs a call up to where it would first send, and ends there with [`Outcome::Ok`](crate::Outcome::Ok). A call
+    /// that would stop sooner ends as it really would.
+    pub fn rehearse(&self, name: &str, arguments: &str, options: &CallOptions) -> Machine<CallResult> {
+        call::rehearse(self.call(name, arguments, options))
+    }
+
+    /// Starts on the tool calls of a model's response, given as JSON text. Every call is checked here, so a
+    /// mistake of the program's shows before anything is sent.
+    pub fn respond(&self, response: &str, options: RespondOptions) -> Result<Turn> {
+        respond::start(&self.0, response, options)
+    }
+
+    /// The request that a call would send, from `arguments` as JSON text. Nothing is sent, so an OAuth 2
+    /// credential has no token to put in it.
+    pub fn request(&self, name: &str, arguments: &str, options: &CallOptions) -> Result<BuiltRequest> {
+        self.request_with(name, arguments, options, &Resolved::default())
+    }
+
+    /// The references whose secrets [`Toolset::request_with`] needs. Only a catalog's tools have any.
+    pub fn references(&self, name: &str, arguments: &str) -> Vec<String> {
+        let Ok(on_demand::Dispatch::Operation(tool, _)) = on_demand::resolve(&self.0, name, arguments) else {
+            return Vec::new();
+        };
+        tool.api.stored.as_ref().map(Stored::references).unwrap_or_default()
+    }
+
+    /// [`Toolset::request`], for a tool of a catalog.
+    pub fn request_with(
+        &self,
+        name: &str,
+        arguments: &str,
+        options: &CallOptions,
+        secrets: &Resolved,
+    ) -> Result<BuiltRequest> {
+        let (tool, arguments) = on_demand::resolve(&self.0, name, arguments)?.into_operation(name)?;
+        request::build(&self.0, &tool, &arguments, options, secrets)
+    }
+}
+
+/// # For a host
+///
+/// A host keeps its own client and callbacks for each of the loaded toolsets that were combined into this one.
+/// They are its parts, counted from 0.
+impl Toolset {
+    /// How many parts it has.
+    pub fn parts(&self) -> usize {
+        self.0.parts()
+    }
+
+    /// The part that has this tool.
+    pub fn part_of(&self, name: &str) -> Option<usize> {
+        self.0.part_of(name)
+    }
+
+    /// The part of one call. An on-demand call belongs to the part of the tool that it runs, and a call that can
+    /// send nothing has none.
+    pub fn part_of_call(&self, name: &str, arguments: &str) -> Option<usize> {
+        on_demand::part_of_call(&self.0, name, arguments)
+    }
+}
+
+impl fmt::Debug for Toolset {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Toolset({} tools)", self.tools().len())
+    }
+}

@@ -1,0 +1,138 @@
+//! From a source to tools, whether it turns out to be a spec or manifests.
+
+use crate::document::{Content, Document, Documents};
+use crate::load::{Found, Loader, Login, Source, locate};
+use crate::machine::{Host, Machine, Reply, Step};
+#[cfg(feature = "manifests")]
+use crate::manifest::{self, Resources};
+use crate::openapi::Version;
+use crate::options::{Auth, Options};
+use crate::tool::{Settings, ToolList};
+use crate::{Error, ErrorKind, Result};
+
+/// A source that has been read, with none of what it refers to.
+pub(crate) enum Opened {
+    Spec(Box<Spec>),
+    #[cfg(feature = "manifests")]
+    Manifests(Resources, Box<Options>),
+}
+
+pub(crate) struct Spec {
+    root: Document,
+    settings: Settings,
+    login: Option<Login>,
+}
+
+impl Opened {
+    pub async fn read(host: &Host, source: Source, options: Options) -> Result<Self> {
+        let (written, as_file) = match source {
+            Source::Text(text) => return Self::parse(Content::Text(&text), options),
+            Source::Address(written, as_file) => (written, as_file),
+        };
+        let settings = settings_for_any_source(&options)?;
+        let mut url = locate(&written, as_file.as_deref())?;
+        let login = Login::take(&mut url, options.language)?;
+        let loader = Loader { login: login.as_ref(), ..Loader::new(Some(host), &settings) };
+        match loader.source(url).await? {
+            Found::Document(document) => Self::of(*document, options, settings, login),
+            #[cfg(feature = "manifests")]
+            Found::Folder(url, listing) => {
+                Ok(Self::Manifests(manifest::read_folder(&loader, &url, &listing).await?, Box::new(options)))
+            }
+            #[cfg(not(feature = "manifests"))]
+            Found::Folder(..) => Err(without_manifests("a folder")),
+        }
+    }
+
+    pub fn parse(content: Content<'_>, options: Options) -> Result<Self> {
+        let settings = settings_for_any_source(&options)?;
+        Self::of(Document::read_stream(content, None)?, options, settings, None)
+    }
+
+    fn of(document: Document, options: Options, settings: Settings, login: Option<Login>) -> Result<Self> {
+        if crate::load::holds_resources(&document.root) {
+            #[cfg(feature = "manifests")]
+            return Ok(Self::Manifests(Resources::of([document])?, Box::new(options)));
+            #[cfg(not(feature = "manifests"))]
+            return Err(without_manifests("Kubernetes manifests"));
+        }
+        let root = document.single()?;
+        if options.agent.is_some() {
+            // It may be no spec either, but a catalog.
+            Version::of(&Documents::new(root))?;
+            return Err(Error::option(
+                "The option `agent` is set, but the source is a spec, which has no agents",
+            ));
+        }
+        let lacks_auth = options.auth.is_some() && settings.options.auth.is_none();
+        let settings = if lacks_auth { Settings::new(options)? } else { settings };
+        Ok(Self::Spec(Box::new(Spec { root, settings, login })))
+    }
+
+    /// With no `host`, nothing more is read.
+    pub async fn tools(self, host: Option<&Host>) -> Result<ToolList> {
+        match self {
+            Self::Spec(spec) => {
+                let (documents, settings) = spec.with_referenced(host).await?;
+                ToolList::of(documents, settings)
+            }
+            #[cfg(feature = "manifests")]
+            Self::Manifests(resources, options) => manifest::toolset(host, &resources, &options).await,
+        }
+    }
+
+    /// As [`Self::tools`], but of all that manifests declare where no Agent is named.
+    #[cfg(feature = "check")]
+    pub async fn tools_to_check(self, host: &Host) -> Result<ToolList> {
+        #[cfg(feature = "manifests")]
+        if let Self::Manifests(resources, options) = &self {
+            return manifest::to_check(host, resources, options).await;
+        }
+        self.tools(Some(host)).await
+    }
+
+    pub fn without_io(self) -> Result<ToolList> {
+        match Machine::new(|_| self.tools(None)).resume(Reply::Continue, 0.0)? {
+            Step::Done(tools) => Ok(tools),
+            _ => Err(Error::new(ErrorKind::Internal, "Parsing asked for I/O")),
+        }
+    }
+}
+
+impl Spec {
+    async fn with_referenced(self, host: Option<&Host>) -> Result<(Documents, Settings)> {
+        let Self { root, settings, login } = self;
+        let loader = Loader { login: login.as_ref(), ..Loader::new(host, &settings) };
+        Ok((loader.with_referenced(root).await?, settings))
+    }
+}
+
+/// The documents of a source that must be a spec.
+#[cfg(feature = "catalog")]
+pub(crate) async fn spec_documents(host: &Host, source: Source, options: Options) -> Result<Documents> {
+    match Opened::read(host, source, options).await? {
+        Opened::Spec(spec) => Ok(spec.with_referenced(Some(host)).await?.0),
+        #[cfg(feature = "manifests")]
+        Opened::Manifests(..) => {
+            Err(Error::new(ErrorKind::NotOpenapi, "The source is Kubernetes manifests, not one spec"))
+        }
+    }
+}
+
+#[cfg(not(feature = "manifests"))]
+fn without_manifests(what: &str) -> Error {
+    Error::new(
+        ErrorKind::NotOpenapi,
+        format!("The source is {what}, and this build of toolspan reads only specs"),
+    )
+}
+
+/// `auth` that is keyed by AgentTool need not be valid for one API, so its faults wait until the source is known.
+fn settings_for_any_source(options: &Options) -> Result<Settings> {
+    Settings::new(options.clone()).or_else(|error| match &options.auth {
+        Some(auth) if Auth::keyed(&auth.0).is_some() => {
+            Settings::new(Options { auth: None, ..options.clone() })
+        }
+        _ => Err(error),
+    })
+}

@@ -1,0 +1,49 @@
+//! The record of one exchange, with no secret in it.
+
+use super::{Draft, Exchange};
+use crate::excerpt::useful_part;
+use crate::machine::{Failure, LogEntry, Request, Response};
+use crate::redact::Secrets;
+
+const PREVIEW_BYTES: usize = 200;
+
+impl Exchange<'_> {
+    pub(super) fn log_entry(
+        self,
+        draft: &Draft,
+        response: &Response,
+        seconds: f64,
+        attempt: u32,
+    ) -> LogEntry {
+        let Request { method, url, headers, body } = draft.mask(self.attachments, self.secrets);
+        LogEntry {
+            method,
+            url,
+            headers: headers.into_iter().collect(),
+            size: draft.body.as_ref().map_or(0, |body| body.len()),
+            preview: preview(body.as_deref().unwrap_or_default()),
+            status: response.status,
+            error: complaint(response, self.secrets)
+                .map(|text| preview(self.secrets.scrubbed(text).as_bytes())),
+            seconds: seconds.max(0.0),
+            attempt,
+        }
+    }
+}
+
+fn complaint(response: &Response, secrets: &Secrets) -> Option<String> {
+    match (&response.failure, response.status) {
+        (Some((Failure::Timeout, _)), _) => Some("timed out".to_owned()),
+        (Some((_, message)), _) => Some(message.clone()),
+        (None, Some(400..)) => {
+            let challenge = response.header("www-authenticate").map(|challenge| format!("{challenge}; "));
+            Some(challenge.unwrap_or_default() + &useful_part(response, secrets, PREVIEW_BYTES))
+        }
+        _ => None,
+    }
+}
+
+/// One line from the start of `scrubbed`. Cutting comes after scrubbing, so that no secret is left in part.
+fn preview(scrubbed: &[u8]) -> String {
+    String::from_utf8_lossy(&scrubbed[..scrubbed.len().min(PREVIEW_BYTES)]).replace(char::is_control, " ")
+}
