@@ -13,6 +13,7 @@ mod address;
 mod image;
 mod json;
 mod media;
+mod placeholder;
 mod prose;
 mod spelling;
 mod suggest;

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::tokens::SharedToken;
 use crate::model::{ArgumentLocation as In, Scheme};
-use crate::options::{Auth, Credential, CredentialType as Type, Grant, Language, Options, read};
+use crate::options::{Auth, Credential, CredentialType as Type, Grant, Language, Options, Provenance, read};
 use crate::redact::Secrets;
 use crate::transport::{Attachment, headers};
 use crate::{Error, Result, suggest};
@@ -67,9 +67,9 @@ impl Credentials {
     }
 
     /// An API's own: its `auth`, which may be a catalog's, or else the `login` of its base URL.
-    pub fn of_api(options: &Options, login: Option<&Auth>) -> Result<Self> {
+    pub fn of_api(options: &Options, provenance: &Provenance, login: Option<&Auth>) -> Result<Self> {
         let Some(auth) = options.auth.as_ref().or(login) else { return Ok(Self::default()) };
-        let credentials = Self::read(auth.for_api(options), options.language)?;
+        let credentials = Self::read(auth.for_api(provenance.auth_keys(options)), options.language)?;
         if options.is_auth_null && !credentials.is_empty() {
             return Err(null_auth(options.language));
         }

@@ -1,7 +1,5 @@
 //! A provider, or a hand-written tool, as the API that its calls go to.
 
-use std::collections::BTreeMap;
-
 use serde::Serialize;
 use url::Url;
 use xxhash_rust::xxh64::Xxh64;
@@ -14,6 +12,7 @@ use crate::auth::{Stored, is_secret_reference};
 use crate::document::{Document, Documents};
 use crate::json::Node;
 use crate::model::Operation;
+use crate::options::{Provenance, headers_over};
 use crate::tool::{Api, Backend, Settings, server_url};
 use crate::{Auth, Error, Options, Result};
 
@@ -61,7 +60,7 @@ impl Catalog {
             (None, None) => return Err(Error::option("A tool with no provider needs a whole `url`")),
         };
         let settings = &mut part.settings;
-        set_headers(&mut settings.headers, &written.headers);
+        settings.headers = headers_over(written.headers.clone(), std::mem::take(&mut settings.headers));
         let written::Lowered { path, operation, .. } = written::lower(written, &settings.headers)?;
         settings.credential = written.credential.clone().or(settings.credential.take());
         settings.base_url = origin.as_ref().map(Url::to_string).or(settings.base_url.take());
@@ -113,7 +112,7 @@ impl Catalog {
 
     /// The options of a part, in which each reference stands in for its secret until a request is sent.
     pub(super) fn options(&self, part: &Part<'_>, given: &Options) -> (Options, Stored) {
-        let (mut options, settings) = (given.clone(), part.settings.clone());
+        let (mut given, settings) = (given.clone(), &part.settings);
         let mut stored = Stored { headers: settings.headers.clone(), ..Stored::default() };
         let is_replaced = |name: &str| given.headers.keys().any(|other| other.eq_ignore_ascii_case(name));
         stored.headers.retain(|name, value| is_secret_reference(value) && !is_replaced(name));
@@ -122,31 +121,17 @@ impl Catalog {
             Auth::keyed(&auth.0)
                 .is_some_and(|keyed| keyed.keys().all(is_label) && !keyed.contains_key(&part.label))
         };
-        if options.auth.as_ref().is_none_or(is_for_others) {
-            let credential = self.credential(&settings);
+        let mut own = Options::from(settings.clone());
+        if given.auth.as_ref().is_none_or(is_for_others) {
+            let credential = self.credential(settings);
             stored.auth = credential.map(|auth| auth.0.clone()).unwrap_or_default();
-            options.auth = credential.map(|auth| secrets::spelled(auth, given.language));
+            own.auth = credential.map(|auth| secrets::spelled(auth, given.language));
+            given.auth = None;
         }
-        let mut headers = settings.headers;
-        set_headers(&mut headers, &given.headers);
-        let options = Options {
-            headers,
-            label: Some(part.label.clone()),
-            base_url: options
-                .base_url
-                .map(|url| if part.has_own_origin { origin_of(url) } else { url })
-                .or(settings.base_url),
-            server: options.server.or(settings.server),
-            server_variables: settings.server_variables.into_iter().chain(options.server_variables).collect(),
-            allowed_origins: [settings.allowed_origins, options.allowed_origins].concat(),
-            keep_slashes: [settings.keep_slashes, options.keep_slashes].concat(),
-            detail: options.detail.or(settings.detail),
-            timeout: options.timeout.or(settings.timeout),
-            retries: options.retries.or(settings.retries),
-            max_result_chars: options.max_result_chars.or(settings.max_result_chars),
-            ..options
-        };
-        (options, stored)
+        if part.has_own_origin {
+            given.base_url = given.base_url.map(origin_of);
+        }
+        (given.over(own), stored)
     }
 
     pub(super) fn api(&self, part: &Part<'_>, given: &Options) -> Result<Api> {
@@ -155,6 +140,7 @@ impl Catalog {
         let root = part.spec.with("openapi", Some("3.2.0".into()));
         let zone = part.spec.get(OWN_ZONE).and_then(Node::as_str).map(Zone::named).unwrap_or_default();
         let documents = Documents::new(Document::within(self.document.clone(), root, url).in_zone(zone));
+        let provenance = Provenance { name: Some(part.label.clone()), ..Provenance::default() };
         let backend = match part.written {
             Some(tool) => {
                 Backend::Template(Box::new(written::lower(tool, &part.settings.headers)?.templates))
@@ -166,7 +152,7 @@ impl Catalog {
             backend,
             tokens: self.tokens.clone(),
             stamp: part.stamp,
-            ..Api::new(documents, Settings::new(options)?)?
+            ..Api::new(documents, Settings::with_provenance(options, provenance)?)?
         })
     }
 }
@@ -183,9 +169,40 @@ fn origin_of(url: String) -> String {
     Url::parse(url.trim()).map_or(url, |url| address::origin(&url))
 }
 
-fn set_headers(headers: &mut BTreeMap<String, String>, more: &BTreeMap<String, String>) {
-    headers.retain(|name, _| !more.keys().any(|other| other.eq_ignore_ascii_case(name)));
-    headers.extend(more.clone());
+impl From<ProviderSettings> for Options {
+    fn from(settings: ProviderSettings) -> Self {
+        // The credential is looked up by its name, and the rest of what is left out applies only to an import.
+        let ProviderSettings {
+            base_url,
+            headers,
+            server,
+            server_variables,
+            allowed_origins,
+            keep_slashes,
+            detail,
+            timeout,
+            retries,
+            max_result_chars,
+            credential: _,
+            source: _,
+            filters: _,
+            names: _,
+            prefix: _,
+        } = settings;
+        Self {
+            base_url,
+            headers,
+            server,
+            server_variables,
+            allowed_origins,
+            keep_slashes,
+            detail,
+            timeout,
+            retries,
+            max_result_chars,
+            ..Self::default()
+        }
+    }
 }
 
 pub(super) fn stamp(record: &impl Serialize, fragment: &Node) -> u64 {

@@ -9,7 +9,7 @@ use super::records::{ProviderSettings, WrittenTool};
 use super::spelling::brief;
 use crate::auth::{Credentials, VAULT, is_secret_reference, names_a_secret};
 use crate::options::read;
-use crate::{Auth, Credential, Error, Language, Result};
+use crate::{Auth, Credential, Error, Language, Result, placeholder};
 
 const SHORTEST_ISSUED: usize = 20;
 
@@ -97,7 +97,7 @@ impl<'a> Vault<'a> {
                 return Err(Error::option(format!(
                     "A reference must be all of the header `{name}`; or give it as the `credential`"
                 )));
-            } else if is_secret_header(name) && !value.contains("{{") {
+            } else if is_secret_header(name) && !placeholder::has_any(value) {
                 self.keep(owner, name, value)?;
             }
         }

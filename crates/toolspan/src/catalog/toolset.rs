@@ -13,6 +13,7 @@ use super::records::{Binding, ToolRecord, ToolStatus};
 use crate::auth::names_a_secret;
 use crate::document::{Located, Place};
 use crate::json::Text;
+use crate::options::Rules;
 use crate::request::check_pinned_values;
 use crate::tool::{Api, Own, ToolList, check_keep_slashes, check_pins, check_server_options, tool_name};
 use crate::{Auth, Error, ErrorKind, Options, Result, Tool, ToolOptions, Toolset, suggest};
@@ -142,8 +143,10 @@ pub(super) fn make(
     let Binding { pins, from_context, require_approval, loop_responses, fields } =
         binding.cloned().unwrap_or_default();
     let description = own.as_ref().map(|own| format!("{mark}{}", own.trim_start_matches(mark)));
-    let options =
+    let bound =
         ToolOptions { name: None, description, pins, from_context, require_approval, loop_responses, fields };
+    let rules = Rules { upper: api.options.require_approval.as_ref(), lower: None };
+    let options = ToolOptions::default().over(bound, rules);
     let own = Own {
         descriptions: record.edits.arguments.clone(),
         stamp: super::api::stamp(&(record, binding), &record.spec.0),

@@ -8,6 +8,7 @@ use url::Url;
 use super::records::{JsonType, WrittenParameter, WrittenTool};
 use crate::json::Node;
 use crate::model::{ArgumentLocation as In, template_parts};
+use crate::placeholder::{self, Piece};
 use crate::template::{Template, Templates, tags};
 use crate::tool::{Fixed, Pin};
 use crate::{Error, Result, address, prose};
@@ -25,12 +26,11 @@ pub(super) fn lower(tool: &WrittenTool, headers: &BTreeMap<String, String>) -> R
     }
     let (_, path) = split_url(&tool.url)?;
     let in_url: Vec<&str> = template_parts(&path).filter_map(|(_, name)| name).collect();
-    let in_headers: Vec<&str> = tool.headers.values().flat_map(|value| tags(value)).collect();
+    let in_headers: Vec<&str> = tool.headers.values().flat_map(|value| placeholder::keys(value)).collect();
     let is_key = |name: &str| tool.parameters.iter().any(|parameter| parameter.key == name);
     let is_plain =
         |name: &&str| is_key(name) || (!name.is_empty() && name.chars().all(|c| is_word(c) || c == '.'));
-    let has_triple = tool.headers.values().any(|value| value.contains("{{{"));
-    if has_triple || !in_url.iter().chain(&in_headers).all(is_plain) {
+    if !in_url.iter().chain(&in_headers).all(is_plain) {
         return Err(Error::option(
             "In `url` and `headers`, a placeholder is only a name, as in `{{user.id}}`",
         ));
@@ -136,7 +136,13 @@ fn location(tool: &WrittenTool, parameter: &WrittenParameter, is_in_url: bool) -
 
 /// The origin, and the rest with every placeholder as `{name}`.
 pub(super) fn split_url(url: &str) -> Result<(Option<Url>, String)> {
-    let single = url.replace("{{{", "{").replace("}}}", "}").replace("{{", "{").replace("}}", "}");
+    let mut single = String::new();
+    for piece in placeholder::pieces(url) {
+        match piece {
+            Piece::Literal(text) => single += text,
+            Piece::Key(key) => single.extend(["{", key, "}"]),
+        }
+    }
     let tidy = |(literal, name): (&str, Option<&str>)| {
         name.map_or(literal.to_owned(), |name| format!("{literal}{{{}}}", name.trim()))
     };

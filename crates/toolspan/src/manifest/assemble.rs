@@ -1,16 +1,25 @@
 //! Several APIs as one toolset, with what the caller says of tools and arguments put where it applies.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::agent::Member;
-use super::options::{overlay_pins, overlay_tool};
+use super::options;
+use super::resources::Resources;
 use crate::document::Documents;
-use crate::tool::{Api, Settings, ToolList};
-use crate::{Error, ErrorKind, Filters, Options, Result, Tool, suggest};
+use crate::options::{Provenance, Rules};
+use crate::tool::{Settings, Tool, ToolList};
+use crate::{Auth, Error, ErrorKind, Filters, Options, Result, suggest};
 
-pub(super) struct Part<'a> {
+/// One API of the manifests, with what the caller says about it.
+pub(super) struct ConfiguredApi<'a> {
     pub member: Member<'a>,
-    pub options: Options,
+    /// They are laid over the options of its manifest.
+    pub overrides: Options,
+    provenance: Provenance,
+}
+
+pub(super) struct LoadedApi<'a> {
+    pub api: ConfiguredApi<'a>,
     pub documents: Documents,
 }
 
@@ -20,13 +29,13 @@ pub(super) enum Strictness {
     /// An error, since it is most likely a slip.
     Exact,
     /// Nothing. Tools leave a running Agent, and the rest must go on without them.
-    Remnant,
+    Lenient,
 }
 
 /// An option's name, and a key in it.
 type Key = (&'static str, String);
 
-pub(super) fn toolset(parts: &[Part<'_>], caller: &Options, strictness: Strictness) -> Result<ToolList> {
+pub(super) fn toolset(parts: &[LoadedApi<'_>], caller: &Options, strictness: Strictness) -> Result<ToolList> {
     let (mut built, mut unmatched, mut names) = (Vec::new(), keys_of(caller), Vec::new());
     for part in parts {
         let mut tools = part.plain()?;
@@ -35,10 +44,10 @@ pub(super) fn toolset(parts: &[Part<'_>], caller: &Options, strictness: Strictne
         }
         let (options, matched) = part.with_callers(&tools, caller);
         if !matched.is_empty() {
-            tools = part.build(options)?;
+            tools = part.tools_under(options)?;
             unmatched.retain(|key| !matched.contains(key));
         }
-        built.push((part.member.names.qualifier(), tools));
+        built.push((part.api.member.names.qualifier(), tools));
     }
     if let Some((option, key)) = unmatched.first().filter(|_| strictness == Strictness::Exact) {
         let (what, near) = match *option {
@@ -65,7 +74,7 @@ pub(super) fn toolset(parts: &[Part<'_>], caller: &Options, strictness: Strictne
     filters.exclude_operations.extend(excluded.map(|(tool, _)| tool.name().to_owned()));
     all.select(&filters).or_else(|error| match strictness {
         Strictness::Exact => Err(error),
-        Strictness::Remnant => {
+        Strictness::Lenient => {
             all.select(&Filters { exclude_paths: vec![String::new()], ..Filters::default() })
         }
     })
@@ -79,72 +88,100 @@ fn keys_of(caller: &Options) -> BTreeSet<Key> {
     pins.chain(contextual).chain(slashes).chain(tools).map(|(option, key)| (option, key.clone())).collect()
 }
 
-impl Part<'_> {
-    pub fn build(&self, options: Options) -> Result<ToolList> {
-        let api = Api::new(self.documents.copy(), Settings::new(options)?)?;
-        ToolList::of_api(Api { lead: Some(self.member.declaration.description.clone()), ..api })
+impl<'a> ConfiguredApi<'a> {
+    pub fn new(
+        member: Member<'a>,
+        resources: &Resources,
+        caller: &Options,
+        auth: Option<Auth>,
+    ) -> Result<Self> {
+        let (overrides, provenance) = options::overrides(&member, resources, caller, auth)?;
+        Ok(Self { member, overrides, provenance })
     }
 
-    /// The tools under `options`. An error is the manifest's if its own options fail too.
+    pub fn settings(&self) -> Result<Settings> {
+        self.settings_under(self.overrides.clone())
+    }
+
+    fn settings_under(&self, overrides: Options) -> Result<Settings> {
+        let options = overrides.over(self.member.declaration.options.clone());
+        Settings::with_provenance(options, self.provenance.clone())
+    }
+}
+
+impl LoadedApi<'_> {
+    pub fn build(&self, settings: Settings) -> Result<ToolList> {
+        ToolList::of(self.documents.copy(), settings)
+    }
+
+    fn tools_under(&self, overrides: Options) -> Result<ToolList> {
+        self.build(self.api.settings_under(overrides)?)
+    }
+
+    /// Its tools. An error is the manifest's if its own options fail too.
     pub fn plain(&self) -> Result<ToolList> {
-        let declaration = &self.member.declaration;
-        self.build(self.options.clone()).map_err(|error| match self.build(declaration.options.clone()) {
-            Ok(_) => Error::new(error.kind(), format!("{}: {error}", declaration.field.resource)),
-            Err(own) => match (own.kind(), declaration.field.get("toolspan")) {
-                (ErrorKind::InvalidOption | ErrorKind::NameClash, Some(extras)) => {
-                    extras.blame(ErrorKind::InvalidManifest, &own)
-                }
-                (kind, _) => declaration.source_field.blame(kind, &own),
-            },
+        let error = match self.tools_under(self.api.overrides.clone()) {
+            Ok(tools) => return Ok(tools),
+            Err(error) => error,
+        };
+        let declaration = &self.api.member.declaration;
+        let Err(own) = Settings::new(declaration.options.clone()).and_then(|own| self.build(own)) else {
+            return Err(Error::new(error.kind(), format!("{}: {error}", declaration.field.resource)));
+        };
+        Err(match (own.kind(), declaration.field.get("toolspan")) {
+            (ErrorKind::InvalidOption | ErrorKind::NameClash, Some(extras)) => {
+                extras.blame(ErrorKind::InvalidManifest, &own)
+            }
+            (kind, _) => declaration.source_field.blame(kind, &own),
         })
     }
 
-    /// The options with those of the caller's keys that match something in `tools`, and those keys.
+    /// The overrides with those of the caller's keys that match something in `tools`, and those keys.
     fn with_callers(&self, tools: &ToolList, caller: &Options) -> (Options, Vec<Key>) {
-        let (mut options, mut matched) = (self.options.clone(), Vec::new());
+        let (mut overrides, mut matched) = (self.api.overrides.clone(), Vec::new());
         for (option, key) in keys_of(caller) {
-            let mut tried = options.clone();
+            let mut tried = overrides.clone();
             let fits = if option == "tools" {
                 self.add_tool(&mut tried, tools, caller, &key)
             } else {
                 add_argument(&mut tried, caller, option, &key);
                 // What a pin matches is for the tools to say, and they refuse one that matches nothing.
-                self.build(tried.clone()).is_ok()
+                self.tools_under(tried.clone()).is_ok()
             };
             if fits {
-                options = tried;
+                overrides = tried;
                 matched.push((option, key));
             }
         }
-        (options, matched)
+        (overrides, matched)
     }
 
-    fn add_tool(&self, options: &mut Options, tools: &ToolList, caller: &Options, key: &str) -> bool {
-        let qualified = |tool: &Tool| ToolList::qualified(self.member.names.qualifier(), tool.name());
+    /// The caller's settings go under the key that the manifest has for the same tool, so that the two meet.
+    fn add_tool(&self, overrides: &mut Options, tools: &ToolList, caller: &Options, key: &str) -> bool {
+        let Member { names, declaration } = &self.api.member;
+        let qualified = |tool: &Tool| ToolList::qualified(names.qualifier(), tool.name());
         let by_name = tools.tools().iter().find(|tool| tool.name() == key || qualified(tool) == key);
         let Some(tool) = by_name.or_else(|| tools.tools().iter().find(|tool| is_key_of(key, tool))) else {
             return false;
         };
-        let own_key = options.tools.keys().find(|own| is_key_of(own, tool)).cloned();
-        let own = options.tools.entry(own_key.unwrap_or_else(|| tool.operation.to_string())).or_default();
-        overlay_tool(
-            own,
-            caller.tools[key].clone(),
-            self.member.declaration.options.require_approval.clone(),
-        );
+        let own_key = declaration.options.tools.keys().find(|own| is_key_of(own, tool)).cloned();
+        let entry = overrides.tools.entry(own_key.unwrap_or_else(|| tool.operation.to_string())).or_default();
+        // Two of the caller's keys may name one tool.
+        *entry = caller.tools[key].clone().over(std::mem::take(entry), Rules { upper: None, lower: None });
         true
     }
 }
 
-fn add_argument(options: &mut Options, caller: &Options, option: &str, key: &str) {
-    fn only<T: Clone>(all: &BTreeMap<String, T>, key: &str) -> BTreeMap<String, T> {
-        all.get(key).map(|value| (key.to_owned(), value.clone())).into_iter().collect()
-    }
+fn add_argument(overrides: &mut Options, caller: &Options, option: &str, key: &str) {
     if option == "keep_slashes" {
-        options.keep_slashes.push(key.to_owned());
-    } else {
-        let pins = (&mut options.pins, &mut options.from_context);
-        overlay_pins(pins, only(&caller.pins, key), only(&caller.from_context, key));
+        overrides.keep_slashes.push(key.to_owned());
+        return;
+    }
+    if let Some(value) = caller.pins.get(key) {
+        overrides.pins.insert(key.to_owned(), value.clone());
+    }
+    if let Some(source) = caller.from_context.get(key) {
+        overrides.from_context.insert(key.to_owned(), source.clone());
     }
 }
 

@@ -10,7 +10,7 @@ use super::target::Target;
 use crate::options::read;
 use crate::tool::Settings;
 use crate::transport::headers::check_configured_headers;
-use crate::{ErrorKind, Language, Options, Result};
+use crate::{ErrorKind, Language, Options, Result, placeholder};
 
 const LONGEST_TIMEOUT: u16 = 300;
 
@@ -134,7 +134,7 @@ impl SpecSource {
 
 /// The context may hold a user's token, which a spec has no way to ask for.
 fn reads_context(options: &Options) -> bool {
-    options.headers.values().any(|value| value.contains("{{"))
+    options.headers.values().any(|value| placeholder::has_any(value))
         || !options.from_context.is_empty()
         || options.tools.values().any(|tool| !tool.from_context.is_empty())
 }
@@ -143,7 +143,7 @@ fn headers(field: &Field<'_>) -> Result<BTreeMap<String, String>> {
     let mut headers = BTreeMap::new();
     for (name, field) in field.entries()? {
         let value = field.node().spelling().ok_or_else(|| field.fault("must be a string"))?;
-        if !value.contains("{{") {
+        if !placeholder::has_any(&value) {
             refuse_credentials(&field, [name.as_str()])?;
         }
         let mut header = BTreeMap::from([(name.to_string(), value.to_string())]);

@@ -18,7 +18,7 @@ mod target;
 
 use agent::Member;
 pub use agent::{Use, uses};
-use assemble::{Part, Strictness};
+use assemble::{ConfiguredApi, LoadedApi, Strictness};
 pub(crate) use folder::read_folder;
 pub use operator::{Plan, Resolution, plan, resolve};
 pub(crate) use resources::Resources;
@@ -60,9 +60,10 @@ async fn toolset_of(
     let mut parts = Vec::new();
     for (mut member, auth) in members.into_iter().zip(credentials) {
         spec::stand_in_if_absent(&mut member.declaration, resources);
-        let options = options::merged(&member, resources, caller, auth)?;
-        let documents = spec::documents(&member.declaration, resources, &options, host, false).await?;
-        parts.push(Part { member, options, documents });
+        let api = ConfiguredApi::new(member, resources, caller, auth)?;
+        let documents =
+            spec::documents(&api.member.declaration, resources, api.settings()?, host, false).await?;
+        parts.push(LoadedApi { api, documents });
     }
     assemble::toolset(&parts, caller, Strictness::Exact)
 }

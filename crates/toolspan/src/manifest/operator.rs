@@ -4,10 +4,10 @@ use serde::Serialize;
 use url::{Host as HostName, Url};
 
 use super::agent::{self, Member, Names};
-use super::assemble::Part;
+use super::assemble::{ConfiguredApi, LoadedApi};
 use super::declaration::{Declaration, SpecSource};
 use super::resources::{Kind, Resource, Resources};
-use super::{options, spec, stored};
+use super::{spec, stored};
 use crate::machine::Host;
 use crate::{Error, ErrorKind, Machine, Options, Result, address};
 
@@ -88,19 +88,20 @@ async fn resolve_first(host: &Host, resources: &Resources) -> Result<Resolution,
     let member = Member { names: Names::new(&tool.namespace, &tool.name), declaration };
     // The operator has a backoff of its own.
     let once = Options { retries: Some(0), ..Options::default() };
-    let options = options::merged(&member, resources, &once, None).map_err(because("InvalidManifest"))?;
-    let documents = spec::documents(&member.declaration, resources, &options, Some(host), true).await;
-    let documents = documents.map_err(|error| match (error.kind(), &member.declaration.source) {
+    let api = ConfiguredApi::new(member, resources, &once, None).map_err(because("InvalidManifest"))?;
+    let settings = api.settings().map_err(because("InvalidManifest"))?;
+    let documents = spec::documents(&api.member.declaration, resources, settings, Some(host), true).await;
+    let documents = documents.map_err(|error| match (error.kind(), &api.member.declaration.source) {
         (ErrorKind::Unreadable, SpecSource::Endpoint(_)) => ("FetchFailed", error),
         (ErrorKind::InvalidManifest, _) => ("ReferenceNotFound", error),
         _ => ("InvalidSpec", error),
     })?;
-    let part = Part { member, options, documents };
+    let part = LoadedApi { api, documents };
     let tools = part.plain().map_err(|error| match error.kind() {
         ErrorKind::InvalidManifest => ("InvalidManifest", error),
         _ => ("InvalidSpec", error),
     })?;
-    let (count, declaration) = (tools.tools().len(), &part.member.declaration);
+    let (count, declaration) = (tools.tools().len(), &part.api.member.declaration);
     // A server that is still starting may serve such a spec, which must not replace a good one.
     if count == 0 && !matches!(declaration.source, SpecSource::Absent) {
         let complaint = "gives no tools: the spec has no operations, or none passes the filters";

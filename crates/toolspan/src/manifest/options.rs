@@ -1,15 +1,13 @@
 //! The options of one API: those of its manifest, under those of the program that loads it.
 
-use std::collections::BTreeMap;
-
 use foldhash::HashSet;
-use serde_json::Value;
 
 use super::agent::Member;
-use super::declaration::names_a_credential;
+use super::declaration::{Declaration, names_a_credential};
 use super::resources::Resources;
+use crate::options::Provenance;
 use crate::transport::Origins;
-use crate::{Approval, ApprovalRule, Auth, Error, ErrorKind, Options, Result, ToolOptions, address, suggest};
+use crate::{Approval, ApprovalRule, Auth, Error, ErrorKind, Options, Result, address, suggest};
 
 /// Each member's credential. `known` has every name that `auth` may be keyed by. In a cluster there is no such
 /// list, and an Agent's one API may be another tomorrow, so `auth` must always be keyed.
@@ -55,51 +53,40 @@ pub(super) fn credentials(
     members.iter().map(own).collect()
 }
 
-/// All but the caller's filters and what it says of single tools and arguments, which need the specs.
-pub(super) fn merged(
+/// What is laid over the options of `member`: the caller's, less its filters and what it says of single tools and
+/// arguments, which need the specs.
+pub(super) fn overrides(
     member: &Member<'_>,
     resources: &Resources,
     caller: &Options,
     auth: Option<Auth>,
-) -> Result<Options> {
-    let (own, caller) = (member.declaration.options.clone(), caller.clone());
+) -> Result<(Options, Provenance)> {
+    let Declaration { options: own, description, field, .. } = &member.declaration;
     let (base_url, is_base_url_public) = match &caller.base_url {
         Some(url) => (url.clone(), false),
-        None => permitted_target(member, resources, &caller)?,
+        None => permitted_target(member, resources, caller)?,
     };
-    // A spec cannot waive approval.
-    let is_trusted = member.declaration.field.resource.is_trusted;
-    let default = (!is_trusted).then_some(Approval::Rule(ApprovalRule::Writes));
-    let floor = caller.require_approval.clone().or(default);
-    let mut tools = own.tools;
-    for tool in tools.values_mut().filter(|tool| tool.require_approval.is_some()) {
-        tool.require_approval = stricter(tool.require_approval.take(), floor.clone());
+    let (mut options, _) = caller.clone().split_filters();
+    options.pins.clear();
+    options.from_context.clear();
+    options.keep_slashes.clear();
+    options.tools.clear();
+    options.agent = None;
+    options.base_url = Some(base_url);
+    options.auth = auth;
+    options.names = joined(own.names.clone(), ",", options.names);
+    options.prefix = joined(options.prefix, "_", own.prefix.clone());
+    // A spec cannot waive approval, and these manifests may have been handed in as one.
+    if !field.resource.is_trusted && options.require_approval.is_none() {
+        options.require_approval = Some(Approval::Rule(ApprovalRule::Writes));
     }
-    let mut headers = own.headers;
-    headers.retain(|name, _| !caller.headers.keys().any(|given| given.eq_ignore_ascii_case(name)));
-    headers.extend(caller.headers);
-    Ok(Options {
-        base_url: Some(base_url),
+    let provenance = Provenance {
+        name: Some(member.names.label.clone()),
+        purpose: description.clone(),
+        is_from_cluster: field.resource.is_stored,
         is_base_url_public,
-        auth,
-        headers,
-        tools,
-        names: joined(own.names, ",", caller.names),
-        prefix: joined(caller.prefix, "_", own.prefix),
-        require_approval: stricter(own.require_approval, floor),
-        loop_responses: caller.loop_responses.or(own.loop_responses),
-        detail: caller.detail.or(own.detail),
-        timeout: caller.timeout.or(own.timeout),
-        retries: caller.retries.or(own.retries),
-        max_result_chars: caller.max_result_chars.or(own.max_result_chars),
-        server: caller.server,
-        server_variables: caller.server_variables,
-        allowed_origins: caller.allowed_origins,
-        verify_ssl: caller.verify_ssl,
-        language: caller.language,
-        label: Some(member.names.label.clone()),
-        ..own
-    })
+    };
+    Ok((options, provenance))
 }
 
 /// The target's URL, and whether its name may only resolve to a public address.
@@ -110,7 +97,7 @@ fn permitted_target(member: &Member<'_>, resources: &Resources, caller: &Options
     let Some(from) = manifest.url.as_ref().filter(|from| address::is_http(from)) else {
         return Ok((url.into(), false));
     };
-    let origins = Origins::new(caller)?.0;
+    let origins = Origins::new(caller, &Provenance::default())?.0;
     if !origins.may_lead(from, &url) {
         let message = format!(
             "The manifests are from a public host, but {} is a private address. Add it to `{}` to allow that",
@@ -126,38 +113,4 @@ fn permitted_target(member: &Member<'_>, resources: &Resources, caller: &Options
 fn joined(first: Option<String>, gap: &str, second: Option<String>) -> Option<String> {
     let given: Vec<String> = first.into_iter().chain(second).filter(|text| !text.is_empty()).collect();
     (!given.is_empty()).then(|| given.join(gap))
-}
-
-fn stricter(a: Option<Approval>, b: Option<Approval>) -> Option<Approval> {
-    a.into_iter().chain(b).max_by_key(|approval| match approval {
-        Approval::Always(false) | Approval::Rule(ApprovalRule::None) => 0,
-        Approval::Rule(ApprovalRule::Writes) => 1,
-        Approval::Always(true) | Approval::Rule(ApprovalRule::All) => 2,
-    })
-}
-
-type Pins<'a> = (&'a mut BTreeMap<String, Value>, &'a mut BTreeMap<String, String>);
-
-/// An argument that the caller fixes is no longer fixed by the manifest, in either way.
-pub(super) fn overlay_pins(
-    (pins, from_context): Pins<'_>,
-    given_pins: BTreeMap<String, Value>,
-    given_from_context: BTreeMap<String, String>,
-) {
-    pins.retain(|key, _| !given_from_context.contains_key(key));
-    from_context.retain(|key, _| !given_pins.contains_key(key));
-    pins.extend(given_pins);
-    from_context.extend(given_from_context);
-}
-
-/// `rule` is what the manifest says of approval for its whole API.
-pub(super) fn overlay_tool(own: &mut ToolOptions, caller: ToolOptions, rule: Option<Approval>) {
-    overlay_pins((&mut own.pins, &mut own.from_context), caller.pins, caller.from_context);
-    if caller.require_approval.is_some() {
-        own.require_approval = stricter(own.require_approval.take().or(rule), caller.require_approval);
-    }
-    own.name = caller.name.or(own.name.take());
-    own.description = caller.description.or(own.description.take());
-    own.loop_responses = caller.loop_responses.or(own.loop_responses.take());
-    own.fields = caller.fields.or(own.fields.take());
 }

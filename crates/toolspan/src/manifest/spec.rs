@@ -34,12 +34,12 @@ pub(super) fn stand_in_if_absent(declaration: &mut Declaration<'_>, resources: &
 pub(super) async fn documents(
     declaration: &Declaration<'_>,
     resources: &Resources,
-    options: &Options,
+    settings: Settings,
     host: Option<&Host>,
     is_operator: bool,
 ) -> Result<Documents> {
     let field = &declaration.source_field;
-    let (manifest, settings) = (&field.resource.document, Settings::new(options.clone())?);
+    let manifest = &field.resource.document;
     let mut loader = Loader::new(host, &settings);
     if is_operator {
         (loader.is_for_others, loader.limit) = (true, OPERATOR_BYTES);
@@ -79,7 +79,7 @@ async fn fetched(loader: Loader<'_>, path: &str, tool: &Resource) -> Result<Docu
         loader.may_read(&url, tool.document.url.as_ref())?;
     }
     let within = (!tool.is_trusted || loader.is_for_others).then_some(&url);
-    let loader = Loader { public_only: loader.settings.options.is_base_url_public, ..loader };
+    let loader = Loader { public_only: loader.settings.provenance.is_base_url_public, ..loader };
     loader.with_referenced(loader.fetch(url.clone(), within, loader.limit).await?).await
 }
 

@@ -6,14 +6,14 @@ use serde_json::json;
 use url::Url;
 
 use super::agent::{self, Member};
-use super::assemble::{self, Part, Strictness};
+use super::assemble::{self, ConfiguredApi, LoadedApi, Strictness};
 use super::declaration::{Declaration, SpecSource};
 use super::field::Field;
 use super::options;
 use super::resources::{API_VERSION, Kind, Resource, Resources};
 use crate::document::{Document, Documents};
 use crate::json::Node;
-use crate::tool::ToolList;
+use crate::tool::{Settings, ToolList};
 use crate::{Error, ErrorKind, Options, Result, address};
 
 /// Raise it when an older release would misread what is written, and go on reading every earlier one.
@@ -23,8 +23,8 @@ const FORMAT_KEY: &str = "toolspan/format";
 const SOURCE_KEY: &str = "toolspan/source";
 
 /// Every operation is kept, because a tool's name must not depend on the filters.
-pub(super) fn write(part: &Part<'_>) -> Result<String> {
-    let declaration = &part.member.declaration;
+pub(super) fn write(part: &LoadedApi<'_>) -> Result<String> {
+    let declaration = &part.api.member.declaration;
     let resource = declaration.field.resource;
     let mut annotations = json!({ FORMAT_KEY: FORMAT });
     if let Some(url) = part.documents.url().filter(|url| address::is_http(url)) {
@@ -41,7 +41,7 @@ pub(super) fn write(part: &Part<'_>) -> Result<String> {
             "description": declaration.description,
             "toolspan": extras.map(|extras| extras.node().to_value()),
             "openApi": {
-                "url": part.options.base_url,
+                "url": part.api.overrides.base_url,
                 "headers": declaration.options.headers,
                 "timeoutSeconds": declaration.options.timeout.map(|seconds| seconds as u16),
                 "openApiSchema": { "value": null },
@@ -50,7 +50,7 @@ pub(super) fn write(part: &Part<'_>) -> Result<String> {
     })
     .to_string();
     let (before, after) = head.rsplit_once("null").unwrap_or_default();
-    let indented = part.build(Options::default())?.to_spec()?;
+    let indented = part.build(Settings::new(Options::default())?)?.to_spec()?;
     Ok([before, &Document::read(indented.as_str().into(), None)?.root.to_json(), after].concat())
 }
 
@@ -59,7 +59,7 @@ pub(crate) fn open(
     agent: &str,
     stored: &[Option<&[u8]>],
     caller: &Options,
-    is_remnant: bool,
+    is_reload: bool,
 ) -> Result<ToolList> {
     let agent = Resource::read(Kind::Agent, agent.into())?;
     let mut tools = Vec::new();
@@ -75,11 +75,11 @@ pub(crate) fn open(
     let credentials = options::credentials(caller, &members, None)?;
     let mut parts = Vec::new();
     for (member, auth) in members.into_iter().zip(credentials) {
-        let options = options::merged(&member, &Resources::default(), caller, auth)?;
         let documents = inline_spec(&member.declaration.source_field);
-        parts.push(Part { member, options: Options { is_from_cluster: true, ..options }, documents });
+        let api = ConfiguredApi::new(member, &Resources::default(), caller, auth)?;
+        parts.push(LoadedApi { api, documents });
     }
-    assemble::toolset(&parts, caller, if is_remnant { Strictness::Remnant } else { Strictness::Exact })
+    assemble::toolset(&parts, caller, if is_reload { Strictness::Lenient } else { Strictness::Exact })
 }
 
 /// The spec in `value`, with nothing that it refers to. A stored one is again where it was fetched from.

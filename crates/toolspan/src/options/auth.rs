@@ -6,17 +6,15 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use super::Options;
-
 /// One [`Credential`], a list of them, or a mapping of them keyed by prefix or by security scheme.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Auth(pub Value);
 
 impl Auth {
-    /// The entry for the API with these options if there is one, and otherwise all of it.
-    pub(crate) fn for_api(&self, options: &Options) -> &Value {
-        options.auth_keys().find_map(|key| Self::keyed(&self.0)?.get(key)).unwrap_or(&self.0)
+    /// The entry under one of an API's `keys` if there is one, and otherwise all of it.
+    pub(crate) fn for_api<'a>(&self, mut keys: impl Iterator<Item = &'a str>) -> &Value {
+        keys.find_map(|key| Self::keyed(&self.0)?.get(key)).unwrap_or(&self.0)
     }
 
     /// The entries of a mapping that is keyed by names, and so is not itself a credential.

@@ -26,11 +26,20 @@ impl Language {
         super::read(&parse(json)?, self, "")
     }
 
-    /// Reads a toolset's options, whose messages will then be in this language's spelling too.
+    /// Reads a toolset's options, whose messages will then be in this language's spelling too. In a list of two,
+    /// the second is laid [over](Options::over) the first.
     pub fn options(self, json: &str) -> Result<Options> {
-        let value = parse(json)?;
+        match parse(json)? {
+            Value::Array(layers) if layers.len() == 2 => {
+                Ok(self.layer(&layers[1])?.over(self.layer(&layers[0])?))
+            }
+            only => self.layer(&only),
+        }
+    }
+
+    fn layer(self, value: &Value) -> Result<Options> {
         let is_auth_null = value.get("auth").is_some_and(Value::is_null);
-        Ok(Options { language: self, is_auth_null, ..super::read(&value, self, "")? })
+        Ok(Options { language: self, is_auth_null, ..super::read(value, self, "")? })
     }
 
     /// One of toolspan's own keys, as this language spells it.

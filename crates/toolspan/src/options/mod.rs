@@ -2,14 +2,18 @@
 
 mod auth;
 mod language;
+mod overlay;
+mod provenance;
 mod read;
 
 use std::collections::BTreeMap;
-use std::fmt;
+use std::{fmt, mem};
 
 pub(crate) use auth::keeping_null;
 pub use auth::{Auth, ClientAuth, Credential, CredentialType, Grant};
 pub use language::Language;
+pub(crate) use overlay::{Rules, headers_over};
+pub(crate) use provenance::Provenance;
 pub(crate) use read::read;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -92,16 +96,6 @@ with_filters! {
         pub verify_ssl: Option<VerifySsl>,
         /// The agent whose tools to take, where the source is a catalog or manifests.
         pub agent: Option<String>,
-        /// What a call's `auth` is keyed by besides the prefix: the name of its provider or its manifest.
-        #[serde(skip)]
-        pub label: Option<String>,
-        /// The API is one of an Agent's in a cluster. These come and go, and others write them, so `auth` may have
-        /// keys of absent ones, and neither a prefix nor a security scheme may claim such a key.
-        #[serde(skip)]
-        pub is_from_cluster: bool,
-        /// Manifests from a public host have set `base_url`, so it may not resolve to a private address.
-        #[serde(skip)]
-        pub is_base_url_public: bool,
         /// `auth` was passed as null, so no stored credential or login may stand in for it.
         #[serde(skip)]
         pub is_auth_null: bool,
@@ -112,21 +106,23 @@ with_filters! {
 }
 
 impl Options {
-    /// The keys under which `auth` may hold this API's credential.
-    pub(crate) fn auth_keys(&self) -> impl Iterator<Item = &str> {
-        self.prefix.as_deref().filter(|_| !self.is_from_cluster).into_iter().chain(self.label.as_deref())
+    /// These options less the filters, and the filters.
+    pub(crate) fn split_filters(mut self) -> (Self, Filters) {
+        let filters = Filters {
+            operations: self.operations.take(),
+            tags: self.tags.take(),
+            paths: self.paths.take(),
+            methods: self.methods.take(),
+            exclude_operations: mem::take(&mut self.exclude_operations),
+            exclude_tags: mem::take(&mut self.exclude_tags),
+            exclude_paths: mem::take(&mut self.exclude_paths),
+            exclude_methods: mem::take(&mut self.exclude_methods),
+        };
+        (self, filters)
     }
+
     pub(crate) fn filters(&self) -> Filters {
-        Filters {
-            operations: self.operations.clone(),
-            tags: self.tags.clone(),
-            paths: self.paths.clone(),
-            methods: self.methods.clone(),
-            exclude_operations: self.exclude_operations.clone(),
-            exclude_tags: self.exclude_tags.clone(),
-            exclude_paths: self.exclude_paths.clone(),
-            exclude_methods: self.exclude_methods.clone(),
-        }
+        self.clone().split_filters().1
     }
 }
 
@@ -222,6 +218,16 @@ either! {
         Always(bool),
         /// By the kind of call.
         Rule(ApprovalRule),
+    }
+}
+
+impl Approval {
+    pub(crate) fn rule(&self) -> ApprovalRule {
+        match self {
+            Self::Always(true) => ApprovalRule::All,
+            Self::Always(false) => ApprovalRule::None,
+            Self::Rule(rule) => *rule,
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::auth::{Credentials, names_a_credential, names_a_secret, null_auth};
 use crate::model::SchemeKind;
 use crate::options::Auth;
 use crate::tool::{Api, Tool, ToolList};
-use crate::{Error, Result, suggest};
+use crate::{Error, Result, placeholder, suggest};
 
 /// A call's own `auth`, or the part of it that is for `api`.
 pub(super) fn credentials(auth: &Auth, api: &Api, toolset: &ToolList) -> Result<Credentials> {
@@ -21,14 +21,13 @@ pub(super) fn credentials(auth: &Auth, api: &Api, toolset: &ToolList) -> Result<
         }
         return Ok(Credentials::default());
     }
-    let mut part = auth.for_api(&api.options);
-    let may_name_absent = api.options.is_from_cluster && Auth::keyed(&auth.0).is_some();
+    let mut part = auth.for_api(api.auth_keys());
+    let may_name_absent = api.provenance.is_from_cluster && Auth::keyed(&auth.0).is_some();
     if may_name_absent || toolset.distinct_apis().nth(1).is_some() {
-        let keys = || toolset.distinct_apis().flat_map(|api| api.options.auth_keys());
-        // The parts of one provider share its label, and may share a credential.
+        let keys = || toolset.distinct_apis().flat_map(|api| api.auth_keys());
+        // The parts of one provider share its name, and may share a credential.
         let is_for_one = |key: &String| {
-            let mut named =
-                toolset.distinct_apis().filter(|api| api.options.auth_keys().any(|own| own == key));
+            let mut named = toolset.distinct_apis().filter(|api| api.auth_keys().any(|own| own == key));
             named.next().map_or(may_name_absent, |first| named.all(|other| other.is_same_provider(first)))
         };
         let Some(keyed) = Auth::keyed(&auth.0).filter(|keyed| keyed.keys().all(is_for_one)) else {
@@ -39,7 +38,7 @@ pub(super) fn credentials(auth: &Auth, api: &Api, toolset: &ToolList) -> Result<
             );
             return Err(Error::option(message));
         };
-        part = api.options.auth_keys().find_map(|key| keyed.get(key)).unwrap_or(&Value::Null);
+        part = api.auth_keys().find_map(|key| keyed.get(key)).unwrap_or(&Value::Null);
     }
     let mut credentials = Credentials::read(part, api.options.language)?;
     credentials.check_scheme_names(&api.spec.schemes)?;
@@ -64,7 +63,7 @@ fn holds_credential(toolset: &ToolList) -> bool {
 /// In the `headers` option, or in the query of `base_url`.
 fn sends_fixed_secret(api: &Api) -> bool {
     let is_secret = |name: &str| names_a_secret(name) || is_key_of_scheme(api, name);
-    let mut headers = api.options.headers.iter().filter(|(_, value)| !value.contains("{{"));
+    let mut headers = api.options.headers.iter().filter(|(_, value)| !placeholder::has_any(value));
     let mut query = api.transport.origins.base_url.iter().flat_map(Url::query_pairs);
     headers.any(|(name, _)| is_secret(name)) || query.any(|(name, _)| is_secret(&name))
 }

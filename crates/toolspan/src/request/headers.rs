@@ -10,6 +10,7 @@ use super::values::{context_value, unwritable};
 use crate::Result;
 use crate::auth::names_a_secret;
 use crate::model::{ArgumentLocation as In, Layout};
+use crate::placeholder::{self, Piece};
 use crate::tool::{Context, Signature};
 use crate::transport::Attachment;
 use crate::transport::headers::{CONTROL, Headers, add_cookies, check_configured_value, is_sendable, set};
@@ -21,17 +22,15 @@ pub(super) fn configured<'a>(
 ) -> Result<(Headers, Vec<Attachment>)> {
     let (mut shown, mut secret) = (Vec::new(), Vec::new());
     for (name, template) in headers {
-        let (mut value, mut rest) = (String::new(), template.trim());
-        while let Some((literal, (key, tail))) =
-            rest.split_once("{{").and_then(|(literal, tail)| Some((literal, tail.split_once("}}")?)))
-        {
-            value.extend([
-                literal,
-                &plain(context_value(context_of(name), key.trim(), &format!("the header `{name}`"))?),
-            ]);
-            rest = tail;
+        let mut value = String::new();
+        for piece in placeholder::pieces(template.trim()) {
+            match piece {
+                Piece::Literal(text) => value += text,
+                Piece::Key(key) => {
+                    value += &plain(context_value(context_of(name), key, &format!("the header `{name}`"))?);
+                }
+            }
         }
-        value.push_str(rest);
         check_configured_value(name, &value)?;
         if names_a_secret(name) {
             secret.push(Attachment::new(In::Header, name, value.trim()));
@@ -45,7 +44,7 @@ pub(super) fn configured<'a>(
 /// Those of the `headers` option that need no context.
 pub(crate) fn fixed_headers(headers: &BTreeMap<String, String>) -> (Headers, Vec<Attachment>) {
     let mut fixed = headers.clone();
-    fixed.retain(|_, template| !template.contains("{{"));
+    fixed.retain(|_, template| !placeholder::has_any(template));
     let context = Context::new();
     configured(&fixed, |_| &context).unwrap_or_default()
 }

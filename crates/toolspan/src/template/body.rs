@@ -10,6 +10,7 @@ use handlebars::{
 use serde_json::Value;
 
 use crate::address::encode;
+use crate::placeholder::{self, Piece};
 use crate::request::plain;
 use crate::{Error, Result, limits, media};
 
@@ -45,7 +46,8 @@ impl Template {
     pub fn new(source: &str, media_type: Option<&str>) -> Result<Self> {
         let flawed = |cause: &str| Error::option(format!("The template `body` is not valid: {cause}"));
         // The parser recurses into every block and subexpression.
-        let parentheses = tags(source).map(|tag| tag.matches('(').count()).max().unwrap_or_default();
+        let parentheses =
+            placeholder::pieces(source).into_iter().map(parentheses_to_parse).max().unwrap_or_default();
         let blocks =
             tags(source).filter(|tag| tag.starts_with(['#', '^']) || tag.starts_with("else ")).count();
         if source.len() > limits::TEMPLATE_BYTES || parentheses.max(blocks) > limits::TEMPLATE_BLOCKS {
@@ -129,10 +131,17 @@ impl Template {
     }
 }
 
-/// What stands in each `{{ }}` of a text.
+/// What stands in each `{{ }}` of a template, less the signs that trim the spaces around it.
 pub(crate) fn tags(text: &str) -> impl Iterator<Item = &str> {
-    let inside = text.split("{{").skip(1).map(|rest| rest.split("}}").next().unwrap_or_default());
-    inside.map(|tag| tag.trim_matches(|c: char| c.is_whitespace() || matches!(c, '{' | '~')))
+    placeholder::keys(text).map(|tag| tag.trim_matches(|c: char| c.is_whitespace() || c == '~'))
+}
+
+/// The parser also goes into a tag that is never closed.
+fn parentheses_to_parse(piece: Piece<'_>) -> usize {
+    match piece {
+        Piece::Literal(text) if !text.contains("{{") => 0,
+        Piece::Literal(text) | Piece::Key(text) => text.matches('(').count(),
+    }
 }
 
 /// By its first text, inside whatever blocks. `[INFO] …` and `{{name}} says …` do not. None if it has no text.

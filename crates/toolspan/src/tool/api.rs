@@ -9,7 +9,7 @@ use super::{RequestTemplate, ToolList};
 use crate::auth::{Credentials, Stored, TokenCache};
 use crate::document::Documents;
 use crate::openapi::Spec;
-use crate::options::Options;
+use crate::options::{Options, Provenance};
 use crate::transport::Transport;
 use crate::transport::headers::check_configured_headers;
 use crate::{Error, Result};
@@ -21,6 +21,7 @@ const FEWEST_RESULT_CHARS: usize = 100;
 /// Options that have been checked as far as they can be without the spec.
 pub(crate) struct Settings {
     pub options: Options,
+    pub provenance: Provenance,
     pub transport: Transport,
     pub credentials: Arc<Credentials>,
     pub pins: Vec<Pin>,
@@ -28,6 +29,10 @@ pub(crate) struct Settings {
 
 impl Settings {
     pub fn new(options: Options) -> Result<Self> {
+        Self::with_provenance(options, Provenance::default())
+    }
+
+    pub fn with_provenance(options: Options, provenance: Provenance) -> Result<Self> {
         let language = options.language;
         if options.max_result_chars.is_some_and(|chars| chars < FEWEST_RESULT_CHARS) {
             let option = language.spell("max_result_chars");
@@ -36,10 +41,15 @@ impl Settings {
             )));
         }
         check_configured_headers(&options.headers)?;
-        let (transport, login) = Transport::new(&options)?;
-        let credentials = Credentials::of_api(&options, login.as_ref())?;
+        let (transport, login) = Transport::new(&options, &provenance)?;
+        let credentials = Credentials::of_api(&options, &provenance, login.as_ref())?;
         let pins = Pin::list(&options.pins, &options.from_context, false, language)?;
-        Ok(Self { options, transport, credentials: Arc::new(credentials), pins })
+        Ok(Self { options, provenance, transport, credentials: Arc::new(credentials), pins })
+    }
+
+    /// The keys under which `auth` may hold this API's credential.
+    pub fn auth_keys(&self) -> impl Iterator<Item = &str> {
+        self.provenance.auth_keys(&self.options)
     }
 
     pub fn max_result_chars(&self) -> usize {
@@ -56,8 +66,6 @@ pub(crate) struct Api {
     pub stored: Option<Stored>,
     /// Stands for what a catalog has made it from.
     pub stamp: u64,
-    /// What the API is for, said before each tool's description.
-    pub lead: Option<String>,
 }
 
 /// What a call of an API's tool comes to.
@@ -76,13 +84,13 @@ impl Api {
     pub fn new(documents: Documents, settings: Settings) -> Result<Self> {
         let spec = Spec::new(documents)?;
         settings.credentials.check_scheme_names(&spec.schemes)?;
-        let (tokens, backend, stored, stamp, lead) = Default::default();
-        Ok(Self { spec, settings, tokens, backend, stored, stamp, lead })
+        let (tokens, backend, stored, stamp) = Default::default();
+        Ok(Self { spec, settings, tokens, backend, stored, stamp })
     }
 
     /// Only the parts of one catalog share their tokens.
     pub fn is_same_provider(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.tokens, &other.tokens) && self.options.label == other.options.label
+        Arc::ptr_eq(&self.tokens, &other.tokens) && self.provenance.name == other.provenance.name
     }
 
     pub fn template(&self) -> Option<&dyn RequestTemplate> {

@@ -37,12 +37,12 @@ pub(crate) fn describe(operation: &Operation, detail: Detail) -> String {
 }
 
 /// `own` after what its API is for, which may take half of the room, or all that `own` leaves.
-pub(super) fn led_by(lead: &str, own: String) -> String {
-    if lead.is_empty() {
+pub(super) fn preceded_by(purpose: &str, own: String) -> String {
+    if purpose.is_empty() {
         return own;
     }
     let room = LONGEST.saturating_sub(own.len() + 2).max(LONGEST / 2);
-    let mut text = prose::shorten(&prose::plain(lead, LONGEST), room).to_owned();
+    let mut text = prose::shorten(&prose::plain(purpose, LONGEST), room).to_owned();
     append(&mut text, own);
     text.truncate(prose::shorten(&text, LONGEST).len());
     text

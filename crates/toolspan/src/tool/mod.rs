@@ -154,16 +154,16 @@ impl Tool {
             Some(own) if !own.is_empty() => prose::shorten(own, prose::LONGEST).to_owned(),
             _ => description::describe(&self.operation, self.api.options.detail.unwrap_or_default()),
         };
-        description::led_by(self.api.lead.as_deref().unwrap_or_default(), own)
+        description::preceded_by(&self.api.provenance.purpose, own)
     }
 
     /// Whether a call waits for approval.
     pub fn requires_approval(&self) -> bool {
         let own = self.options().and_then(|own| own.require_approval.as_ref());
-        match own.or(self.api.options.require_approval.as_ref()) {
-            Some(Approval::Always(true) | Approval::Rule(ApprovalRule::All)) => true,
-            Some(Approval::Always(false) | Approval::Rule(ApprovalRule::None)) => false,
-            Some(Approval::Rule(ApprovalRule::Writes)) | None => self.effect().writes,
+        match own.or(self.api.options.require_approval.as_ref()).map(Approval::rule) {
+            Some(ApprovalRule::All) => true,
+            Some(ApprovalRule::None) => false,
+            Some(ApprovalRule::Writes) | None => self.effect().writes,
         }
     }
 

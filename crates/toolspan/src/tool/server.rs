@@ -19,7 +19,7 @@ pub(crate) fn server_url(api: &Api, operation: &Operation) -> Result<Url> {
 /// Whether the host must refuse to reach `server` at a private address.
 pub(crate) fn is_public_only(api: &Api, server: &Url) -> bool {
     if api.transport.origins.is_base(server) {
-        return api.options.is_base_url_public;
+        return api.provenance.is_base_url_public;
     }
     api.url().is_some_and(|spec_url| {
         api.transport.origins.is_public_only(spec_url, api.spec.documents().zone(), server)

@@ -15,7 +15,7 @@ pub(crate) use exchange::{Arrival, Exchange};
 pub(crate) use failure::{describe_failure, status_line};
 pub(crate) use origins::{Origins, take_login};
 
-use crate::options::{Auth, Language, Options};
+use crate::options::{Auth, Language, Options, Provenance};
 use crate::{Error, Result};
 
 const DEFAULT_TIMEOUT: f64 = 30.0;
@@ -33,13 +33,13 @@ pub(crate) struct Transport {
 
 impl Transport {
     /// Also gives the login that `base_url` had in it, if any.
-    pub fn new(options: &Options) -> Result<(Self, Option<Auth>)> {
+    pub fn new(options: &Options, provenance: &Provenance) -> Result<(Self, Option<Auth>)> {
         if options.timeout.is_some_and(|seconds| !(seconds > 0.0 && seconds <= LONGEST_TIMEOUT)) {
             return Err(Error::option(format!(
                 "The option `timeout` must be above 0 and at most {LONGEST_TIMEOUT} seconds"
             )));
         }
-        let (origins, login) = Origins::new(options)?;
+        let (origins, login) = Origins::new(options, provenance)?;
         let transport = Self {
             origins,
             timeout: options.timeout.unwrap_or(DEFAULT_TIMEOUT),

@@ -5,7 +5,7 @@ use serde_json::json;
 use url::Url;
 
 use crate::address::{self, Zone, same_origin};
-use crate::options::{Auth, Options};
+use crate::options::{Auth, Options, Provenance};
 use crate::{Error, Result};
 
 pub(crate) struct Origins {
@@ -16,7 +16,7 @@ pub(crate) struct Origins {
 
 impl Origins {
     /// Also gives the login that `base_url` had in it, if any.
-    pub fn new(options: &Options) -> Result<(Self, Option<Auth>)> {
+    pub fn new(options: &Options, provenance: &Provenance) -> Result<(Self, Option<Auth>)> {
         let parse = |option: &str, text: &str| {
             let url = Url::parse(text.trim())
                 .ok()
@@ -35,7 +35,7 @@ impl Origins {
             .iter()
             .map(|text| parse("allowed_origins", text))
             .collect::<Result<_>>()?;
-        Ok((Self { base_url, is_base_public: options.is_base_url_public, allowed }, login))
+        Ok((Self { base_url, is_base_public: provenance.is_base_url_public, allowed }, login))
     }
 
     pub fn is_base(&self, url: &Url) -> bool {

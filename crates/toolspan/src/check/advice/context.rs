@@ -10,7 +10,7 @@ use super::words::{is_among, stems};
 use crate::check::{FindingCode, Report};
 use crate::schema::{SchemaId, Schemas};
 use crate::tool::{Api, Fixed};
-use crate::{Tool, suggest};
+use crate::{Tool, placeholder, suggest};
 
 /// Words that only say how a thing is identified.
 const IDENTIFIERS: &str = "id uuid guid identifier key name number no ref slug x";
@@ -108,7 +108,7 @@ fn nested_alias(id: SchemaId, schemas: &Schemas, guard: &Guard<'_>, levels: usiz
 
 fn is_covered(tool: &Tool) -> bool {
     let has_pin = tool.signature().presets.iter().any(|preset| matches!(preset.value, Fixed::Context(_)));
-    has_pin || tool.api.options.headers.values().any(|value| value.contains("{{"))
+    has_pin || tool.api.options.headers.values().any(|value| placeholder::has_any(value))
 }
 
 fn may_reach_others(tool: &Tool) -> bool {

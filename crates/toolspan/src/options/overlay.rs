@@ -1,0 +1,131 @@
+//! Options laid over other options: a program's over those of the environment, a catalog or a manifest.
+//!
+//! The structs here are written out with no `..`, so a new option does not compile until it has a rule.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::{Approval, ApprovalRule, Options, ToolOptions};
+
+impl Options {
+    /// These options, with what they leave unset taken from `lower`. Mappings are joined by key, and lists of what
+    /// is allowed are joined. Where both say whether a tool waits for approval, the stricter holds.
+    pub fn over(self, lower: Self) -> Self {
+        let rules = Rules { upper: self.require_approval.as_ref(), lower: lower.require_approval.as_ref() };
+        let tools = tools_over(self.tools, lower.tools, rules);
+        let (pins, from_context) = pins_over(self.pins, self.from_context, lower.pins, lower.from_context);
+        Self {
+            operations: self.operations.or(lower.operations),
+            tags: self.tags.or(lower.tags),
+            paths: self.paths.or(lower.paths),
+            methods: self.methods.or(lower.methods),
+            exclude_operations: unless_empty(self.exclude_operations, lower.exclude_operations),
+            exclude_tags: unless_empty(self.exclude_tags, lower.exclude_tags),
+            exclude_paths: unless_empty(self.exclude_paths, lower.exclude_paths),
+            exclude_methods: unless_empty(self.exclude_methods, lower.exclude_methods),
+            base_url: self.base_url.or(lower.base_url),
+            server: self.server.or(lower.server),
+            server_variables: lower.server_variables.into_iter().chain(self.server_variables).collect(),
+            allowed_origins: [lower.allowed_origins, self.allowed_origins].concat(),
+            headers: headers_over(self.headers, lower.headers),
+            auth: self.auth.or(lower.auth),
+            names: self.names.or(lower.names),
+            prefix: self.prefix.or(lower.prefix),
+            keep_slashes: [lower.keep_slashes, self.keep_slashes].concat(),
+            pins,
+            from_context,
+            require_approval: stricter(self.require_approval.as_ref(), lower.require_approval.as_ref()),
+            loop_responses: self.loop_responses.or(lower.loop_responses),
+            tools,
+            detail: self.detail.or(lower.detail),
+            timeout: self.timeout.or(lower.timeout),
+            retries: self.retries.or(lower.retries),
+            max_result_chars: self.max_result_chars.or(lower.max_result_chars),
+            verify_ssl: self.verify_ssl.or(lower.verify_ssl),
+            agent: self.agent.or(lower.agent),
+            is_auth_null: self.is_auth_null,
+            language: self.language,
+        }
+    }
+}
+
+/// What each layer says about approval for all of its tools.
+#[derive(Clone, Copy)]
+pub(crate) struct Rules<'a> {
+    pub upper: Option<&'a Approval>,
+    pub lower: Option<&'a Approval>,
+}
+
+impl ToolOptions {
+    /// A tool's setting is an exception to the rule of its own layer, and not to that of the other.
+    pub(crate) fn over(self, lower: Self, rules: Rules<'_>) -> Self {
+        let (pins, from_context) = pins_over(self.pins, self.from_context, lower.pins, lower.from_context);
+        Self {
+            name: self.name.or(lower.name),
+            description: self.description.or(lower.description),
+            pins,
+            from_context,
+            require_approval: stricter(
+                self.require_approval.as_ref().or(rules.upper),
+                lower.require_approval.as_ref().or(rules.lower),
+            ),
+            loop_responses: self.loop_responses.or(lower.loop_responses),
+            fields: self.fields.or(lower.fields),
+        }
+    }
+}
+
+type Tools = BTreeMap<String, ToolOptions>;
+
+fn tools_over(mut upper: Tools, lower: Tools, rules: Rules<'_>) -> Tools {
+    let mut tools = Tools::new();
+    for (key, own) in lower {
+        let given = upper.remove(&key).unwrap_or_default();
+        tools.insert(key, given.over(own, rules));
+    }
+    for (key, given) in upper {
+        tools.insert(key, given.over(ToolOptions::default(), rules));
+    }
+    tools
+}
+
+type Pins = BTreeMap<String, Value>;
+type FromContext = BTreeMap<String, String>;
+
+/// An argument that the upper layer fixes is no longer fixed by the lower, in either way.
+fn pins_over(
+    pins: Pins,
+    from_context: FromContext,
+    mut lower_pins: Pins,
+    mut lower_from_context: FromContext,
+) -> (Pins, FromContext) {
+    lower_pins.retain(|key, _| !from_context.contains_key(key));
+    lower_from_context.retain(|key, _| !pins.contains_key(key));
+    lower_pins.extend(pins);
+    lower_from_context.extend(from_context);
+    (lower_pins, lower_from_context)
+}
+
+/// A header replaces the one of its name in any letter case.
+pub(crate) fn headers_over(
+    upper: BTreeMap<String, String>,
+    mut lower: BTreeMap<String, String>,
+) -> BTreeMap<String, String> {
+    lower.retain(|name, _| !upper.keys().any(|given| given.eq_ignore_ascii_case(name)));
+    lower.extend(upper);
+    lower
+}
+
+fn unless_empty(upper: Vec<String>, lower: Vec<String>) -> Vec<String> {
+    if upper.is_empty() { lower } else { upper }
+}
+
+fn stricter(a: Option<&Approval>, b: Option<&Approval>) -> Option<Approval> {
+    let strictness = |approval: &&Approval| match approval.rule() {
+        ApprovalRule::None => 0,
+        ApprovalRule::Writes => 1,
+        ApprovalRule::All => 2,
+    };
+    a.into_iter().chain(b).max_by_key(strictness).cloned()
+}
