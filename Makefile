@@ -130,7 +130,7 @@ $(EXTENSION): .venv/installed $(CORE) $(wildcard bindings/python/src/*)
 	env -u CONDA_PREFIX VIRTUAL_ENV=$(CURDIR)/.venv $(BIN)/maturin develop -q --release --locked $(NO_HOME)
 	touch $@
 
-$(BUNDLE): node_modules/.package-lock.json $(CORE) $(wildcard bindings/wasm/src/*) $(shell find npm/src npm/*.* -type f)
+$(BUNDLE): node_modules/.package-lock.json $(CORE) $(wildcard bindings/wasm/src/*) $(shell find npm/src npm/build npm/*.* -type f)
 	node npm/build.mjs
 
 $(STUDIO): $(BUNDLE) $(shell find npm/studio/src npm/studio/*.* -type f)

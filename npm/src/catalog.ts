@@ -12,7 +12,7 @@ import type { Result } from "./result.js";
 import { type Resolver, Secrets } from "./secrets.js";
 import { type Arguments, type CallOptions, Toolset } from "./toolset.js";
 import type * as types from "./types.js";
-import { Handle, ready } from "./wasm.js";
+import { Handle, ready, requireOptionalParts } from "./wasm.js";
 
 /** How the calls of a catalog's tools are sent. All but `resolver` are as for `load`. */
 export interface CatalogOptions extends HostOptions {
@@ -54,6 +54,7 @@ export class Catalog {
       throw new ToolspanError(message, "invalid_option");
     }
     await ready();
+    requireOptionalParts("Catalog");
     if (typeof source !== "string" && !(source instanceof URL)) {
       // `import * as catalog` gives the module, and not its JSON.
       const parsed = source && "default" in source ? (source.default as object) : source;
@@ -140,15 +141,10 @@ export class Catalog {
     spec?: Spec | null,
     settings: types.ProviderSettings = {},
   ): Promise<types.Review> {
-    const [source, asFile, isText] =
-      spec instanceof Uint8Array
-        ? [decodeSpec(spec), undefined, true]
-        : spec == null
-          ? []
-          : describeSource(spec);
+    const source =
+      spec instanceof Uint8Array ? { text: decodeSpec(spec) } : spec == null ? null : describeSource(spec);
     const [changes, log] = [encodeOptions(given(settings)), !!this.#host.callbacks.onLog];
-    const start = () =>
-      this.#use((core) => core.review(String(provider), source, asFile, !!isText, changes, nonce(), log));
+    const start = () => this.#use((core) => core.review(String(provider), source, changes, nonce(), log));
     return (await drive(start, { host: this.#host, mustStore: true }))[0] as types.Review;
   }
 
@@ -271,7 +267,7 @@ const given = (changes: object): object =>
 
 function coreOptions(agent: string | undefined, options: LoadOptions): string {
   const { verifySsl: _, ...rest } = options;
-  return splitOptions({ agent, ...rest, ...authOf(options) })[1];
+  return splitOptions({ agent, ...rest, ...authOf(options) }).settings;
 }
 
 function decodeSpec(bytes: Uint8Array): string {

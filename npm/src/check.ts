@@ -3,7 +3,7 @@ import { check as startCheck } from "../wasm/toolspan.js";
 import { drive } from "./driver.js";
 import { describeSource, type LoadOptions, type Source, splitOptions } from "./load.js";
 import type { Finding } from "./types.js";
-import { ready } from "./wasm.js";
+import { ready, requireOptionalParts } from "./wasm.js";
 
 /**
  * Findings about a spec and the tools that `load` would make of it, the gravest first.
@@ -11,9 +11,10 @@ import { ready } from "./wasm.js";
  * A document that does not load is a finding. A source that cannot be read, or a bad option, rejects.
  */
 export async function check(source: Source, options: LoadOptions = {}): Promise<Finding[]> {
-  const [host, settings] = splitOptions(options);
+  const { host, settings } = splitOptions(options);
   const described = describeSource(source);
   await ready();
-  const [findings] = await drive(() => startCheck(...described, settings, !!host.callbacks.onLog), { host });
+  requireOptionalParts("check");
+  const [findings] = await drive(() => startCheck(described, settings, !!host.callbacks.onLog), { host });
   return findings as Finding[];
 }

@@ -1,5 +1,5 @@
 // The ways to get a toolset.
-import { Toolset as Core, fromEnv as readEnv } from "../wasm/toolspan.js";
+import { Toolset as Core, fromEnv as readEnv, type SourceRecord } from "../wasm/toolspan.js";
 import { drive, type Move } from "./driver.js";
 import { authOf, encodeDocument, encodeLoadOptions } from "./encode.js";
 import { ToolspanError } from "./error.js";
@@ -17,23 +17,23 @@ export type Source = string | URL | object;
 type Variables = Readonly<Record<string, string | undefined>>;
 
 /** What the host keeps, and the JSON of the rest. @internal */
-export function splitOptions(options: LoadOptions): [Host, string] {
+export function splitOptions(options: LoadOptions): { host: Host; settings: string } {
   const { fetch, approver, onLog, onRefreshToken, ...rest } = options;
   const settings = encodeLoadOptions({ ...rest, ...authOf(options) });
-  return [new Host({ fetch, approver, onLog, onRefreshToken }, rest.verifySsl), settings];
+  return { host: new Host({ fetch, approver, onLog, onRefreshToken }, rest.verifySsl), settings };
 }
 
-/** The source as text, the URL that it would be as a path, and whether it is the spec itself. @internal */
-export function describeSource(source: Source): [string, string | undefined, boolean] {
+/** @internal */
+export function describeSource(source: Source): SourceRecord {
   if (typeof source === "string" || source instanceof URL)
-    return [String(source), platform.urlOf(String(source)), false];
+    return { address: String(source), fileUrl: platform.urlOf(String(source)) };
   if (typeof source !== "object" || ArrayBuffer.isView(source) || source instanceof ArrayBuffer) {
     throw new ToolspanError(
       "`load` takes a path, a URL or a parsed document; for bytes, use `parse`",
       "misuse",
     );
   }
-  return [encodeDocument(source), undefined, true];
+  return { text: encodeDocument(source) };
 }
 
 /** A toolset from a spec's JSON or YAML. No I/O, so references to other files are left open. */
@@ -45,7 +45,7 @@ export async function parse(
   if (typeof spec !== "string" && !ArrayBuffer.isView(spec)) {
     throw new ToolspanError("`parse` takes text or bytes; for a parsed document, use `load`", "misuse");
   }
-  const [host, settings] = splitOptions(options);
+  const { host, settings } = splitOptions(options);
   await ready();
   return Toolset.of(
     new Handle(() =>
@@ -57,10 +57,10 @@ export async function parse(
 
 /** A toolset from a path, a URL or a parsed document. */
 export async function load(source: Source, options: LoadOptions = {}): Promise<Toolset> {
-  const [host, settings] = splitOptions(options);
+  const { host, settings } = splitOptions(options);
   const described = describeSource(source);
   await ready();
-  const start = () => Core.load(...described, settings, !!host.callbacks.onLog);
+  const start = () => Core.load(described, settings, !!host.callbacks.onLog);
   const moves: Move[] = [];
   const [, , core] = await drive(start, { host, moves });
   const replay = () => {

@@ -2,6 +2,7 @@
 import { Toolset as Core, type Machine } from "../wasm/toolspan.js";
 import { drive } from "./driver.js";
 import { authOf, encodeArguments, encodeCallOptions, encodeOptions } from "./encode.js";
+import { ToolspanError } from "./error.js";
 import type { Host } from "./host.js";
 import { following, type Now, Version } from "./live.js";
 import { Request } from "./request.js";
@@ -9,7 +10,7 @@ import { type RespondOptions, respond, type Turn } from "./respond.js";
 import { Result } from "./result.js";
 import { type InputSchema, Tool } from "./tool.js";
 import type { CallOptions as CoreCallOptions, Diagnostic, Dialect, Filters, Finding } from "./types.js";
-import { Handle } from "./wasm.js";
+import { Handle, requireOptionalParts } from "./wasm.js";
 
 /** An object, or JSON text, which keeps the digits that a number would round. */
 export type Arguments = object | string | null;
@@ -60,6 +61,11 @@ export class Toolset implements Iterable<Tool> {
 
   /** @internal */
   static combine(toolsets: readonly Toolset[]): Toolset {
+    if (!toolsets.every((toolset) => toolset instanceof Toolset)) {
+      const message =
+        "`combine` takes toolsets of its own entry: all from `toolspan`, or all from `toolspan/core`";
+      throw new ToolspanError(message, "misuse");
+    }
     const add = (all: Core, version: Version): Core => {
       try {
         return version.core.borrow((core) => all.combine(core));
@@ -111,8 +117,9 @@ export class Toolset implements Iterable<Tool> {
     return JSON.parse(this.#core.use((core) => core.diagnostics()));
   }
 
-  /** Findings about its specs, and advice on its tools under its options, the gravest first. */
+  /** Findings about its specs, and advice on its tools under its options, the gravest first. Not in `toolspan/core`. */
   check(): Finding[] {
+    requireOptionalParts("check");
     return JSON.parse(this.#core.use((core) => core.check()));
   }
 

@@ -1,4 +1,4 @@
-import instantiate, { __wbg_reset_state, initSync } from "../wasm/toolspan.js";
+import instantiate, { __wbg_reset_state, hasOptionalParts, initSync } from "../wasm/toolspan.js";
 import { ToolspanError } from "./error.js";
 import { platform } from "./platform.js";
 
@@ -22,6 +22,13 @@ async function start(): Promise<unknown> {
   return instantiate({ module_or_path: await platform.wasm() });
 }
 
+/** For what core.wasm leaves out. */
+export function requireOptionalParts(name: string): void {
+  if (hasOptionalParts()) return;
+  const message = `\`${name}\` needs \`toolspan\` and toolspan.wasm; \`toolspan/core\` and core.wasm leave it out`;
+  throw new ToolspanError(message, "misuse");
+}
+
 /** Every use of the wasm goes through here. A trap leaves the instance damaged, so it is replaced. */
 export function guard<T>(work: () => T): T {
   depth += 1;
@@ -30,7 +37,7 @@ export function guard<T>(work: () => T): T {
   } catch (thrown) {
     if (depth > 1) throw thrown;
     if (typeof thrown === "string") {
-      const [kind, message, location] = JSON.parse(thrown);
+      const { kind, message, location } = JSON.parse(thrown);
       throw new ToolspanError(message, kind, location);
     }
     if (!(thrown instanceof WebAssembly.RuntimeError || thrown instanceof RangeError)) throw thrown;

@@ -271,9 +271,9 @@ class Catalog(Closing):
         self._file.change(change)
 
 
-def _described(spec: Source | bytes) -> tuple[str, str | None, bool]:
+def _described(spec: Source | bytes) -> _core._Source:
     try:
-        return (spec.decode(), None, True) if isinstance(spec, bytes) else describe_source(spec)
+        return {"text": spec.decode()} if isinstance(spec, bytes) else describe_source(spec)
     except UnicodeError:
         raise ToolspanError("The spec's bytes are not UTF-8; give its path", "syntax") from None
 

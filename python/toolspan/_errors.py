@@ -21,5 +21,5 @@ def location_of(data: dict[str, Any] | None) -> Location | None:
 
 def from_core(text: str) -> ToolspanError:
     """The extension raises its errors through this."""
-    kind, message, location = json.loads(text)
-    return ToolspanError(message, kind, location_of(location))
+    error = json.loads(text)
+    return ToolspanError(error["message"], error["kind"], location_of(error["location"]))

@@ -90,19 +90,18 @@ def split_options(options: Mapping[str, Any]) -> tuple[Host, str]:
     return Host(options), encode_options(rest)
 
 
-def describe_source(source: Source) -> tuple[str, str | None, bool]:
-    """The source as text, the `file:` URL that it would be as a path, and whether it is the spec itself."""
+def describe_source(source: Source) -> _core._Source:
     if isinstance(source, Mapping):
-        return encode(source, "document", "not_openapi"), None, True
+        return {"text": encode(source, "document", "not_openapi")}
     if not isinstance(source, str | os.PathLike):
         raise ToolspanError(
             "`load` takes a path, a URL or a parsed document; for bytes, use `parse`", "misuse"
         )
     from ._files import url_of
 
-    return _valid(os.fspath(source)), url_of(source), False
+    return {"address": _valid(os.fspath(source)), "file_url": url_of(source)}
 
 
 def _start(source: Source, options: LoadOptions) -> tuple[Host, Steps]:
     host, core_options = split_options(options)
-    return host, steps(_core.Toolset.load(*describe_source(source), core_options, wants_log()), host, {})
+    return host, steps(_core.Toolset.load(describe_source(source), core_options, wants_log()), host, {})

@@ -2,7 +2,6 @@
 
 import asyncio
 import compileall
-import gzip
 import json
 import platform
 import random
@@ -111,12 +110,16 @@ def popular():
 
 
 def size():
-    wasm = (HERE / "../../npm/dist/toolspan.wasm").read_bytes()
-    table(
-        "The wasm",
-        ["MB", "Gzipped, MB"],
-        [[f"{len(form) / 1e6:.2f}" for form in (wasm, gzip.compress(wasm))]],
-    )
+    """A bundle is esbuild's, minified, and holds all the JavaScript as well as the wasm."""
+    rows = [
+        [
+            name,
+            *(f"{found[form] / 1e6:.2f}" for form in ("plain", "gzip", "brotli")),
+            f"{found['start']:.0f}" if "start" in found else "",
+        ]
+        for name, found in run("node", HERE / "size.mjs").items()
+    ]
+    table("The download", ["File", "MB", "gzip, MB", "brotli, MB", "Start in Chromium, ms"], rows)
 
 
 def untuned():

@@ -81,12 +81,26 @@ const EXPORT_DESK = `
   writeFileSync("desk.json", catalog.export("desk"));
 `;
 
+/** Makes the files of a project name `toolspan/core` and its wasm. */
+function switchToCore(folder) {
+  const files = fs.readdirSync(folder, { recursive: true }).map((name) => join(folder, name));
+  for (const file of files.filter((path) => fs.statSync(path).isFile())) {
+    const text = fs
+      .readFileSync(file, "utf8")
+      .replaceAll('"toolspan"', '"toolspan/core"')
+      .replaceAll("toolspan.wasm", "core.wasm")
+      .replaceAll("/inline.js", "/core-inline.js");
+    fs.writeFileSync(file, text);
+  }
+}
+
 /** A new project from a folder of `tests/install`, with the job, and an agent's catalog in `desk.json`. */
-export async function install(template) {
+export async function install(template, entry = "toolspan") {
   const folder = fs.mkdtempSync(join(scratch, "project-"));
   fs.writeFileSync(join(folder, "package.json"), '{ "private": true }');
   fs.cpSync(inRepository(`tests/install/${template}`), folder, { recursive: true });
   fs.cpSync(inRepository("tests/install/app/job.mjs"), join(folder, "job.mjs"));
+  if (entry === "toolspan/core") switchToCore(folder);
   await run(folder, "npm", "install", "--prefer-offline", "--no-audit", "--no-fund", tarball);
   await run(folder, "node", "--input-type=module", "--eval", EXPORT_DESK);
   return folder;

@@ -1,10 +1,11 @@
 // The npm tarball, as each runtime, bundler and checker sees it.
 import assert from "node:assert/strict";
 import { execSync } from "node:child_process";
-import { copyFileSync, createReadStream, existsSync, readdirSync } from "node:fs";
+import { copyFileSync, createReadStream, existsSync, readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
 import { test } from "node:test";
+import { gzipSync } from "node:zlib";
 import * as esbuild from "esbuild";
 import { chromium } from "playwright-core";
 import * as vite from "vite";
@@ -27,7 +28,7 @@ const ANYWHERE = {
   books: [{ id: 2, title: "The Salt Road", genre: "history" }],
   unapproved: "needs_approval",
   order: { book_id: 2, copies: 1, customer: "customer-7" },
-  pinnedOrder: { book_id: 1, copies: 3, customer: "customer-7" },
+  catalog: { book_id: 1, copies: 3, customer: "customer-7" },
   mistake: "invalid_option",
 };
 const ON_SERVER = {
@@ -35,6 +36,20 @@ const ON_SERVER = {
   tls: { unknown: "transport_error", trusted: "ok", unchecked: "ok" },
   fromKeychain: true,
 };
+
+const ENTRIES = [
+  { entry: "toolspan", anywhere: ANYWHERE, onServer: ON_SERVER },
+  {
+    entry: "toolspan/core",
+    anywhere: { ...ANYWHERE, catalog: "left out" },
+    onServer: { ...ON_SERVER, catalog: "left out", fromKeychain: "left out" },
+  },
+];
+const CORE_GZIP_LIMIT = 1_300_000;
+
+function testEachEntry(name, work) {
+  for (const each of ENTRIES) test(`${each.entry}: ${name}`, (t) => work(t, each));
+}
 
 // The program itself, since the `bun` package's install script is not run.
 const bun = tool(`@oven/${readdirSync(tool("@oven"))[0]}/bin/bun`);
@@ -50,8 +65,25 @@ async function bundle(folder, entry, options) {
   assert.deepEqual((await esbuild.build(settings)).warnings, []);
 }
 
-test("server runtimes", async (t) => {
+test("the download", async () => {
   const folder = await install("app");
+  async function gzipped(entry, wasm) {
+    const stdin = { contents: `export * from "${entry}";`, resolveDir: folder };
+    const built = await esbuild.build({ stdin, bundle: true, minify: true, format: "esm", write: false });
+    const file = readFileSync(join(folder, "node_modules/toolspan/npm/dist", wasm));
+    return { wasm: gzipSync(file).length, bundle: gzipSync(built.outputFiles[0].contents).length };
+  }
+  const [core, whole] = [
+    await gzipped("toolspan/core", "core.wasm"),
+    await gzipped("toolspan", "toolspan.wasm"),
+  ];
+  assert.ok(core.wasm < CORE_GZIP_LIMIT, `core.wasm has ${core.wasm} bytes, gzipped`);
+  for (const { wasm, bundle } of [core, whole])
+    assert.ok(bundle < wasm * 1.05, `a bundle has ${bundle} bytes, gzipped, and its wasm only ${wasm}`);
+});
+
+testEachEntry("server runtimes", async (t, { entry, onServer }) => {
+  const folder = await install("app", entry);
   await bundle(folder, "main.cjs", { platform: "node" });
   // As for any CommonJS dependency, here undici, an ES module needs to be given `require`.
   const js = 'import { createRequire } from "node:module"; const require = createRequire(import.meta.url);';
@@ -75,13 +107,13 @@ test("server runtimes", async (t) => {
     ],
   })) {
     await t.test(name, async () => {
-      assert.deepEqual(JSON.parse((await run(folder, ...command, addresses)).stdout), ON_SERVER);
+      assert.deepEqual(JSON.parse((await run(folder, ...command, addresses)).stdout), onServer);
     });
   }
 });
 
-test("a route of a built Next.js app", async (t) => {
-  const folder = await install("next");
+testEachEntry("a route of a built Next.js app", async (t, { entry, onServer }) => {
+  const folder = await install("next", entry);
   const next = "node_modules/.bin/next";
   const { stdout, stderr } = await run(folder, next, "build");
   assert.doesNotMatch(stdout + stderr, /warning/i);
@@ -97,11 +129,11 @@ test("a route of a built Next.js app", async (t) => {
     "--port",
     "0",
   );
-  assert.deepEqual(await post(`${url}/api/job`), ON_SERVER);
+  assert.deepEqual(await post(`${url}/api/job`), onServer);
 });
 
-test("workerd", async (t) => {
-  const folder = await install("app");
+testEachEntry("workerd", async (t, { entry, anywhere }) => {
+  const folder = await install("app", entry);
   // As Wrangler bundles a Worker.
   const conditions = ["workerd", "worker", "browser"];
   await bundle(folder, "worker.mjs", { format: "esm", conditions, external: ["*.wasm"] });
@@ -114,12 +146,12 @@ test("workerd", async (t) => {
     "worker.capnp",
     "--control-fd=1",
   );
-  assert.deepEqual(await post(`http://127.0.0.1:${port}`), ANYWHERE);
+  assert.deepEqual(await post(`http://127.0.0.1:${port}`), anywhere);
 });
 
-test("Chromium", async (t) => {
-  const root = await install("app");
-  const input = [join(root, "index.html"), join(root, "slim.html")];
+testEachEntry("Chromium", async (t, { entry, anywhere }) => {
+  const root = await install("app", entry);
+  const input = ["index.html", "slim.html", "preview.html"].map((name) => join(root, name));
   await vite.build({
     root,
     base: "./",
@@ -160,9 +192,16 @@ test("Chromium", async (t) => {
     await t.test(name, async () => {
       const page = await browser.newPage();
       await page.goto(url);
-      assert.deepEqual(await page.evaluate(() => globalThis.seen), ANYWHERE);
+      assert.deepEqual(await page.evaluate(() => globalThis.seen), anywhere);
     });
   }
+  await t.test("the preview element, built by Vite", async () => {
+    const page = await browser.newPage();
+    const wasm = page.waitForResponse(/\.wasm$/);
+    await page.goto(`http://${files}/vite/preview.html`);
+    await page.getByText("create_order").first().waitFor();
+    assert.match((await wasm).url(), /\/core-[^/]+$/);
+  });
 });
 
 test("types", async (t) => {
@@ -170,7 +209,7 @@ test("types", async (t) => {
   await t.test("publint", () => run(folder, tool(".bin/publint"), "--strict", tarball));
   const attw = (...flags) => run(folder, tool(".bin/attw"), tarball, "--no-definitely-typed", ...flags);
   const esmOnly = ["slim", "preview"];
-  await t.test("attw", () => attw("--exclude-entrypoints", ...esmOnly, "toolspan.wasm"));
+  await t.test("attw", () => attw("--exclude-entrypoints", ...esmOnly, "toolspan.wasm", "core.wasm"));
   await t.test("attw, on the ESM entries", () => attw("--entrypoints", ...esmOnly, "--profile", "esm-only"));
   const forNode = [
     "--module",

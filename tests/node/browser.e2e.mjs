@@ -27,7 +27,7 @@ function answer(request, response) {
     );
 }
 
-test("load, definitions and calls", async (t) => {
+async function loadAndCall(t, entry) {
   const server = createServer(answer).listen(0, "127.0.0.1");
   await once(server, "listening");
   const executablePath = process.env.CHROMIUM ?? String(execSync("command -v chromium")).trim();
@@ -35,8 +35,8 @@ test("load, definitions and calls", async (t) => {
   t.after(() => browser.close().then(() => server.close()));
   const page = await browser.newPage();
   await page.goto(`http://127.0.0.1:${server.address().port}/`);
-  const seen = await page.evaluate(async () => {
-    const { load } = await import("/inline.js");
+  const seen = await page.evaluate(async (entry) => {
+    const { load } = await import(entry);
     const tools = await load("openapi.yaml", { auth: { token: "tok-12345" } });
     const [echoed, moved] = [
       await tools.call("echo", { word: "é" }, { approved: true }),
@@ -47,7 +47,7 @@ test("load, definitions and calls", async (t) => {
       echoed: echoed.data,
       moved: [moved.outcome, moved.text],
     };
-  });
+  }, entry);
   assert.deepEqual(
     [seen.names, seen.echoed],
     [
@@ -56,4 +56,7 @@ test("load, definitions and calls", async (t) => {
     ],
   );
   assert.match(seen.moved.join(" "), /^transport_error .*redirect/);
-});
+}
+
+for (const entry of ["/inline.js", "/core-inline.js"])
+  test(`load, definitions and calls, from ${entry}`, (t) => loadAndCall(t, entry));

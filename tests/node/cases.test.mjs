@@ -2,7 +2,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import Ajv from "ajv/dist/2020.js";
-import { load, parse } from "../../npm/dist/node.js";
+import * as core from "../../npm/dist/core-node.js";
+import * as whole from "../../npm/dist/node.js";
 import { cases } from "./support.mjs";
 
 const ajv = new Ajv({ strict: false, validateFormats: false });
@@ -63,20 +64,23 @@ const checks = {
   },
 };
 
+async function run({ load, parse }, each) {
+  const options = Object.fromEntries(
+    Object.entries(each.options ?? {}).map(([key, value]) => [camel(key), value]),
+  );
+  const tools = await (typeof each.spec === "string" ? parse : load)(each.spec, options);
+  const tool = [...tools].find(({ method, path }) => `${method} ${path}` === each.operation);
+  assert.equal(tools.size, each.tool_count ?? tools.size);
+  assert.ok(!tool.arguments.some(({ key }) => each.hidden?.includes(key)));
+  const isValid = ajv.compile(tool.inputSchema);
+  for (const input of each.accepts ?? []) assert.ok(isValid(toArguments(tool, input)));
+  for (const input of each.rejects ?? []) assert.ok(!isValid(toArguments(tool, input)));
+  const build = () => tools.request(tool.name, toArguments(tool, each.input));
+  if (each.error) assert.throws(build, ({ message }) => each.error.every((part) => message.includes(part)));
+  for (const [key, expected] of Object.entries(each.expect ?? {})) await checks[key](build(), expected);
+}
+
 for (const each of cases) {
-  test(each.id, async () => {
-    const options = Object.fromEntries(
-      Object.entries(each.options ?? {}).map(([key, value]) => [camel(key), value]),
-    );
-    const tools = await (typeof each.spec === "string" ? parse : load)(each.spec, options);
-    const tool = [...tools].find(({ method, path }) => `${method} ${path}` === each.operation);
-    assert.equal(tools.size, each.tool_count ?? tools.size);
-    assert.ok(!tool.arguments.some(({ key }) => each.hidden?.includes(key)));
-    const isValid = ajv.compile(tool.inputSchema);
-    for (const input of each.accepts ?? []) assert.ok(isValid(toArguments(tool, input)));
-    for (const input of each.rejects ?? []) assert.ok(!isValid(toArguments(tool, input)));
-    const build = () => tools.request(tool.name, toArguments(tool, each.input));
-    if (each.error) assert.throws(build, ({ message }) => each.error.every((part) => message.includes(part)));
-    for (const [key, expected] of Object.entries(each.expect ?? {})) await checks[key](build(), expected);
-  });
+  test(each.id, () => run(whole, each));
+  test(`${each.id}, in toolspan/core`, () => run(core, each));
 }

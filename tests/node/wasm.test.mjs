@@ -1,6 +1,7 @@
 // Limits and memory inside the wasm, and what happens when it runs out.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { load, parse } from "../../npm/dist/node.js";
 import { inRepository } from "./support.mjs";
@@ -96,3 +97,16 @@ test("a freed toolset says so, and its views go on working", async () => {
   assert.throws(() => tools.definitions("mcp"), { kind: "misuse", message: /freed/ });
   assert.equal(view.definitions("mcp").length, 1);
 });
+
+for (const [entry, wasm] of [
+  ["inline.js", "toolspan.wasm"],
+  ["core-inline.js", "core.wasm"],
+]) {
+  test(`the text in ${entry} is ${wasm}, byte for byte`, async (t) => {
+    const instantiate = t.mock.method(WebAssembly, "instantiate");
+    await (await import(`../../npm/dist/${entry}`)).load(taking({}));
+    const given = instantiate.mock.calls.map((call) => call.arguments[0]).filter(ArrayBuffer.isView);
+    const file = readFileSync(inRepository(`npm/dist/${wasm}`));
+    assert.ok(given.some((bytes) => file.equals(bytes)));
+  });
+}

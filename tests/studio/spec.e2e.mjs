@@ -1,6 +1,6 @@
 // Opening a spec, untrusted text, the keyboard, and the preview element.
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { closeAll, sampleAt, startApi, startSite, visit } from "./support.mjs";
@@ -164,3 +164,16 @@ test("the preview element shows a spec's tools, read-only", async () => {
   await sees("Customers", page.getByRole("alert"));
   assert.deepEqual(faults, []);
 });
+
+for (const missing of ["toolspan.wasm", "core.wasm"]) {
+  test(`the preview element does without ${missing}`, async () => {
+    const { folder, address } = await startSite();
+    rmSync(join(folder, missing));
+    writeFileSync(join(folder, "api.yaml"), sampleAt("http://127.0.0.1:1"));
+    writeFileSync(
+      join(folder, "docs.html"),
+      '<script type="module" src="preview.js"></script><toolspan-preview src="api.yaml" names="snake"></toolspan-preview>',
+    );
+    await (await visit(`${address}docs.html`)).sees("search_articles");
+  });
+}

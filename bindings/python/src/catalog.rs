@@ -1,8 +1,8 @@
 use pyo3::prelude::*;
-use toolspan::Source;
 
 use crate::gil::without_gil;
 use crate::machine::Machine;
+use crate::source::Source;
 use crate::toolset::{Spec, Toolset};
 use crate::{LANGUAGE, Result, json};
 
@@ -36,12 +36,12 @@ impl Catalog {
     fn review(
         &self,
         provider: &str,
-        source: Option<(String, Option<String>, bool)>,
+        source: Option<Source>,
         changes: &str,
         nonce: &str,
         log: bool,
     ) -> Result<Machine> {
-        let source = source.map(|(source, as_file, is_text)| Source::new(source, as_file, is_text));
+        let source = source.map(Into::into);
         Ok(self.0.review(provider, source, LANGUAGE.read(changes)?, nonce).with_log(log).into())
     }
 

@@ -7,6 +7,7 @@ mod machine;
 mod manifest;
 mod respond;
 mod search;
+mod source;
 mod toolset;
 
 use std::collections::BTreeMap;

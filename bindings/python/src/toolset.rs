@@ -1,10 +1,11 @@
 use pyo3::prelude::*;
 use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
 use pyo3::types::{PyBytes, PyString};
-use toolspan::{Content, Source};
+use toolspan::Content;
 
 use crate::gil::without_gil;
 use crate::machine::Machine;
+use crate::source::Source;
 use crate::{LANGUAGE, Result, json};
 
 #[pyclass(frozen, module = "toolspan._core")]
@@ -36,15 +37,8 @@ impl Toolset {
     }
 
     #[staticmethod]
-    fn load(
-        source: String,
-        as_file: Option<String>,
-        is_text: bool,
-        options: &str,
-        log: bool,
-    ) -> Result<Machine> {
-        let source = Source::new(source, as_file, is_text);
-        Ok(toolspan::Toolset::load(source, LANGUAGE.options(options)?).with_log(log).into())
+    fn load(source: Source, options: &str, log: bool) -> Result<Machine> {
+        Ok(toolspan::Toolset::load(source.into(), LANGUAGE.options(options)?).with_log(log).into())
     }
 
     #[staticmethod]

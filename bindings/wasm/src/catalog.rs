@@ -1,7 +1,7 @@
-use toolspan::Source;
 use wasm_bindgen::prelude::*;
 
 use crate::machine::Machine;
+use crate::source::Source;
 use crate::toolset::Toolset;
 use crate::{LANGUAGE, Result, json};
 
@@ -28,18 +28,15 @@ impl Catalog {
         Ok(vec![Self(changed.catalog).into(), json(&changed.secrets).into()])
     }
 
-    #[expect(clippy::too_many_arguments, reason = "a source crosses as three values")]
     pub fn review(
         &self,
         provider: &str,
-        source: Option<String>,
-        as_file: Option<String>,
-        is_text: bool,
+        source: Option<Source>,
         changes: &str,
         nonce: &str,
         log: bool,
     ) -> Result<Machine> {
-        let source = source.map(|source| Source::new(source, as_file, is_text));
+        let source = source.map(Into::into);
         Ok(self.0.review(provider, source, LANGUAGE.read(changes)?, nonce).with_log(log).into())
     }
 

@@ -1,20 +1,13 @@
-use toolspan::Source;
 use wasm_bindgen::prelude::*;
 
 use crate::machine::Machine;
+use crate::source::Source;
 use crate::toolset::Toolset;
 use crate::{LANGUAGE, Result, json};
 
 #[wasm_bindgen]
-pub fn check(
-    source: String,
-    as_file: Option<String>,
-    is_text: bool,
-    options: &str,
-    log: bool,
-) -> Result<Machine> {
-    let source = Source::new(source, as_file, is_text);
-    Ok(toolspan::check(source, LANGUAGE.options(options)?).with_log(log).into())
+pub fn check(source: Source, options: &str, log: bool) -> Result<Machine> {
+    Ok(toolspan::check(source.into(), LANGUAGE.options(options)?).with_log(log).into())
 }
 
 #[wasm_bindgen]

@@ -1,10 +1,13 @@
 //! The wasm module. It converts, and decides nothing: data crosses as JSON text, with bodies beside it as bytes.
 
+#[cfg(feature = "catalog")]
 mod catalog;
+#[cfg(feature = "check")]
 mod check;
 mod machine;
 mod respond;
 mod search;
+mod source;
 mod text;
 mod toolset;
 
@@ -32,6 +35,12 @@ impl From<Error> for JsValue {
 
 fn json(value: &impl serde::Serialize) -> String {
     serde_json::to_string(value).unwrap_or_default()
+}
+
+/// False in the wasm of `toolspan/core`, whose glue still names what it lacks.
+#[wasm_bindgen(js_name = hasOptionalParts)]
+pub fn has_optional_parts() -> bool {
+    cfg!(all(feature = "catalog", feature = "check"))
 }
 
 #[wasm_bindgen(js_name = fromEnv)]

@@ -1,3 +1,4 @@
+#[cfg(feature = "catalog")]
 use toolspan::catalog::Review;
 use toolspan::{CallResult, Data, Reply, Response, Step};
 use wasm_bindgen::prelude::*;
@@ -8,7 +9,9 @@ use crate::{Result, json};
 enum Kind {
     Call(toolspan::Machine<CallResult>),
     Load(toolspan::Machine<toolspan::Toolset>),
+    #[cfg(feature = "check")]
     Check(toolspan::Machine<Vec<toolspan::Finding>>),
+    #[cfg(feature = "catalog")]
     Review(toolspan::Machine<Review>),
 }
 
@@ -23,12 +26,14 @@ impl From<toolspan::Machine<CallResult>> for Machine {
     }
 }
 
+#[cfg(feature = "check")]
 impl From<toolspan::Machine<Vec<toolspan::Finding>>> for Machine {
     fn from(machine: toolspan::Machine<Vec<toolspan::Finding>>) -> Self {
         Self(Kind::Check(machine))
     }
 }
 
+#[cfg(feature = "catalog")]
 impl From<toolspan::Machine<Review>> for Machine {
     fn from(machine: toolspan::Machine<Review>) -> Self {
         Self(Kind::Review(machine))
@@ -63,7 +68,9 @@ impl Machine {
     fn resume(&mut self, reply: Reply, now: f64) -> Result<Vec<JsValue>> {
         let step = match &mut self.0 {
             Kind::Call(call) => call.resume(reply, now)?,
+            #[cfg(feature = "check")]
             Kind::Check(check) => return Ok(vec![json(&check.resume(reply, now)?).into()]),
+            #[cfg(feature = "catalog")]
             Kind::Review(review) => return Ok(vec![json(&review.resume(reply, now)?).into()]),
             Kind::Load(load) => match load.resume(reply, now)?.pause() {
                 Ok(step) => step,

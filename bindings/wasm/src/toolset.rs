@@ -1,7 +1,7 @@
-use toolspan::Source;
 use wasm_bindgen::prelude::*;
 
 use crate::machine::Machine;
+use crate::source::Source;
 use crate::{LANGUAGE, Result, json};
 
 #[wasm_bindgen]
@@ -13,15 +13,8 @@ impl Toolset {
         Ok(Self(toolspan::Toolset::parse(spec, LANGUAGE.options(options)?)?))
     }
 
-    pub fn load(
-        source: String,
-        as_file: Option<String>,
-        is_text: bool,
-        options: &str,
-        log: bool,
-    ) -> Result<Machine> {
-        let source = Source::new(source, as_file, is_text);
-        Ok(toolspan::Toolset::load(source, LANGUAGE.options(options)?).with_log(log).into())
+    pub fn load(source: Source, options: &str, log: bool) -> Result<Machine> {
+        Ok(toolspan::Toolset::load(source.into(), LANGUAGE.options(options)?).with_log(log).into())
     }
 
     pub fn empty() -> Toolset {

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::Serialize;
+use serde::ser::SerializeStruct;
 
 /// A result whose error is toolspan's own.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -94,6 +95,16 @@ impl Error {
         Self::new(ErrorKind::InvalidOption, message)
     }
 
+    /// For a source that this build cannot read, since it lacks the Cargo `feature`.
+    #[cfg(not(all(feature = "catalog", feature = "manifests")))]
+    pub(crate) fn needs_feature(kind: ErrorKind, source: &str, feature: &str) -> Self {
+        let remedy = "In JavaScript, use `toolspan` and toolspan.wasm, not `toolspan/core` and core.wasm";
+        let message = format!(
+            "The source is {source}, and this build reads only specs. {remedy}. In Rust, turn on the feature `{feature}`"
+        );
+        Self::new(kind, message)
+    }
+
     pub(crate) fn at(self, location: Location) -> Self {
         Self { location: Some(Box::new(location)), ..self }
     }
@@ -125,7 +136,11 @@ impl fmt::Display for Error {
 
 impl Serialize for Error {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (self.kind, self.to_string(), &self.location).serialize(serializer)
+        let mut fields = serializer.serialize_struct("Error", 3)?;
+        fields.serialize_field("kind", &self.kind)?;
+        fields.serialize_field("message", &self.to_string())?;
+        fields.serialize_field("location", &self.location)?;
+        fields.end()
     }
 }
 

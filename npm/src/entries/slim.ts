@@ -2,7 +2,7 @@
 import { platform, type WasmSource } from "../platform.js";
 import { ready } from "../wasm.js";
 
-/** Starts the core from `toolspan/toolspan.wasm`, given as a URL, a response, bytes or a compiled module. */
+/** Starts from `toolspan/toolspan.wasm` or `toolspan/core.wasm`: a URL, a response, bytes or a compiled module. */
 export async function init(wasm: WasmSource): Promise<void> {
   platform.wasm = () => wasm;
   await ready();

@@ -69,7 +69,7 @@ class LiveSource:
         return loaded, self._shown(loaded)
 
     def _load(self) -> Toolset:
-        machine = _core.Toolset.load(*describe_source(self._source), self._options, False)
+        machine = _core.Toolset.load(describe_source(self._source), self._options, False)
         return Toolset(drive(self._noting_files(steps(machine, self._host, {})))[2], [self._host])
 
     def _noting_files(self, loading: Steps) -> Steps:

@@ -4,15 +4,21 @@ const ORDER = { book_id: "2", copies: 1 };
 const auth = { token: "demo-token" };
 const context = { user: "customer-7" };
 
+async function pinnedOrder(Catalog, exported, baseUrl) {
+  const desk = (await Catalog.open(exported, { resolver: () => auth.token })).toolset(undefined, { baseUrl });
+  return (await desk.call("create_order", { book_id: 1 }, { context, approved: true })).data;
+}
+
 export async function anywhere({ Catalog, load, ToolspanError }, exported, { spec, baseUrl }) {
   const tools = await load(spec, { auth, fromContext: { customer: "user" } });
-  const desk = (await Catalog.open(exported, { resolver: () => auth.token })).toolset(undefined, { baseUrl });
   return {
     names: tools.definitions("anthropic").map(({ name }) => name),
     books: (await tools.call("list_books", { genre: "history" })).data,
     unapproved: (await tools.call("create_order", ORDER, { context })).outcome,
     order: (await tools.call("create_order", ORDER, { context, approved: true })).data,
-    pinnedOrder: (await desk.call("create_order", { book_id: 1 }, { context, approved: true })).data,
+    catalog: Catalog
+      ? await pinnedOrder(Catalog, exported, baseUrl)
+      : await load(exported).catch(({ message }) => message.includes("`toolspan`") && "left out"),
     mistake: await load(spec, { tagz: [] }).catch((error) => error instanceof ToolspanError && error.kind),
   };
 }
@@ -25,10 +31,10 @@ export async function onServer(toolspan, exported, { spec, specFile, tlsUrl, caF
     await tools.close();
     return outcome;
   };
-  const fromKeychain = await (await toolspan.Catalog.open(exported)).toolset().call("list_books");
+  const fromKeychain = await (await toolspan.Catalog?.open(exported))?.toolset().call("list_books");
   return {
     ...(await anywhere(toolspan, exported, { spec })),
     tls: { unknown: await overTls(true), trusted: await overTls(caFile), unchecked: await overTls(false) },
-    fromKeychain: fromKeychain.ok || fromKeychain.text,
+    fromKeychain: fromKeychain ? fromKeychain.ok || fromKeychain.text : "left out",
   };
 }

@@ -1,5 +1,6 @@
 // Compiled as an ES module, as CommonJS and for a bundler. It is not run.
-import { Catalog, load, type Outcome, type Result, ToolspanError } from "toolspan";
+import { Catalog, load, type Outcome, type Result, type Toolset, ToolspanError } from "toolspan";
+import * as core from "toolspan/core";
 
 export async function order(spec: string): Promise<Outcome | string> {
   try {
@@ -13,4 +14,11 @@ export async function order(spec: string): Promise<Outcome | string> {
   } catch (error) {
     return error instanceof ToolspanError ? error.kind : "unknown";
   }
+}
+
+/** Adapters name the type of `toolspan`, so the two must be one. */
+export function small(spec: string): Promise<Toolset> {
+  // @ts-expect-error: it has no catalog.
+  core.Catalog;
+  return core.load(spec, { tags: ["orders"] });
 }

@@ -13,13 +13,6 @@ pub enum Source {
     Text(String),
 }
 
-impl Source {
-    /// From the plain values in which it crosses a binding.
-    pub fn new(source: String, as_file: Option<String>, is_text: bool) -> Self {
-        if is_text { Self::Text(source) } else { Self::Address(source, as_file) }
-    }
-}
-
 pub(crate) fn locate(written: &str, as_file: Option<&str>) -> Result<Url> {
     let written = written.trim();
     let unreadable = |message: &str| Error::new(ErrorKind::Unreadable, message);

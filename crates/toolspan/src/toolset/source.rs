@@ -121,10 +121,7 @@ pub(crate) async fn spec_documents(host: &Host, source: Source, options: Options
 
 #[cfg(not(feature = "manifests"))]
 fn without_manifests(what: &str) -> Error {
-    Error::new(
-        ErrorKind::NotOpenapi,
-        format!("The source is {what}, and this build of toolspan reads only specs"),
-    )
+    Error::needs_feature(ErrorKind::NotOpenapi, what, "manifests")
 }
 
 /// `auth` that is keyed by AgentTool need not be valid for one API, so its faults wait until the source is known.

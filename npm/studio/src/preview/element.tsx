@@ -12,6 +12,17 @@ import { Preview } from "./Preview";
 const FILTERS = ["tags", "methods", "paths", "operations"].flatMap((name) => [name, `exclude-${name}`]);
 const camel = (name: string) => name.replace(/-(.)/g, (_, letter) => letter.toUpperCase());
 
+/** From the URL that is given, or else from the smaller of the wasm files that the site has beside this script. */
+async function start(given: string | null): Promise<void> {
+  if (given) return init(given);
+  const core = new URL(/* @vite-ignore */ "./core.wasm", import.meta.url);
+  try {
+    await init(core);
+  } catch (error) {
+    await init(new URL("toolspan.wasm", core)).catch(() => Promise.reject(error));
+  }
+}
+
 class ToolspanPreview extends HTMLElement {
   static observedAttributes = ["src", "names", "prefix", "dialect", ...FILTERS];
   readonly #root = this.attachShadow({ mode: "open" });
@@ -69,7 +80,7 @@ class ToolspanPreview extends HTMLElement {
       (name) => this.getAttribute(name) ?? undefined,
     );
     if (!address) throw new Error("`<toolspan-preview>` needs the URL of a spec in `src`");
-    await init(this.getAttribute("wasm") ?? new URL(/* @vite-ignore */ "./toolspan.wasm", import.meta.url));
+    await start(this.getAttribute("wasm"));
     const draft = await Draft.open(new SpecLoader({ address }));
     await draft.configure({ names, prefix });
     return draft;

@@ -22,7 +22,7 @@ Opens a page to see, shape, test and re-import tools. SOURCE is a catalog, or a 
   --no-open       Only prints the address
   --static DIR    Writes the Studio there as a static site, and exits`;
 
-const STATIC_FILES = ["index.html", "studio", "preview.js", "toolspan.wasm"];
+const STATIC_FILES = ["index.html", "studio", "preview.js", "toolspan.wasm", "core.wasm"];
 const dist = import.meta.dirname;
 
 function flagsOf(args: string[]) {

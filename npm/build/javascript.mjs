@@ -1,0 +1,87 @@
+// Builds npm/dist from npm/src and npm/wasm.
+import { cpSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join, resolve } from "node:path";
+import { build } from "esbuild";
+import { run } from "./run.mjs";
+import { wasmAsText } from "./wasm-text.mjs";
+
+const require = createRequire(import.meta.url);
+const COMMON = { bundle: true, target: "es2022", outdir: "npm/dist", logLevel: "warning" };
+const MODULES = ["inline", "node-inline", "workerd"];
+
+// They are bundled apart, since each has a wasm instance of its own.
+const WHOLE = { wasm: "toolspan.wasm", folder: "npm/src/entries", prefix: "", modules: [...MODULES, "slim"] };
+const CORE = { wasm: "core.wasm", folder: "npm/src/entries/core", prefix: "core-", modules: MODULES };
+
+export async function buildJavaScript() {
+  rmSync("npm/dist", { recursive: true, force: true });
+  for (const variant of [WHOLE, CORE]) {
+    cpSync(`npm/wasm/${variant.wasm}`, `npm/dist/${variant.wasm}`);
+    await bundleForNode(variant);
+    await bundleModules(variant);
+  }
+  await bundleAdapters();
+  await writeTypes();
+}
+
+async function bundleForNode({ folder, prefix }) {
+  await build({
+    ...COMMON,
+    entryPoints: { [`${prefix}node`]: `${folder}/node.ts` },
+    platform: "node",
+    packages: "external",
+    define: { "import.meta.url": "undefined" },
+    outExtension: { ".js": ".cjs" },
+  });
+  // Programs that both import and require the package share one instance, and one error class.
+  const names = Object.keys(require(resolve(`npm/dist/${prefix}node.cjs`))).join(", ");
+  // Node scans the CommonJS file that an `import` names, so it is given a short one.
+  writeFileSync(
+    `npm/dist/${prefix}relay.cjs`,
+    `const toolspan = require("./${prefix}node.cjs");\n\nmodule.exports = toolspan;\n`,
+  );
+  writeFileSync(
+    `npm/dist/${prefix}node.js`,
+    `import toolspan from "./${prefix}relay.cjs";\n\nexport const { ${names} } = toolspan;\n`,
+  );
+}
+
+function bundleModules({ wasm, folder, prefix, modules }) {
+  return build({
+    ...COMMON,
+    entryPoints: modules.map((name) => `${folder}/${name}.ts`),
+    entryNames: `${prefix}[name]`,
+    chunkNames: `${prefix}[name]-[hash]`,
+    format: "esm",
+    splitting: true,
+    external: [`./${wasm}`, "node:*", "undici"],
+    plugins: [wasmAsText],
+  });
+}
+
+/** An adapter takes only types from the rest of the package, so it works with whichever entry made the toolset. */
+async function bundleAdapters() {
+  const adapters = ["ai", "langchain", "mcp", "openai-agents"].map((name) => `npm/src/adapters/${name}.ts`);
+  for (const [format, extension] of Object.entries({ esm: ".js", cjs: ".cjs" })) {
+    await build({
+      ...COMMON,
+      entryPoints: adapters,
+      outdir: "npm/dist/adapters",
+      format,
+      platform: "node",
+      packages: "external",
+      // Its `paths` would bundle the tests' copies of the frameworks.
+      tsconfigRaw: {},
+      outExtension: { ".js": extension },
+    });
+  }
+}
+
+async function writeTypes() {
+  // An install from git has no frameworks to check the adapters against. `make lint` does the checking.
+  const tsc = join(dirname(require.resolve("typescript/package.json")), "bin/tsc");
+  await run(process.execPath, tsc, "-p", "npm", "--noCheck");
+  cpSync("npm/dist/esm", "npm/dist/cjs", { recursive: true });
+  writeFileSync("npm/dist/cjs/package.json", '{ "type": "commonjs" }\n');
+}

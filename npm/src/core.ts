@@ -1,0 +1,21 @@
+// `toolspan/core`: all but the catalog, manifests and `check`.
+export { ToolspanError } from "./error.js";
+export type { Approver, Context, Fetch, HostOptions } from "./host.js";
+export { fromEnv, type LoadOptions, load, parse, type Source } from "./load.js";
+export { Proposal, Request } from "./request.js";
+export type { Handler, RespondOptions, Turn } from "./respond.js";
+export { Result } from "./result.js";
+export { Tool } from "./tool.js";
+export { type Arguments, type CallOptions, combine, type Definitions, Toolset } from "./toolset.js";
+export type {
+  Argument,
+  Auth,
+  Diagnostic,
+  Dialect,
+  Filters,
+  Location,
+  LogEntry,
+  Outcome,
+  Paging,
+  ToolOptions,
+} from "./types.js";
