@@ -82,13 +82,15 @@ impl fmt::Display for Location {
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    /// Where in `message` the cause starts, after the name of what it is about.
+    cause_at: usize,
     location: Option<Box<Location>>,
 }
 
 impl Error {
     /// An error with no place in a document.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), location: None }
+        Self { kind, message: message.into(), cause_at: 0, location: None }
     }
 
     pub(crate) fn option(message: impl Into<String>) -> Self {
@@ -103,6 +105,17 @@ impl Error {
             "The source is {source}, and this build reads only specs. {remedy}. In Rust, turn on the feature `{feature}`"
         );
         Self::new(kind, message)
+    }
+
+    /// With the name of the resource that it is about in front.
+    pub(crate) fn about(self, subject: impl fmt::Display) -> Self {
+        let opening = format!("{subject}: ");
+        Self { cause_at: opening.len(), message: opening + &self.message, ..self }
+    }
+
+    /// The message, for a reader who knows what it is [about](Self::about).
+    pub(crate) fn cause(&self) -> &str {
+        &self.message[self.cause_at..]
     }
 
     pub(crate) fn at(self, location: Location) -> Self {

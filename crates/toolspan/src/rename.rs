@@ -22,9 +22,9 @@ const CASES: [(&str, Recase); 8] = [
 const LONGEST_INTERIM: usize = 4096;
 
 #[derive(Default)]
-pub(crate) struct RenameRule(Vec<Step>);
+pub(crate) struct RenameRule(Vec<RenameStep>);
 
-enum Step {
+enum RenameStep {
     Recase(Recase),
     Substitute { pattern: Regex, replacement: String, everywhere: bool },
 }
@@ -53,8 +53,10 @@ impl RenameRule {
         self.0.iter().try_fold(id.to_owned(), |mut name, step| {
             name.truncate(name.floor_char_boundary(LONGEST_INTERIM));
             let (pattern, replacement, everywhere) = match step {
-                Step::Recase(recase) => return Ok(recase(&name)),
-                Step::Substitute { pattern, replacement, everywhere } => (pattern, replacement, *everywhere),
+                RenameStep::Recase(recase) => return Ok(recase(&name)),
+                RenameStep::Substitute { pattern, replacement, everywhere } => {
+                    (pattern, replacement, *everywhere)
+                }
             };
             let expand =
                 |groups: &fancy_regex::Captures<'_, str>| Expander::python().expansion(replacement, groups);
@@ -77,17 +79,17 @@ fn until_comma<'a>(rest: &mut &'a str) -> &'a str {
     word.trim()
 }
 
-fn case(rest: &mut &str) -> Result<Step, String> {
+fn case(rest: &mut &str) -> Result<RenameStep, String> {
     let word = until_comma(rest);
     let found = CASES.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
-    found.map(|(_, recase)| Step::Recase(*recase)).ok_or_else(|| {
+    found.map(|(_, recase)| RenameStep::Recase(*recase)).ok_or_else(|| {
         let names = CASES.map(|(name, _)| name);
         let (known, near) = (suggest::listed(names), suggest::did_you_mean(word, names));
         format!("`{word}` is neither `s/pattern/replacement/flags` nor one of {known}{near}")
     })
 }
 
-fn substitution(rest: &mut &str) -> Result<Step, String> {
+fn substitution(rest: &mut &str) -> Result<RenameStep, String> {
     *rest = &rest[2..];
     let (source, replacement) = (until_slash(rest)?, until_slash(rest)?);
     let flags = until_comma(rest).to_ascii_lowercase();
@@ -103,7 +105,7 @@ fn substitution(rest: &mut &str) -> Result<Step, String> {
     Expander::python()
         .check(&replacement, &pattern)
         .map_err(|_| format!("`{replacement}` names a group that `{source}` lacks"))?;
-    Ok(Step::Substitute { pattern, replacement, everywhere: flags.contains('g') })
+    Ok(RenameStep::Substitute { pattern, replacement, everywhere: flags.contains('g') })
 }
 
 fn until_slash(rest: &mut &str) -> Result<String, String> {

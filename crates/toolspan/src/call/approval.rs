@@ -8,7 +8,11 @@ use crate::machine::{Proposal, Reply, Step};
 impl Call {
     /// The result of a call that stops here, with nothing sent.
     pub(super) async fn approve(&self, approved: Option<bool>) -> Option<CallResult> {
-        if self.is_bare || approved.unwrap_or_else(|| !self.tool.requires_approval()) {
+        let is_cleared = match approved {
+            Some(answer) => answer,
+            None => !self.tool.requires_approval(),
+        };
+        if self.is_bare || is_cleared {
             return None;
         }
         let proposal = Proposal {
@@ -17,13 +21,7 @@ impl Call {
             request: self.prepared.masked(),
         };
         let request = proposal.request.clone();
-        let answer = match approved {
-            None => match self.host.ask(Step::Approve(proposal)).await {
-                Reply::Approval(answer) => answer,
-                _ => None,
-            },
-            given => given,
-        };
+        let answer = if approved.is_some() { approved } else { self.ask_approver(proposal).await };
         // The URL is left out, since it may show the model a pinned value.
         let (name, operation) = (self.tool.name(), &self.tool.operation);
         let (outcome, text) = match answer {
@@ -42,17 +40,21 @@ impl Call {
         Some(CallResult { request: Some(request), ..CallResult::said(outcome, text) })
     }
 
+    async fn ask_approver(&self, proposal: Proposal) -> Option<bool> {
+        match self.host.ask(Step::Approve(proposal)).await {
+            Reply::Approval(answer) => answer,
+            _ => None,
+        }
+    }
+
     /// The arguments as they will be sent, so that an approver never judges "150" where 150 is meant.
     fn checked_arguments(&self) -> String {
-        let value_of = |path: Vec<String>| {
-            path.iter().try_fold(&self.prepared.values, |value, key| value.get(key)).cloned()
-        };
-        let given: Map<String, Value> = self
-            .signature()
-            .slots
-            .iter()
-            .filter_map(|slot| Some((slot.name.to_string(), value_of(slot.path())?)))
-            .collect();
+        let mut given = Map::new();
+        for slot in &self.signature().slots {
+            if let Some(value) = slot.value_in(&self.prepared.values) {
+                given.insert(slot.name.to_string(), value.clone());
+            }
+        }
         Value::Object(given).to_string()
     }
 }

@@ -150,8 +150,13 @@ fn mapping(mut contents: impl ExactSizeIterator<Item = Node>) -> Node {
     }
     if !merged.is_empty() {
         let mut taken: HashSet<Text> = entries.iter().map(|(key, _)| key.clone()).collect();
-        let inherited = merged.iter().flat_map(Node::entries).filter(|(key, _)| taken.insert(key.clone()));
-        entries.splice(0..0, inherited.cloned());
+        let mut inherited = Vec::new();
+        for (key, value) in merged.iter().flat_map(Node::entries) {
+            if taken.insert(key.clone()) {
+                inherited.push((key.clone(), value.clone()));
+            }
+        }
+        entries.splice(0..0, inherited);
     }
     Node::Object(entries.into())
 }

@@ -21,11 +21,13 @@ pub(crate) fn length(text: &str) -> usize {
 /// The start of `text` whose characters cost at most `room` in all.
 pub(crate) fn head(text: &str, room: usize, cost: fn(char) -> usize) -> &str {
     let mut spent = 0;
-    let end = text.char_indices().find(|(_, c)| {
-        spent += cost(*c);
-        spent > room
-    });
-    &text[..end.map_or(text.len(), |(at, _)| at)]
+    for (at, character) in text.char_indices() {
+        spent += cost(character);
+        if spent > room {
+            return &text[..at];
+        }
+    }
+    text
 }
 
 fn escaped_length(c: char) -> usize {
@@ -105,8 +107,12 @@ impl Fitter {
     /// Whole items from the start. Only where not even one fits is the first cut short.
     fn array(&mut self, items: &[Node], room: usize) -> Node {
         let mut left = room.saturating_sub(1);
-        let fits = |item: &&Node| size(item, left.saturating_sub(1)).map(|size| left -= size + 1).is_some();
-        let mut shown: Vec<Node> = items.iter().take_while(fits).cloned().collect();
+        let mut shown = Vec::new();
+        for item in items {
+            let Some(size) = size(item, left.saturating_sub(1)) else { break };
+            left -= size + 1;
+            shown.push(item.clone());
+        }
         self.cut(shown.len().max(usize::from(room >= SMALLEST_SHARE)), items.len(), "items");
         if let (None, Some(first), SMALLEST_SHARE..) = (shown.first(), items.first(), room) {
             shown.push(self.inside("0".into(), first, room - 2));

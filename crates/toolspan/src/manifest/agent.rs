@@ -6,8 +6,8 @@ use serde_json::Value;
 use xxhash_rust::xxh64::xxh64;
 
 use super::declaration::Declaration;
-use super::field::{Field, is_label};
-use super::resources::{Kind, Resource, Resources};
+use super::field::{ManifestField, is_label};
+use super::resources::{Resource, ResourceKind, Resources};
 use crate::Result;
 
 /// One API of a toolset.
@@ -27,16 +27,16 @@ pub(super) struct Names {
 }
 
 /// An item of an Agent's `tools`.
-pub(super) struct Entry<'a> {
+pub(super) struct AgentEntry<'a> {
     pub names: Names,
     namespace: String,
     name: String,
-    field: Field<'a>,
+    field: ManifestField<'a>,
     is_template: bool,
 }
 
-impl<'a> Entry<'a> {
-    fn read(item: Field<'a>) -> Result<Self> {
+impl<'a> AgentEntry<'a> {
+    fn read(item: ManifestField<'a>) -> Result<Self> {
         let item = item.only(&["name", "toolRef", "template"])?;
         let (choice, field) = item.one_of(&["toolRef", "template"])?;
         let is_template = choice == "template";
@@ -59,7 +59,9 @@ impl<'a> Entry<'a> {
     fn member(self, resources: &'a Resources) -> Result<Member<'a>> {
         let field = match self.is_template {
             true => self.field,
-            false => spec_of(resources.need(Kind::AgentTool, &self.namespace, &self.name, &self.field)?)?,
+            false => {
+                spec_of(resources.need(ResourceKind::AgentTool, &self.namespace, &self.name, &self.field)?)?
+            }
         };
         Ok(Member { names: self.names, declaration: Declaration::read(field)? })
     }
@@ -83,20 +85,21 @@ fn qualify_shared<'a>(all: impl Iterator<Item = &'a mut Names>) {
     }
 }
 
-pub(super) fn spec_of(tool: &Resource) -> Result<Field<'_>> {
-    Field::root(tool).need("spec")
+pub(super) fn spec_of(tool: &Resource) -> Result<ManifestField<'_>> {
+    ManifestField::root(tool).need("spec")
 }
 
-pub(super) fn entries(agent: &Resource) -> Result<Vec<Entry<'_>>> {
+pub(super) fn entries(agent: &Resource) -> Result<Vec<AgentEntry<'_>>> {
     let spec = spec_of(agent)?;
     spec.entries()?;
     let items = spec.get("tools").map_or(Ok(Vec::new()), |tools| tools.items())?;
-    let mut entries = items.into_iter().map(Entry::read).collect::<Result<Vec<_>>>()?;
+    let mut entries = items.into_iter().map(AgentEntry::read).collect::<Result<Vec<_>>>()?;
     let mut seen = HashSet::default();
-    if let Some(entry) = entries.iter().find(|entry| !seen.insert(&entry.names.qualified)) {
-        return Err(entry
-            .field
-            .fault(format!("is the second of this Agent's tools that is named `{}`", entry.name)));
+    for entry in &entries {
+        if !seen.insert(&entry.names.qualified) {
+            let complaint = format!("is the second of this Agent's tools that is named `{}`", entry.name);
+            return Err(entry.field.fault(complaint));
+        }
     }
     qualify_shared(entries.iter_mut().map(|entry| &mut entry.names));
     Ok(entries)
@@ -110,16 +113,16 @@ pub(super) fn members<'a>(agent: &'a Resource, resources: &'a Resources) -> Resu
 pub(super) fn all_members(resources: &Resources) -> Result<Vec<Member<'_>>> {
     resources.need_a_declaration()?;
     let mut members = Vec::new();
-    for tool in resources.all(Kind::AgentTool) {
+    for tool in resources.all(ResourceKind::AgentTool) {
         let declaration = Declaration::read(spec_of(tool)?)?;
         members.push(Member { names: Names::new(&tool.namespace, &tool.name), declaration });
     }
-    for agent in resources.all(Kind::Agent) {
+    for agent in resources.all(ResourceKind::Agent) {
         for entry in entries(agent)? {
             if entry.is_template {
                 members.push(entry.member(resources)?);
             } else {
-                resources.need(Kind::AgentTool, &entry.namespace, &entry.name, &entry.field)?;
+                resources.need(ResourceKind::AgentTool, &entry.namespace, &entry.name, &entry.field)?;
             }
         }
     }
@@ -129,8 +132,9 @@ pub(super) fn all_members(resources: &Resources) -> Result<Vec<Member<'_>>> {
 
 /// All that `auth` may be keyed by, so that one mapping can serve every Agent of the manifests.
 pub(super) fn auth_keys(resources: &Resources) -> HashSet<String> {
-    let tools = resources.all(Kind::AgentTool).map(|tool| (tool.namespace.clone(), tool.name.clone()));
-    let entries = resources.all(Kind::Agent).flat_map(|agent| entries(agent).unwrap_or_default());
+    let tools =
+        resources.all(ResourceKind::AgentTool).map(|tool| (tool.namespace.clone(), tool.name.clone()));
+    let entries = resources.all(ResourceKind::Agent).flat_map(|agent| entries(agent).unwrap_or_default());
     let all = tools.chain(entries.map(|entry| (entry.namespace, entry.name)));
     all.flat_map(|(namespace, name)| [format!("{namespace}/{name}"), name]).collect()
 }
@@ -152,8 +156,8 @@ pub struct Use {
 
 /// The AgentTools of an Agent, given as JSON, in the order of its `tools`.
 pub fn uses(agent: &str) -> Result<Vec<Use>> {
-    let agent = Resource::read(Kind::Agent, agent.into())?;
-    let used = |Entry { names, namespace, name, field, is_template }| {
+    let agent = Resource::read(ResourceKind::Agent, agent.into())?;
+    let used = |AgentEntry { names, namespace, name, field, is_template }| {
         let name = if is_template { derived_name(&agent.name, &name) } else { name };
         let template = is_template.then(|| field.node().to_value());
         let auth_keys = [names.label, names.qualified];

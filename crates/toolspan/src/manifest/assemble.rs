@@ -126,7 +126,7 @@ impl LoadedApi<'_> {
         };
         let declaration = &self.api.member.declaration;
         let Err(own) = Settings::new(declaration.options.clone()).and_then(|own| self.build(own)) else {
-            return Err(Error::new(error.kind(), format!("{}: {error}", declaration.field.resource)));
+            return Err(Error::new(error.kind(), error.to_string()).about(declaration.field.resource));
         };
         Err(match (own.kind(), declaration.field.get("toolspan")) {
             (ErrorKind::InvalidOption | ErrorKind::NameClash, Some(extras)) => {

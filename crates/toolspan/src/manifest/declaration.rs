@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::json;
 use url::form_urlencoded;
 
-use super::field::Field;
+use super::field::ManifestField;
 use super::target::Target;
 use crate::options::read;
 use crate::tool::Settings;
@@ -38,12 +38,12 @@ const EXTRAS: [&str; 19] = [
 ];
 
 pub(super) struct Declaration<'a> {
-    pub field: Field<'a>,
+    pub field: ManifestField<'a>,
     pub description: String,
     pub target: Target<'a>,
     pub source: SpecSource,
     /// The field that `source` was read from.
-    pub source_field: Field<'a>,
+    pub source_field: ManifestField<'a>,
     /// With the headers and the timeout.
     pub options: Options,
 }
@@ -62,7 +62,7 @@ pub(super) enum SpecSource {
 }
 
 impl<'a> Declaration<'a> {
-    pub fn read(field: Field<'a>) -> Result<Self> {
+    pub fn read(field: ManifestField<'a>) -> Result<Self> {
         // A tool of another type has other fields, which are not the cause.
         if let Some(kind) = field.get("type").filter(|kind| kind.text().ok().as_deref() != Some("openapi")) {
             return Err(kind.fault("must be `openapi`, the only type that toolspan serves"));
@@ -95,7 +95,7 @@ impl<'a> Declaration<'a> {
 }
 
 impl SpecSource {
-    fn read(schema: Field<'_>) -> Result<(Self, Field<'_>)> {
+    fn read(schema: ManifestField<'_>) -> Result<(Self, ManifestField<'_>)> {
         let choices = ["endpointPath", "value", "valueFrom"];
         let (choice, field) = schema.only(&choices)?.one_of(&choices)?;
         let source = match choice {
@@ -139,7 +139,7 @@ fn reads_context(options: &Options) -> bool {
         || options.tools.values().any(|tool| !tool.from_context.is_empty())
 }
 
-fn headers(field: &Field<'_>) -> Result<BTreeMap<String, String>> {
+fn headers(field: &ManifestField<'_>) -> Result<BTreeMap<String, String>> {
     let mut headers = BTreeMap::new();
     for (name, field) in field.entries()? {
         let value = field.node().spelling().ok_or_else(|| field.fault("must be a string"))?;
@@ -159,7 +159,7 @@ pub(super) const NO_CREDENTIALS: &str =
 /// `names` are those of the headers or query parameters in `field`. What is stored has passed the list of the
 /// release that stored it, and must still open when that list grows.
 pub(super) fn refuse_credentials(
-    field: &Field<'_>,
+    field: &ManifestField<'_>,
     names: impl IntoIterator<Item: AsRef<str>>,
 ) -> Result<()> {
     if !field.resource.is_stored && names.into_iter().any(|name| names_a_credential(name.as_ref())) {
@@ -178,7 +178,7 @@ pub(super) fn names_a_credential(name: &str) -> bool {
     endings.iter().any(|ending| stem.ends_with(ending))
 }
 
-fn extras(field: Field<'_>) -> Result<Options> {
+fn extras(field: ManifestField<'_>) -> Result<Options> {
     // Kubernetes spells its fields as JavaScript does.
     let language = Language::JavaScript;
     let field = field.only(&EXTRAS)?;

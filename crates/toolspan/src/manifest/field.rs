@@ -9,13 +9,13 @@ use crate::prose::shorten;
 use crate::{Error, ErrorKind, Result, suggest};
 
 #[derive(Clone)]
-pub(super) struct Field<'a> {
+pub(super) struct ManifestField<'a> {
     pub resource: &'a Resource,
     located: Located<'a>,
     pub path: String,
 }
 
-impl<'a> Field<'a> {
+impl<'a> ManifestField<'a> {
     pub fn root(resource: &'a Resource) -> Self {
         let node = &resource.document.root;
         let place = Place { document: 0, offset: node.offset().unwrap_or_default() };
@@ -33,14 +33,16 @@ impl<'a> Field<'a> {
 
     /// An error here, whose `message` has the path in it already.
     pub fn error(&self, message: impl AsRef<str>) -> Error {
-        Error::new(ErrorKind::InvalidManifest, format!("{}: {}", self.resource, message.as_ref()))
+        Error::new(ErrorKind::InvalidManifest, message.as_ref())
+            .about(self.resource)
             .at(self.resource.document.locate(self.located.place.offset))
     }
 
     /// `cause`, as an error of this `kind` that came from following this field.
     pub fn blame(&self, kind: ErrorKind, cause: &Error) -> Error {
         let here = || self.resource.document.locate(self.located.place.offset);
-        Error::new(kind, format!("{}: `{}`: {}", self.resource, self.path, cause.message()))
+        Error::new(kind, format!("`{}`: {}", self.path, cause.message()))
+            .about(self.resource)
             .at(cause.location().cloned().unwrap_or_else(here))
     }
 
@@ -79,13 +81,14 @@ impl<'a> Field<'a> {
         let entries: Vec<_> =
             self.located.entries().map(|(key, located)| (key, self.child(key, located))).collect();
         let mut seen = HashSet::default();
-        match entries.iter().find(|(key, _)| !seen.insert(*key)) {
-            Some((_, field)) if self.path.is_empty() => {
-                Err(field.fault("stands twice; is a `---` missing between two resources?"))
+        for (key, field) in &entries {
+            if !seen.insert(*key) {
+                let hint =
+                    if self.path.is_empty() { "; is a `---` missing between two resources?" } else { "" };
+                return Err(field.fault(format!("stands twice{hint}")));
             }
-            Some((_, field)) => Err(field.fault("stands twice")),
-            None => Ok(entries),
         }
+        Ok(entries)
     }
 
     /// This mapping, if it has no other keys than these.

@@ -6,7 +6,7 @@ use url::{Host as HostName, Url};
 use super::agent::{self, Member, Names};
 use super::assemble::{ConfiguredApi, LoadedApi};
 use super::declaration::{Declaration, SpecSource};
-use super::resources::{Kind, Resource, Resources};
+use super::resources::{Resource, ResourceKind, Resources};
 use super::{spec, stored};
 use crate::machine::Host;
 use crate::{Error, ErrorKind, Machine, Options, Result, address};
@@ -24,7 +24,7 @@ pub struct Plan {
 
 /// The plan for an AgentTool, given as JSON. One with wrong fields needs nothing: [`resolve`] says what is wrong.
 pub fn plan(tool: &str) -> Result<Plan> {
-    let tool = Resource::read(Kind::AgentTool, tool.into())?;
+    let tool = Resource::read(ResourceKind::AgentTool, tool.into())?;
     let mut plan = Plan { config_map: agent::config_map_name(&tool.name), ..Plan::default() };
     let Ok(declaration) = agent::spec_of(&tool).and_then(Declaration::read) else { return Ok(plan) };
     if let Some(port) = declaration.target.named_port {
@@ -60,9 +60,7 @@ pub fn resolve(resources: String) -> Machine<Resolution> {
         };
         Ok(outcome.await.unwrap_or_else(|(reason, error)| {
             // A condition is on the resource, so it need not name it, and lines of its JSON help nobody.
-            let message = error.message();
-            let own = message.strip_prefix("AgentTool `").and_then(|rest| Some(rest.split_once("`: ")?.1));
-            Resolution { reason, message: own.unwrap_or(message).to_owned(), tools: 0, stored: None }
+            Resolution { reason, message: error.cause().to_owned(), tools: 0, stored: None }
         }))
     })
 }
@@ -75,8 +73,11 @@ fn because(reason: &'static str) -> impl Fn(Error) -> Refusal {
 
 async fn resolve_first(host: &Host, resources: &Resources) -> Result<Resolution, Refusal> {
     let missing = || Error::new(ErrorKind::Misuse, "There is no AgentTool to resolve");
-    let tool =
-        resources.all(Kind::AgentTool).next().ok_or_else(missing).map_err(because("InvalidManifest"))?;
+    let tool = resources
+        .all(ResourceKind::AgentTool)
+        .next()
+        .ok_or_else(missing)
+        .map_err(because("InvalidManifest"))?;
     let mut declaration =
         agent::spec_of(tool).and_then(Declaration::read).map_err(because("InvalidManifest"))?;
     spec::stand_in_if_absent(&mut declaration, resources);

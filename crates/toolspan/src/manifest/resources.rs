@@ -4,7 +4,7 @@ use std::fmt;
 
 use indexmap::IndexMap;
 
-use super::field::Field;
+use super::field::ManifestField;
 use crate::document::Document;
 use crate::json::Node;
 use crate::load::GROUP;
@@ -14,7 +14,7 @@ use crate::{Content, Error, ErrorKind, Result, suggest};
 pub(super) const API_VERSION: &str = "agent.flokoa.ai/v1alpha1";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Kind {
+pub(super) enum ResourceKind {
     AgentTool,
     Agent,
     ConfigMap,
@@ -22,7 +22,7 @@ pub(super) enum Kind {
     Service,
 }
 
-impl Kind {
+impl ResourceKind {
     /// None for a resource that is passed over, which may be another project's `Agent`.
     fn of(node: &Node) -> Option<Self> {
         let text = |key| node.get(key).and_then(Node::as_str);
@@ -39,7 +39,7 @@ impl Kind {
 }
 
 pub(super) struct Resource {
-    pub kind: Kind,
+    pub kind: ResourceKind,
     pub namespace: String,
     pub name: String,
     pub document: Document,
@@ -56,7 +56,7 @@ impl fmt::Display for Resource {
 }
 
 impl Resource {
-    fn new(kind: Kind, document: Document) -> Self {
+    fn new(kind: ResourceKind, document: Document) -> Self {
         let metadata =
             |key| document.root.get("metadata")?.get(key)?.spelling().filter(|text| !text.is_empty());
         let namespace = metadata("namespace").map_or("default".to_owned(), |text| text.trim().to_owned());
@@ -66,14 +66,14 @@ impl Resource {
     }
 
     /// The one resource in the text that an API server gave.
-    pub fn read(kind: Kind, content: Content<'_>) -> Result<Self> {
+    pub fn read(kind: ResourceKind, content: Content<'_>) -> Result<Self> {
         let resource = Self { is_trusted: true, ..Self::new(kind, Document::read(content, None)?) };
         resource.check_head()?;
         Ok(resource)
     }
 
     fn check_head(&self) -> Result<()> {
-        let root = Field::root(self).only(&["apiVersion", "kind", "metadata", "spec", "status"])?;
+        let root = ManifestField::root(self).only(&["apiVersion", "kind", "metadata", "spec", "status"])?;
         for (key, expected) in [("apiVersion", API_VERSION), ("kind", &format!("{:?}", self.kind))] {
             let field = root.need(key)?;
             if field.text()? != expected {
@@ -87,12 +87,12 @@ impl Resource {
 }
 
 fn is_ours(node: &Node) -> bool {
-    Kind::of(node).is_some()
+    ResourceKind::of(node).is_some()
         || node.get("apiVersion").and_then(Node::as_str).is_some_and(|version| version.starts_with(GROUP))
 }
 
 #[derive(Default)]
-pub(crate) struct Resources(IndexMap<(Kind, String, String), Resource, foldhash::fast::RandomState>);
+pub(crate) struct Resources(IndexMap<(ResourceKind, String, String), Resource, foldhash::fast::RandomState>);
 
 impl Resources {
     pub fn of(documents: impl IntoIterator<Item = Document>) -> Result<Self> {
@@ -120,14 +120,15 @@ impl Resources {
         let unknown = |kind| Resource::new(kind, file.part(node));
         // Whatever its last `kind` says, a document that has two may have swallowed an AgentTool.
         if node.entries().iter().filter(|(key, _)| key == "kind").count() > 1 {
-            Field::root(&unknown(Kind::of(node).unwrap_or(Kind::AgentTool))).entries()?;
+            ManifestField::root(&unknown(ResourceKind::of(node).unwrap_or(ResourceKind::AgentTool)))
+                .entries()?;
         }
-        let resource = match Kind::of(node) {
+        let resource = match ResourceKind::of(node) {
             Some(kind) => unknown(kind),
-            None if kind.is_none() && is_ours(node) => unknown(Kind::AgentTool),
+            None if kind.is_none() && is_ours(node) => unknown(ResourceKind::AgentTool),
             None => return Ok(()),
         };
-        if matches!(resource.kind, Kind::AgentTool | Kind::Agent) {
+        if matches!(resource.kind, ResourceKind::AgentTool | ResourceKind::Agent) {
             resource.check_head()?;
         } else if resource.name.is_empty() {
             return Ok(());
@@ -136,7 +137,7 @@ impl Resources {
         match self.0.get(&key) {
             Some(first) if first.document.root != resource.document.root => {
                 let there = first.document.locate(first.document.root.offset().unwrap_or_default());
-                let name = Field::root(&resource).need("metadata")?.need("name")?;
+                let name = ManifestField::root(&resource).need("metadata")?.need("name")?;
                 Err(name.fault(format!("is taken by the one at {there}")))
             }
             Some(_) => Ok(()),
@@ -148,24 +149,24 @@ impl Resources {
     }
 
     pub fn declares_nothing(&self) -> bool {
-        self.all(Kind::AgentTool).chain(self.all(Kind::Agent)).next().is_none()
+        self.all(ResourceKind::AgentTool).chain(self.all(ResourceKind::Agent)).next().is_none()
     }
 
-    pub(super) fn all(&self, kind: Kind) -> impl Iterator<Item = &Resource> {
+    pub(super) fn all(&self, kind: ResourceKind) -> impl Iterator<Item = &Resource> {
         self.0.values().filter(move |resource| resource.kind == kind)
     }
 
-    pub(super) fn get(&self, kind: Kind, namespace: &str, name: &str) -> Option<&Resource> {
+    pub(super) fn get(&self, kind: ResourceKind, namespace: &str, name: &str) -> Option<&Resource> {
         self.0.get(&(kind, namespace.to_owned(), name.to_owned()))
     }
 
     /// The resource that `field` refers to.
     pub(super) fn need(
         &self,
-        kind: Kind,
+        kind: ResourceKind,
         namespace: &str,
         name: &str,
-        field: &Field<'_>,
+        field: &ManifestField<'_>,
     ) -> Result<&Resource> {
         self.get(kind, namespace, name).ok_or_else(|| {
             let hint = match self.all(kind).find(|other| other.name == name) {
@@ -182,8 +183,8 @@ impl Resources {
         let is_wanted = |agent: &&Resource| {
             wanted.is_none_or(|wanted| wanted == agent.name || wanted == qualified(agent))
         };
-        let found: Vec<&Resource> = self.all(Kind::Agent).filter(is_wanted).collect();
-        let known = || suggest::listed(self.all(Kind::Agent).map(qualified).take(20));
+        let found: Vec<&Resource> = self.all(ResourceKind::Agent).filter(is_wanted).collect();
+        let known = || suggest::listed(self.all(ResourceKind::Agent).map(qualified).take(20));
         match (found.as_slice(), wanted) {
             ([agent], _) => Ok(Some(agent)),
             ([], None) => Ok(None),

@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 
 use super::declaration::{Declaration, SpecSource};
-use super::resources::{Kind, Resource, Resources};
+use super::resources::{Resource, ResourceKind, Resources};
 use super::{stored, target};
 use crate::document::{Document, Documents};
 use crate::json::Node;
@@ -25,7 +25,7 @@ const NO_OPERATIONS: &str = r#"{"openapi":"3.1.0","info":{"title":"None","versio
 /// Where an `optional` ConfigMap or key is missing, the API has no operations, and so none for its options to match.
 pub(super) fn stand_in_if_absent(declaration: &mut Declaration<'_>, resources: &Resources) {
     let SpecSource::ConfigMap { name, key, is_optional: true } = &declaration.source else { return };
-    let map = resources.get(Kind::ConfigMap, &declaration.field.resource.namespace, name);
+    let map = resources.get(ResourceKind::ConfigMap, &declaration.field.resource.namespace, name);
     if map.and_then(|map| entry(map, key)).is_none() {
         (declaration.source, declaration.options) = (SpecSource::Absent, Options::default());
     }
@@ -52,7 +52,7 @@ pub(super) async fn documents(
         SpecSource::Endpoint(path) => fetched(loader, path, field.resource).await,
         SpecSource::ConfigMap { name, key, .. } => {
             let namespace = &field.resource.namespace;
-            let map = resources.need(Kind::ConfigMap, namespace, name, field)?;
+            let map = resources.need(ResourceKind::ConfigMap, namespace, name, field)?;
             if entry(map, key).is_none() {
                 let keys = ["data", "binaryData"].into_iter().filter_map(|part| map.document.root.get(part));
                 let keys = keys.flat_map(Node::entries).map(|(key, _)| key).filter(|_| !is_operator);

@@ -8,9 +8,9 @@ use url::Url;
 use super::agent::{self, Member};
 use super::assemble::{self, ConfiguredApi, LoadedApi, Strictness};
 use super::declaration::{Declaration, SpecSource};
-use super::field::Field;
+use super::field::ManifestField;
 use super::options;
-use super::resources::{API_VERSION, Kind, Resource, Resources};
+use super::resources::{API_VERSION, Resource, ResourceKind, Resources};
 use crate::document::{Document, Documents};
 use crate::json::Node;
 use crate::tool::{Settings, ToolList};
@@ -61,7 +61,7 @@ pub(crate) fn open(
     caller: &Options,
     is_reload: bool,
 ) -> Result<ToolList> {
-    let agent = Resource::read(Kind::Agent, agent.into())?;
+    let agent = Resource::read(ResourceKind::Agent, agent.into())?;
     let mut tools = Vec::new();
     for (entry, stored) in agent::entries(&agent)?.into_iter().zip(stored) {
         if let Some(bytes) = stored {
@@ -83,7 +83,7 @@ pub(crate) fn open(
 }
 
 /// The spec in `value`, with nothing that it refers to. A stored one is again where it was fetched from.
-pub(super) fn inline_spec(value: &Field<'_>) -> Documents {
+pub(super) fn inline_spec(value: &ManifestField<'_>) -> Documents {
     let tool = &value.resource.document;
     let mut document = tool.part(value.node());
     let source = annotation(&tool.root, SOURCE_KEY).and_then(|url| Url::parse(url).ok());
@@ -92,7 +92,7 @@ pub(super) fn inline_spec(value: &Field<'_>) -> Documents {
 }
 
 fn read(bytes: &[u8]) -> Result<Resource> {
-    let tool = Resource::read(Kind::AgentTool, bytes.into())?;
+    let tool = Resource::read(ResourceKind::AgentTool, bytes.into())?;
     if annotation(&tool.document.root, FORMAT_KEY) != Some(FORMAT) {
         let message = format!(
             "{tool} is not stored in format {FORMAT}, the one that this release reads; upgrade toolspan"

@@ -3,13 +3,13 @@
 use url::Url;
 
 use super::declaration::{NO_CREDENTIALS, refuse_credentials};
-use super::field::Field;
-use super::resources::{Kind, Resources};
+use super::field::ManifestField;
+use super::resources::{ResourceKind, Resources};
 use crate::transport::take_login;
 use crate::{Result, address, suggest};
 
 pub(super) struct Target<'a> {
-    pub field: Field<'a>,
+    pub field: ManifestField<'a>,
     url: Url,
     /// Where `url` still lacks its port.
     pub named_port: Option<NamedPort<'a>>,
@@ -18,11 +18,11 @@ pub(super) struct Target<'a> {
 pub(super) struct NamedPort<'a> {
     pub namespace: String,
     pub service: String,
-    field: Field<'a>,
+    field: ManifestField<'a>,
 }
 
 impl<'a> Target<'a> {
-    pub fn read(api: &Field<'a>) -> Result<Self> {
+    pub fn read(api: &ManifestField<'a>) -> Result<Self> {
         let (choice, field) = api.one_of(&["url", "serviceRef"])?;
         if choice == "url" {
             return Ok(Self { url: whole_url(&field)?, field, named_port: None });
@@ -51,9 +51,9 @@ impl<'a> Target<'a> {
 
 impl NamedPort<'_> {
     fn number(&self, resources: &Resources) -> Result<u16> {
-        let service = resources.need(Kind::Service, &self.namespace, &self.service, &self.field)?;
-        let ports = Field::root(service).need("spec")?.need("ports")?.items()?;
-        let (name, wanted) = (|port: &Field<'_>| port.get("name")?.text().ok(), self.field.text()?);
+        let service = resources.need(ResourceKind::Service, &self.namespace, &self.service, &self.field)?;
+        let ports = ManifestField::root(service).need("spec")?.need("ports")?.items()?;
+        let (name, wanted) = (|port: &ManifestField<'_>| port.get("name")?.text().ok(), self.field.text()?);
         match ports.iter().find(|port| name(port).as_ref() == Some(&wanted)) {
             Some(port) => port.need("port")?.number_up_to(u16::MAX),
             None => {
@@ -64,7 +64,7 @@ impl NamedPort<'_> {
     }
 }
 
-fn whole_url(field: &Field<'_>) -> Result<Url> {
+fn whole_url(field: &ManifestField<'_>) -> Result<Url> {
     let text = field.text()?;
     let url = Url::parse(&text).ok().filter(|url| address::is_http(url) && !text.contains(['{', '}']));
     let mut url =

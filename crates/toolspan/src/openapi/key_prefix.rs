@@ -43,8 +43,8 @@ pub(super) fn stated_prefix(header: &str, description: &str) -> Option<String> {
             if !is_scheme_word(bare(word)) || !(is_usual || is_authorization) {
                 continue;
             }
-            if let Some(lead) = in_example(before.last().copied(), word, after) {
-                return Some(format!("{} {lead}", bare(word)));
+            if let Some(key_name) = in_example(before.last().copied(), word, after) {
+                return Some(format!("{} {key_name}", bare(word)));
             }
             let stands_apart = has_space || is_among(word, &["bearer"]) || (is_usual && !may_describe_key);
             if stands_apart && is_announced(before, word, after) {
@@ -88,8 +88,8 @@ fn in_example<'a>(previous: Option<&str>, word: &str, after: &[&'a str]) -> Opti
         return None;
     }
     let next = bare(after.first()?);
-    let (lead, placeholder) = next.split_at(if next.starts_with("token=") { "token=".len() } else { 0 });
-    is_placeholder(placeholder).then_some(lead)
+    let (key_name, placeholder) = next.split_at(if next.starts_with("token=") { "token=".len() } else { 0 });
+    is_placeholder(placeholder).then_some(key_name)
 }
 
 fn is_placeholder(word: &str) -> bool {

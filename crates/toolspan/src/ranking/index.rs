@@ -3,13 +3,14 @@
 use foldhash::HashMap;
 
 use super::lexicon::LEXICON;
-use super::profile::{Field, Profile};
+use super::profile::{Profile, SearchField};
 use super::words;
 
 /// How soon a stem that stands in further fields stops adding to its strength: BM25's k1.
 const SATURATION: f32 = 1.2;
 /// The fields that say what a tool is about, and the part of that which each makes up.
-const SUBJECT: [(Field, f32); 3] = [(Field::Title, 0.4), (Field::Resource, 0.35), (Field::Parents, 0.25)];
+const SUBJECT: [(SearchField, f32); 3] =
+    [(SearchField::Title, 0.4), (SearchField::Resource, 0.35), (SearchField::Parents, 0.25)];
 
 pub(super) type TermId = usize;
 
@@ -41,19 +42,19 @@ pub(super) struct Posting {
 /// A tool's terms, each with a bit for every field that has it.
 type Occurrences = Vec<(TermId, u8)>;
 
-fn bit(field: Field) -> u8 {
+fn bit(field: SearchField) -> u8 {
     1 << field as u8
 }
 
 fn strength(fields: u8) -> f32 {
     let weight: f32 =
-        Field::ALL.into_iter().filter(|field| fields & bit(*field) != 0).map(Field::weight).sum();
+        SearchField::ALL.into_iter().filter(|field| fields & bit(*field) != 0).map(SearchField::weight).sum();
     weight / (weight + SATURATION)
 }
 
 impl Index {
     /// `read` gives its second argument each text of a tool.
-    pub fn new<T>(tools: &[T], read: impl Fn(&T, &mut dyn FnMut(Field, &str)) -> Profile) -> Self {
+    pub fn new<T>(tools: &[T], read: impl Fn(&T, &mut dyn FnMut(SearchField, &str)) -> Profile) -> Self {
         let mut index = Self::default();
         // A spec has few distinct words, so each spelling is stemmed once.
         let mut spellings = HashMap::default();
@@ -80,7 +81,7 @@ impl Index {
 
     fn read(
         &mut self,
-        read: impl FnOnce(&mut dyn FnMut(Field, &str)) -> Profile,
+        read: impl FnOnce(&mut dyn FnMut(SearchField, &str)) -> Profile,
         spellings: &mut HashMap<String, Option<TermId>>,
     ) -> Occurrences {
         let mut found = Occurrences::new();

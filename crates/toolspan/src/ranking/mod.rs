@@ -11,7 +11,7 @@ pub(crate) mod words;
 pub(crate) use action::Action;
 pub(crate) use index::Index;
 use lexicon::LEXICON;
-pub(crate) use profile::{Field, Profile};
+pub(crate) use profile::{Profile, SearchField};
 use query::Query;
 
 /// How well each entry of the index fits `query`. Zero is not at all.

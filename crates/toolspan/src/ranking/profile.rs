@@ -3,7 +3,7 @@
 use super::Action;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Field {
+pub(crate) enum SearchField {
     /// The summary, or else the first sentence.
     Title,
     Name,
@@ -19,7 +19,7 @@ pub(crate) enum Field {
     Members,
 }
 
-impl Field {
+impl SearchField {
     pub const ALL: [Self; 8] = [
         Self::Title,
         Self::Name,

@@ -25,8 +25,8 @@ pub(super) fn asks_for_encoding(parameter: &Parameter) -> bool {
         let Some(at) = REQUESTS.iter().filter_map(|request| sentence.find(request)).min() else {
             return false;
         };
-        let lead = format!(" {}", &sentence[..at]);
-        let clause = lead.rsplit([',', ';']).next().unwrap_or_default();
+        let before = format!(" {}", &sentence[..at]);
+        let clause = before.rsplit([',', ';']).next().unwrap_or_default();
         !DENIALS.iter().any(|denial| clause.contains(denial)) && !sentence.contains("automatic")
     })
 }

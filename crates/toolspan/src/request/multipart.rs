@@ -38,7 +38,7 @@ impl fmt::Display for Complaint {
 }
 
 #[derive(Default)]
-struct Part {
+struct BodyPart {
     name: Option<String>,
     filename: Option<String>,
     media_type: Option<String>,
@@ -85,7 +85,7 @@ fn named_parts(
     schema: &Schema,
     encodings: &Encodings,
     members: &Map<String, Value>,
-) -> Result<Vec<Part>, Complaint> {
+) -> Result<Vec<BodyPart>, Complaint> {
     let mut parts = Vec::new();
     for (name, member) in members.iter().filter(|(_, member)| !member.is_null()) {
         let owners = [schema].into_iter().chain(schema.any_of.iter().map(|branch| spec.schemas.get(*branch)));
@@ -93,7 +93,7 @@ fn named_parts(
         let mut plan = Plan::new(spec, name, &declared, encodings.named(name));
         if let Some(style) = plan.encoding.and_then(|encoding| encoding.style).filter(|_| !plan.is_file) {
             for (name, text) in style::pairs(name, member, style, Escape::Nothing) {
-                parts.push(Part { name: Some(name), content: text.into(), ..Part::default() });
+                parts.push(BodyPart { name: Some(name), content: text.into(), ..BodyPart::default() });
             }
             continue;
         }
@@ -108,7 +108,7 @@ fn named_parts(
         let is_unused = |item: &Value| item.is_null() || (plan.is_file && !is_required && item == "");
         for item in items.iter().filter(|item| !is_unused(item)) {
             let part = plan.part(item).map_err(|text| Complaint::Member { name: name.clone(), text })?;
-            parts.push(Part { name: Some(name.clone()), ..part });
+            parts.push(BodyPart { name: Some(name.clone()), ..part });
         }
     }
     Ok(parts)
@@ -120,7 +120,7 @@ fn ordered_parts(
     encodings: &Encodings,
     items: &[Value],
     is_form: bool,
-) -> Result<Vec<Part>, String> {
+) -> Result<Vec<BodyPart>, String> {
     if items.is_empty() {
         return Err("must not be empty".to_owned());
     }
@@ -134,7 +134,7 @@ fn ordered_parts(
         let plan = Plan::new(spec, "file", &[declared], encodings.at(at));
         let part = plan.part(item).map_err(|complaint| format!("has an item [{at}] that {complaint}"))?;
         // Every part of a form needs a name.
-        parts.push(Part { name: is_form.then(|| at.to_string()), ..part });
+        parts.push(BodyPart { name: is_form.then(|| at.to_string()), ..part });
     }
     Ok(parts)
 }
@@ -172,17 +172,17 @@ impl<'a> Plan<'a> {
         self.is_json() || self.nested().is_some()
     }
 
-    fn part(&self, value: &Value) -> Result<Part, String> {
+    fn part(&self, value: &Value) -> Result<BodyPart, String> {
         let part = match (value, self.nested().zip(self.stated_type())) {
             (Value::String(text), _) if self.takes_as_file(text) => self.file(text)?,
             (Value::Array(_) | Value::Object(_), Some((nested, media_type))) => {
                 let (media_type, content) = write(self.spec, media_type, self.schema, nested, value)
                     .map_err(|complaint| complaint.to_string())?;
-                Part { media_type: Some(media_type), content, ..Part::default() }
+                BodyPart { media_type: Some(media_type), content, ..BodyPart::default() }
             }
             _ => self.field(value),
         };
-        Ok(Part {
+        Ok(BodyPart {
             headers: self.encoding.map(|encoding| encoding.headers.clone()).unwrap_or_default(),
             ..part
         })
@@ -192,18 +192,18 @@ impl<'a> Plan<'a> {
         self.is_file || text.starts_with(media::BYTES) || (self.is_untyped && text.starts_with("data:"))
     }
 
-    fn file(&self, text: &str) -> Result<Part, String> {
+    fn file(&self, text: &str) -> Result<BodyPart, String> {
         let file = File::upload(text, self.allowed_types())?;
         let media_type = file.media_type.as_deref().or(self.stated_type()).unwrap_or(OCTET_STREAM).to_owned();
-        Ok(Part {
+        Ok(BodyPart {
             filename: Some(file.name_or(self.stem, &media_type)),
             media_type: Some(media_type),
             content: file.bytes,
-            ..Part::default()
+            ..BodyPart::default()
         })
     }
 
-    fn field(&self, value: &Value) -> Part {
+    fn field(&self, value: &Value) -> BodyPart {
         let is_structured = value.is_object() || value.is_array();
         let fits = |media_type: &&str| !is_structured || media::takes_json(&media::essence(media_type));
         let media_type = self.stated_type().filter(fits).or_else(|| self.default_type(value));
@@ -211,7 +211,7 @@ impl<'a> Plan<'a> {
         let needs_quotes = self.is_json()
             && value.as_str().is_some_and(|text| serde_json::from_str::<IgnoredAny>(text).is_err());
         let content = if needs_quotes { value.to_string() } else { plain(value).into_owned() };
-        Part { media_type: media_type.map(str::to_owned), content: content.into(), ..Part::default() }
+        BodyPart { media_type: media_type.map(str::to_owned), content: content.into(), ..BodyPart::default() }
     }
 
     /// By the table of OpenAPI 3.1. None for `text/plain`, which a part with no type is.
@@ -233,7 +233,7 @@ impl<'a> Plan<'a> {
 }
 
 /// One that no part holds. It depends on the content alone, so an approved request is the one that is sent.
-fn boundary(parts: &[Part]) -> String {
+fn boundary(parts: &[BodyPart]) -> String {
     const STEM: &str = "toolspan-boundary-";
     let after_stems = parts.iter().flat_map(|part| {
         memchr::memmem::find_iter(&part.content, STEM).map(|at| &part.content[at + STEM.len()..])
@@ -244,7 +244,7 @@ fn boundary(parts: &[Part]) -> String {
     format!("{STEM}{}", free.unwrap_or_default())
 }
 
-fn join(parts: &[Part], boundary: &str) -> Vec<u8> {
+fn join(parts: &[BodyPart], boundary: &str) -> Vec<u8> {
     let mut out = Vec::new();
     for part in parts {
         out.extend(format!("--{boundary}\r\n").bytes());
@@ -266,7 +266,7 @@ fn join(parts: &[Part], boundary: &str) -> Vec<u8> {
 }
 
 /// The spec's own, by which it names a part of a list, or else one with the part's name.
-fn disposition(part: &Part) -> Option<String> {
+fn disposition(part: &BodyPart) -> Option<String> {
     // As browsers do it, with the backslash too, which many parsers would take to escape the closing quote.
     let quoted =
         |name: &str| name.replace('"', "%22").replace('\\', "%5C").replace('\r', "%0D").replace('\n', "%0A");

@@ -32,7 +32,7 @@ pub(super) enum Origin {
     Made,
 }
 
-struct Slot {
+struct LazySchema {
     origin: Origin,
     schema: OnceLock<Arc<Schema>>,
 }
@@ -43,7 +43,7 @@ pub(crate) struct Schemas {
     pub(super) ref_siblings_apply: bool,
     pub(super) patterns: Patterns,
     pub(super) hierarchy: Hierarchy,
-    slots: boxcar::Vec<Slot>,
+    slots: boxcar::Vec<LazySchema>,
     referenced: Mutex<HashMap<usize, SchemaId>>,
     combined: Mutex<HashMap<Arc<[SchemaId]>, SchemaId>>,
     views: Mutex<HashMap<View, SchemaId>>,
@@ -90,7 +90,7 @@ impl Schemas {
     }
 
     fn push(&self, origin: Origin, schema: OnceLock<Arc<Schema>>) -> SchemaId {
-        SchemaId(self.slots.push(Slot { origin, schema }) as u32)
+        SchemaId(self.slots.push(LazySchema { origin, schema }) as u32)
     }
 
     pub fn add(&self, schema: Schema) -> SchemaId {

@@ -166,10 +166,11 @@ impl<'a> Writer<'a> {
             return name.clone();
         }
         let wanted = if target.is_some() { name_for(reference) } else { "Unresolved".to_owned() };
-        let numbered =
-            |number| Text::from(if number == 0 { wanted.clone() } else { format!("{wanted}_{number}") });
-        let mut numbers = [0].into_iter().chain(self.taken.len()..).map(numbered);
-        let name = numbers.find(|name| self.taken.insert(name.clone())).unwrap_or_default();
+        let (mut name, mut number) = (Text::from(wanted.as_str()), self.taken.len());
+        while !self.taken.insert(name.clone()) {
+            name = format!("{wanted}_{number}").into();
+            number += 1;
+        }
         self.names.insert(key, name.clone());
         self.pending.push((name.clone(), target));
         name

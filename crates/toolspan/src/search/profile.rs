@@ -3,7 +3,7 @@
 use crate::model::{ArgumentLocation, split_path_key, template_parts};
 use crate::prose;
 use crate::ranking::words::{self, is_plural};
-use crate::ranking::{Action, Field, Profile, action_of};
+use crate::ranking::{Action, Profile, SearchField, action_of};
 use crate::schema::Schema;
 use crate::tool::Tool;
 
@@ -21,7 +21,7 @@ const DEEPEST: usize = 12;
 const DEPRECATED: f32 = 0.7;
 
 /// Gives `add` each of the tool's texts.
-pub(super) fn read(tool: &Tool, mut add: impl FnMut(Field, &str)) -> Profile {
+pub(super) fn read(tool: &Tool, mut add: impl FnMut(SearchField, &str)) -> Profile {
     let purpose = tool.purpose();
     let description = purpose.trim_start_matches("Deprecated. ");
     // A tool with no words of its own is described by its method and path, which are read below.
@@ -29,21 +29,24 @@ pub(super) fn read(tool: &Tool, mut add: impl FnMut(Field, &str)) -> Profile {
     let summary = tool.operation.summary.trim();
     let opening = if !summary.is_empty() && description.starts_with(summary) { summary } else { description };
     let title = prose::first_sentence(opening, LONGEST_TITLE);
-    add(Field::Title, title);
-    add(Field::Prose, prose::shorten(description.strip_prefix(title).unwrap_or(description), LONGEST_PROSE));
-    add(Field::Name, tool.name());
+    add(SearchField::Title, title);
+    add(
+        SearchField::Prose,
+        prose::shorten(description.strip_prefix(title).unwrap_or(description), LONGEST_PROSE),
+    );
+    add(SearchField::Name, tool.name());
     if tool.id() != tool.name() {
-        add(Field::Name, tool.id());
+        add(SearchField::Name, tool.id());
     }
-    tool.tags().for_each(|tag| add(Field::Tags, tag));
+    tool.tags().for_each(|tag| add(SearchField::Tags, tag));
 
     let path = split_path_key(tool.path()).0.trim_end_matches('/');
     let fixed = template_parts(path).flat_map(|(literal, _)| literal.split('/'));
     let mut segments: Vec<&str> = fixed.filter(|segment| words::split(segment).next().is_some()).collect();
     let resource = segments.pop().unwrap_or_default();
     let depth = segments.len().min(DEEPEST);
-    add(Field::Resource, resource);
-    segments.into_iter().for_each(|segment| add(Field::Parents, segment));
+    add(SearchField::Resource, resource);
+    segments.into_iter().for_each(|segment| add(SearchField::Parents, segment));
 
     read_arguments(tool, &mut add);
 
@@ -63,23 +66,23 @@ pub(super) fn read(tool: &Tool, mut add: impl FnMut(Field, &str)) -> Profile {
     }
 }
 
-fn read_arguments(tool: &Tool, add: &mut impl FnMut(Field, &str)) {
+fn read_arguments(tool: &Tool, add: &mut impl FnMut(SearchField, &str)) {
     let (slots, schemas) = (&tool.signature().slots, &tool.api.spec.schemas);
     let is_wrapper =
         slots.iter().filter(|slot| slot.location == ArgumentLocation::Body).count() <= WRAPPER_MEMBERS;
     for slot in slots {
-        add(Field::Arguments, &slot.name);
+        add(SearchField::Arguments, &slot.name);
         let schema = schemas.get(slot.schema);
         let values =
             schema.values.as_deref().filter(|values| values.len() <= MOST_VALUES).unwrap_or_default();
-        values.iter().filter_map(|value| value.as_str()).for_each(|value| add(Field::Arguments, value));
+        values.iter().filter_map(|value| value.as_str()).for_each(|value| add(SearchField::Arguments, value));
         if is_wrapper {
             let inner = schema.items.map_or(schema, |items| schemas.get(items));
             let forms = inner.any_of.iter().map(|branch| schemas.get(*branch)).chain([inner]);
             forms
                 .flat_map(Schema::members)
                 .take(MOST_MEMBERS)
-                .for_each(|member| add(Field::Members, &member.name));
+                .for_each(|member| add(SearchField::Members, &member.name));
         }
     }
 }

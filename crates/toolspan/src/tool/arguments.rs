@@ -45,6 +45,11 @@ pub(crate) enum Target {
 }
 
 impl Slot {
+    /// What it is among a call's checked values.
+    pub fn value_in<'a>(&self, values: &'a serde_json::Value) -> Option<&'a serde_json::Value> {
+        self.path().iter().try_fold(values, |value, key| value.get(key))
+    }
+
     /// Where its value stands among a call's values.
     pub fn path(&self) -> Vec<String> {
         match self.target {
@@ -145,25 +150,29 @@ pub(super) fn slots(
 /// A whole body has first call on its name, then the names that are legal as they are.
 fn name(slots: &mut [Slot]) {
     let mut taken = Taken::default();
-    let whole_body =
-        slots.last().filter(|slot| slot.target == Target::Body).map(|slot| taken.claim(&slot.name));
-    let count = slots.len() - usize::from(whole_body.is_some());
-    let unnamed: Vec<&mut Slot> = slots[..count]
-        .iter_mut()
-        .filter(|slot| !(names::is_argument_name(&slot.name) && taken.claim(&slot.name)))
-        .collect();
+    let others = match slots {
+        [others @ .., body] if body.target == Target::Body => {
+            taken.claim(&body.name);
+            others
+        }
+        all => all,
+    };
+    let mut unnamed = Vec::new();
+    for slot in others {
+        let keeps_name = names::is_argument_name(&slot.name) && taken.claim(&slot.name);
+        if !keeps_name {
+            unnamed.push(slot);
+        }
+    }
     for slot in unnamed {
-        let legal = if names::is_argument_name(&slot.name) {
-            slot.name.clone()
-        } else {
-            names::argument_name(&slot.name).into()
-        };
-        let located = || Some(names::suffixed(&legal, slot.location.as_str()));
-        slot.name = match taken.claim(&legal) {
-            true => legal,
-            false => {
-                located().filter(|name| taken.claim(name)).unwrap_or_else(|| taken.claim_numbered(&legal))
-            }
-        };
+        if !names::is_argument_name(&slot.name) {
+            slot.name = names::argument_name(&slot.name).into();
+        }
+        if taken.claim(&slot.name) {
+            continue;
+        }
+        let with_location = names::suffixed(&slot.name, slot.location.as_str());
+        slot.name =
+            if taken.claim(&with_location) { with_location } else { taken.claim_numbered(&slot.name) };
     }
 }

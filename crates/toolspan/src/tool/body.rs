@@ -94,8 +94,10 @@ fn with_upload(spec: &Spec, usual: SchemaId, upload: SchemaId, is_whole: bool) -
         }
         let required = [in_json, in_upload].map(|twin| twin.is_some_and(|twin| twin.required));
         match required {
-            [true, false] if is_whole => schema = led_by(&spec.schemas, "Required without a file.", schema),
-            [false, true] if is_whole => schema = led_by(&spec.schemas, "Required with a file.", schema),
+            [true, false] if is_whole => {
+                schema = with_advice(&spec.schemas, "Required without a file.", schema)
+            }
+            [false, true] if is_whole => schema = with_advice(&spec.schemas, "Required with a file.", schema),
             _ => {}
         }
         members.push(Member { schema, required: required == [true, true], ..member.clone() });
@@ -104,7 +106,7 @@ fn with_upload(spec: &Spec, usual: SchemaId, upload: SchemaId, is_whole: bool) -
 }
 
 /// The schema with `advice` at the start of its description, which is the last part to be cut.
-fn led_by(schemas: &Schemas, advice: &str, id: SchemaId) -> SchemaId {
+fn with_advice(schemas: &Schemas, advice: &str, id: SchemaId) -> SchemaId {
     let schema = schemas.get(id);
     let description = format!("{advice} {}", schema.description.markup());
     schemas.add(Schema { description: Prose::new(description.trim_end().into()), ..schema.clone() })
@@ -127,11 +129,11 @@ fn member_of<'a>(schema: &'a Schema, name: &str) -> Option<&'a Member> {
 /// A member that is a file in multipart. In JSON it may be something else, such as a URL.
 fn or_file(spec: &Spec, in_json: SchemaId, file: SchemaId) -> SchemaId {
     if spec.holds_file(in_json) {
-        return led_by(&spec.schemas, "A file's content, as text or a data URL.", in_json);
+        return with_advice(&spec.schemas, "A file's content, as text or a data URL.", in_json);
     }
     let stated = spec.schemas.get(in_json);
     let either = Schema { any_of: vec![in_json, file], read_only: stated.read_only, ..Schema::default() };
-    led_by(&spec.schemas, "A data URL uploads a file.", spec.schemas.add(either))
+    with_advice(&spec.schemas, "A data URL uploads a file.", spec.schemas.add(either))
 }
 
 impl Signature {

@@ -56,9 +56,11 @@ fn number_repeats(tools: &mut [Tool]) {
     let is_kept = |tool: &Tool| tool.operation.id.as_ref() == Some(&tool.name);
     let mut repeats: Vec<usize> = Vec::new();
     for kept in [true, false] {
-        repeats.extend(
-            (0..tools.len()).filter(|at| is_kept(&tools[*at]) == kept && !taken.claim(&tools[*at].name)),
-        );
+        for (at, tool) in tools.iter().enumerate() {
+            if is_kept(tool) == kept && !taken.claim(&tool.name) {
+                repeats.push(at);
+            }
+        }
     }
     repeats.sort_unstable();
     for at in repeats {
@@ -104,13 +106,13 @@ fn attach_own_options(api: &Api, tools: &mut [Tool]) -> Result<()> {
         tool.own = Some(Own::new(options.clone(), api.options.language)?.into());
     }
     let mut taken = Taken::default();
-    match tools.iter().find(|tool| !taken.claim(&tool.name)) {
-        Some(tool) => Err(Error::new(
-            ErrorKind::NameClash,
-            format!("`tools` gives the name `{}` to two tools", tool.name),
-        )),
-        None => Ok(()),
+    for tool in tools.iter() {
+        if !taken.claim(&tool.name) {
+            let message = format!("`tools` gives the name `{}` to two tools", tool.name);
+            return Err(Error::new(ErrorKind::NameClash, message));
+        }
     }
+    Ok(())
 }
 
 pub(crate) fn check_keep_slashes<'a>(api: &Api, tools: impl Iterator<Item = &'a Tool> + Clone) -> Result<()> {

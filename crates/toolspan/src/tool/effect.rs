@@ -4,6 +4,7 @@ use heck::ToSnakeCase;
 
 use super::verbs::Verb;
 use crate::model::{Operation, split_path_key};
+use crate::spelling;
 
 /// To run one of these is to read.
 const READINGS: [&str; 5] = ["query", "queries", "search", "report", "analytics"];
@@ -53,8 +54,7 @@ impl Effect {
 
 /// In lower case.
 fn words(text: &str) -> Vec<String> {
-    let snake = text[..text.floor_char_boundary(LONGEST)].to_snake_case();
-    let mut words: Vec<String> = snake.split_terminator('_').map(str::to_owned).collect();
+    let mut words = spelling::words(&text[..text.floor_char_boundary(LONGEST)]);
     if matches!(&words[..], [first, second, ..] if first == "add" && matches!(second.as_str(), "on" | "ons"))
     {
         words.splice(..2, ["addon".to_owned()]);
@@ -97,8 +97,9 @@ fn plainly_acts(operation: &Operation) -> bool {
 
 /// As in `/#Action=RunInstances` or `/api?action=send`.
 fn named_action<'a>(path: &'a str, key: &str) -> Option<&'a str> {
-    let mut pairs = path.split(['?', '#', '&']).skip(1);
-    pairs.find_map(|pair| pair.strip_prefix(key)?.strip_prefix('=')).filter(|action| !action.contains('{'))
+    let mut pairs = path.split(['?', '#', '&']).skip(1).filter_map(|pair| pair.split_once('='));
+    let (_, action) = pairs.find(|(name, _)| *name == key)?;
+    if action.contains('{') { None } else { Some(action) }
 }
 
 /// Amazon's query APIs offer every action as a GET, so there one acts unless it says that it reads.
@@ -162,22 +163,23 @@ impl Wording<'_> {
     /// Whether an id or a summary only repeats a noun of the path, as "Open Orders" does at `/open-orders`.
     fn repeats_noun(&self, phrase: &[String]) -> bool {
         let Some(first) = phrase.first().filter(|first| may_be_noun(first)) else { return false };
-        // `/sync` and `/stop-server` are commands.
-        let is_command = match &self.in_path[..] {
-            _ if COMMANDS.contains(&first.as_str()) => true,
-            [] | [_] => self.ends_path,
-            // These start nouns too, but a needless question costs less than a transfer that is sent twice.
-            _ if matches!(first.as_str(), "transfer" | "close" | "stop" | "sync") => self.ends_path,
-            [.., object] => {
-                self.ends_path && Verb::of(first) == Some(Verb::ActingAlone) && !object.ends_with('s')
-            }
-        };
+        let is_command = COMMANDS.contains(&first.as_str()) || (self.ends_path && self.commands_with(first));
         if is_command && self.in_path.first() == Some(first) {
             return false;
         }
         let mut in_path = self.path.split('/').filter(|segment| !segment.ends_with('}')).flat_map(words);
         let mut noun = phrase.iter().take(2).take_while(|word| *word != "by");
         noun.all(|word| in_path.any(|own| own == *word || own.strip_suffix('s') == Some(word)))
+    }
+
+    /// Whether the path's last segment reads as a command, as `/sync` and `/stop-server` do.
+    fn commands_with(&self, verb: &str) -> bool {
+        let [_, .., object] = &self.in_path[..] else { return true };
+        // These start nouns too, but a needless question costs less than a transfer that is sent twice.
+        if matches!(verb, "transfer" | "close" | "stop" | "sync") {
+            return true;
+        }
+        Verb::of(verb) == Some(Verb::ActingAlone) && !object.ends_with('s')
     }
 
     /// Two of the path, the id and the prose must agree, unless one has a word that can only be a verb.
@@ -193,12 +195,11 @@ impl Wording<'_> {
             return false;
         }
         let id_reads = in_id.iter().any(|word| Verb::of(word) == Some(Verb::Reading));
-        let signs = [
-            leading(in_path),
-            leading(in_id).filter(|_| !id_reads && !self.repeats_noun(in_id)),
-            in_prose.filter(|_| !self.repeats_noun(&prose)),
-        ];
-        if signs.iter().flatten().filter(|verb| **verb != Verb::Reading).count() >= 2 {
+        let path_verb = leading(in_path);
+        let id_verb = if id_reads || self.repeats_noun(in_id) { None } else { leading(in_id) };
+        let prose_verb = if self.repeats_noun(&prose) { None } else { in_prose };
+        let signs = [path_verb, id_verb, prose_verb];
+        if signs.into_iter().flatten().filter(|verb| *verb != Verb::Reading).count() >= 2 {
             return true;
         }
         if has_summary && is_order(&prose) && leading(in_id) != Some(Verb::Reading) {
@@ -208,12 +209,13 @@ impl Wording<'_> {
         if [leading(in_id), trailing(in_id)].contains(&Some(Verb::Reading)) {
             return false;
         }
-        match signs {
-            [Some(Verb::Acting), ..] | [_, Some(Verb::Acting), _] => true,
-            [Some(Verb::ActingAlone), ..] => in_path.len() == 1 && self.ends_path,
-            // `run` alone is any operation's name.
-            [_, Some(Verb::ActingAlone), _] => prose.is_empty() && *in_id != ["run"],
-            _ => false,
+        if path_verb == Some(Verb::Acting) || id_verb == Some(Verb::Acting) {
+            return true;
         }
+        if path_verb == Some(Verb::ActingAlone) {
+            return in_path.len() == 1 && self.ends_path;
+        }
+        // `run` alone is any operation's name.
+        id_verb == Some(Verb::ActingAlone) && prose.is_empty() && *in_id != ["run"]
     }
 }

@@ -1,13 +1,11 @@
 //! Inputs that the model is not asked for, since the program or the spec supplies them.
 
-use heck::ToSnakeCase;
-
 use super::api::Api;
 use super::arguments::{Slot, Target};
 use crate::json::Text;
 use crate::model::{ArgumentLocation as In, Format, Inputs, Operation, Parameter, Scheme, SchemeKind};
 use crate::schema::{Fact, Schemas};
-use crate::spelling::is_among;
+use crate::spelling::{is_among, words};
 
 const TOKEN_NAMES: [&str; 9] = [
     "token",
@@ -170,9 +168,9 @@ fn describes_own_credential(words: &[&str]) -> bool {
 
 /// Whether the operation looks at or revokes a credential, which need not be the caller's.
 fn is_about_credentials(operation: &Operation, description: &[&str]) -> bool {
-    let names = format!("{} {}", operation.path, operation.id.as_deref().unwrap_or_default()).to_snake_case();
+    let names = words(&format!("{} {}", operation.path, operation.id.as_deref().unwrap_or_default()));
     let is_callers = description.contains(&"authentication");
-    names.split('_').any(|word| match word {
+    names.iter().any(|word| match word.as_str() {
         "token" | "tokens" | "tokeninfo" | "introspect" => true,
         "revoke" | "key" | "keys" => !is_callers,
         _ => false,
@@ -191,8 +189,9 @@ pub(crate) fn default_version(parameter: &Parameter, schemas: &Schemas) -> Optio
 }
 
 fn is_version_of_api(parameter: &Parameter, default: &str) -> bool {
-    let name = parameter.name.to_snake_case();
-    let owner: Vec<&str> = name.split('_').filter(|word| !matches!(*word, "x" | "version")).collect();
+    let name = words(&parameter.name);
+    let owner: Vec<&str> =
+        name.iter().map(String::as_str).filter(|word| !matches!(*word, "x" | "version")).collect();
     let is_other = |words: &[&str]| words.iter().any(|word| OTHER_VERSIONS.contains(word));
     if owner.last() == Some(&"api") {
         return true;
@@ -206,6 +205,7 @@ fn is_version_of_api(parameter: &Parameter, default: &str) -> bool {
         return true;
     }
     // With no more to go by, `X-Thing-Version: 1` counts the changes to a thing.
-    let is_counter = name.starts_with("x_") && !owner.is_empty() && default.parse::<u8>().is_ok();
+    let is_counter =
+        name.first().is_some_and(|first| first == "x") && !owner.is_empty() && default.parse::<u8>().is_ok();
     !is_counter && !is_other(&described)
 }

@@ -2,12 +2,12 @@
 
 use serde_json::Value;
 
+use super::continuation::{Continuation, PageRequest};
 use super::counter::Counter;
 use super::envelope::whole;
 use super::page::{Changes, Page};
 use super::pager::{Pager, whole_value};
 use super::pointer::Pointer;
-use super::sequel::{Next, Sequel};
 use super::{Call, Pages, words};
 use crate::json::Node;
 use crate::options::{Paging, PagingStyle as Style};
@@ -26,14 +26,16 @@ impl Call {
         if shown < count {
             advice.push(format!(
                 "Showing {shown} of {count} items. For the rest, {}.",
-                self.way_to_rest(&pager, pages, shown)
+                self.advice_on_rest(&pager, pages, shown)
             ));
-            if pages.sequel.way().is_some() {
+            if pages.continuation.next_page().is_some() {
                 advice.push("Going to the next page instead would skip them.".to_owned());
             }
-        } else if let Some(lack) = pager.describe_lack(pages).filter(|_| !self.is_plain_write(pages)) {
-            advice.push(lack);
-            advice.extend(self.way_to_more(&pager, pages));
+        } else if !self.is_plain_write(pages)
+            && let Some(missing) = pager.describe_missing(pages)
+        {
+            advice.push(missing);
+            advice.extend(self.advice_on_more(&pager, pages));
         }
         if pager.has_shifted(&pages.pages) {
             advice.push("The list changed while it was read, so an item may be missing.".to_owned());
@@ -43,14 +45,16 @@ impl Call {
 
     /// The same for an answer that is not JSON, such as CSV, where only a `Link` header can tell of more.
     pub(in crate::call) fn advise_on_text(&self, arrival: &Arrival) -> Option<String> {
-        arrival.response.header("link").filter(|_| !self.tool.effect().writes)?;
+        if arrival.response.header("link").is_none() || self.tool.effect().writes {
+            return None;
+        }
         let (page, stated) = (Page::new(arrival, Node::Null, None), Paging::default());
         let pager = self.pager(&stated);
-        let Pointer::To(way) = pager.pointer(&page) else { return None };
-        match (pager.changes(&page, &way.next), &way.next) {
+        let Pointer::To(next_page) = pager.pointer(&page) else { return None };
+        match (pager.changes(&page, &next_page.request), &next_page.request) {
             (Some(changes), _) => Some(format!("{NOT_WHOLE} For more, {}.", again_with(changes))),
             // With no query, it leads to another document.
-            (None, Next::Url(link)) if link.contains('?') => Some(NOT_WHOLE.to_owned()),
+            (None, PageRequest::Url(link)) if link.contains('?') => Some(NOT_WHOLE.to_owned()),
             (None, _) => None,
         }
     }
@@ -73,14 +77,15 @@ impl Call {
 
     /// A write's answer is seldom a page, so something must show that it is one.
     fn is_plain_write(&self, pages: &Pages) -> bool {
-        let (page, sequel) = (pages.last(), &pages.sequel);
-        let goes_on =
-            matches!(sequel, Sequel::More(_)) || sequel.way().is_some() || page.envelope.has_cursor();
+        let (page, continuation) = (pages.last(), &pages.continuation);
+        let goes_on = matches!(continuation, Continuation::More(_))
+            || continuation.next_page().is_some()
+            || page.envelope.has_cursor();
         let is_page = page.envelope.says_more() == Some(true) || (goes_on && !page.is_record());
         !self.may_repeat(pages) && !is_page
     }
 
-    fn way_to_rest(&self, pager: &Pager<'_>, pages: &Pages, shown: usize) -> String {
+    fn advice_on_rest(&self, pager: &Pager<'_>, pages: &Pages, shown: usize) -> String {
         if let Some(again) = pager.resume(pages, shown).and_then(|changes| self.call_again(pages, changes)) {
             return again;
         }
@@ -90,21 +95,26 @@ impl Call {
         }
     }
 
-    fn way_to_more(&self, pager: &Pager<'_>, pages: &Pages) -> Option<String> {
-        if matches!(pages.sequel, Sequel::End) {
+    fn advice_on_more(&self, pager: &Pager<'_>, pages: &Pages) -> Option<String> {
+        if matches!(pages.continuation, Continuation::End) {
             return None;
         }
-        let Some(changes) = pages.sequel.way().and_then(|way| pager.changes(pages.last(), &way.next)) else {
+        let Some(changes) = pages
+            .continuation
+            .next_page()
+            .and_then(|next_page| pager.changes(pages.last(), &next_page.request))
+        else {
             let is_capped = pager.size(pages.last()).is_some_and(|size| size > pages.count() as u64);
             let less = self.ask_for_less(pages);
-            return Some(
-                match pager.slot(words::SIZE_ARGUMENTS).filter(|_| !is_capped && self.may_repeat(pages)) {
-                    Some(size) => format!("For the rest, raise `{}`, or {less}.", size.name),
-                    None => format!("No way to the next page is known, so {less}."),
-                },
-            );
+            if !is_capped
+                && self.may_repeat(pages)
+                && let Some(size) = pager.slot(words::SIZE_ARGUMENTS)
+            {
+                return Some(format!("For the rest, raise `{}`, or {less}.", size.name));
+            }
+            return Some(format!("No way to the next page is known, so {less}."));
         };
-        let style = pages.sequel.way()?.style;
+        let style = pages.continuation.next_page()?.style;
         // With a cursor, the API itself asks for another call, even of a POST.
         let again =
             if style == Style::Cursor { again_with(changes) } else { self.call_again(pages, changes)? };
@@ -121,32 +131,32 @@ fn again_with(changes: Changes) -> String {
 
 impl Pager<'_> {
     /// None if `pages` is the whole list, or the rest of it.
-    fn describe_lack(&self, pages: &Pages) -> Option<String> {
+    fn describe_missing(&self, pages: &Pages) -> Option<String> {
         let (last, count) = (pages.last(), pages.count());
         let total =
             pages.pages.iter().rev().find_map(|page| self.total(page)).filter(|_| last.list.is_some());
-        let is_short = total.is_some_and(|total| last.reach() < total);
-        match (&pages.sequel, total) {
-            (Sequel::End, Some(total)) if is_short && last.position.is_exact => {
+        let is_short = total.is_some_and(|total| last.items_to_end() < total);
+        match (&pages.continuation, total) {
+            (Continuation::End, Some(total)) if is_short && last.position.is_exact => {
                 Some(format!("The API counts {total} items, but gave only {count}."))
             }
-            (Sequel::End, _) => None,
-            (Sequel::More(_), Some(total)) if is_short => {
+            (Continuation::End, _) => None,
+            (Continuation::More(_), Some(total)) if is_short => {
                 Some(format!("These are {count} of {total} items."))
             }
-            (Sequel::More(_), None) => Some(NOT_WHOLE.to_owned()),
-            (Sequel::More(_), Some(_)) => Some(IN_DOUBT.to_owned()),
-            (Sequel::Unknown(_), _) if pages.is_looped || self.raises_doubt(last) => {
+            (Continuation::More(_), None) => Some(NOT_WHOLE.to_owned()),
+            (Continuation::More(_), Some(_)) => Some(IN_DOUBT.to_owned()),
+            (Continuation::Unknown(_), _) if pages.is_looped || self.raises_doubt(last) => {
                 Some(IN_DOUBT.to_owned())
             }
-            (Sequel::Unknown(_), _) => None,
+            (Continuation::Unknown(_), _) => None,
         }
     }
 
     /// Most short lists are whole, and a note on each would only cost the model a call.
     fn raises_doubt(&self, page: &Page) -> bool {
         if let Some(total) = self.total(page) {
-            return page.reach() < total
+            return page.items_to_end() < total
                 || (page.envelope.total_in_header().is_some() && self.may_count_itself(page));
         } else if page.is_record() {
             return false;
@@ -167,10 +177,10 @@ impl Pager<'_> {
     }
 
     /// The arguments that lead from the call to `next`, if any can.
-    pub fn changes(&self, page: &Page, next: &Next) -> Option<Changes> {
+    pub fn changes(&self, page: &Page, next: &PageRequest) -> Option<Changes> {
         match next {
-            Next::Url(reference) => self.changes_in_link(page, reference),
-            Next::Argument(name, value) => {
+            PageRequest::Url(reference) => self.changes_in_link(page, reference),
+            PageRequest::Argument(name, value) => {
                 let mut changes = page.changes.clone();
                 changes.insert(name.clone(), value.clone());
                 Some(changes)
@@ -187,12 +197,12 @@ impl Pager<'_> {
         }
         let page = &pages.pages[index];
         let within = within + page.repeats;
-        if let Some(way) = self.resume_after(page, within) {
-            return self.changes(page, &way.next);
+        if let Some(next_page) = self.resume_after(page, within) {
+            return self.changes(page, &next_page.request);
         }
-        match self.heeded_counter(page) {
+        match self.effective_counter(page) {
             Some(counter) if counter.style == Style::Offset && shown > 0 => {
-                self.changes(page, &counter.way_to(counter.at.saturating_add(within as u64)).next)
+                self.changes(page, &counter.page_at(counter.at.saturating_add(within as u64)).request)
             }
             _ if index > 0 => Some(page.changes.clone()).filter(|changes| !changes.is_empty()),
             Some(counter) if counter.style == Style::Page => self.smaller_page_after(pages, &counter, shown),
@@ -204,7 +214,7 @@ impl Pager<'_> {
     fn smaller_page_after(&self, pages: &Pages, counter: &Counter<'_>, shown: usize) -> Option<Changes> {
         let page = &pages.pages[0];
         let mut changes = self.smaller(page, shown)?;
-        let is_last = pages.pages.len() == 1 && matches!(pages.sequel, Sequel::End);
+        let is_last = pages.pages.len() == 1 && matches!(pages.continuation, Continuation::End);
         let by_total = self.total(page).filter(|_| is_last && !page.position.is_exact);
         let before = by_total.map_or(page.position.items_before, |total| total - page.items().len() as u64);
         // Where the first page's number is in doubt, the lower one skips nothing.
@@ -234,17 +244,19 @@ impl Pager<'_> {
     }
 
     /// The argument that counts, unless the API goes by a cursor. Twilio has both, and ignores the count.
-    fn heeded_counter(&self, page: &Page) -> Option<Counter<'_>> {
+    fn effective_counter(&self, page: &Page) -> Option<Counter<'_>> {
         let counter = self.counter(page)?;
         let is_cursor = |name: &String| counter.slot.name != *name && words::is_position(name);
-        let is_heeded = match self.pointer(page) {
-            Pointer::To(way) => self.changes(page, &way.next).is_some_and(|changes| {
+        let is_effective = match self.pointer(page) {
+            Pointer::To(next_page) => self.changes(page, &next_page.request).is_some_and(|changes| {
                 changes.get(counter.slot.name.as_str()).is_some_and(Value::is_number)
                     && !changes.keys().any(is_cursor)
             }),
-            _ if page.reached_by == Some(counter.style) || self.sequel(page).way().is_some() => true,
+            _ if page.reached_by == Some(counter.style) || self.continuation(page).next_page().is_some() => {
+                true
+            }
             _ => self.sure_cursor_slot().is_none(),
         };
-        is_heeded.then_some(counter)
+        is_effective.then_some(counter)
     }
 }

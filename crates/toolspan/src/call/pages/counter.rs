@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
+use super::continuation::{Continuation, NextPage, PageRequest};
 use super::envelope::whole;
 use super::page::{Page, Position};
 use super::pager::{Pager, whole_value};
-use super::sequel::{Next, Sequel, Way};
 use super::words::{self, fold};
 use crate::options::PagingStyle as Style;
 use crate::schema::Fact;
@@ -28,8 +28,11 @@ pub(super) struct Counter<'a> {
 }
 
 impl Counter<'_> {
-    pub fn way_to(&self, value: u64) -> Way {
-        Way { style: self.style, next: Next::Argument(self.slot.name.to_string(), value.into()) }
+    pub fn page_at(&self, value: u64) -> NextPage {
+        NextPage {
+            style: self.style,
+            request: PageRequest::Argument(self.slot.name.to_string(), value.into()),
+        }
     }
 
     /// How many pages or items are sure to come before this one.
@@ -41,15 +44,19 @@ impl Counter<'_> {
 impl<'a> Pager<'a> {
     /// The argument by which one could count on from `page`.
     pub fn counter(&self, page: &Page) -> Option<Counter<'a>> {
-        let mut counters: Vec<_> = [Style::Offset, Style::Page]
-            .into_iter()
-            .filter_map(|style| self.counter_in(style, page))
-            .collect();
-        // A cursor or a link may have moved on without it.
-        counters.retain(|counter| {
-            page.reached_by.is_none() || page.changes.contains_key(counter.slot.name.as_str())
-        });
-        counters.into_iter().min_by_key(|counter| self.value(page, counter.slot).is_none())
+        let mut left_out = None;
+        for style in [Style::Offset, Style::Page] {
+            let Some(counter) = self.counter_in(style, page) else { continue };
+            // A cursor or a link may have moved on without it.
+            if page.reached_by.is_some() && !page.changes.contains_key(counter.slot.name.as_str()) {
+                continue;
+            }
+            if self.value(page, counter.slot).is_some() {
+                return Some(counter);
+            }
+            left_out = left_out.or(Some(counter));
+        }
+        left_out
     }
 
     fn counter_in(&self, style: Style, page: &Page) -> Option<Counter<'a>> {
@@ -70,15 +77,22 @@ impl<'a> Pager<'a> {
         let fact = |fact| schema.fact(fact).and_then(whole).filter(|first| *first <= 1);
         // Many APIs that count pages from 1 accept 0 too.
         let least = fact(Fact::Minimum).filter(|least| *least == 1 || style == Style::Offset);
-        fact(Fact::Default).or(least).or_else(|| {
-            let description = match slot.target {
-                Target::Parameter(at) => &self.signature.inputs.parameters[at].description,
-                _ => &schema.description,
-            };
-            let text = description.markup().to_ascii_lowercase();
-            let says = |phrases: [&str; 4]| phrases.iter().any(|phrase| text.contains(phrase));
-            if says(FROM_ZERO) { Some(0) } else { says(FROM_ONE).then_some(1) }
-        })
+        if let Some(first) = fact(Fact::Default).or(least) {
+            return Some(first);
+        }
+        let description = match slot.target {
+            Target::Parameter(at) => &self.signature.inputs.parameters[at].description,
+            _ => &schema.description,
+        };
+        let text = description.markup().to_ascii_lowercase();
+        let says = |phrases: [&str; 4]| phrases.iter().any(|phrase| text.contains(phrase));
+        if says(FROM_ZERO) {
+            Some(0)
+        } else if says(FROM_ONE) {
+            Some(1)
+        } else {
+            None
+        }
     }
 
     /// Where the first page of a call stands in its list.
@@ -101,25 +115,31 @@ impl<'a> Pager<'a> {
         }
     }
 
-    pub fn count_on(&self, page: &Page, counter: &Counter<'_>) -> Sequel {
+    pub fn count_on(&self, page: &Page, counter: &Counter<'_>) -> Continuation {
         let count = page.all_items().len() as u64;
         let step = if counter.style == Style::Page { 1 } else { count };
-        let way = (step > 0).then(|| counter.way_to(counter.at.saturating_add(step)));
+        let next_page = (step > 0).then(|| counter.page_at(counter.at.saturating_add(step)));
         if page.envelope.says_more() == Some(true) {
-            return Sequel::More(way);
+            return Continuation::More(next_page);
         }
         let has_pages_left = self.has_pages_left(page, counter);
-        let has_items_left = self.total(page).map(|total| page.reach() < total);
+        let has_items_left = self.total(page).map(|total| page.items_to_end() < total);
         let is_exact = page.position.is_exact;
-        match (has_pages_left, has_items_left) {
-            // A filter may empty a page in the middle of a list.
-            (Some(true), _) if is_exact || (count > 0 && counter.first.is_some()) => Sequel::More(way),
-            _ if count == 0 => Sequel::End,
-            (_, Some(true)) if is_exact => Sequel::More(way),
-            (Some(false), _) => Sequel::End,
-            (None, Some(false)) if !self.may_count_itself(page) => Sequel::End,
-            _ => Sequel::Unknown(way),
+        // A filter may empty a page in the middle of a list.
+        if has_pages_left == Some(true) && (is_exact || (count > 0 && counter.first.is_some())) {
+            return Continuation::More(next_page);
         }
+        if count == 0 {
+            return Continuation::End;
+        }
+        if has_items_left == Some(true) && is_exact {
+            return Continuation::More(next_page);
+        }
+        let has_ended = match has_pages_left {
+            Some(has_pages_left) => !has_pages_left,
+            None => has_items_left == Some(false) && !self.may_count_itself(page),
+        };
+        if has_ended { Continuation::End } else { Continuation::Unknown(next_page) }
     }
 
     fn has_pages_left(&self, page: &Page, counter: &Counter<'_>) -> Option<bool> {

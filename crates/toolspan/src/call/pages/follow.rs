@@ -3,8 +3,8 @@
 use serde_json::Value;
 use url::Url;
 
+use super::continuation::{Continuation, NextPage, PageRequest};
 use super::page::{Changes, Page, is_same_item};
-use super::sequel::{Next, Sequel, Way};
 use super::{Pages, link};
 use crate::address::same_origin;
 use crate::call::Call;
@@ -19,14 +19,14 @@ impl Call {
     /// Adds pages up to the last. The error says why it stopped short of that.
     pub(super) async fn follow(&mut self, pages: &mut Pages) -> Result<(), String> {
         let mut followed = Vec::new();
-        while let Some(way) = pages.sequel.way().cloned() {
+        while let Some(next_page) = pages.continuation.next_page().cloned() {
             let number = pages.pages.len();
-            if followed.contains(&way) {
+            if followed.contains(&next_page) {
                 return self.end_at_repeat(pages);
             } else if pages.is_spent() {
                 return Err(format!("Paging stopped at its budget, after page {number}."));
             }
-            let is_known = matches!(pages.sequel, Sequel::More(_));
+            let is_known = matches!(pages.continuation, Continuation::More(_));
             let failed = |reason| {
                 let verdict = if is_known { "is" } else { "may be" };
                 let next = number + 1;
@@ -34,8 +34,8 @@ impl Call {
                     "Page {next} failed, so this {verdict} incomplete: it holds the {number} before. {reason}"
                 )
             };
-            let Some(mut page) = self.fetch_page(pages, &way).await.map_err(failed)? else {
-                pages.sequel = Sequel::End;
+            let Some(mut page) = self.fetch_page(pages, &next_page).await.map_err(failed)? else {
+                pages.continuation = Continuation::End;
                 break;
             };
             if self.learn_count_from_one(pages, &page).await.map_err(failed)? {
@@ -44,9 +44,9 @@ impl Call {
                 return self.end_at_repeat(pages);
             }
             page.skip_repeats(pages.last());
-            pages.sequel = self.pager(&pages.stated).sequel(&page);
+            pages.continuation = self.pager(&pages.stated).continuation(&page);
             pages.pages.push(page);
-            followed.push(way);
+            followed.push(next_page);
         }
         Ok(())
     }
@@ -54,8 +54,9 @@ impl Call {
     /// Some APIs give a cursor even with their last page, or that page again for any number past it.
     fn end_at_repeat(&self, pages: &mut Pages) -> Result<(), String> {
         let last = pages.last();
-        let is_whole = last.items().is_empty() || self.pager(&pages.stated).total(last) == Some(last.reach());
-        pages.sequel = Sequel::End;
+        let is_whole =
+            last.items().is_empty() || self.pager(&pages.stated).total(last) == Some(last.items_to_end());
+        pages.continuation = Continuation::End;
         if is_whole {
             return Ok(());
         }
@@ -67,33 +68,31 @@ impl Call {
     /// was really number 1, from which `pages` then goes on anew.
     async fn learn_count_from_one(&mut self, pages: &mut Pages, second: &Page) -> Result<bool, String> {
         let [first] = &pages.pages[..] else { return Ok(false) };
-        let counter = self.pager(&pages.stated).counter(first);
-        let Some(counter) =
-            counter.filter(|counter| counter.at == 0 && Some(counter.style) == second.reached_by)
-        else {
+        let Some(counter) = self.pager(&pages.stated).counter(first) else { return Ok(false) };
+        if counter.at != 0 || Some(counter.style) != second.reached_by {
             return Ok(false);
-        };
-        let (way_to_one, name) = (counter.way_to(1), counter.slot.name.to_string());
+        }
+        let (page_one, name) = (counter.page_at(1), counter.slot.name.to_string());
         let is_one = if counter.style == Style::Page {
             second.has_same_items(first)
         } else {
             // Two items side by side may really be alike, so only asking tells.
             let seam = first.items().last().zip(second.items().first());
             seam.is_some_and(|(last, next)| is_same_item(last, next))
-                && self.fetch_page(pages, &way_to_one).await?.is_some_and(|one| one.has_same_items(first))
+                && self.fetch_page(pages, &page_one).await?.is_some_and(|one| one.has_same_items(first))
         };
         if is_one {
             pages.pages[0].changes.insert(name, 1.into());
-            pages.sequel = self.pager(&pages.stated).sequel(pages.last());
+            pages.continuation = self.pager(&pages.stated).continuation(pages.last());
         }
         Ok(is_one)
     }
 
     /// None where the API says that a page which was only tried does not exist.
-    async fn fetch_page(&mut self, pages: &Pages, way: &Way) -> Result<Option<Page>, String> {
+    async fn fetch_page(&mut self, pages: &Pages, next_page: &NextPage) -> Result<Option<Page>, String> {
         let last = pages.last();
-        let changes = self.pager(&pages.stated).changes(last, &way.next);
-        let draft = self.draft_of(&way.next, last, changes.as_ref())?;
+        let changes = self.pager(&pages.stated).changes(last, &next_page.request);
+        let draft = self.draft_of(&next_page.request, last, changes.as_ref())?;
         let public_only = if same_origin(&draft.url, &self.prepared.draft.url) {
             self.tool.route().public_only
         } else {
@@ -102,7 +101,9 @@ impl Call {
         let fetched = self.fetch(draft, public_only).await;
         let arrival = fetched.map_err(|refusal| self.describe(&refusal, ASIDE_CHARS))?;
         let response = &arrival.response;
-        if matches!(pages.sequel, Sequel::Unknown(_)) && matches!(response.status, Some(404 | 416)) {
+        if matches!(pages.continuation, Continuation::Unknown(_))
+            && matches!(response.status, Some(404 | 416))
+        {
             return Ok(None);
         }
         let is_whole = response.is_success() && response.failure.is_none() && response.status != Some(202);
@@ -112,7 +113,7 @@ impl Call {
             _ => return Err(self.describe(response, ASIDE_CHARS)),
         };
         let mut page = Page::new(&arrival, body, last.list.clone());
-        (page.changes, page.reached_by) = (changes.unwrap_or_default(), Some(way.style));
+        (page.changes, page.reached_by) = (changes.unwrap_or_default(), Some(next_page.style));
         if page.follow_on(last) {
             Ok(Some(page))
         } else {
@@ -120,8 +121,8 @@ impl Call {
         }
     }
 
-    fn draft_of(&self, next: &Next, last: &Page, changes: Option<&Changes>) -> Result<Draft, String> {
-        let Next::Url(reference) = next else { return self.draft_with(changes) };
+    fn draft_of(&self, next: &PageRequest, last: &Page, changes: Option<&Changes>) -> Result<Draft, String> {
+        let PageRequest::Url(reference) = next else { return self.draft_with(changes) };
         let home = &self.prepared.draft.url;
         let destination =
             redirect::destination(&last.url, link::from_base(reference, last), &self.tool.api.transport);

@@ -14,34 +14,35 @@ use crate::schema::Types;
 
 /// The target of the link with this relation in a `Link` header (RFC 8288).
 pub(super) fn relation_in_header<'a>(header: &'a str, relation: &str) -> Option<&'a str> {
-    header.split('<').filter_map(|link| link.split_once('>')).find_map(|(target, parameters)| {
-        let is_relation = |parameter: &str| {
-            let (name, value) = parameter.split_once('=').unwrap_or_default();
-            name.trim().eq_ignore_ascii_case("rel")
-                && value.split(['"', ' ', ',']).any(|word| word.eq_ignore_ascii_case(relation))
-        };
+    let is_relation = |parameter: &str| {
+        let (name, value) = parameter.split_once('=').unwrap_or_default();
+        name.trim().eq_ignore_ascii_case("rel")
+            && value.split(['"', ' ', ',']).any(|word| word.eq_ignore_ascii_case(relation))
+    };
+    for link in header.split('<') {
+        let Some((target, parameters)) = link.split_once('>') else { continue };
         // Sentry links a next page always, and says there whether it has anything.
-        (parameters.split(';').any(is_relation) && !parameters.contains(r#"results="false""#))
-            .then_some(target)
-    })
+        if parameters.split(';').any(is_relation) && !parameters.contains(r#"results="false""#) {
+            return Some(target);
+        }
+    }
+    None
 }
 
 /// Some APIs write a link's path from their base URL on, so that `/items?page=2` is for `/api/v1/items`.
 pub(super) fn from_base<'a>(reference: &'a str, page: &Page) -> &'a str {
-    match reference.find('?').map(|at| reference.split_at(at)) {
-        Some((path, query)) if path.len() > 1 && path.starts_with('/') && page.url.path().ends_with(path) => {
-            query
-        }
-        _ => reference,
-    }
+    let Some(at) = reference.find('?') else { return reference };
+    let (path, query) = reference.split_at(at);
+    let is_own_path = path.len() > 1 && path.starts_with('/') && page.url.path().ends_with(path);
+    if is_own_path { query } else { reference }
 }
 
 impl Pager<'_> {
     /// The arguments that would give the page at `reference`. None if something else in it says where that starts.
     pub fn changes_in_link(&self, page: &Page, reference: &str) -> Option<Changes> {
         let url = page.url.join(from_base(reference, page)).ok()?;
-        let (mut changes, mut moves_on, mut has_other_change, mut has_unknown) =
-            (page.changes.clone(), false, false, false);
+        let mut changes = page.changes.clone();
+        let (mut moves_on, mut has_other_change, mut has_unknown) = (false, false, false);
         for (key, text) in url.query_pairs() {
             if page.url.query_pairs().any(|(own_key, own_text)| own_key == key && own_text == text) {
                 continue;
@@ -69,8 +70,8 @@ impl Call {
     /// Puts the pins in the query of a link, since they are the scope of the call. A link that only counts on cannot
     /// hold the other arguments in a cursor, so it gets those too.
     pub(super) fn restore_query(&self, link: &mut Url) {
-        let (written, own, only_counts) =
-            (pairs(link), pairs(&self.prepared.draft.url), self.only_counts(link));
+        let (written, own) = (pairs(link), pairs(&self.prepared.draft.url));
+        let only_counts = self.only_counts(link);
         let is_lost = |pair: &str| {
             let name = name_in(pair);
             only_counts && !words::is_position(&name) && !written.iter().any(|other| name_in(other) == name)
@@ -96,7 +97,8 @@ impl Call {
 
     /// `answer` with no pinned value in the links to the pages of its list. None if there are no pins.
     pub(in crate::call) fn without_pins(&self, answer: &Node) -> Option<Node> {
-        self.pinned().next().map(|_| self.links_without_pins(answer, "", false))
+        let has_pins = self.pinned().next().is_some();
+        has_pins.then(|| self.links_without_pins(answer, "", false))
     }
 
     /// `node` is the member `key`, at any depth. Only a list among the paging members is looked into.

@@ -1,6 +1,6 @@
 //! The pages of a list: following them within a budget, and saying what is still missing.
 //!
-//! [`sequel`] decides what comes after a page, from a [`pointer`] in the answer or by a [`counter`] among the
+//! [`continuation`] decides what comes after a page, from a [`pointer`] in the answer or by a [`counter`] among the
 //! arguments. [`follow`] fetches that, and [`advice`] tells the model how to go on.
 
 mod advice;
@@ -13,15 +13,15 @@ mod page;
 mod pager;
 mod path;
 mod pointer;
-mod sequel;
+mod continuation;
 mod words;
 
+use continuation::{Continuation, PageRequest};
 use page::Page;
 use pager::Pager;
 pub(crate) use pager::page_argument;
 pub(super) use path::{descend, steps};
 use pointer::Pointer;
-use sequel::{Next, Sequel};
 pub(super) use words::{is_about_paging, is_page_count_header, is_paging_header, is_total_header};
 
 use super::Call;
@@ -38,7 +38,7 @@ pub(super) struct Pages {
     pages: Vec<Page>,
     stated: Paging,
     is_looped: bool,
-    sequel: Sequel,
+    continuation: Continuation,
     /// Why the loop stopped short of the end.
     stopped: Option<String>,
 }
@@ -54,11 +54,11 @@ impl Pages {
     }
 
     pub fn has_ended(&self) -> bool {
-        matches!(self.sequel, Sequel::End)
+        matches!(self.continuation, Continuation::End)
     }
 
     pub fn is_record(&self) -> bool {
-        self.list().is_none() || (self.last().is_record() && self.sequel.way().is_none())
+        self.list().is_none() || (self.last().is_record() && self.continuation.next_page().is_none())
     }
 
     fn last(&self) -> &Page {
@@ -86,9 +86,13 @@ impl Pages {
 impl Call {
     /// A write is never looped unless the program says so of that very tool: a search by POST, say.
     fn loop_settings(&self) -> Option<Paging> {
+        if self.is_bare {
+            return None;
+        }
         let own = self.tool.options().and_then(|own| own.loop_responses.as_ref());
-        match own.or(self.tool.api.options.loop_responses.as_ref().filter(|_| !self.tool.effect().writes))? {
-            _ if self.is_bare => None,
+        let shared =
+            if self.tool.effect().writes { None } else { self.tool.api.options.loop_responses.as_ref() };
+        match own.or(shared)? {
             LoopResponses::Enabled(enabled) => enabled.then(Paging::default),
             LoopResponses::Stated(stated) => Some(stated.clone()),
         }
@@ -96,13 +100,11 @@ impl Call {
 
     /// What the program leaves out is taken from the spec's extension, unless that names no argument of this tool.
     fn with_declared(&self, given: Paging) -> Paging {
-        let is_usable = |declared: &&Paging| {
-            let pager = self.pager(declared);
-            declared.param.is_none() || pager.stated_slot().is_some() || pager.stated_member().is_some()
-        };
-        let Some(declared) = self.tool.route().responses.paging.as_ref().filter(is_usable) else {
+        let Some(declared) = &self.tool.route().responses.paging else { return given };
+        let pager = self.pager(declared);
+        if declared.param.is_some() && pager.stated_slot().is_none() && pager.stated_member().is_none() {
             return given;
-        };
+        }
         let items = given.items.clone().or_else(|| declared.items.clone());
         if given.style.is_some() || given.param.is_some() || given.next.is_some() {
             return Paging { items, ..given };
@@ -134,20 +136,26 @@ impl Call {
         }
         let pager = self.pager(&stated);
         first.position = pager.position(&first);
-        let mut sequel = pager.sequel(&first);
-        if let Some(Next::Url(reference)) = sequel.way().map(|way| &way.next)
+        let mut continuation = pager.continuation(&first);
+        if let Some(PageRequest::Url(reference)) =
+            continuation.next_page().map(|next_page| &next_page.request)
             && first.links_to_another_thing(reference)
         {
-            sequel = Sequel::End;
+            continuation = Continuation::End;
         }
-        let mut pages =
-            Pages { pages: vec![first], stated, is_looped, sequel: sequel.clone(), stopped: None };
+        let mut pages = Pages {
+            pages: vec![first],
+            stated,
+            is_looped,
+            continuation: continuation.clone(),
+            stopped: None,
+        };
         if is_looped {
             pages.stopped = self.follow(&mut pages).await.err();
         }
         if pages.list().is_none() && pages.pages.len() > 1 {
             pages.pages.truncate(1);
-            pages.sequel = sequel;
+            pages.continuation = continuation;
             pages.stopped =
                 Some("This is the first page alone, since no list was found to merge.".to_owned());
         }

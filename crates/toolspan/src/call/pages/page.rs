@@ -72,7 +72,7 @@ impl Page {
     }
 
     /// How many items are sure to lie up to its end.
-    pub fn reach(&self) -> u64 {
+    pub fn items_to_end(&self) -> u64 {
         self.position.items_before.saturating_add(self.items().len() as u64)
     }
 
@@ -98,22 +98,22 @@ impl Page {
             }
             self.list = Some(list.clone());
         }
-        if self.is_excuse(earlier) {
+        if self.is_error_message(earlier) {
             return false;
         }
         let Position { pages_before, is_exact, .. } = earlier.position;
         let pages_before = pages_before.saturating_add(1);
-        self.position = Position { pages_before, items_before: earlier.reach(), is_exact };
+        self.position = Position { pages_before, items_before: earlier.items_to_end(), is_exact };
         true
     }
 
     /// Whether it has a new message in the place of its list, and so is no empty page.
-    fn is_excuse(&self, earlier: &Page) -> bool {
+    fn is_error_message(&self, earlier: &Page) -> bool {
         let list = self.list.as_ref().and_then(|path| descend(&self.body, path));
-        let is_news = |(key, value): &Entry| {
+        let is_new = |(key, value): &Entry| {
             is_among(key, words::REMARKS) && !is_blank(value) && earlier.body.get(key) != Some(value)
         };
-        list.is_none_or(|list| list.as_array().is_none()) && self.body.entries().iter().any(is_news)
+        list.is_none_or(|list| list.as_array().is_none()) && self.body.entries().iter().any(is_new)
     }
 
     /// A list that grows at its start pushes the last items of one page onto the next.

@@ -63,8 +63,11 @@ impl<'a> Pager<'a> {
 
     /// Where the stated cursor is a member of an argument, as in `pagination.cursor`: that argument and the member.
     pub fn stated_member(&self) -> Option<(&'a Slot, &'a str)> {
+        if self.stated.style != Some(Style::Cursor) {
+            return None;
+        }
         let (name, member) = self.stated.param.as_deref()?.split_once('.')?;
-        Some((self.slot_called(name)?, member)).filter(|_| self.stated.style == Some(Style::Cursor))
+        Some((self.slot_called(name)?, member))
     }
 
     fn slot_called(&self, name: &str) -> Option<&'a Slot> {
@@ -115,7 +118,7 @@ impl<'a> Pager<'a> {
 
     /// What the argument was when `page` was asked for.
     pub fn value<'b>(&'b self, page: &'b Page, slot: &Slot) -> Option<&'b Value> {
-        let given = || slot.path().iter().try_fold(self.values, |value, key| value.get(key));
+        let given = || slot.value_in(self.values);
         page.changes.get(slot.name.as_str()).or_else(given).filter(|value| !value.is_null() && *value != "")
     }
 
@@ -140,7 +143,7 @@ impl<'a> Pager<'a> {
         page.envelope
             .total_in_header()
             .or_else(|| self.total_in_body(page))
-            .filter(|total| *total >= page.reach())
+            .filter(|total| *total >= page.items_to_end())
     }
 
     fn total_in_body(&self, page: &Page) -> Option<u64> {
@@ -151,26 +154,27 @@ impl<'a> Pager<'a> {
             || self.slot(&["after", "next"]).is_some()
             || [Style::Page, Style::Offset].into_iter().any(|style| self.counter_slot(style).is_some());
         if !is_paged {
-            let of_hits = || {
-                page.envelope
-                    .fields(&["total"])
-                    .find_map(|total| whole(total.get("relation").and(total.get("value"))?))
-            };
-            return named.or_else(of_hits).filter(|_| !page.is_record());
+            if page.is_record() {
+                return None;
+            }
+            // Elasticsearch writes `"total": {"value": 7, "relation": "eq"}`.
+            let of_hits = page.envelope.fields(&["total"]).filter(|total| total.get("relation").is_some());
+            return named.or(of_hits.filter_map(|total| total.get("value")).find_map(whole));
+        }
+        if let Some(total) = named.or_else(|| page.envelope.number(&["total"])) {
+            return Some(total);
         }
         // Django's `count` is the whole list's, and others' is the page's, or its size.
-        let is_of_all =
-            |count: &u64| *count > page.all_items().len() as u64 && self.size(page) != Some(*count);
-        let count =
-            || page.envelope.number(&["count"]).filter(is_of_all).filter(|_| self.slot(&["count"]).is_none());
-        named.or_else(|| page.envelope.number(&["total"])).or_else(count)
+        let count = page.envelope.number(&["count"])?;
+        let is_of_page = count <= page.all_items().len() as u64 || self.size(page) == Some(count);
+        if is_of_page || self.slot(&["count"]).is_some() { None } else { Some(count) }
     }
 
     /// Whether a first page that is full gives its own length as the total. Gitea's timeline counts only itself.
     pub fn may_count_itself(&self, page: &Page) -> bool {
         let count = page.all_items().len() as u64;
         let is_full = self.size(page) == Some(count) || USUAL_CAPS.contains(&count);
-        is_full && page.reach() == count && self.total(page) == Some(count)
+        is_full && page.items_to_end() == count && self.total(page) == Some(count)
     }
 }
 

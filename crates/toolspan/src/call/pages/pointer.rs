@@ -2,26 +2,28 @@
 
 use serde_json::Value;
 
+use super::continuation::{NextPage, PageRequest};
 use super::envelope::{is_blank, whole};
 use super::link::relation_in_header;
 use super::page::Page;
 use super::pager::Pager;
-use super::sequel::{Next, Way};
 use super::{path, words};
 use crate::json::{Node, is_number};
 use crate::options::PagingStyle as Style;
 use crate::tool::Slot;
 
+/// What an answer says about its next page.
 pub(super) enum Pointer {
-    To(Way),
+    To(NextPage),
     /// The place for it is there, and is empty.
     End,
-    Silent,
+    /// It has no such place.
+    Absent,
 }
 
 impl Pointer {
     fn to_url(style: Style, url: &str) -> Self {
-        Self::To(Way { style, next: Next::Url(url.to_owned()) })
+        Self::To(NextPage { style, request: PageRequest::Url(url.to_owned()) })
     }
 }
 
@@ -29,7 +31,7 @@ impl Pager<'_> {
     /// The first style in which `page` names a next one decides. From then on, only that style is listened to.
     pub fn pointer(&self, page: &Page) -> Pointer {
         let known = self.stated.style.or(page.reached_by);
-        let mut found = Pointer::Silent;
+        let mut found = Pointer::Absent;
         for style in [Style::Link, Style::NextUrl, Style::StartingAfter, Style::Cursor] {
             if known.is_some_and(|known| known != style) {
                 continue;
@@ -44,8 +46,8 @@ impl Pager<'_> {
             match pointer {
                 Pointer::To(_) => return pointer,
                 // A last page often just lacks its pointer.
-                Pointer::Silent if known.is_none() => {}
-                Pointer::Silent | Pointer::End => found = Pointer::End,
+                Pointer::Absent if known.is_none() => {}
+                Pointer::Absent | Pointer::End => found = Pointer::End,
             }
         }
         found
@@ -79,7 +81,7 @@ impl Pager<'_> {
         // OData gives a link whenever there is more.
         let is_odata = page.body.get("@odata.context").is_some();
         let is_empty = !candidates.is_empty() && candidates.iter().all(|(node, _)| is_blank(node));
-        if is_odata || is_empty { Pointer::End } else { Pointer::Silent }
+        if is_odata || is_empty { Pointer::End } else { Pointer::Absent }
     }
 
     /// A cursor in base64 may start with a slash too, but not with the path that was asked for.
@@ -92,22 +94,22 @@ impl Pager<'_> {
     }
 
     fn last_item(&self, page: &Page) -> Pointer {
-        let way = self.resume_after(page, page.all_items().len());
-        way.map_or(Pointer::Silent, Pointer::To)
+        let next_page = self.resume_after(page, page.all_items().len());
+        next_page.map_or(Pointer::Absent, Pointer::To)
     }
 
     /// Goes on after the first `count` items of `page`, if the API pages by the last item's id.
-    pub fn resume_after(&self, page: &Page, count: usize) -> Option<Way> {
+    pub fn resume_after(&self, page: &Page, count: usize) -> Option<NextPage> {
         let has_cursor =
             || page.envelope.has_cursor() || page.envelope.fields(words::NEXT).any(|next| !is_blank(next));
-        let is_spoken = match self.stated.style {
+        let pages_by_id = match self.stated.style {
             Some(stated) => stated == Style::StartingAfter,
             None => page.envelope.says_more().is_some() && !has_cursor(),
         };
-        self.after_item(page, count, words::AFTER_ID_ARGUMENTS).filter(|_| is_spoken)
+        if pages_by_id { self.after_item(page, count, words::AFTER_ID_ARGUMENTS) } else { None }
     }
 
-    pub fn after_item(&self, page: &Page, count: usize, names: &[&str]) -> Option<Way> {
+    pub fn after_item(&self, page: &Page, count: usize, names: &[&str]) -> Option<NextPage> {
         let slot = match self.stated.style {
             Some(Style::StartingAfter) => self.stated_slot().or_else(|| self.slot(names)),
             Some(_) => None,
@@ -118,7 +120,10 @@ impl Pager<'_> {
             return None;
         }
         let id = page.all_items().get(count.checked_sub(1)?)?.get("id")?;
-        Some(Way { style: Style::StartingAfter, next: Next::Argument(slot.name.to_string(), id.to_value()) })
+        Some(NextPage {
+            style: Style::StartingAfter,
+            request: PageRequest::Argument(slot.name.to_string(), id.to_value()),
+        })
     }
 
     fn cursor(&self, page: &Page) -> Pointer {
@@ -139,14 +144,16 @@ impl Pager<'_> {
             match found {
                 Some(cursor) if is_blank(cursor) => return Pointer::End,
                 Some(cursor) => {
-                    let next =
-                        Next::Argument(slot.name.to_string(), self.as_argument(slot, cursor.to_value()));
-                    return Pointer::To(Way { style: Style::Cursor, next });
+                    let request = PageRequest::Argument(
+                        slot.name.to_string(),
+                        self.as_argument(slot, cursor.to_value()),
+                    );
+                    return Pointer::To(NextPage { style: Style::Cursor, request });
                 }
                 None => {}
             }
         }
-        Pointer::Silent
+        Pointer::Absent
     }
 
     fn cursor_in_member(&self, page: &Page, slot: &Slot, member: &str) -> Pointer {
@@ -155,7 +162,10 @@ impl Pager<'_> {
         };
         let mut members = self.value(page, slot).and_then(Value::as_object).cloned().unwrap_or_default();
         members.insert(member.to_owned(), cursor.to_value());
-        Pointer::To(Way { style: Style::Cursor, next: Next::Argument(slot.name.to_string(), members.into()) })
+        Pointer::To(NextPage {
+            style: Style::Cursor,
+            request: PageRequest::Argument(slot.name.to_string(), members.into()),
+        })
     }
 
     /// The next value of the argument whose folded name is `name`.
@@ -171,7 +181,7 @@ impl Pager<'_> {
             return named_after_it;
         }
         // Airtable's next `offset` goes by the argument's own name. Elsewhere that is only an echo.
-        let is_news = |node: &&Node| {
+        let is_new = |node: &&Node| {
             let is_count = name == "start" || (name == "offset" && whole(node).is_some());
             !is_count && self.value(page, slot) != Some(&node.to_value())
         };
@@ -179,9 +189,9 @@ impl Pager<'_> {
         named_after_it
             .or_else(|| page.envelope.fields(words::NEXT_CURSORS).find(is_token))
             .or_else(|| page.envelope.fields(words::NEXT).find(is_token))
-            .or_else(|| page.envelope.fields(&[name]).filter(is_token).find(is_news))
+            .or_else(|| page.envelope.fields(&[name]).filter(is_token).find(is_new))
             .or_else(|| page.envelope.header_ending_in(words::NEXT_CURSORS))
-            .or_else(|| page.envelope.header_ending_in(&[name]).filter(|_| !is_vague).filter(is_news))
+            .or_else(|| page.envelope.header_ending_in(&[name]).filter(|_| !is_vague).filter(is_new))
     }
 
     /// A header or a link has a number as text.
@@ -196,6 +206,6 @@ impl Pager<'_> {
 }
 
 fn link_header(page: &Page) -> Pointer {
-    let Some(links) = &page.envelope.links else { return Pointer::Silent };
+    let Some(links) = &page.envelope.links else { return Pointer::Absent };
     relation_in_header(links, "next").map_or(Pointer::End, |url| Pointer::to_url(Style::Link, url))
 }

@@ -1,6 +1,6 @@
 //! The little English that advice needs.
 
-use heck::ToSnakeCase;
+pub(super) use crate::spelling::words;
 
 /// Verbs that mean the same in a tool's name, each group with its plainest first.
 const SYNONYMS: [&[&str]; 4] = [
@@ -23,11 +23,6 @@ const NOUN_VERBS: &str = "archive batch block book build call capture change cha
     translate trigger view vote watch write";
 const FILLERS: &str = "a an the of for to in on by with from at as and or all any is are be it its this that \
     these their your you will can given specified specific single one";
-
-/// The words of a name or a sentence, in lower case.
-pub(super) fn words(text: &str) -> Vec<String> {
-    text.to_snake_case().split('_').filter(|word| !word.is_empty()).map(str::to_owned).collect()
-}
 
 pub(super) fn is_among(word: &str, list: &str) -> bool {
     let ends_word = |at: usize| list.as_bytes().get(at).is_none_or(|byte| *byte == b' ');

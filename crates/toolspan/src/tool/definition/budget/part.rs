@@ -18,7 +18,7 @@ const EACH: &str = "*";
 
 /// A schema as it is shown, and what that leaves out.
 #[derive(Default)]
-pub(crate) struct Part {
+pub(crate) struct SchemaExcerpt {
     pub schema: Value,
     /// The paths of the places that have more structure than is shown.
     pub cut: Vec<String>,
@@ -27,7 +27,7 @@ pub(crate) struct Part {
 
 impl Tool {
     /// The schema of all the arguments, as in the tool's definition.
-    pub(crate) fn whole(&self) -> Part {
+    pub(crate) fn whole(&self) -> SchemaExcerpt {
         let schema: Value = serde_json::from_str(self.input_schema()).unwrap_or_default();
         let mut survey = Survey::new(self);
         for slot in &self.signature().slots {
@@ -37,11 +37,11 @@ impl Tool {
             }
             survey.compare(slot.schema, shown, &below("", &slot.name));
         }
-        Part { schema, ..survey.part }
+        SchemaExcerpt { schema, ..survey.part }
     }
 
     /// The schema at `path`, such as `/address/lines/*`. The first slash may be left out.
-    pub(crate) fn part(&self, path: &str) -> Result<Part> {
+    pub(crate) fn part(&self, path: &str) -> Result<SchemaExcerpt> {
         let path = format!("/{}", path.trim_matches('/'));
         let slot = self.slot_at(&path)?;
         let schemas = &self.api.spec.schemas;
@@ -65,7 +65,7 @@ impl Tool {
         let schema = around["properties"][slot.name.as_str()].take();
         let mut survey = Survey::new(self);
         survey.compare(slot.schema, &schema, &path);
-        Ok(Part { schema, ..survey.part })
+        Ok(SchemaExcerpt { schema, ..survey.part })
     }
 
     /// The place at `path`, as if it were an argument. It starts from the model's arguments, so no pin shows.
@@ -153,12 +153,12 @@ struct Survey<'a> {
     schemas: &'a Schemas,
     /// A description that recurs is shown only once.
     said: HashSet<&'a str>,
-    part: Part,
+    part: SchemaExcerpt,
 }
 
 impl<'a> Survey<'a> {
     fn new(tool: &'a Tool) -> Self {
-        Self { schemas: &tool.api.spec.schemas, said: HashSet::default(), part: Part::default() }
+        Self { schemas: &tool.api.spec.schemas, said: HashSet::default(), part: SchemaExcerpt::default() }
     }
 
     fn compare_prose(&mut self, prose: &'a str, shown: &Value) {

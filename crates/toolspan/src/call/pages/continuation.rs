@@ -9,68 +9,74 @@ use super::pointer::Pointer;
 use super::words;
 use crate::options::PagingStyle as Style;
 
+/// How a page is asked for.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Next {
+pub(super) enum PageRequest {
     Url(String),
     /// The same call, with this value for the argument of this name.
     Argument(String, Value),
 }
 
+/// The request for the next page, and the style in which the API has named it.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Way {
+pub(super) struct NextPage {
     pub style: Style,
-    pub next: Next,
+    pub request: PageRequest,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Sequel {
+pub(super) enum Continuation {
     End,
-    /// The API says that there is more. There may be no way to it.
-    More(Option<Way>),
+    /// The API says that there is more. It may not say how to ask for that.
+    More(Option<NextPage>),
     /// Only asking for more would tell.
-    Unknown(Option<Way>),
+    Unknown(Option<NextPage>),
 }
 
-impl Sequel {
-    pub fn way(&self) -> Option<&Way> {
+impl Continuation {
+    pub fn next_page(&self) -> Option<&NextPage> {
         match self {
             Self::End => None,
-            Self::More(way) | Self::Unknown(way) => way.as_ref(),
+            Self::More(next_page) | Self::Unknown(next_page) => next_page.as_ref(),
         }
     }
 }
 
 impl Pager<'_> {
-    pub fn sequel(&self, page: &Page) -> Sequel {
+    pub fn continuation(&self, page: &Page) -> Continuation {
         let says_more = page.envelope.says_more();
         let lacks_items =
-            page.position.is_exact && self.total(page).is_some_and(|total| page.reach() < total);
+            page.position.is_exact && self.total(page).is_some_and(|total| page.items_to_end() < total);
         let has_more = says_more == Some(true) || lacks_items;
-        match self.pointer(page) {
-            Pointer::To(way) => return Sequel::More(Some(way)),
-            _ if says_more == Some(false) => return Sequel::End,
+        let pointer = self.pointer(page);
+        if let Pointer::To(next_page) = pointer {
+            return Continuation::More(Some(next_page));
+        }
+        if says_more == Some(false) {
+            return Continuation::End;
+        }
+        if page.list.is_none() {
             // The items may be the members of an object.
-            _ if page.list.is_none() && says_more.is_some() && self.takes_pages() => {
-                return Sequel::More(None);
-            }
-            _ if page.list.is_none() => return Sequel::End,
-            Pointer::End if !has_more => return Sequel::End,
-            Pointer::End | Pointer::Silent => {}
+            let has_unlisted_items = says_more == Some(true) && self.takes_pages();
+            return if has_unlisted_items { Continuation::More(None) } else { Continuation::End };
+        }
+        if matches!(pointer, Pointer::End) && !has_more {
+            return Continuation::End;
         }
         if let Some(counter) = self.counter(page) {
             return self.count_on(page, &counter);
         } else if page.all_items().is_empty() && says_more.is_none() {
-            return Sequel::End;
+            return Continuation::End;
         }
         let after_last = self.after_item(page, page.all_items().len(), &["startingafter", "afterid"]);
         if has_more {
-            Sequel::More(after_last)
-        } else if self.total(page) == Some(page.reach()) {
-            Sequel::End
+            Continuation::More(after_last)
+        } else if self.total(page) == Some(page.items_to_end()) {
+            Continuation::End
         } else if after_last.is_some() || self.may_have_unseen_cursor(page) {
-            Sequel::Unknown(after_last)
+            Continuation::Unknown(after_last)
         } else {
-            Sequel::End
+            Continuation::End
         }
     }
 
