@@ -1,0 +1,191 @@
+//! Lock files, and atomic changes to a file that several processes share. Node has no `flock`, so this needs none.
+//!
+//! A writer first makes a claim: an empty file beside the target, named `.NAME.<16 hex digits>.claim`. If no other claim
+//! is there, it reads the target, writes the new content into its claim, and renames that over the target. A claim that
+//! stays too long is removed by whoever waits for it. Were its writer only slow, the rename fails and it starts again,
+//! so no timing can lose an update. Every release must name its claims alike, or they would not exclude each other.
+
+use std::collections::BTreeMap;
+
+use percent_encoding::percent_decode_str;
+
+use crate::machine::file::{FileError, FileReply, FileStep, Permissions, display_path};
+use crate::machine::{Host, Step};
+use crate::{Error, ErrorKind, Result};
+
+/// How long a writer waits for a claim before it takes that to be abandoned.
+const PATIENCE_SECONDS: f64 = 3.0;
+const SHORTEST_PAUSE_SECONDS: f64 = 0.002;
+const LONGEST_PAUSE_SECONDS: f64 = 0.03;
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
+const SUFFIX: &str = ".claim";
+const ID_DIGITS: usize = 16;
+const OWNER_ONLY: u32 = 0o600;
+
+/// Who may read a file after it has been changed. Either way it keeps its owner.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Mode {
+    /// Whoever could before. For a new file the umask decides.
+    Kept,
+    /// Its owner alone.
+    Private,
+}
+
+/// Replaces a file's content with what `change` makes of it, and gives what `change` gave beside that. `change` gets
+/// None if there is no file, and may be called more than once.
+pub(crate) async fn update<T, F>(
+    host: &Host,
+    url: &str,
+    mode: Mode,
+    mut change: impl FnMut(Option<Vec<u8>>) -> F,
+) -> Result<T>
+where
+    F: Future<Output = Result<(Vec<u8>, T)>>,
+{
+    let failed = |error| not_saved(url, &error);
+    let mut patience = PATIENCE_SECONDS;
+    loop {
+        let claim = Claim::acquire(host, url, patience, mode).await.map_err(failed)?;
+        let attempt = async {
+            let old = host.read_file(&claim.target.url()).await.map_err(failed)?;
+            let (new, value) = change(old.clone()).await?;
+            let is_saved = old.as_ref() == Some(&new) || claim.commit(new).await.map_err(failed)?;
+            Ok(is_saved.then_some(value))
+        };
+        let outcome: Result<Option<T>> = attempt.await;
+        claim.release().await;
+        if let Some(value) = outcome? {
+            return Ok(value);
+        }
+        // Writers that are all this slow would otherwise remove each other's claims for ever.
+        patience *= 2.0;
+    }
+}
+
+/// One process's turn at a file. If it is dropped without [`Claim::release`], the others wait out their patience.
+pub(crate) struct Claim {
+    host: Host,
+    url: String,
+    target: Target,
+    mode: Mode,
+}
+
+impl Claim {
+    /// Waits for a turn at `url`, which need not exist. Another's claim is removed after `patience` seconds.
+    pub async fn take(host: &Host, url: &str, patience: f64) -> Result<Self> {
+        Self::acquire(host, url, patience, Mode::Private).await.map_err(|error| not_saved(url, &error))
+    }
+
+    pub async fn release(self) {
+        // A claim that cannot be removed only delays the next writer.
+        self.host.file(FileStep::Remove { url: self.url }).await.ok();
+    }
+
+    async fn acquire(host: &Host, url: &str, patience: f64, mode: Mode) -> Result<Self, FileError> {
+        let target = Target::behind_links(host, url).await?;
+        host.file(FileStep::CreateFolder { url: target.folder.clone() }).await?;
+        // The pauses are added up, since the host's clock may be set back or forth.
+        let mut waited = 0.0;
+        let mut first_seen = BTreeMap::new();
+        loop {
+            let random = random_number(host).await;
+            let id = format!("{random:0ID_DIGITS$x}");
+            let claim = Self { host: host.clone(), url: target.claim_url(&id), target: target.clone(), mode };
+            let creation_mode = if mode == Mode::Private { OWNER_ONLY } else { 0o666 };
+            host.file(FileStep::Create { url: claim.url.clone(), mode: creation_mode }).await?;
+
+            let ids = target.claim_ids(host).await;
+            if ids.as_ref().is_ok_and(|ids| ids.iter().all(|other| *other == id)) {
+                return Ok(claim);
+            }
+            claim.release().await;
+            for other in ids? {
+                let url = target.claim_url(&other);
+                if waited - *first_seen.entry(other).or_insert(waited) > patience {
+                    FileError::allow_missing(host.file(FileStep::Remove { url }).await)?;
+                }
+            }
+
+            let jitter = (random % 1000) as f64 / 1000.0;
+            let pause = SHORTEST_PAUSE_SECONDS + jitter * (LONGEST_PAUSE_SECONDS - SHORTEST_PAUSE_SECONDS);
+            host.ask(Step::Sleep(pause)).await;
+            waited += pause;
+        }
+    }
+
+    /// False if the claim has been taken away meanwhile, and so nothing was saved.
+    async fn commit(&self, content: Vec<u8>) -> Result<bool, FileError> {
+        let permissions = self.permissions_to_keep().await?;
+        let write = FileStep::Write { url: self.url.clone(), permissions, content };
+        let rename = FileStep::Rename { url: self.url.clone(), to: self.target.url() };
+        for step in [write, rename] {
+            if FileError::allow_missing(self.host.file(step).await)?.is_none() {
+                return Ok(false);
+            }
+        }
+        // This makes the rename outlast a power cut. Windows cannot open a folder, and does not need to.
+        self.host.file(FileStep::Sync { url: self.target.folder.clone() }).await.ok();
+        Ok(true)
+    }
+
+    async fn permissions_to_keep(&self) -> Result<Option<Permissions>, FileError> {
+        let stat = self.host.file(FileStep::Stat { url: self.target.url() }).await;
+        match FileError::allow_missing(stat)? {
+            Some(FileReply::Permissions(old)) if self.mode == Mode::Private => {
+                Ok(Some(Permissions { mode: OWNER_ONLY, ..old }))
+            }
+            Some(FileReply::Permissions(old)) => Ok(Some(old)),
+            Some(_) => Err(FileError::unexpected_reply()),
+            None => Ok(None),
+        }
+    }
+}
+
+/// The file that is claimed. Both parts are spelled as in its URL, and the folder ends with `/`.
+#[derive(Clone)]
+struct Target {
+    folder: String,
+    name: String,
+}
+
+impl Target {
+    /// A rename would replace a link itself, so this is the file that the link leads to, even if that is not there yet.
+    async fn behind_links(host: &Host, url: &str) -> Result<Self, FileError> {
+        let mut url = url.to_owned();
+        for _ in 0..=MAX_LINKS {
+            let Ok(FileReply::Link(next)) = host.file(FileStep::ReadLink { url: url.clone() }).await else {
+                let (folder, name) = url.rsplit_once('/').unwrap_or(("", &url));
+                return Ok(Self { folder: format!("{folder}/"), name: name.to_owned() });
+            };
+            url = next;
+        }
+        Err(FileError::new("Too many levels of symbolic links"))
+    }
+
+    fn url(&self) -> String {
+        format!("{}{}", self.folder, self.name)
+    }
+
+    fn claim_url(&self, id: &str) -> String {
+        format!("{}.{}.{id}{SUFFIX}", self.folder, self.name)
+    }
+
+    async fn claim_ids(&self, host: &Host) -> Result<Vec<String>, FileError> {
+        let FileReply::Names(names) = host.file(FileStep::List { url: self.folder.clone() }).await? else {
+            return Err(FileError::unexpected_reply());
+        };
+        let prefix = format!(".{}.", percent_decode_str(&self.name).decode_utf8_lossy());
+        let is_id = |id: &&str| id.len() == ID_DIGITS && id.bytes().all(|digit| digit.is_ascii_hexdigit());
+        let ids = names.iter().filter_map(|name| name.strip_prefix(&prefix)?.strip_suffix(SUFFIX));
+        Ok(ids.filter(is_id).map(str::to_owned).collect())
+    }
+}
+
+async fn random_number(host: &Host) -> u64 {
+    u128::from_le_bytes(host.random().await) as u64
+}
+
+fn not_saved(url: &str, error: &FileError) -> Error {
+    Error::new(ErrorKind::Unreadable, format!("Could not save {}: {}", display_path(url), error.message))
+}

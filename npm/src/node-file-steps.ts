@@ -1,0 +1,108 @@
+// The plain file operations that the core asks for. Its `FileStep` says what each one does.
+import { constants, promises as fs, readFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+
+interface Permissions {
+  mode: number;
+  user: number;
+  group: number;
+}
+
+export type FileStep = { url: string } & (
+  | { op: "stat" | "read_link" | "create_folder" | "list" | "read" | "sync" | "remove" }
+  | { op: "create"; mode: number }
+  | { op: "write"; permissions: Permissions | null }
+  | { op: "rename"; to: string }
+);
+
+export interface FileReply {
+  /** The JSON of the core's `FileReply`. */
+  head: string;
+  body: Uint8Array;
+}
+
+const NO_BYTES = new Uint8Array();
+const CONTENT = '"content"';
+
+export async function perform(step: FileStep, body: Uint8Array = NO_BYTES): Promise<FileReply> {
+  try {
+    if (step.op === "read") return { head: CONTENT, body: await fs.readFile(new URL(step.url)) };
+    return { head: JSON.stringify(await reply(step, body)), body: NO_BYTES };
+  } catch (error) {
+    return failed(error as NodeJS.ErrnoException);
+  }
+}
+
+/** The step `read`, for what cannot await. */
+export function readNow(url: string): FileReply {
+  try {
+    return { head: CONTENT, body: readFileSync(new URL(url)) };
+  } catch (error) {
+    return failed(error as NodeJS.ErrnoException);
+  }
+}
+
+function failed({ code, message }: NodeJS.ErrnoException): FileReply {
+  return { head: JSON.stringify({ failed: { is_missing: code === "ENOENT", message } }), body: NO_BYTES };
+}
+
+async function reply(step: FileStep, body: Uint8Array): Promise<unknown> {
+  const path = fileURLToPath(step.url);
+  switch (step.op) {
+    case "stat": {
+      const { mode, uid, gid } = await fs.stat(path);
+      return { permissions: { mode: mode & 0o7777, user: uid, group: gid } };
+    }
+    case "read_link": {
+      const target = await fs.readlink(path);
+      return { link: pathToFileURL(resolve(await fs.realpath(dirname(path)), target)).href };
+    }
+    case "list":
+      return { names: await fs.readdir(path) };
+    case "create_folder":
+      await fs.mkdir(path, { recursive: true });
+      break;
+    case "create":
+      await fs.writeFile(path, NO_BYTES, { flag: "wx", mode: step.mode });
+      break;
+    case "write":
+      await write(path, step.permissions, body);
+      break;
+    case "rename":
+      await fs.rename(path, new URL(step.to));
+      break;
+    case "sync":
+      await sync(path);
+      break;
+    case "remove":
+      await fs.unlink(path);
+      break;
+  }
+  return "done";
+}
+
+async function write(path: string, permissions: Permissions | null, content: Uint8Array): Promise<void> {
+  const file = await fs.open(path, constants.O_WRONLY | (constants.O_NOFOLLOW ?? 0));
+  try {
+    if (permissions) {
+      // Anyone may keep a group that they are in, but only root may keep another owner.
+      await file.chown(-1, permissions.group).catch(() => undefined);
+      await file.chmod(permissions.mode);
+      await file.chown(permissions.user, -1).catch(() => undefined);
+    }
+    await file.writeFile(content);
+    await file.sync();
+  } finally {
+    await file.close();
+  }
+}
+
+async function sync(path: string): Promise<void> {
+  const folder = await fs.open(path);
+  try {
+    await folder.sync();
+  } finally {
+    await folder.close();
+  }
+}
