@@ -8,6 +8,7 @@ import { Host, type HostOptions } from "./host.js";
 import { following, type Now, Version } from "./live.js";
 import { describeSource, type LoadOptions, type Source, splitOptions } from "./load.js";
 import { platform } from "./platform.js";
+import { UNHANDLED } from "./replies.js";
 import type { Result } from "./result.js";
 import { type Resolver, Secrets } from "./secrets.js";
 import { type Arguments, type CallOptions, Toolset } from "./toolset.js";
@@ -145,7 +146,7 @@ export class Catalog {
       spec instanceof Uint8Array ? { text: decodeSpec(spec) } : spec == null ? null : describeSource(spec);
     const [changes, log] = [encodeOptions(given(settings)), !!this.#host.callbacks.onLog];
     const start = () => this.#use((core) => core.review(String(provider), source, changes, nonce(), log));
-    return (await drive(start, { host: this.#host, mustStore: true }))[0] as types.Review;
+    return (await drive(start, { host: this.#host })).detail as types.Review;
   }
 
   /** Carries out the decisions written in a review: all of them, or none. */
@@ -253,7 +254,10 @@ export class Catalog {
     const [text, once] = [encodeOptions({ [kind]: fields }), nonce()];
     await this.#file.change(async ({ core }) => {
       const [changed, secrets] = core.borrow((core) => core.change(text, once));
-      for (const [reference, secret] of JSON.parse(secrets)) await this.#secrets.store(reference, secret);
+      for (const [reference, secret] of JSON.parse(secrets)) {
+        if (this.#secrets.store(reference, secret) !== UNHANDLED) continue;
+        await drive(() => core.borrow((core) => core.storeSecret(reference, secret)), { host: this.#host });
+      }
       return changed;
     });
   }

@@ -15,6 +15,8 @@ export async function check(source: Source, options: LoadOptions = {}): Promise<
   const described = describeSource(source);
   await ready();
   requireOptionalParts("check");
-  const [findings] = await drive(() => startCheck(described, settings, !!host.callbacks.onLog), { host });
+  const { detail: findings } = await drive(() => startCheck(described, settings, !!host.callbacks.onLog), {
+    host,
+  });
   return findings as Finding[];
 }

@@ -2,43 +2,41 @@
 import type { Machine } from "../wasm/toolspan.js";
 import { outlasts, until } from "./cancel.js";
 import { ToolspanError } from "./error.js";
-import type { Context, Host, Reply } from "./host.js";
+import type { Context, Host } from "./host.js";
 import { platform } from "./platform.js";
+import { CONTINUE, failed, MISSING, type Reply, reply, secret, UNHANDLED } from "./replies.js";
 import { Proposal } from "./request.js";
-import type { Found } from "./secrets.js";
 import { send } from "./send.js";
 import type { LogEntry } from "./types.js";
-import { warn } from "./warn.js";
+import { describe, warn } from "./warn.js";
 import { guard, Handle } from "./wasm.js";
 
-type Body = Uint8Array<ArrayBuffer> | undefined;
-
-/** What a machine ends with: the detail of its last step, that step's body, and its data or toolset. @internal */
-export type End = [detail: unknown, body: Body, content: unknown];
-
-/** One way of resuming a machine. It gives the next step as JSON, its body and its content. @internal */
-export type Move = (machine: Machine) => unknown[];
+/** The core's `StepRecord`. @internal */
+export interface Step {
+  kind: string;
+  // biome-ignore lint/suspicious/noExplicitAny: each kind has its own, which the core's `Step` describes
+  detail: any;
+  body: Uint8Array<ArrayBuffer> | undefined;
+  /** A result's data, or an object that the core has made. */
+  payload: unknown;
+  mustFinish: boolean;
+}
 
 /** @internal */
 export interface Drive {
   host: Host;
   context?: Context | undefined;
   signal?: AbortSignal | undefined;
-  /** Receives each move, so that the run can be played again without any I/O. */
-  moves?: Move[];
-  /** A vault that fails is an error. Without this, the call goes on, and offers its token again later. */
-  mustStore?: boolean;
+  /** Receives each reply, so that the run can be played again without any I/O. */
+  replies?: Reply[];
 }
 
-const NOTHING: Reply = { status: null, headers: [], body: new Uint8Array(), failure: null };
-const NO_FILES: Reply = { ...NOTHING, failure: ["refused", "there are no files here"] };
-const NOT_SAVED: Reply = { ...NOTHING, failure: ["refused", "it was not saved"] };
-
-const now = (): number => (performance.timeOrigin + performance.now()) / 1000;
-const proceed: Move = (machine) => machine.proceed(now());
-
-function respond({ status, headers, body, failure, peer }: Reply): Move {
-  return (machine) => machine.respond(JSON.stringify([status, headers, failure, peer]), body, now());
+/** @internal */
+export function resume(machine: Machine, { json, content }: Reply): Step {
+  const now = (performance.timeOrigin + performance.now()) / 1000;
+  const { step: kind, with: detail } = JSON.parse(machine.resume(json, content, now));
+  const [body, payload] = [machine.takeBody() as Step["body"], machine.takePayload()];
+  return { kind, detail, body, payload, mustFinish: machine.mustFinish() };
 }
 
 /** @internal */
@@ -49,36 +47,117 @@ export function lost(): never {
   );
 }
 
-/** @internal */
-export async function drive(
-  start: () => Machine,
-  { host, context = {}, signal, moves, mustStore }: Drive,
-): Promise<End> {
+/** Gives the machine's last step. @internal */
+export async function drive(start: () => Machine, options: Drive): Promise<Step> {
+  return run(new Handle(lost, guard(start)), options);
+}
+
+/** `drive`, for a machine that only looks secrets up. @internal */
+export function driveNow(start: () => Machine, host: Host): Step {
   const machine = new Handle(lost, guard(start));
-  const { approver } = host.callbacks;
   try {
-    for (let move = proceed; ; ) {
-      signal?.throwIfAborted();
-      moves?.push(move);
-      const [text, body, content] = machine.use(move) as [string, Body, unknown];
-      const { step, with: detail } = JSON.parse(text);
-      move = proceed;
-      if (step === "done") return [detail, body, content];
-      if (step === "send") move = respond(await send(host.fetch, detail, body, signal));
-      else if (step === "read") move = respond((await platform.read?.(detail[0], detail[1])) ?? NO_FILES);
-      else if (step === "approve")
-        move = approval(await until(signal, approver?.(new Proposal(detail, body), context)));
-      else if (step === "secret") move = secret(await until(signal, host.secrets?.find(detail)));
-      else if (step === "store") move = await store(host, detail, mustStore);
-      else if (step === "rotated") move = await handOver(host, detail, context);
-      else if (step === "random")
-        move = respond({ ...NOTHING, body: crypto.getRandomValues(new Uint8Array(16)) });
-      else if (step === "sleep") await outlasts(detail, signal);
-      else void log(host, detail);
+    let step = machine.use((core) => resume(core, CONTINUE));
+    while (step.kind !== "done") {
+      const answer = answerNow(step, host);
+      step = machine.use((core) => resume(core, answer));
     }
+    return step;
   } finally {
     machine.free();
   }
+}
+
+async function run(machine: Handle<Machine>, options: Drive): Promise<Step> {
+  const { host, signal, replies } = options;
+  const advance = (answer: Reply): Step => {
+    replies?.push(answer);
+    return machine.use((core) => resume(core, answer));
+  };
+  // No signal reaches these steps, which may be those of spending a one-use refresh token.
+  const finish = async (first: Step): Promise<Step> => {
+    let step = first;
+    while (step.mustFinish) step = advance(await answer(step, { ...options, signal: undefined }));
+    return step;
+  };
+  let finishing: Promise<Step> | undefined;
+  try {
+    signal?.throwIfAborted();
+    let step = advance(CONTINUE);
+    while (step.kind !== "done") {
+      if (step.mustFinish) {
+        finishing = finish(step);
+        await until(signal, finishing);
+        signal?.throwIfAborted();
+        step = await finishing;
+        finishing = undefined;
+      } else {
+        const answered = await answer(step, options);
+        signal?.throwIfAborted();
+        step = advance(answered);
+      }
+    }
+    return step;
+  } finally {
+    if (finishing) {
+      host.background.keepTrack(finishing.finally(() => machine.free()));
+      machine.use((core) => core.cancel());
+    } else {
+      machine.free();
+    }
+  }
+}
+
+async function answer(step: Step, { host, context = {}, signal }: Drive): Promise<Reply> {
+  const { kind, detail, body } = step;
+  switch (kind) {
+    case "send": {
+      const { body: content, ...response } = await send(host.fetch, detail, body, signal);
+      return { json: JSON.stringify({ response }), content };
+    }
+    case "approve":
+      return approval(await until(signal, host.callbacks.approver?.(new Proposal(detail, body), context)));
+    case "sleep":
+      await outlasts(detail, signal);
+      return CONTINUE;
+    case "log":
+      void log(host, detail);
+      return CONTINUE;
+    case "warn":
+      warn(detail.message);
+      return CONTINUE;
+    case "random":
+      return { json: '"random"', content: crypto.getRandomValues(new Uint8Array(16)) };
+    case "read":
+      return (await platform.read?.(detail.url, detail.limit)) ?? UNHANDLED;
+    case "file":
+      return (await platform.system?.file(detail, body, host.secrets?.catalogUrl)) ?? UNHANDLED;
+    case "secret":
+      return (await until(signal, host.secrets?.resolve(detail.reference))) ?? UNHANDLED;
+    case "store":
+      return host.secrets?.store(detail.reference, detail.secret) ?? UNHANDLED;
+    case "keychain":
+      return (await until(signal, platform.system?.keychain(detail))) ?? UNHANDLED;
+    case "rotated":
+      return handOver(host, detail, context);
+    case "later": {
+      const machine = new Handle(lost, step.payload as Machine);
+      host.background.runLater(detail.seconds, () => run(machine, { host, context }));
+      return CONTINUE;
+    }
+    default:
+      return answerNow(step, host);
+  }
+}
+
+function answerNow({ kind, detail }: Step, { secrets }: Host): Reply {
+  if (kind === "secret") return secrets?.resolveNow(detail.reference) ?? UNHANDLED;
+  const { system } = platform;
+  if (!system) return UNHANDLED;
+  if (kind === "file") return system.fileNow(detail, secrets?.catalogUrl);
+  if (kind === "keychain") return system.readKeychainNow(detail);
+  if (kind !== "env") return UNHANDLED;
+  const value = platform.environment()[detail.name];
+  return typeof value === "string" ? secret(value) : MISSING;
 }
 
 /** The call does not wait for an async `onLog`. */
@@ -90,39 +169,23 @@ async function log({ callbacks: { onLog } }: Host, entry: LogEntry): Promise<voi
   }
 }
 
-async function store(host: Host, [reference, secret]: [string, string], mustStore = false): Promise<Move> {
-  try {
-    await host.secrets?.store(reference, secret);
-    return proceed;
-  } catch (error) {
-    if (mustStore) throw error;
-    warn(`A new refresh token could not be stored as ${reference}. The next call tries again`, error, secret);
-    return respond(NOT_SAVED);
-  }
-}
-
 async function handOver(
   { callbacks: { onRefreshToken } }: Host,
-  token: string,
+  { token, timeout }: { token: string; timeout: number },
   context: Context,
-): Promise<Move> {
+): Promise<Reply> {
+  if (!onRefreshToken) return UNHANDLED;
+  const taken = async () => void (await onRefreshToken(token, context));
   try {
-    await onRefreshToken?.(token, context);
-    return proceed;
+    return (await outlasts(timeout, undefined, taken())) ? failed("it took too long") : CONTINUE;
   } catch (error) {
-    warn("`onRefreshToken` failed. The next call offers the token again", error, token);
-    return respond(NOT_SAVED);
+    return failed(describe(error));
   }
 }
 
-function secret([text, why]: Found = [null, "there is no catalog"]): Move {
-  const body = new TextEncoder().encode(text ?? "");
-  return respond({ ...NOTHING, body, failure: why === null ? null : ["refused", why] });
-}
-
-function approval(answer: unknown): Move {
+function approval(answer: unknown): Reply {
   if (answer != null && typeof answer !== "boolean") {
     throw new ToolspanError("The approver must answer true, false or null", "misuse");
   }
-  return (machine) => machine.approve(answer, now());
+  return reply("approval", answer ?? null);
 }

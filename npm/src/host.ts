@@ -1,3 +1,4 @@
+import { Background } from "./background.js";
 import { ToolspanError } from "./error.js";
 import { type Connection, platform } from "./platform.js";
 import type { Proposal } from "./request.js";
@@ -36,6 +37,8 @@ export class Host {
   readonly callbacks: HostOptions;
   /** Set for a catalog. @internal */
   readonly secrets: Secrets | undefined;
+  /** @internal */
+  readonly background = new Background();
   readonly #connection: Connection | undefined;
 
   constructor(callbacks: HostOptions = {}, verifySsl: VerifySsl | null = null, secrets?: Secrets) {
@@ -57,6 +60,7 @@ export class Host {
   }
 
   async close(): Promise<void> {
+    await this.background.finish();
     await this.#connection?.close();
   }
 }

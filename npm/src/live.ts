@@ -1,5 +1,6 @@
 // Toolsets that follow what they were made from.
 import type { Toolset as Core } from "../wasm/toolspan.js";
+import { driveNow } from "./driver.js";
 import { Host } from "./host.js";
 import type { Handle } from "./wasm.js";
 
@@ -31,13 +32,9 @@ export class Version {
   /** The JSON of what each reference that a request needs leads to. Only a catalog has any. */
   secretsOf(name: string, given: string): string | undefined {
     if (!this.hosts.some((host) => host.secrets)) return undefined;
-    const [references, { secrets }] = [
-      this.core.use((core) => core.references(name, given)),
-      this.hostOf(name, given),
-    ];
-    return (
-      secrets && JSON.stringify(references.map((reference) => [reference, ...secrets.findNow(reference)]))
-    );
+    const host = this.hostOf(name, given);
+    if (!host.secrets) return undefined;
+    return driveNow(() => this.core.use((core) => core.findSecrets(name, given)), host).detail;
   }
 
   hostOf(name: string, given: string): Host {

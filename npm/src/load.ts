@@ -1,10 +1,11 @@
 // The ways to get a toolset.
 import { Toolset as Core, fromEnv as readEnv, type SourceRecord } from "../wasm/toolspan.js";
-import { drive, type Move } from "./driver.js";
+import { drive, resume } from "./driver.js";
 import { authOf, encodeDocument, encodeLoadOptions } from "./encode.js";
 import { ToolspanError } from "./error.js";
 import { Host, type HostOptions } from "./host.js";
 import { platform } from "./platform.js";
+import type { Reply } from "./replies.js";
 import { Toolset } from "./toolset.js";
 import type { Options } from "./types.js";
 import { guard, Handle, ready } from "./wasm.js";
@@ -61,11 +62,11 @@ export async function load(source: Source, options: LoadOptions = {}): Promise<T
   const described = describeSource(source);
   await ready();
   const start = () => Core.load(described, settings, !!host.callbacks.onLog);
-  const moves: Move[] = [];
-  const [, , core] = await drive(start, { host, moves });
+  const replies: Reply[] = [];
+  const { payload: core } = await drive(start, { host, replies });
   const replay = () => {
     const machine = start();
-    const ends = moves.map((move) => move(machine)[2]);
+    const ends = replies.map((reply) => resume(machine, reply).payload);
     machine.free();
     return ends.at(-1) as Core;
   };

@@ -1,53 +1,39 @@
 // The plain file operations that the core asks for. Its `FileStep` says what each one does.
 import { constants, promises as fs, readFileSync } from "node:fs";
+import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-
-interface Permissions {
-  mode: number;
-  user: number;
-  group: number;
-}
-
-export type FileStep = { url: string } & (
-  | { op: "stat" | "read_link" | "create_folder" | "list" | "read" | "sync" | "remove" }
-  | { op: "create"; mode: number }
-  | { op: "write"; permissions: Permissions | null }
-  | { op: "rename"; to: string }
-);
-
-export interface FileReply {
-  /** The JSON of the core's `FileReply`. */
-  head: string;
-  body: Uint8Array;
-}
+import type { FileStep, Permissions, QuickFileStep } from "./platform.js";
+import { type Reply, reply } from "./replies.js";
 
 const NO_BYTES = new Uint8Array();
-const CONTENT = '"content"';
 
-export async function perform(step: FileStep, body: Uint8Array = NO_BYTES): Promise<FileReply> {
+export async function perform(step: FileStep, body?: Uint8Array, catalogUrl?: string): Promise<Reply> {
+  if (step.op === "locate" || step.op === "read") return lookNow(step, catalogUrl);
   try {
-    if (step.op === "read") return { head: CONTENT, body: await fs.readFile(new URL(step.url)) };
-    return { head: JSON.stringify(await reply(step, body)), body: NO_BYTES };
+    return reply("file", await outcome(step, body ?? NO_BYTES));
   } catch (error) {
     return failed(error as NodeJS.ErrnoException);
   }
 }
 
-/** The step `read`, for what cannot await. */
-export function readNow(url: string): FileReply {
+/** The steps that need not be awaited. */
+export function lookNow(step: QuickFileStep, catalogUrl?: string): Reply {
   try {
-    return { head: CONTENT, body: readFileSync(new URL(url)) };
+    if (step.op === "read") return { json: '{"file":"content"}', content: readFileSync(new URL(step.url)) };
+    const start = step.from_catalog && catalogUrl ? dirname(fileURLToPath(catalogUrl)) : "";
+    const path = resolve(start, step.path.replace(/^~(?=[/\\])/, homedir));
+    return reply("file", { url: pathToFileURL(path).href });
   } catch (error) {
     return failed(error as NodeJS.ErrnoException);
   }
 }
 
-function failed({ code, message }: NodeJS.ErrnoException): FileReply {
-  return { head: JSON.stringify({ failed: { is_missing: code === "ENOENT", message } }), body: NO_BYTES };
+function failed({ code, message }: NodeJS.ErrnoException): Reply {
+  return reply("file", { failed: { is_missing: code === "ENOENT", message } });
 }
 
-async function reply(step: FileStep, body: Uint8Array): Promise<unknown> {
+async function outcome(step: Exclude<FileStep, QuickFileStep>, body: Uint8Array): Promise<unknown> {
   const path = fileURLToPath(step.url);
   switch (step.op) {
     case "stat": {

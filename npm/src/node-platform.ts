@@ -5,34 +5,31 @@ import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Dispatcher } from "undici";
 import { ToolspanError } from "./error.js";
-import type { Fetch, Reply } from "./host.js";
+import type { Fetch } from "./host.js";
 import { watchAddress } from "./node-addresses.js";
+import { beforeExit } from "./node-exit.js";
+import { lookNow, perform } from "./node-file-steps.js";
 import { files } from "./node-files.js";
-import { secrets } from "./node-secrets.js";
+import { keychain, readKeychainNow } from "./node-keychain.js";
 import type { Connection, Platform } from "./platform.js";
+import { failed, type Reply, reply } from "./replies.js";
 
 const PROXY_VARIABLES = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"];
 const hasProxy = (): boolean => PROXY_VARIABLES.some((name) => process.env[name]);
 
-/** Status 300 tells the core a list of files from a file. */
 async function list(folder: string): Promise<Reply> {
   const found = (await readdir(folder, { withFileTypes: true })).filter((entry) => !entry.isDirectory());
   const urls = found.map((file) => pathToFileURL(join(folder, file.name)).href);
-  return { status: 300, headers: [], body: Buffer.from(urls.join("\n")), failure: null };
+  return reply("folder", urls);
 }
 
 async function read(url: string, limit: number): Promise<Reply> {
   try {
     if (statSync(new URL(url)).isDirectory()) return await list(fileURLToPath(url));
     const chunks = await createReadStream(new URL(url), { end: limit, highWaterMark: 1 << 20 }).toArray();
-    return { status: 200, headers: [], body: Buffer.concat(chunks), failure: null };
+    return { json: '"content"', content: Buffer.concat(chunks) };
   } catch (error) {
-    return {
-      status: null,
-      headers: [],
-      body: new Uint8Array(),
-      failure: ["refused", (error as Error).message],
-    };
+    return failed((error as Error).message);
   }
 }
 
@@ -77,7 +74,8 @@ export const node: Partial<Platform> = {
   urlOf: (path) => pathToFileURL(path).href,
   read,
   files,
-  secrets,
+  system: { file: perform, fileNow: lookNow, keychain, readKeychainNow },
+  beforeExit,
   connect,
   watch: (url, refuses) => watchAddress(url, refuses, hasProxy),
   warn: (message) => process.emitWarning(message, "ToolspanWarning"),

@@ -1,5 +1,5 @@
-import type { Fetch, Reply } from "./host.js";
-import type { Found } from "./secrets.js";
+import type { Fetch } from "./host.js";
+import type { Reply } from "./replies.js";
 
 export type WasmSource = BufferSource | WebAssembly.Module | Response | URL | string;
 
@@ -19,6 +19,30 @@ export interface AddressWatch {
   end(): void;
 }
 
+export interface Permissions {
+  mode: number;
+  user: number;
+  group: number;
+}
+
+export type QuickFileStep =
+  { op: "read"; url: string } | { op: "locate"; path: string; from_catalog: boolean };
+
+/** The core's `FileStep`. */
+export type FileStep =
+  | QuickFileStep
+  | { op: "stat" | "read_link" | "create_folder" | "list" | "sync" | "remove"; url: string }
+  | { op: "create"; url: string; mode: number }
+  | { op: "write"; url: string; permissions: Permissions | null }
+  | { op: "rename"; url: string; to: string };
+
+/** The core's `KeychainStep`. */
+export interface KeychainStep {
+  service: string;
+  name: string;
+  action: { op: "get" | "delete" } | { op: "set"; secret: string };
+}
+
 /** What differs between runtimes. Each entry point fills in what its runtime has. */
 export interface Platform {
   wasm?: () => WasmSource | Promise<WasmSource>;
@@ -35,11 +59,15 @@ export interface Platform {
     read(url: string): Uint8Array;
     update(url: string, change: (content: Uint8Array | undefined) => Promise<Uint8Array>): Promise<void>;
   };
-  secrets?: {
-    find(reference: string, catalogUrl?: string): Promise<Found>;
-    findNow(reference: string, catalogUrl?: string): Found;
-    store(reference: string, secret: string): Promise<void>;
+  /** The machine's files and keychain. */
+  system?: {
+    file(step: FileStep, body?: Uint8Array, catalogUrl?: string): Promise<Reply>;
+    fileNow(step: QuickFileStep, catalogUrl?: string): Reply;
+    keychain(step: KeychainStep): Promise<Reply>;
+    readKeychainNow(step: KeychainStep): Reply;
   };
+  /** Has `work` started as the process is about to end. It gives the function that calls that off. */
+  beforeExit?: (work: () => void) => () => void;
   /** A `fetch` of its own, where the global one cannot honour `verifySsl` or the environment's proxy. */
   connect?: (verifySsl: boolean | string) => Connection | undefined;
   /** Watches the request that is about to go to `url`, and stops it at an address that it `refuses`. */

@@ -1,4 +1,4 @@
-import type { End } from "./driver.js";
+import type { Step } from "./driver.js";
 import { Request, type RequestData } from "./request.js";
 import type { Outcome } from "./types.js";
 
@@ -29,7 +29,7 @@ export class Result {
   readonly request: Request | null;
 
   /** @internal */
-  constructor([detail, requestBody, content]: End) {
+  constructor({ detail, body: requestBody, payload: content }: Step) {
     const end = detail as ResultData;
     this.ok = end.outcome === "ok";
     this.outcome = end.outcome;

@@ -1,58 +1,52 @@
-// Finds the secret that a reference stands for, and keeps new ones.
+// A catalog's `resolver`, which is asked first about every reference.
 import { platform } from "./platform.js";
+import { CONTINUE, failed, type Reply, secret, UNHANDLED } from "./replies.js";
 import { describe } from "./warn.js";
 
-/** The secret, or why there is none. */
-export type Found = [secret: string, why: null] | [secret: null, why: string];
 export type Resolver = (reference: string) => Answer | Promise<Answer>;
 type Answer = string | null | undefined;
 
 /** The secrets of one catalog. */
 export class Secrets {
-  readonly #resolver: Resolver | undefined;
   /** What its `file:` references start from. */
-  readonly #url: string | undefined;
+  readonly catalogUrl: string | undefined;
+  readonly #resolver: Resolver | undefined;
   /** Stands in for the vault where there is none, as in a browser. */
   readonly #inMemory = new Map<string, string>();
 
-  constructor(resolver?: Resolver, url?: string) {
+  constructor(resolver?: Resolver, catalogUrl?: string) {
     this.#resolver = resolver;
-    this.#url = url;
+    this.catalogUrl = catalogUrl;
   }
 
-  async find(reference: string): Promise<Found> {
+  async resolve(reference: string): Promise<Reply> {
     try {
-      return this.#answered(await this.#resolver?.(reference)) ?? (await this.#look(reference, "find"));
+      return this.#reply(reference, await this.#resolver?.(reference));
     } catch (error) {
-      return [null, describe(error)];
+      return failed(describe(error));
     }
   }
 
-  findNow(reference: string): Found {
+  resolveNow(reference: string): Reply {
     try {
       const answer = this.#resolver?.(reference);
-      if (!(answer instanceof Promise))
-        return this.#answered(answer) ?? (this.#look(reference, "findNow") as Found);
+      if (!(answer instanceof Promise)) return this.#reply(reference, answer);
       answer.catch(() => undefined);
-      return [null, "`request` cannot wait for an async `resolver`"];
+      return failed("`request` cannot wait for an async `resolver`");
     } catch (error) {
-      return [null, describe(error)];
+      return failed(describe(error));
     }
   }
 
-  async store(reference: string, secret: string): Promise<void> {
-    if (platform.secrets) await platform.secrets.store(reference, secret);
-    else this.#inMemory.set(reference, secret);
+  store(reference: string, value: string): Reply {
+    if (platform.system) return UNHANDLED;
+    this.#inMemory.set(reference, value);
+    return CONTINUE;
   }
 
-  #answered(answer: unknown): Found | undefined {
-    if (answer == null) return undefined;
-    return typeof answer === "string" ? [answer, null] : [null, "the `resolver` must give text or null"];
-  }
-
-  #look(reference: string, how: "find" | "findNow"): Found | Promise<Found> {
-    const secret = this.#inMemory.get(reference);
-    if (secret !== undefined) return [secret, null];
-    return platform.secrets?.[how](reference, this.#url) ?? [null, "no `resolver` has given it"];
+  #reply(reference: string, answer: unknown): Reply {
+    const found = answer ?? this.#inMemory.get(reference);
+    if (found === undefined) return UNHANDLED;
+    return typeof found === "string" ? secret(found) : failed("the `resolver` must give text or null");
   }
 }

@@ -11,10 +11,9 @@ export function describe(error: unknown): string {
 }
 
 /** @internal */
-export function warn(what: string, error: unknown, secret?: string): void {
-  const cause = secret ? describe(error).replaceAll(secret, "***") : describe(error);
+export function warn(what: string, ...causes: unknown[]): void {
   try {
-    platform.warn(`toolspan: ${what} (${cause})`);
+    platform.warn(`toolspan: ${what}${causes.map((cause) => ` (${describe(cause)})`).join("")}`);
   } catch {
     // The console may be the very log that has failed, and there is nowhere else to say so.
   }

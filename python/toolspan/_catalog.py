@@ -9,10 +9,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
-from . import _core, _secrets
+from . import _core
 from ._catalog_file import CatalogFile
 from ._closing import Closing
-from ._driver import Steps, adrive, drive, steps
+from ._driver import Steps, adrive, drive, finish, steps
 from ._encode import encode, encode_options
 from ._errors import ToolspanError
 from ._host import Approver, Context, Host, OnRefreshToken, Resolver, wants_log
@@ -257,7 +257,7 @@ class Catalog(Closing):
         machine = self._file.current().review(
             provider, described, encode_options(settings), _nonce(), wants_log()
         )
-        return steps(machine, self._host, {}, must_store=True)
+        return steps(machine, self._host, {})
 
     def _change(self, kind: str, /, **fields: object) -> None:
         text, nonce = encode_options({kind: fields}), _nonce()
@@ -265,7 +265,7 @@ class Catalog(Closing):
         def change(catalog: _core.Catalog) -> _core.Catalog:
             changed, secrets = catalog.change(text, nonce)
             for reference, secret in secrets:
-                _secrets.store(reference, secret)
+                finish(_core.vault_set(reference, secret))
             return changed
 
         self._file.change(change)

@@ -10,11 +10,10 @@ from threading import Lock
 from . import _core
 from ._atomic import update
 from ._errors import ToolspanError
-from ._files import read, url_of
+from ._files import url_of
 from ._fork import PerProcess
 from ._stamp import Stamp, stamp
 
-_LIMIT = 1 << 28
 _UNKNOWN: Stamp = ()
 
 
@@ -31,10 +30,13 @@ class CatalogFile:
     def current(self) -> _core.Catalog:
         # It is stamped before it is read, so that a write in between is not missed.
         if self.path and (now := stamp(self.path)) != self._known[0]:
-            found = read(url_of(self.path), _LIMIT)
-            if found.failure and self.path.exists():
-                raise ToolspanError(f"Could not read {self.path}: {found.failure[1]}", "unreadable")
-            self._known = now, self._opened(None if found.failure else found.body)
+            try:
+                content = self.path.read_bytes()
+            except (FileNotFoundError, NotADirectoryError):
+                content = None
+            except OSError as error:
+                raise ToolspanError(f"Could not read {self.path}: {error.strerror}", "unreadable") from None
+            self._known = now, self._opened(content)
         return self._known[1]
 
     def last_good(self) -> _core.Catalog:

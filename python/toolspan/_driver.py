@@ -5,207 +5,299 @@ from __future__ import annotations
 import json
 import os
 import time
-from collections.abc import Awaitable, Coroutine, Generator
+from collections.abc import Awaitable, Callable, Coroutine, Generator
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
 from . import _core
 from ._errors import ToolspanError
 from ._fork import in_progress
-from ._host import Context, Host, Reply, log
+from ._host import Context, Host, log
+from ._replies import CONTINUE, MISSING, UNHANDLED, Reply, failed, reply, secret
 from ._request import Proposal
 from ._types import LogEntry
-from ._warn import warn
+from ._warn import describe, warn
 
 if TYPE_CHECKING:
-    from ._secrets import Found
+    from asyncio import AbstractEventLoop
 
-End: TypeAlias = tuple[Any, bytes | None, Any]
+
+class End(NamedTuple):
+    """A machine's last step."""
+
+    value: Any
+    request_body: bytes | None
+    payload: Any
+    """A result's data, or the object that was made."""
+
+
+class Send(NamedTuple):
+    host: Host
+    outgoing: dict[str, Any]
+    body: bytes | None
+
+
+class Read(NamedTuple):
+    url: str
+    limit: int
+
+
+class Callback(NamedTuple):
+    """The program's own code, which belongs on the thread or the event loop of its call."""
+
+    call: Callable[[], object]
+    timeout: float | None = None
+    """For what it returns, if that must be awaited."""
+
+
 _Value = TypeVar("_Value")
 Waits: TypeAlias = Generator[tuple[str, Any], Any, _Value]
 """Yields each thing to wait for. It is sent what came of that, or has the exception thrown in."""
 Steps: TypeAlias = Waits[End]
 
-_NOT_SAVED = Reply(failure=("refused", "it was not saved"))
-
 # The core writes no white space, so `json.loads` would search for it in vain.
 _decode = json.JSONDecoder().raw_decode
 
 
-def steps(machine: _core.Machine, host: Host, context: Context, *, must_store: bool = False) -> Steps:
-    """With `must_store`, a vault that fails is an error. A call goes on, and offers its token again later."""
+def steps(
+    machine: _core.Machine, host: Host, context: Context, loop: AbstractEventLoop | None = None
+) -> Steps:
+    """`loop` is where async callbacks belong, if the machine is driven from another thread."""
+    run, shielded = Run(machine, host, context, loop), None
     in_progress.add(machine)
     try:
-        crossing = machine.proceed(time.time())
+        step = run.resume(CONTINUE)
         while True:
-            text, body, end = crossing
-            step = _decode(text)[0]
-            kind, detail = step["step"], step.get("with")
-            reply: Reply | None = None
-            if kind == "done":
-                return detail, body, end
-            if kind == "approve":
-                answer = yield from settled(host.approver and host.approver(Proposal(detail, body), context))
-                if not isinstance(answer, bool | None):
-                    raise ToolspanError("The approver must answer True, False or None", "misuse")
-                crossing = machine.approve(answer, time.time())
+            if step.must_finish:
+                from ._shield import Shielded
+
+                shielded = Shielded(run, step)
+                step = yield "shield", shielded
+                shielded = None
                 continue
-            if kind == "send":
-                reply = yield kind, (host.clients(), detail, body)
-            elif kind == "read":
-                reply = yield kind, detail
-            elif kind == "secret":
-                secret, why = yield from _secret(host, detail)
-                found = (secret or "").encode(errors="surrogatepass")
-                reply = Reply(body=found, failure=None if why is None else ("refused", why))
-            elif kind == "random":
-                reply = Reply(body=os.urandom(16))
-            elif kind == "store":
-                reply = yield from _store(*detail, must_store=must_store)
-            elif kind == "rotated":
-                reply = yield from _hand_over(host, detail, context)
-            elif kind == "sleep":
-                yield kind, detail
-            else:
-                log(LogEntry(**detail))
-            crossing = machine.respond(reply, time.time()) if reply else machine.proceed(time.time())
+            kind, detail = read_step(step)
+            if kind == "done":
+                return End(detail, step.body, step.payload)
+            step = yield from run.advance(kind, detail, step)
     finally:
-        machine.close()
-        in_progress.discard(machine)
+        if shielded:
+            shielded.abandon()
+        else:
+            run.close()
 
 
-def secrets(host: Host, references: list[str]) -> Steps:
-    """Ends with each reference, its secret, and why there is none."""
-    found = []
-    for reference in references:
-        found.append((reference, *(yield from _secret(host, reference))))
-    return found, None, None
+def read_step(step: _core.Step) -> tuple[str, Any]:
+    record = _decode(step.json)[0]
+    return record["step"], record.get("with")
 
 
-def _secret(host: Host, reference: str) -> Waits[Found]:
-    from ._secrets import find, is_slow
-
-    try:
-        answer = yield from settled(host.resolver and host.resolver(reference))
-    except Exception as error:
-        return None, f"the `resolver` raised {error!r}"
-    if answer is not None:
-        return (answer, None) if isinstance(answer, str) else (None, "the `resolver` must give text or None")
-    look = partial(find, reference, host.folder)
-    found: Found = (yield "block", look) if is_slow(reference) else look()
-    return found
+def finish(machine: _core.Machine) -> Any:
+    """What a machine that needs none of the program's callbacks ends with."""
+    return drive(steps(machine, Host({}), {})).value
 
 
-def _store(reference: str, secret: str, *, must_store: bool) -> Waits[Reply | None]:
-    from ._secrets import store
+class Run:
+    """One machine, with all that its steps are answered from."""
 
-    try:
-        yield "block", partial(store, reference, secret)
-    except Exception as error:
-        if must_store:
-            raise
-        warn(
-            f"A new refresh token could not be stored as {reference}. The next call tries again",
-            error,
-            secret,
-        )
-        return _NOT_SAVED
-    return None
+    __slots__ = ("context", "host", "loop", "machine")
 
+    def __init__(
+        self, machine: _core.Machine, host: Host, context: Context, loop: AbstractEventLoop | None
+    ) -> None:
+        self.machine, self.host, self.context, self.loop = machine, host, context, loop
 
-def _hand_over(host: Host, token: str, context: Context) -> Waits[Reply | None]:
-    try:
-        yield from settled(host.on_refresh_token and host.on_refresh_token(token, context))
-    except Exception as error:
-        warn("`on_refresh_token` failed. The next call offers the token again", error, token)
-        return _NOT_SAVED
-    return None
+    def resume(self, answer: Reply) -> _core.Step:
+        return self.machine.resume(answer.json, answer.content, time.time())
+
+    def close(self) -> None:
+        self.machine.close()
+        in_progress.discard(self.machine)
+
+    def advance(self, kind: str, detail: Any, step: _core.Step) -> Waits[_core.Step]:
+        if kind == "send":
+            response = yield kind, Send(self.host, detail, step.body)
+            return self.machine.respond(response, time.time())
+        return self.resume((yield from self._answer(kind, detail, step)))
+
+    def _answer(self, kind: str, detail: Any, step: _core.Step) -> Waits[Reply]:
+        answer = CONTINUE
+        match kind:
+            case "approve":
+                answer = yield from self._approve(Proposal(detail, step.body))
+            case "secret":
+                answer = yield from self._resolve(detail["reference"])
+            case "env":
+                value = os.environ.get(detail["name"])
+                answer = MISSING if value is None else secret(value)
+            case "sleep":
+                yield kind, detail
+            case "log":
+                log(LogEntry(**detail))
+            case "warn":
+                warn(detail["message"])
+            case "random":
+                answer = Reply('"random"', os.urandom(16))
+            case "read":
+                answer = yield kind, Read(**detail)
+            case "file":
+                from . import _file_steps
+
+                work = partial(_file_steps.perform, detail, step.body, self.host.folder)
+                answer = work() if _file_steps.is_quick(detail) else (yield "block", work)
+            case "keychain":
+                answer = yield "block", partial(_use_keychain, detail)
+            case "rotated":
+                answer = yield from self._hand_over(**detail)
+            case "later":
+                from ._background import run_later
+
+                run_later(Run(step.payload, self.host, self.context, self.loop), detail["seconds"])
+            case _:
+                answer = UNHANDLED
+        return answer
+
+    def _approve(self, proposal: Proposal) -> Waits[Reply]:
+        approver = self.host.approver
+        answer = yield from settled(approver and approver(proposal, self.context))
+        if not isinstance(answer, bool | None):
+            raise ToolspanError("The approver must answer True, False or None", "misuse")
+        return reply("approval", answer)
+
+    def _resolve(self, reference: str) -> Waits[Reply]:
+        if self.host.resolver is None:
+            return UNHANDLED
+        try:
+            answer = yield "callback", Callback(partial(self.host.resolver, reference))
+        except Exception as error:
+            return failed(f"the `resolver` raised {error!r}")
+        if answer is None:
+            return UNHANDLED
+        return secret(answer) if isinstance(answer, str) else failed("the `resolver` must give text or None")
+
+    def _hand_over(self, token: str, timeout: float) -> Waits[Reply]:
+        if self.host.on_refresh_token is None:
+            return UNHANDLED
+        try:
+            yield "callback", Callback(partial(self.host.on_refresh_token, token, self.context), timeout)
+        except Exception as error:
+            return failed(describe(error))
+        return CONTINUE
 
 
 def settled(answer: object) -> Waits[object]:
     """What a callback has returned, once that has been awaited if it must be."""
-    return (yield "await", answer) if isinstance(answer, Awaitable) else answer
+    return (yield "callback", Callback(lambda: answer)) if isinstance(answer, Awaitable) else answer
 
 
-def drive(steps: Steps) -> End:
+def wait_for(kind: str, detail: Any) -> object:
+    if kind == "send":
+        return detail.host.clients().send(detail.outgoing, detail.body)
+    if kind == "sleep":
+        time.sleep(detail)
+        return None
+    if kind == "read":
+        return _read(detail)
+    if kind == "shield":
+        return detail.wait()
+    if kind == "block":
+        return detail()
+    answer = detail.call()
+    return _wait_without_a_loop(answer, detail.timeout) if isinstance(answer, Awaitable) else answer
+
+
+async def await_for(kind: str, detail: Any) -> object:
+    import asyncio
+
+    if kind == "send":
+        return await detail.host.clients().asend(detail.outgoing, detail.body)
+    if kind == "sleep":
+        await asyncio.sleep(detail)
+        return None
+    if kind == "read":
+        return await asyncio.to_thread(_read, detail)
+    if kind == "shield":
+        return await detail.await_()
+    if kind == "block":
+        return await asyncio.to_thread(detail)
+    answer = detail.call()
+    return await _awaited(answer, detail.timeout) if isinstance(answer, Awaitable) else answer
+
+
+def drive(steps: Waits[_Value], wait_for: Callable[[str, Any], object] = wait_for) -> _Value:
     try:
         kind, detail = next(steps)
         while True:
-            outcome = None
             try:
-                if kind == "send":
-                    outcome = detail[0].send(detail[1], detail[2])
-                elif kind == "sleep":
-                    time.sleep(detail)
-                elif kind == "read":
-                    outcome = _read(*detail)
-                else:
-                    outcome = detail() if kind == "block" else _wait_without_a_loop(detail)
+                outcome = wait_for(kind, detail)
             except Exception as error:
                 kind, detail = steps.throw(error)
             else:
                 kind, detail = steps.send(outcome)
     except StopIteration as stop:
-        end: End = stop.value
+        end: _Value = stop.value
         return end
     finally:
         steps.close()
 
 
-async def adrive(steps: Steps) -> End:
+async def adrive(steps: Waits[_Value]) -> _Value:
+    try:
+        kind, detail = next(steps)
+        while True:
+            try:
+                outcome = await await_for(kind, detail)
+            except Exception as error:
+                kind, detail = steps.throw(error)
+            else:
+                kind, detail = steps.send(outcome)
+    except StopIteration as stop:
+        end: _Value = stop.value
+        return end
+    finally:
+        steps.close()
+
+
+def running_loop() -> AbstractEventLoop | None:
     import asyncio
 
     try:
-        kind, detail = next(steps)
-        while True:
-            outcome = None
-            try:
-                if kind == "send":
-                    outcome = await detail[0].asend(detail[1], detail[2])
-                elif kind == "sleep":
-                    await asyncio.sleep(detail)
-                elif kind == "read":
-                    outcome = await asyncio.to_thread(_read, *detail)
-                else:
-                    outcome = await (asyncio.to_thread(detail) if kind == "block" else _callback(detail))
-            except Exception as error:
-                kind, detail = steps.throw(error)
-            else:
-                kind, detail = steps.send(outcome)
-    except StopIteration as stop:
-        end: End = stop.value
-        return end
-    finally:
-        steps.close()
+        return asyncio.get_running_loop()
+    except RuntimeError:
+        return None
 
 
-async def _callback(answer: Awaitable[object]) -> object:
+async def _awaited(answer: Awaitable[object], timeout: float | None) -> object:
     """A callback that awaits something cancelled has failed. That does not cancel the call."""
     import asyncio
 
     try:
-        return await answer
+        async with asyncio.timeout(timeout):
+            return await answer
     except asyncio.CancelledError as error:
         if (task := asyncio.current_task()) and task.cancelling():
             raise
         raise RuntimeError("The callback was cancelled") from error
 
 
-def _read(url: str, limit: int) -> object:
-    from ._files import read
-
-    return read(url, limit)
-
-
-def _wait_without_a_loop(answer: Awaitable[object]) -> object:
+def _wait_without_a_loop(answer: Awaitable[object], timeout: float | None = None) -> object:
     import asyncio
 
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        return asyncio.run(_callback(answer))
+    if running_loop() is None:
+        return asyncio.run(_awaited(answer, timeout))
     if isinstance(answer, Coroutine):
         answer.close()
     raise ToolspanError(
         "An async callback cannot be awaited by `call` inside an event loop; use `acall`", "misuse"
     )
+
+
+def _read(step: Read) -> Reply:
+    from ._files import read
+
+    return read(step.url, step.limit)
+
+
+def _use_keychain(step: dict[str, Any]) -> Reply:
+    from ._keychain import perform
+
+    return perform(step)

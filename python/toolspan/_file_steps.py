@@ -2,34 +2,35 @@
 
 from __future__ import annotations
 
-import json
 import os
 import stat
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from ._files import _path_of
+from ._files import _path_of, url_of
+from ._replies import Reply, cause, printable, reply
 
 _WRITE = os.O_WRONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NOFOLLOW", 0)
 
 
-class FileReply(NamedTuple):
-    head: str
-    """The JSON of the core's `FileReply`."""
-    body: bytes = b""
+def is_quick(step: dict[str, Any]) -> bool:
+    """Each call reads its secrets anew, and handing that to a thread would take longer than doing it."""
+    return step["op"] in ("locate", "read")
 
 
-def perform(step: dict[str, Any], body: bytes | None = None) -> FileReply:
+def perform(step: dict[str, Any], body: bytes | None, catalog_folder: Path | None) -> Reply:
     try:
         if step["op"] == "read":
-            return FileReply('"content"', _path_of(step["url"]).read_bytes())
-        return FileReply(json.dumps(_reply(step, body or b"")))
-    except (OSError, ValueError) as error:
-        message = getattr(error, "strerror", None) or str(error)
-        failure = {"is_missing": isinstance(error, FileNotFoundError), "message": message}
-        return FileReply(json.dumps({"failed": failure}))
+            return Reply('{"file":"content"}', _path_of(step["url"]).read_bytes())
+        if step["op"] == "locate":
+            start = catalog_folder if step["from_catalog"] else None
+            return reply("file", {"url": url_of(Path(start or "", Path(step["path"]).expanduser()))})
+        return reply("file", _reply(step, body or b""))
+    except (OSError, ValueError, RuntimeError) as error:
+        failure = {"is_missing": isinstance(error, FileNotFoundError), "message": cause(error)}
+        return reply("file", {"failed": failure})
 
 
 def _reply(step: dict[str, Any], body: bytes) -> object:
@@ -42,7 +43,7 @@ def _reply(step: dict[str, Any], body: bytes) -> object:
         case "read_link":
             return {"link": (path.parent / path.readlink()).as_uri()}
         case "list":
-            return {"names": [name.decode(errors="replace") for name in os.listdir(os.fsencode(path))]}
+            return {"names": [printable(entry.name) for entry in path.iterdir()]}
         case "create_folder":
             path.mkdir(parents=True, exist_ok=True)
         case "create":

@@ -6,11 +6,9 @@ import os
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from ._host import Reply
+from ._replies import Reply, cause, failed, reply
 
 _CHUNK_BYTES = 1 << 26
-# The status that tells the core a list of files from a file.
-_FOLDER = 300
 
 
 def url_of(path: str | os.PathLike[str]) -> str:
@@ -28,12 +26,11 @@ def read(url: str, limit: int) -> Reply:
     chunks: list[bytes] = []
     try:
         if (path := _path_of(url)).is_dir():
-            files = "\n".join(entry.as_uri() for entry in path.iterdir() if not entry.is_dir())
-            return Reply(_FOLDER, body=files.encode())
+            return reply("folder", [entry.as_uri() for entry in path.iterdir() if not entry.is_dir()])
         with path.open("rb") as file:
             while limit >= 0 and (chunk := file.read(min(limit + 1, _CHUNK_BYTES))):
                 chunks.append(chunk)
                 limit -= len(chunk)
     except (OSError, ValueError) as error:
-        return Reply(failure=("refused", getattr(error, "strerror", None) or str(error)))
-    return Reply(200, body=b"".join(chunks))
+        return failed(cause(error))
+    return Reply('"content"', b"".join(chunks))

@@ -52,6 +52,7 @@ class Host:
         self.approver: Approver | None = _callback(options, "approver")
         self.on_refresh_token: OnRefreshToken | None = _callback(options, "on_refresh_token")
         self._settings = options.get("client"), options.get("verify_ssl")
+        self.has_background_work = False
         self._clients: Clients | None = None
         self._lock = PerProcess(allocate_lock)
         # A mistake in either should show now, and not at the first call.
@@ -64,16 +65,32 @@ class Host:
             return self._clients
         with self._lock.get():
             if self._clients is None:
-                from ._clients import Clients
-
-                self._clients = Clients(*self._settings)
+                self._clients = self.new_clients()
             return self._clients
 
+    def new_clients(self) -> Clients:
+        from ._clients import Clients
+
+        return Clients(*self._settings)
+
+    @property
+    def has_async_client(self) -> bool:
+        """The caller's own, which only its event loop can use."""
+        return hasattr(self._settings[0], "aclose")
+
     def close(self) -> None:
+        if self.has_background_work:
+            from ._background import finish
+
+            finish(self)
         if self._clients:
             self._clients.close()
 
     async def aclose(self) -> None:
+        if self.has_background_work:
+            from ._background import afinish
+
+            await afinish(self)
         if self._clients:
             await self._clients.aclose()
 

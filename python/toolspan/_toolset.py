@@ -7,7 +7,7 @@ from typing import Any, TypeAlias, Unpack
 from . import _core
 from ._calls import logged
 from ._closing import Closing
-from ._driver import Steps, adrive, drive, secrets, steps
+from ._driver import Steps, adrive, drive, steps
 from ._encode import encode_arguments, encode_options, readable_context
 from ._errors import location_of
 from ._host import Context, Host, wants_log
@@ -94,8 +94,9 @@ class Toolset(Closing):
     ) -> Request:
         """The request that a call would send. Sends nothing, and raises if the arguments are bad."""
         version, given = self._now(), encode_arguments(arguments)
-        references = version.core.references(name, given)
-        found = drive(secrets(version.host_of(name, given), references))[0] if references else ()
+        found = None
+        if references := version.core.references(name, given):
+            found = drive(steps(_core.find_secrets(references), version.host_of(name, given), {})).value
         text, body = version.core.request(name, given, _call_options(auth, context, None), found)
         built = json.loads(text)
         return Request(built["request"], body, built["masked"])

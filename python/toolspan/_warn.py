@@ -14,9 +14,8 @@ def describe(error: BaseException) -> str:
         return type(error).__name__
 
 
-def warn(what: str, error: BaseException, secret: str | None = None) -> None:
-    cause = describe(error)
-    message = f"toolspan: {what} ({cause.replace(secret, '***') if secret else cause})"
+def warn(what: str, error: BaseException | None = None) -> None:
+    message = f"toolspan: {what}" if error is None else f"toolspan: {what} ({describe(error)})"
     try:
         warnings.warn(message, RuntimeWarning, stacklevel=2)
     except Exception:

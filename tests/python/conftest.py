@@ -28,3 +28,8 @@ def own_vault(tmp_path_factory, monkeypatch):
         "XDG_CONFIG_HOME", str(tmp_path_factory.getbasetemp() / f"config-{os.urandom(4).hex()}")
     )
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+
+
+@pytest.fixture
+def vault(own_vault):
+    return Path(os.environ["XDG_CONFIG_HOME"], "toolspan", "vault.json")

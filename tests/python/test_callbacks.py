@@ -10,7 +10,7 @@ import pytest
 from loopback import SPEC, api
 
 import toolspan
-from toolspan import _vault
+from toolspan import _file_steps
 
 APPROVED = {"approvals": dict.fromkeys("abc", True)}
 both_ways = pytest.mark.parametrize("is_async", [False, True], ids=["sync", "async"])
@@ -116,10 +116,10 @@ def test_a_rotated_token_reaches_a_vault_that_failed_once(server, is_async, tmp_
     ) as catalog:
         catalog.add_provider("notes", SPEC, base_url=server.url, credential=server.auth)
         with monkeypatch.context() as patch:
-            patch.setattr(_vault, "update", fail)
+            patch.setattr(_file_steps, "_write", fail)
             with pytest.warns(RuntimeWarning, match="could not be stored"):
                 assert run(is_async, catalog.toolset(), "call", "add", approved=True).ok
-            with pytest.raises(toolspan.ToolspanError, match="Cannot write"):
+            with pytest.raises(toolspan.ToolspanError, match="Could not save"):
                 catalog.review("other", SPEC, base_url=server.url, credential={"token": "a-new-token"})
         assert run(is_async, catalog.toolset(), "call", "me").ok
     assert handed == ["refresh-1"]

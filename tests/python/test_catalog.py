@@ -13,7 +13,7 @@ import pytest
 from conftest import ROOT
 
 import toolspan
-from toolspan import Catalog, ToolspanError, _atomic, _vault
+from toolspan import Catalog, ToolspanError, _atomic
 
 VERSIONS = ROOT.parent / "shared/specs/versions"
 
@@ -43,10 +43,10 @@ def test_an_agent_calls_with_its_binding_and_execute_without(catalog, path):
     assert catalog.instructions("desk") == "Use list_books."
 
 
-def test_a_literal_secret_is_in_an_owner_only_file_and_nowhere_else(catalog, path):
+def test_a_literal_secret_is_in_an_owner_only_file_and_nowhere_else(catalog, path, vault):
     assert "demo-token" not in path.read_text() + json.dumps(catalog.credentials())
-    assert list(_vault.entries().values()) == ["demo-token"]
-    assert stat.S_IMODE(_vault.path().stat().st_mode) == 0o600
+    assert list(json.loads(vault.read_text())["secrets"].values()) == ["demo-token"]
+    assert stat.S_IMODE(vault.stat().st_mode) == 0o600
     request = catalog.toolset().request("list_books")
     assert request.headers["authorization"] == "Bearer demo-token"
     assert "demo-token" not in repr(request)

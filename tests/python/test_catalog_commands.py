@@ -1,5 +1,6 @@
 import json
 import os
+import os
 import pty
 import subprocess
 import sys
@@ -8,7 +9,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from toolspan import Catalog, _vault
+from toolspan import Catalog
 from toolspan.cli import main
 
 
@@ -112,7 +113,7 @@ def test_every_command_takes_a_catalog_and_an_agent():
 
 def test_a_hand_written_tool_calls_a_real_api_with_a_stored_secret(sample_url):
     said = run("secret set shop", input="demo-token\n").stdout
-    assert str(_vault.path()) in said
+    assert os.path.join(os.environ["XDG_CONFIG_HOME"], "toolspan", "vault.json") in said
     run("credential set main --token keyring:shop")
     run("provider add books --credential main --base-url", sample_url.removesuffix("/openapi.json"))
     body = '{"book_id": {{book}}, "copies": 1, "customer": "{{uid}}"}'

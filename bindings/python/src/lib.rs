@@ -7,6 +7,7 @@ mod machine;
 mod manifest;
 mod respond;
 mod search;
+mod secrets;
 mod source;
 mod toolset;
 
@@ -62,8 +63,10 @@ mod _core {
     #[pymodule_export]
     use super::search::{find_tools, on_demand, part_of_call};
     #[pymodule_export]
+    use super::secrets::{find_secret, find_secrets, vault_list, vault_remove, vault_set};
+    #[pymodule_export]
     use super::{
-        check::check, check::check_toolset, from_env, is_private_address, machine::Machine, respond::Turn,
-        toolset::Toolset,
+        check::check, check::check_toolset, from_env, is_private_address, machine::Machine, machine::Step,
+        respond::Turn, toolset::Toolset,
     };
 }

@@ -100,14 +100,11 @@ impl Toolset {
         name: &str,
         arguments: &Bound<'py, PyString>,
         options: &str,
-        secrets: Vec<(String, Option<String>, Option<String>)>,
+        secrets: Option<&str>,
     ) -> Result<(String, Body<'py>)> {
-        let built = self.0.request_with(
-            name,
-            &arguments.to_string_lossy(),
-            &LANGUAGE.read(options)?,
-            &secrets.into_iter().collect(),
-        )?;
+        let secrets = secrets.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
+        let built =
+            self.0.request_with(name, &arguments.to_string_lossy(), &LANGUAGE.read(options)?, &secrets)?;
         Ok((json(&built), built.request.body.map(|body| PyBytes::new(arguments.py(), &body))))
     }
 

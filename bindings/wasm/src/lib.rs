@@ -7,6 +7,8 @@ mod check;
 mod machine;
 mod respond;
 mod search;
+#[cfg(feature = "catalog")]
+mod secrets;
 mod source;
 mod text;
 mod toolset;

@@ -1,95 +1,100 @@
-#[cfg(feature = "catalog")]
-use toolspan::catalog::Review;
-use toolspan::{CallResult, Data, Reply, Response, Step};
+use std::sync::Arc;
+
+use serde::Serialize;
+use toolspan::CallResult;
+use toolspan::boundary::{self, Payload, StepRecord};
 use wasm_bindgen::prelude::*;
 
+use crate::Result;
 use crate::toolset::Toolset;
-use crate::{Result, json};
 
-enum Kind {
-    Call(toolspan::Machine<CallResult>),
-    Load(toolspan::Machine<toolspan::Toolset>),
-    #[cfg(feature = "check")]
-    Check(toolspan::Machine<Vec<toolspan::Finding>>),
-    #[cfg(feature = "catalog")]
-    Review(toolspan::Machine<Review>),
+/// Becomes a JavaScript object when it is taken.
+type Object = Box<dyn FnOnce() -> JsValue + Send>;
+
+/// `resume` gives the next step's JSON. The rest of the core's `StepRecord` waits here until it is taken.
+#[wasm_bindgen]
+pub struct Machine {
+    core: toolspan::Machine<StepRecord<Object>>,
+    body: Option<Arc<[u8]>>,
+    payload: Payload<Object>,
 }
 
-/// Each way of resuming it gives the next step as JSON, the body of its request, and what it ends with: a
-/// result's data or a toolset.
+impl Machine {
+    /// For one that ends with plain data.
+    #[cfg_attr(not(feature = "check"), expect(dead_code))]
+    pub fn of_value<T: Serialize + 'static>(machine: toolspan::Machine<T>) -> Self {
+        Self::new(machine.map(StepRecord::of_value))
+    }
+
+    /// For one that ends with an instance of a class.
+    pub fn of_object<T: Into<JsValue> + Send + 'static>(machine: toolspan::Machine<T>) -> Self {
+        Self::new(machine.map(|end| StepRecord::of_object(Box::new(move || end.into()) as Object)))
+    }
+
+    fn new(core: toolspan::Machine<StepRecord<Object>>) -> Self {
+        Self { core, body: None, payload: Payload::None }
+    }
+}
+
 #[wasm_bindgen]
-pub struct Machine(Kind);
+impl Machine {
+    /// `reply` is the JSON of a reply, and `content` is its bytes.
+    pub fn resume(&mut self, reply: &str, content: Option<Vec<u8>>, now: f64) -> Result<String> {
+        let reply = boundary::read_reply(reply, content.unwrap_or_default())?;
+        let record = StepRecord::from(self.core.resume(reply, now)?);
+        (self.body, self.payload) = (record.body, record.payload);
+        Ok(record.json)
+    }
+
+    #[wasm_bindgen(js_name = takeBody)]
+    pub fn take_body(&mut self) -> Option<Box<[u8]>> {
+        self.body.take().as_deref().map(Box::from)
+    }
+
+    #[wasm_bindgen(js_name = takePayload)]
+    pub fn take_payload(&mut self) -> JsValue {
+        match std::mem::replace(&mut self.payload, Payload::None) {
+            Payload::None => JsValue::NULL,
+            Payload::Text(text) => text.into(),
+            Payload::Bytes(bytes) => bytes.into_boxed_slice().into(),
+            Payload::Machine(machine) => Self::new(machine).into(),
+            Payload::Object(object) => object(),
+        }
+    }
+
+    #[wasm_bindgen(js_name = mustFinish)]
+    pub fn must_finish(&self) -> bool {
+        self.core.must_finish()
+    }
+
+    pub fn cancel(&self) {
+        self.core.cancel();
+    }
+}
 
 impl From<toolspan::Machine<CallResult>> for Machine {
     fn from(machine: toolspan::Machine<CallResult>) -> Self {
-        Self(Kind::Call(machine))
+        Self::new(machine.map(StepRecord::of_result))
+    }
+}
+
+impl From<toolspan::Machine<toolspan::Toolset>> for Machine {
+    fn from(machine: toolspan::Machine<toolspan::Toolset>) -> Self {
+        Self::of_object(machine.map(Toolset))
     }
 }
 
 #[cfg(feature = "check")]
 impl From<toolspan::Machine<Vec<toolspan::Finding>>> for Machine {
     fn from(machine: toolspan::Machine<Vec<toolspan::Finding>>) -> Self {
-        Self(Kind::Check(machine))
+        Self::of_value(machine)
     }
 }
 
 #[cfg(feature = "catalog")]
-impl From<toolspan::Machine<Review>> for Machine {
-    fn from(machine: toolspan::Machine<Review>) -> Self {
-        Self(Kind::Review(machine))
-    }
-}
-
-impl From<toolspan::Machine<toolspan::Toolset>> for Machine {
-    fn from(machine: toolspan::Machine<toolspan::Toolset>) -> Self {
-        Self(Kind::Load(machine))
-    }
-}
-
-#[wasm_bindgen]
-impl Machine {
-    pub fn proceed(&mut self, now: f64) -> Result<Vec<JsValue>> {
-        self.resume(Reply::Continue, now)
-    }
-
-    pub fn approve(&mut self, answer: Option<bool>, now: f64) -> Result<Vec<JsValue>> {
-        self.resume(Reply::Approval(answer), now)
-    }
-
-    /// `head` is the JSON of the status, the headers, the failure and the peer's address.
-    pub fn respond(&mut self, head: &str, body: Vec<u8>, now: f64) -> Result<Vec<JsValue>> {
-        let (status, headers, failure, peer): (_, _, _, Option<String>) =
-            serde_json::from_str(head).unwrap_or_default();
-        let mut response = Response::from_parts(status, headers, body, failure)?;
-        response.peer = peer.and_then(|peer| peer.parse().ok());
-        self.resume(Reply::Response(response), now)
-    }
-
-    fn resume(&mut self, reply: Reply, now: f64) -> Result<Vec<JsValue>> {
-        let step = match &mut self.0 {
-            Kind::Call(call) => call.resume(reply, now)?,
-            #[cfg(feature = "check")]
-            Kind::Check(check) => return Ok(vec![json(&check.resume(reply, now)?).into()]),
-            #[cfg(feature = "catalog")]
-            Kind::Review(review) => return Ok(vec![json(&review.resume(reply, now)?).into()]),
-            Kind::Load(load) => match load.resume(reply, now)?.pause() {
-                Ok(step) => step,
-                Err(toolset) => {
-                    return Ok(vec![
-                        json(&Step::Done(())).into(),
-                        JsValue::UNDEFINED,
-                        Toolset(toolset).into(),
-                    ]);
-                }
-            },
-        };
-        let (text, body) = (json(&step), CallResult::body_in(&step).map(Box::<[u8]>::from));
-        let end = match step {
-            Step::Done(CallResult { data: Data::Json(text) | Data::Text(text), .. }) => text.into(),
-            Step::Done(CallResult { data: Data::Bytes(bytes), .. }) => bytes.into_boxed_slice().into(),
-            _ => JsValue::NULL,
-        };
-        Ok(vec![text.into(), body.into(), end])
+impl From<toolspan::Machine<toolspan::catalog::Review>> for Machine {
+    fn from(machine: toolspan::Machine<toolspan::catalog::Review>) -> Self {
+        Self::of_value(machine)
     }
 }
 

@@ -75,12 +75,7 @@ impl Toolset {
         json(&self.0.diagnostics())
     }
 
-    pub fn references(&self, name: &str, given: &str) -> Vec<String> {
-        self.0.references(name, given)
-    }
-
-    /// The JSON of the request and its masked twin, then the body. `secrets` is the JSON of what each of the
-    /// references has led to.
+    /// The JSON of the request and its masked twin, then the body. `secrets` is what `findSecrets` ends with.
     pub fn request(
         &self,
         name: &str,
@@ -88,9 +83,8 @@ impl Toolset {
         options: &str,
         secrets: Option<String>,
     ) -> Result<Vec<JsValue>> {
-        let secrets: Vec<_> = secrets.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default();
-        let built =
-            self.0.request_with(name, given, &LANGUAGE.read(options)?, &secrets.into_iter().collect())?;
+        let secrets = secrets.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default();
+        let built = self.0.request_with(name, given, &LANGUAGE.read(options)?, &secrets)?;
         Ok(vec![json(&built).into(), built.request.body.as_deref().map(Box::<[u8]>::from).into()])
     }
 

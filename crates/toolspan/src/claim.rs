@@ -6,15 +6,22 @@
 //! so no timing can lose an update. Every release must name its claims alike, or they would not exclude each other.
 
 use std::collections::BTreeMap;
+use std::sync::{Arc, Weak};
 
 use percent_encoding::percent_decode_str;
 
 use crate::machine::file::{FileError, FileReply, FileStep, Permissions, display_path};
-use crate::machine::{Host, Step};
+use crate::machine::{Host, Machine, Step};
 use crate::{Error, ErrorKind, Result};
 
 /// How long a writer waits for a claim before it takes that to be abandoned.
 const PATIENCE_SECONDS: f64 = 3.0;
+/// A turn can last as long as a request does, so its holder shows that it is alive by writing to its claim.
+const HEARTBEAT_SECONDS: f64 = 1.0;
+/// A holder that is alive but stuck loses its turn after this many.
+const MOST_HEARTBEATS: u32 = 600;
+/// How long a turn outlasts its last heartbeat.
+pub(crate) const TURN_PATIENCE_SECONDS: f64 = 5.0;
 const SHORTEST_PAUSE_SECONDS: f64 = 0.002;
 const LONGEST_PAUSE_SECONDS: f64 = 0.03;
 /// As many as Linux follows.
@@ -46,7 +53,7 @@ where
     let failed = |error| not_saved(url, &error);
     let mut patience = PATIENCE_SECONDS;
     loop {
-        let claim = Claim::acquire(host, url, patience, mode).await.map_err(failed)?;
+        let claim = Claim::take(host, url, patience, mode).await.map_err(failed)?;
         let attempt = async {
             let old = host.read_file(&claim.target.url()).await.map_err(failed)?;
             let (new, value) = change(old.clone()).await?;
@@ -63,8 +70,114 @@ where
     }
 }
 
-/// One process's turn at a file. If it is dropped without [`Claim::release`], the others wait out their patience.
-pub(crate) struct Claim {
+/// One process's turn at work that takes long. If it is dropped without [`Turn::end`], the others wait out their
+/// patience.
+pub(crate) struct Turn {
+    claim: Claim,
+    /// The heartbeat stops when this is dropped.
+    _alive: Arc<()>,
+}
+
+impl Turn {
+    /// Waits for a turn at `url`, which need not exist. None after `longest_wait` seconds, or if the call is cancelled.
+    pub async fn take(host: &Host, url: &str, longest_wait: f64) -> Result<Option<Self>, FileError> {
+        let mut waiter = Waiter::new(host, url, TURN_PATIENCE_SECONDS, Mode::Private).await?;
+        waiter.reads_heartbeats = true;
+        while waiter.waited <= longest_wait && !host.is_cancelled() {
+            if let Some(claim) = waiter.attempt().await? {
+                let alive = Arc::new(());
+                host.ask(heartbeat(claim.url.clone(), Arc::downgrade(&alive), 1)).await;
+                return Ok(Some(Self { claim, _alive: alive }));
+            }
+        }
+        Ok(None)
+    }
+
+    pub async fn end(self) {
+        self.claim.release().await;
+    }
+}
+
+fn heartbeat(url: String, alive: Weak<()>, count: u32) -> Step<()> {
+    let machine = Machine::new(|host| async move {
+        if alive.strong_count() > 0 && count <= MOST_HEARTBEATS {
+            host.ask(heartbeat(url.clone(), alive, count + 1)).await;
+            let content = count.to_string().into_bytes();
+            host.file(FileStep::Write { url, permissions: None, content }).await.ok();
+        }
+        Ok(())
+    });
+    Step::Later { seconds: HEARTBEAT_SECONDS, machine }
+}
+
+/// A process that wants a claim, and what it has seen of the others'.
+struct Waiter<'a> {
+    host: &'a Host,
+    target: Target,
+    mode: Mode,
+    patience: f64,
+    reads_heartbeats: bool,
+    /// The sum of its pauses, since the host's clock may be set back or forth.
+    waited: f64,
+    /// When each claim was first seen, by its id and its heartbeat.
+    first_seen: BTreeMap<(String, Option<Vec<u8>>), f64>,
+}
+
+impl<'a> Waiter<'a> {
+    async fn new(host: &'a Host, url: &str, patience: f64, mode: Mode) -> Result<Self, FileError> {
+        let target = Target::behind_links(host, url).await?;
+        host.file(FileStep::CreateFolder { url: target.folder.clone() }).await?;
+        Ok(Self {
+            host,
+            target,
+            mode,
+            patience,
+            reads_heartbeats: false,
+            waited: 0.0,
+            first_seen: BTreeMap::new(),
+        })
+    }
+
+    /// If another claim is there, it pauses, and gives None.
+    async fn attempt(&mut self) -> Result<Option<Claim>, FileError> {
+        let Self { host, mode, .. } = *self;
+        let random = random_number(host).await;
+        let id = format!("{random:0ID_DIGITS$x}");
+        let claim =
+            Claim { host: host.clone(), url: self.target.claim_url(&id), target: self.target.clone(), mode };
+        let creation_mode = if mode == Mode::Private { OWNER_ONLY } else { 0o666 };
+        host.file(FileStep::Create { url: claim.url.clone(), mode: creation_mode }).await?;
+
+        let ids = self.target.claim_ids(host).await;
+        if ids.as_ref().is_ok_and(|ids| ids.iter().all(|other| *other == id)) {
+            return Ok(Some(claim));
+        }
+        claim.release().await;
+        for other in ids?.into_iter().filter(|other| *other != id) {
+            self.remove_if_abandoned(other).await?;
+        }
+
+        let jitter = (random % 1000) as f64 / 1000.0;
+        let pause = SHORTEST_PAUSE_SECONDS + jitter * (LONGEST_PAUSE_SECONDS - SHORTEST_PAUSE_SECONDS);
+        host.ask(Step::Sleep(pause)).await;
+        self.waited += pause;
+        Ok(None)
+    }
+
+    async fn remove_if_abandoned(&mut self, id: String) -> Result<(), FileError> {
+        let url = self.target.claim_url(&id);
+        let heartbeat =
+            if self.reads_heartbeats { self.host.read_file(&url).await.ok().flatten() } else { None };
+        let first_seen = *self.first_seen.entry((id, heartbeat)).or_insert(self.waited);
+        if self.waited - first_seen > self.patience {
+            FileError::allow_missing(self.host.file(FileStep::Remove { url }).await)?;
+        }
+        Ok(())
+    }
+}
+
+/// The right to replace a file.
+struct Claim {
     host: Host,
     url: String,
     target: Target,
@@ -72,46 +185,19 @@ pub(crate) struct Claim {
 }
 
 impl Claim {
-    /// Waits for a turn at `url`, which need not exist. Another's claim is removed after `patience` seconds.
-    pub async fn take(host: &Host, url: &str, patience: f64) -> Result<Self> {
-        Self::acquire(host, url, patience, Mode::Private).await.map_err(|error| not_saved(url, &error))
-    }
-
-    pub async fn release(self) {
-        // A claim that cannot be removed only delays the next writer.
-        self.host.file(FileStep::Remove { url: self.url }).await.ok();
-    }
-
-    async fn acquire(host: &Host, url: &str, patience: f64, mode: Mode) -> Result<Self, FileError> {
-        let target = Target::behind_links(host, url).await?;
-        host.file(FileStep::CreateFolder { url: target.folder.clone() }).await?;
-        // The pauses are added up, since the host's clock may be set back or forth.
-        let mut waited = 0.0;
-        let mut first_seen = BTreeMap::new();
+    /// Another's claim is removed after `patience` seconds.
+    async fn take(host: &Host, url: &str, patience: f64, mode: Mode) -> Result<Self, FileError> {
+        let mut waiter = Waiter::new(host, url, patience, mode).await?;
         loop {
-            let random = random_number(host).await;
-            let id = format!("{random:0ID_DIGITS$x}");
-            let claim = Self { host: host.clone(), url: target.claim_url(&id), target: target.clone(), mode };
-            let creation_mode = if mode == Mode::Private { OWNER_ONLY } else { 0o666 };
-            host.file(FileStep::Create { url: claim.url.clone(), mode: creation_mode }).await?;
-
-            let ids = target.claim_ids(host).await;
-            if ids.as_ref().is_ok_and(|ids| ids.iter().all(|other| *other == id)) {
+            if let Some(claim) = waiter.attempt().await? {
                 return Ok(claim);
             }
-            claim.release().await;
-            for other in ids? {
-                let url = target.claim_url(&other);
-                if waited - *first_seen.entry(other).or_insert(waited) > patience {
-                    FileError::allow_missing(host.file(FileStep::Remove { url }).await)?;
-                }
-            }
-
-            let jitter = (random % 1000) as f64 / 1000.0;
-            let pause = SHORTEST_PAUSE_SECONDS + jitter * (LONGEST_PAUSE_SECONDS - SHORTEST_PAUSE_SECONDS);
-            host.ask(Step::Sleep(pause)).await;
-            waited += pause;
         }
+    }
+
+    async fn release(self) {
+        // A claim that cannot be removed only delays the next writer.
+        self.host.file(FileStep::Remove { url: self.url }).await.ok();
     }
 
     /// False if the claim has been taken away meanwhile, and so nothing was saved.

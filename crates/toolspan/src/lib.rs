@@ -20,6 +20,9 @@ mod suggest;
 mod rename;
 mod options;
 mod machine;
+#[cfg(feature = "vault")]
+mod claim;
+mod secret_store;
 mod document;
 
 // What a spec says.
@@ -57,8 +60,11 @@ mod toolset;
 #[cfg(feature = "catalog")]
 pub mod catalog;
 
+// For the bindings to other languages.
+#[doc(hidden)]
+pub mod boundary;
+
 pub use address::is_private_address;
-pub use auth::{Resolved, is_secret_reference, trim_secret};
 pub use call::{CallResult, Data, Outcome};
 #[cfg(feature = "check")]
 pub use check::{Finding, FindingCode, Severity};
@@ -67,7 +73,11 @@ pub use document::Content;
 pub use env::{EnvConfig, from_env};
 pub use error::{Error, ErrorKind, Location, Result};
 pub use load::Source;
-pub use machine::{Failure, LogEntry, Machine, Outgoing, Proposal, Reply, Request, Response, Step};
+pub use machine::file::{FileError, FileReply, FileStep, Permissions};
+pub use machine::{
+    Failure, KeychainAction, KeychainStep, LogEntry, Machine, Outgoing, Proposal, Reply, Request, Response,
+    Step,
+};
 pub use model::ArgumentLocation;
 pub use options::{
     Approval, ApprovalRule, Auth, CallOptions, ClientAuth, Credential, CredentialType, Detail, Filters,
@@ -76,6 +86,9 @@ pub use options::{
 pub use request::BuiltRequest;
 pub use respond::{Ending, Job, RespondOptions, Turn};
 pub use search::SearchOptions;
+#[cfg(feature = "vault")]
+pub use secret_store::vault;
+pub use secret_store::{Resolved, find_secret, is_secret_reference, trim_secret};
 pub use tool::{Argument, Dialect, Tool};
 pub use toolset::Toolset;
 #[cfg(feature = "check")]

@@ -9,7 +9,8 @@ from typing import Any, TypeVar, get_args
 
 import click
 
-from .. import _core
+from .. import ToolspanError, _core
+from .._driver import finish
 from .._types import ApprovalRule, Detail
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -58,12 +59,14 @@ def _checked(_context: click.Context, _flag: click.Parameter, reference: str | N
 
 
 def revealed(reference: str) -> str:
-    from .._secrets import find
-
-    secret, why = (sys.stdin.read(), None) if reference == "file:-" else find(reference)
-    if not (secret := _core.trim_secret(secret or "")):
-        raise click.UsageError(f"The secret {reference} cannot be read: {why or 'it is empty'}")
-    return secret
+    if reference == "file:-":
+        if not (secret := _core.trim_secret(sys.stdin.read())):
+            raise click.UsageError("The secret `file:-` cannot be read: it is empty")
+        return secret
+    try:
+        return str(finish(_core.find_secret(reference)))
+    except ToolspanError as error:
+        raise click.UsageError(str(error)) from None
 
 
 def read_secret(context: click.Context, flag: click.Parameter, reference: str | None) -> str | None:

@@ -70,7 +70,7 @@ class LiveSource:
 
     def _load(self) -> Toolset:
         machine = _core.Toolset.load(describe_source(self._source), self._options, False)
-        return Toolset(drive(self._noting_files(steps(machine, self._host, {})))[2], [self._host])
+        return Toolset(drive(self._noting_files(steps(machine, self._host, {}))).payload, [self._host])
 
     def _noting_files(self, loading: Steps) -> Steps:
         """Stamps each file before it is read, so that an edit made meanwhile is not missed."""
@@ -79,7 +79,7 @@ class LiveSource:
             while True:
                 kind, detail = loading.send(outcome)
                 if kind == "read":
-                    self._stamps[detail[0]] = _stamp(detail[0])
+                    self._stamps[detail.url] = _stamp(detail.url)
                 outcome = yield kind, detail
         except StopIteration as stop:
             return stop.value  # type: ignore[no-any-return]

@@ -10,6 +10,7 @@ mod tokens;
 pub(crate) use credentials::{Credentials, OAuth, null_auth};
 pub(crate) use names::{add_query_secrets, names_a_credential, names_a_secret};
 pub(crate) use oauth::Authorizer;
-pub use stored::{Resolved, is_secret_reference, trim_secret};
-pub(crate) use stored::{Stored, VAULT};
+pub(crate) use stored::Stored;
 pub(crate) use tokens::TokenCache;
+
+pub(crate) use crate::secret_store::{Resolved, VAULT, is_secret_reference};

@@ -134,13 +134,28 @@ impl Authorizer<'_> {
             (state.refresh.clone(), state.must_store, state.must_hand_over)
         };
         let Some(token) = token else { return };
+        #[cfg(feature = "vault")]
         if must_store && let Some(reference) = &self.oauth.kept_at {
-            let reply = self.host.ask(Step::Store(reference.clone(), token.clone())).await;
-            shared.lock().must_store = has_failed(&reply);
+            let stored = crate::secret_store::store_irreplaceable(self.host, reference, &token).await;
+            shared.lock().must_store = stored.is_err();
+            if let Err(error) = stored {
+                let cause = error.to_string().replace(&token, "***");
+                let message = format!(
+                    "A new refresh token could not be stored as {reference}. The next call tries again ({cause})"
+                );
+                self.host.warn(message).await;
+            }
         }
         if must_hand_over {
-            let reply = self.host.ask(Step::Rotated(token)).await;
-            shared.lock().must_hand_over = has_failed(&reply);
+            let reply = self.host.ask(Step::Rotated { token: token.clone(), timeout: 30.0 }).await;
+            shared.lock().must_hand_over = matches!(reply, Reply::Failed(_));
+            if let Reply::Failed(cause) = reply {
+                let (callback, cause) =
+                    (self.transport.language.spell("on_refresh_token"), cause.replace(&token, "***"));
+                self.host
+                    .warn(format!("`{callback}` failed. The next call offers the token again ({cause})"))
+                    .await;
+            }
         }
     }
 
@@ -285,10 +300,6 @@ impl Authorizer<'_> {
         });
         flows.min_by_key(|(grant, _)| *grant != self.oauth.grant).map(|(_, url)| url.as_str())
     }
-}
-
-fn has_failed(reply: &Reply) -> bool {
-    matches!(reply, Reply::Response(Response { failure: Some(_), .. }))
 }
 
 /// Some servers answer a wrong password with 401 too, and a second try would count towards locking the user out.

@@ -21,9 +21,6 @@ use crate::tool::Settings;
 use crate::transport::{Arrival, Draft, Exchange, describe_failure, take_login};
 use crate::{Error, ErrorKind, Result, limits};
 
-/// The status with which a host lists a folder that it was asked to read.
-const FOLDER: u16 = 300;
-
 type ReadKey<'a> = dyn Fn(&Url) -> Result<Document> + Sync + 'a;
 
 #[derive(Clone, Copy)]
@@ -59,7 +56,7 @@ impl Login {
 pub(crate) enum Found {
     Document(Box<Document>),
     /// With the host's list of the files in it.
-    Folder(Url, Vec<u8>),
+    Folder(Url, Vec<String>),
 }
 
 impl<'a> Loader<'a> {
@@ -160,15 +157,11 @@ impl<'a> Loader<'a> {
         }
         let host = self.host.ok_or_else(|| unreadable(&url, "`parse` does no I/O; use `load`"))?;
         let (body, own_url, zone) = if is_file {
-            match host.ask(Step::Read(url.to_string(), limit)).await {
-                Reply::Response(Response { failure: Some((_, reason)), .. }) => {
-                    return Err(unreadable(&url, &reason));
-                }
-                Reply::Response(Response { status: Some(FOLDER), body, .. }) => {
-                    return Ok(Found::Folder(url, body));
-                }
-                Reply::Response(response) => (response.body, url, Zone::Inside),
-                _ => return Err(unreadable(&url, "no reply")),
+            match host.ask(Step::Read { url: url.to_string(), limit }).await {
+                Reply::Content(content) => (content, url, Zone::Inside),
+                Reply::Folder(files) => return Ok(Found::Folder(url, files)),
+                Reply::Failed(reason) => return Err(unreadable(&url, &reason)),
+                _ => return Err(unreadable(&url, "there are no files here")),
             }
         } else {
             self.download(host, &url, within, limit).await.map_err(|reason| unreadable(&url, &reason))?

@@ -12,6 +12,9 @@ use super::{Host, Reply, Step};
 #[serde(tag = "op", rename_all = "snake_case")]
 #[expect(missing_docs, reason = "each variant explains its fields")]
 pub enum FileStep {
+    /// Reply with the [`FileReply::Url`] of a path that a person wrote, in which `~` is the home folder. A relative path
+    /// starts at the working folder, or with `from_catalog` at the folder of the catalog's file, if there is one.
+    Locate { path: String, from_catalog: bool },
     /// Reply with the [`FileReply::Permissions`] of the file.
     Stat { url: String },
     /// Reply with the [`FileReply::Link`] that this symbolic link holds. Anything but a link is a failure.
@@ -65,25 +68,16 @@ pub enum FileReply {
     Done,
     /// Who owns the file, and who may use it.
     Permissions(Permissions),
+    /// Where a path leads.
+    Url(String),
     /// The absolute URL of a link's target, which need not exist.
     Link(String),
     /// The names in a folder.
     Names(Vec<String>),
     /// All of a file.
-    #[serde(skip)]
-    Content(Vec<u8>),
+    Content(#[serde(skip)] Vec<u8>),
     /// It did not work.
     Failed(FileError),
-}
-
-impl FileReply {
-    /// A reply as a binding has it: JSON, or `"content"` with the bytes beside it.
-    pub fn from_json(json: &str, body: Vec<u8>) -> Self {
-        if json == r#""content""# {
-            return Self::Content(body);
-        }
-        serde_json::from_str(json).unwrap_or_else(|_| Self::Failed(FileError::unexpected_reply()))
-    }
 }
 
 /// Leaves out the content, which may hold secrets.
@@ -92,6 +86,7 @@ impl fmt::Debug for FileReply {
         match self {
             Self::Done => f.write_str("Done"),
             Self::Permissions(permissions) => permissions.fmt(f),
+            Self::Url(url) => write!(f, "Url({url})"),
             Self::Link(url) => write!(f, "Link({url})"),
             Self::Names(names) => write!(f, "Names({names:?})"),
             Self::Content(content) => write!(f, "Content({} bytes)", content.len()),
@@ -144,6 +139,7 @@ impl Host {
         match self.ask(Step::File(step)).await {
             Reply::File(FileReply::Failed(error)) => Err(error),
             Reply::File(reply) => Ok(reply),
+            Reply::Continue | Reply::Unhandled => Err(FileError::new("there are no files here")),
             _ => Err(FileError::unexpected_reply()),
         }
     }

@@ -50,19 +50,6 @@ impl fmt::Debug for Response {
 }
 
 impl Response {
-    /// A response from the plain values that a binding has. `failure` is the name of a [`Failure`].
-    pub fn from_parts(
-        status: Option<u16>,
-        headers: Vec<(String, String)>,
-        body: Vec<u8>,
-        failure: Option<(String, String)>,
-    ) -> crate::Result<Self> {
-        let failure = failure.map(|(name, detail)| {
-            crate::options::read(&name.into(), crate::Language::Rust, "failure").map(|kind| (kind, detail))
-        });
-        Ok(Self { status, headers, body, failure: failure.transpose()?, peer: None })
-    }
-
     pub(crate) fn failed(failure: Failure, message: impl Into<String>) -> Self {
         Self { failure: Some((failure, message.into())), ..Self::default() }
     }

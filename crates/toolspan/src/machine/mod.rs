@@ -3,7 +3,9 @@
 //! The policies are written as `async` functions, which the compiler turns into the state machine. There is no
 //! runtime: each [`Machine::resume`] polls once, and the only thing ever awaited is the host's reply.
 
+pub mod file;
 mod message;
+mod reply;
 mod step;
 
 use std::pin::Pin;
@@ -12,11 +14,12 @@ use std::task::{Context, Poll, Waker};
 
 pub use message::{Failure, LogEntry, Request, Response};
 use parking_lot::Mutex;
-pub use step::{Outgoing, Proposal, Reply, Step};
+pub use reply::Reply;
+pub use step::{KeychainAction, KeychainStep, Outgoing, Proposal, Step};
 
 use crate::{Error, ErrorKind, Result};
 
-/// A call or a load in progress. Dropping it cancels it.
+/// A call or a load in progress. Dropping it cancels it, which is safe unless it [must finish](Self::must_finish).
 pub struct Machine<T> {
     future: Option<Pin<Box<dyn Future<Output = Result<T>> + Send>>>,
     host: Host,
@@ -32,6 +35,18 @@ struct Mailbox {
     reply: Option<Reply>,
     now: f64,
     wants_log: bool,
+    shields: usize,
+    is_cancelled: bool,
+}
+
+/// While it lives, the machine [must finish](Machine::must_finish).
+#[must_use]
+pub(crate) struct Shield(Host);
+
+impl Drop for Shield {
+    fn drop(&mut self) {
+        self.0.0.lock().shields -= 1;
+    }
 }
 
 impl Host {
@@ -48,6 +63,18 @@ impl Host {
         .await
     }
 
+    /// Where the host has no randomness, this falls back on its clock. That suits a name, but not a key.
+    pub async fn random(&self) -> [u8; 16] {
+        match self.ask(Step::Random).await {
+            Reply::Random(bytes) => bytes,
+            _ => u128::from(self.now().to_bits()).to_le_bytes(),
+        }
+    }
+
+    pub async fn warn(&self, message: String) {
+        self.ask(Step::Warn { message }).await;
+    }
+
     /// Seconds since 1970, as of the last reply.
     pub fn now(&self) -> f64 {
         self.0.lock().now
@@ -55,6 +82,16 @@ impl Host {
 
     pub fn wants_log(&self) -> bool {
         self.0.lock().wants_log
+    }
+
+    pub fn shield(&self) -> Shield {
+        self.0.lock().shields += 1;
+        Shield(self.clone())
+    }
+
+    /// Nobody waits for the result, and the machine runs only because of a [`Shield`].
+    pub fn is_cancelled(&self) -> bool {
+        self.0.lock().is_cancelled
     }
 }
 
@@ -64,10 +101,30 @@ impl<T> Machine<T> {
         Self { future: Some(Box::pin(run(host.clone()))), host }
     }
 
+    /// The same machine, ending with what `finish` makes of its end.
+    pub fn map<U>(self, finish: impl FnOnce(T) -> U + Send + 'static) -> Machine<U>
+    where
+        T: 'static,
+    {
+        let Some(future) = self.future else { return Machine { future: None, host: self.host } };
+        Machine { future: Some(Box::pin(async move { future.await.map(finish) })), host: self.host }
+    }
+
     /// Also answers [`Step::Log`] after each exchange.
     pub fn with_log(self, wants_log: bool) -> Self {
         self.host.0.lock().wants_log = wants_log;
         self
+    }
+
+    /// Whether the last step is part of work that must not be cut short, such as spending a refresh token that works
+    /// only once. To stop then, call [`cancel`](Self::cancel), and go on driving it until this is false.
+    pub fn must_finish(&self) -> bool {
+        self.host.0.lock().shields > 0
+    }
+
+    /// Tells it that nobody waits for its result, so that it begins nothing more that it would have to finish.
+    pub fn cancel(&self) {
+        self.host.0.lock().is_cancelled = true;
     }
 
     /// Runs up to the next step. `reply` answers the last step, and is [`Reply::Continue`] at the start. `now`

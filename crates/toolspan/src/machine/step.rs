@@ -1,46 +1,90 @@
-//! What the core asks of a host, and what the host answers.
+//! What the core asks of a host.
 
 use std::fmt;
 
 use serde::Serialize;
 
-use super::{LogEntry, Request, Response};
+use super::file::FileStep;
+use super::{LogEntry, Machine, Request};
 
-/// What a [`Machine`](super::Machine) needs next.
+/// What a [`Machine`] needs next. Each step names the [`Reply`](super::Reply) that it expects beside `Continue`,
+/// which is always allowed.
 #[derive(Serialize)]
-#[serde(tag = "step", content = "with", rename_all = "lowercase")]
+#[serde(tag = "step", content = "with", rename_all = "snake_case")]
 pub enum Step<T> {
-    /// Ask the approver, if there is one, and reply with [`Reply::Approval`].
+    /// Ask the approver, if there is one, and reply with `Approval`.
     Approve(Proposal),
-    /// Send this once, with no redirects, retries or cookies, and reply with [`Reply::Response`].
+    /// Send this once, with no redirects, retries or cookies, and reply with `Response`.
     Send(Outgoing),
-    /// Read the file at this `file:` URL, and reply with [`Reply::Response`]. Stop past this many bytes.
-    /// For a folder, reply with status 300 and the `file:` URLs of its files, one a line.
-    Read(String, usize),
     /// Wait this many seconds.
     Sleep(f64),
     /// Log this.
     Log(LogEntry),
-    /// Store this new refresh token: the old one may no longer work. If that fails, reply with a failed
-    /// [`Response`], and the next call offers it again.
-    Rotated(String),
-    /// Find the secret of this reference, and reply with [`Reply::Response`]: with it as the body, or a failure.
-    Secret(String),
-    /// Keep this secret in the vault, under this `keyring:` reference. Report a failure as for [`Step::Rotated`].
-    Store(String, String),
-    /// Reply with [`Reply::Response`], whose body is 16 random bytes.
+    /// Tell the user of a problem that does not stop the call.
+    Warn {
+        /// It holds no secret.
+        message: String,
+    },
+    /// Reply with `Random`.
     Random,
+    /// Read a spec. Reply with `Content`, `Folder` or `Failed`.
+    Read {
+        /// A `file:` URL.
+        url: String,
+        /// Stop past this many bytes.
+        limit: usize,
+    },
+    /// Do this to a file, and reply with `File`.
+    File(FileStep),
+    /// Ask the program's resolver, and reply with `Secret` or `Failed`. After any other reply, toolspan looks for
+    /// the secret itself.
+    Secret {
+        /// Such as `env:API_TOKEN`.
+        reference: String,
+    },
+    /// Keep a secret in the program's own vault, or reply with `Failed`. After `Unhandled`, toolspan keeps it in its own.
+    Store {
+        /// It starts with `keyring:`.
+        reference: String,
+        /// What it is to lead to.
+        secret: String,
+    },
+    /// Read an environment variable. Reply with `Secret` or `Missing`.
+    Env {
+        /// The variable.
+        name: String,
+    },
+    /// Use the system's keychain. Reply with `Unhandled` if there is none, and with `Failed` if it refuses.
+    Keychain(KeychainStep),
+    /// Hand a new OAuth refresh token to the program, since the old one may no longer work. Reply with `Unhandled`
+    /// if nothing takes it. After `Failed` it is offered again.
+    Rotated {
+        /// The new token.
+        token: String,
+        /// Seconds after which to give up.
+        timeout: f64,
+    },
+    /// Drive another machine after a while, and go on with this one at once. Drive it sooner if its toolset is closed
+    /// or the process is about to end.
+    Later {
+        /// From now.
+        seconds: f64,
+        /// It belongs to the same toolset and context.
+        #[serde(skip)]
+        machine: Machine<()>,
+    },
     /// It has ended.
     Done(T),
 }
 
 impl<T> Step<T> {
-    /// The body of the request to approve or to send, which the step's JSON form leaves out.
+    /// The bytes that the step's JSON form leaves out: its request's body, or the content to write to a file.
     pub fn body(&self) -> Option<&[u8]> {
         match self {
             Self::Approve(Proposal { request, .. }) | Self::Send(Outgoing { request, .. }) => {
                 request.body.as_deref()
             }
+            Self::File(step) => step.body(),
             _ => None,
         }
     }
@@ -50,13 +94,18 @@ impl<T> Step<T> {
         Ok(match self {
             Self::Approve(proposal) => Step::Approve(proposal),
             Self::Send(outgoing) => Step::Send(outgoing),
-            Self::Read(url, limit) => Step::Read(url, limit),
             Self::Sleep(seconds) => Step::Sleep(seconds),
             Self::Log(entry) => Step::Log(entry),
-            Self::Rotated(token) => Step::Rotated(token),
-            Self::Secret(reference) => Step::Secret(reference),
-            Self::Store(reference, secret) => Step::Store(reference, secret),
+            Self::Warn { message } => Step::Warn { message },
             Self::Random => Step::Random,
+            Self::Read { url, limit } => Step::Read { url, limit },
+            Self::File(step) => Step::File(step),
+            Self::Secret { reference } => Step::Secret { reference },
+            Self::Store { reference, secret } => Step::Store { reference, secret },
+            Self::Env { name } => Step::Env { name },
+            Self::Keychain(step) => Step::Keychain(step),
+            Self::Rotated { token, timeout } => Step::Rotated { token, timeout },
+            Self::Later { seconds, machine } => Step::Later { seconds, machine },
             Self::Done(end) => return Err(end),
         })
     }
@@ -68,17 +117,48 @@ impl<T: fmt::Debug> fmt::Debug for Step<T> {
         let (name, shown): (_, &dyn fmt::Debug) = match self {
             Self::Approve(proposal) => ("Approve", proposal),
             Self::Send(outgoing) => ("Send", outgoing),
-            Self::Read(url, _) => ("Read", url),
             Self::Sleep(seconds) => ("Sleep", seconds),
             Self::Log(entry) => ("Log", entry),
-            Self::Rotated(_) => ("Rotated", &"***"),
-            Self::Secret(reference) => ("Secret", reference),
-            Self::Store(reference, _) => ("Store", reference),
+            Self::Warn { message } => ("Warn", message),
             Self::Random => return f.write_str("Random"),
+            Self::Read { url, .. } => ("Read", url),
+            Self::File(step) => ("File", step),
+            Self::Secret { reference } => ("Secret", reference),
+            Self::Store { reference, .. } => ("Store", reference),
+            Self::Env { name } => ("Env", name),
+            Self::Keychain(step) => ("Keychain", &step.name),
+            Self::Rotated { .. } => ("Rotated", &"***"),
+            Self::Later { seconds, .. } => ("Later", seconds),
             Self::Done(end) => ("Done", end),
         };
         f.debug_tuple(name).field(shown).finish()
     }
+}
+
+/// One operation on an entry of the system's keychain.
+#[derive(Clone, Serialize)]
+pub struct KeychainStep {
+    /// The application that the entry belongs to.
+    pub service: &'static str,
+    /// The entry's user name, or account.
+    pub name: String,
+    /// What to do.
+    pub action: KeychainAction,
+}
+
+/// What to do to an entry of the system's keychain.
+#[derive(Clone, Serialize)]
+#[serde(tag = "op", rename_all = "snake_case")]
+pub enum KeychainAction {
+    /// Reply with `Secret` or `Missing`.
+    Get,
+    /// Create or replace it.
+    Set {
+        /// The entry's password.
+        secret: String,
+    },
+    /// Remove it.
+    Delete,
 }
 
 /// A call that waits for approval.
@@ -110,15 +190,4 @@ pub struct Outgoing {
     pub public_only: bool,
     /// For `User-Agent`, unless the request or the caller's client has its own.
     pub user_agent: &'static str,
-}
-
-/// The answer to a [`Step`].
-#[derive(Debug)]
-pub enum Reply {
-    /// To a step that needs no answer.
-    Continue,
-    /// True to send, false to deny, none to leave the call pending.
-    Approval(Option<bool>),
-    /// As much as arrived.
-    Response(Response),
 }

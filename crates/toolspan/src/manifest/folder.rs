@@ -8,10 +8,8 @@ use crate::{Error, ErrorKind, Result, address, limits};
 
 const EXTENSIONS: [&str; 3] = [".yaml", ".yml", ".json"];
 
-pub(crate) async fn read_folder(loader: &Loader<'_>, folder: &Url, listing: &[u8]) -> Result<Resources> {
-    let listing = String::from_utf8_lossy(listing);
-    let mut files: Vec<Url> =
-        listing.lines().filter_map(|line| line.parse().ok()).filter(is_wanted).collect();
+pub(crate) async fn read_folder(loader: &Loader<'_>, folder: &Url, listing: &[String]) -> Result<Resources> {
+    let mut files: Vec<Url> = listing.iter().filter_map(|url| url.parse().ok()).filter(is_wanted).collect();
     files.sort();
     if files.len() > limits::DOCUMENTS {
         let message = format!("The folder has more than the limit of {} files", limits::DOCUMENTS);

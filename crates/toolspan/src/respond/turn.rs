@@ -12,7 +12,7 @@ use super::provider::{Media, Provider, Reading, ToolCall};
 use super::{Ending, RespondOptions};
 use crate::call::rehearse;
 use crate::tool::ToolList;
-use crate::{CallResult, Data, Error, ErrorKind, Machine, Outcome, Reply, Result, limits, on_demand};
+use crate::{CallResult, Data, Error, ErrorKind, Machine, Outcome, Result, limits, on_demand};
 
 /// The tool calls of one response, in progress.
 ///
@@ -187,20 +187,13 @@ impl Turn {
         );
         // Even with the approver's yes, a call must wait for its place.
         let call = if must_ask { rehearse(call) } else { call };
-        Ok(Machine::new(|host| async move {
-            let (mut call, mut reply) = (call.with_log(host.wants_log()), Reply::Continue);
-            let result = loop {
-                reply = match call.resume(reply, host.now())?.pause() {
-                    Ok(step) => host.ask(step).await,
-                    Err(result) => break result,
-                };
-            };
+        Ok(call.map(move |result| {
             *progress.lock() = if must_ask {
                 Progress::Asked(result.clone().into())
             } else {
                 Progress::Answered(Answer::of(&result))
             };
-            Ok(result)
+            result
         }))
     }
 

@@ -174,16 +174,19 @@ fn a_rotated_refresh_token_is_handed_over_and_used_from_then_on() {
 
 #[test]
 fn a_rotated_refresh_token_is_offered_until_it_is_taken() {
-    for refusal in [Some(failure(Failure::Refused)), None] {
+    for refusal in [Some(Reply::Failed("it is down".into())), None] {
         let shop = client(json!({ "refresh_token": "refresh-0" }));
         let mut first = shop.start("list");
         next(&mut first, None, START);
         let offer = first.resume(Reply::Response(rotating("access-1", "refresh-1")), START).unwrap();
-        assert!(matches!(offer, Step::Rotated(token) if token == "refresh-1"));
+        assert!(matches!(offer, Step::Rotated { token, .. } if token == "refresh-1"));
         // While one call offers it, no other does.
         assert!(shop.call("list", [done()]).rotated.is_empty());
         match refusal {
-            Some(refusal) => assert!(next(&mut first, Some(refusal), START).is_some()),
+            Some(refusal) => {
+                assert!(matches!(first.resume(refusal, START), Ok(Step::Warn { .. })));
+                assert!(next(&mut first, None, START).is_some());
+            }
             None => drop(first),
         }
         assert_eq!(shop.call("list", [done()]).rotated, ["refresh-1"]);

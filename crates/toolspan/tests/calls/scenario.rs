@@ -187,19 +187,13 @@ impl Scenario {
                     now += seconds;
                     sleeps.push(seconds);
                 }
-                Step::Random => {
-                    reply = Reply::Response(Response {
-                        body: now.to_le_bytes().repeat(2),
-                        ..Response::default()
-                    });
-                }
+                Step::Random => reply = Reply::Random(u128::from(now.to_bits()).to_le_bytes()),
                 Step::Log(entry) => log.push(entry),
-                Step::Rotated(token) => rotated.push(token),
-                step @ (Step::Secret(_) | Step::Store(..)) => panic!("a spec's tool asked for {step:?}"),
-                Step::Read(url, _) => panic!("a call read {url}"),
+                Step::Rotated { token, .. } => rotated.push(token),
                 Step::Done(result) => {
                     return Run { result, sent, public_only, sleeps, log, rotated, proposals };
                 }
+                step => panic!("a spec's tool asked for {step:?}"),
             }
         }
     }

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
-use toolspan::{CallOptions, CallResult, Failure, Outcome, Reply, Request, Response, Source, Step, Toolset};
+use toolspan::{CallOptions, CallResult, Outcome, Reply, Request, Response, Source, Step, Toolset};
 
 use crate::shop::{Shop, header};
 use crate::support::found;
@@ -26,20 +26,12 @@ impl World {
         loop {
             reply = match call.resume(reply, 0.0).unwrap() {
                 Step::Done(result) => return result,
-                Step::Secret(reference) => {
+                Step::Secret { reference } => {
                     self.asked.push(reference.clone());
-                    let lacking = Response {
-                        failure: Some((Failure::Refused, "it is not set".into())),
-                        ..Response::default()
-                    };
-                    Reply::Response(
-                        self.secrets
-                            .get(&reference)
-                            .and_then(|secret| found(secret.as_str()))
-                            .unwrap_or(lacking),
-                    )
+                    let secret = self.secrets.get(&reference).cloned();
+                    secret.map_or(Reply::Failed("it is not set".into()), Reply::Secret)
                 }
-                Step::Store(reference, secret) => {
+                Step::Store { reference, secret } => {
                     self.secrets.insert(reference, secret);
                     Reply::Continue
                 }

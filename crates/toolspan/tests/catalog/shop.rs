@@ -116,7 +116,7 @@ impl Shop {
         loop {
             match machine.resume(Reply::Continue, 0.0)? {
                 Step::Done(review) => return Ok(review),
-                Step::Store(reference, secret) => self.vault.push((reference, secret)),
+                Step::Store { reference, secret } => self.vault.push((reference, secret)),
                 _ => panic!("a review of a text needs no I/O"),
             }
         }

@@ -69,17 +69,18 @@ pub fn load_with(
     );
     let mut reply = Reply::Continue;
     loop {
-        let fetched = match machine.resume(reply, 0.0)? {
+        let why = "no such document".to_owned();
+        reply = match machine.resume(reply, 0.0)? {
             Step::Done(tools) => return Ok(tools),
-            Step::Read(url, _) => fetch(&url, &[]),
-            Step::Send(outgoing) => fetch(&outgoing.request.url, &outgoing.request.headers),
+            Step::Read { url, .. } => {
+                fetch(&url, &[]).map_or(Reply::Failed(why), |file| Reply::Content(file.body))
+            }
+            Step::Send(outgoing) => {
+                let missing = Response { failure: Some((Failure::Refused, why)), ..Response::default() };
+                Reply::Response(fetch(&outgoing.request.url, &outgoing.request.headers).unwrap_or(missing))
+            }
             step => panic!("loading asked for {step:?}"),
         };
-        let missing = || Response {
-            failure: Some((Failure::Refused, "no such document".to_owned())),
-            ..Response::default()
-        };
-        reply = Reply::Response(fetched.unwrap_or_else(missing));
     }
 }
 

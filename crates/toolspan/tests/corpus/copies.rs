@@ -14,7 +14,9 @@ pub fn imported(url: &str, read: impl Fn(&str, &[(String, String)]) -> Option<Re
         let review = loop {
             reply = match machine.resume(reply, 0.0).unwrap() {
                 Step::Done(review) => break review,
-                Step::Read(url, _) => read(&url, &[]).map_or(Reply::Continue, Reply::Response),
+                Step::Read { url, .. } => {
+                    read(&url, &[]).map_or(Reply::Continue, |file| Reply::Content(file.body))
+                }
                 _ => Reply::Continue,
             };
         };

@@ -73,11 +73,11 @@ fn a_folder_gives_its_yaml_and_json_files() {
     let listing =
         ["b.JSON", "a.yaml", "._a.yaml", "README.md", "api.yml"].map(|name| format!("file:///d/{name}"));
     let answers = [
-        ("file:///d", answer(300, listing.join("\n"))),
+        ("file:///d", folder(&listing.each_ref().map(AsRef::<str>::as_ref))),
         ("file:///d/a.yaml", answer(200, stream(&[foreign, tool("a", &["first"])]))),
         ("file:///d/b.JSON", answer(200, list)),
         ("file:///d/api.yml", answer(200, spec(&["passedOver"]))),
-        ("file:///e", answer(300, "file:///d/api.yml")),
+        ("file:///e", folder(&["file:///d/api.yml"])),
     ];
     assert_eq!(names(&load("file:///d", json!({}), &answers).0.unwrap()), ["first", "second"]);
     assert!(load("file:///e", json!({}), &answers).0.unwrap_err().message().contains("/e has no AgentTool"));

@@ -93,7 +93,10 @@ pub fn run<T>(mut machine: Machine<T>, answers: &[(&str, Response)]) -> (Result<
         let url = match machine.resume(reply, 0.0) {
             Err(error) => return (Err(error), sent),
             Ok(Step::Done(end)) => return (Ok(end), sent),
-            Ok(Step::Read(url, _)) => url,
+            Ok(Step::Read { url, .. }) => {
+                reply = read(&url, answers);
+                continue;
+            }
             Ok(Step::Send(outgoing)) => {
                 sent.push(outgoing.request.clone());
                 outgoing.request.url
@@ -104,6 +107,24 @@ pub fn run<T>(mut machine: Machine<T>, answers: &[(&str, Response)]) -> (Result<
         let missing =
             Response { failure: Some((Failure::Refused, "not here".to_owned())), ..Response::default() };
         reply = Reply::Response(known.map_or(missing, |(_, response)| response.clone()));
+    }
+}
+
+/// A folder is given as a `text/uri-list`.
+pub fn folder(urls: &[&str]) -> Response {
+    Response {
+        headers: vec![("content-type".into(), "text/uri-list".into())],
+        ..answer(200, urls.join("\n"))
+    }
+}
+
+fn read(url: &str, answers: &[(&str, Response)]) -> Reply {
+    match answers.iter().find(|(known, _)| *known == url || *known == "*") {
+        Some((_, found)) if found.headers == folder(&[]).headers => {
+            Reply::Folder(String::from_utf8_lossy(&found.body).lines().map(str::to_owned).collect())
+        }
+        Some((_, found)) => Reply::Content(found.body.clone()),
+        None => Reply::Failed("not here".to_owned()),
     }
 }
 

@@ -16,7 +16,7 @@ use crate::machine::Host;
 use crate::schema::Writer;
 use crate::tool::{Settings, ToolList};
 use crate::toolset::spec_documents;
-use crate::{Auth, DiagnosticCode, Error, Machine, Options, Result, Source, Step, address};
+use crate::{Auth, DiagnosticCode, Error, Machine, Options, Result, Source, address};
 
 const LISTED_NOTES: usize = 20;
 
@@ -44,7 +44,7 @@ impl Catalog {
             let incoming = draft.with(&draft.incoming(&name, &source, &tools)?)?;
             let review = Review { notes: notes(&tools), ..catalog.offer(&name, &incoming)? };
             for (reference, secret) in vault.secrets {
-                host.ask(Step::Store(reference, secret)).await;
+                crate::secret_store::store(&host, &reference, &secret).await?;
             }
             Ok(review)
         })

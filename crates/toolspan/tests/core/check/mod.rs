@@ -7,7 +7,7 @@ mod loading;
 mod structure;
 
 use serde_json::{Value, json};
-use toolspan::{Finding, Language, Reply, Response, Result, Severity, Source, Step};
+use toolspan::{Finding, Language, Reply, Result, Severity, Source, Step};
 
 /// Checks the first of `files`, each a name and its text.
 fn check_files(files: &[(&str, &str)], options: &Value) -> Result<Vec<Finding>> {
@@ -17,16 +17,11 @@ fn check_files(files: &[(&str, &str)], options: &Value) -> Result<Vec<Finding>> 
     loop {
         reply = match machine.resume(reply, 0.0)? {
             Step::Done(findings) => return Ok(findings),
-            Step::Read(url, _) => {
-                let text =
-                    files.iter().find(|(name, _)| url == format!("file:///specs/{name}")).map(|file| file.1);
-                let failure = text.is_none().then(|| ("refused".to_owned(), "no such file".to_owned()));
-                Reply::Response(Response::from_parts(
-                    None,
-                    Vec::new(),
-                    text.unwrap_or_default().into(),
-                    failure,
-                )?)
+            Step::Read { url, .. } => {
+                match files.iter().find(|(name, _)| url == format!("file:///specs/{name}")) {
+                    Some((_, text)) => Reply::Content(text.as_bytes().into()),
+                    None => Reply::Failed("no such file".to_owned()),
+                }
             }
             _ => panic!("a local spec asked for more than its files"),
         };

@@ -1,0 +1,51 @@
+//! What a host answers.
+
+use std::fmt;
+
+use super::Response;
+use super::file::FileReply;
+
+/// The answer to a [`Step`](super::Step).
+pub enum Reply {
+    /// There is nothing to tell.
+    Continue,
+    /// True to send, false to deny, none to leave the call pending.
+    Approval(Option<bool>),
+    /// As much as arrived.
+    Response(Response),
+    /// From a source that is fit for keys.
+    Random([u8; 16]),
+    /// The bytes of a spec's file.
+    Content(Vec<u8>),
+    /// The `file:` URLs of a folder's files, less its subfolders.
+    Folder(Vec<String>),
+    /// What came of a [`FileStep`](super::file::FileStep).
+    File(FileReply),
+    /// What was looked up.
+    Secret(String),
+    /// What was looked up is not there.
+    Missing,
+    /// This host has nothing that does the step.
+    Unhandled,
+    /// It did not work, for this reason.
+    Failed(String),
+}
+
+/// Leaves out the secrets.
+impl fmt::Debug for Reply {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Continue => f.write_str("Continue"),
+            Self::Approval(answer) => write!(f, "Approval({answer:?})"),
+            Self::Response(response) => response.fmt(f),
+            Self::Random(_) => f.write_str("Random"),
+            Self::Content(content) => write!(f, "Content({} bytes)", content.len()),
+            Self::Folder(urls) => write!(f, "Folder({urls:?})"),
+            Self::File(reply) => write!(f, "File({reply:?})"),
+            Self::Secret(_) => f.write_str("Secret(***)"),
+            Self::Missing => f.write_str("Missing"),
+            Self::Unhandled => f.write_str("Unhandled"),
+            Self::Failed(_) => f.write_str("Failed"),
+        }
+    }
+}

@@ -1,0 +1,171 @@
+"""Runs the steps that must finish whatever becomes of their caller, as in spending a one-use refresh token.
+
+They run on a thread of their own, which no cancellation or interrupt reaches, and which the process waits
+for as it exits. What belongs to the caller, a callback or its AsyncClient, is handed back to its thread or
+its event loop for as long as that is there.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import threading
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from contextvars import copy_context
+from queue import SimpleQueue
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from . import _core
+from ._background import keep_track
+from ._driver import Run, Waits, await_for, drive, read_step, wait_for
+from ._replies import failed
+from ._warn import describe
+
+if TYPE_CHECKING:
+    from ._clients import Clients
+
+_LOOK_SECONDS = 0.02
+_CALLER_LEFT = object()
+
+
+class _Errand(NamedTuple):
+    """One wait that is handed back to the caller."""
+
+    kind: str
+    detail: Any
+    outcome: Future[object]
+
+    def run(self) -> None:
+        try:
+            self.outcome.set_result(wait_for(self.kind, self.detail))
+        except Exception as error:
+            self.outcome.set_exception(error)
+
+    async def arun(self) -> None:
+        if not self.outcome.set_running_or_notify_cancel():
+            return
+        try:
+            self.outcome.set_result(await await_for(self.kind, self.detail))
+        except Exception as error:
+            self.outcome.set_exception(error)
+        finally:
+            if not self.outcome.done():
+                self.outcome.set_result(_CALLER_LEFT)
+
+
+class _LastingTask(asyncio.Task[None]):
+    """As it ends, `asyncio.run` stops the loop, cancels each task and waits. This one it only waits for."""
+
+    def cancel(self, msg: Any = None) -> bool:
+        return self.get_loop().is_running() and super().cancel(msg)
+
+
+class Shielded:
+    def __init__(self, run: Run, step: _core.Step) -> None:
+        self._run, self._step = run, step
+        self._outcome: Future[_core.Step] = Future()
+        self._errands: SimpleQueue[_Errand | None] = SimpleQueue()
+        self._is_abandoned = False
+        self._clients: Clients | None = None
+        self._task: _LastingTask | None = None
+        """The loop holds its tasks only weakly."""
+
+    def wait(self) -> _core.Step:
+        """The first step that need not finish."""
+        if not self._start():
+            return drive(self._steps())
+        while errand := self._errands.get():
+            errand.run()
+        return self._outcome.result()
+
+    async def await_(self) -> _core.Step:
+        self._run.loop = asyncio.get_running_loop()
+        if not self._start():
+            return drive(self._steps())
+        return await asyncio.wrap_future(self._outcome)
+
+    def abandon(self) -> None:
+        """Nobody waits any longer. The machine is closed once it may be."""
+        self._is_abandoned = True
+        self._run.machine.cancel()
+        # This works only if the thread has not begun.
+        self._outcome.cancel()
+        keep_track(self._run.host, self._outcome)
+        self._outcome.add_done_callback(lambda _: self._run.close())
+
+    def _start(self) -> bool:
+        """False if no thread can be started, as while the interpreter shuts down."""
+        thread = threading.Thread(target=copy_context().run, args=[self._work], name="toolspan", daemon=False)
+        try:
+            thread.start()
+        except RuntimeError:
+            return False
+        return True
+
+    def _work(self) -> None:
+        if not self._outcome.set_running_or_notify_cancel():
+            return
+        try:
+            self._outcome.set_result(drive(self._steps(), self._wait_for))
+        except BaseException as error:
+            self._outcome.set_exception(error)
+        finally:
+            self._errands.put(None)
+            if self._clients:
+                self._clients.close()
+
+    def _steps(self) -> Waits[_core.Step]:
+        step, first_error = self._step, None
+        while step.must_finish:
+            try:
+                step = yield from self._run.advance(*read_step(step), step)
+            except Exception as error:
+                # The machine still has to give up what it holds.
+                if first_error:
+                    raise
+                first_error = error
+                self._run.machine.cancel()
+                step = self._run.resume(failed(describe(error)))
+        if first_error:
+            raise first_error
+        return step
+
+    def _wait_for(self, kind: str, detail: Any) -> object:
+        host = self._run.host
+        if kind == "callback" or (kind == "send" and host.has_async_client):
+            errand = _Errand(kind, detail, Future())
+            outcome = self._ask_loop(self._run.loop, errand) if self._run.loop else self._ask_thread(errand)
+            if outcome is not _CALLER_LEFT:
+                return outcome
+        if kind == "send":
+            # The toolset's own connections may be closed meanwhile, and an idle one may have gone stale.
+            self._clients = self._clients or host.new_clients()
+            return self._clients.send(detail.outgoing, detail.body)
+        return wait_for(kind, detail)
+
+    def _ask_thread(self, errand: _Errand) -> object:
+        self._errands.put(errand)
+        while not wait([errand.outcome], _LOOK_SECONDS).done:
+            if self._is_abandoned and not errand.outcome.done():
+                return _CALLER_LEFT
+        return errand.outcome.result()
+
+    def _ask_loop(self, loop: asyncio.AbstractEventLoop, errand: _Errand) -> object:
+        def begin() -> None:
+            if not errand.outcome.cancelled():
+                self._task = _LastingTask(errand.arun(), loop=loop)
+
+        # A loop that is closed refuses it.
+        with suppress(RuntimeError):
+            loop.call_soon_threadsafe(begin)
+        while not wait([errand.outcome], _LOOK_SECONDS).done:
+            if loop.is_running():
+                continue
+            # A loop that has only paused may yet finish what it has begun.
+            if errand.outcome.cancel() or loop.is_closed() or not threading.main_thread().is_alive():
+                return errand.outcome.result() if _has_result(errand.outcome) else _CALLER_LEFT
+        return errand.outcome.result()
+
+
+def _has_result(future: Future[object]) -> bool:
+    return future.done() and not future.cancelled()
