@@ -1,5 +1,8 @@
 //! One call of a turn: whose it is, and what must happen before it runs.
 
+use std::hash::Hasher;
+
+use fnv::FnvHasher;
 use serde_json::Value;
 
 use super::RespondOptions;
@@ -8,17 +11,17 @@ use crate::call::rehearse;
 use crate::tool::ToolList;
 use crate::{CallResult, Outcome, Proposal, Reply, Result, Step, on_demand};
 
-pub(super) struct Entry {
+pub(super) struct CallEntry {
     /// What `pending` and `approvals` know it by. No two calls of a turn share one.
     pub id: String,
     pub call: ToolCall,
-    pub kind: Kind,
+    pub kind: CallKind,
     pub approved: Option<bool>,
     /// What the call asked to have approved, if `approvals` had no answer for it.
     pub proposal: Option<Proposal>,
 }
 
-pub(super) enum Kind {
+pub(super) enum CallKind {
     Read,
     /// Any tool of the toolset that is not known to be a read.
     Write,
@@ -28,10 +31,10 @@ pub(super) enum Kind {
     Settled(Box<CallResult>),
 }
 
-impl Entry {
+impl CallEntry {
     pub fn new(id: String, call: ToolCall, toolset: &ToolList, options: &RespondOptions) -> Result<Self> {
         let approved = options.approvals.get(&id).copied().flatten();
-        let mut entry = Self { id, call, kind: Kind::Write, approved, proposal: None };
+        let mut entry = Self { id, call, kind: CallKind::Write, approved, proposal: None };
         let ToolCall { name, family, arguments, is_cut, .. } = &entry.call;
         let qualified = family.as_ref().map(|family| format!("{family}.{name}"));
         let handler = qualified.iter().chain([name]).find(|name| options.handlers.contains(name));
@@ -40,12 +43,12 @@ impl Entry {
         } else if let Some(handler) = handler {
             match serde_json::from_str(arguments) {
                 _ if approved == Some(false) => entry.stop(Outcome::Denied, "was denied, and did not run."),
-                Ok(Value::Object(_)) => entry.kind = Kind::Handled(handler.clone()),
+                Ok(Value::Object(_)) => entry.kind = CallKind::Handled(handler.clone()),
                 _ => entry.stop(Outcome::InvalidArguments, "must have a JSON object as its arguments."),
             }
         } else {
             if on_demand::resolve(toolset, name, arguments).is_ok_and(|resolved| !resolved.writes()) {
-                entry.kind = Kind::Read;
+                entry.kind = CallKind::Read;
             }
             // Only the call itself knows whether it needs approval: one tool may stand for many.
             match rehearse(on_demand::call(toolset, name, arguments, &options.of_call(approved), false))
@@ -53,7 +56,7 @@ impl Entry {
             {
                 Step::Approve(proposal) => entry.proposal = Some(proposal),
                 Step::Done(result) if result.outcome != Outcome::Ok => {
-                    entry.kind = Kind::Settled(result.into())
+                    entry.kind = CallKind::Settled(result.into())
                 }
                 _ => {}
             }
@@ -64,7 +67,7 @@ impl Entry {
     /// Takes the approver's answer from how the call's rehearsal ended.
     pub fn decide(&mut self, rehearsal: &CallResult) {
         if rehearsal.outcome != Outcome::Ok {
-            self.kind = Kind::Settled(rehearsal.clone().into());
+            self.kind = CallKind::Settled(rehearsal.clone().into());
         }
         self.approved =
             (rehearsal.outcome != Outcome::NeedsApproval).then_some(rehearsal.outcome == Outcome::Ok);
@@ -76,12 +79,12 @@ impl Entry {
 
     /// Whether running it now may change anything.
     pub fn writes(&self) -> bool {
-        matches!(self.kind, Kind::Write | Kind::Handled(_))
+        matches!(self.kind, CallKind::Write | CallKind::Handled(_))
     }
 
     pub fn stop(&mut self, outcome: Outcome, why: &str) {
         let text = format!("The call to `{}` {why}", crate::prose::shorten(&self.call.name, 100));
-        self.kind = Kind::Settled(CallResult::said(outcome, text).into());
+        self.kind = CallKind::Settled(CallResult::said(outcome, text).into());
     }
 }
 
@@ -101,6 +104,7 @@ pub(super) fn ids(calls: &[ToolCall]) -> Vec<String> {
 fn fingerprint(arguments: &str) -> u64 {
     let mut value = serde_json::from_str(arguments).unwrap_or_else(|_| Value::from(arguments));
     value.sort_all_objects();
-    let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    value.to_string().bytes().fold(0xcbf2_9ce4_8422_2325, mix)
+    let mut hasher = FnvHasher::default();
+    hasher.write(value.to_string().as_bytes());
+    hasher.finish()
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::answer::Answer;
-use super::entry::{self, Entry, Kind};
+use super::entry::{self, CallEntry, CallKind};
 use super::provider::{Media, Provider, Reading, ToolCall};
 use super::{Ending, RespondOptions};
 use crate::call::rehearse;
@@ -25,7 +25,7 @@ pub struct Turn {
     provider: &'static dyn Provider,
     said: Vec<Value>,
     takes_images: bool,
-    slots: Vec<Slot>,
+    slots: Vec<TrackedCall>,
     /// How many calls, from the first, have been handed out to run.
     handed_out: usize,
     is_abandoned: bool,
@@ -46,8 +46,8 @@ pub struct Job {
     pub runs: Option<String>,
 }
 
-struct Slot {
-    entry: Entry,
+struct TrackedCall {
+    entry: CallEntry,
     /// The approver has yet to answer.
     must_ask: bool,
     progress: Arc<Mutex<Progress>>,
@@ -73,8 +73,12 @@ impl Turn {
     pub(super) fn new(toolset: ToolList, reading: Reading, options: RespondOptions) -> Result<Self> {
         let Reading { provider, said, calls, takes_images } = reading;
         let slots = entry::ids(&calls).into_iter().zip(calls).map(|(id, call)| {
-            let entry = Entry::new(id, call, &toolset, &options)?;
-            Ok(Slot { must_ask: entry.is_pending(), entry, progress: Mutex::new(Progress::Idle).into() })
+            let entry = CallEntry::new(id, call, &toolset, &options)?;
+            Ok(TrackedCall {
+                must_ask: entry.is_pending(),
+                entry,
+                progress: Mutex::new(Progress::Idle).into(),
+            })
         });
         let (slots, takes_images) =
             (slots.collect::<Result<_>>()?, takes_images && options.images != Some(false));
@@ -121,8 +125,8 @@ impl Turn {
             let was_running = matches!(progress, Progress::HandedOut | Progress::Started);
             self.handed_out = self.handed_out.min(index);
             let text = match slot.entry.kind {
-                Kind::Settled(_) => continue,
-                Kind::Read if was_running => format!("failed in the program ({why})."),
+                CallKind::Settled(_) => continue,
+                CallKind::Read if was_running => format!("failed in the program ({why})."),
                 _ if was_running => format!(
                     "failed in the program ({why}). The outcome is unknown: check whether it ran before you repeat it."
                 ),
@@ -144,9 +148,9 @@ impl Turn {
     }
 
     fn hand_out(&self, index: usize) -> Job {
-        let Slot { entry, progress, must_ask } = &self.slots[index];
+        let TrackedCall { entry, progress, must_ask } = &self.slots[index];
         *progress.lock() = Progress::HandedOut;
-        let handler = if let Kind::Handled(name) = &entry.kind { Some(name.clone()) } else { None };
+        let handler = if let CallKind::Handled(name) = &entry.kind { Some(name.clone()) } else { None };
         let (name, arguments) = (&entry.call.name, entry.call.arguments.clone());
         let runs = (!must_ask).then(|| name.clone());
         Job {
@@ -158,11 +162,11 @@ impl Turn {
         }
     }
 
-    fn begin(&self, index: usize, is_handled: bool) -> Result<&Slot> {
+    fn begin(&self, index: usize, is_handled: bool) -> Result<&TrackedCall> {
         let slot = self.slots.get(index).ok_or_else(out_of_turn)?;
         let mut progress = slot.progress.lock();
         if !matches!(*progress, Progress::HandedOut)
-            || matches!(slot.entry.kind, Kind::Handled(_)) != is_handled
+            || matches!(slot.entry.kind, CallKind::Handled(_)) != is_handled
         {
             return Err(out_of_turn());
         }
@@ -173,7 +177,7 @@ impl Turn {
     /// The machine of a job that names no handler.
     pub fn start(&self, index: usize) -> Result<Machine<CallResult>> {
         let slot = self.begin(index, false)?;
-        if let Kind::Settled(result) = &slot.entry.kind {
+        if let CallKind::Settled(result) = &slot.entry.kind {
             return Ok(slot.ending_with(CallResult::clone(result)));
         }
         let (must_ask, progress) = (slot.must_ask, slot.progress.clone());
@@ -236,7 +240,7 @@ impl Turn {
     }
 }
 
-impl Slot {
+impl TrackedCall {
     fn is_answered(&self) -> bool {
         matches!(*self.progress.lock(), Progress::Answered(_))
     }

@@ -1,5 +1,6 @@
 //! Specs as people save them, and files that are no spec.
 
+use insta::assert_snapshot;
 use serde_json::json;
 use toolspan::{DiagnosticCode, Dialect, ErrorKind, Options, Toolset};
 
@@ -81,35 +82,30 @@ components: {schemas: {}}
 fn bad_input_gets_one_error_with_its_cause_and_place() {
     use ErrorKind::{NotOpenapi, Syntax};
     type Place = (u32, u32);
-    let files: [(&[u8], ErrorKind, &str, Place); 16] = [
-        (b"```yaml\nopenapi: 3.1.0\n```", Syntax, "Markdown fence", (1, 1)),
-        (b"{\n  // old\n  \"openapi\": \"3.1.0\"}", Syntax, "JSON has no comments", (2, 3)),
-        (b"openapi: 3.1.0\npaths:\n\xc2\xa0\xc2\xa0/a: {}", Syntax, "indented with no-break spaces", (3, 1)),
-        (b"openapi:\xc2\xa03.1.0\npaths: {}", Syntax, "followed by a no-break space", (2, 6)),
-        (b"", NotOpenapi, "it is empty", (1, 1)),
-        (b"[1]", NotOpenapi, "it is a list", (1, 1)),
-        (b"./openapi.yaml", NotOpenapi, "use `load`", (1, 1)),
-        (
-            br#"{"message": "Not Found"}"#,
-            NotOpenapi,
-            "no `openapi` or `swagger` field, only `message`",
-            (1, 1),
-        ),
-        (b"\n<!DOCTYPE html><title>Sign in</title>", NotOpenapi, "login", (1, 1)),
-        (b"info: {}\nopenapi: 4.0.0", NotOpenapi, "Version `4.0.0` is not supported", (2, 1)),
-        (b"openapi: 3.1.0\npaths: [a]", NotOpenapi, "`paths` must be a mapping", (2, 1)),
-        (b"openapi: 3.1.0\n---\nopenapi: 3.0.0", NotOpenapi, "2 YAML documents", (3, 1)),
-        (b"openapi: 3.1.0\npaths:\n\t/a: {}", Syntax, "tab", (3, 2)),
-        (b"{\n  \"openapi\": \"3.1.0\",\n}", Syntax, "not valid JSON: trailing comma", (3, 1)),
-        (b"{\"paths\": {\"/a\": {\"get\": {\"responses\": {\"200\" 1}}}}}", Syntax, "expected `:`", (1, 47)),
-        (b"openapi: 3.1.0\ninfo: caf\xe9", Syntax, "not UTF-8", (2, 10)),
+    let files: [&[u8]; 16] = [
+        b"```yaml\nopenapi: 3.1.0\n```",
+        b"{\n  // old\n  \"openapi\": \"3.1.0\"}",
+        b"openapi: 3.1.0\npaths:\n\xc2\xa0\xc2\xa0/a: {}",
+        b"openapi:\xc2\xa03.1.0\npaths: {}",
+        b"",
+        b"[1]",
+        b"./openapi.yaml",
+        br#"{"message": "Not Found"}"#,
+        b"\n<!DOCTYPE html><title>Sign in</title>",
+        b"info: {}\nopenapi: 4.0.0",
+        b"openapi: 3.1.0\npaths: [a]",
+        b"openapi: 3.1.0\n---\nopenapi: 3.0.0",
+        b"openapi: 3.1.0\npaths:\n\t/a: {}",
+        b"{\n  \"openapi\": \"3.1.0\",\n}",
+        b"{\"paths\": {\"/a\": {\"get\": {\"responses\": {\"200\" 1}}}}}",
+        b"openapi: 3.1.0\ninfo: caf\xe9",
     ];
-    for (file, kind, cause, place) in files {
+    let mut messages = Vec::new();
+    for file in files {
         let error = Toolset::parse(file, Options::default()).unwrap_err();
-        let location = error.location().unwrap();
-        assert!(error.message().contains(cause), "{error}");
-        assert_eq!((error.kind(), (location.line, location.column)), (kind, place), "{error}");
+        messages.push(format!("{:?}: {error}", error.kind()));
     }
+    assert_snapshot!(messages.join("\n"));
 }
 
 #[test]

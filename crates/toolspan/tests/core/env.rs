@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 use toolspan::{Language, Result, from_env};
 
@@ -60,20 +61,23 @@ fn each_auth_type_gives_its_credential() {
 
 #[test]
 fn an_error_names_the_variable() {
-    for (lines, start) in [
-        ("URL= ", "OPENAPI_URL is not set"),
-        ("URL=https://{TENANT}.test", "OPENAPI_URL reads the variable TENANT, which is not set"),
-        ("AUTH_TYPE=bearer;BEARER_TOKEN=", "OPENAPI_BEARER_TOKEN is not set"),
-        ("AUTH_TYPE=basic;USERNAME=u", "OPENAPI_PASSWORD is not set"),
-        ("AUTH_TYPE=custom", "OPENAPI_HEADERS is not set"),
-        ("AUTH_TYPE=custom;HEADERS=X-Key: sk-secret", "OPENAPI_HEADERS must be a JSON object"),
-        ("AUTH_TYPE=apikey", "OPENAPI_AUTH_TYPE must be one of"),
-        ("VERIFY_SSL=maybe", "OPENAPI_VERIFY_SSL must be true, false"),
-        ("TIMEOUT_SEC=30s", "OPENAPI_TIMEOUT_SEC must be a number"),
-        ("BASE_URL=api.test", "OPENAPI_BASE_URL must be a whole http(s) URL"),
-        ("NAME_TRANSFORMER=s/(/x/", "OPENAPI_NAME_TRANSFORMER is not a rename rule"),
+    let mut messages = Vec::new();
+    for lines in [
+        "URL= ",
+        "URL=https://{TENANT}.test",
+        "AUTH_TYPE=bearer;BEARER_TOKEN=",
+        "AUTH_TYPE=basic;USERNAME=u",
+        "AUTH_TYPE=custom",
+        "AUTH_TYPE=custom;HEADERS=X-Key: sk-secret",
+        "AUTH_TYPE=apikey",
+        "VERIFY_SSL=maybe",
+        "TIMEOUT_SEC=30s",
+        "BASE_URL=api.test",
+        "NAME_TRANSFORMER=s/(/x/",
     ] {
         let message = read(lines).unwrap_err().to_string();
-        assert!(message.starts_with(start) && !message.contains("sk-secret"), "{message}");
+        assert!(!message.contains("sk-secret"), "{message}");
+        messages.push(message);
     }
+    assert_snapshot!(messages.join("\n"));
 }

@@ -1,5 +1,6 @@
 //! The names and descriptions of tools, and the names of their arguments.
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 use toolspan::{ErrorKind, Toolset};
 
@@ -81,17 +82,11 @@ fn the_rename_rule_is_applied_from_left_to_right() {
 
 #[test]
 fn a_bad_rule_names_its_place_and_cause() {
-    for (rule, cause) in [
-        ("snake,pascl", "at character 7, `pascl` is neither"),
-        ("s/(/x/", "`(` is not a valid regex"),
-        ("s/a/b", "lacks a `/`"),
-        ("s/a/b/x", "`x` is not a flag"),
-        (r"s/(a)/\2/", "names a group"),
-        (r"s/(\w{999}){999}//", "not a valid regex"),
-    ] {
-        let message = refusal(&with_ids(&["a"]), json!({ "names": rule }));
-        assert!(message.contains(cause), "{message}");
+    let mut messages = Vec::new();
+    for rule in ["snake,pascl", "s/(/x/", "s/a/b", "s/a/b/x", r"s/(a)/\2/", r"s/(\w{999}){999}//"] {
+        messages.push(refusal(&with_ids(&["a"]), json!({ "names": rule })));
     }
+    assert_snapshot!(messages.join("\n"));
 }
 
 #[test]

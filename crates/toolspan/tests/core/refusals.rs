@@ -1,5 +1,6 @@
 //! The words of a refusal, which a model or a person must be able to act on.
 
+use insta::assert_snapshot;
 use serde_json::json;
 use toolspan::{CallOptions, Language};
 
@@ -24,24 +25,7 @@ fn every_problem_is_listed_by_path_with_what_was_expected() {
         "pay": { "kind": "bank" }, "refund": { "kind": "cash" }, "limit": "lots",
     });
     let message = request(&tools, "run", arguments).unwrap_err().to_string();
-    let mut lines: Vec<&str> = message.lines().collect();
-    lines.sort_unstable();
-    assert_eq!(
-        lines,
-        [
-            r#"- `limit` must be integer, or "auto", but is "lots""#,
-            "- `lines[0].count` must be at least 1, but is 0",
-            "- `lines[1].count` must be integer, but is an array",
-            "- `lines[1].sku` is required",
-            "- `lines[1].skus` is not a known member; did you mean `sku`?",
-            "- `pay.iban` is required",
-            r#"- `refund` must be an object whose `kind` is "card", or an object whose `kind` is "bank""#,
-            "- `ship_to` is required",
-            "- `sped` is not an argument; did you mean `speed`?",
-            r#"- `speed` must be one of "slow", "fast", but is "now""#,
-            "Invalid arguments for `run`:",
-        ]
-    );
+    assert_snapshot!(message);
 }
 
 #[test]
@@ -60,44 +44,27 @@ fn numbers_keep_their_spelling_unless_an_integer_is_wanted() {
 
 #[test]
 fn a_wrong_option_is_named_and_its_value_is_not() {
-    for (options, message) in [
-        (json!({ "tag": ["a"] }), "The option `tag` is unknown; did you mean `tags`?"),
-        (json!({ "tags": "a" }), "The option `tags` must be a list"),
-        (json!({ "timeout": "30" }), "The option `timeout` must be a number"),
-        (json!({ "retries": -1 }), "The option `retries` must be a whole number, 0 or more"),
-        (
-            json!({ "detail": "compat" }),
-            "The option `detail` must be one of `full`, `compact`; did you mean `compact`?",
-        ),
-        (
-            json!({ "require_approval": "write" }),
-            "The option `require_approval` must be `writes`, `all`, `none`, true or false",
-        ),
-        (
-            json!({ "loop_responses": { "max_page": 2 } }),
-            "The option `loop_responses.max_page` is unknown; did you mean `max_pages`?",
-        ),
-        (
-            json!({ "tools": { "run": { "pin": {} } } }),
-            "The option `tools.run.pin` is unknown; did you mean `pins`?",
-        ),
-        (json!({ "auth": "sk-secret" }), "The option `auth` must be a mapping"),
-        (
-            json!({ "auth": { "tokn": "sk-secret" } }),
-            "The option `auth.tokn` is unknown; did you mean `token`?",
-        ),
-        (
-            json!({ "auth": { "type": "bearer" } }),
-            "The option `auth` needs `token`, which is missing or empty",
-        ),
-        (json!({ "headers": { "X-Key": 5 } }), "The option `headers.X-Key` must be a string"),
-        (
-            json!({ "base_url": "api.test" }),
-            "The option `base_url` takes a whole http(s) URL, such as https://api.example.com",
-        ),
+    let mut messages = Vec::new();
+    for options in [
+        json!({ "tag": ["a"] }),
+        json!({ "tags": "a" }),
+        json!({ "timeout": "30" }),
+        json!({ "retries": -1 }),
+        json!({ "detail": "compat" }),
+        json!({ "require_approval": "write" }),
+        json!({ "loop_responses": { "max_page": 2 } }),
+        json!({ "tools": { "run": { "pin": {} } } }),
+        json!({ "auth": "sk-secret" }),
+        json!({ "auth": { "tokn": "sk-secret" } }),
+        json!({ "auth": { "type": "bearer" } }),
+        json!({ "headers": { "X-Key": 5 } }),
+        json!({ "base_url": "api.test" }),
     ] {
-        assert_eq!(refusal(&taking(json!({})), options), message);
+        let message = refusal(&taking(json!({})), options);
+        assert!(!message.contains("sk-secret"), "{message}");
+        messages.push(message);
     }
+    assert_snapshot!(messages.join("\n"));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! An Agent's toolset, and the caller's options over several APIs.
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 use toolspan::{CallOptions, Language, Toolset};
 
@@ -52,20 +53,18 @@ fn one_of_several_agents_is_chosen() {
 #[test]
 fn a_wrong_entry_is_named_by_its_path() {
     let (pets, template) = (json!({ "toolRef": { "name": "pets" } }), tool("t", &[])["spec"].clone());
-    for (entry, expected) in [
-        (json!({}), "`spec.tools[1]` must have exactly one of `toolRef`, `template`"),
-        (json!({ "template": template }), "`spec.tools[1].name` is required"),
-        (
-            json!({ "name": "a", "template": { "type": "openapi" } }),
-            "`spec.tools[1].template.description` is",
-        ),
-        (json!({ "toolRef": { "name": "far" } }), "not found; there is one in the namespace `back`"),
-        (pets.clone(), "`spec.tools[1].toolRef` is the second"),
+    let mut messages = Vec::new();
+    for entry in [
+        json!({}),
+        json!({ "template": template }),
+        json!({ "name": "a", "template": { "type": "openapi" } }),
+        json!({ "toolRef": { "name": "far" } }),
+        pets.clone(),
     ] {
         let all = [agent("bot", json!([pets, entry])), tool("pets", &[]), tool("back/far", &[])];
-        let message = refusal(&all, json!({}));
-        assert!(message.starts_with("Agent `default/bot`") && message.contains(expected), "{message}");
+        messages.push(refusal(&all, json!({})));
     }
+    assert_snapshot!(messages.join("\n"));
     assert!(
         refusal(&[tool("pets", &["a"]), tool("pets", &["b"])], json!({}))
             .contains("is taken by the one at line 3")

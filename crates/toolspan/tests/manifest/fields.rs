@@ -1,5 +1,6 @@
 //! What each field of an AgentTool does, and what is said of a wrong one.
 
+use insta::assert_snapshot;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
@@ -54,84 +55,57 @@ fn extra_fields_filter_rename_pin_and_ask() {
 #[test]
 fn a_wrong_field_is_named_by_its_path() {
     let from = json!({ "valueFrom": { "name": "specs", "key": "a" } });
-    for (path, value, expected) in [
-        ("apiVersion", json!("agent.flokoa.ai/v2"), "`apiVersion` must be `agent.flokoa.ai/v1alpha1`"),
-        ("apiVersion", Value::Null, "`apiVersion` is required"),
-        ("kind", json!("agentTool"), "`kind` must be `AgentTool`"),
-        ("kind", Value::Null, "`kind` is required"),
-        ("metadata.name", json!("My Pets"), "`metadata.name` must be at most 253 lower-case"),
-        ("spec", Value::Null, "`spec` is required"),
-        ("spec.type", json!("mcp"), "`spec.type` must be `openapi`"),
-        ("spec.description", json!(" "), "`spec.description` must not be empty"),
-        ("spec.openapi", json!({}), "`spec.openapi` is unknown; did you mean `openApi`?"),
-        ("spec.openApi", json!([]), "`spec.openApi` must be a mapping"),
-        (
-            "spec.openApi.url",
-            Value::Null,
-            "`spec.openApi` must have exactly one of `url`, `serviceRef`, but has none",
-        ),
-        ("spec.openApi.serviceRef", json!({}), "but has `url`, `serviceRef`"),
-        ("spec.openApi.url", json!("pets.test"), "`spec.openApi.url` must be a whole http(s) URL"),
-        ("spec.openApi.url", json!("https://me:hunter2@pets.test"), "`spec.openApi.url` holds a credential"),
-        (
-            "spec.openApi.url",
-            json!("https://pets.test?api_key=hunter2"),
-            "`spec.openApi.url` holds a credential",
-        ),
-        (
-            "spec.openApi.headers.Authorization",
-            json!("hunter2"),
-            "`spec.openApi.headers.Authorization` holds a",
-        ),
-        ("spec.openApi.headers.X-Auth-Key", json!("hunter2"), "X-Auth-Key` holds a credential"),
-        (
-            "spec.openApi.openApiSchema",
-            json!({ "endpointPath": "/api.json?v=1&access_token=hunter2" }),
-            "endpointPath` holds a credential",
-        ),
-        ("spec.openApi.headers.X-A", json!("a\nb"), "`spec.openApi.headers.X-A`: The header `X-A` must not"),
-        (
-            "spec.openApi.timeoutSeconds",
-            json!(301),
-            "`spec.openApi.timeoutSeconds` must be a whole number from 1",
-        ),
-        ("spec.openApi.openApiSchema", json!({}), "`spec.openApi.openApiSchema` must have exactly one of"),
-        ("spec.openApi.openApiSchema.endpointPath", json!("/a"), "but has `endpointPath`, `value`"),
-        (
-            "spec.openApi.openApiSchema",
-            json!({ "endpointPath": "https://b.test" }),
-            "endpointPath` must be a path",
-        ),
-        (
-            "spec.openApi.openApiSchema.value",
-            json!("openapi: 3"),
-            "openApiSchema.value` must be the spec as a",
-        ),
-        (
-            "spec.openApi.openApiSchema",
-            from,
-            "valueFrom` needs the ConfigMap `default/specs`, which was not found",
-        ),
-        ("spec.toolspan.verifySsl", json!(false), "`spec.toolspan.verifySsl` is unknown"),
-        ("spec.toolspan.tags", json!("a"), "`spec.toolspan.tags` must be a list"),
-        ("spec.toolspan.pins.tenent", json!("a"), "`spec.toolspan`: `tenent` in `pins` matches no argument"),
+    let mut messages = Vec::new();
+    for (path, value) in [
+        ("apiVersion", json!("agent.flokoa.ai/v2")),
+        ("apiVersion", Value::Null),
+        ("kind", json!("agentTool")),
+        ("kind", Value::Null),
+        ("metadata.name", json!("My Pets")),
+        ("spec", Value::Null),
+        ("spec.type", json!("mcp")),
+        ("spec.description", json!(" ")),
+        ("spec.openapi", json!({})),
+        ("spec.openApi", json!([])),
+        ("spec.openApi.url", Value::Null),
+        ("spec.openApi.serviceRef", json!({})),
+        ("spec.openApi.url", json!("pets.test")),
+        ("spec.openApi.url", json!("https://me:hunter2@pets.test")),
+        ("spec.openApi.url", json!("https://pets.test?api_key=hunter2")),
+        ("spec.openApi.headers.Authorization", json!("hunter2")),
+        ("spec.openApi.headers.X-Auth-Key", json!("hunter2")),
+        ("spec.openApi.openApiSchema", json!({ "endpointPath": "/api.json?v=1&access_token=hunter2" })),
+        ("spec.openApi.headers.X-A", json!("a\nb")),
+        ("spec.openApi.timeoutSeconds", json!(301)),
+        ("spec.openApi.openApiSchema", json!({})),
+        ("spec.openApi.openApiSchema.endpointPath", json!("/a")),
+        ("spec.openApi.openApiSchema", json!({ "endpointPath": "https://b.test" })),
+        ("spec.openApi.openApiSchema.value", json!("openapi: 3")),
+        ("spec.openApi.openApiSchema", from),
+        ("spec.toolspan.verifySsl", json!(false)),
+        ("spec.toolspan.tags", json!("a")),
+        ("spec.toolspan.pins.tenent", json!("a")),
     ] {
         let error = parse(&[with(tool("pets", &["list"]), path, value)], json!({})).unwrap_err();
-        assert!(error.message().contains(expected) && !error.to_string().contains("hunter2"), "{error}");
+        assert!(!error.to_string().contains("hunter2"), "{error}");
         assert_eq!((error.kind(), error.location().is_some()), (ErrorKind::InvalidManifest, true), "{error}");
+        messages.push(error.message().to_owned());
     }
-    for (reference, expected) in [
-        (json!({ "name": "api" }), "serviceRef` must have exactly one of `port`, `portName`"),
-        (json!({ "name": "evil.test/", "port": 1 }), "serviceRef.name` must be at most 63"),
-        (json!({ "name": "api", "port": 0 }), "serviceRef.port` must be a whole number from 1 to 65535"),
-        (json!({ "name": "api", "portName": "web" }), "serviceRef.portName` needs the Service `shop/api`"),
+    assert_snapshot!(messages.join("\n"));
+}
+
+#[test]
+fn a_wrong_service_is_named_by_its_path() {
+    let mut messages = Vec::new();
+    for reference in [
+        json!({ "name": "api" }),
+        json!({ "name": "evil.test/", "port": 1 }),
+        json!({ "name": "api", "port": 0 }),
+        json!({ "name": "api", "portName": "web" }),
     ] {
-        let message = refusal(&[on_service(reference)], json!({}));
-        assert!(
-            message.starts_with("AgentTool `shop/pets`: `spec.openApi.") && message.contains(expected),
-            "{message}"
-        );
+        messages.push(refusal(&[on_service(reference)], json!({})));
     }
+    assert_snapshot!(messages.join("\n"));
 }
 
 const TYPED: &str = "\
