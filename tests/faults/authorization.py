@@ -6,12 +6,13 @@ It prints its address. Refresh tokens rotate, and each works once.
 import logging
 import os
 import secrets
+import threading
 from dataclasses import dataclass
 
 from authlib.integrations.flask_oauth2 import AuthorizationServer, ResourceProtector, current_token
 from authlib.oauth2.rfc6749 import ClientMixin, TokenMixin, grants
 from authlib.oauth2.rfc6750 import BearerTokenValidator
-from flask import Flask
+from flask import Flask, request
 from werkzeug.serving import make_server
 
 # Characters that must be form-encoded, also inside Basic.
@@ -68,10 +69,14 @@ class Token(TokenMixin):
 issued: list[Token] = []
 access_tokens: dict[str, Token] = {}
 refresh_tokens: dict[str, Token] = {}
+# Since the last sign-in.
+counts = {"refreshes": 0, "reuses": 0}
+may_answer, is_holding = threading.Event(), threading.Event()
+may_answer.set()
 
 
-def save_token(token, request):
-    record = Token(len(issued), request.user, token.get("scope", ""), request.form.get("audience"))
+def save_token(token, asked):
+    record = Token(len(issued), asked.user, token.get("scope", ""), asked.form.get("audience"))
     issued.append(record)
     access_tokens[token["access_token"]] = record
     if "refresh_token" in token:
@@ -94,7 +99,9 @@ class Refresh(grants.RefreshTokenGrant):
     INCLUDE_NEW_REFRESH_TOKEN = True
 
     def authenticate_refresh_token(self, refresh_token):
-        return refresh_tokens.pop(refresh_token, None)
+        record = refresh_tokens.pop(refresh_token, None)
+        counts["refreshes" if record else "reuses"] += 1
+        return record
 
     def authenticate_user(self, refresh_token):
         return refresh_token.user
@@ -119,7 +126,36 @@ protected.register_token_validator(Validator())
 
 @app.post("/token")
 def token():
-    return server.create_token_response()
+    response = server.create_token_response()
+    if not may_answer.is_set():
+        is_holding.set()
+        may_answer.wait(60)
+    return response
+
+
+@app.get("/hold")
+def hold():
+    """Token requests are acted on, but not answered until /release."""
+    is_holding.clear()
+    may_answer.clear()
+    return {}
+
+
+@app.get("/held")
+def held():
+    """Answers once a token request is being held."""
+    return {"is_held": is_holding.wait(60)}
+
+
+@app.get("/release")
+def release():
+    may_answer.set()
+    return {}
+
+
+@app.get("/counts")
+def counted():
+    return counts
 
 
 @app.get("/me")
@@ -132,7 +168,8 @@ def me():
 def sign_in():
     """Stands for the consent in a browser that gives a program its first refresh token."""
     refresh = secrets.token_urlsafe()
-    refresh_tokens[refresh] = Token(-1, "ann", "read")
+    refresh_tokens[refresh] = Token(-1, request.args.get("user", "ann"), "read")
+    counts.update(refreshes=0, reuses=0)
     return {"refresh_token": refresh}
 
 

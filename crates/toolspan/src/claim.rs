@@ -21,7 +21,7 @@ const HEARTBEAT_SECONDS: f64 = 1.0;
 /// A holder that is alive but stuck loses its turn after this many.
 const MOST_HEARTBEATS: u32 = 600;
 /// How long a turn outlasts its last heartbeat.
-pub(crate) const TURN_PATIENCE_SECONDS: f64 = 5.0;
+const TURN_PATIENCE_SECONDS: f64 = 5.0;
 const SHORTEST_PAUSE_SECONDS: f64 = 0.002;
 const LONGEST_PAUSE_SECONDS: f64 = 0.03;
 /// As many as Linux follows.
@@ -266,6 +266,11 @@ impl Target {
         let ids = names.iter().filter_map(|name| name.strip_prefix(&prefix)?.strip_suffix(SUFFIX));
         Ok(ids.filter(is_id).map(str::to_owned).collect())
     }
+}
+
+/// The file that `url` leads to, which need not exist.
+pub(crate) async fn behind_links(host: &Host, url: &str) -> Result<String, FileError> {
+    Ok(Target::behind_links(host, url).await?.url())
 }
 
 async fn random_number(host: &Host) -> u64 {

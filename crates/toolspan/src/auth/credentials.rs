@@ -1,14 +1,14 @@
 //! An `auth` value, checked and taken apart into the secrets that it holds.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::Value;
 
-use super::tokens::SharedToken;
+use super::OAuth;
 use crate::model::{ArgumentLocation as In, Scheme};
-use crate::options::{Auth, Credential, CredentialType as Type, Grant, Language, Options, Provenance, read};
+use crate::options::{Auth, Credential, CredentialType as Type, Language, Options, Provenance, read};
 use crate::redact::Secrets;
 use crate::transport::{Attachment, headers};
 use crate::{Error, Result, suggest};
@@ -40,19 +40,6 @@ pub(crate) enum Kind {
     Key,
     /// Said to be a key for this location, with its name left to the spec.
     KeyIn(In),
-}
-
-pub(crate) struct OAuth {
-    pub credential: Credential,
-    pub grant: Grant,
-    /// The only security scheme that it is for.
-    pub(super) scheme: Option<String>,
-    /// It came with a call, and so perhaps from an end user.
-    pub is_per_call: bool,
-    /// Holding its token here keeps the toolset's own from being evicted from the cache.
-    pub token: OnceLock<SharedToken>,
-    /// Where the vault has its refresh token.
-    pub kept_at: Option<String>,
 }
 
 pub(crate) fn basic(username: &str, password: &str) -> String {
@@ -195,20 +182,10 @@ impl Credentials {
         scheme: Option<&str>,
         language: Language,
     ) -> Result<(), String> {
-        let Credential { client_id, client_secret, refresh_token, username, password, .. } = &credential;
-        let grant = credential.grant.unwrap_or(match (refresh_token, password) {
-            (Some(_), _) => Grant::RefreshToken,
-            (_, Some(_)) => Grant::Password,
-            _ => Grant::ClientCredentials,
-        });
-        let needed: &[(&str, &Option<String>)] = match grant {
-            Grant::ClientCredentials => &[("client_id", client_id), ("client_secret", client_secret)],
-            Grant::Password => &[("username", username), ("password", password)],
-            Grant::RefreshToken => &[("refresh_token", refresh_token)],
-        };
-        if let Some((name, _)) = needed.iter().find(|(_, field)| field.as_deref().is_none_or(str::is_empty)) {
-            return Err(format!("needs `{}` for its grant", language.spell(name)));
-        } else if self.oauth.is_some() {
+        let mut oauth = OAuth::new(credential, language)?;
+        let credential = &oauth.credential;
+        let Credential { client_secret, refresh_token, password, .. } = credential;
+        if self.oauth.is_some() {
             return Err("has two OAuth 2 credentials, but a request has one `Authorization`".to_owned());
         }
         let is_secret =
@@ -217,15 +194,8 @@ impl Credentials {
         for secret in [client_secret, refresh_token, password].into_iter().flatten().chain(params) {
             self.secrets.add(secret);
         }
-        let scheme = scheme.map(str::to_owned);
-        self.oauth = Some(Arc::new(OAuth {
-            credential,
-            grant,
-            scheme,
-            is_per_call: false,
-            token: OnceLock::new(),
-            kept_at: None,
-        }));
+        oauth.scheme = scheme.map(str::to_owned);
+        self.oauth = Some(Arc::new(oauth));
         Ok(())
     }
 }

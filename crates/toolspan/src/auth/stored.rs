@@ -11,7 +11,7 @@ use crate::Result;
 use crate::machine::Host;
 use crate::model::ArgumentLocation;
 use crate::options::Language;
-use crate::secret_store::{self, Resolved, VAULT, is_secret_reference};
+use crate::secret_store::{self, Resolved, is_secret_reference};
 use crate::transport::{Attachment, headers};
 
 #[derive(Default)]
@@ -47,10 +47,9 @@ impl Stored {
         let mut credentials = Credentials::read(&self.auth(resolved)?, Language::Rust)?;
         if let Some(oauth) = credentials.oauth.as_mut().and_then(Arc::get_mut) {
             let holds_it = |reference: &&String| {
-                reference.starts_with(VAULT)
-                    && resolved
-                        .secret(reference)
-                        .is_ok_and(|token| Some(token) == oauth.credential.refresh_token.as_deref())
+                resolved
+                    .secret(reference)
+                    .is_ok_and(|token| Some(token) == oauth.credential.refresh_token.as_deref())
             };
             oauth.kept_at = resolved.0.keys().find(holds_it).cloned();
         }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::agent::Member;
 use super::options;
 use super::resources::Resources;
+use crate::auth::TokenCache;
 use crate::document::Documents;
 use crate::options::{Provenance, Rules};
 use crate::tool::{Settings, Tool, ToolList};
@@ -70,6 +71,9 @@ pub(super) fn toolset(parts: &[LoadedApi<'_>], caller: &Options, strictness: Str
         .flat_map(|(qualifier, tools)| tools.tools().iter().map(|tool| is_excluded(qualifier, tool)))
         .collect();
     let (all, mut filters) = (ToolList::combine_qualified(built)?, caller.filters());
+    // One refresh token may be given to several AgentTools, and only one of them may spend it.
+    let tokens = TokenCache::default();
+    all.distinct_apis().for_each(|api| api.tokens.join(&tokens));
     let excluded = all.tools().iter().zip(excluded).filter(|(_, is_excluded)| *is_excluded);
     filters.exclude_operations.extend(excluded.map(|(tool, _)| tool.name().to_owned()));
     all.select(&filters).or_else(|error| match strictness {

@@ -2,6 +2,7 @@
 
 use super::vault::{self, IfRefused};
 use super::{NOT_RESOLVED, NOT_TEXT, Reference};
+use crate::claim::{self, Mode};
 use crate::machine::file::{FileError, FileReply, FileStep};
 use crate::machine::{Host, Reply, Step};
 use crate::{Error, ErrorKind, Result};
@@ -29,9 +30,34 @@ pub(crate) async fn store(host: &Host, reference: &str, secret: &str) -> Result<
     store_with(host, reference, secret, IfRefused::Fail).await
 }
 
-/// [`store`], for a secret that nobody could give again.
-pub(crate) async fn store_irreplaceable(host: &Host, reference: &str, secret: &str) -> Result<()> {
-    store_with(host, reference, secret, IfRefused::UseFile).await
+/// Puts a secret that nobody could give again in the place of the one that `reference` leads to. It does nothing for a
+/// reference that cannot be written.
+pub(crate) async fn replace(host: &Host, reference: &str, secret: &str) -> Result<()> {
+    match Reference::parse(reference) {
+        Some(Reference::Vault(_)) => store_with(host, reference, secret, IfRefused::UseFile).await,
+        Some(Reference::File(path)) => rewrite(host, path, secret).await,
+        _ => Ok(()),
+    }
+}
+
+async fn rewrite(host: &Host, path: &str, secret: &str) -> Result<()> {
+    let failure = |error: FileError| Error::new(ErrorKind::MissingSecret, error.message);
+    let url = file_url(host, path).await.map_err(failure)?;
+    let old = host.read_file(&url).await.map_err(failure)?;
+    let mode = if old.is_some() { Mode::Kept } else { Mode::Private };
+    let line_break = if old.as_ref().is_some_and(|old| old.ends_with(b"\n")) { "\n" } else { "" };
+    let mut content = format!("{secret}{line_break}").into_bytes();
+    let replaced = claim::update(host, &url, mode, |_| std::future::ready(Ok((content.clone(), ())))).await;
+    let Some(old) = old.filter(|_| replaced.is_err()) else { return replaced };
+
+    // A file that is mounted by itself, or whose folder is read-only, can be written but not replaced. Line breaks cover
+    // what is left of a longer secret.
+    content.resize(content.len().max(old.len()), b'\n');
+    let url = claim::behind_links(host, &url).await.map_err(failure)?;
+    match host.file(FileStep::Write { url, permissions: None, content }).await {
+        Ok(_) => Ok(()),
+        Err(_) => replaced,
+    }
 }
 
 async fn store_with(host: &Host, reference: &str, secret: &str, if_refused: IfRefused) -> Result<()> {

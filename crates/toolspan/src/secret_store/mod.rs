@@ -11,7 +11,7 @@ pub mod vault;
 use std::collections::BTreeMap;
 
 #[cfg(feature = "vault")]
-pub(crate) use local::{config_url, file_url, store, store_irreplaceable};
+pub(crate) use local::{config_url, file_url, replace, store};
 pub(crate) use reference::{Reference, VAULT};
 pub use reference::{is_secret_reference, trim_secret};
 use serde::{Deserialize, Serialize};

@@ -13,7 +13,7 @@ use source::Opened;
 #[cfg(feature = "catalog")]
 pub(crate) use source::spec_documents;
 
-use crate::auth::{Resolved, Stored};
+use crate::auth::{Resolved, Stored, TokenCache};
 use crate::call::{self, CallResult};
 use crate::diagnostic::Diagnostic;
 use crate::document::Content;
@@ -182,6 +182,12 @@ impl Toolset {
 /// A host keeps its own client and callbacks for each of the loaded toolsets that were combined into this one.
 /// They are its parts, counted from 0.
 impl Toolset {
+    /// Keeps its OAuth 2 tokens in `cache`. Give each version of a toolset that is reloaded the same cache, before its
+    /// first call, or the new one would send a refresh token that the old one has spent.
+    pub fn keep_tokens_in(&self, cache: &TokenCache) {
+        self.0.distinct_apis().for_each(|api| api.tokens.join(cache));
+    }
+
     /// How many parts it has.
     pub fn parts(&self) -> usize {
         self.0.parts()

@@ -185,6 +185,7 @@ fn a_rotated_refresh_token_is_offered_until_it_is_taken() {
         match refusal {
             Some(refusal) => {
                 assert!(matches!(first.resume(refusal, START), Ok(Step::Warn { .. })));
+                assert!(matches!(first.resume(Reply::Continue, START), Ok(Step::Later { .. })));
                 assert!(next(&mut first, None, START).is_some());
             }
             None => drop(first),
@@ -192,6 +193,54 @@ fn a_rotated_refresh_token_is_offered_until_it_is_taken() {
         assert_eq!(shop.call("list", [done()]).rotated, ["refresh-1"]);
         assert!(shop.call("list", [done()]).rotated.is_empty());
     }
+}
+
+#[test]
+fn only_a_request_that_spends_a_refresh_token_must_finish_and_only_until_the_new_one_is_taken() {
+    let mut plain = client(json!({})).start("list");
+    assert!(next(&mut plain, None, START).is_some() && !plain.must_finish());
+
+    let shop = client(json!({ "refresh_token": "refresh-0" }));
+    let [mut call, mut waiting] = [shop.start("list"), shop.start("list")];
+    assert!(next(&mut call, None, START).is_some() && call.must_finish());
+    assert!(next(&mut waiting, None, START).is_none() && !waiting.must_finish());
+    call.cancel();
+    let offer = call.resume(Reply::Response(rotating("access-1", "refresh-1")), START);
+    assert!(matches!(offer, Ok(Step::Rotated { .. })) && call.must_finish());
+    call.resume(Reply::Continue, START).unwrap();
+    assert!(!call.must_finish());
+    assert_eq!(next(&mut waiting, None, START).unwrap().header("authorization"), Some("Bearer access-1"));
+}
+
+#[test]
+fn a_token_that_was_not_taken_is_offered_later_at_growing_intervals() {
+    let shop = client(json!({ "refresh_token": "refresh-0" }));
+    let mut call = shop.start("list");
+    next(&mut call, None, START);
+    call.resume(Reply::Response(rotating("access-1", "refresh-1")), START).unwrap();
+    let warning = call.resume(Reply::Failed("cannot save refresh-1".into()), START);
+    assert!(matches!(warning, Ok(Step::Warn { message }) if message.ends_with("(cannot save ***)")));
+    let mut step = call.resume(Reply::Continue, START).unwrap().pause::<()>().unwrap();
+    assert!(next(&mut call, None, START).is_some());
+    let mut waits = Vec::new();
+    while let Step::Later { seconds, mut machine } = step {
+        waits.push(seconds);
+        let offer = machine.resume(Reply::Continue, START);
+        assert!(matches!(offer, Ok(Step::Rotated { token, .. }) if token == "refresh-1"));
+        let reply = if waits.len() < 7 { Reply::Failed("still down".into()) } else { Reply::Continue };
+        step = machine.resume(reply, START).unwrap();
+    }
+    assert_eq!(waits, [2.0, 4.0, 8.0, 16.0, 32.0, 60.0, 60.0]);
+    assert!(shop.call("list", [done()]).rotated.is_empty());
+}
+
+#[test]
+fn a_refresh_token_is_kept_from_an_answer_that_is_otherwise_of_no_use() {
+    let broken =
+        Response { failure: Some((Failure::Broken, String::new())), ..rotating("access-1", "refresh-1") };
+    let shop = || client(json!({ "refresh_token": "refresh-0" }));
+    assert_eq!(shop().call("list", [broken, done()]).rotated, ["refresh-1"]);
+    assert_eq!(shop().call("list", [ok(json!({ "refresh_token": "refresh-1" }))]).rotated, ["refresh-1"]);
 }
 
 #[test]
