@@ -431,6 +431,7 @@ DiagnosticCode: TypeAlias = Literal[
     "renamed_tool",
     "ignored_server",
     "unmatched_filter",
+    "withheld_tool",
     "trimmed_schema",
     "not_strict",
 ]
@@ -493,6 +494,8 @@ class Finding(NamedTuple):
     """Counted from 1, in characters."""
     pointer: str
     """The JSON Pointer of the value there; empty for the whole document."""
+    tool: str | None
+    """The name of the tool that it is about. None if it is about several, or about no tool."""
 
 
 FindingCode: TypeAlias = Literal[
@@ -510,6 +513,9 @@ FindingCode: TypeAlias = Literal[
     "broken_reference",
     "unknown_mention",
     "orphaned_pin",
+    "dangling_reference",
+    "duplicate_entry",
+    "invalid_entry",
     "unused_broken_reference",
     "unfetched_reference",
     "duplicate_key",

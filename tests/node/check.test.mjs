@@ -27,6 +27,10 @@ test("advice knows the options, and spells them as JavaScript does", async () =>
   const document = spec({ paths: { "/pets": { post: { operationId: "addPet", summary: "Add a pet" } } } });
   const findings = await check(document, { requireApproval: "none" });
   assert.match(findings.find(({ code }) => code === "unapproved_write").fix, /`requireApproval`/);
+  assert.deepEqual(
+    findings.map(({ tool }) => tool),
+    [null, "addPet"],
+  );
   assert.deepEqual((await load(document, { requireApproval: "none" })).check(), findings);
 });
 

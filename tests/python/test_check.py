@@ -45,6 +45,7 @@ def test_a_finding_names_the_file_that_has_the_flaw(invalid: Path) -> None:
 def test_each_way_to_check_knows_the_options(valid: Path) -> None:
     findings = toolspan.check(valid, require_approval="none")
     assert [finding.code for finding in findings] == ["token_cost", "unapproved_write"]
+    assert [finding.tool for finding in findings] == [None, "deletePet"]
     assert toolspan.load(valid, require_approval="none").check() == findings
     assert asyncio.run(toolspan.acheck(valid, require_approval="none")) == findings
 

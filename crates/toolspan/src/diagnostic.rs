@@ -32,6 +32,8 @@ pub enum DiagnosticCode {
     IgnoredServer,
     /// A filter's value matches no operation.
     UnmatchedFilter,
+    /// A catalog's tool is left out, because of a fault that `check` names.
+    WithheldTool,
     /// The model is shown less than the whole schema, to stay within the token budget.
     TrimmedSchema,
     /// A tool stays non-strict, because strict mode would change its meaning or break a limit.

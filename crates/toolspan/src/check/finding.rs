@@ -49,6 +49,12 @@ pub enum FindingCode {
     UnknownMention,
     /// An agent's pin matches no argument.
     OrphanedPin,
+    /// An entry of a catalog names a tool, a provider or a credential that the catalog lacks.
+    DanglingReference,
+    /// A catalog has two of something that there can be only one of.
+    DuplicateEntry,
+    /// An entry of a catalog cannot be used for another reason.
+    InvalidEntry,
 
     /// A reference that no tool needs leads nowhere.
     UnusedBrokenReference,
@@ -143,4 +149,6 @@ pub struct Finding {
     pub column: u32,
     /// The JSON Pointer of the value there; empty for the whole document.
     pub pointer: String,
+    /// The name of the tool that it is about. None if it is about several, or about no tool.
+    pub tool: Option<String>,
 }

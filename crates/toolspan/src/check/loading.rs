@@ -38,7 +38,7 @@ pub(super) fn report_notes(
         let is_effect =
             matches!(code, Code::SkippedOperation | Code::SkippedParameter | Code::LoosenedSchema);
         if !(is_effect && flawed.contains(&place)) {
-            report.add(code, || (documents.locate(place), (message, fix.to_owned())));
+            report.add_at(code, place, || (documents.locate(place), (message, fix.to_owned())));
         }
     }
 }
@@ -82,6 +82,7 @@ fn as_finding(code: DiagnosticCode) -> Option<(Code, &'static str)> {
             (Code::IgnoredServer, "Allow the operation's own origin, or leave the operation out")
         }
         Noted::UnmatchedFilter => (Code::UnmatchedFilter, "Correct the filter's value, or remove it"),
+        Noted::WithheldTool => (Code::InvalidEntry, "Check the catalog itself, which says how to mend this"),
         // These are about how definitions are written, not about the spec.
         Noted::TrimmedSchema | Noted::NotStrict => return None,
     })

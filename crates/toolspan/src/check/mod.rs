@@ -8,6 +8,8 @@ mod loading;
 mod report;
 mod structure;
 
+use std::sync::Arc;
+
 pub use finding::{Finding, FindingCode, Severity};
 pub(crate) use loading::refusal;
 pub(crate) use report::Report;
@@ -27,6 +29,8 @@ pub(crate) fn check_into(tools: &ToolList, report: &mut Report) {
         };
         loading::report_notes(documents, notes, &flawed, report);
         credentials::check(documents, report);
+        let of_api = tools.tools().iter().filter(|tool| Arc::ptr_eq(&tool.api, api));
+        report.name_tools(of_api.map(Arc::as_ref).collect());
     }
     loading::report_filters(tools, report);
     advice::give(tools, report);

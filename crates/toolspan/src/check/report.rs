@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::{Finding, FindingCode, credentials};
-use crate::Location;
+use crate::document::Place;
 use crate::redact::Secrets;
+use crate::{Location, Tool};
 
 /// Findings of one code past this many are only counted. Nobody reads them, and placing each takes time.
 fn most_listed(code: FindingCode) -> usize {
@@ -22,32 +23,80 @@ pub(crate) type Wording = (String, String);
 pub(crate) struct Report {
     /// For each code, the findings that are listed and the number that are not.
     by_code: BTreeMap<FindingCode, (Vec<Finding>, usize)>,
+    /// The findings whose tools are still to be named.
+    placed: Vec<Placed>,
     secrets: Secrets,
+}
+
+struct Placed {
+    code: FindingCode,
+    /// Among the listed findings of its code.
+    index: usize,
+    place: Place,
 }
 
 impl Report {
     /// `describe` runs only for a finding that is listed.
     pub fn add(&mut self, code: FindingCode, describe: impl FnOnce() -> (Location, Wording)) {
-        if let Some(listed) = self.room_for(code) {
-            let (Location { file, line, column, pointer }, (message, fix)) = describe();
-            listed.push(Finding {
-                code,
-                severity: code.severity(),
-                message,
-                fix,
-                file,
-                line,
-                column,
-                pointer,
-            });
+        self.add_about(code, None, describe);
+    }
+
+    /// A finding about the tool with this name, if there is one.
+    pub fn add_about(
+        &mut self,
+        code: FindingCode,
+        tool: Option<&str>,
+        describe: impl FnOnce() -> (Location, Wording),
+    ) {
+        let Some(listed) = self.room_for(code) else { return };
+        let (Location { file, line, column, pointer }, (message, fix)) = describe();
+        let (severity, tool) = (code.severity(), tool.map(str::to_owned));
+        listed.push(Finding { code, severity, message, fix, file, line, column, pointer, tool });
+    }
+
+    /// A finding about a place in a spec, which is also about the tool whose operation holds that place.
+    pub fn add_at(
+        &mut self,
+        code: FindingCode,
+        place: Place,
+        describe: impl FnOnce() -> (Location, Wording),
+    ) {
+        let index = self.by_code.get(&code).map_or(0, |(listed, _)| listed.len());
+        self.add(code, describe);
+        if index < most_listed(code) {
+            self.placed.push(Placed { code, index, place });
+        }
+    }
+
+    /// Names the tool of each finding that [`Report::add_at`] has been given since the last time. `tools` are of that spec.
+    pub fn name_tools(&mut self, mut tools: Vec<&Tool>) {
+        tools.sort_by_key(|tool| tool.operation.place);
+        for Placed { code, index, place } in std::mem::take(&mut self.placed) {
+            let Some(finding) = self.by_code.get_mut(&code).and_then(|(listed, _)| listed.get_mut(index))
+            else {
+                continue;
+            };
+            let Some(nearest) = tools[..tools.partition_point(|tool| tool.operation.place <= place)].last()
+            else {
+                continue;
+            };
+            let operation = nearest.api.spec.documents().locate(nearest.operation.place);
+            let inner = finding.pointer.strip_prefix(&operation.pointer);
+            if finding.file == operation.file
+                && inner.is_some_and(|inner| inner.is_empty() || inner.starts_with('/'))
+            {
+                finding.tool = Some(nearest.name().to_owned());
+            }
         }
     }
 
     fn room_for(&mut self, code: FindingCode) -> Option<&mut Vec<Finding>> {
         let (listed, unlisted) = self.by_code.entry(code).or_default();
-        let is_full = listed.len() == most_listed(code);
-        *unlisted += usize::from(is_full);
-        (!is_full).then_some(listed)
+        if listed.len() < most_listed(code) {
+            return Some(listed);
+        }
+        *unlisted += 1;
+        None
     }
 
     /// Keeps a credential out of every finding, also out of those that quote a name made from it.
@@ -72,7 +121,8 @@ impl Report {
             findings.append(&mut listed);
         }
         for finding in &mut findings {
-            for text in [&mut finding.message, &mut finding.fix, &mut finding.pointer] {
+            let texts = [&mut finding.message, &mut finding.fix, &mut finding.pointer];
+            for text in texts.into_iter().chain(&mut finding.tool) {
                 self.secrets.scrub(text);
                 credentials::mask(text);
             }

@@ -118,11 +118,9 @@ export function definitionOf(subject: Subject, key: string, dialect: Dialect, st
 
 /** `check` also covers the rest of the spec, which is left out here. */
 export function findingsOf(subject: Subject, key: string): Finding[] {
-  const { name, method, path } = subject.find(key).tool;
-  const place = `/paths/${path.replaceAll("~", "~0").replaceAll("/", "~1")}/`;
-  const isAbout = ({ code, pointer, message }: Finding) =>
-    code !== "token_cost" &&
-    (message.includes(`\`${name}\``) ||
-      [method.toLowerCase(), "parameters"].some((part) => `${pointer}/`.startsWith(`${place}${part}/`)));
+  const { name, path } = subject.find(key).tool;
+  // All the operations of a path share its parameters, so a finding about one of those names no tool.
+  const shared = `/paths/${path.replaceAll("~", "~0").replaceAll("/", "~1")}/parameters/`;
+  const isAbout = ({ tool, pointer }: Finding) => tool === name || `${pointer}/`.startsWith(shared);
   return reading(alone(subject, key), (view) => view.check().filter(isAbout));
 }

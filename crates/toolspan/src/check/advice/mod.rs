@@ -41,9 +41,13 @@ pub(super) fn all_operations(api: &Api) -> Location {
     documents.locate(documents.root().get("paths").unwrap_or(documents.root()).place)
 }
 
+fn operation_of(tool: &Tool) -> Location {
+    tool.api.spec.documents().locate(tool.operation.place)
+}
+
 impl Report {
     fn advise(&mut self, code: FindingCode, tool: &Tool, wording: &dyn Fn() -> Wording) {
-        self.add(code, || (tool.api.spec.documents().locate(tool.operation.place), wording()));
+        self.add_about(code, Some(tool.name()), || (operation_of(tool), wording()));
     }
 
     /// A finding for each of a few tools, or one for many, at the first of them.
@@ -55,7 +59,7 @@ impl Report {
         for_all: &dyn Fn() -> Wording,
     ) {
         if tools.len() > ADVISED_SINGLY {
-            self.advise(code, tools[0], for_all);
+            self.add(code, || (operation_of(tools[0]), for_all()));
         } else {
             tools.iter().for_each(|tool| self.advise(code, tool, &|| for_one(tool)));
         }

@@ -116,7 +116,7 @@ impl<'a> Search<'a> {
             let fix =
                 "Take it out of the spec, have it revoked if it is real, and give credentials in `auth`";
             let describe = || (self.documents.locate(located.place), (message(), fix.to_owned()));
-            self.report.add(FindingCode::CredentialInSpec, describe);
+            self.report.add_at(FindingCode::CredentialInSpec, located.place, describe);
         }
     }
 }

@@ -9,7 +9,7 @@ mod values;
 mod wording;
 
 use foldhash::HashSet;
-use table::{Kind, Shape};
+use table::{ObjectType, Shape};
 
 use super::report::Wording;
 use super::{FindingCode, Report, Severity};
@@ -51,24 +51,24 @@ struct Walk<'a> {
     is_known_dialect: bool,
     /// The pointer at which this part of the walk began, and the way from there.
     start: String,
-    trail: Vec<Step<'a>>,
+    trail: Vec<Segment<'a>>,
     /// The innermost of the standard's objects.
     owner: Place,
     /// Aliases and references lead to one object many times.
-    seen: HashSet<(usize, *const Kind)>,
+    seen: HashSet<(usize, *const ObjectType)>,
     flawed: HashSet<Place>,
     references: references::References<'a>,
 }
 
 #[derive(Clone, Copy)]
-enum Step<'a> {
+enum Segment<'a> {
     Key(&'a str),
     Index(usize),
 }
 
 impl<'a> Walk<'a> {
-    fn within(&mut self, step: Step<'a>, visit: impl FnOnce(&mut Self)) {
-        self.trail.push(step);
+    fn within(&mut self, segment: Segment<'a>, visit: impl FnOnce(&mut Self)) {
+        self.trail.push(segment);
         visit(self);
         self.trail.pop();
     }
@@ -78,13 +78,13 @@ impl<'a> Walk<'a> {
         if code.severity() == Severity::Error {
             self.flawed.extend([located.place, self.owner]);
         }
-        self.report.add(code, || {
+        self.report.add_at(code, located.place, || {
             // An offset alone cannot tell a list's item from its first field.
             let mut pointer = self.start.clone();
-            for step in &self.trail {
-                match step {
-                    Step::Key(key) => pointer::push(&mut pointer, key),
-                    Step::Index(index) => pointer::push(&mut pointer, &index.to_string()),
+            for segment in &self.trail {
+                match segment {
+                    Segment::Key(key) => pointer::push(&mut pointer, key),
+                    Segment::Index(index) => pointer::push(&mut pointer, &index.to_string()),
                 }
             }
             (

@@ -2,95 +2,111 @@
 
 use foldhash::HashSet;
 
-use super::table::{Condition, Key, Kind, Rule, Shape};
+use super::table::{Condition, Key, ObjectType, Rule, Shape};
 use super::values::is_allowed;
-use super::{Step, Walk, wording};
+use super::{Segment, Walk, wording};
 use crate::FindingCode as Code;
 use crate::document::Located;
 use crate::model::template_parts;
 
 impl<'a> Walk<'a> {
-    pub(super) fn object(&mut self, object: Located<'a>, kind: &'static Kind) {
+    pub(super) fn object(&mut self, object: Located<'a>, object_type: &'static ObjectType) {
         // Empty objects may share an address, and cost nothing to look at again.
         let identity = object.node.identity().filter(|_| !object.node.entries().is_empty());
-        if identity.is_some_and(|identity| !self.seen.insert((identity, kind))) {
+        if identity.is_some_and(|identity| !self.seen.insert((identity, object_type))) {
             return;
         }
         let outer = std::mem::replace(&mut self.owner, object.place);
-        if object.str("$ref").is_some() && kind.rows_for("$ref").next().is_none() {
+        if object.str("$ref").is_some() && object_type.rows_for("$ref").next().is_none() {
             // What the object lacks is most likely where the reference leads, so this is its one flaw.
-            self.flag(Code::UnknownField, object, &|_| wording::misplaced_reference(kind));
-            self.reference(object, kind);
+            self.flag(Code::UnknownField, object, &|_| wording::misplaced_reference(object_type));
+            self.reference(object, object_type);
         } else {
-            self.required_fields(object, kind);
+            self.required_fields(object, object_type);
             let version = self.version;
-            for row in kind.rules.iter().filter(|row| row.holds(version, object)) {
-                self.object_rule(object, kind, row.says);
+            for row in object_type.rules.iter().filter(|row| row.holds(version, object)) {
+                self.object_rule(object, object_type, row.says);
             }
             for (key, value) in object.entries().filter(|(key, _)| !key.starts_with("x-")) {
-                self.field(object, kind, key, value);
+                self.field(object, object_type, key, value);
             }
         }
         self.owner = outer;
     }
 
-    fn required_fields(&mut self, object: Located<'a>, kind: &'static Kind) {
+    fn required_fields(&mut self, object: Located<'a>, object_type: &'static ObjectType) {
         let (version, mut previous) = (self.version, None);
-        for row in kind.rows().filter(|row| row.says.is_required && row.holds(version, object)) {
+        for row in object_type.rows().filter(|row| row.says.is_required && row.holds(version, object)) {
             // The rows for one field stand together.
             let is_repeat = std::mem::replace(&mut previous, row.name()) == row.name();
             if let Some(name) = row.name().filter(|name| !is_repeat && object.get(name).is_none()) {
-                self.flag(Code::MissingField, object, &|_| wording::missing_field(kind, name, row));
+                self.flag(Code::MissingField, object, &|_| wording::missing_field(object_type, name, row));
             }
         }
     }
 
-    fn field(&mut self, object: Located<'a>, kind: &'static Kind, key: &'a str, value: Located<'a>) {
-        let shape = kind.rows_for(key).find(|row| row.holds(self.version, object)).map(|row| row.says.shape);
+    fn field(
+        &mut self,
+        object: Located<'a>,
+        object_type: &'static ObjectType,
+        key: &'a str,
+        value: Located<'a>,
+    ) {
+        let shape =
+            object_type.rows_for(key).find(|row| row.holds(self.version, object)).map(|row| row.says.shape);
         if let Some(Shape::Reference) = shape {
-            self.reference(object, kind);
+            self.reference(object, object_type);
         }
-        self.within(Step::Key(key), |walk| match shape {
+        self.within(Segment::Key(key), |walk| match shape {
             Some(shape) => walk.value(value, shape),
-            None => walk.unlisted_field(object, kind, key, value),
+            None => walk.unlisted_field(object, object_type, key, value),
         });
     }
 
-    fn unlisted_field(&mut self, object: Located<'a>, kind: &'static Kind, key: &str, value: Located<'a>) {
+    fn unlisted_field(
+        &mut self,
+        object: Located<'a>,
+        object_type: &'static ObjectType,
+        key: &str,
+        value: Located<'a>,
+    ) {
         let version = self.version;
         if let Some(unmet) =
-            kind.rows_for(key).filter(|row| row.is_in(version)).find_map(|row| row.unmet(object))
+            object_type.rows_for(key).filter(|row| row.is_in(version)).find_map(|row| row.unmet(object))
         {
-            if !self.rests_on_a_flaw(unmet, object, kind) {
+            if !self.rests_on_a_flaw(unmet, object, object_type) {
                 self.flag(Code::ConflictingField, value, &|subject| wording::unmet(subject, unmet));
             }
             return;
         }
-        let pattern = kind.rows().filter(|row| row.is_in(version)).find_map(|row| match row.says.key {
-            Key::Patterned(spelling) => Some((spelling, row.says.shape)),
-            Key::Fixed(_) => None,
-        });
+        let pattern =
+            object_type.rows().filter(|row| row.is_in(version)).find_map(|row| match row.says.key {
+                Key::Patterned(spelling) => Some((spelling, row.says.shape)),
+                Key::Fixed(_) => None,
+            });
         match pattern {
             Some((spelling, shape)) => self.named(key, value, spelling, shape),
-            None => self.flag(Code::UnknownField, value, &|_| wording::unknown_field(kind, key, version)),
+            None => {
+                self.flag(Code::UnknownField, value, &|_| wording::unknown_field(object_type, key, version))
+            }
         }
     }
 
     /// Whether the condition asks about a field that is itself missing or wrong, such as a misspelt `in`.
-    fn rests_on_a_flaw(&self, condition: Condition, object: Located<'_>, kind: &Kind) -> bool {
+    fn rests_on_a_flaw(&self, condition: Condition, object: Located<'_>, object_type: &ObjectType) -> bool {
         let Condition::Is(key, _) = condition else { return false };
-        let row = kind.rows_for(key).find(|row| row.holds(self.version, object));
+        let row = object_type.rows_for(key).find(|row| row.holds(self.version, object));
         row.is_some_and(|row| object.get(key).is_none_or(|value| !is_allowed(row.says.shape, value.node)))
     }
 
-    fn object_rule(&mut self, object: Located<'a>, kind: &'static Kind, rule: Rule) {
+    fn object_rule(&mut self, object: Located<'a>, object_type: &'static ObjectType, rule: Rule) {
         let lacks_content = match rule {
             Rule::AtLeastOne(names) => names.iter().all(|name| object.get(name).is_none()),
             Rule::NotEmpty => object.node.entries().is_empty(),
             Rule::MoreThanExtensions => object.entries().all(|(key, _)| key.starts_with("x-")),
             Rule::NotBoth(first, second) => {
                 let Some(value) = object.get(first).and(object.get(second)) else { return };
-                return self.within(Step::Key(second), |walk| {
+                return self.within(Segment::Key(second), |walk| {
                     walk.flag(Code::ConflictingField, value, &|subject| {
                         wording::unmet(subject, Condition::Lacks(first))
                     });
@@ -99,7 +115,7 @@ impl<'a> Walk<'a> {
             Rule::Declares(template, section) => return self.placeholders(object, template, section),
         };
         if lacks_content {
-            self.flag(Code::MissingField, object, &|_| wording::lacks_content(kind, rule));
+            self.flag(Code::MissingField, object, &|_| wording::lacks_content(object_type, rule));
         }
     }
 
@@ -108,7 +124,7 @@ impl<'a> Walk<'a> {
         let mut known: HashSet<&str> = object.entries_of(section).map(|(name, _)| name.as_str()).collect();
         let names = template_parts(value.node.as_str().unwrap_or_default()).filter_map(|(_, name)| name);
         for name in names.filter(|name| known.insert(name)) {
-            self.within(Step::Key(template), |walk| {
+            self.within(Segment::Key(template), |walk| {
                 walk.flag(Code::UndeclaredPlaceholder, value, &|_| wording::undeclared(name, section));
             });
         }

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::table::Kind;
+use super::table::ObjectType;
 use super::{Walk, rules, wording};
 use crate::check::loading::{FETCH_REFERENCE, MEND_REFERENCE};
 use crate::document::{Located, Note, Place, Unresolved};
@@ -13,9 +13,9 @@ use crate::{DiagnosticCode, FindingCode as Code, address};
 pub(super) struct References<'a> {
     judged: HashSet<Place>,
     unfetched: HashSet<Url>,
-    followed: HashSet<(Place, *const Kind)>,
+    followed: HashSet<(Place, *const ObjectType)>,
     /// What lies in other documents, with the reference to it and what it should be.
-    pending: Vec<(Located<'a>, &'a str, &'static Kind)>,
+    pending: Vec<(Located<'a>, &'a str, &'static ObjectType)>,
 }
 
 impl References<'_> {
@@ -29,15 +29,15 @@ impl References<'_> {
 }
 
 impl<'a> Walk<'a> {
-    /// `holder` has a `$ref`, which should lead to an object of this kind.
-    pub(super) fn reference(&mut self, holder: Located<'a>, kind: &'static Kind) {
+    /// `holder` has a `$ref`, which should lead to an object of this type.
+    pub(super) fn reference(&mut self, holder: Located<'a>, object_type: &'static ObjectType) {
         let Some(reference) = holder.str("$ref") else { return };
         match self.documents.lookup(reference, holder.place) {
             // The walk comes to all of the root document by itself.
             Ok(target) if target.place.document == 0 => {}
             Ok(target) => {
-                if self.references.followed.insert((target.place, kind)) {
-                    self.references.pending.push((target, reference, kind));
+                if self.references.followed.insert((target.place, object_type)) {
+                    self.references.pending.push((target, reference, object_type));
                 }
             }
             Err(_) if self.references.judged.contains(&holder.place) => {}
@@ -63,7 +63,7 @@ impl<'a> Walk<'a> {
     }
 
     pub(super) fn referenced_documents(&mut self) {
-        while let Some((target, reference, kind)) = self.references.pending.pop() {
+        while let Some((target, reference, object_type)) = self.references.pending.pop() {
             let fragment = reference.split_once('#').map_or("", |(_, fragment)| fragment);
             self.start = match fragment {
                 "" | "/" => String::new(),
@@ -72,7 +72,7 @@ impl<'a> Walk<'a> {
             };
             // `true` is a schema too, and loading has noted any other value that a tool cannot use.
             if target.is_object() {
-                self.value(target, rules::referenced_shape(kind));
+                self.value(target, rules::referenced_shape(object_type));
             }
         }
     }

@@ -19,9 +19,9 @@ pub(super) enum Shape {
     Spelled(&'static Spelling),
     /// The text of a `$ref`, which stands for another object like the one that holds it.
     Reference,
-    Object(&'static Kind),
+    Object(&'static ObjectType),
     /// An object, or a reference in its place.
-    OrReference(&'static Kind),
+    OrReference(&'static ObjectType),
     /// A schema as the document's version has it.
     Schema,
     List(&'static Shape, &'static [ListRule]),
@@ -45,16 +45,16 @@ pub(super) enum ListRule {
 }
 
 /// One of the standard's objects.
-pub(super) struct Kind {
+pub(super) struct ObjectType {
     /// As a message calls it.
     pub name: &'static str,
     /// Groups of rows. Of several rows for one field, the first that holds counts.
-    pub fields: &'static [&'static [Row<Field>]],
+    pub fields: &'static [&'static [Row<FieldRule>]],
     pub rules: &'static [Row<Rule>],
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Field {
+pub(super) struct FieldRule {
     pub key: Key,
     pub shape: Shape,
     pub is_required: bool,
@@ -112,16 +112,16 @@ pub(super) const fn rule<T>(says: T) -> Row<T> {
     Row { says, first: Version::Swagger2, last: Version::V3_2, conditions: &[] }
 }
 
-pub(super) const fn may(name: &'static str, shape: Shape) -> Row<Field> {
-    rule(Field { key: Key::Fixed(name), shape, is_required: false })
+pub(super) const fn may(name: &'static str, shape: Shape) -> Row<FieldRule> {
+    rule(FieldRule { key: Key::Fixed(name), shape, is_required: false })
 }
 
-pub(super) const fn must(name: &'static str, shape: Shape) -> Row<Field> {
-    rule(Field { key: Key::Fixed(name), shape, is_required: true })
+pub(super) const fn must(name: &'static str, shape: Shape) -> Row<FieldRule> {
+    rule(FieldRule { key: Key::Fixed(name), shape, is_required: true })
 }
 
-pub(super) const fn others(spelling: &'static Spelling, shape: Shape) -> Row<Field> {
-    rule(Field { key: Key::Patterned(spelling), shape, is_required: false })
+pub(super) const fn others(spelling: &'static Spelling, shape: Shape) -> Row<FieldRule> {
+    rule(FieldRule { key: Key::Patterned(spelling), shape, is_required: false })
 }
 
 impl<T: Copy> Row<T> {
@@ -154,18 +154,18 @@ impl<T: Copy> Row<T> {
     }
 }
 
-impl Row<Field> {
+impl Row<FieldRule> {
     pub fn name(&self) -> Option<&'static str> {
         if let Key::Fixed(name) = self.says.key { Some(name) } else { None }
     }
 }
 
-impl Kind {
-    pub fn rows(&self) -> impl Iterator<Item = &'static Row<Field>> + use<> {
+impl ObjectType {
+    pub fn rows(&self) -> impl Iterator<Item = &'static Row<FieldRule>> + use<> {
         self.fields.iter().copied().flatten()
     }
 
-    pub fn rows_for(&self, name: &str) -> impl Iterator<Item = &'static Row<Field>> {
+    pub fn rows_for(&self, name: &str) -> impl Iterator<Item = &'static Row<FieldRule>> {
         self.rows().filter(move |row| row.name() == Some(name))
     }
 }

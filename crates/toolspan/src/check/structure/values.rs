@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::spelling::{ANYTHING, Spelling};
 use super::table::{ListRule, Shape};
-use super::{Step, Walk, rules, wording};
+use super::{Segment, Walk, rules, wording};
 use crate::FindingCode as Code;
 use crate::document::Located;
 use crate::json::{Node, is_number};
@@ -18,15 +18,15 @@ impl<'a> Walk<'a> {
             });
         };
         match shape {
-            Shape::OrReference(kind) if located.get("$ref").is_some() => {
+            Shape::OrReference(object_type) if located.get("$ref").is_some() => {
                 self.object(located, &rules::REFERENCE);
-                self.reference(located, kind);
+                self.reference(located, object_type);
             }
-            Shape::Object(kind) | Shape::OrReference(kind) => self.object(located, kind),
+            Shape::Object(object_type) | Shape::OrReference(object_type) => self.object(located, object_type),
             Shape::List(item_shape, rules) => {
                 rules.iter().for_each(|rule| self.list_rule(located, *rule));
                 for (index, item) in located.items().enumerate() {
-                    self.within(Step::Index(index), |walk| walk.value(item, *item_shape));
+                    self.within(Segment::Index(index), |walk| walk.value(item, *item_shape));
                 }
             }
             Shape::Map(shape) => self.entries(located, &ANYTHING, *shape),
@@ -77,7 +77,7 @@ impl<'a> Walk<'a> {
 
     fn entries(&mut self, map: Located<'a>, spelling: &'static Spelling, shape: Shape) {
         for (key, value) in map.entries() {
-            self.within(Step::Key(key), |walk| walk.named(key, value, spelling, shape));
+            self.within(Segment::Key(key), |walk| walk.named(key, value, spelling, shape));
         }
     }
 
@@ -101,7 +101,7 @@ impl<'a> Walk<'a> {
             ListRule::Unique if list.node.items().len() > 1 => {
                 let mut seen = HashSet::default();
                 for (index, item) in items().filter(|(_, item)| !seen.insert(item.node.to_json())) {
-                    self.within(Step::Index(index), |walk| {
+                    self.within(Segment::Index(index), |walk| {
                         walk.flag(Code::DuplicateItem, item, &wording::repeat);
                     });
                 }
@@ -117,7 +117,7 @@ impl<'a> Walk<'a> {
                     if identity(item).is_some_and(|key| !seen.insert(key))
                         && !self.flawed.contains(&item.place)
                     {
-                        self.within(Step::Index(index), |walk| {
+                        self.within(Segment::Index(index), |walk| {
                             walk.flag(Code::DuplicateParameter, item, &wording::repeated_parameter);
                         });
                     }
@@ -129,7 +129,7 @@ impl<'a> Walk<'a> {
                 };
                 for (index, item) in items().filter(|(index, _)| *index != sole) {
                     let Some(own) = item.str("in").filter(|own| excluded.contains(own)) else { continue };
-                    self.within(Step::Index(index), |walk| {
+                    self.within(Segment::Index(index), |walk| {
                         walk.flag(Code::ConflictingField, item, &|_| wording::excluded(own, location));
                     });
                 }

@@ -1,8 +1,8 @@
 //! What the findings about structure say. They quote keys, but never a value, which might be a secret.
 
-use super::Step;
+use super::Segment;
 use super::spelling::Spelling;
-use super::table::{Condition, Field, Kind, Row, Rule, Shape};
+use super::table::{Condition, FieldRule, ObjectType, Row, Rule, Shape};
 use crate::check::report::Wording;
 use crate::json::{Node, is_number};
 use crate::openapi::Version;
@@ -15,10 +15,10 @@ pub(super) fn quoted(text: &str) -> String {
 }
 
 /// What to call the value at the end of `trail`, at the start of a sentence.
-pub(super) fn subject(trail: &[Step<'_>]) -> String {
+pub(super) fn subject(trail: &[Segment<'_>]) -> String {
     match trail {
-        [.., Step::Key(key)] => quoted(key),
-        [.., Step::Key(key), Step::Index(_)] => format!("This item of {}", quoted(key)),
+        [.., Segment::Key(key)] => quoted(key),
+        [.., Segment::Key(key), Segment::Index(_)] => format!("This item of {}", quoted(key)),
         _ => "This value".to_owned(),
     }
 }
@@ -116,9 +116,9 @@ pub(super) fn excluded(own: &str, other: &str) -> Wording {
     )
 }
 
-pub(super) fn misplaced_reference(kind: &Kind) -> Wording {
+pub(super) fn misplaced_reference(object_type: &ObjectType) -> Wording {
     (
-        format!("The standard allows no `$ref` in place of this {}", kind.name),
+        format!("The standard allows no `$ref` in place of this {}", object_type.name),
         "Write it out here, or bundle the spec before other programs read it".into(),
     )
 }
@@ -133,20 +133,23 @@ fn clause(condition: Condition) -> String {
     }
 }
 
-pub(super) fn missing_field(kind: &Kind, name: &str, row: &Row<Field>) -> Wording {
+pub(super) fn missing_field(object_type: &ObjectType, name: &str, row: &Row<FieldRule>) -> Wording {
     let reason = row.conditions.first().map(|first| format!(", which it needs where {}", clause(*first)));
     (
-        format!("This {} has no `{name}`{}", kind.name, reason.unwrap_or_default()),
+        format!("This {} has no `{name}`{}", object_type.name, reason.unwrap_or_default()),
         format!("Add `{name}`: {}", expected(row.says.shape)),
     )
 }
 
-pub(super) fn lacks_content(kind: &Kind, rule: Rule) -> Wording {
+pub(super) fn lacks_content(object_type: &ObjectType, rule: Rule) -> Wording {
     match rule {
         Rule::AtLeastOne(names) => {
-            (format!("This {} has no {}", kind.name, one_of(names)), "Add one of them".into())
+            (format!("This {} has no {}", object_type.name, one_of(names)), "Add one of them".into())
         }
-        _ => (format!("This {} is empty", kind.name), "Add at least one entry, such as `default`".into()),
+        _ => (
+            format!("This {} is empty", object_type.name),
+            "Add at least one entry, such as `default`".into(),
+        ),
     }
 }
 
@@ -159,16 +162,16 @@ pub(super) fn unmet(subject: &str, condition: Condition) -> Wording {
     }
 }
 
-pub(super) fn unknown_field(kind: &Kind, key: &str, version: Version) -> Wording {
-    let fix = match kind.rows_for(key).next() {
+pub(super) fn unknown_field(object_type: &ObjectType, key: &str, version: Version) -> Wording {
+    let fix = match object_type.rows_for(key).next() {
         Some(row) if row.first > version => format!("Remove it, or move the spec to {}", title(row.first)),
         Some(row) => format!("It ended with {}; say it the way {} does", title(row.last), title(version)),
         None => {
-            let known = kind.rows().filter(|row| row.is_in(version)).filter_map(Row::name);
+            let known = object_type.rows().filter(|row| row.is_in(version)).filter_map(Row::name);
             format!("Correct or remove it, or start it with `x-`{}", suggest::did_you_mean(key, known))
         }
     };
-    (format!("{} is not a field of this {} in {}", quoted(key), kind.name, title(version)), fix)
+    (format!("{} is not a field of this {} in {}", quoted(key), object_type.name, title(version)), fix)
 }
 
 pub(super) fn undeclared(name: &str, section: &str) -> Wording {

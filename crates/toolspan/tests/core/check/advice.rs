@@ -199,3 +199,21 @@ fn combined_toolsets_are_advised_on_as_one() {
     assert_says(&findings, "confusable_tools", &["`shop_deletePet`, `zoo_deletePet`"]);
     assert_eq!(Toolset::default().check(), []);
 }
+
+#[test]
+fn a_finding_names_the_one_tool_that_it_is_about() {
+    let paths = "paths: {
+        '/a/{id}': {parameters: [{name: id, in: path}], get: {operationId: first, deprecated: 1}, put: {operationId: second, summary: 2}},
+        /b: {get: {operationId: unwanted, tags: 3}}}";
+    let text = super::spec("3.1.0", &format!("{paths}, components: {{schemas: 4}}"));
+    let options = json!({ "prefix": "x", "exclude_operations": ["unwanted"] });
+    let findings = super::check_files(&[("api.yaml", &text)], &options).unwrap();
+    let tool_at =
+        |pointer| findings.iter().find(|finding| finding.pointer == pointer).unwrap().tool.as_deref();
+    assert_eq!(tool_at("/paths/~1a~1{id}/get/deprecated"), Some("x_first"));
+    assert_eq!(tool_at("/paths/~1a~1{id}/put/summary"), Some("x_second"));
+    assert_eq!(tool_at("/paths/~1a~1{id}/get"), Some("x_first"));
+    for pointer in ["/paths/~1a~1{id}/parameters/0", "/paths/~1b/get/tags", "/components/schemas", "/paths"] {
+        assert_eq!(tool_at(pointer), None, "{pointer}");
+    }
+}

@@ -179,7 +179,7 @@ fn a_finding_has_its_place_and_says_how_to_fix_it() {
         json!({
             "code": "wrong_type", "severity": "error",
             "message": "`version` must be text, but is a number", "fix": "Put it in quotes",
-            "file": "/specs/api.yaml", "line": 4, "column": 3, "pointer": "/info/version",
+            "file": "/specs/api.yaml", "line": 4, "column": 3, "pointer": "/info/version", "tool": null,
         })
     );
     assert!(said(&findings, "unknown_field")[0].ends_with("did you mean `description`?"));

@@ -6,7 +6,7 @@ use super::security::{SECURITY, SECURITY_SCHEME};
 use super::swagger;
 use super::terms::*;
 
-pub(in crate::check::structure) static DOCUMENT: Kind = Kind {
+pub(in crate::check::structure) static DOCUMENT: ObjectType = ObjectType {
     name: "document",
     fields: &[
         &[
@@ -36,7 +36,7 @@ pub(in crate::check::structure) static DOCUMENT: Kind = Kind {
     rules: &[rule(AtLeastOne(&["paths", "components", "webhooks"])).since(V3_1)],
 };
 
-static INFO: Kind = Kind {
+static INFO: ObjectType = ObjectType {
     name: "info object",
     fields: &[&[
         must("title", Text),
@@ -50,19 +50,19 @@ static INFO: Kind = Kind {
     rules: &[],
 };
 
-static CONTACT: Kind = Kind {
+static CONTACT: ObjectType = ObjectType {
     name: "contact",
     fields: &[&[may("name", Text), may("url", Text), may("email", Text)]],
     rules: &[],
 };
 
-static LICENSE: Kind = Kind {
+static LICENSE: ObjectType = ObjectType {
     name: "license",
     fields: &[&[must("name", Text), may("url", Text), may("identifier", Text).since(V3_1)]],
     rules: &[rule(NotBoth("identifier", "url")).since(V3_1)],
 };
 
-pub(super) static SERVER: Kind = Kind {
+pub(super) static SERVER: ObjectType = ObjectType {
     name: "server",
     fields: &[&[
         must("url", Text),
@@ -73,7 +73,7 @@ pub(super) static SERVER: Kind = Kind {
     rules: &[rule(Declares("url", "variables"))],
 };
 
-static SERVER_VARIABLE: Kind = Kind {
+static SERVER_VARIABLE: ObjectType = ObjectType {
     name: "server variable",
     fields: &[&[
         must("default", Text),
@@ -84,14 +84,14 @@ static SERVER_VARIABLE: Kind = Kind {
     rules: &[],
 };
 
-static PATHS: Kind =
-    Kind { name: "paths object", fields: &[&[others(&PATH, Object(&PATH_ITEM))]], rules: &[] };
+static PATHS: ObjectType =
+    ObjectType { name: "paths object", fields: &[&[others(&PATH, Object(&PATH_ITEM))]], rules: &[] };
 
-const fn section(name: &'static str, shape: &'static Shape) -> [Row<Field>; 2] {
+const fn section(name: &'static str, shape: &'static Shape) -> [Row<FieldRule>; 2] {
     [may(name, Named(&COMPONENT_BY_TEXT, shape)).only(V3_0), may(name, Named(&COMPONENT, shape))]
 }
 
-static COMPONENTS: Kind = Kind {
+static COMPONENTS: ObjectType = ObjectType {
     name: "components object",
     fields: &[
         &section("schemas", &Schema),
@@ -111,7 +111,7 @@ static COMPONENTS: Kind = Kind {
     rules: &[],
 };
 
-static TAG: Kind = Kind {
+static TAG: ObjectType = ObjectType {
     name: "tag",
     fields: &[&[
         must("name", Text),
@@ -124,5 +124,8 @@ static TAG: Kind = Kind {
     rules: &[],
 };
 
-pub(super) static EXTERNAL_DOCS: Kind =
-    Kind { name: "link to external documentation", fields: &[&[must("url", Text), DESCRIPTION]], rules: &[] };
+pub(super) static EXTERNAL_DOCS: ObjectType = ObjectType {
+    name: "link to external documentation",
+    fields: &[&[must("url", Text), DESCRIPTION]],
+    rules: &[],
+};

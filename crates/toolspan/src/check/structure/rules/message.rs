@@ -8,7 +8,7 @@ use super::terms::*;
 pub(super) const QUERY_STYLE: Shape = Word(&["form", "spaceDelimited", "pipeDelimited", "deepObject"]);
 
 /// How a parameter or a header describes its value: by a schema and a style, or by a media type.
-pub(super) static VALUE: &[Row<Field>] = &[
+pub(super) static VALUE: &[Row<FieldRule>] = &[
     DESCRIPTION,
     may("required", Flag),
     may("deprecated", Flag),
@@ -29,19 +29,19 @@ pub(super) const VALUE_RULES: &[Row<Rule>] = &[
     rule(NotBoth("example", "examples")),
 ];
 
-pub(super) static HEADER: Kind = Kind {
+pub(super) static HEADER: ObjectType = ObjectType {
     name: "header",
     fields: &[&[may("schema", Schema), may("style", Word(&["simple"])).when(&[Lacks("content")])], VALUE],
     rules: VALUE_RULES,
 };
 
-static HEADERS: &[Row<Field>] = &[
+static HEADERS: &[Row<FieldRule>] = &[
     may("headers", Map(&Object(&swagger::HEADER))).only(Swagger2),
     may("headers", Map(&OrReference(&HEADER))).until(V3_1),
     may("headers", Named(&HEADER_NAME, &OrReference(&HEADER))),
 ];
 
-pub(super) static REQUEST_BODY: Kind = Kind {
+pub(super) static REQUEST_BODY: ObjectType = ObjectType {
     name: "request body",
     fields: &[&[
         must("content", Map(&Object(&MEDIA_TYPE))).until(V3_1),
@@ -52,12 +52,12 @@ pub(super) static REQUEST_BODY: Kind = Kind {
     rules: &[],
 };
 
-static ENCODINGS_BY_POSITION: &[Row<Field>] = &[
+static ENCODINGS_BY_POSITION: &[Row<FieldRule>] = &[
     may("prefixEncoding", List(&Object(&ENCODING), &[])).since(V3_2).when(&[Lacks("encoding")]),
     may("itemEncoding", Object(&ENCODING)).since(V3_2).when(&[Lacks("encoding")]),
 ];
 
-pub(super) static MEDIA_TYPE: Kind = Kind {
+pub(super) static MEDIA_TYPE: ObjectType = ObjectType {
     name: "media type",
     fields: &[
         &[
@@ -73,7 +73,7 @@ pub(super) static MEDIA_TYPE: Kind = Kind {
     rules: &[rule(NotBoth("example", "examples"))],
 };
 
-static ENCODING: Kind = Kind {
+static ENCODING: ObjectType = ObjectType {
     name: "encoding",
     fields: &[
         &[
@@ -89,7 +89,7 @@ static ENCODING: Kind = Kind {
     rules: &[],
 };
 
-pub(super) static RESPONSES: Kind = Kind {
+pub(super) static RESPONSES: ObjectType = ObjectType {
     name: "responses object",
     fields: &[&[
         may("default", OrReference(&RESPONSE)),
@@ -103,7 +103,7 @@ pub(super) static RESPONSES: Kind = Kind {
     ],
 };
 
-pub(super) static RESPONSE: Kind = Kind {
+pub(super) static RESPONSE: ObjectType = ObjectType {
     name: "response",
     fields: &[
         &[
@@ -121,7 +121,7 @@ pub(super) static RESPONSE: Kind = Kind {
     rules: &[],
 };
 
-pub(super) static EXAMPLE: Kind = Kind {
+pub(super) static EXAMPLE: ObjectType = ObjectType {
     name: "example",
     fields: &[&[
         may("summary", Text),
@@ -139,7 +139,7 @@ pub(super) static EXAMPLE: Kind = Kind {
     ],
 };
 
-pub(super) static LINK: Kind = Kind {
+pub(super) static LINK: ObjectType = ObjectType {
     name: "link",
     fields: &[&[
         may("operationRef", Text),

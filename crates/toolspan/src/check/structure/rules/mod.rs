@@ -26,5 +26,5 @@ mod terms {
     pub(super) const NOT_EMPTY_AND_UNIQUE: &[ListRule] = &[ListRule::NotEmpty, ListRule::Unique];
     pub(super) const TEXTS: Shape = List(&Text, &[]);
     pub(super) const UNIQUE_TEXTS: Shape = List(&Text, UNIQUE);
-    pub(super) const DESCRIPTION: Row<Field> = may("description", Text);
+    pub(super) const DESCRIPTION: Row<FieldRule> = may("description", Text);
 }

@@ -11,7 +11,7 @@ const ONE_QUERY: &[ListRule] =
     &[ListRule::DistinctParameters, ListRule::Excludes("querystring", &["query", "querystring"])];
 
 /// What a path item says for all of its operations, and each of them for itself.
-static SHARED: &[Row<Field>] = &[
+static SHARED: &[Row<FieldRule>] = &[
     may("parameters", List(&OrReference(&swagger::PARAMETER), DISTINCT)).only(Swagger2),
     may("parameters", List(&OrReference(&PARAMETER), DISTINCT)).only(V3_0),
     may("parameters", List(&OrReference(&PARAMETER), &[ListRule::DistinctParameters])).only(V3_1),
@@ -19,7 +19,7 @@ static SHARED: &[Row<Field>] = &[
     may("servers", List(&Object(&SERVER), &[])).since(V3_0),
 ];
 
-pub(super) static PATH_ITEM: Kind = Kind {
+pub(super) static PATH_ITEM: ObjectType = ObjectType {
     name: "path item",
     fields: &[
         &[
@@ -42,7 +42,7 @@ pub(super) static PATH_ITEM: Kind = Kind {
     rules: &[],
 };
 
-static OPERATION: Kind = Kind {
+static OPERATION: ObjectType = ObjectType {
     name: "operation",
     fields: &[
         &[
@@ -65,8 +65,8 @@ static OPERATION: Kind = Kind {
     rules: &[],
 };
 
-pub(super) static CALLBACK: Kind =
-    Kind { name: "callback", fields: &[&[others(&ANYTHING, Object(&PATH_ITEM))]], rules: &[] };
+pub(super) static CALLBACK: ObjectType =
+    ObjectType { name: "callback", fields: &[&[others(&ANYTHING, Object(&PATH_ITEM))]], rules: &[] };
 
 const STYLED: Condition = Lacks("content");
 pub(super) const IN_PATH: Condition = Is("in", &["path"]);
@@ -74,7 +74,7 @@ const IN_QUERY: Condition = Is("in", &["query"]);
 const IN_HEADER: Condition = Is("in", &["header"]);
 const IN_COOKIE: Condition = Is("in", &["cookie"]);
 
-pub(super) static PARAMETER: Kind = Kind {
+pub(super) static PARAMETER: ObjectType = ObjectType {
     name: "parameter",
     fields: &[
         &[

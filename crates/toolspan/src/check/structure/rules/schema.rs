@@ -14,12 +14,12 @@ pub(in crate::check::structure) fn schema_shape(version: Version, is_known_diale
     }
 }
 
-/// What stands at the end of a reference that was written in place of, or inside, an object of this kind.
-pub(in crate::check::structure) fn referenced_shape(kind: &'static Kind) -> Shape {
-    match kind.rows_for("$ref").next() {
-        Some(_) if std::ptr::eq(kind, &SCHEMA) => Schema,
-        Some(_) => Object(kind),
-        None => OrReference(kind),
+/// What stands at the end of a reference that was written in place of, or inside, an object of this type.
+pub(in crate::check::structure) fn referenced_shape(object_type: &'static ObjectType) -> Shape {
+    match object_type.rows_for("$ref").next() {
+        Some(_) if std::ptr::eq(object_type, &SCHEMA) => Schema,
+        Some(_) => Object(object_type),
+        None => OrReference(object_type),
     }
 }
 
@@ -28,7 +28,7 @@ pub(in crate::check::structure) fn is_known_dialect(uri: &str) -> bool {
     uri.contains("spec.openapis.org/oas/") || uri.contains("json-schema.org/draft/2020-12/")
 }
 
-pub(in crate::check::structure) static REFERENCE: Kind = Kind {
+pub(in crate::check::structure) static REFERENCE: ObjectType = ObjectType {
     name: "reference",
     fields: &[&[
         must("$ref", Text),
@@ -40,7 +40,7 @@ pub(in crate::check::structure) static REFERENCE: Kind = Kind {
 };
 
 /// What Swagger 2.0 also writes straight into parameters and headers.
-pub(super) const CONSTRAINTS: [Row<Field>; 18] = [
+pub(super) const CONSTRAINTS: [Row<FieldRule>; 18] = [
     may("format", Text),
     may("default", Any),
     may("enum", List(&Any, NOT_EMPTY_AND_UNIQUE)).only(Swagger2),
@@ -65,7 +65,7 @@ const TYPE: Shape = Word(&["string", "number", "integer", "boolean", "array", "o
 const TYPES: Shape = List(&TYPE, NOT_EMPTY_AND_UNIQUE);
 const SCHEMAS: Shape = List(&Schema, NOT_EMPTY);
 
-static KEYWORDS: &[Row<Field>] = &[
+static KEYWORDS: &[Row<FieldRule>] = &[
     may("type", Word(&["string", "number", "integer", "boolean", "array", "object"])).only(V3_0),
     may("type", Either(&[TYPE, TYPES])),
     DESCRIPTION,
@@ -98,7 +98,7 @@ static KEYWORDS: &[Row<Field>] = &[
     may("externalDocs", Object(&EXTERNAL_DOCS)),
 ];
 
-const DRAFT_2020_12: &[Row<Field>] = &[
+const DRAFT_2020_12: &[Row<FieldRule>] = &[
     may("const", Any).since(V3_1),
     may("examples", List(&Any, &[])).since(V3_1),
     may("prefixItems", SCHEMAS).since(V3_1),
@@ -129,16 +129,17 @@ const DRAFT_2020_12: &[Row<Field>] = &[
     others(&ANYTHING, Any).since(V3_1),
 ];
 
-static SCHEMA: Kind = Kind { name: "schema", fields: &[KEYWORDS, &CONSTRAINTS, DRAFT_2020_12], rules: &[] };
+static SCHEMA: ObjectType =
+    ObjectType { name: "schema", fields: &[KEYWORDS, &CONSTRAINTS, DRAFT_2020_12], rules: &[] };
 
 /// A response in Swagger 2.0 may also be a file.
-pub(super) static RESPONSE_SCHEMA: Kind = Kind {
+pub(super) static RESPONSE_SCHEMA: ObjectType = ObjectType {
     name: "schema",
     fields: &[&[may("type", Text).when(&[Is("type", &["file"])])], KEYWORDS, &CONSTRAINTS, DRAFT_2020_12],
     rules: &[],
 };
 
-static DISCRIMINATOR: Kind = Kind {
+static DISCRIMINATOR: ObjectType = ObjectType {
     name: "discriminator",
     fields: &[&[
         must("propertyName", Text),
@@ -149,7 +150,7 @@ static DISCRIMINATOR: Kind = Kind {
     rules: &[],
 };
 
-static XML: Kind = Kind {
+static XML: ObjectType = ObjectType {
     name: "XML object",
     fields: &[&[
         may("name", Text),

@@ -2,7 +2,7 @@
 
 use super::terms::*;
 
-pub(super) const SECURITY: &[Row<Field>] = &[
+pub(super) const SECURITY: &[Row<FieldRule>] = &[
     may("security", List(&Map(&UNIQUE_TEXTS), UNIQUE)).only(Swagger2),
     may("security", List(&Map(&TEXTS), &[])),
 ];
@@ -11,7 +11,7 @@ pub(super) const API_KEY: Condition = Is("type", &["apiKey"]);
 pub(super) const OAUTH: Condition = Is("type", &["oauth2"]);
 const HTTP: Condition = Is("type", &["http"]);
 
-pub(super) static SECURITY_SCHEME: Kind = Kind {
+pub(super) static SECURITY_SCHEME: ObjectType = ObjectType {
     name: "security scheme",
     fields: &[&[
         must("type", Word(&["apiKey", "http", "oauth2", "openIdConnect"])).only(V3_0),
@@ -29,16 +29,16 @@ pub(super) static SECURITY_SCHEME: Kind = Kind {
     rules: &[],
 };
 
-const ANY_FLOW: &[Row<Field>] = &[must("scopes", Map(&Text)), may("refreshUrl", Text)];
-const AUTHORIZES: &[Row<Field>] = &[must("authorizationUrl", Text)];
-const GIVES_TOKEN: &[Row<Field>] = &[must("tokenUrl", Text)];
-const AUTHORIZES_DEVICE: &[Row<Field>] = &[must("deviceAuthorizationUrl", Text)];
+const ANY_FLOW: &[Row<FieldRule>] = &[must("scopes", Map(&Text)), may("refreshUrl", Text)];
+const AUTHORIZES: &[Row<FieldRule>] = &[must("authorizationUrl", Text)];
+const GIVES_TOKEN: &[Row<FieldRule>] = &[must("tokenUrl", Text)];
+const AUTHORIZES_DEVICE: &[Row<FieldRule>] = &[must("deviceAuthorizationUrl", Text)];
 
-const fn flow(fields: &'static [&'static [Row<Field>]]) -> Kind {
-    Kind { name: "OAuth flow", fields, rules: &[] }
+const fn flow(fields: &'static [&'static [Row<FieldRule>]]) -> ObjectType {
+    ObjectType { name: "OAuth flow", fields, rules: &[] }
 }
 
-static FLOWS: Kind = Kind {
+static FLOWS: ObjectType = ObjectType {
     name: "OAuth flows object",
     fields: &[&[
         may("implicit", Object(&flow(&[ANY_FLOW, AUTHORIZES]))),

@@ -5,7 +5,7 @@ use super::schema::CONSTRAINTS;
 use super::security::{API_KEY, OAUTH};
 use super::terms::*;
 
-pub(super) const TRANSPORT: &[Row<Field>] = &[
+pub(super) const TRANSPORT: &[Row<FieldRule>] = &[
     may("schemes", List(&Word(&["http", "https", "ws", "wss"]), UNIQUE)).only(Swagger2),
     may("consumes", UNIQUE_TEXTS).only(Swagger2),
     may("produces", UNIQUE_TEXTS).only(Swagger2),
@@ -16,12 +16,12 @@ const IN_FORM_OR_QUERY: Condition = Is("in", &["query", "formData"]);
 const OUTSIDE_BODY: Condition = IsNot("in", "body");
 
 /// A value outside a body, which is described in place and not by a schema.
-static SIMPLE_VALUE: &[Row<Field>] = &[
+static SIMPLE_VALUE: &[Row<FieldRule>] = &[
     may("items", Object(&ITEMS)).when(&[OUTSIDE_BODY]),
     may("collectionFormat", Word(&["csv", "ssv", "tsv", "pipes"])).when(&[OUTSIDE_BODY]),
 ];
 
-const CONSTRAINTS_OUTSIDE_BODY: [Row<Field>; CONSTRAINTS.len()] = {
+const CONSTRAINTS_OUTSIDE_BODY: [Row<FieldRule>; CONSTRAINTS.len()] = {
     let (mut rows, mut at) = (CONSTRAINTS, 0);
     while at < rows.len() {
         rows[at] = rows[at].when(&[OUTSIDE_BODY]);
@@ -30,7 +30,7 @@ const CONSTRAINTS_OUTSIDE_BODY: [Row<Field>; CONSTRAINTS.len()] = {
     rows
 };
 
-pub(super) static PARAMETER: Kind = Kind {
+pub(super) static PARAMETER: ObjectType = ObjectType {
     name: "parameter",
     fields: &[
         &[
@@ -52,16 +52,19 @@ pub(super) static PARAMETER: Kind = Kind {
     rules: &[],
 };
 
-static ITEMS: Kind =
-    Kind { name: "items object", fields: &[&[may("type", TYPE)], SIMPLE_VALUE, &CONSTRAINTS], rules: &[] };
+static ITEMS: ObjectType = ObjectType {
+    name: "items object",
+    fields: &[&[may("type", TYPE)], SIMPLE_VALUE, &CONSTRAINTS],
+    rules: &[],
+};
 
-pub(super) static HEADER: Kind = Kind {
+pub(super) static HEADER: ObjectType = ObjectType {
     name: "header",
     fields: &[&[must("type", TYPE), DESCRIPTION], SIMPLE_VALUE, &CONSTRAINTS],
     rules: &[],
 };
 
-pub(super) static SECURITY_SCHEME: Kind = Kind {
+pub(super) static SECURITY_SCHEME: ObjectType = ObjectType {
     name: "security scheme",
     fields: &[&[
         must("type", Word(&["basic", "apiKey", "oauth2"])),
