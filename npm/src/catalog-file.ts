@@ -1,10 +1,9 @@
-// The newest version of a catalog, in its file or in memory.
-import { Catalog as Core } from "../wasm/toolspan.js";
-import { ToolspanError } from "./error.js";
+// The I/O behind the core's `CatalogFile`: the newest version of a catalog, in its file or in memory.
+import { Catalog as Core, CatalogFile as CoreFile } from "../wasm/toolspan.js";
+import { drive } from "./driver.js";
+import type { Host } from "./host.js";
 import { platform } from "./platform.js";
 import { guard, Handle } from "./wasm.js";
-
-const UNKNOWN = "unknown";
 
 /** One version, with its text, from which it can be made again. @internal */
 export interface Saved {
@@ -15,116 +14,92 @@ export interface Saved {
 /** @internal */
 export class CatalogFile {
   readonly url: string | undefined;
-  #known: Saved;
-  #stamp: string | undefined = UNKNOWN;
-  #refused: string | undefined;
-  #changing: Promise<unknown> = Promise.resolve();
+  #file: Handle<CoreFile>;
+  /** The same object for as long as it is the same version. */
+  #lastGood: Saved;
+  #isFreed = false;
+  #saving: Promise<unknown> = Promise.resolve();
 
   constructor(url?: string, text?: Uint8Array) {
     this.url = url;
-    this.#known = this.#empty();
-    if (text) this.#adopt(this.#opened(text));
+    this.#lastGood = savedOf(
+      guard(() => open(url, text)),
+      url,
+    );
+    this.#file = this.#fileHandle();
     this.current();
   }
 
+  /** Throws while the file is damaged or unreadable. */
   current(): Saved {
-    const { url } = this;
-    if (!url || !platform.files) return this.#known;
-    const { stamp, read } = platform.files;
-    // It is stamped before it is read, so that a write in between is not missed.
-    const now = this.#unreadable("read", () => stamp(url));
-    if (now !== this.#stamp) {
-      this.#adopt(this.#opened(now === undefined ? undefined : this.#unreadable("read", () => read(url))));
-      this.#stamp = now;
-    }
-    return this.#known;
+    const saved = this.lastGood();
+    this.#file.use((file) => file.check());
+    return saved;
   }
 
-  /** For the toolsets in use, which outlast a file that is damaged or gone, as during a merge. */
   lastGood(): Saved {
-    let now: string | undefined;
-    try {
-      now = this.url && platform.files?.stamp(this.url);
-      return [undefined, this.#stamp, this.#refused].includes(now) ? this.#known : this.current();
-    } catch {
-      this.#refused = now;
-      return this.#known;
-    }
+    const { url } = this;
+    const { system } = platform;
+    if (this.#isFreed) this.#setFile();
+    if (!url || !system) return this.#lastGood;
+    const stamp = system.stamp(url);
+    if (this.#file.use((file) => file.isUpToDate(stamp))) return this.#lastGood;
+
+    const { json, content } = system.fileNow({ op: "read", url });
+    const file = this.#file.use((known) => known.afterRead(stamp, json, content));
+    const newer = this.#lastGood.core.borrow((known) => file.otherThan(known));
+    if (newer) this.#setLastGood(newer);
+    this.#setFile(file);
+    return this.#lastGood;
   }
 
-  /** One at a time, in the order that they were asked for. */
-  change(change: (catalog: Saved) => Promise<Core>): Promise<void> {
+  /** Each of `changes` is the JSON of the core's `Change`. Saves happen in the order that they were asked for. */
+  save(changes: string[], host: Host): Promise<void> {
     const run = async () => {
-      let changed = this.#known;
-      const rewrite = async (from: Saved) => {
-        changed = this.#saved(await change(from));
-        return changed.text;
-      };
-      if (this.url && platform.files) {
-        const saving = platform.files.update(this.url, (content) => rewrite(this.#opened(content)));
-        await saving.catch((error) => this.#unreadable("save", () => rethrow(error)));
-      } else await rewrite(this.#known);
-      this.#adopt(changed);
-      // Another writer may have followed already, so the next use looks at the file.
-      this.#stamp = UNKNOWN;
+      const { core } = this.lastGood();
+      const start = () => core.borrow((known) => known.save(changes, !!host.callbacks.onLog));
+      this.#setLastGood((await drive(start, { host })).payload as Core);
+      this.#setFile();
     };
-    const done = this.#changing.then(run);
-    this.#changing = done.catch(() => undefined);
+    const done = this.#saving.then(run);
+    this.#saving = done.catch(() => undefined);
     return done;
   }
 
+  /** A later use makes it again from its text. */
   free(): void {
-    this.#known.core.free();
+    this.#file.free();
+    this.#lastGood.core.free();
+    this.#isFreed = true;
   }
 
-  #adopt(saved: Saved): void {
-    if (saved !== this.#known) this.free();
-    this.#known = saved;
+  #setLastGood(core: Core): void {
+    this.#lastGood.core.free();
+    this.#lastGood = savedOf(core, this.url);
   }
 
-  #empty(): Saved {
-    return this.#saved(guard(() => Core.empty(this.url)));
+  #setFile(file?: CoreFile): void {
+    this.#file.free();
+    this.#file = this.#fileHandle(file);
+    this.#isFreed = false;
   }
 
-  #opened(content: Uint8Array | undefined): Saved {
-    if (!content) return this.#empty();
-    const { core, text } = this.#known;
-    const isKnown = text.length === content.length && text.every((byte, at) => byte === content[at]);
-    return isKnown
-      ? this.#known
-      : this.#saved(
-          core.borrow((known) => known.reopen(content)),
-          content,
-        );
-  }
-
-  #saved(core: Core, text: Uint8Array = guard(() => core.text())): Saved {
-    const remake = () => {
-      const empty = Core.empty(this.url);
-      try {
-        return empty.reopen(text);
-      } finally {
-        empty.free();
-      }
-    };
-    return { core: new Handle(remake, core), text };
-  }
-
-  #unreadable<T>(verb: string, work: () => T): T {
-    try {
-      return work();
-    } catch (cause) {
-      if (cause instanceof ToolspanError) throw cause;
-      throw new ToolspanError(
-        `Could not ${verb} the catalog: ${(cause as Error).message}`,
-        "unreadable",
-        null,
-        { cause },
-      );
-    }
+  #fileHandle(file?: CoreFile): Handle<CoreFile> {
+    return new Handle(() => this.#lastGood.core.borrow((core) => new CoreFile(core)), file);
   }
 }
 
-function rethrow(error: unknown): never {
-  throw error;
+function savedOf(core: Core, url: string | undefined): Saved {
+  const text = guard(() => core.text());
+  return { core: new Handle(() => open(url, text), core), text };
+}
+
+function open(url: string | undefined, text: Uint8Array | undefined): Core {
+  const empty = Core.empty(url);
+  if (!text) return empty;
+  try {
+    return empty.reopen(text);
+  } finally {
+    empty.free();
+  }
 }

@@ -1,4 +1,5 @@
-export { Catalog, type CatalogOptions, type Spec } from "./catalog.js";
+export { Catalog, type CatalogOptions } from "./catalog.js";
+export type { Batch, Spec } from "./changes.js";
 export { check } from "./check.js";
 export * from "./core.js";
 export type { Resolver } from "./secrets.js";

@@ -1,5 +1,5 @@
 // The plain file operations that the core asks for. Its `FileStep` says what each one does.
-import { constants, promises as fs, readFileSync } from "node:fs";
+import { constants, promises as fs, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -29,6 +29,16 @@ export function lookNow(step: QuickFileStep, catalogUrl?: string): Reply {
   }
 }
 
+export function stamp(url: string): string {
+  try {
+    const facts = statSync(new URL(url), { bigint: true, throwIfNoEntry: false });
+    if (!facts || !(facts.isFile() || facts.isDirectory())) return "";
+    return `${facts.ino} ${facts.size} ${facts.mtimeNs} ${facts.ctimeNs}`;
+  } catch {
+    return "";
+  }
+}
+
 function failed({ code, message }: NodeJS.ErrnoException): Reply {
   return reply("file", { failed: { is_missing: code === "ENOENT", message } });
 }
@@ -40,6 +50,8 @@ async function outcome(step: Exclude<FileStep, QuickFileStep>, body: Uint8Array)
       const { mode, uid, gid } = await fs.stat(path);
       return { permissions: { mode: mode & 0o7777, user: uid, group: gid } };
     }
+    case "stamp":
+      return { stamp: stamp(step.url) };
     case "read_link": {
       const target = await fs.readlink(path);
       return { link: pathToFileURL(resolve(await fs.realpath(dirname(path)), target)).href };

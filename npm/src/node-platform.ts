@@ -8,8 +8,7 @@ import { ToolspanError } from "./error.js";
 import type { Fetch } from "./host.js";
 import { watchAddress } from "./node-addresses.js";
 import { beforeExit } from "./node-exit.js";
-import { lookNow, perform } from "./node-file-steps.js";
-import { files } from "./node-files.js";
+import { lookNow, perform, stamp } from "./node-file-steps.js";
 import { keychain, readKeychainNow } from "./node-keychain.js";
 import type { Connection, Platform } from "./platform.js";
 import { failed, type Reply, reply } from "./replies.js";
@@ -73,8 +72,7 @@ export const node: Partial<Platform> = {
   environment: () => process.env,
   urlOf: (path) => pathToFileURL(path).href,
   read,
-  files,
-  system: { file: perform, fileNow: lookNow, keychain, readKeychainNow },
+  system: { file: perform, fileNow: lookNow, stamp, keychain, readKeychainNow },
   beforeExit,
   connect,
   watch: (url, refuses) => watchAddress(url, refuses, hasProxy),

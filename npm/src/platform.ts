@@ -31,7 +31,7 @@ export type QuickFileStep =
 /** The core's `FileStep`. */
 export type FileStep =
   | QuickFileStep
-  | { op: "stat" | "read_link" | "create_folder" | "list" | "sync" | "remove"; url: string }
+  | { op: "stat" | "stamp" | "read_link" | "create_folder" | "list" | "sync" | "remove"; url: string }
   | { op: "create"; url: string; mode: number }
   | { op: "write"; url: string; permissions: Permissions | null }
   | { op: "rename"; url: string; to: string };
@@ -53,16 +53,12 @@ export interface Platform {
   /** Where a source would be, taken as a path. */
   urlOf(path: string): string | undefined;
   read?: (url: string, limit: number) => Promise<Reply>;
-  /** For a catalog's file. A stamp changes when the file does, and is undefined while there is none. */
-  files?: {
-    stamp(url: string): string | undefined;
-    read(url: string): Uint8Array;
-    update(url: string, change: (content: Uint8Array | undefined) => Promise<Uint8Array>): Promise<void>;
-  };
   /** The machine's files and keychain. */
   system?: {
     file(step: FileStep, body?: Uint8Array, catalogUrl?: string): Promise<Reply>;
     fileNow(step: QuickFileStep, catalogUrl?: string): Reply;
+    /** The step `stamp`, at once. */
+    stamp(url: string): string;
     keychain(step: KeychainStep): Promise<Reply>;
     readKeychainNow(step: KeychainStep): Reply;
   };

@@ -38,11 +38,12 @@ from ._types import (
 
 if TYPE_CHECKING:
     from ._catalog import Catalog, CatalogOptions
+    from ._changes import Batch
 else:
 
     def __getattr__(name: str) -> object:
         """A catalog needs modules for files and threads, which would slow every import."""
-        if name not in ("Catalog", "CatalogOptions"):
+        if name not in ("Batch", "Catalog", "CatalogOptions"):
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         from . import _catalog
 
@@ -53,6 +54,7 @@ __all__ = [
     "AgentInfo",
     "Argument",
     "Auth",
+    "Batch",
     "Binding",
     "Catalog",
     "CatalogOptions",

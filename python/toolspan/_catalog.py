@@ -4,36 +4,34 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from . import _core
 from ._catalog_file import CatalogFile
+from ._changes import Batch, Changes, describe_spec
 from ._closing import Closing
-from ._driver import Steps, adrive, drive, finish, steps
+from ._driver import Steps, adrive, drive, steps
 from ._encode import encode, encode_options
 from ._errors import ToolspanError
 from ._host import Approver, Context, Host, OnRefreshToken, Resolver, wants_log
 from ._left_out import LEFT_OUT, LeftOut
 from ._live import Now, Version, following
-from ._load import LoadOptions, Source, describe_source, split_options
+from ._load import LoadOptions, Source, split_options
 from ._result import Result
 from ._toolset import Arguments, Toolset
 from ._types import (
     AgentInfo,
     Auth,
-    Binding,
-    BindingChanges,
     CredentialInfo,
     Finding,
     ProviderInfo,
     ProviderSettings,
     Review,
-    ToolChanges,
     ToolInfo,
-    WrittenTool,
 )
 
 if TYPE_CHECKING:
@@ -53,7 +51,7 @@ class CatalogOptions(TypedDict, total=False):
     """Asked first for the secret of each reference, whenever a call needs it. None leaves it to toolspan."""
 
 
-class Catalog(Closing):
+class Catalog(Changes, Closing):
     """Providers, their tools, and the agents that hold them. Safe to share between threads and processes.
 
     Each change is saved at once, and a tool is given by its name, its id or as "METHOD /path".
@@ -78,6 +76,7 @@ class Catalog(Closing):
         self._options = options
         self._host = self._new_host({})
         self._shared = lru_cache(_CACHED_TOOLSETS)(lambda text: self._follow(text, self._host))
+        self._shared_version: _core.Catalog | None = None
 
     def __repr__(self) -> str:
         return f"<Catalog of {self._file.path or 'no file'}>"
@@ -88,7 +87,11 @@ class Catalog(Closing):
         """An agent's tools with their bindings, or all tools with none. It follows every change."""
         own = {key: value for key, value in options.items() if key in CatalogOptions.__optional_keys__}
         text = split_options({"agent": agent} | options)[1]
-        self._file.current()
+        version = self._file.current()
+        if version is not self._shared_version:
+            # One that is not asked for again would keep its version in memory.
+            self._shared.cache_clear()
+            self._shared_version = version
         if own:
             return Toolset._following(self._follow(text, self._new_host(own)), is_view=False)
         return Toolset._following(self._shared(text))
@@ -148,18 +151,6 @@ class Catalog(Closing):
 
     # Importing
 
-    def add_provider(
-        self,
-        name: str,
-        spec: Source | bytes | None = None,
-        *,
-        tools: Sequence[WrittenTool] = (),
-        **settings: Unpack[ProviderSettings],
-    ) -> None:
-        """Adds a provider in one step with the tools of its spec, and with any hand-written ones."""
-        review = None if spec is None else self.review(name, spec, **settings)
-        self._change("add_provider", name=name, settings=settings, review=review, tools=tools)
-
     def review(
         self, provider: str, spec: Source | bytes | None = None, **settings: Unpack[ProviderSettings]
     ) -> Review:
@@ -174,58 +165,18 @@ class Catalog(Closing):
         review: Review = (await adrive(self._reviewing(provider, spec, settings)))[0]
         return review
 
-    def apply(self, review: Review, *, accept_all: bool = False) -> None:
-        """Carries out the decisions written in a review: all of them, or none."""
-        self._change("apply", review=review, accept_all=accept_all)
-
     # Changing it
 
-    def set_credential(self, name: str, credential: Auth) -> None:
-        """Adds or rotates one. A literal secret goes to the vault, and leaves a reference."""
-        self._change("set_credential", name=name, credential=credential)
-
-    def remove_credential(self, name: str) -> None:
-        self._change("remove_credential", name=name)
-
-    def edit_provider(self, name: str, **changes: Unpack[ProviderSettings]) -> None:
-        """None resets a setting. Of `headers`, only those that are given change."""
-        self._change("edit_provider", name=name, changes=changes)
-
-    def remove_provider(self, name: str) -> None:
-        """Its tools go with it, from their agents too."""
-        self._change("remove_provider", name=name)
-
-    def add_tool(self, provider: str | None = None, **tool: Unpack[WrittenTool]) -> None:
-        """Adds a hand-written tool."""
-        self._change("add_tool", provider=provider, tool=tool)
-
-    def edit_tool(self, tool: str, /, **changes: Unpack[ToolChanges]) -> None:
-        """None gives a field back to the spec."""
-        self._change("edit_tool", tool=tool, changes=changes)
-
-    def remove_tool(self, tool: str) -> None:
-        """It goes from its agents too, and the next import ignores it."""
-        self._change("remove_tool", tool=tool)
-
-    def set_agent(
-        self,
-        name: str,
-        *,
-        instructions: str | None = None,
-        tools: Sequence[str] | Mapping[str, Binding] | None = None,
-    ) -> None:
-        """Adds or changes an agent. A list of `tools` keeps their bindings, and a mapping states them."""
-        self._change("set_agent", name=name, instructions=instructions, tools=tools)
-
-    def remove_agent(self, name: str) -> None:
-        self._change("remove_agent", name=name)
-
-    def bind(self, agent: str, tool: str, **changes: Unpack[BindingChanges]) -> None:
-        """Gives an agent a tool, or changes how it uses one. No pin goes unless `unpin` names it."""
-        self._change("bind", agent=agent, tool=tool, changes=changes)
-
-    def unbind(self, agent: str, tool: str) -> None:
-        self._change("unbind", agent=agent, tool=tool)
+    @contextmanager
+    def batch(self) -> Iterator[Batch]:
+        """Gathers changes, and saves them in one write as the block ends: all of them, or none."""
+        batch = Batch()
+        try:
+            yield batch
+        finally:
+            changes = batch._end()
+        if changes:
+            self._file.save(changes, self._host)
 
     def close(self) -> None:
         """Closes the connections that its toolsets have opened."""
@@ -239,43 +190,21 @@ class Catalog(Closing):
         return Host({**self._options, **own}, self._file.path.parent if self._file.path else Path())
 
     def _follow(self, options: str, host: Host) -> Now:
-        earlier: _core.Toolset | None = None
-
-        def make(catalog: _core.Catalog) -> Version:
-            nonlocal earlier
-            earlier = catalog.toolset(options, earlier)
-            return Version(earlier, [host])
-
-        return following([self._file.last_good], make)
+        return following([self._file.last_good], lambda catalog: Version(catalog.toolset(options), [host]))
 
     def _show(self, what: str, subject: str | None = None) -> list[Any]:
         shown: list[Any] = json.loads(self._file.current().show(what, subject))
         return shown
 
     def _reviewing(self, provider: str, spec: Source | bytes | None, settings: ProviderSettings) -> Steps:
-        described = None if spec is None else _described(spec)
+        described = None if spec is None else describe_spec(spec)
         machine = self._file.current().review(
             provider, described, encode_options(settings), _nonce(), wants_log()
         )
         return steps(machine, self._host, {})
 
-    def _change(self, kind: str, /, **fields: object) -> None:
-        text, nonce = encode_options({kind: fields}), _nonce()
-
-        def change(catalog: _core.Catalog) -> _core.Catalog:
-            changed, secrets = catalog.change(text, nonce)
-            for reference, secret in secrets:
-                finish(_core.vault_set(reference, secret))
-            return changed
-
-        self._file.change(change)
-
-
-def _described(spec: Source | bytes) -> _core._Source:
-    try:
-        return {"text": spec.decode()} if isinstance(spec, bytes) else describe_source(spec)
-    except UnicodeError:
-        raise ToolspanError("The spec's bytes are not UTF-8; give its path", "syntax") from None
+    def _take(self, change: str) -> None:
+        self._file.save([change], self._host)
 
 
 def _nonce() -> str:

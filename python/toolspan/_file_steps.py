@@ -23,14 +23,35 @@ def is_quick(step: dict[str, Any]) -> bool:
 def perform(step: dict[str, Any], body: bytes | None, catalog_folder: Path | None) -> Reply:
     try:
         if step["op"] == "read":
-            return Reply('{"file":"content"}', _path_of(step["url"]).read_bytes())
+            return read(_path_of(step["url"]))
         if step["op"] == "locate":
             start = catalog_folder if step["from_catalog"] else None
             return reply("file", {"url": url_of(Path(start or "", Path(step["path"]).expanduser()))})
         return reply("file", _reply(step, body or b""))
     except (OSError, ValueError, RuntimeError) as error:
-        failure = {"is_missing": isinstance(error, FileNotFoundError), "message": cause(error)}
-        return reply("file", {"failed": failure})
+        return _failed(error)
+
+
+def read(path: str | Path) -> Reply:
+    try:
+        return Reply('{"file":"content"}', Path(path).read_bytes())
+    except (OSError, ValueError) as error:
+        return _failed(error)
+
+
+def stamp(path: str | Path) -> str:
+    try:
+        facts = os.stat(path)  # noqa: PTH116 (every call of a catalog's tool comes here)
+    except (OSError, ValueError):
+        return ""
+    if not (stat.S_ISREG(facts.st_mode) or stat.S_ISDIR(facts.st_mode)):
+        return ""
+    return f"{facts.st_ino} {facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns}"
+
+
+def _failed(error: Exception) -> Reply:
+    failure = {"is_missing": isinstance(error, FileNotFoundError), "message": cause(error)}
+    return reply("file", {"failed": failure})
 
 
 def _reply(step: dict[str, Any], body: bytes) -> object:
@@ -40,6 +61,8 @@ def _reply(step: dict[str, Any], body: bytes) -> object:
             facts = path.stat()
             mode = stat.S_IMODE(facts.st_mode)
             return {"permissions": {"mode": mode, "user": facts.st_uid, "group": facts.st_gid}}
+        case "stamp":
+            return {"stamp": stamp(path)}
         case "read_link":
             return {"link": (path.parent / path.readlink()).as_uri()}
         case "list":

@@ -2,7 +2,19 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  chownSync,
+  existsSync,
+  lstatSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after, test } from "node:test";
@@ -82,6 +94,56 @@ test("toolsets and their views follow every writer, and outlast a damaged file",
   await assert.rejects(Catalog.open(path), /upgrade it/);
   assert.equal(readFileSync(path, "utf8"), '{"toolspan_catalog": 2}');
   assert.ok((await views[2].call("list_books")).ok);
+});
+
+test("while the file is away, it is read from memory and not saved", async () => {
+  const { path, catalog } = await shop();
+  const tools = catalog.toolset("desk");
+  renameSync(path, `${path}.away`);
+  await assert.rejects(catalog.setAgent("other"), /the file has gone/);
+  assert.deepEqual([catalog.agents().length, tools.size, existsSync(path)], [1, 1, false]);
+  renameSync(`${path}.away`, path);
+  await catalog.bind("desk", "create_order");
+  assert.equal(tools.size, 2);
+});
+
+test("saving follows a link to a file that is not there yet, and keeps the owner", onLinux, async () => {
+  const link = newPath();
+  const target = join(dirname(link), "new földer/#1.json");
+  symlinkSync("new földer/#1.json", link);
+  const catalog = await Catalog.open(link);
+  await catalog.setAgent("a");
+  const owner = process.getuid() === 0 ? 65534 : process.getuid();
+  chownSync(target, owner, -1);
+  await catalog.setAgent("b");
+  assert.deepEqual([lstatSync(link).isSymbolicLink(), statSync(target).uid], [true, owner]);
+  assert.deepEqual(await agentsOf(target), ["a", "b"]);
+});
+
+test("a batch saves all of its changes or none", async () => {
+  const path = newPath();
+  const catalog = await Catalog.open(path, { resolver: () => "demo-token" });
+  let kept;
+  const setUp = (tool) =>
+    catalog.batch((batch) => {
+      batch.setCredential("shop", { token: "secret:shop" });
+      batch.addProvider("shop", specUrl, { credential: "shop" });
+      batch.setAgent("desk", { tools: [tool] });
+      kept = batch;
+    });
+  await assert.rejects(setUp("no_such_tool"), {
+    kind: "unknown_tool",
+    message: /^In change 3 \(`setAgent`\)/,
+  });
+  const giveUp = async (batch) => {
+    batch.setAgent("other");
+    throw new Error("Second thoughts");
+  };
+  await assert.rejects(catalog.batch(giveUp), /Second thoughts/);
+  assert.equal(existsSync(path), false);
+  await setUp("list_books");
+  assert.ok((await catalog.toolset("desk").call("list_books")).ok);
+  assert.throws(() => kept.removeAgent("desk"), { kind: "misuse" });
 });
 
 test("a resolver is asked first, and an export loads as an object", async () => {

@@ -2,7 +2,10 @@
 
 import asyncio
 import json
+import os
+import shutil
 import stat
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -10,10 +13,12 @@ from pathlib import Path
 import httpx2
 import jsonschema
 import pytest
+from click.testing import CliRunner
 from conftest import ROOT
 
 import toolspan
-from toolspan import Catalog, ToolspanError, _atomic
+from toolspan import Catalog, ToolspanError
+from toolspan.cli import main
 
 VERSIONS = ROOT.parent / "shared/specs/versions"
 
@@ -135,18 +140,86 @@ def test_saving_keeps_a_link_and_the_files_mode(catalog, path):
     assert (link.is_symlink(), stat.S_IMODE(path.stat().st_mode), len(catalog.agents())) == (True, 0o640, 2)
 
 
-def test_a_writer_whose_claim_is_taken_away_starts_again(path, monkeypatch):
-    monkeypatch.setattr(_atomic, "_PATIENCE_SECONDS", 0.01)
-    seen = []
+@pytest.mark.skipif(not hasattr(os, "geteuid") or os.geteuid() != 0, reason="only root can give a file away")
+def test_root_leaves_the_file_to_its_owner(catalog, path):
+    os.chown(path, 65534, 65533)
+    catalog.set_agent("other")
+    assert (path.stat().st_uid, path.stat().st_gid) == (65534, 65533)
 
-    def slow(content):
-        if not seen:
-            _atomic.update(path, lambda _: b"quick")
-        seen.append(content)
-        return (content or b"") + b" slow"
 
-    _atomic.update(path, slow)
-    assert (seen, path.read_bytes()) == ([None, b"quick"], b"quick slow")
+def test_saving_follows_links_to_a_file_that_is_not_there_yet(tmp_path):
+    (tmp_path / "first.json").symlink_to("second #2.json")
+    (tmp_path / "second #2.json").symlink_to("new földer/toolspan.json")
+    Catalog(tmp_path / "first.json").set_agent("desk")
+    assert Catalog(tmp_path / "new földer/toolspan.json").agents()[0]["name"] == "desk"
+    assert (tmp_path / "first.json").is_symlink()
+
+
+def test_while_the_file_is_away_it_is_read_from_memory_and_not_saved(catalog, path):
+    tools = catalog.toolset("desk")
+    away = path.rename(path.with_name("away.json"))
+    with pytest.raises(ToolspanError, match="the file has gone"):
+        catalog.set_agent("other")
+    assert (len(catalog.agents()), len(tools), [*path.parent.iterdir()]) == (1, 1, [away])
+    away.rename(path)
+    catalog.bind("desk", "create_order")
+    assert len(tools) == 2
+
+
+@pytest.mark.parametrize("in_memory", [False, True])
+def test_a_batch_saves_all_of_its_changes_or_none(path, sample_url, in_memory):
+    catalog = Catalog(None if in_memory else path)
+
+    def set_up(tool, then=lambda: None):
+        with catalog.batch() as batch:
+            batch.set_credential("shop", {"token": "demo-token"})
+            batch.add_provider("shop", sample_url, credential="shop")
+            batch.set_agent("desk", tools=[tool])
+            assert catalog.providers() == []
+            then()
+        return batch
+
+    with pytest.raises(ToolspanError, match=r"In change 3 \(`set_agent`\)"):
+        set_up("no_such_tool")
+    with pytest.raises(ZeroDivisionError):
+        set_up("list_books", lambda: 1 / 0)
+    assert (catalog.credentials(), path.exists()) == ([], False)
+    batch = set_up("list_books")
+    assert catalog.toolset("desk").call("list_books").ok
+    with pytest.raises(ToolspanError, match="This batch has ended"):
+        batch.remove_agent("desk")
+    catalog.close()
+
+
+def test_a_provider_is_replaced_in_one_batch(catalog, sample_url):
+    with catalog.batch() as batch:
+        batch.remove_provider("shop")
+        batch.add_provider("shop", sample_url, credential={"token": "demo-token"}, prefix="new")
+    assert catalog.execute("new_list_books").ok
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_what_git_merges_is_named_by_check_and_mended_by_commands(catalog, path):
+    def git(*words):
+        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+        subprocess.run(["git", *identity, *words], cwd=path.parent, check=True, capture_output=True)
+
+    tools = catalog.toolset("desk")
+    git("init", "-b", "ours")
+    git("add", path.name)
+    git("commit", "-m", "Start")
+    git("checkout", "-b", "theirs")
+    catalog.remove_tool("create_order")
+    git("commit", "-am", "Remove")
+    git("checkout", "ours")
+    catalog.bind("desk", "create_order")
+    git("commit", "-am", "Bind")
+    git("merge", "theirs", "--no-edit")
+    assert [tool.name for tool in tools] == ["list_books"]
+    checked = CliRunner().invoke(main, ["check", str(path), "--json"])
+    assert (checked.exit_code, json.loads(checked.stdout)[0]["code"]) == (1, "dangling_reference")
+    CliRunner().invoke(main, ["agent", "unbind", "desk", "shop:create_order", "--catalog", str(path)])
+    assert CliRunner().invoke(main, ["check", str(path)]).exit_code == 0
 
 
 def test_an_export_loads_as_an_object_and_a_review_as_json(catalog, sample_url):

@@ -24,13 +24,10 @@ impl Catalog {
         self.0.text()
     }
 
-    fn holds(&self, content: &[u8]) -> bool {
-        self.0.holds(content)
-    }
-
-    fn change(&self, py: Python<'_>, change: &str, nonce: &str) -> Result<(Self, Vec<(String, String)>)> {
-        let changed = without_gil(py, || self.0.change(change.parse()?, nonce))?;
-        Ok((Self(changed.catalog), changed.secrets))
+    fn save(&self, py: Python<'_>, changes: Vec<String>, log: bool) -> Result<Machine> {
+        let changes =
+            without_gil(py, || changes.iter().map(|change| change.parse()).collect::<toolspan::Result<_>>())?;
+        Ok(Machine::of_object(self.0.save(changes).with_log(log).map(Self)))
     }
 
     fn review(
@@ -45,10 +42,8 @@ impl Catalog {
         Ok(self.0.review(provider, source, LANGUAGE.read(changes)?, nonce).with_log(log).into())
     }
 
-    fn toolset(&self, py: Python<'_>, options: &str, earlier: Option<&Toolset>) -> Result<Toolset> {
-        Ok(Toolset(without_gil(py, || {
-            self.0.toolset(&LANGUAGE.options(options)?, earlier.map(|tools| &tools.0))
-        })?))
+    fn toolset(&self, py: Python<'_>, options: &str) -> Result<Toolset> {
+        Ok(Toolset(without_gil(py, || self.0.cached_toolset(options))?))
     }
 
     fn check(&self, py: Python<'_>, options: &str) -> Result<String> {
@@ -65,6 +60,37 @@ impl Catalog {
 
     fn export(&self, py: Python<'_>, agent: &str) -> Result<String> {
         Ok(without_gil(py, || self.0.export(agent))?)
+    }
+}
+
+#[pyclass(frozen, module = "toolspan._core")]
+pub struct CatalogFile(toolspan::catalog::CatalogFile);
+
+#[pymethods]
+impl CatalogFile {
+    #[new]
+    fn new(catalog: &Catalog) -> Self {
+        Self(toolspan::catalog::CatalogFile::new(catalog.0.clone()))
+    }
+
+    fn is_up_to_date(&self, stamp: &str) -> bool {
+        self.0.is_up_to_date(stamp)
+    }
+
+    fn after_read(&self, py: Python<'_>, stamp: &str, reply: &str, content: &[u8]) -> Result<Self> {
+        let reply = toolspan::boundary::read_reply(reply, content.to_vec())?;
+        Ok(Self(without_gil(py, || self.0.after_read(stamp, reply))))
+    }
+
+    /// The last good version, unless that is `known`.
+    fn other_than(&self, known: &Catalog) -> Option<Catalog> {
+        let last_good = self.0.last_good();
+        (!last_good.is_same_version(&known.0)).then(|| Catalog(last_good.clone()))
+    }
+
+    fn check(&self) -> Result<()> {
+        self.0.current()?;
+        Ok(())
     }
 }
 

@@ -10,6 +10,7 @@ mod search;
 mod secrets;
 mod source;
 mod toolset;
+mod watch;
 
 use std::collections::BTreeMap;
 
@@ -55,7 +56,7 @@ fn is_private_address(address: &str) -> bool {
 #[pymodule]
 mod _core {
     #[pymodule_export]
-    use super::catalog::{Catalog, is_secret_reference, trim_secret};
+    use super::catalog::{Catalog, CatalogFile, is_secret_reference, trim_secret};
     #[pymodule_export]
     use super::gil::{after_fork_in_child, after_fork_in_parent, before_fork};
     #[pymodule_export]
@@ -67,6 +68,6 @@ mod _core {
     #[pymodule_export]
     use super::{
         check::check, check::check_toolset, from_env, is_private_address, machine::Machine, machine::Step,
-        respond::Turn, toolset::Toolset,
+        respond::Turn, toolset::Toolset, watch::SpecWatcher,
     };
 }

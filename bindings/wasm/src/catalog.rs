@@ -22,10 +22,9 @@ impl Catalog {
         self.0.text().into()
     }
 
-    /// The new catalog, then the JSON of the secrets to store.
-    pub fn change(&self, change: &str, nonce: &str) -> Result<Vec<JsValue>> {
-        let changed = self.0.change(change.parse()?, nonce)?;
-        Ok(vec![Self(changed.catalog).into(), json(&changed.secrets).into()])
+    pub fn save(&self, changes: Vec<String>, log: bool) -> Result<Machine> {
+        let changes = changes.iter().map(|change| change.parse()).collect::<toolspan::Result<_>>()?;
+        Ok(Machine::of_object(self.0.save(changes).with_log(log).map(Self)))
     }
 
     pub fn review(
@@ -40,8 +39,8 @@ impl Catalog {
         Ok(self.0.review(provider, source, LANGUAGE.read(changes)?, nonce).with_log(log).into())
     }
 
-    pub fn toolset(&self, options: &str, earlier: &Toolset) -> Result<Toolset> {
-        Ok(Toolset(self.0.toolset(&LANGUAGE.options(options)?, Some(&earlier.0))?))
+    pub fn toolset(&self, options: &str) -> Result<Toolset> {
+        Ok(Toolset(self.0.cached_toolset(options)?))
     }
 
     pub fn check(&self, options: &str) -> Result<String> {
@@ -59,5 +58,39 @@ impl Catalog {
     #[wasm_bindgen(js_name = exportAgent)]
     pub fn export_agent(&self, agent: &str) -> Result<String> {
         Ok(self.0.export(agent)?)
+    }
+}
+
+#[wasm_bindgen]
+pub struct CatalogFile(toolspan::catalog::CatalogFile);
+
+#[wasm_bindgen]
+impl CatalogFile {
+    #[wasm_bindgen(constructor)]
+    pub fn new(catalog: &Catalog) -> Self {
+        Self(toolspan::catalog::CatalogFile::new(catalog.0.clone()))
+    }
+
+    #[wasm_bindgen(js_name = isUpToDate)]
+    pub fn is_up_to_date(&self, stamp: &str) -> bool {
+        self.0.is_up_to_date(stamp)
+    }
+
+    #[wasm_bindgen(js_name = afterRead)]
+    pub fn after_read(&self, stamp: &str, reply: &str, content: Option<Vec<u8>>) -> Result<CatalogFile> {
+        let reply = toolspan::boundary::read_reply(reply, content.unwrap_or_default())?;
+        Ok(Self(self.0.after_read(stamp, reply)))
+    }
+
+    /// The last good version, unless that is `known`.
+    #[wasm_bindgen(js_name = otherThan)]
+    pub fn other_than(&self, known: &Catalog) -> Option<Catalog> {
+        let last_good = self.0.last_good();
+        (!last_good.is_same_version(&known.0)).then(|| Catalog(last_good.clone()))
+    }
+
+    pub fn check(&self) -> Result<()> {
+        self.0.current()?;
+        Ok(())
     }
 }

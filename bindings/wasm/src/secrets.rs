@@ -1,7 +1,6 @@
-use toolspan::{Resolved, vault};
+use toolspan::Resolved;
 use wasm_bindgen::prelude::*;
 
-use crate::catalog::Catalog;
 use crate::machine::Machine;
 use crate::toolset::Toolset;
 
@@ -12,13 +11,5 @@ impl Toolset {
     pub fn find_secrets(&self, name: &str, given: &str) -> Machine {
         let references = self.0.references(name, given);
         Machine::of_value(Resolved::find(references).map(|resolved| crate::json(&resolved)))
-    }
-}
-
-#[wasm_bindgen]
-impl Catalog {
-    #[wasm_bindgen(js_name = storeSecret)]
-    pub fn store_secret(&self, reference: &str, secret: &str) -> Machine {
-        Machine::of_value(vault::set(reference, secret))
     }
 }

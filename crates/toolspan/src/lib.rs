@@ -57,6 +57,7 @@ pub mod manifest;
 #[cfg(feature = "check")]
 mod check;
 mod toolset;
+mod watch;
 #[cfg(feature = "catalog")]
 pub mod catalog;
 
@@ -93,3 +94,4 @@ pub use tool::{Argument, Dialect, Tool};
 pub use toolset::Toolset;
 #[cfg(feature = "check")]
 pub use toolset::check;
+pub use watch::SpecWatcher;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::change::Editor;
-use super::lookup::{check_label, named_mut};
+use super::lookup::{check_label, named, named_mut};
 use super::records::{Agent, Binding, Contents, Held, ToolRecord, record};
 use super::spelling::members;
 use crate::options::read;
@@ -31,6 +31,14 @@ record! {
     }
 }
 
+/// An entry of the `tools` that an agent is given.
+struct Wanted {
+    /// A tool's name, id or "METHOD /path".
+    key: String,
+    /// None keeps the one that it has.
+    binding: Option<Binding>,
+}
+
 impl Editor<'_> {
     pub fn set_agent(
         &mut self,
@@ -40,39 +48,62 @@ impl Editor<'_> {
     ) -> Result<()> {
         check_label("an agent", name)?;
         let mut agent = self.contents.agents.remove(name).unwrap_or_default();
-        agent.instructions = instructions.unwrap_or(agent.instructions);
+        if let Some(instructions) = instructions {
+            agent.instructions = instructions;
+        }
         if let Some(tools) = tools {
-            let wanted: Vec<(String, Option<Binding>)> = match &tools {
-                Value::Object(bound) => {
-                    let binding = |key: &str, value| read(value, self.language, &format!("tools.{key}"));
-                    bound
-                        .iter()
-                        .map(|(key, value)| Ok((key.clone(), binding(key, value)?)))
-                        .collect::<Result<_>>()?
-                }
-                keys => read::<Vec<String>>(keys, self.language, "tools")?
-                    .into_iter()
-                    .map(|key| (key, None))
-                    .collect(),
-            };
-            let mut earlier: HashMap<_, _> =
-                agent.tools.drain(..).map(|held| (held.id, held.binding)).collect();
-            let tools = self.contents.tools.iter().enumerate();
-            let index: HashMap<&str, usize> =
-                tools.flat_map(|(at, tool)| [(tool.id.as_str(), at), (tool.shown_name(), at)]).collect();
-            let mut chosen = HashSet::default();
-            for (key, binding) in wanted {
-                let at = index.get(key.as_str()).map_or_else(|| self.contents.find(&key), |at| Ok(*at))?;
-                let id = self.contents.tools[at].id.clone();
-                if !chosen.insert(at) {
-                    return Err(Error::option(format!("`tools` has two entries for `{id}`")));
-                }
-                let binding = binding.or_else(|| earlier.remove(&id)).unwrap_or_default();
-                self.touched.push(id.clone());
-                agent.tools.push(Held { id, binding });
-            }
+            agent.tools = self.hold(name, agent.tools, self.wanted(&tools)?)?;
         }
         self.contents.agents.insert(name.to_owned(), agent);
+        Ok(())
+    }
+
+    fn wanted(&self, tools: &Value) -> Result<Vec<Wanted>> {
+        let Value::Object(bound) = tools else {
+            let keys: Vec<String> = read(tools, self.language, "tools")?;
+            return Ok(keys.into_iter().map(|key| Wanted { key, binding: None }).collect());
+        };
+        let mut wanted = Vec::new();
+        for (key, binding) in bound {
+            wanted.push(Wanted {
+                key: key.clone(),
+                binding: read(binding, self.language, &format!("tools.{key}"))?,
+            });
+        }
+        Ok(wanted)
+    }
+
+    /// What an agent holds in place of `earlier`.
+    fn hold(&mut self, agent: &str, earlier: Vec<Held>, wanted: Vec<Wanted>) -> Result<Vec<Held>> {
+        // After a merge a tool may have two bindings, and neither is to be lost without a word.
+        let mut bindings: HashMap<String, Vec<Held>> = HashMap::default();
+        for held in earlier {
+            bindings.entry(held.id.clone()).or_default().push(held);
+        }
+        let ids = self.contents.ids_of(wanted.iter().map(|wanted| wanted.key.as_str()))?;
+        let (mut tools, mut chosen) = (Vec::new(), HashSet::default());
+        for (id, Wanted { binding, .. }) in ids.into_iter().zip(wanted) {
+            if !chosen.insert(id.clone()) {
+                return Err(Error::option(format!("`tools` has two entries for `{id}`")));
+            }
+            match binding {
+                None if bindings.contains_key(&id) => tools.extend(bindings.remove(&id).unwrap_or_default()),
+                binding => tools.push(Held { id, binding: binding.unwrap_or_default() }),
+            }
+        }
+        // These are the ones that have gone or have been stated anew.
+        for id in bindings.keys() {
+            self.contents.forget_repeated_keys(&["agents", agent, "tools", id]);
+        }
+        self.touched_tools.extend(chosen);
+        Ok(tools)
+    }
+
+    pub fn remove_agent(&mut self, name: &str) -> Result<()> {
+        if !self.contents.forget_repeated_keys(&["agents", name]) {
+            named(&self.contents.agents, "agent", name)?;
+        }
+        self.contents.agents.remove(name);
         Ok(())
     }
 
@@ -80,16 +111,23 @@ impl Editor<'_> {
         let changes: BindingChanges = read(given, self.language, "")?;
         let id = self.contents.tools[self.contents.find(tool)?].id.clone();
         let tools = &mut named_mut(&mut self.contents.agents, "agent", agent)?.tools;
+        if tools.iter().filter(|held| held.id == id).count() > 1 {
+            return Err(Error::option(format!("The agent `{agent}` holds `{id}` twice; unbind it first")));
+        }
         let at = tools.iter().position(|held| held.id == id).unwrap_or(tools.len());
         if at == tools.len() {
             tools.push(Held { id: id.clone(), ..Held::default() });
         }
         let binding = &mut tools[at].binding;
-        if let Some(key) = changes.unpin.iter().find(|key| !binding.unpin(key)) {
-            let near = suggest::did_you_mean(key, binding.pins.keys().chain(binding.from_context.keys()));
-            return Err(Error::option(format!("`{key}` in `unpin` is not pinned{near}")));
+        for key in &changes.unpin {
+            if !binding.unpin(key) {
+                let near = suggest::did_you_mean(key, binding.pinned_keys());
+                return Err(Error::option(format!("`{key}` in `unpin` is not pinned{near}")));
+            }
         }
-        changes.pins.keys().chain(changes.from_context.keys()).for_each(|key| _ = binding.unpin(key));
+        for key in changes.pins.keys().chain(changes.from_context.keys()) {
+            binding.unpin(key);
+        }
         binding.pins.extend(changes.pins);
         binding.from_context.extend(changes.from_context);
         let given = members(given)?;
@@ -103,15 +141,26 @@ impl Editor<'_> {
         if is_given("fields") {
             binding.fields = changes.fields;
         }
-        self.touched.push(id);
+        self.touched_tools.insert(id);
         Ok(())
     }
 
     pub fn unbind(&mut self, agent: &str, tool: &str) -> Result<()> {
-        let id = self.contents.tools[self.contents.find(tool)?].id.clone();
-        let tools = &mut named_mut(&mut self.contents.agents, "agent", agent)?.tools;
-        let at = tools.iter().position(|held| held.id == id);
-        tools.remove(at.ok_or_else(|| Error::option(format!("The agent `{agent}` does not hold `{tool}`")))?);
+        let held = &named(&self.contents.agents, "agent", agent)?.tools;
+        let id = match self.contents.find(tool) {
+            Ok(at) => self.contents.tools[at].id.clone(),
+            // After a merge it may hold a tool that is gone. That has only its id, which holds its first name.
+            Err(error) => {
+                let by_id = self.contents.by_id();
+                let mut gone = held.iter().map(|held| &held.id).filter(|id| !by_id.contains_key(id.as_str()));
+                gone.find(|id| *id == tool || id.split(':').nth(1) == Some(tool)).ok_or(error)?.clone()
+            }
+        };
+        if !held.iter().any(|held| held.id == id) {
+            return Err(Error::option(format!("The agent `{agent}` does not hold `{tool}`")));
+        }
+        named_mut(&mut self.contents.agents, "agent", agent)?.tools.retain(|held| held.id != id);
+        self.contents.forget_repeated_keys(&["agents", agent, "tools", &id]);
         Ok(())
     }
 }

@@ -1,9 +1,8 @@
 //! A provider, or a hand-written tool, as the API that its calls go to.
 
-use serde::Serialize;
 use url::Url;
-use xxhash_rust::xxh64::Xxh64;
 
+use super::cache::CacheKey;
 use super::lookup::named;
 use super::records::{CredentialChoice, Provider, ProviderSettings, ToolRecord, WrittenTool};
 use super::{Catalog, schemas, secrets, written};
@@ -22,13 +21,11 @@ pub(super) const OWN_URL: &str = "$self";
 pub(super) const OWN_ZONE: &str = "x-toolspan-zone";
 
 /// All that an [`Api`] is made from.
-pub(super) struct Part<'a> {
+pub(super) struct ApiInputs<'a> {
     /// What a call's `auth` is keyed by.
     pub label: String,
-    /// Equal for two parts that would give the same.
-    pub stamp: u64,
-    /// The path and operation of a hand-written tool.
-    pub lowered: Option<(String, Node)>,
+    /// A hand-written tool as an operation.
+    pub lowered: Option<written::Lowered>,
     written: Option<&'a WrittenTool>,
     has_own_origin: bool,
     settings: ProviderSettings,
@@ -36,56 +33,63 @@ pub(super) struct Part<'a> {
 }
 
 impl Catalog {
-    pub(super) fn provider_part(&self, name: &str) -> Result<Part<'_>> {
+    pub(super) fn provider_inputs(&self, name: &str) -> Result<ApiInputs<'_>> {
         let Provider { settings, spec, .. } = named(&self.contents.providers, "provider", name)?;
-        Ok(self.stamped(Part::new(name, settings.clone(), &spec.0)))
+        Ok(ApiInputs::new(name, settings.clone(), &spec.0))
     }
 
-    pub(super) fn part<'a>(&'a self, record: &'a ToolRecord) -> Result<Part<'a>> {
-        let provider = record.provider.as_deref().map(|name| self.provider_part(name)).transpose()?;
+    pub(super) fn tool_inputs<'a>(&'a self, record: &'a ToolRecord) -> Result<ApiInputs<'a>> {
+        let provider = record.provider.as_deref().map(|name| self.provider_inputs(name)).transpose()?;
         let Some(written) = &record.written else {
             return provider.ok_or_else(|| Error::option(format!("`{}` has no provider", record.id)));
         };
         let (origin, _) = written::split_url(&written.url)?;
-        let mut part = match (provider, &origin) {
+        let mut inputs = match (provider, &origin) {
             // Another origin gets neither the provider's credential nor its headers.
             (Some(provider), Some(origin)) if self.is_elsewhere(&provider, origin)? => {
                 let ProviderSettings { detail, timeout, retries, max_result_chars, .. } = provider.settings;
                 let settings =
                     ProviderSettings { detail, timeout, retries, max_result_chars, ..<_>::default() };
-                Part::new(&record.id, settings, &Node::Null)
+                ApiInputs::new(&record.id, settings, &Node::Null)
             }
             (Some(provider), _) => provider,
-            (None, Some(_)) => Part::new(&record.id, ProviderSettings::default(), &Node::Null),
+            (None, Some(_)) => ApiInputs::new(&record.id, ProviderSettings::default(), &Node::Null),
             (None, None) => return Err(Error::option("A tool with no provider needs a whole `url`")),
         };
-        let settings = &mut part.settings;
+        let settings = &mut inputs.settings;
         settings.headers = headers_over(written.headers.clone(), std::mem::take(&mut settings.headers));
-        let written::Lowered { path, operation, .. } = written::lower(written, &settings.headers)?;
+        let mut lowered = written::lower(written, &settings.headers)?;
         settings.credential = written.credential.clone().or(settings.credential.take());
         settings.base_url = origin.as_ref().map(Url::to_string).or(settings.base_url.take());
         // A bare origin would keep the path of the spec's server.
         let spec = if origin.is_some() {
-            part.spec.with("servers", None).with(OWN_URL, None)
+            inputs.spec.with("servers", None).with(OWN_URL, None)
         } else {
-            part.spec.clone()
+            inputs.spec.clone()
         };
         // Any of the provider's schemes may place its credential.
         let schemes = schemas::section(&spec, "securitySchemes").entries().iter();
         let security: Node =
             schemes.map(|(name, _)| Node::object([(name.as_str(), Some(Node::Array([].into())))])).collect();
-        let operation = operation.with("security", security.if_any());
-        let (lowered, has_own_origin) = (Some((path, operation)), origin.is_some());
-        Ok(self.stamped(Part { lowered, has_own_origin, written: Some(written), spec, ..part }))
+        lowered.operation = lowered.operation.with("security", security.if_any());
+        Ok(ApiInputs {
+            lowered: Some(lowered),
+            has_own_origin: origin.is_some(),
+            written: Some(written),
+            spec,
+            ..inputs
+        })
     }
 
-    fn is_elsewhere(&self, provider: &Part<'_>, origin: &Url) -> Result<bool> {
+    fn is_elsewhere(&self, provider: &ApiInputs<'_>, origin: &Url) -> Result<bool> {
         let api = self.api(provider, &self.no_options())?;
-        let Part { label, settings, spec, .. } = provider;
+        let ApiInputs { label, settings, spec, .. } = provider;
         if api.transport.origins.allows(origin) {
             return Ok(false);
         } else if settings.base_url.is_some() || spec.is_container() {
-            return Ok(!server_url(&api, &Operation::default()).is_ok_and(|home| same_origin(&home, origin)));
+            return Ok(
+                !server_url(&api, &Operation::default()).is_ok_and(|server| same_origin(&server, origin))
+            );
         } else if settings.credential.is_none() && settings.headers.is_empty() {
             return Ok(true);
         }
@@ -101,25 +105,27 @@ impl Catalog {
         }
     }
 
-    fn stamped<'a>(&self, part: Part<'a>) -> Part<'a> {
-        let inputs = (&part.label, &part.settings, part.written, self.credential(&part.settings));
-        Part { stamp: stamp(&inputs, &part.spec), ..part }
+    pub(super) fn cache_key(&self, inputs: &ApiInputs<'_>) -> CacheKey {
+        CacheKey::of(
+            &(&inputs.label, &inputs.settings, inputs.written, self.credential(&inputs.settings)),
+            &inputs.spec,
+        )
     }
 
     fn credential(&self, settings: &ProviderSettings) -> Option<&Auth> {
         self.contents.credentials.get(CredentialChoice::name(&settings.credential)?)
     }
 
-    /// The options of a part, in which each reference stands in for its secret until a request is sent.
-    pub(super) fn options(&self, part: &Part<'_>, given: &Options) -> (Options, Stored) {
-        let (mut given, settings) = (given.clone(), &part.settings);
+    /// The options of an API, in which each reference stands in for its secret until a request is sent.
+    pub(super) fn options(&self, inputs: &ApiInputs<'_>, given: &Options) -> (Options, Stored) {
+        let (mut given, settings) = (given.clone(), &inputs.settings);
         let mut stored = Stored { headers: settings.headers.clone(), ..Stored::default() };
         let is_replaced = |name: &str| given.headers.keys().any(|other| other.eq_ignore_ascii_case(name));
         stored.headers.retain(|name, value| is_secret_reference(value) && !is_replaced(name));
         let is_label = |key: &String| self.contents.providers.contains_key(key) || key.contains(':');
         let is_for_others = |auth: &Auth| {
             Auth::keyed(&auth.0)
-                .is_some_and(|keyed| keyed.keys().all(is_label) && !keyed.contains_key(&part.label))
+                .is_some_and(|keyed| keyed.keys().all(is_label) && !keyed.contains_key(&inputs.label))
         };
         let mut own = Options::from(settings.clone());
         if given.auth.as_ref().is_none_or(is_for_others) {
@@ -128,22 +134,22 @@ impl Catalog {
             own.auth = credential.map(|auth| secrets::spelled(auth, given.language));
             given.auth = None;
         }
-        if part.has_own_origin {
+        if inputs.has_own_origin {
             given.base_url = given.base_url.map(origin_of);
         }
         (given.over(own), stored)
     }
 
-    pub(super) fn api(&self, part: &Part<'_>, given: &Options) -> Result<Api> {
-        let (options, stored) = self.options(part, given);
-        let url = part.spec.get(OWN_URL).and_then(|url| Url::parse(url.as_str()?).ok());
-        let root = part.spec.with("openapi", Some("3.2.0".into()));
-        let zone = part.spec.get(OWN_ZONE).and_then(Node::as_str).map(Zone::named).unwrap_or_default();
+    pub(super) fn api(&self, inputs: &ApiInputs<'_>, given: &Options) -> Result<Api> {
+        let (options, stored) = self.options(inputs, given);
+        let url = inputs.spec.get(OWN_URL).and_then(|url| Url::parse(url.as_str()?).ok());
+        let root = inputs.spec.with("openapi", Some("3.2.0".into()));
+        let zone = inputs.spec.get(OWN_ZONE).and_then(Node::as_str).map(Zone::named).unwrap_or_default();
         let documents = Documents::new(Document::within(self.document.clone(), root, url).in_zone(zone));
-        let provenance = Provenance { name: Some(part.label.clone()), ..Provenance::default() };
-        let backend = match part.written {
+        let provenance = Provenance { name: Some(inputs.label.clone()), ..Provenance::default() };
+        let backend = match inputs.written {
             Some(tool) => {
-                Backend::Template(Box::new(written::lower(tool, &part.settings.headers)?.templates))
+                Backend::Template(Box::new(written::lower(tool, &inputs.settings.headers)?.templates))
             }
             None => Backend::Spec,
         };
@@ -151,16 +157,15 @@ impl Catalog {
             stored: Some(stored),
             backend,
             tokens: self.tokens.clone(),
-            stamp: part.stamp,
             ..Api::new(documents, Settings::with_provenance(options, provenance)?)?
         })
     }
 }
 
-impl Part<'_> {
+impl ApiInputs<'_> {
     pub fn new(label: &str, settings: ProviderSettings, spec: &Node) -> Self {
         let (label, spec) = (label.to_owned(), spec.clone());
-        Self { label, stamp: 0, lowered: None, written: None, has_own_origin: false, settings, spec }
+        Self { label, lowered: None, written: None, has_own_origin: false, settings, spec }
     }
 }
 
@@ -203,11 +208,4 @@ impl From<ProviderSettings> for Options {
             ..Self::default()
         }
     }
-}
-
-pub(super) fn stamp(record: &impl Serialize, fragment: &Node) -> u64 {
-    let mut hasher = Xxh64::new(0);
-    hasher.update(&serde_json::to_vec(record).unwrap_or_default());
-    fragment.feed(&mut |text| hasher.update(text.as_bytes()));
-    hasher.digest()
 }

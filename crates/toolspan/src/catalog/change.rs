@@ -1,18 +1,18 @@
 //! The ways in which a catalog changes. Each is checked in full, and either happens or does not.
 
-use serde::Deserialize;
+use foldhash::HashSet;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use super::lookup::{check_label, named, named_mut};
-use super::records::{Contents, CredentialChoice, Provider};
+use super::faults::{Fault, Subject};
+use super::records::Contents;
 use super::secrets::Vault;
-use super::spelling::{brief, patched};
-use super::{Catalog, mentions};
-use crate::{Error, Language, Result, suggest};
+use super::{Catalog, schemas};
+use crate::{Error, Language, Result, Source};
 
 /// One change. Its values are JSON in the catalog's language, and a tool is given by its name, its id or as
 /// "METHOD /path". In `changes`, null resets a field.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[allow(missing_docs, reason = "the variants explain their fields")]
 pub enum Change {
@@ -22,7 +22,15 @@ pub enum Change {
     RemoveCredential { name: String },
     /// Adds a provider with its [`ProviderSettings`](super::ProviderSettings), or with all that the
     /// [`Review`](super::Review) of its spec offers, and with some [`WrittenTool`](super::WrittenTool)s.
-    AddProvider { name: String, settings: Value, review: Option<Value>, tools: Vec<Value> },
+    /// In place of a review, [`Catalog::save`] takes the `spec` itself.
+    AddProvider {
+        name: String,
+        settings: Value,
+        #[serde(default, deserialize_with = "read_source")]
+        spec: Option<Source>,
+        review: Option<Value>,
+        tools: Vec<Value>,
+    },
     /// Changes some [`ProviderSettings`](super::ProviderSettings).
     EditProvider { name: String, changes: Value },
     /// Removes a provider with its tools.
@@ -46,6 +54,22 @@ pub enum Change {
     Apply { review: Value, accept_all: bool },
 }
 
+/// `{"text"}`, or `{"address", "file_url"}`.
+fn read_source<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Source>, D::Error> {
+    #[derive(Default, Deserialize)]
+    #[serde(default, deny_unknown_fields)]
+    struct Record {
+        text: Option<String>,
+        address: String,
+        #[serde(alias = "fileUrl")]
+        file_url: Option<String>,
+    }
+    Ok(Option::<Record>::deserialize(deserializer)?.map(|record| match record.text {
+        Some(text) => Source::Text(text),
+        None => Source::Address(record.address, record.file_url),
+    }))
+}
+
 impl std::str::FromStr for Change {
     type Err = Error;
 
@@ -63,154 +87,156 @@ pub struct Changed {
     pub secrets: Vec<(String, String)>,
 }
 
-/// A catalog in the middle of a change.
+impl Change {
+    /// As its JSON spells it.
+    fn name(&self) -> &'static str {
+        match self {
+            Self::SetCredential { .. } => "set_credential",
+            Self::RemoveCredential { .. } => "remove_credential",
+            Self::AddProvider { .. } => "add_provider",
+            Self::EditProvider { .. } => "edit_provider",
+            Self::RemoveProvider { .. } => "remove_provider",
+            Self::AddTool { .. } => "add_tool",
+            Self::EditTool { .. } => "edit_tool",
+            Self::RemoveTool { .. } => "remove_tool",
+            Self::SetAgent { .. } => "set_agent",
+            Self::RemoveAgent { .. } => "remove_agent",
+            Self::Bind { .. } => "bind",
+            Self::Unbind { .. } => "unbind",
+            Self::Apply { .. } => "apply",
+        }
+    }
+}
+
+/// A catalog in the middle of some changes.
 pub(super) struct Editor<'a> {
-    pub before: &'a Catalog,
+    /// What a review is compared with: the catalog as it was before the review that is being applied.
+    pub before: Catalog,
+    /// Whether `contents` may differ from `before`.
+    is_changed: bool,
     pub contents: Contents,
     pub vault: Vault<'a>,
     pub language: Language,
-    /// The ids of the tools that must be made again, with their bindings, to prove that they still can be.
-    pub touched: Vec<String>,
-    pub touched_providers: Vec<String>,
+    /// The ids of the tools that must be made again, with their bindings, to verify that they still can be.
+    pub touched_tools: HashSet<String>,
+    pub touched_providers: HashSet<String>,
+    /// Those that have lost a tool, and may have schemas that nothing uses.
+    pub thinned_providers: HashSet<String>,
 }
 
 impl Catalog {
     /// The catalog after `change`. `nonce` is a few random letters, for the references that literal secrets leave.
     pub fn change(&self, change: Change, nonce: &str) -> Result<Changed> {
+        self.change_all(&[change], nonce)
+    }
+
+    /// The catalog after all of `changes`, each of which sees those before it. If one fails, none is made.
+    pub fn change_all(&self, changes: &[Change], nonce: &str) -> Result<Changed> {
         let mut editor = Editor::new(self, nonce);
-        editor.make(change)?;
-        mentions::follow_renames(&self.contents, &mut editor.contents);
-        let catalog = self.with(&editor.contents)?;
-        catalog.prove(&editor.touched_providers, &editor.touched)?;
+        for (index, change) in changes.iter().enumerate() {
+            editor.make(change).map_err(|error| self.in_batch(error, changes, index))?;
+        }
+        let catalog = editor.result()?;
+        catalog.verify_against(self, &editor)?;
         Ok(Changed { catalog, secrets: editor.vault.secrets })
+    }
+
+    /// Says which of several changes has failed.
+    pub(super) fn in_batch(&self, error: Error, changes: &[Change], index: usize) -> Error {
+        if changes.len() == 1 {
+            return error;
+        }
+        let (number, name) = (index + 1, self.language.spell(changes[index].name()));
+        let numbered =
+            Error::new(error.kind(), format!("In change {number} (`{name}`): {}", error.message()));
+        match error.location() {
+            Some(location) => numbered.at(location.clone()),
+            None => numbered,
+        }
+    }
+
+    /// Fails if the changes have broken something. What was broken before may stay so, or it could not be mended in steps.
+    fn verify_against(&self, before: &Self, editor: &Editor<'_>) -> Result<()> {
+        if let Some(fault) = self.faults.all().iter().find(|fault| !before.explains(fault)) {
+            return Err(Error::option(fault.message.clone()));
+        }
+        let unusable = |catalog: &Self| {
+            let mut all = catalog.unusable_providers(&editor.touched_providers);
+            all.extend(catalog.unusable_tools(&editor.touched_tools));
+            all
+        };
+        let now = unusable(self);
+        let earlier = if now.is_empty() { Vec::new() } else { unusable(before) };
+        match now.into_iter().find(|entry| !earlier.contains(entry)) {
+            Some(entry) => Err(entry.error),
+            None => Ok(()),
+        }
+    }
+
+    /// Whether this version had that fault already, or another that hid it.
+    fn explains(&self, fault: &Fault) -> bool {
+        if self.faults.of(&fault.subject).is_some() {
+            return true;
+        }
+        let Subject::Tool(id) = &fault.subject else { return false };
+        let tool = self.contents.tools.iter().find(|tool| tool.id == *id);
+        tool.is_some_and(|tool| self.faults.of_tool(&self.contents, tool).is_some())
     }
 }
 
 impl<'a> Editor<'a> {
-    pub fn new(before: &'a Catalog, nonce: &'a str) -> Self {
-        let (contents, vault) = (Contents::clone(&before.contents), Vault::new(nonce));
+    pub fn new(before: &Catalog, nonce: &'a str) -> Self {
         Self {
-            before,
-            contents,
-            vault,
+            before: before.clone(),
+            is_changed: false,
+            contents: Contents::clone(&before.contents),
+            vault: Vault::new(nonce),
             language: before.language,
-            touched: Vec::new(),
-            touched_providers: Vec::new(),
+            touched_tools: HashSet::default(),
+            touched_providers: HashSet::default(),
+            thinned_providers: HashSet::default(),
         }
     }
 
-    fn make(&mut self, change: Change) -> Result<()> {
+    /// The catalog with the changes so far.
+    pub fn result(&mut self) -> Result<Catalog> {
+        for name in self.thinned_providers.drain() {
+            schemas::drop_unused(&mut self.contents, &name);
+        }
+        self.before.with(&self.contents)
+    }
+
+    pub fn make(&mut self, change: &Change) -> Result<()> {
+        let has_review = matches!(change, Change::Apply { .. } | Change::AddProvider { review: Some(_), .. });
+        if has_review && self.is_changed {
+            self.before = self.result()?;
+            self.contents = Contents::clone(&self.before.contents);
+        }
+        self.is_changed = true;
         match change {
-            Change::SetCredential { name, credential } => self.set_credential(&name, &credential),
-            Change::RemoveCredential { name } => self.remove_credential(&name),
-            Change::AddProvider { name, settings, review, tools } => {
-                if self.contents.providers.contains_key(&name) {
-                    return Err(Error::option(format!("The catalog already has a provider named `{name}`")));
-                }
+            Change::SetCredential { name, credential } => self.set_credential(name, credential),
+            Change::RemoveCredential { name } => self.remove_credential(name),
+            Change::AddProvider { spec: Some(_), .. } => Err(Error::option("Only `save` can read a `spec`")),
+            Change::AddProvider { name, settings, spec: None, review, tools } => {
+                self.check_new_provider(name)?;
                 match review {
-                    Some(review) => self.import(&review)?,
-                    None => self.set_provider(&name, &settings)?,
+                    Some(review) => self.import(review)?,
+                    None => self.set_provider(name, settings)?,
                 }
-                tools.iter().try_for_each(|tool| self.add_tool(Some(&name), tool))
+                tools.iter().try_for_each(|tool| self.add_tool(Some(name), tool))
             }
-            Change::EditProvider { name, mut changes } => {
-                let known = &named(&self.contents.providers, "provider", &name)?.settings.filters;
-                if let Some(filters) = changes.get_mut("filters").filter(|filters| filters.is_object()) {
-                    *filters = brief(&patched(known, filters, self.language)?, self.language);
-                }
-                self.set_provider(&name, &changes)
+            Change::EditProvider { name, changes } => self.edit_provider(name, changes.clone()),
+            Change::RemoveProvider { name } => self.remove_provider(name),
+            Change::AddTool { provider, tool } => self.add_tool(provider.as_deref(), tool),
+            Change::EditTool { tool, changes } => self.edit_tool(tool, changes),
+            Change::RemoveTool { tool } => self.remove_tool(tool),
+            Change::SetAgent { name, instructions, tools } => {
+                self.set_agent(name, instructions.clone(), tools.clone())
             }
-            Change::RemoveProvider { name } => {
-                named(&self.contents.providers, "provider", &name)?;
-                self.contents.providers.remove(&name);
-                self.remove_tools(|tool| tool.provider.as_ref() == Some(&name));
-                Ok(())
-            }
-            Change::AddTool { provider, tool } => self.add_tool(provider.as_deref(), &tool),
-            Change::EditTool { tool, changes } => self.edit_tool(&tool, &changes),
-            Change::RemoveTool { tool } => self.remove_tool(&tool),
-            Change::SetAgent { name, instructions, tools } => self.set_agent(&name, instructions, tools),
-            Change::RemoveAgent { name } => {
-                named_mut(&mut self.contents.agents, "agent", &name)?;
-                self.contents.agents.remove(&name);
-                Ok(())
-            }
-            Change::Bind { agent, tool, changes } => self.bind(&agent, &tool, &changes),
-            Change::Unbind { agent, tool } => self.unbind(&agent, &tool),
-            Change::Apply { review, accept_all } => self.apply(&review, accept_all),
+            Change::RemoveAgent { name } => self.remove_agent(name),
+            Change::Bind { agent, tool, changes } => self.bind(agent, tool, changes),
+            Change::Unbind { agent, tool } => self.unbind(agent, tool),
+            Change::Apply { review, accept_all } => self.apply(review, *accept_all),
         }
-    }
-
-    fn set_credential(&mut self, name: &str, credential: &Value) -> Result<()> {
-        check_label("a credential", name)?;
-        let kept = self.vault.credential(name, credential, self.language)?;
-        self.contents.credentials.insert(name.to_owned(), kept);
-        let (providers, tools) = self.contents.users_of(name);
-        self.touched_providers.extend(providers);
-        self.touched.extend(tools);
-        Ok(())
-    }
-
-    fn remove_credential(&mut self, name: &str) -> Result<()> {
-        named(&self.contents.credentials, "credential", name)?;
-        let (providers, tools) = self.contents.users_of(name);
-        if !providers.is_empty() || !tools.is_empty() {
-            let users = suggest::listed(providers.iter().chain(&tools));
-            return Err(Error::option(format!("The credential `{name}` is used by {users}")));
-        }
-        self.contents.credentials.remove(name);
-        Ok(())
-    }
-
-    /// Turns a credential that is given in place into a named one. `user` is the provider or tool that gives it.
-    pub fn name_credential(
-        &mut self,
-        choice: &mut Option<CredentialChoice>,
-        name: &str,
-        user: &str,
-    ) -> Result<()> {
-        if let Some(CredentialChoice::Given(auth)) = choice {
-            let (providers, tools) = self.contents.users_of(name);
-            let is_own = providers.iter().chain(&tools).map(String::as_str).eq([user]);
-            if self.contents.credentials.contains_key(name) && !is_own {
-                let message = format!(
-                    "The credential `{name}` is not only `{user}`'s; set one by name, and give that name"
-                );
-                return Err(Error::option(message));
-            }
-            self.set_credential(name, &auth.0)?;
-            *choice = Some(CredentialChoice::Named(name.to_owned()));
-        }
-        // What was taken for a name may be a secret, so it is not repeated.
-        match CredentialChoice::name(choice) {
-            Some(name) if !self.contents.credentials.contains_key(name) => {
-                let known = suggest::listed(self.contents.credentials.keys());
-                let known = if known.is_empty() { "none".to_owned() } else { known };
-                Err(Error::option(format!("`credential` names none of the catalog's credentials ({known})")))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    pub fn set_provider(&mut self, name: &str, changes: &Value) -> Result<()> {
-        check_label("a provider", name)?;
-        let provider: &Provider = self.contents.providers.entry(name.to_owned()).or_default();
-        let mut settings = patched(&provider.settings, changes, self.language)?;
-        self.vault.settings(name, &mut settings)?;
-        self.name_credential(&mut settings.credential, name, name)?;
-        self.contents.providers.entry(name.to_owned()).or_default().settings = settings;
-        self.touched_providers.push(name.to_owned());
-        Ok(())
-    }
-}
-
-impl Contents {
-    /// The providers, and the ids of the tools, that name a credential.
-    pub fn users_of(&self, credential: &str) -> (Vec<String>, Vec<String>) {
-        let is_it = |choice| CredentialChoice::name(choice).is_some_and(|name| name == credential);
-        let providers = self.providers.iter().filter(|(_, provider)| is_it(&provider.settings.credential));
-        let tools =
-            self.tools.iter().filter(|tool| tool.written.as_ref().is_some_and(|own| is_it(&own.credential)));
-        (providers.map(|(name, _)| name.clone()).collect(), tools.map(|tool| tool.id.clone()).collect())
     }
 }

@@ -1,56 +1,103 @@
-//! Findings about a catalog's agents.
+//! Findings about a catalog.
+
+use foldhash::HashSet;
 
 use super::Catalog;
-use super::lookup::named;
+use super::faults::{Subject, offset_of};
 use super::mentions::{mentioned, mentions};
-use super::records::{Agent, ToolStatus};
+use super::records::{Agent, ToolRecord, ToolStatus};
 use super::secrets::Vault;
-use super::toolset::check_binding;
+use super::verify::Unusable;
 use crate::check::{Report, check_into};
-use crate::document::{Located, Place};
 use crate::{Finding, FindingCode as Code, Language, Location, Options, Result, suggest};
 
 impl Catalog {
     /// Findings about `options.agent` or every agent, and advice on the toolset that the options give. The gravest
     /// come first.
     pub fn check(&self, options: &Options) -> Result<Vec<Finding>> {
-        let only = options.agent.as_ref().or(self.contents.agent.as_ref());
-        only.map(|name| named(&self.contents.agents, "agent", name)).transpose()?;
+        let only = options.agent.as_deref().or(self.contents.agent.as_deref());
         let mut report = Report::default();
-        let agents = || self.contents.agents.iter().filter(|(name, _)| only.is_none_or(|only| only == *name));
-        let mut is_sound = true;
-        for (name, agent) in agents() {
-            is_sound &= self.check_agent(name, agent, &mut report)?;
+        self.report_faults(&mut report);
+        if let Some(name) = only {
+            if self.faults.of(&Subject::Agent(name.to_owned())).is_some() {
+                return Ok(report.finish());
+            }
+            self.agent(name)?;
         }
+        for (name, agent) in &self.contents.agents {
+            if only.is_none_or(|only| only == name) {
+                self.check_mentions(name, agent, &mut report);
+            }
+        }
+        let has_toolset = self.report_unusable(only, &mut report);
         self.check_secrets(&mut report);
-        let holders = self.contents.holders();
-        let held = self.contents.tools.iter().filter_map(|record| {
-            let holders = holders.get(record.id.as_str())?.iter().map(|(agent, _)| *agent);
-            let holders: Vec<&str> = holders.filter(|agent| only.is_none_or(|only| only == agent)).collect();
-            (!holders.is_empty()).then_some((record, holders))
-        });
-        for (record, agents) in held {
-            let is_marked = record.spec.0.get("deprecated").and_then(|flag| flag.as_flag()) == Some(true);
-            let (code, state) = match record.status {
-                Some(ToolStatus::Missing) if !is_marked => (Code::MissingTool, "is no longer in its spec"),
-                None if !is_marked => continue,
-                _ => (Code::DeprecatedTool, "is deprecated"),
-            };
-            let message =
-                format!("`{}` {state}, and is held by {}", record.shown_name(), suggest::listed(agents));
-            let fix = "Give those agents what has replaced it, and remove it".to_owned();
-            report.add(code, || (self.document.locate(record.offset), (message, fix)));
-        }
-        if is_sound || only.is_none() {
-            check_into(&self.toolset(options, None)?.0, &mut report);
+        self.check_statuses(only, &mut report);
+        if has_toolset {
+            let mut tools = self.toolset(options)?.0;
+            // Each fault is a finding already.
+            tools.notes.retain(|note| note.code != crate::DiagnosticCode::WithheldTool);
+            check_into(&tools, &mut report);
         }
         Ok(report.finish())
     }
 
-    /// False if its toolset cannot be made.
-    fn check_agent(&self, name: &str, agent: &Agent, report: &mut Report) -> Result<bool> {
-        let held = self.contents.held_by(agent);
-        let records: Vec<_> = held.iter().map(|(record, _)| *record).collect();
+    fn report_faults(&self, report: &mut Report) {
+        let by_id = self.contents.by_id();
+        for fault in self.faults.all() {
+            let tool = match &fault.subject {
+                Subject::ToolName(name) => Some(name.as_str()),
+                Subject::Tool(id) | Subject::Binding { tool: id, .. } => {
+                    by_id.get(id.as_str()).map(|record| record.shown_name())
+                }
+                _ => None,
+            };
+            report.add_about(fault.code, tool, || {
+                (self.document.locate(fault.offset), (fault.message.clone(), fault.fix.to_owned()))
+            });
+        }
+    }
+
+    /// False if the toolset of `only`, or that of all tools, cannot be made.
+    fn report_unusable(&self, only: Option<&str>, report: &mut Report) -> bool {
+        let ids: HashSet<String> = match only.and_then(|name| self.contents.agents.get(name)) {
+            Some(agent) => agent.tools.iter().map(|held| held.id.clone()).collect(),
+            None => self.contents.tools.iter().map(|tool| tool.id.clone()).collect(),
+        };
+        let (by_id, mut has_toolset) = (self.contents.by_id(), true);
+        for Unusable { subject, error } in self.unusable_tools(&ids) {
+            let name_of = |id: &str| by_id.get(id).map(|record| record.shown_name());
+            match &subject {
+                Subject::Binding { agent, tool } if only.is_none_or(|only| only == agent) => {
+                    has_toolset &= only.is_none();
+                    let wording = (error.to_string(), "Correct the pin, or remove it".to_owned());
+                    report.add_about(Code::OrphanedPin, name_of(tool), || {
+                        (self.place_of(&["agents", agent, "tools"]), wording)
+                    });
+                }
+                Subject::Provider(name) => {
+                    has_toolset = false;
+                    let message = format!("The provider `{name}` cannot be used: {error}");
+                    let fix = "Correct its settings or its credential".to_owned();
+                    report.add(Code::InvalidEntry, || (self.place_of(&["providers", name]), (message, fix)));
+                }
+                Subject::Tool(id) => {
+                    has_toolset = false;
+                    let offset = by_id.get(id.as_str()).map_or(0, |record| record.offset);
+                    let message = format!("The tool `{id}` cannot be used: {error}");
+                    let fix = "Correct it or its provider, or remove it".to_owned();
+                    report.add_about(Code::InvalidEntry, name_of(id), || {
+                        (self.document.locate(offset), (message, fix))
+                    });
+                }
+                _ => {}
+            }
+        }
+        has_toolset
+    }
+
+    fn check_mentions(&self, name: &str, agent: &Agent, report: &mut Report) {
+        let records: Vec<&ToolRecord> =
+            self.contents.held_by(agent).into_iter().map(|(record, _)| record).collect();
         let mut unknown: Vec<&str> =
             mentions(&agent.instructions).map(|at| &agent.instructions[at][1..]).collect();
         unknown.retain(|slug| mentioned(slug, &records).is_none());
@@ -65,45 +112,54 @@ impl Catalog {
                 (self.place_of(&["agents", name, "instructions"]), (message, fix))
             });
         }
-        let bound = held.into_iter().map(|(record, binding)| (record, Some(binding))).collect();
-        let made = self.build(bound, &self.no_options(), None)?;
-        let orphans: Vec<_> = made.tools().chunks(1).filter_map(|tool| check_binding(tool).err()).collect();
-        for error in &orphans {
-            let wording =
-                (format!("For the agent `{name}`: {error}"), "Correct the pin, or remove it".to_owned());
-            report.add(Code::OrphanedPin, || (self.place_of(&["agents", name, "tools"]), wording));
+    }
+
+    fn check_statuses(&self, only: Option<&str>, report: &mut Report) {
+        let holders = self.contents.holders();
+        for record in &self.contents.tools {
+            let mut agents: Vec<&str> =
+                holders.get(record.id.as_str()).into_iter().flatten().map(|(agent, _)| *agent).collect();
+            agents.retain(|agent| only.is_none_or(|only| only == *agent));
+            if agents.is_empty() {
+                continue;
+            }
+            let (code, state) = match record.status {
+                _ if record.is_deprecated() => (Code::DeprecatedTool, "is deprecated"),
+                Some(ToolStatus::Missing) => (Code::MissingTool, "is no longer in its spec"),
+                _ => continue,
+            };
+            let name = record.shown_name();
+            let message = format!("`{name}` {state}, and is held by {}", suggest::listed(agents));
+            let fix = "Give those agents what has replaced it, and remove it".to_owned();
+            report.add_about(code, Some(name), || (self.document.locate(record.offset), (message, fix)));
         }
-        Ok(orphans.is_empty())
     }
 
     /// What is only likely to be a secret is no reason to refuse a file, since that guess may change.
     fn check_secrets(&self, report: &mut Report) {
-        let mut note = |outcome: Result<()>, place: &dyn Fn() -> Location| {
-            let fix = "Put a reference in its place, and have it revoked if it is real".to_owned();
-            outcome.err().into_iter().for_each(|error| {
-                report.add(Code::CredentialInSpec, || (place(), (error.to_string(), fix.clone())))
-            });
+        let mut note = |outcome: Result<()>, tool: Option<&str>, place: &dyn Fn() -> Location| {
+            if let Err(error) = outcome {
+                let fix = "Put a reference in its place, and have it revoked if it is real".to_owned();
+                report.add_about(Code::CredentialInSpec, tool, || (place(), (error.to_string(), fix)));
+            }
         };
         for (name, auth) in &self.contents.credentials {
-            note(Vault::closed().credential(name, &auth.0, Language::Rust).map(drop), &|| {
-                self.place_of(&["credentials", name])
-            });
+            let outcome = Vault::closed().credential(name, &auth.0, Language::Rust).map(drop);
+            note(outcome, None, &|| self.place_of(&["credentials", name]));
         }
         for (name, provider) in &self.contents.providers {
-            note(Vault::closed().settings(name, &mut provider.settings.clone()), &|| {
-                self.place_of(&["providers", name])
-            });
+            let outcome = Vault::closed().settings(name, &mut provider.settings.clone());
+            note(outcome, None, &|| self.place_of(&["providers", name]));
         }
-        for (tool, offset) in
-            self.contents.tools.iter().filter_map(|tool| Some((tool.written.as_ref()?, tool.offset)))
-        {
-            note(Vault::closed().tool(&mut tool.clone()), &|| self.document.locate(offset));
+        for record in &self.contents.tools {
+            let Some(tool) = &record.written else { continue };
+            note(Vault::closed().tool(&mut tool.clone()), Some(&tool.name), &|| {
+                self.document.locate(record.offset)
+            });
         }
     }
 
     fn place_of(&self, keys: &[&str]) -> Location {
-        let root = Located { node: &self.document.root, place: Place::default() };
-        let located = keys.iter().copied().try_fold(root, Located::get);
-        self.document.locate(located.unwrap_or(root).place.offset)
+        self.document.locate(offset_of(&self.document, keys))
     }
 }

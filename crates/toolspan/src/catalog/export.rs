@@ -2,30 +2,33 @@
 
 use foldhash::HashSet;
 
-use super::lookup::named;
 use super::records::Contents;
 use super::{Catalog, file, schemas};
-use crate::Result;
+use crate::{Filters, Result};
 
 impl Catalog {
     /// The text of a catalog with this agent and only what it needs. The agent is meant wherever none is named, so
     /// its pins cannot be left behind by mistake.
     pub fn export(&self, agent: &str) -> Result<String> {
-        let mut small = Contents::clone(&self.contents);
-        let held: HashSet<_> =
-            named(&self.contents.agents, "agent", agent)?.tools.iter().map(|held| &held.id).collect();
+        if let Some(fault) = self.select(Some(agent))?.withheld.first() {
+            return Err(self.refusal(fault));
+        }
+        let mut small = Contents { repeated_keys: Vec::new(), ..Contents::clone(&self.contents) };
+        let held: HashSet<_> = self.agent(agent)?.tools.iter().map(|held| &held.id).collect();
         small.agent = Some(agent.to_owned());
         small.agents.retain(|name, _| name == agent);
         small.tools.retain(|tool| held.contains(&tool.id));
         small.tools.iter_mut().for_each(|tool| tool.rejected.clear());
         small.providers.retain(|name, _| small.tools.iter().any(|tool| tool.provider.as_ref() == Some(name)));
         for provider in small.providers.values_mut() {
-            (provider.ignored, provider.rejected, provider.settings.source, provider.settings.filters) =
-                <_>::default();
+            provider.ignored.clear();
+            provider.rejected.clear();
+            provider.settings.source = None;
+            provider.settings.filters = Filters::default();
         }
         self.contents.providers.keys().for_each(|name| schemas::drop_unused(&mut small, name));
         for name in self.contents.credentials.keys() {
-            if small.users_of(name) == Default::default() {
+            if small.users_of(name).all().next().is_none() {
                 small.credentials.remove(name);
             }
         }

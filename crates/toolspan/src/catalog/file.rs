@@ -1,22 +1,31 @@
 //! A catalog's text, read and written. What is not understood in full is refused, since saving would drop it.
 
-use foldhash::HashSet;
 use serde::Serialize;
-
 use serde_json::Value;
+use url::Url;
 
 use super::records::{Contents, CredentialChoice, Fragment};
+use super::repeats;
 use super::secrets::check_references;
 use super::spelling::brief;
 use crate::document::{Document, Located, Place};
 use crate::json::Node;
 use crate::openapi::CATALOG_MARKER as MARKER;
-use crate::options::read as read_typed;
-use crate::tool::is_tool_name;
-use crate::{Error, ErrorKind, Language, Result, limits};
+use crate::options::try_read;
+use crate::{Content, Error, ErrorKind, Language, Result, limits};
 
 pub(super) const VERSION: u32 = 1;
 const FRAGMENT: &str = "spec";
+
+pub(super) fn parse(content: Content<'_>, url: Option<Url>) -> Result<Document> {
+    Document::read(content, url).map_err(|error| match (error.kind(), error.location()) {
+        (ErrorKind::Syntax | ErrorKind::NotOpenapi, Some(place)) => {
+            let message = format!("The catalog is damaged. {}", error.message());
+            Error::new(ErrorKind::NotCatalog, message).at(place.clone())
+        }
+        _ => error,
+    })
+}
 
 pub(super) fn read(document: &Document) -> Result<Contents> {
     let reader = Reader(document);
@@ -40,7 +49,9 @@ pub(super) fn read(document: &Document) -> Result<Contents> {
     } else if version.node.as_f64() != Some(VERSION.into()) {
         return Err(reader.damage(version, &format!("`{MARKER}` must be {VERSION}")));
     }
-    let mut contents = reader.contents(root)?;
+    let (single, repeated_keys) = repeats::separate(root);
+    let root = Located { node: &single, ..root };
+    let mut contents = Contents { repeated_keys, ..reader.contents(root)? };
     for (name, located) in root.entries_of("providers") {
         contents.providers.entry(name.to_string()).or_default().spec = reader.fragment(located)?;
     }
@@ -49,7 +60,8 @@ pub(super) fn read(document: &Document) -> Result<Contents> {
     {
         (tool.spec, tool.offset) = (reader.fragment(located)?, located.place.offset);
     }
-    reader.check_links(root, &contents)?;
+    reader.check_repeated_keys(&contents)?;
+    reader.check_credentials(root, &contents)?;
     Ok(contents)
 }
 
@@ -75,6 +87,8 @@ pub(super) fn write(contents: &Contents) -> Result<String> {
         ),
         ("tools", Some(tools.iter().map(|tool| record(tool, &tool.spec)).collect())),
     ]);
+    let document =
+        contents.repeated_keys.iter().fold(document, |document, key| repeats::restore(&document, key));
     document.to_pretty(limits::SPEC_BYTES).ok_or_else(|| {
         let limit = limits::mebibytes(limits::SPEC_BYTES);
         Error::new(ErrorKind::LimitExceeded, format!("The catalog would be larger than the limit of {limit}"))
@@ -96,34 +110,10 @@ impl Reader<'_> {
         self.refusal(located, format!("The catalog is damaged: {flaw}"))
     }
 
-    fn contents(&self, located: Located<'_>) -> Result<Contents> {
-        read_typed(&self.value(located, Some(2))?, Language::Rust, "")
-            .map_err(|error| self.damage(located, &error.message().replacen("The option ", "", 1)))
-    }
-
-    /// Without the fragments, which stand `to_fragment` levels down. A key that stands twice, as after a bad merge,
-    /// would lose one of its values.
-    fn value(&self, located: Located<'_>, to_fragment: Option<usize>) -> Result<Value> {
-        let below = to_fragment.and_then(|levels| levels.checked_sub(1));
-        if !located.is_object() {
-            let items = located
-                .node
-                .as_array()
-                .map(|_| located.items().map(|item| self.value(item, below)).collect());
-            return items.unwrap_or_else(|| Ok(located.node.to_value()));
-        }
-        let mut members = serde_json::Map::new();
-        for (key, member) in located.entries() {
-            let value = match (to_fragment, key.as_str()) {
-                (Some(0), FRAGMENT) => Value::Null,
-                (Some(2), "providers" | "tools") | (Some(1), _) => self.value(member, below)?,
-                _ => self.value(member, None)?,
-            };
-            if members.insert(key.to_string(), value).is_some() {
-                return Err(self.damage(member, &format!("`{key}` stands twice")));
-            }
-        }
-        Ok(members.into())
+    fn contents(&self, root: Located<'_>) -> Result<Contents> {
+        try_read(&without_fragments(root.node), Language::Rust, "").map_err(|fault| {
+            self.damage(root, &format!("`{}` {}", fault.path.unwrap_or_default(), fault.complaint))
+        })
     }
 
     fn fragment(&self, owner: Located<'_>) -> Result<Fragment> {
@@ -135,53 +125,64 @@ impl Reader<'_> {
         }
     }
 
-    fn check_links(&self, root: Located<'_>, contents: &Contents) -> Result<()> {
+    /// Without its own keys, or a tool's id, nothing could say what a repeated key touches.
+    fn check_repeated_keys(&self, contents: &Contents) -> Result<()> {
+        for key in &contents.repeated_keys {
+            let path: Vec<&str> = key.path.iter().map(String::as_str).collect();
+            let is_in_section = matches!(path[..], ["credentials" | "providers" | "tools" | "agents", _, ..]);
+            if !is_in_section || matches!(path[..], ["tools", _, "id"] | ["agents", _, "tools", _, "id"]) {
+                let message = format!("The catalog is damaged: `{}` stands twice", path.join("."));
+                return Err(Error::new(ErrorKind::NotCatalog, message).at(self.0.locate(key.offset)));
+            }
+        }
+        Ok(())
+    }
+
+    /// A file that holds a secret is never used, so that this is noticed before it is shared.
+    fn check_credentials(&self, root: Located<'_>, contents: &Contents) -> Result<()> {
         let entry =
             |section: &str, name: &str| root.get(section).and_then(|all| all.get(name)).unwrap_or(root);
-        let lacks_credential = |choice: &Option<CredentialChoice>| {
-            choice.is_some()
-                && CredentialChoice::name(choice).is_none_or(|name| !contents.credentials.contains_key(name))
-        };
+        let is_in_place =
+            |choice: &Option<CredentialChoice>| matches!(choice, Some(CredentialChoice::Given(_)));
         for (name, auth) in &contents.credentials {
             check_references(name, auth)
                 .map_err(|error| self.damage(entry("credentials", name), error.message()))?;
         }
         for (name, provider) in &contents.providers {
-            if lacks_credential(&provider.settings.credential) {
-                return Err(self.damage(
-                    entry("providers", name),
-                    &format!("the provider `{name}` names none of the credentials"),
-                ));
+            if is_in_place(&provider.settings.credential) {
+                let flaw = format!("the provider `{name}` must give its credential by name");
+                return Err(self.damage(entry("providers", name), &flaw));
             }
         }
-        let (mut ids, mut names) = (HashSet::default(), HashSet::default());
         for (tool, located) in
             contents.tools.iter().zip(root.get("tools").into_iter().flat_map(Located::items))
         {
-            let provider = tool.provider.as_ref().map(|name| contents.providers.get(name));
-            let is_whole = matches!(provider, Some(Some(provider)) if provider.spec.0.is_container())
-                && tool.spec.0.is_container()
-                && http::Method::from_bytes(tool.method.as_bytes()).is_ok();
-            let flaw = match &tool.written {
-                _ if !ids.insert(tool.id.as_str()) => "has the id of another",
-                _ if !names.insert(tool.shown_name()) => "has the name of another",
-                _ if !is_tool_name(tool.shown_name()) => "has no name that providers accept",
-                _ if matches!(provider, Some(None)) => "names none of the providers",
-                Some(written) if lacks_credential(&written.credential) => "names none of the credentials",
-                None if !is_whole => "lacks its `provider`, `method` or `spec`",
-                _ => continue,
-            };
-            return Err(self.damage(located, &format!("the tool `{}` {flaw}", tool.id)));
-        }
-        for (name, agent) in &contents.agents {
-            let mut held = HashSet::default();
-            if let Some(tool) =
-                agent.tools.iter().find(|tool| !ids.contains(tool.id.as_str()) || !held.insert(&tool.id))
-            {
-                let flaw = format!("the agent `{name}` holds `{}` twice, or it is no tool's id", tool.id);
-                return Err(self.damage(entry("agents", name), &flaw));
+            if tool.written.as_ref().is_some_and(|written| is_in_place(&written.credential)) {
+                return Err(
+                    self.damage(located, &format!("the tool `{}` must give its credential by name", tool.id))
+                );
             }
         }
         Ok(())
     }
+}
+
+/// The fragments go around serde, and stay unread.
+fn without_fragments(root: &Node) -> Value {
+    let light = |record: &Node| match record.get(FRAGMENT) {
+        Some(_) => record.with(FRAGMENT, None).to_value(),
+        None => record.to_value(),
+    };
+    let mut sections = serde_json::Map::new();
+    for (key, section) in root.entries() {
+        let value = match (key.as_str(), section.read()) {
+            ("tools", Node::Array(tools)) => tools.iter().map(light).collect(),
+            ("providers", Node::Object(all)) => {
+                all.iter().map(|(name, provider)| (name.as_str(), light(provider))).collect()
+            }
+            _ => section.to_value(),
+        };
+        sections.insert(key.to_string(), value);
+    }
+    sections.into()
 }

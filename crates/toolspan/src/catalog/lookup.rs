@@ -45,8 +45,19 @@ pub(super) fn check_label(what: &str, name: &str) -> Result<()> {
 impl Contents {
     /// Where the tool with this id, name or "METHOD /path" stands.
     pub fn find(&self, key: &str) -> Result<usize> {
-        if let Some(at) = self.tools.iter().position(|tool| tool.id == key || tool.shown_name() == key) {
+        // Of two with one id, the later is the one that `check` points to.
+        if let Some(at) = self.tools.iter().rposition(|tool| tool.id == key) {
             return Ok(at);
+        }
+        if let Some(at) = self.tools.iter().rposition(|tool| tool.shown_name() == key) {
+            let id = &self.tools[at].id;
+            return match self.tools.iter().find(|tool| tool.shown_name() == key && tool.id != *id) {
+                Some(other) => {
+                    let message = format!("Several tools are named `{key}`; give `{}` or `{id}`", other.id);
+                    Err(Error::new(ErrorKind::NameClash, message))
+                }
+                None => Ok(at),
+            };
         }
         let (endpoint, key) = (route(key), shorten(key, 100));
         let mut found = (0..self.tools.len()).filter(|at| Some(self.tools[*at].endpoint()) == endpoint);
@@ -61,18 +72,47 @@ impl Contents {
         Err(Error::new(ErrorKind::UnknownTool, message))
     }
 
+    /// The ids of many tools, each given as for [`Contents::find`].
+    pub fn ids_of<'a>(&self, keys: impl Iterator<Item = &'a str>) -> Result<Vec<String>> {
+        let mut index: HashMap<&str, Vec<usize>> = HashMap::default();
+        for (at, tool) in self.tools.iter().enumerate() {
+            index.entry(&tool.id).or_default().push(at);
+            index.entry(tool.shown_name()).or_default().push(at);
+        }
+        let id_of = |key| {
+            let at = match index.get(key).map(Vec::as_slice) {
+                Some([only]) => *only,
+                _ => self.find(key)?,
+            };
+            Ok(self.tools[at].id.clone())
+        };
+        keys.map(id_of).collect()
+    }
+
     pub fn by_id(&self) -> HashMap<&str, &ToolRecord> {
         self.tools.iter().map(|tool| (tool.id.as_str(), tool)).collect()
+    }
+
+    /// With those that only an agent still holds, since a new tool with such an id would join that agent.
+    pub fn ids_in_use(&self) -> impl Iterator<Item = &str> {
+        let held = self.agents.values().flat_map(|agent| &agent.tools).map(|held| held.id.as_str());
+        self.tools.iter().map(|tool| tool.id.as_str()).chain(held)
+    }
+
+    /// Drops the repeated keys at or under `path`, which is being removed or replaced. False if there are none.
+    pub fn forget_repeated_keys(&mut self, path: &[&str]) -> bool {
+        let count = self.repeated_keys.len();
+        self.repeated_keys.retain(|key| !key.path.iter().take(path.len()).eq(path));
+        self.repeated_keys.len() < count
     }
 
     /// For each tool's id, the agents that hold it.
     pub fn holders(&self) -> BTreeMap<&str, Vec<(&str, &Held)>> {
         let mut holders = BTreeMap::<_, Vec<_>>::new();
         for (name, agent) in &self.agents {
-            agent
-                .tools
-                .iter()
-                .for_each(|held| holders.entry(held.id.as_str()).or_default().push((name.as_str(), held)));
+            for held in &agent.tools {
+                holders.entry(held.id.as_str()).or_default().push((name.as_str(), held));
+            }
         }
         holders
     }
@@ -101,7 +141,11 @@ pub(super) fn name_clash(name: &str, other: &ToolRecord) -> Error {
 
 /// An id that `is_taken` does not know. The colon keeps it apart from every name.
 pub(super) fn new_id(provider: Option<&str>, name: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let id = format!("{}:{name}", provider.unwrap_or("own"));
-    let mut numbered = [id.clone()].into_iter().chain((2..).map(|number| format!("{id}:{number}")));
-    numbered.find(|id| !is_taken(id)).unwrap_or_default()
+    let plain = format!("{}:{name}", provider.unwrap_or("own"));
+    let (mut id, mut number) = (plain.clone(), 1);
+    while is_taken(&id) {
+        number += 1;
+        id = format!("{plain}:{number}");
+    }
+    id
 }

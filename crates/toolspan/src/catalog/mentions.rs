@@ -59,9 +59,9 @@ pub(super) fn follow_renames(before: &Contents, after: &mut Contents) {
 impl Catalog {
     /// An agent's instructions, with each mention as the name that its model sees under `prefix`.
     pub fn instructions(&self, agent: &str, prefix: Option<&str>) -> Result<String> {
-        let agent = super::lookup::named(&self.contents.agents, "agent", agent)?;
+        let agent = self.agent(agent)?;
         let text =
-            replaced(&self.contents, agent, |tool| Some(super::toolset::prefixed(tool.shown_name(), prefix)));
+            replaced(&self.contents, agent, |tool| Some(super::builder::prefixed(tool.shown_name(), prefix)));
         Ok(text.replace("\\@", "@"))
     }
 }

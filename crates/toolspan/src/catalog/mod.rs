@@ -1,23 +1,30 @@
 //! Curated tools, the agents that hold them, and the review that keeps them up with a changing API.
 //!
-//! A [`Catalog`] never changes: a [`Change`] gives a new one, whose text the host saves. So a toolset, or a call in
+//! A [`Catalog`] never changes: a [`Change`] gives a new one, which [`Catalog::save`] also writes to its file. So a toolset, or a call in
 //! flight, keeps the version that it began with.
 
 mod agents;
 mod api;
+mod builder;
+mod cache;
 mod change;
 mod check;
 mod export;
+mod faults;
 mod file;
 mod lookup;
 mod mentions;
+mod providers;
 mod records;
+mod repeats;
 mod review;
 mod schemas;
 mod secrets;
 mod spelling;
+mod storage;
 mod tools;
 mod toolset;
+mod verify;
 mod view;
 mod written;
 
@@ -25,28 +32,34 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use agents::BindingChanges;
+use cache::Cache;
 pub use change::{Change, Changed};
+use faults::Faults;
+use parking_lot::Mutex;
 use records::Contents;
 pub use records::{
     Binding, CredentialChoice, Edits, JsonType, ProviderSettings, ToolStatus, WrittenParameter, WrittenTool,
 };
 pub use review::{Decision, Endpoint, Review, Row};
+pub use storage::CatalogFile;
 pub use tools::ToolChanges;
 use url::Url;
 pub use view::{AgentInfo, BoundTool, CredentialInfo, ProviderInfo, ToolInfo};
 
 use crate::auth::TokenCache;
 use crate::document::Document;
-use crate::{Content, Error, ErrorKind, Language, Result};
+use crate::{Content, Language, Result};
 
 /// One version of a catalog. Cheap to clone, and safe to share between threads.
 #[derive(Clone)]
 pub struct Catalog {
     document: Arc<Document>,
     contents: Arc<Contents>,
+    faults: Arc<Faults>,
     language: Language,
     /// Shared by all its versions and tools, since a refresh token may work only once.
     tokens: Arc<TokenCache>,
+    cache: Arc<Mutex<Cache>>,
 }
 
 impl Catalog {
@@ -54,22 +67,22 @@ impl Catalog {
     pub fn new(url: Option<&str>, language: Language) -> Result<Self> {
         let text = file::write(&Contents::default())?;
         let url = url.and_then(|url| Url::parse(url).ok());
-        Self::read(text.as_str().into(), url, language, Arc::default())
+        let document = Document::read(text.as_str().into(), url)?.into();
+        let (contents, faults, tokens, cache) = Default::default();
+        Ok(Self { document, contents, faults, language, tokens, cache })
     }
 
     /// The version of this catalog that a file now holds.
     pub fn reopen<'a>(&self, content: impl Into<Content<'a>>) -> Result<Self> {
-        Self::read(content.into(), self.document.url.clone(), self.language, self.tokens.clone())
+        let document = file::parse(content.into(), self.document.url.clone())?;
+        let contents = file::read(&document)?;
+        let faults = Faults::find(&document, &contents).into();
+        Ok(Self { document: document.into(), contents: contents.into(), faults, ..self.clone() })
     }
 
     /// What its file holds.
     pub fn text(&self) -> &str {
         &self.document.text
-    }
-
-    /// Whether its file would hold exactly this.
-    pub fn holds(&self, content: &[u8]) -> bool {
-        self.text().as_bytes() == content
     }
 
     /// The JSON Schema of the file.
@@ -78,21 +91,9 @@ impl Catalog {
         schemars::schema_for!(Contents)
     }
 
-    fn read(
-        content: Content<'_>,
-        url: Option<Url>,
-        language: Language,
-        tokens: Arc<TokenCache>,
-    ) -> Result<Self> {
-        let document =
-            Document::read(content, url).map_err(|error| match (error.kind(), error.location()) {
-                (ErrorKind::Syntax | ErrorKind::NotOpenapi, Some(place)) => {
-                    let message = format!("The catalog is damaged. {}", error.message());
-                    Error::new(ErrorKind::NotCatalog, message).at(place.clone())
-                }
-                _ => error,
-            })?;
-        Ok(Self { contents: file::read(&document)?.into(), document: document.into(), language, tokens })
+    /// This version with other contents, to make tools from in the middle of a change. Its text is still the old one.
+    fn draft(&self, contents: Contents) -> Self {
+        Self { contents: contents.into(), ..self.clone() }
     }
 
     /// By way of its text, so that what is in use is always what a fresh start would read.

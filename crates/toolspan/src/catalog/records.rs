@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::repeats::RepeatedKey;
 use crate::json::Node;
 use crate::{Approval, ArgumentLocation, Auth, Detail, Filters, LoopResponses, ServerChoice};
 
@@ -38,6 +39,9 @@ record! {
         pub tools: Vec<ToolRecord>,
         /// By name.
         pub agents: BTreeMap<String, Agent>,
+        /// Left out of all the above.
+        #[serde(skip)]
+        pub repeated_keys: Vec<RepeatedKey>,
     }
 
     /// One API.
@@ -281,6 +285,20 @@ impl ToolRecord {
         self.written.as_ref().map(|written| &written.name).or(self.edits.name.as_ref()).unwrap_or(&self.name)
     }
 
+    /// What the user has written, in place of the spec's.
+    pub fn own_description(&self) -> Option<&String> {
+        match &self.written {
+            Some(written) => written.description.as_ref(),
+            None => self.edits.description.as_ref(),
+        }
+    }
+
+    /// By the spec or by the user.
+    pub fn is_deprecated(&self) -> bool {
+        self.status == Some(ToolStatus::Deprecated)
+            || self.spec.0.get("deprecated").and_then(Node::as_flag) == Some(true)
+    }
+
     pub fn endpoint(&self) -> String {
         format!("{} {}", self.method, self.path)
     }
@@ -314,7 +332,15 @@ impl Edits {
 }
 
 impl Binding {
+    /// The arguments that are fixed, to a value or from the context.
+    pub(super) fn pinned_keys(&self) -> impl Iterator<Item = &String> {
+        self.pins.keys().chain(self.from_context.keys())
+    }
+
+    /// False if it was not pinned.
     pub(super) fn unpin(&mut self, key: &str) -> bool {
-        self.pins.remove(key).is_some() | self.from_context.remove(key).is_some()
+        let had_value = self.pins.remove(key).is_some();
+        let had_context = self.from_context.remove(key).is_some();
+        had_value || had_context
     }
 }

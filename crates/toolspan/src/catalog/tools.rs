@@ -7,10 +7,11 @@ use heck::ToSnakeCase;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::builder::Builder;
 use super::change::Editor;
 use super::lookup::{named, new_id};
+use super::mentions;
 use super::records::{CredentialChoice, ToolRecord, WrittenParameter, WrittenTool, record};
-use super::schemas;
 use super::spelling::{members, patched};
 use crate::options::read;
 use crate::tool::tool_name;
@@ -55,7 +56,7 @@ impl Editor<'_> {
             written.name =
                 tool_name(&title.ok_or_else(|| Error::option("A tool needs a `name` or a `title`"))?).into();
         }
-        let id = new_id(provider, &written.name, |id| self.contents.tools.iter().any(|tool| tool.id == id));
+        let id = new_id(provider, &written.name, |id| self.contents.ids_in_use().any(|known| known == id));
         let written = Some(self.settle_written(written, &id)?);
         self.contents.tools.push(ToolRecord {
             id,
@@ -74,7 +75,7 @@ impl Editor<'_> {
         written.url = written.url.trim().to_owned();
         self.vault.tool(&mut written)?;
         self.name_credential(&mut written.credential, &written.name, id)?;
-        self.touched.push(id.to_owned());
+        self.touched_tools.insert(id.to_owned());
         Ok(written)
     }
 
@@ -83,20 +84,22 @@ impl Editor<'_> {
         let at = self.contents.find(key)?;
         let mut record = self.contents.tools[at].clone();
         let mut given = members(given)?.clone();
-        let described = match changes.arguments.is_empty() {
-            true => Vec::new(),
-            false => by_place(&self.before.unbound(&record)?, changes.arguments.clone())?,
-        };
+        let mut described = Vec::new();
+        if !changes.arguments.is_empty() {
+            let draft = self.before.draft(self.contents.clone());
+            let tool = Builder::new(&draft, &draft.no_options(), None).tool(&record, None)?;
+            described = by_place(&tool, changes.arguments.clone())?;
+        }
         if let Some(written) = &record.written {
             given.shift_remove("arguments");
             let mut written = patched(written, &given.into(), self.language)?;
             for (place, text) in described {
-                let key = place.split_once(':').map(|(_, key)| key);
-                let found = written
-                    .parameters
-                    .iter_mut()
-                    .find(|own| key.is_some_and(|key| key.eq_ignore_ascii_case(&own.key)));
-                found.into_iter().for_each(|own| own.description = text.clone());
+                let Some((_, key)) = place.split_once(':') else { continue };
+                if let Some(parameter) =
+                    written.parameters.iter_mut().find(|own| key.eq_ignore_ascii_case(&own.key))
+                {
+                    parameter.description = text;
+                }
             }
             record.written = Some(self.settle_written(written, &record.id)?);
         } else {
@@ -107,27 +110,36 @@ impl Editor<'_> {
             given.keys().try_for_each(|key| record.edit(key, &changes))?;
             self.contents.check_name(record.shown_name(), &record.id)?;
         }
+        let is_renamed = record.shown_name() != self.contents.tools[at].shown_name();
+        let before = is_renamed.then(|| self.contents.clone());
         self.contents.tools[at] = record;
-        Ok(())
-    }
-
-    pub fn remove_tool(&mut self, key: &str) -> Result<()> {
-        let record = self.contents.tools[self.contents.find(key)?].clone();
-        self.remove_tools(|tool| tool.id == record.id);
-        if let Some(name) = record.provider.as_ref().filter(|_| record.written.is_none()) {
-            self.contents.providers.entry(name.clone()).or_default().ignored.push(record.endpoint());
-            schemas::drop_unused(&mut self.contents, name);
+        if let Some(before) = before {
+            mentions::follow_renames(&before, &mut self.contents);
         }
         Ok(())
     }
 
-    pub fn remove_tools(&mut self, goes: impl Fn(&ToolRecord) -> bool) {
-        let gone: HashSet<String> =
-            self.contents.tools.extract_if(.., |tool| goes(tool)).map(|tool| tool.id).collect();
-        self.contents
-            .agents
-            .values_mut()
-            .for_each(|agent| agent.tools.retain(|held| !gone.contains(&held.id)));
+    pub fn remove_tool(&mut self, key: &str) -> Result<()> {
+        let record = self.contents.tools.remove(self.contents.find(key)?);
+        self.forget_tools(&HashSet::from_iter([record.id.as_str()]));
+        let Some(name) = record.provider.as_ref().filter(|_| record.written.is_none()) else { return Ok(()) };
+        let endpoint = record.endpoint();
+        let has_twin = self.contents.tools.iter().any(|tool| {
+            tool.is_imported_by(name) && tool.path == record.path && tool.method == record.method
+        });
+        if !has_twin && let Some(provider) = self.contents.providers.get_mut(name) {
+            provider.ignored.push(endpoint);
+        }
+        self.thinned_providers.insert(name.clone());
+        Ok(())
+    }
+
+    /// Takes tools that have been removed from their agents.
+    pub fn forget_tools(&mut self, ids: &HashSet<&str>) {
+        for agent in self.contents.agents.values_mut() {
+            agent.tools.retain(|held| !ids.contains(held.id.as_str()));
+        }
+        self.contents.repeated_keys.retain(|key| key.tool().is_none_or(|id| !ids.contains(id)));
     }
 }
 

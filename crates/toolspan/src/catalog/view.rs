@@ -3,8 +3,9 @@
 use serde::Serialize;
 use serde_json::Value;
 
+use super::builder::Builder;
 use super::lookup::named;
-use super::records::{Binding, Edits, ProviderSettings, ToolStatus, WrittenTool};
+use super::records::{Binding, Edits, ProviderSettings, ToolRecord, ToolStatus, WrittenTool};
 use super::spelling::whole;
 use super::{Catalog, secrets};
 use crate::{Auth, Result};
@@ -96,16 +97,39 @@ view! {
     }
 }
 
+impl ToolInfo {
+    /// As much as the record tells by itself.
+    fn of(record: &ToolRecord) -> Self {
+        let (title, icon, method, path) = match &record.written {
+            Some(written) => (&written.title, &written.icon, &written.method, &written.url),
+            None => (&record.edits.title, &record.edits.icon, &record.method, &record.path),
+        };
+        Self {
+            id: record.id.clone(),
+            provider: record.provider.clone(),
+            name: record.shown_name().to_owned(),
+            title: title.clone(),
+            icon: icon.clone(),
+            description: record.own_description().cloned().unwrap_or_default(),
+            method: method.clone(),
+            path: path.clone(),
+            tags: Vec::new(),
+            deprecated: record.is_deprecated(),
+            status: record.status,
+            agents: Vec::new(),
+            edits: record.edits.clone(),
+            written: record.written.clone(),
+        }
+    }
+}
+
 impl Catalog {
     /// Its credentials, by name.
     pub fn credentials(&self) -> Vec<CredentialInfo> {
-        let info = |(name, auth): (&String, &Auth)| {
-            let (providers, tools) = self.contents.users_of(name);
-            CredentialInfo {
-                name: name.clone(),
-                credential: auth.clone(),
-                users: [providers, tools].concat(),
-            }
+        let info = |(name, auth): (&String, &Auth)| CredentialInfo {
+            name: name.clone(),
+            credential: auth.clone(),
+            users: self.contents.users_of(name).all().cloned().collect(),
         };
         self.contents.credentials.iter().map(info).collect()
     }
@@ -131,44 +155,35 @@ impl Catalog {
     /// The tools of one provider, or of all.
     pub fn tools(&self, provider: Option<&str>) -> Result<Vec<ToolInfo>> {
         provider.map(|name| named(&self.contents.providers, "provider", name)).transpose()?;
-        let is_wanted =
-            |at: &usize| provider.is_none() || self.contents.tools[*at].provider.as_deref() == provider;
-        self.infos((0..self.contents.tools.len()).filter(is_wanted))
+        let is_wanted = |tool: &&ToolRecord| provider.is_none() || tool.provider.as_deref() == provider;
+        Ok(self.infos(self.contents.tools.iter().filter(is_wanted)))
     }
 
     /// The tool with this name, id or "METHOD /path".
     pub fn tool(&self, key: &str) -> Result<ToolInfo> {
-        Ok(self.infos([self.contents.find(key)?].into_iter())?.remove(0))
+        let record = &self.contents.tools[self.contents.find(key)?];
+        Ok(self.infos(std::iter::once(record)).remove(0))
     }
 
-    fn infos(&self, which: impl Iterator<Item = usize>) -> Result<Vec<ToolInfo>> {
-        let chosen: Vec<_> = which.map(|at| (&self.contents.tools[at], None)).collect();
-        let (made, holders) =
-            (self.build(chosen.clone(), &self.no_options(), None)?, self.contents.holders());
-        let infos = chosen.iter().zip(made.tools()).map(|((record, _), tool)| {
-            let (title, icon) = match &record.written {
-                Some(written) => (written.title.clone(), written.icon.clone()),
-                None => (record.edits.title.clone(), record.edits.icon.clone()),
-            };
+    fn infos<'a>(&'a self, records: impl Iterator<Item = &'a ToolRecord>) -> Vec<ToolInfo> {
+        let (options, holders) = (self.no_options(), self.contents.holders());
+        let mut builder = Builder::new(self, &options, None);
+        let mut infos = Vec::new();
+        for record in records {
             let held = holders.get(record.id.as_str()).into_iter().flatten();
-            ToolInfo {
-                id: record.id.clone(),
-                provider: record.provider.clone(),
-                name: tool.name().to_owned(),
-                title,
-                icon,
-                description: tool.purpose().into_owned(),
-                method: tool.method().to_owned(),
-                path: tool.path().to_owned(),
-                tags: tool.tags().map(str::to_owned).collect(),
-                deprecated: tool.is_deprecated(),
-                status: record.status,
-                agents: held.map(|(agent, _)| (*agent).to_owned()).collect(),
-                edits: record.edits.clone(),
-                written: record.written.clone(),
+            let agents = held.map(|(agent, _)| (*agent).to_owned()).collect();
+            let mut info = ToolInfo { agents, ..ToolInfo::of(record) };
+            // A tool that cannot be made is listed too, so that it can be found and mended.
+            if self.faults.of_tool(&self.contents, record).is_none()
+                && let Ok(tool) = builder.tool(record, None)
+            {
+                info.description = tool.purpose().into_owned();
+                info.path = tool.path().to_owned();
+                info.tags = tool.tags().map(str::to_owned).collect();
             }
-        });
-        Ok(infos.collect())
+            infos.push(info);
+        }
+        infos
     }
 
     /// Its agents, by name.
@@ -201,7 +216,6 @@ impl Catalog {
             "tools" => whole(&self.tools(subject)?, language),
             "tool" => whole(&self.tool(subject.unwrap_or_default())?, language),
             "agents" => whole(&self.agents(), language),
-
             _ => Value::Null,
         };
         Ok(shown.to_string())

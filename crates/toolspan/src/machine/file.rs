@@ -17,6 +17,8 @@ pub enum FileStep {
     Locate { path: String, from_catalog: bool },
     /// Reply with the [`FileReply::Permissions`] of the file.
     Stat { url: String },
+    /// Reply with the [`FileReply::Stamp`] of the file or folder.
+    Stamp { url: String },
     /// Reply with the [`FileReply::Link`] that this symbolic link holds. Anything but a link is a failure.
     ReadLink { url: String },
     /// Create this folder, and those above it, unless it is there.
@@ -68,6 +70,9 @@ pub enum FileReply {
     Done,
     /// Who owns the file, and who may use it.
     Permissions(Permissions),
+    /// Any text that changes when the file does, such as its inode, size and times. It is empty for a file that is missing,
+    /// and for a pipe, which cannot be read twice.
+    Stamp(String),
     /// Where a path leads.
     Url(String),
     /// The absolute URL of a link's target, which need not exist.
@@ -86,6 +91,7 @@ impl fmt::Debug for FileReply {
         match self {
             Self::Done => f.write_str("Done"),
             Self::Permissions(permissions) => permissions.fmt(f),
+            Self::Stamp(stamp) => write!(f, "Stamp({stamp})"),
             Self::Url(url) => write!(f, "Url({url})"),
             Self::Link(url) => write!(f, "Link({url})"),
             Self::Names(names) => write!(f, "Names({names:?})"),

@@ -14,7 +14,7 @@ pub use auth::{Auth, ClientAuth, Credential, CredentialType, Grant};
 pub use language::Language;
 pub(crate) use overlay::{Rules, headers_over};
 pub(crate) use provenance::Provenance;
-pub(crate) use read::read;
+pub(crate) use read::{read, try_read};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 

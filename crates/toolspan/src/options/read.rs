@@ -15,15 +15,24 @@ use crate::{Error, Result, suggest};
 const FUNCTION: &str = "\0function";
 
 pub(crate) fn read<T: DeserializeOwned>(value: &Value, language: Language, path: &str) -> Result<T> {
+    try_read(value, language, path).map_err(|fault| Error::option(fault.to_string()))
+}
+
+/// For values that are not options, whose reader words the error itself.
+pub(crate) fn try_read<T: DeserializeOwned>(
+    value: &Value,
+    language: Language,
+    path: &str,
+) -> Result<T, Fault> {
     T::deserialize(Reader { value, language, path: path.to_owned() })
-        .map_err(|fault| Error::option(fault.to_string()))
 }
 
 #[derive(Debug)]
-struct Fault {
+pub(crate) struct Fault {
     /// Set by the innermost reader.
-    path: Option<String>,
-    complaint: String,
+    pub path: Option<String>,
+    /// Such as "must be a list".
+    pub complaint: String,
 }
 
 impl fmt::Display for Fault {

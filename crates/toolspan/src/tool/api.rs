@@ -64,8 +64,6 @@ pub(crate) struct Api {
     pub backend: Backend,
     /// Set where it is from a catalog.
     pub stored: Option<Stored>,
-    /// Stands for what a catalog has made it from.
-    pub stamp: u64,
 }
 
 /// What a call of an API's tool comes to.
@@ -84,8 +82,8 @@ impl Api {
     pub fn new(documents: Documents, settings: Settings) -> Result<Self> {
         let spec = Spec::new(documents)?;
         settings.credentials.check_scheme_names(&spec.schemes)?;
-        let (tokens, backend, stored, stamp) = Default::default();
-        Ok(Self { spec, settings, tokens, backend, stored, stamp })
+        let (tokens, backend, stored) = Default::default();
+        Ok(Self { spec, settings, tokens, backend, stored })
     }
 
     /// Only the parts of one catalog share their tokens.

@@ -69,14 +69,12 @@ pub(crate) struct Own {
     pub pins: Vec<Pin>,
     /// Of its arguments, by their places.
     pub descriptions: BTreeMap<String, String>,
-    /// Stands for what a catalog has made it from.
-    pub stamp: u64,
 }
 
 impl Own {
     pub fn new(options: ToolOptions, language: Language) -> Result<Self> {
         let pins = Pin::list(&options.pins, &options.from_context, true, language)?;
-        Ok(Self { options, pins, descriptions: BTreeMap::new(), stamp: 0 })
+        Ok(Self { options, pins, descriptions: BTreeMap::new() })
     }
 }
 
@@ -184,10 +182,6 @@ impl Tool {
 
     pub(crate) fn options(&self) -> Option<&ToolOptions> {
         self.own.as_ref().map(|own| &own.options)
-    }
-
-    pub(crate) fn stamp(&self) -> Option<u64> {
-        self.own.as_ref().map(|own| own.stamp)
     }
 
     /// Every input as an argument, the hidden ones too.

@@ -69,7 +69,7 @@ fn an_export_has_only_what_its_agent_needs_and_cannot_lose_its_pins() {
     shop.bind("listPets", json!({ "pins": { "owner": "ann" } }));
     let text = shop.catalog.export("desk").unwrap();
     assert!(!text.contains("Address") && !text.contains("OTHER"));
-    let small = shop.catalog.reopen(text.as_str()).unwrap().toolset(&Options::default(), None).unwrap();
+    let small = shop.catalog.reopen(text.as_str()).unwrap().toolset(&Options::default()).unwrap();
     assert_eq!(
         shop.request(&small, "listPets", json!({}), json!({})).unwrap().url,
         "https://shop.test/v1/pets?owner=ann"
@@ -81,13 +81,39 @@ fn only_what_has_changed_is_made_again() {
     let mut shop = Shop::new();
     let zoo = shop.review_of("zoo", &spec(), json!({ "prefix": "zoo" })).unwrap();
     shop.apply(&zoo, true).unwrap();
-    let before = shop.tools();
+    let before = shop.catalog.cached_toolset("{}").unwrap();
     shop.change("edit_provider", json!({ "name": "zoo", "changes": { "base_url": "https://zoo.test" } }));
     shop.edit("addPet", json!({ "description": "Ours" }));
-    let after = shop.catalog.toolset(&Options::default(), Some(&before)).unwrap();
+    let after = shop.catalog.cached_toolset("{}").unwrap();
     let kept: Vec<bool> =
         before.tools().iter().zip(after.tools()).map(|(old, new)| Arc::ptr_eq(old, new)).collect();
     assert_eq!(kept, [true, false, true, false, false, false]);
+}
+
+#[test]
+fn nothing_that_an_old_version_has_made_is_kept_for_good() {
+    let mut shop = Shop::new();
+    shop.bind("setPet", json!({}));
+    let first = |options| Arc::downgrade(&shop.catalog.cached_toolset(options).unwrap().tools()[0]);
+    let (unchanged, never_used_again) = (first("{}"), first(r#"{"agent": "desk"}"#));
+    for take in 0..6 {
+        shop.edit("addPet", json!({ "description": format!("Take {take}") }));
+        assert_eq!(
+            shop.catalog.cached_toolset("{}").unwrap().tools()[1].description(),
+            format!("Take {take}")
+        );
+    }
+    assert!(unchanged.upgrade().is_none() && never_used_again.upgrade().is_none());
+}
+
+#[test]
+fn toolsets_with_other_options_share_nothing() {
+    let shop = Shop::new();
+    let url = |options| {
+        shop.request(&shop.catalog.cached_toolset(options).unwrap(), "listPets", json!({}), json!({}))
+    };
+    assert_eq!(url(r#"{"base_url": "https://other.test"}"#).unwrap().url, "https://other.test/pets");
+    assert_eq!(url("{}").unwrap().url, "https://shop.test/v1/pets");
 }
 
 #[test]

@@ -18,14 +18,8 @@ fn a_file_that_is_not_understood_in_full_is_refused() {
             "has format 2, and this toolspan reads up to 1",
         ),
         (with("\"toolspan_catalog\": 1", "\"toolspan_catalog\": \"one\""), "`toolspan_catalog` must be 1"),
-        (
-            with("\"credentials\": {}", "\"credentials\": {}, \"credentials\": {}"),
-            "`credentials` stands twice",
-        ),
+        (with("\"credentials\"", r#""agent": "a", "agent": "b", "credentials""#), "`agent` stands twice"),
         (with("\"method\"", "\"colour\": 1, \"method\""), "`tools.0.colour` is unknown"),
-        (with("shop:addPet", "shop:gone"), "the agent `desk` holds `shop:gone`"),
-        (with("\"name\": \"addPet\"", "\"name\": \"listPets\""), "has the name of another"),
-        (with("\"provider\": \"shop\"", "\"provider\": \"zoo\""), "names none of the providers"),
         (
             with("\"credentials\": {}", r#""credentials": {"a": {"token": "hunter2-hunter2"}}"#),
             "`token` of `a` is a literal secret",

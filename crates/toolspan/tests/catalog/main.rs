@@ -1,14 +1,17 @@
 mod agents;
+mod batches;
 mod bodies;
 mod calls;
 mod editing;
 mod file;
+mod merges;
 mod pins;
 mod properties;
 mod review;
 mod schemas;
 mod secrets;
 mod shop;
+mod storage;
 #[path = "../core/support.rs"]
 #[allow(dead_code)]
 mod support;

@@ -130,3 +130,44 @@ fn a_pin_is_neither_moved_onto_another_nor_left_with_a_value_that_cannot_be_sent
     let too_many = json!({ "agent": "desk", "tool": "listPets", "changes": { "pins": { "limit": 99 } } });
     assert_eq!(shop.refusal("bind", too_many).kind(), ErrorKind::OrphanedPin);
 }
+
+#[test]
+fn a_new_name_is_not_taken_beside_the_old_one_that_is_pinned() {
+    let (mut shop, next) = pinned();
+    let mut review = shop.review(&next);
+    row(&mut review.changed, "listPets", "query:owner").decision = REJECT;
+    let mut both = review.clone();
+    row(&mut both.changed, "listPets", "query:keeper").decision = ACCEPT;
+    assert!(shop.apply(&both, false).unwrap_err().message().contains("`keeper` may be its new name"));
+
+    both.changed[0].pins = [("owner".to_owned(), Some("keeper".to_owned()))].into();
+    assert!(shop.apply(&both, false).unwrap_err().message().contains("Accept the removal of `owner` too"));
+
+    // Nor in two steps, unless the user says that the pin is to stay.
+    shop.apply(&review, false).unwrap();
+    let mut later = shop.review(&next);
+    row(&mut later.changed, "listPets", "query:keeper").decision = ACCEPT;
+    assert_eq!(shop.apply(&later, false).unwrap_err().kind(), ErrorKind::OrphanedPin);
+    later.changed[0].pins = [("owner".to_owned(), Some("owner".to_owned()))].into();
+    shop.apply(&later, false).unwrap();
+    assert_eq!(url(&shop), "https://shop.test/v1/pets?owner=ann");
+}
+
+#[test]
+fn a_change_that_adds_nothing_is_taken_beside_a_rename_that_is_rejected() {
+    let (mut shop, _) = pinned();
+    let changes =
+        [("LIST/parameters/0/name", json!("keeper")), ("LIST/parameters/1/schema/maximum", json!(99))];
+    let mut review = shop.review(&spec_with(&changes));
+    review.changed[0].decision = REJECT;
+    row(&mut review.changed, "listPets", "query:limit").decision = ACCEPT;
+    shop.apply(&review, false).unwrap();
+    assert_eq!(schema_of(&shop.desk(), "listPets")["properties"]["limit"]["maximum"], 99);
+}
+
+#[test]
+fn a_tool_whose_pins_all_hold_gains_arguments() {
+    let (mut shop, _) = pinned();
+    shop.import(&spec_with(&[("LIST/parameters/1/name", json!("count"))]));
+    assert_eq!(shop.desk().tools()[0].arguments()[0].name, "count");
+}

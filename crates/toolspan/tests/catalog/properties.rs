@@ -6,7 +6,7 @@ use toolspan::catalog::{Decision, Review};
 use toolspan::{ErrorKind, Toolset};
 
 use crate::shop::{ACCEPT, REJECT, Shop, spec_with};
-use crate::support::{parse, schema_of};
+use crate::support::{parse, schema_of, taking};
 
 pub fn seeded(cases: u32) -> TestRunner {
     TestRunner::new(Config {
@@ -128,4 +128,109 @@ fn no_series_of_reviews_loses_an_edit_or_shows_a_pinned_argument() {
         Ok(())
     };
     seeded(60).run(&history(), check).unwrap();
+}
+
+/// The places where an API may take its customer. Each has `customer` in its name.
+const CUSTOMER_PLACES: [&str; 9] = [
+    "body:customer",
+    "body:customer_id",
+    "query:customer",
+    "query:customer_id",
+    "header:X-Customer",
+    "meta:customer",
+    "meta:customer_id",
+    "extra:customer",
+    "lines:customer",
+];
+
+fn taking_customer(place: &str, limit: u32) -> Value {
+    let (text, object) =
+        (json!({ "type": "string" }), |members| json!({ "type": "object", "properties": members }));
+    let mut members = json!({
+        "subject": { "type": "string", "maxLength": limit },
+        "meta": object(json!({ "note": text })),
+        "lines": { "type": "array", "items": object(json!({ "note": text })) },
+    });
+    let mut parameters = Vec::new();
+    match place.split_once(':').unwrap() {
+        ("body", name) => members[name] = text,
+        ("meta", name) => members["meta"]["properties"][name] = text,
+        ("lines", name) => members["lines"]["items"]["properties"][name] = text,
+        ("extra", name) => members["extra"] = object(json!({ name: text })),
+        (location, name) => parameters.push(json!({ "name": name, "in": location, "schema": text })),
+    }
+    let mut spec = taking(object(members));
+    spec["paths"]["/run"]["post"]["parameters"] = parameters.into();
+    spec
+}
+
+fn pin_for(place: &str) -> String {
+    match place.split_once(':').unwrap() {
+        (outer @ ("meta" | "extra"), name) => format!("/{outer}/{name}"),
+        (_, name) => name.to_owned(),
+    }
+}
+
+#[test]
+fn no_decisions_ever_free_a_pin() {
+    let decisions =
+        prop::collection::vec(prop::sample::select(vec![ACCEPT, ACCEPT, REJECT, REJECT, None]), 7);
+    let pinnable = || prop::sample::select(&CUSTOMER_PLACES[..8]);
+    let one_review =
+        (prop::sample::select(&CUSTOMER_PLACES[..]), 1..3_u32, decisions, any::<bool>(), any::<bool>());
+    let applied = std::cell::Cell::new(0);
+    let check = |(first, reviews): (&str, Vec<(&str, u32, Vec<_>, bool, bool)>)| {
+        let mut shop = Shop::of(&taking_customer(first, 1));
+        shop.bind("run", json!({ "from_context": { pin_for(first): "user" } }));
+        for (place, limit, decisions, accept_all, moves_pin) in reviews {
+            let mut review = shop.review(&taking_customer(place, limit));
+            let pinned =
+                shop.catalog.agents()[0].tools[0].binding.from_context.keys().next().unwrap().clone();
+            let mut next = decisions.iter().copied().cycle();
+            for endpoint in review.changed.iter_mut().chain(&mut review.ignored) {
+                endpoint.rows.iter_mut().for_each(|row| row.decision = next.next().flatten());
+                endpoint.decision = next.next().flatten();
+                if moves_pin && pin_for(place) != pinned {
+                    endpoint.pins.insert(pinned.clone(), Some(pin_for(place)));
+                }
+            }
+            match shop.apply(&review, accept_all) {
+                Ok(()) => applied.set(applied.get() + 1),
+                Err(error) => prop_assert_eq!(error.kind(), ErrorKind::OrphanedPin),
+            }
+            let shown = schema_of(&shop.desk(), "run").to_string();
+            prop_assert!(!shown.to_lowercase().contains("customer"), "{shown}");
+        }
+        Ok(())
+    };
+    seeded(400).run(&(pinnable(), prop::collection::vec(one_review, 1..4)), check).unwrap();
+    assert!(applied.get() > 150, "{}", applied.get());
+}
+
+#[test]
+fn no_review_gives_a_name_to_another_endpoint() {
+    let id = prop::sample::select(vec!["read", "read", "read", "read_2", "list"]);
+    let paths = subsequence(vec!["/a", "/b", "/c", "/d"], 1..=4).prop_shuffle();
+    let version = (paths, prop::collection::vec(id, 4)).prop_map(|(paths, ids)| {
+        let paths =
+            paths.into_iter().zip(ids).map(|(path, id)| (path, json!({ "get": { "operationId": id } })));
+        crate::support::spec(paths.collect())
+    });
+    let check = |versions: Vec<Value>| {
+        let mut shop = Shop::empty();
+        for spec in versions {
+            let before = shop.catalog.tools(None).unwrap();
+            shop.import(&spec);
+            for old in before {
+                prop_assert!(
+                    shop.catalog.tool(&old.name).ok().is_none_or(|new| new.path == old.path),
+                    "{}",
+                    old.name
+                );
+            }
+            prop_assert!(!shop.review(&spec).drift);
+        }
+        Ok(())
+    };
+    seeded(200).run(&prop::collection::vec(version, 2..5), check).unwrap();
 }

@@ -349,3 +349,35 @@ fn an_edited_description_follows_its_argument_to_another_location() {
     shop.import(&spec_with(&[("LIST/parameters/0/in", json!("header"))]));
     assert_eq!(schema_of(&shop.tools(), "listPets")["properties"]["owner"]["description"], "A login");
 }
+
+#[test]
+fn a_repeat_of_an_id_gets_the_next_number_wherever_it_stands() {
+    let long = "read".repeat(16);
+    for (id, second, third) in [
+        ("read", "read_2".into(), "read_3".into()),
+        (&long, format!("{}_2", &long[..62]), format!("{}_3", &long[..62])),
+    ] {
+        let at = |paths: &[&str]| {
+            crate::support::spec(
+                paths.iter().map(|path| (*path, json!({ "get": { "operationId": id } }))).collect(),
+            )
+        };
+        for order in [["/new", "/a", "/b"], ["/a", "/new", "/b"], ["/b", "/a", "/new"]] {
+            let mut shop = Shop::of(&at(&["/a", "/b"]));
+            let review = shop.review(&at(&order));
+            assert_eq!((named(&review.new), review.changed.len()), (vec![third.as_str()], 0));
+            shop.apply(&review, true).unwrap();
+            assert_eq!(names(&shop.tools()), [id, &second, &third]);
+        }
+    }
+}
+
+#[test]
+fn a_name_that_a_tool_gives_up_does_not_go_to_a_new_endpoint() {
+    let mut shop = Shop::new();
+    shop.import(&spec_with(&[
+        ("LIST/operationId", json!("findPets")),
+        ("/paths/~1all", json!({ "get": { "operationId": "listPets" } })),
+    ]));
+    assert_eq!(names(&shop.tools()), ["findPets", "addPet", "setPet", "listPets_2"]);
+}

@@ -74,3 +74,24 @@ fn a_reference_in_a_calls_own_auth_is_only_text() {
         .unwrap();
     assert_eq!(header(&request, "X-Key"), Some(reference.as_str()));
 }
+
+#[test]
+fn what_was_removed_can_be_added_again_but_takes_no_credential_that_is_in_use() {
+    let mut shop = Shop::empty();
+    let provider =
+        |token| json!({ "name": "zoo", "settings": { "credential": { "token": token } }, "tools": [] });
+    let tool =
+        |token| json!({ "name": "ping", "url": "https://ping.test", "credential": { "token": token } });
+    for token in ["env:OLD", "env:NEW"] {
+        shop.change("add_provider", provider(token));
+        shop.write(None, tool(token));
+        assert_eq!(
+            shop.file()["credentials"],
+            json!({ "ping": { "token": token }, "zoo": { "token": token } })
+        );
+        shop.change("remove_provider", json!({ "name": "zoo" }));
+        shop.change("remove_tool", json!({ "tool": "ping" }));
+    }
+    shop.change("add_provider", json!({ "name": "park", "settings": { "credential": "zoo" }, "tools": [] }));
+    assert!(shop.refusal("add_provider", provider("env:THIRD")).message().contains("is not only `zoo`'s"));
+}

@@ -136,7 +136,7 @@ impl Shop {
     }
 
     pub fn tools_with(&self, options: Value) -> Result<Toolset> {
-        self.catalog.toolset(&Language::Rust.options(&options.to_string())?, None)
+        self.catalog.toolset(&Language::Rust.options(&options.to_string())?)
     }
 
     pub fn tools(&self) -> Toolset {

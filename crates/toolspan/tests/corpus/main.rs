@@ -132,7 +132,7 @@ fn examine(path: &Path, operations: usize) -> Report {
     let (catalog, drifts) = imported(url.as_str(), read);
     report.faults.extend(drifts.then(|| "a second import is not the same".to_owned()));
     let copies = [
-        ("its catalog", catalog.toolset(&options, None).unwrap()),
+        ("its catalog", catalog.toolset(&options).unwrap()),
         ("`to_spec`", Toolset::parse(tools.to_spec().unwrap().as_str(), options).unwrap()),
     ];
     report.faults.extend(differences(&tools, &copies));

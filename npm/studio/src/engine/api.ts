@@ -98,13 +98,8 @@ export const apiOf = (session: Session) => ({
   play: (scope: Scope, filters: Filters, turn: Play) =>
     session.recorder.record(() => play(session.subject(scope).shaped.select(filters), turn)),
 
-  change(...[method, ...given]: Change) {
-    if (!CHANGES.includes(method)) throw new Error(`The Studio makes no change called \`${method}\``);
-    if (method === "editProvider" && "source" in Object(given[1])) {
-      throw new Error("A provider's source changes only by an import");
-    }
-    return session.changeCatalog(() => Reflect.apply(session.catalog[method], session.catalog, given));
-  },
+  change: (...change: Change) => changeAll(session, [change]),
+  changeAll: (changes: Change[]) => changeAll(session, changes),
   addProvider: (name: string, baseUrl: string) =>
     session.changeCatalog(() => session.catalog.addProvider(name, null, { baseUrl })),
   writtenTools: () => session.catalog.tools().filter((tool) => tool.written),
@@ -146,5 +141,20 @@ export const apiOf = (session: Session) => ({
   exportCatalog: (agent: string | null) => session.catalog.export(agent ?? undefined),
   setUp: (scope: Scope, filters: Filters) => setUpOf(session, scope, filters),
 });
+
+/** In one write: all of them, or none. */
+function changeAll(session: Session, changes: Change[]): Promise<void> {
+  for (const [method, ...given] of changes) {
+    if (!CHANGES.includes(method)) throw new Error(`The Studio makes no change called \`${method}\``);
+    if (method === "editProvider" && "source" in Object(given[1])) {
+      throw new Error("A provider's source changes only by an import");
+    }
+  }
+  return session.changeCatalog(() =>
+    session.catalog.batch((batch) => {
+      for (const [method, ...given] of changes) Reflect.apply(batch[method], batch, given);
+    }),
+  );
+}
 
 const pendingOf = (session: Session) => required(session.pending, "No review is open");

@@ -40,8 +40,10 @@ export class CatalogSubject implements Subject {
     return { tool: among(this.shaped), bare: among(this.bare), binding, edited: info.edits, info };
   }
 
-  async shape(id: string, { edits, binding }: Shape): Promise<void> {
-    if (edits) await this.catalog.editTool(id, edits);
-    if (binding) await this.catalog.bind(required(this.agent, "Choose an agent first"), id, binding);
+  shape(id: string, { edits, binding }: Shape): Promise<void> {
+    return this.catalog.batch((batch) => {
+      if (edits) batch.editTool(id, edits);
+      if (binding) batch.bind(required(this.agent, "Choose an agent first"), id, binding);
+    });
   }
 }

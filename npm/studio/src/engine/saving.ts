@@ -42,17 +42,14 @@ export async function saveDraft(
       if (name || description) endpoint.edits = withoutBlanks({ name, description });
       return [endpoint.id, binding];
     });
-  // What the spec has gained meanwhile was never shown, so it is left for a review.
-  await catalog.apply({ ...review, api: review.api.map((row) => ({ ...row, decision: "accept" })) });
   const held = catalog.agents().find(({ name }) => name === agent)?.tools ?? [];
   const tools = Object.fromEntries([...held.map(({ id, binding }) => [id, binding]), ...bindings]);
-  try {
-    await catalog.setAgent(agent, { tools });
-  } catch (error) {
-    // The tools must not stay without the pins that were chosen for them.
-    await catalog.removeProvider(provider);
-    throw error;
-  }
+  // One write, since the tools must not be there without the pins that were chosen for them.
+  await catalog.batch((batch) => {
+    // What the spec has gained meanwhile was never shown, so it is left for a review.
+    batch.apply({ ...review, api: review.api.map((row) => ({ ...row, decision: "accept" })) });
+    batch.setAgent(agent, { tools });
+  });
 }
 
 /** An import knows nothing of a name that was given by hand, so a filter gives that tool's endpoint instead. */

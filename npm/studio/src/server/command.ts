@@ -7,7 +7,7 @@ import { parseArgs } from "node:util";
 import open from "open";
 import { type Fetch, ToolspanError } from "toolspan";
 import { EnvHttpProxyAgent, fetch } from "undici";
-import { files } from "../../../src/node-files";
+import { stamp } from "../../../src/node-file-steps";
 import { apiOf } from "../engine/api";
 import { Session } from "../engine/session";
 import { decoded, isUrl } from "../engine/spec-source";
@@ -43,7 +43,7 @@ const pathOf = (source: string) => (source.startsWith("file:") ? fileURLToPath(s
 
 function fileAt(source: string) {
   const path = pathOf(source);
-  return { path, stamp: () => files.stamp(pathToFileURL(path).href) };
+  return { path, stamp: () => stamp(pathToFileURL(path).href) };
 }
 
 async function sessionOn(source?: string, catalog?: string): Promise<Session> {

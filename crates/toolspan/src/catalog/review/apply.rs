@@ -13,7 +13,7 @@ use crate::catalog::change::Editor;
 use crate::catalog::lookup::{check_tool_name, name_clash};
 use crate::catalog::records::{Provider, ToolRecord, ToolStatus};
 use crate::catalog::schemas::{self, Renames};
-use crate::catalog::{Catalog, spelling};
+use crate::catalog::{Catalog, mentions, spelling};
 use crate::document::{Located, Place};
 use crate::options::read;
 use crate::{Error, ErrorKind, Language, Result};
@@ -47,7 +47,7 @@ impl Editor<'_> {
                 "The review's `incoming` or `provider` has been altered; review it again",
             ));
         };
-        let (before, after) = (Side::of(self.before, name)?, Side::of(&incoming, name)?);
+        let (before, after) = (Side::of(&self.before, name)?, Side::of(&incoming, name)?);
         let mut comparer = Comparer::new(&before.api.spec.schemas, &after.api.spec.schemas);
         let current = self.contents.providers.remove(name).unwrap_or_default();
         let offered = &incoming.contents.providers[name];
@@ -75,8 +75,9 @@ impl Editor<'_> {
         }
         schemas::drop_unused(&mut self.contents, name);
         schemas::restore_names(&mut self.contents, name, &renames);
-        self.touched_providers.push(name.to_owned());
-        self.guard_pins(review, &before)
+        self.touched_providers.insert(name.to_owned());
+        mentions::follow_renames(&self.before.contents, &mut self.contents);
+        self.guard_pins(review, &incoming, (&before, &after))
     }
 
     fn update_tools(
@@ -161,11 +162,12 @@ impl Editor<'_> {
                 return Err(name_clash(tool.shown_name(), other));
             }
         }
-        let wanting = wanting.into_iter().map(|tool| {
-            let name = earlier(tool);
-            (tool, name)
-        });
-        naming::settle(settled.iter().map(|tool| &**tool), wanting, provider);
+        naming::settle(
+            &self.before.contents,
+            settled.iter().map(|tool| &**tool),
+            wanting.into_iter(),
+            provider,
+        );
         Ok(())
     }
 
@@ -198,29 +200,35 @@ impl Editor<'_> {
     }
 
     /// Judges the outcome itself, whichever decisions have led to it.
-    fn guard_pins(&mut self, review: &Review, before: &Side) -> Result<()> {
-        let outcome = Catalog { contents: self.contents.clone().into(), ..self.before.clone() };
-        let (after, now) = (Side::of(&outcome, &review.provider)?, outcome.contents.by_id());
-        let known = self.before.contents.by_id();
-        for (id, holders) in self
-            .before
-            .contents
-            .holders()
-            .into_iter()
-            .filter(|(id, _)| known[id].is_imported_by(&review.provider))
-        {
+    fn guard_pins(&mut self, review: &Review, incoming: &Catalog, sides: (&Side, &Side)) -> Result<()> {
+        let (old_side, offered_side) = sides;
+        let outcome = self.before.draft(self.contents.clone());
+        let outcome_side = Side::of(&outcome, &review.provider)?;
+        let (updated, offered) = (outcome.contents.by_id(), incoming.contents.by_id());
+        let all_holders = self.before.contents.holders();
+        for old in self.before.contents.tools.iter().filter(|tool| tool.is_imported_by(&review.provider)) {
+            let id = old.id.as_str();
+            let (Some(holders), Some(updated)) = (all_holders.get(id), updated.get(id)) else { continue };
             let moves = moves(review, id);
-            if let Some(reason) = Pair::new(known[id], now[id], (before, &after))?.block(&holders, &moves) {
+            let pair = Pair::new(old, updated, (old_side, &outcome_side))?;
+            let mut reason = pair.block(holders, &moves);
+            if reason.is_none()
+                && let Some(offered) = offered.get(id)
+            {
+                reason = pair.block_mix(&offered_side.tool(offered)?, holders, &moves);
+            }
+            if let Some(reason) = reason {
                 return Err(Error::new(ErrorKind::OrphanedPin, format!("Nothing is applied. {reason}")));
             }
-            let mut held = self
-                .contents
-                .agents
-                .values_mut()
-                .flat_map(|agent| &mut agent.tools)
-                .filter(|held| held.id == id);
-            held.try_for_each(|held| pins::carry_out(&mut held.binding, &moves))?;
-            self.touched.extend((!moves.is_empty()).then(|| id.to_owned()));
+            if moves.is_empty() {
+                continue;
+            }
+            for agent in self.contents.agents.values_mut() {
+                for held in agent.tools.iter_mut().filter(|held| held.id == id) {
+                    pins::carry_out(&mut held.binding, &moves)?;
+                }
+            }
+            self.touched_tools.insert(id.to_owned());
         }
         Ok(())
     }

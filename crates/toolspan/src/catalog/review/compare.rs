@@ -26,7 +26,7 @@ pub(super) enum Scope {
 enum Cause<'a> {
     /// With the new schema.
     Here(String, &'a Schema),
-    /// In the pair with this number, which is reached by this step.
+    /// In the pair with this number, which is reached by this segment.
     Below(&'a str, usize),
 }
 
@@ -37,7 +37,12 @@ pub(super) struct Comparer<'a> {
     causes: Vec<Option<Cause<'a>>>,
 }
 
-type Step<'a> = (&'a str, SchemaId, SchemaId);
+/// Two subschemas that stand in the same place, with the segment of a path that leads there.
+struct ChildPair<'a> {
+    segment: &'a str,
+    old: SchemaId,
+    new: SchemaId,
+}
 
 impl<'a> Comparer<'a> {
     pub fn new(old: &'a Schemas, new: &'a Schemas) -> Self {
@@ -50,8 +55,8 @@ impl<'a> Comparer<'a> {
         loop {
             match self.causes[at].as_ref()? {
                 Cause::Below("", below) => at = *below,
-                Cause::Below(step, below) => {
-                    path.extend(["/", shorten(step, 100)]);
+                Cause::Below(segment, below) => {
+                    path.extend(["/", shorten(segment, 100)]);
                     at = *below;
                 }
                 Cause::Here(what, there) if path.is_empty() => return Some((what.clone(), there)),
@@ -73,24 +78,24 @@ impl<'a> Comparer<'a> {
         let mut parents: HashMap<usize, Vec<(usize, &'a str)>> = HashMap::default();
         let root = self.number(old, new, scope, &mut pending);
         while let Some((at, old, new, scope)) = pending.pop_front() {
-            match self.steps(old, new, scope) {
+            match self.children(old, new, scope) {
                 Err(what) => {
                     self.causes[at] = Some(Cause::Here(what, new));
                     differing.push_back(at);
                 }
-                Ok(steps) => {
-                    for (step, old, new) in steps {
+                Ok(children) => {
+                    for ChildPair { segment, old, new } in children {
                         let below = self.number(old, new, Scope::Whole, &mut pending);
-                        parents.entry(below).or_default().push((at, step));
+                        parents.entry(below).or_default().push((at, segment));
                         differing.extend(self.causes[below].is_some().then_some(below));
                     }
                 }
             }
         }
         while let Some(below) = differing.pop_front() {
-            for (parent, step) in parents.remove(&below).unwrap_or_default() {
+            for (parent, segment) in parents.remove(&below).unwrap_or_default() {
                 if self.causes[parent].is_none() {
-                    self.causes[parent] = Some(Cause::Below(step, below));
+                    self.causes[parent] = Some(Cause::Below(segment, below));
                     differing.push_back(parent);
                 }
             }
@@ -114,42 +119,42 @@ impl<'a> Comparer<'a> {
     }
 
     /// The pairs one level down, or what differs at this one.
-    fn steps(&self, old: &'a Schema, new: &'a Schema, scope: Scope) -> Result<Vec<Step<'a>>, String> {
+    fn children(&self, old: &'a Schema, new: &'a Schema, scope: Scope) -> Result<Vec<ChildPair<'a>>, String> {
         if let Some(keyword) = own_difference(old, new, scope) {
             return Err(format!("`{keyword}` differs"));
         }
-        let mut steps = if scope == Scope::FlatBody { Vec::new() } else { self.members(old, new)? };
+        let mut children = if scope == Scope::FlatBody { Vec::new() } else { self.members(old, new)? };
         let others = |schema: &Schema| if let Others::Allowed(id) = schema.others { Some(id) } else { None };
         let listed = |schema: &'a Schema| {
             let parts = [&schema.prefix_items, &schema.any_of, &schema.all_of].into_iter().flatten().copied();
             parts.chain(schema.rules.iter().map(|rule| rule.schema))
         };
         let each = old.items.zip(new.items).into_iter().chain(others(old).zip(others(new)));
-        steps.extend(each.map(|(old, new)| ("*", old, new)));
-        steps.extend(listed(old).zip(listed(new)).map(|(old, new)| ("", old, new)));
-        Ok(steps)
+        children.extend(each.map(|(old, new)| ChildPair { segment: "*", old, new }));
+        children.extend(listed(old).zip(listed(new)).map(|(old, new)| ChildPair { segment: "", old, new }));
+        Ok(children)
     }
 
     /// What is read-only is never shown or sent, and changes with every response.
-    fn members(&self, old: &'a Schema, new: &'a Schema) -> Result<Vec<Step<'a>>, String> {
+    fn members(&self, old: &'a Schema, new: &'a Schema) -> Result<Vec<ChildPair<'a>>, String> {
         let sent = |schemas: &'a Schemas, schema: &'a Schema| {
             schema.members().iter().filter(move |member| !schemas.get(member.schema).read_only)
         };
         let mut before: HashMap<&str, &Member> =
             sent(self.old, old).map(|member| (member.name.as_str(), member)).collect();
         let said = |member: &Member, what: &str| format!("`{}` is {what}", shorten(&member.name, 100));
-        let step = |member: &'a Member| match before.remove(member.name.as_str()) {
+        let child = |member: &'a Member| match before.remove(member.name.as_str()) {
             None => Err(said(member, "new")),
             Some(was) if was.required != member.required => {
                 Err(said(member, if member.required { "now required" } else { "now optional" }))
             }
-            Some(was) => Ok((member.name.as_str(), was.schema, member.schema)),
+            Some(was) => Ok(ChildPair { segment: &member.name, old: was.schema, new: member.schema }),
         };
-        let steps = sent(self.new, new).map(step).collect::<Result<_, _>>()?;
+        let children = sent(self.new, new).map(child).collect::<Result<_, _>>()?;
         old.members()
             .iter()
             .find(|member| before.contains_key(member.name.as_str()))
-            .map_or(Ok(steps), |gone| Err(said(gone, "gone")))
+            .map_or(Ok(children), |gone| Err(said(gone, "gone")))
     }
 }
 

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use serde_json::Value;
 use url::Url;
 
-use super::{Review, matching};
+use super::{Review, matching, naming};
 use crate::auth::Resolved;
 use crate::catalog::api::{OWN_URL, OWN_ZONE};
 use crate::catalog::change::Editor;
@@ -32,22 +32,35 @@ impl Catalog {
         nonce: &str,
     ) -> Machine<Review> {
         let (catalog, name, nonce) = (self.clone(), provider.to_owned(), nonce.to_owned());
-        Machine::new(|host| async move {
-            let mut editor = Editor::new(&catalog, &nonce);
-            editor.set_provider(&name, &changes)?;
-            let Editor { contents, vault, .. } = editor;
-            let draft = Self { contents: contents.into(), ..catalog.clone() };
-            let source = source.map_or_else(|| draft.last_source(&name), Ok)?;
-            let given =
-                vault.secrets.iter().map(|(reference, secret)| (reference.clone(), Ok(secret.clone())));
-            let tools = draft.read_spec(&host, &name, source.clone(), Resolved(given.collect())).await?;
-            let incoming = draft.with(&draft.incoming(&name, &source, &tools)?)?;
-            let review = Review { notes: notes(&tools), ..catalog.offer(&name, &incoming)? };
-            for (reference, secret) in vault.secrets {
-                crate::secret_store::store(&host, &reference, &secret).await?;
-            }
-            Ok(review)
-        })
+        Machine::new(|host| async move { catalog.compare(&host, &name, source, &changes, &nonce, &[]).await })
+    }
+
+    /// `unsaved` are references that are not in the vault yet, each with its secret.
+    pub(in crate::catalog) async fn compare(
+        &self,
+        host: &Host,
+        name: &str,
+        source: Option<Source>,
+        changes: &Value,
+        nonce: &str,
+        unsaved: &[(String, String)],
+    ) -> Result<Review> {
+        let mut editor = Editor::new(self, nonce);
+        editor.set_provider(name, changes)?;
+        let Editor { contents, vault, .. } = editor;
+        let draft = self.draft(contents);
+        let source = source.map_or_else(|| draft.last_source(name), Ok)?;
+        let given = unsaved
+            .iter()
+            .chain(&vault.secrets)
+            .map(|(reference, secret)| (reference.clone(), Ok(secret.clone())));
+        let tools = draft.read_spec(host, name, source.clone(), Resolved(given.collect())).await?;
+        let incoming = draft.with(&draft.incoming(name, &source, &tools)?)?;
+        let review = Review { notes: notes(&tools), ..self.offer(name, &incoming)? };
+        for (reference, secret) in vault.secrets {
+            crate::secret_store::store(host, &reference, &secret).await?;
+        }
+        Ok(review)
     }
 
     fn last_source(&self, name: &str) -> Result<Source> {
@@ -61,7 +74,7 @@ impl Catalog {
 
     /// Every operation, whatever the filters say. Secrets are asked for only if the spec is on the API's origin.
     async fn read_spec(&self, host: &Host, name: &str, source: Source, given: Resolved) -> Result<ToolList> {
-        let (mut options, stored) = self.options(&self.provider_part(name)?, &self.no_options());
+        let (mut options, stored) = self.options(&self.provider_inputs(name)?, &self.no_options());
         let url =
             if let Source::Address(written, _) = &source { Url::parse(written.trim()).ok() } else { None };
         let origins = Settings::new(options.clone())?.transport.origins;
@@ -95,7 +108,7 @@ impl Catalog {
         let offered: Vec<String> = all.tools().iter().map(|tool| tool.operation.to_string()).collect();
         let api = all.distinct_apis().next().ok_or_else(|| Error::option("The source is not one spec"))?;
         let mut writer = Writer::new(&api.spec.schemas);
-        let mut ids: HashSet<String> = self.contents.tools.iter().map(|tool| tool.id.clone()).collect();
+        let mut ids: HashSet<String> = self.contents.ids_in_use().map(str::to_owned).collect();
         let (mut tools, mut now_ignored) = (Vec::new(), ignored.clone());
         for ((tool, found), endpoint) in
             all.tools().iter().zip(matching::pair(&known, &offered)).zip(&offered)
@@ -119,6 +132,7 @@ impl Catalog {
                 ..ToolRecord::default()
             });
         }
+        naming::keep_numbers(&self.contents, &mut tools);
         let own_url =
             api.url().filter(|url| address::is_http(url)).map(|url| address::display(url).as_str().into());
         let zone = api.spec.documents().zone().name().map(Into::into);

@@ -7,6 +7,7 @@
 //! A review carries the new version as a small catalog. Applying it compares the two again and reads only the
 //! decisions, so nothing else that is written into a review can have an effect.
 
+mod additions;
 mod apply;
 mod arguments;
 mod compare;
@@ -99,14 +100,14 @@ record! {
         /// The user has edited it too. Their value stays unless this very row is accepted.
         pub conflict: bool,
         /// Whether it takes an `edit`.
-pub editable: bool,
-/// For this row.
+        pub editable: bool,
+        /// For this row.
         pub decision: Option<Decision>,
         /// Your own value in place of both, for a name, a description or the tags.
         pub edit: Option<Value>,
-/// What stands for the change, where `new` is only a rendering of it.
-#[serde(skip)]
-pub(super) evidence: Option<String>,
+        /// What stands for the change, where `new` is only a rendering of it.
+        #[serde(skip)]
+        pub(super) evidence: Option<String>,
     }
 }
 

@@ -56,7 +56,7 @@ impl Catalog {
             }
         }
         let settled = self.contents.tools.iter().map(|tool| renamed.get(&tool.id).unwrap_or(tool));
-        naming::settle(settled, fresh.iter_mut().map(|tool| (tool, None)), name);
+        naming::settle(&self.contents, settled, fresh.iter_mut(), name);
         let ignored: HashSet<&String> = offered.ignored.iter().collect();
         for record in &fresh {
             let group =

@@ -9,9 +9,9 @@ use serde_json::Value;
 use super::Row;
 use super::compare::Comparer;
 use crate::catalog::Catalog;
-use crate::catalog::api::Part;
+use crate::catalog::api::ApiInputs;
+use crate::catalog::builder::make_tool;
 use crate::catalog::records::{Edits, ToolRecord, ToolStatus};
-use crate::catalog::toolset::make;
 use crate::json::Node;
 use crate::model::{Operation, template_parts};
 use crate::tool::{Api, describe};
@@ -20,20 +20,20 @@ use crate::{Detail, Result, Tool};
 /// One version of a provider, with none of its settings.
 pub(super) struct Side {
     pub api: Arc<Api>,
-    part: Part<'static>,
+    inputs: ApiInputs<'static>,
 }
 
 impl Side {
     pub fn of(catalog: &Catalog, provider: &str) -> Result<Self> {
         let spec = catalog.contents.providers.get(provider).map_or(&Node::Null, |provider| &provider.spec.0);
-        let part = Part::new(provider, <_>::default(), spec);
-        Ok(Self { api: catalog.api(&part, &catalog.no_options())?.into(), part })
+        let inputs = ApiInputs::new(provider, <_>::default(), spec);
+        Ok(Self { api: catalog.api(&inputs, &catalog.no_options())?.into(), inputs })
     }
 
     /// As the spec has it, without the user's edits.
     pub fn tool(&self, record: &ToolRecord) -> Result<Tool> {
         let bare = ToolRecord { edits: Edits::default(), status: None, ..record.clone() };
-        make(&self.api, &self.part, &bare, None)
+        make_tool(&self.api, &self.inputs, &bare, None)
     }
 }
 

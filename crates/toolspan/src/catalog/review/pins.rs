@@ -1,8 +1,8 @@
 //! Whether an update would give the model an argument that an agent has pinned.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::mem::take;
 
+use super::additions::first_addition;
 use super::pair::Pair;
 use crate::catalog::records::{Binding, Held};
 use crate::model::{ArgumentLocation, template_parts};
@@ -20,85 +20,136 @@ pub(super) type Moves = BTreeMap<String, Option<String>>;
 impl Pair<'_> {
     /// Why the new version cannot take the place of the old for these agents.
     pub fn block(&self, holders: &[(&str, &Held)], moves: &Moves) -> Option<String> {
-        let misfit = |(agent, held): &(&str, &Held)| {
+        for (agent, held) in holders {
+            for key in held.binding.pinned_keys() {
+                let survives = match moves.get(key) {
+                    None => still_applies(&self.before, &self.after, key),
+                    Some(Some(target)) => !pinned_places(&self.after, target).is_empty(),
+                    Some(None) => true,
+                };
+                if !survives {
+                    return Some(self.orphan_message(agent, key));
+                }
+            }
+        }
+        for (agent, held) in holders {
             let mut binding = held.binding.clone();
-            let flaw = carry_out(&mut binding, moves)
-                .and_then(|()| check_pinned_values(&self.after, &binding.pins))
-                .err()?;
-            check_pinned_values(&self.before, &held.binding.pins).ok()?;
-            Some(format!(
-                "For the agent `{agent}`, in the new version: {flaw}. Change the pin or drop it, or reject that change"
-            ))
+            let moved =
+                carry_out(&mut binding, moves).and_then(|()| check_pinned_values(&self.after, &binding.pins));
+            if let Err(flaw) = moved
+                && check_pinned_values(&self.before, &held.binding.pins).is_ok()
+            {
+                return Some(format!(
+                    "For the agent `{agent}`, in the new version: {flaw}. Change the pin or drop it, or reject that change"
+                ));
+            }
+        }
+        None
+    }
+
+    /// Why a mix of the two versions would get around a pin that the spec's own version, `offered`, has no argument for.
+    ///
+    /// Nothing tells a renamed argument from one that has gone beside another that is new. So while a pin stays on the
+    /// old name, the tool gains no argument, and when the pin moves, the old name goes.
+    pub fn block_mix(&self, offered: &Tool, holders: &[(&str, &Held)], moves: &Moves) -> Option<String> {
+        let (before, mix, name) = (&self.before, &self.after, self.before.name());
+        for (agent, held) in holders {
+            for key in held.binding.pinned_keys().filter(|key| !still_applies(before, offered, key)) {
+                match moves.get(key) {
+                    None => {
+                        let Some(added) = first_addition(before, mix) else { continue };
+                        return Some(format!(
+                            "The agent `{agent}` pins `{key}` of `{name}`, which the spec no longer has, and `{added}` \
+                             may be its new name. Move the pin, to `{key}` if it is to stay, or reject `{added}`"
+                        ));
+                    }
+                    Some(Some(_)) => {
+                        let is_pinned_again = held
+                            .binding
+                            .pinned_keys()
+                            .any(|other| moves.get(other).is_some_and(|target| target.as_ref() == Some(key)));
+                        if !is_pinned_again && has_more_places(mix, offered, key) {
+                            return Some(format!(
+                                "The pin of the agent `{agent}` would move away from `{key}`, which `{name}` would keep \
+                                 and its model could then choose. Accept the removal of `{key}` too"
+                            ));
+                        }
+                    }
+                    Some(None) => {}
+                }
+            }
+        }
+        None
+    }
+
+    fn orphan_message(&self, agent: &str, key: &str) -> String {
+        let known: Vec<_> = self.before.every_slot().into_iter().map(|slot| slot.name).collect();
+        let mut added: Vec<_> = self.after.every_slot().into_iter().map(|slot| slot.name).collect();
+        added.retain(|name| !known.contains(name));
+        let hint = if added.is_empty() {
+            String::new()
+        } else {
+            format!(" (new: {})", suggest::listed(added.iter().take(5)))
         };
-        orphan(&self.before, &self.after, holders, moves).or_else(|| holders.iter().find_map(misfit))
+        format!(
+            "The agent `{agent}` pins `{key}` of `{}`, which the new version has renamed, moved or removed{hint}. \
+             Move the pin or drop it, or reject that change",
+            self.before.name()
+        )
     }
 }
 
-fn orphan(before: &Tool, after: &Tool, holders: &[(&str, &Held)], moves: &Moves) -> Option<String> {
-    let mut orphans = holders.iter().flat_map(|(agent, held)| {
-        let keys = held.binding.pins.keys().chain(held.binding.from_context.keys());
-        keys.filter(|key| !holds(before, after, key, moves.get(*key))).map(move |key| (*agent, key))
+/// Whether a pin fixes as much in `after` as it did in `before`.
+fn still_applies(before: &Tool, after: &Tool, key: &str) -> bool {
+    let (old, new) = (pinned_places(before, key), pinned_places(after, key));
+    let is_among = |pinned: &[PinnedPlace], place: &str| pinned.iter().any(|own| own.place == place);
+    let frees_one = after.every_slot().iter().any(|slot| {
+        let place = place(after, slot);
+        is_among(&old, &place) && !is_among(&new, &place)
     });
-    let (agent, key) = orphans.next()?;
-    let known: Vec<_> = before.every_slot().into_iter().map(|slot| slot.name).collect();
-    let added: Vec<_> =
-        after.every_slot().into_iter().map(|slot| slot.name).filter(|name| !known.contains(name)).collect();
-    let hint = if added.is_empty() {
-        String::new()
-    } else {
-        format!(" (new: {})", suggest::listed(added.iter().take(5)))
-    };
-    Some(format!(
-        "The agent `{agent}` pins `{key}` of `{}`, which the new version has renamed, moved or removed{hint}. \
-         Move the pin or drop it, or reject that change",
-        before.name()
-    ))
+    !frees_one && !has_more_places(before, after, key)
 }
 
-fn holds(before: &Tool, after: &Tool, key: &str, moved: Option<&Option<String>>) -> bool {
-    let Some(moved) = moved else {
-        let (old, new) = (claims(before, key), claims(after, key));
-        let listed = |claims: &[Claim]| claims.iter().filter(|claim| claim.is_listed).count();
-        let is_freed = |place: &String| {
-            old.iter().any(|claim| claim.place == *place) && !new.iter().any(|claim| claim.place == *place)
-        };
-        let frees_one = after.every_slot().iter().any(|slot| is_freed(&place(after, slot)));
-        return new.len() >= old.len() && listed(&new) >= listed(&old) && !frees_one;
-    };
-    moved.as_ref().is_none_or(|key| !claims(after, key).is_empty())
+fn has_more_places(tool: &Tool, other: &Tool, key: &str) -> bool {
+    let (own, others) = (pinned_places(tool, key), pinned_places(other, key));
+    let listed = |pinned: &[PinnedPlace]| pinned.iter().filter(|place| place.is_listed).count();
+    own.len() > others.len() || listed(&own) > listed(&others)
 }
 
 /// What a placeholder means goes with its position, since two can swap their names.
-fn place(tool: &Tool, slot: &Slot) -> String {
+pub(super) fn place(tool: &Tool, slot: &Slot) -> String {
     let is_it = |name: &str| {
         slot.location == ArgumentLocation::Path && slot.key.as_deref() == Some(name.trim_matches(['+', '*']))
     };
-    template_parts(tool.path())
-        .position(|(_, name)| name.is_some_and(is_it))
-        .map_or_else(|| slot.place(), |at| at.to_string())
+    match template_parts(tool.path()).position(|(_, name)| name.is_some_and(is_it)) {
+        Some(position) => position.to_string(),
+        None => slot.place(),
+    }
 }
 
-struct Claim {
+/// An argument that a pin fixes, in whole or in part.
+struct PinnedPlace {
     place: String,
     /// False for a member of an open object, which any key matches, also one that has since been renamed.
     is_listed: bool,
 }
 
-fn claims(tool: &Tool, key: &str) -> Vec<Claim> {
+fn pinned_places(tool: &Tool, key: &str) -> Vec<PinnedPlace> {
     let pin = Pin { key: key.to_owned(), value: Fixed::Context(String::new()), is_own: true };
     let schemas = &tool.api.spec.schemas;
-    let claim = |slot: Slot| {
-        let inner = pin.claim(&mut slot.clone(), &tool.signature().inputs, schemas)?;
-        Some(Claim {
-            place: place(tool, &slot),
-            is_listed: is_listed(schemas, slot.schema, &inner, UNION_LEVELS),
-        })
-    };
-    tool.every_slot().into_iter().filter_map(claim).collect()
+    let mut pinned = Vec::new();
+    for slot in tool.every_slot() {
+        if let Some(inner) = pin.claim(&mut slot.clone(), &tool.signature().inputs, schemas) {
+            let is_listed = is_listed(schemas, slot.schema, &inner, UNION_LEVELS);
+            pinned.push(PinnedPlace { place: place(tool, &slot), is_listed });
+        }
+    }
+    pinned
 }
 
 fn is_listed(schemas: &Schemas, id: SchemaId, path: &[String], unions: usize) -> bool {
-    let (schema, Some((name, rest))) = (schemas.get(id), path.split_first()) else { return true };
+    let Some((name, rest)) = path.split_first() else { return true };
+    let schema = schemas.get(id);
     let mut named = schema.members().iter().filter(|member| member.name == *name);
     named.any(|member| is_listed(schemas, member.schema, rest, UNION_LEVELS))
         || (unions > 0 && schema.any_of.iter().any(|branch| is_listed(schemas, *branch, path, unions - 1)))
@@ -106,22 +157,25 @@ fn is_listed(schemas: &Schemas, id: SchemaId, path: &[String], unions: usize) ->
 
 /// All at once, so that two pins can change places.
 pub(super) fn carry_out(binding: &mut Binding, moves: &Moves) -> Result<()> {
-    let target = |key: &String| moves.get(key).map_or(Some(key.clone()), Clone::clone);
     let mut targets = BTreeSet::new();
-    if let Some(key) = binding
-        .pins
-        .keys()
-        .chain(binding.from_context.keys())
-        .filter_map(target)
-        .find(|key| !targets.insert(key.clone()))
-    {
-        return Err(Error::new(ErrorKind::OrphanedPin, format!("Two pins would be on `{key}`")));
+    for target in binding.pinned_keys().filter_map(|key| target_of(key, moves)) {
+        if !targets.insert(target) {
+            return Err(Error::new(ErrorKind::OrphanedPin, format!("Two pins would be on `{target}`")));
+        }
     }
-    binding.pins =
-        take(&mut binding.pins).into_iter().filter_map(|(key, value)| Some((target(&key)?, value))).collect();
-    binding.from_context = take(&mut binding.from_context)
-        .into_iter()
-        .filter_map(|(key, value)| Some((target(&key)?, value)))
-        .collect();
+    binding.pins = moved(&binding.pins, moves);
+    binding.from_context = moved(&binding.from_context, moves);
     Ok(())
+}
+
+/// None for a pin that is dropped.
+fn target_of<'a>(key: &'a String, moves: &'a Moves) -> Option<&'a String> {
+    match moves.get(key) {
+        Some(target) => target.as_ref(),
+        None => Some(key),
+    }
+}
+
+fn moved<T: Clone>(pins: &BTreeMap<String, T>, moves: &Moves) -> BTreeMap<String, T> {
+    pins.iter().filter_map(|(key, value)| Some((target_of(key, moves)?.clone(), value.clone()))).collect()
 }

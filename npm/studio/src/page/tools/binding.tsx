@@ -3,7 +3,7 @@ import { signal, useSignal } from "@preact/signals";
 import type { BindingChanges } from "toolspan";
 import type { Card, Scope } from "../../engine/subject";
 import { Text } from "../../ui/fields";
-import { change, overview, tell } from "../engine";
+import { overview, tell } from "../engine";
 import { FormDialog } from "../forms";
 import { bound, remembered } from "../memory";
 import { showTools } from "../state";
@@ -29,8 +29,10 @@ export function AgentQuestion() {
   if (!waiting.value) return null;
   const { card, binding } = waiting.value;
   async function bind() {
-    if (!agents.includes(agent.value)) await change("setAgent", agent.value);
-    await change("bind", agent.value, card.key, binding);
+    await tell("changeAll", [
+      ["setAgent", agent.value],
+      ["bind", agent.value, card.key, binding],
+    ]);
     showTools(`agent:${agent.value}`, card.key);
   }
   return (
