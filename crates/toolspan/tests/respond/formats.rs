@@ -133,7 +133,7 @@ fn an_image_is_described_to_a_model_that_takes_none() {
 #[test]
 fn an_image_goes_under_its_true_type_and_only_if_it_would_be_taken() {
     let gif = |width: u16, padding| {
-        [b"GIF89a\0\0\0", &width.to_le_bytes()[..], &[1, 0], &vec![0; padding]].concat()
+        [b"GIF89a", &width.to_le_bytes()[..], &[1, 0, 0, 0, 0], &vec![0; padding]].concat()
     };
     for (cover, media_type) in [
         (gif(8000, 0), Some("image/gif")),
