@@ -36,9 +36,16 @@ async function buildOne({ name, profile, features, glue }) {
   const linked = join(process.env.CARGO_TARGET_DIR ?? "target", TARGET, profile, "toolspan_wasm.wasm");
   await run("cargo", "wasm-glue", linked, glue);
 
+  // The glue's generator has left the messages of panics unused.
+  const unused = ["--dce", "--vacuum", "--remove-unused-module-elements"];
   // Functions of like names are alike, and gzip sees that only if they stand together. The optimising passes make the
   // file smaller, but not its gzip. The names then go, unless a profiler needs them.
-  const passes = ["--reorder-locals", "--duplicate-function-elimination", "--reorder-functions-by-name"];
+  const passes = [
+    ...unused,
+    "--reorder-locals",
+    "--duplicate-function-elimination",
+    "--reorder-functions-by-name",
+  ];
   if (process.env.TOOLSPAN_KEEP_NAMES) passes.push("--debuginfo");
   const [from, to] = [join(glue, "toolspan_bg.wasm"), `npm/wasm/${name}.wasm`];
   await run(process.execPath, WASM_OPT, from, ...passes, "-o", to);

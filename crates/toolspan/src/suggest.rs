@@ -1,29 +1,32 @@
 //! "Did you mean…?"
 
+/// A clause to end a message with, such as "; did you mean `tags`?". Empty if nothing is near.
+pub(crate) fn did_you_mean<S: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = S>) -> String {
+    let candidates: Vec<S> = candidates.into_iter().collect();
+    clause(&nearest(typed, &mut candidates.iter().map(S::as_ref)))
+}
+
+fn clause(near: &[&str]) -> String {
+    if near.is_empty() { String::new() } else { format!("; did you mean `{}`?", near.join("` or `")) }
+}
+
 /// Up to three of `candidates` that `typed` may have been meant as, the likeliest first.
-fn nearest<S: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = S>) -> Vec<String> {
+///
+/// It is not generic, since each caller would add its own copy of the sort to the wasm.
+fn nearest<'a>(typed: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> Vec<&'a str> {
     let fold = |name: &str| -> String {
         name.chars().filter(|c| c.is_alphanumeric()).take(128).flat_map(char::to_lowercase).collect()
     };
     let typed = fold(typed);
-    let mut near: Vec<(f64, S)> = candidates
-        .into_iter()
-        .map(|candidate| (strsim::jaro_winkler(&typed, &fold(candidate.as_ref())), candidate))
+    let mut near: Vec<(f64, &str)> = candidates
+        .map(|candidate| (strsim::jaro_winkler(&typed, &fold(candidate)), candidate))
         .filter(|(likeness, _)| *likeness > 0.75)
         .collect();
-    near.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.as_ref().cmp(b.1.as_ref())));
-    near.dedup_by(|a, b| a.1.as_ref() == b.1.as_ref());
+    near.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(b.1)));
+    near.dedup_by_key(|(_, name)| *name);
     let best = near.first().map_or(0.0, |(likeness, _)| *likeness);
     let close = near.iter().take_while(|(likeness, _)| best - likeness < 0.05);
-    close.take(3).map(|(_, name)| name.as_ref().to_owned()).collect()
-}
-
-/// A clause to end a message with, such as "; did you mean `tags`?". Empty if nothing is near.
-pub(crate) fn did_you_mean<S: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = S>) -> String {
-    match nearest(typed, candidates) {
-        near if near.is_empty() => String::new(),
-        near => format!("; did you mean `{}`?", near.join("` or `")),
-    }
+    close.take(3).map(|(_, name)| *name).collect()
 }
 
 /// Names in backticks, with commas between them.

@@ -2,6 +2,8 @@
 //!
 //! As a library, wasm-bindgen's generator needs no install, and the lock file keeps it in step with the macro.
 
+mod panics;
+
 use std::error::Error;
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -12,5 +14,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     bindgen.input_path(module).out_name("toolspan").web(true)?.typescript(true);
     bindgen.omit_default_module_path(true).reset_state_function(true);
     bindgen.remove_producers_section(true);
-    Ok(bindgen.generate(folder)?)
+    let mut output = bindgen.generate_output()?;
+    panics::trap_on_panic(output.wasm_mut());
+    Ok(output.emit(folder)?)
 }
