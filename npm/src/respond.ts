@@ -68,11 +68,11 @@ function withBytes(_: string, value: Open): unknown {
 }
 
 /** The JSON of what it returns, or why there is none. Throwing would lose the results of writes that have run. */
-async function attempt(work: () => unknown): Promise<[text: string, failed: boolean]> {
+async function attempt(work: () => unknown): Promise<{ returned: string } | { failure: string }> {
   try {
-    return [encode((await work()) ?? null, "handler's answer", "misuse", plain), false];
+    return { returned: encode((await work()) ?? null, "handler's answer", "misuse", plain) };
   } catch (error) {
-    return [describe(error), true];
+    return { failure: describe(error) };
   }
 }
 
@@ -108,8 +108,10 @@ export async function respond(
         attempt(() => own(JSON.parse(given), context)),
       ));
     signal?.throwIfAborted();
-    const start = (core: CoreTurn) =>
-      answer ? core.answer(index, ...answer) : core.start(index, !!host.callbacks.onLog);
+    const start = (core: CoreTurn) => {
+      if (!answer) return core.start(index, !!host.callbacks.onLog);
+      return "failure" in answer ? core.fail(index, answer.failure) : core.answer(index, answer.returned);
+    };
     results[index] = new Result(await drive(() => turn.use(start), { host, context, signal }));
   }
 
@@ -135,7 +137,7 @@ export async function respond(
       turn.use((core) => core.finish()),
       withBytes,
     );
-    const proposals = pending.map(([id, proposal, body]: Open[]) => [id, new Proposal(proposal, body)]);
+    const proposals = pending.map(({ id, proposal, body }: Open) => [id, new Proposal(proposal, body)]);
     const messages = [...said, ...replies];
     return { messages, replies, results, ids, pending: Object.fromEntries(proposals), approvals };
   } finally {

@@ -3,6 +3,7 @@ import { Toolset as Core, type Machine } from "../wasm/toolspan.js";
 import { drive } from "./driver.js";
 import { authOf, encodeArguments, encodeCallOptions, encodeOptions } from "./encode.js";
 import { ToolspanError } from "./error.js";
+import { forAdapters } from "./for-adapters.js";
 import type { Host } from "./host.js";
 import { following, type Now, Version } from "./live.js";
 import { Request } from "./request.js";
@@ -91,6 +92,11 @@ export class Toolset implements Iterable<Tool> {
     return this.#now().core;
   }
 
+  /** @internal */
+  get forAdapters(): typeof forAdapters {
+    return forAdapters;
+  }
+
   get size(): number {
     return this.#now().names.length;
   }
@@ -160,8 +166,8 @@ export class Toolset implements Iterable<Tool> {
     const [args, settings] = [encodeArguments(given), options ? encodeCallOptions(options) : "{}"];
     const version = this.#now();
     const secrets = version.secretsOf(String(name), args);
-    const [text, body] = version.core.use((core) => core.request(String(name), args, settings, secrets));
-    const built = JSON.parse(text);
+    const { json, body } = version.core.use((core) => core.request(String(name), args, settings, secrets));
+    const built = JSON.parse(json);
     return new Request(built.request, body, built.masked);
   }
 

@@ -20,6 +20,10 @@ class Request:
         """The same request, with each credential as `***`."""
         return Request(self._shown, self.body)
 
+    def _head(self) -> dict[str, Any]:
+        """All but the body, as the core reads it."""
+        return {"method": self.method, "url": self.url, "headers": list(self.headers.items())}
+
     def __repr__(self) -> str:
         body = "no body" if self.body is None else f"{len(self.body)} bytes"
         return f"<Request {self.method} {self._shown['url']} {dict(self._shown['headers'])}, {body}>"

@@ -52,7 +52,9 @@ class Turn:
         """One for each call, in the model's order. There are none when the model is done."""
         self.ids: list[str] = ending["ids"]
         """The id of each of those calls."""
-        self.pending = {str(key): Proposal(proposal, body) for key, proposal, body in ending["pending"]}
+        self.pending = {
+            str(call["id"]): Proposal(call["proposal"], call["body"]) for call in ending["pending"]
+        }
         """The calls that wait for approval, by id. While there is one, no write has run."""
         self.approvals: dict[str, bool] = ending["approvals"]
         """The answers so far, the approver's included."""
@@ -130,18 +132,19 @@ class Responder:
         if job["handler"] is None:
             machine = self._turn.start(job["index"], wants_log())
         else:
-            machine = self._turn.answer(job["index"], *(yield from self._handle(job)))
+            machine = yield from self._handle(job)
         running = steps(machine, host := self._version.host(job["part"]), self._context)
         return (yield from logged(running, job["runs"]) if host.logs_calls and job["runs"] else running)
 
-    def _handle(self, job: dict[str, Any]) -> Waits[tuple[str, bool]]:
-        """The JSON of what a handler returns, or why it failed."""
+    def _handle(self, job: dict[str, Any]) -> Waits[_core.Machine]:
+        """Runs a handler, and gives the machine that reports what it returned or why it failed."""
         handler = self._handlers[job["handler"]]
         try:
             returned = yield from settled(handler(json.loads(job["arguments"]), self._context))
-            return _RETURNED.encode(returned), False
+            text = _RETURNED.encode(returned)
         except Exception as error:
-            return describe(error), True
+            return self._turn.fail(job["index"], describe(error))
+        return self._turn.answer(job["index"], text)
 
     def _finish(self) -> Turn:
         ending = json.loads(self._turn.finish(), object_hook=_with_bytes)

@@ -97,9 +97,9 @@ class Toolset(Closing):
         found = None
         if references := version.core.references(name, given):
             found = drive(steps(_core.find_secrets(references), version.host_of(name, given), {})).value
-        text, body = version.core.request(name, given, _call_options(auth, context, None), found)
-        built = json.loads(text)
-        return Request(built["request"], body, built["masked"])
+        record = version.core.request(name, given, _call_options(auth, context, None), found)
+        built = json.loads(record["json"])
+        return Request(built["request"], record["body"], built["masked"])
 
     def call(
         self,

@@ -1,6 +1,7 @@
 """An API whose operations have the names that the conformance suite calls."""
 
 import sys
+from base64 import b64decode
 from pathlib import Path
 
 from fastapi import FastAPI, HTTPException, Response
@@ -8,6 +9,8 @@ from fastapi.responses import PlainTextResponse
 
 sys.path.append(str(Path(__file__).parents[2] / "examples"))
 from sample_api import serve
+
+PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
 
 app = FastAPI(generate_unique_id_function=lambda route: route.name)
 
@@ -20,7 +23,7 @@ def test_simple_text() -> PlainTextResponse:
 
 @app.get("/image")
 def test_image_content() -> Response:
-    return Response(b"\x89PNG\r\n\x1a\n\0", media_type="image/png")
+    return Response(b64decode(PIXEL), media_type="image/png")
 
 
 @app.get("/audio")

@@ -214,7 +214,8 @@ test("an MCP answer counts once, for the call and the caller that were asked", a
   assert.ok(await isAsked(1, requestState, "bob"));
   assert.ok((await call(1, (await call(1)).requestState, "ada", { action: "cancel" })).isError);
   assert.equal(sent.length, 0);
-  await Promise.all([call(1, requestState), call(1, requestState)]);
+  const twice = await Promise.all([call(1, requestState), call(1, requestState)]);
+  assert.equal(twice.filter(({ content }) => content[0].text.includes("already answered")).length, 1);
   assert.equal(sent.length, 1);
 
   const late = (await call(1)).requestState;

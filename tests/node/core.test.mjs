@@ -49,3 +49,52 @@ test("toolspan/slim starts from core.wasm", async () => {
   await assert.rejects(slim.Catalog.open(), { kind: "misuse", message: NAMES_THE_ENTRY });
   await assert.rejects(slim.check(spec), { kind: "misuse", message: NAMES_THE_ENTRY });
 });
+
+const SINGLE_BYTE = [
+  ...["ibm866", "koi8-r", "koi8-u", "macintosh", "x-mac-cyrillic", "x-user-defined", "windows-874"],
+  ...[1, 2, 3, 4, 5, 6, 7, 8, "8-i", 10, 13, 14, 15, 16].map((part) => `iso-8859-${part}`),
+  ...[0, 1, 2, 3, 4, 5, 6, 7, 8].map((last) => `windows-125${last}`),
+];
+const SAMPLES = {
+  shift_jis: "日本語のﾃｷｽﾄ、①髙¥",
+  "euc-jp": "日本語のﾃｷｽﾄ",
+  gbk: "简体中文，镕€",
+  gb18030: "简体中文€",
+  big5: "繁體中文十",
+  "euc-kr": "한국어 漢字",
+  "iso-8859-1": "“café” 5 €",
+  "koi8-r": "привет",
+};
+
+/** What an entry sends for `text`, and reads in `bytes`. */
+async function exchange({ load }, charset, text, bytes) {
+  const type = `text/plain; charset=${charset}`;
+  const post = { operationId: "run", requestBody: { content: { [type]: { schema: { type: "string" } } } } };
+  const fetch = async (_, { body }) => new Response(bytes ?? body, { headers: { "content-type": type } });
+  const options = { baseUrl: "https://api.test", requireApproval: "none", fetch };
+  const tools = await load({ openapi: "3.1.0", paths: { "/": { post } } }, options);
+  const { outcome, request, data } = await tools.call("run", { body: text });
+  return { outcome, sent: request?.body, read: data };
+}
+
+test("it reads and writes legacy charsets as the whole wasm does", async () => {
+  const everyByte = new Uint8Array(256).map((_, at) => at);
+  const japanese = Buffer.from("\x1b$BF|K\\\x1b(B");
+  for (const [outcome, ...given] of [
+    ...[...SINGLE_BYTE, "utf-16le", "utf-16be", "iso-2022-kr", "unheard-of"].map((name) => [
+      "ok",
+      name,
+      "a",
+      everyByte,
+    ]),
+    ...Object.entries(SAMPLES).map((sample) => ["ok", ...sample]),
+    ...Object.keys(SAMPLES)
+      .filter((name) => name !== "gb18030")
+      .map((name) => ["invalid_arguments", name, "😀"]),
+    ["ok", "iso-2022-jp", "a", japanese],
+  ]) {
+    const expected = await exchange(whole, ...given);
+    assert.equal(expected.outcome, outcome, given[0]);
+    assert.deepEqual(await exchange(core, ...given), expected, given[0]);
+  }
+});

@@ -114,7 +114,7 @@ export async function mcpClient(era, toolset, decide, options, serverOptions) {
   });
   if (decide) {
     client.setRequestHandler("elicitation/create", ({ params }) => {
-      const approve = decide(JSON.parse(params.message.match(/\{.*\}/)[0]));
+      const approve = decide({ id: Number(params.message.match(/\/notes\/(\d+)/)?.[1]) });
       return { action: approve ? "accept" : "decline", content: {} };
     });
   }

@@ -77,11 +77,11 @@ def notes(tmp_path, monkeypatch):
     return Notes(tmp_path)
 
 
-async def post(http, name="list_notes", headers=None, modes=("form",), **params):
+async def post(http, name="list_notes", headers=None, **params):
     """A call of the stateless era, as it is on the wire."""
     meta = {
         "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-        "io.modelcontextprotocol/clientCapabilities": {"elicitation": {mode: {} for mode in modes}},
+        "io.modelcontextprotocol/clientCapabilities": {"elicitation": {"form": {}}},
     }
     protocol = {"MCP-Protocol-Version": "2026-07-28", "Mcp-Method": "tools/call", "Mcp-Name": name}
     message = {
@@ -117,26 +117,6 @@ async def test_hints_come_from_the_method(notes, mode):
         "add_note": (False, False, False),
         "clear_notes": (False, True, True),
     }
-
-
-@pytest.mark.parametrize(
-    ("media_type", "size", "kind"),
-    [
-        ("image/png", 1, "image"),
-        ("audio/wav", 1, "audio"),
-        ("image/tiff", 1, "text"),
-        ("image/png", 2_000_000, "text"),
-    ],
-)
-@in_a_loop
-async def test_media(notes, media_type, size, kind):
-    notes.response = {"content": b"\x89\x00" * size, "headers": {"content-type": media_type}}
-    async with Client(notes.server().mcp) as client:
-        (block,) = (await client.call_tool("list_notes")).content
-    assert block.type == kind
-    assert (
-        media_type in block.text if kind == "text" else (block.mime_type, block.data) == (media_type, "iQA=")
-    )
 
 
 @in_a_loop
@@ -198,14 +178,6 @@ async def test_a_client_that_cannot_be_asked(notes, mode, callback):
         result = await client.call_tool("clear_notes")
     assert (result.is_error, notes.sent) == (True, [])
     assert "`--require-approval none`" in result.content[0].text
-
-
-@in_a_loop
-async def test_only_forms_can_ask_and_a_long_body_is_cut_openly(notes):
-    async with notes.over_http() as http:
-        assert (await add(http, modes=["url"]))["isError"]
-        asked = await add(http, modes=[], text="a" * 20_000)
-    assert "10,011 more characters will be sent" in asked["inputRequests"]["approval"]["params"]["message"]
 
 
 @in_a_loop

@@ -5,6 +5,7 @@ mod check;
 mod gil;
 mod machine;
 mod manifest;
+mod mcp;
 mod respond;
 mod search;
 mod secrets;
@@ -38,6 +39,13 @@ impl From<Error> for PyErr {
     }
 }
 
+/// A record that the host's own code has written.
+fn from_json<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
+    let unreadable =
+        |error| toolspan::Error::new(toolspan::ErrorKind::Misuse, format!("Cannot read a record: {error}"));
+    Ok(serde_json::from_str(text).map_err(unreadable)?)
+}
+
 fn json(value: &impl serde::Serialize) -> String {
     serde_json::to_string(value).unwrap_or_default()
 }
@@ -56,11 +64,16 @@ fn is_private_address(address: &str) -> bool {
 #[pymodule]
 mod _core {
     #[pymodule_export]
+    const MCP_TICKET_SECONDS: u32 = toolspan::mcp::TICKET_SECONDS;
+
+    #[pymodule_export]
     use super::catalog::{Catalog, CatalogFile, is_secret_reference, trim_secret};
     #[pymodule_export]
     use super::gil::{after_fork_in_child, after_fork_in_parent, before_fork};
     #[pymodule_export]
     use super::manifest::{open_agent, plan_agent_tool, resolve_agent_tool, uses_of_agent};
+    #[pymodule_export]
+    use super::mcp::{describe_request, mcp_approval_step, mcp_result};
     #[pymodule_export]
     use super::search::{find_tools, on_demand, part_of_call};
     #[pymodule_export]

@@ -27,9 +27,13 @@ impl Turn {
         Ok(self.turn().start(index)?.with_log(log).into())
     }
 
-    fn answer(&self, index: usize, text: &Bound<'_, PyString>, failed: bool) -> Result<Machine> {
-        let text = text.to_string_lossy();
-        Ok(self.turn().answer(index, if failed { Err(&text) } else { Ok(&text) })?.into())
+    /// `returned` is the JSON of what the job's handler has returned.
+    fn answer(&self, index: usize, returned: &Bound<'_, PyString>) -> Result<Machine> {
+        Ok(self.turn().answer(index, Ok(&returned.to_string_lossy()))?.into())
+    }
+
+    fn fail(&self, index: usize, why: &Bound<'_, PyString>) -> Result<Machine> {
+        Ok(self.turn().answer(index, Err(&why.to_string_lossy()))?.into())
     }
 
     fn abandon(&self, why: &str) -> bool {

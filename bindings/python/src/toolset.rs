@@ -27,7 +27,12 @@ impl Spec {
     }
 }
 
-type Body<'py> = Option<Bound<'py, PyBytes>>;
+/// The JSON of a request and of its masked twin, and their body.
+#[derive(IntoPyObject)]
+struct BuiltRequest<'py> {
+    json: String,
+    body: Option<Bound<'py, PyBytes>>,
+}
 
 #[pymethods]
 impl Toolset {
@@ -101,11 +106,12 @@ impl Toolset {
         arguments: &Bound<'py, PyString>,
         options: &str,
         secrets: Option<&str>,
-    ) -> Result<(String, Body<'py>)> {
+    ) -> Result<BuiltRequest<'py>> {
         let secrets = secrets.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
         let built =
             self.0.request_with(name, &arguments.to_string_lossy(), &LANGUAGE.read(options)?, &secrets)?;
-        Ok((json(&built), built.request.body.map(|body| PyBytes::new(arguments.py(), &body))))
+        let body = built.request.body.as_deref().map(|body| PyBytes::new(arguments.py(), body));
+        Ok(BuiltRequest { json: json(&built), body })
     }
 
     fn rehearse(

@@ -2,9 +2,11 @@
 
 #[cfg(feature = "catalog")]
 mod catalog;
+mod charsets;
 #[cfg(feature = "check")]
 mod check;
 mod machine;
+mod mcp;
 mod respond;
 mod search;
 #[cfg(feature = "catalog")]
@@ -33,6 +35,13 @@ impl From<Error> for JsValue {
     fn from(Error(error): Error) -> Self {
         json(&error).into()
     }
+}
+
+/// A record that the host's own code has written.
+fn from_json<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
+    let unreadable =
+        |error| toolspan::Error::new(toolspan::ErrorKind::Misuse, format!("Cannot read a record: {error}"));
+    Ok(serde_json::from_str(text).map_err(unreadable)?)
 }
 
 fn json(value: &impl serde::Serialize) -> String {

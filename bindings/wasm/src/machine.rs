@@ -21,7 +21,6 @@ pub struct Machine {
 
 impl Machine {
     /// For one that ends with plain data.
-    #[cfg_attr(not(feature = "check"), expect(dead_code))]
     pub fn of_value<T: Serialize + 'static>(machine: toolspan::Machine<T>) -> Self {
         Self::new(machine.map(StepRecord::of_value))
     }

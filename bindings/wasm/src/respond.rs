@@ -24,8 +24,13 @@ impl Turn {
         Ok(self.0.start(index)?.with_log(log).into())
     }
 
-    pub fn answer(&self, index: usize, text: &str, failed: bool) -> Result<Machine> {
-        Ok(self.0.answer(index, if failed { Err(text) } else { Ok(text) })?.into())
+    /// `returned` is the JSON of what the job's handler has returned.
+    pub fn answer(&self, index: usize, returned: &str) -> Result<Machine> {
+        Ok(self.0.answer(index, Ok(returned))?.into())
+    }
+
+    pub fn fail(&self, index: usize, why: &str) -> Result<Machine> {
+        Ok(self.0.answer(index, Err(why))?.into())
     }
 
     pub fn abandon(&mut self, why: &str) -> bool {

@@ -8,6 +8,19 @@ use crate::{LANGUAGE, Result, json};
 pub struct Toolset(pub(crate) toolspan::Toolset);
 
 #[wasm_bindgen]
+extern "C" {
+    /// A plain object: the JSON of a request and of its masked twin, and their body.
+    #[wasm_bindgen(js_name = Object, typescript_type = "{ json: string; body: Uint8Array<ArrayBuffer> | undefined }")]
+    pub type BuiltRequest;
+    #[wasm_bindgen(constructor, js_class = Object)]
+    fn new() -> BuiltRequest;
+    #[wasm_bindgen(method, setter)]
+    fn set_json(this: &BuiltRequest, json: &str);
+    #[wasm_bindgen(method, setter)]
+    fn set_body(this: &BuiltRequest, body: Option<Box<[u8]>>);
+}
+
+#[wasm_bindgen]
 impl Toolset {
     pub fn parse(spec: &[u8], options: &str) -> Result<Toolset> {
         Ok(Self(toolspan::Toolset::parse(spec, LANGUAGE.options(options)?)?))
@@ -75,17 +88,20 @@ impl Toolset {
         json(&self.0.diagnostics())
     }
 
-    /// The JSON of the request and its masked twin, then the body. `secrets` is what `findSecrets` ends with.
+    /// `secrets` is what `findSecrets` ends with.
     pub fn request(
         &self,
         name: &str,
         given: &str,
         options: &str,
         secrets: Option<String>,
-    ) -> Result<Vec<JsValue>> {
+    ) -> Result<BuiltRequest> {
         let secrets = secrets.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default();
         let built = self.0.request_with(name, given, &LANGUAGE.read(options)?, &secrets)?;
-        Ok(vec![json(&built).into(), built.request.body.as_deref().map(Box::<[u8]>::from).into()])
+        let record = BuiltRequest::new();
+        record.set_json(&json(&built));
+        record.set_body(built.request.body.as_deref().map(Box::from));
+        Ok(record)
     }
 
     pub fn rehearse(&self, name: &str, given: &str, options: &str) -> Result<Machine> {

@@ -10,6 +10,7 @@ pub mod limits;
 mod error;
 mod diagnostic;
 mod address;
+mod charset;
 mod image;
 mod json;
 mod media;
@@ -41,6 +42,7 @@ mod ranking;
 mod tool;
 mod request;
 mod call;
+pub mod mcp;
 
 // Many tools.
 mod search;
@@ -67,6 +69,7 @@ pub mod boundary;
 
 pub use address::is_private_address;
 pub use call::{CallResult, Data, Outcome};
+pub use charset::{CharsetDecoder, set_charset_decoder};
 #[cfg(feature = "check")]
 pub use check::{Finding, FindingCode, Severity};
 pub use diagnostic::{Diagnostic, DiagnosticCode};

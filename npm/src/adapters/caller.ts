@@ -37,7 +37,6 @@ export async function callOnceApproved(
 }
 
 /** The masked request, for the person who is asked. */
-export function question({ request }: Result): string {
-  const { method, url, body } = request?.toJSON() ?? {};
-  return `${method} ${url}${body ? `\n${body}` : ""}`;
+export function question(toolset: Toolset, { request }: Result): string {
+  return request ? toolset.forAdapters.describeRequest(request) : "";
 }

@@ -3,7 +3,6 @@ import { ToolMessage } from "@langchain/core/messages";
 import { DynamicStructuredTool, type ToolRunnableConfig } from "@langchain/core/tools";
 import { sha256 } from "@langchain/core/utils/hash";
 import { interrupt, isGraphInterrupt, task } from "@langchain/langgraph";
-import type { Result } from "../result.js";
 import type { Toolset } from "../toolset.js";
 import { type AdapterOptions, optionsFor, question } from "./caller.js";
 
@@ -27,7 +26,7 @@ export function toTools<Context = unknown>(
       if (result.outcome !== "needs_approval" || !run.metadata?.langgraph_path) {
         return { ok: result.ok, text: result.text };
       }
-      const { approved, reason } = ask(name, input, result);
+      const { approved, reason } = ask(name, input, question(toolset, result));
       const { ok, text } = await toolset.call(name, input, { ...settings, approved });
       return { ok, text: reason ? `${text}\n${reason}` : text };
     }
@@ -113,9 +112,13 @@ function asFirst<Started>(node: Scratchpad, start: () => Started): Started {
 }
 
 /** Speaks as `humanInTheLoopMiddleware` does, so that its clients work. */
-function ask(name: string, args: object, pending: Result): { approved: boolean; reason: string | undefined } {
+function ask(
+  name: string,
+  args: object,
+  description: string,
+): { approved: boolean; reason: string | undefined } {
   const answer = interrupt<object, { decisions?: { type: string; message?: string }[] } | null>({
-    actionRequests: [{ name, args, description: question(pending) }],
+    actionRequests: [{ name, args, description }],
     reviewConfigs: [{ actionName: name, allowedDecisions: ["approve", "reject"] }],
   });
   const decision = answer?.decisions?.length === 1 ? answer.decisions[0] : undefined;

@@ -1,79 +1,67 @@
-// Asks the person at an MCP client about a pending call. Whatever comes back from the client is untrusted.
+// Carries the core's question about a pending call to an MCP client, and the answer back.
 import {
+  type CallToolResult,
   CLIENT_CAPABILITIES_META_KEY,
-  type ClientCapabilities,
   createRequestStateCodec,
+  type InputRequests,
   type InputRequiredResult,
   inputRequired,
-  inputResponse,
   type RequestStateCodec,
   type ServerContext,
 } from "@modelcontextprotocol/server";
-
-const LIFETIME_SECONDS = 600;
-/** Nothing to fill in: to accept is to approve. */
-const FORM = { type: "object" as const, properties: {} };
+import type { Request } from "../request.js";
+import type { Toolset } from "../toolset.js";
 
 /** What the client carries from the question to the answer, under seal. */
-interface Ticket {
-  id: string;
-  subject: string;
-  expires: number;
+interface State {
+  ticket?: string;
 }
 
 /** When each answered ticket expires. One for the process, since a server may last for only one request. */
 const spent = new Map<string, number>();
 let ownCodec: RequestStateCodec | undefined;
 
-export class Approval {
-  readonly #run: ServerContext;
-  readonly #question: string;
-  readonly #codec: RequestStateCodec;
-
-  constructor(run: ServerContext, question: string, codec?: RequestStateCodec) {
-    ownCodec ??= createRequestStateCodec({ key: crypto.getRandomValues(new Uint8Array(32)) });
-    this.#run = run;
-    this.#question = question;
-    this.#codec = codec ?? ownCodec;
+/** The person's answer, or else what to tell the client. */
+export async function decide(
+  toolset: Toolset,
+  { tool, request }: { tool: string; request: Request },
+  run: ServerContext,
+  givenCodec?: RequestStateCodec,
+): Promise<boolean | CallToolResult | InputRequiredResult> {
+  ownCodec ??= createRequestStateCodec({ key: crypto.getRandomValues(new Uint8Array(32)) });
+  const codec = givenCodec ?? ownCodec;
+  const state = await unsealed(run, codec);
+  const now = Date.now() / 1000;
+  const next = toolset.forAdapters.mcpApprovalStep(request, {
+    tool,
+    caller: run.http?.authInfo?.token,
+    capabilities: capabilitiesOf(run),
+    ticket: state?.ticket,
+    responses: run.mcpReq.inputResponses ?? null,
+    nonce: crypto.randomUUID(),
+    now,
+    waiver: 'requireApproval: "none"',
+  });
+  if (next.step === "refuse") return next.result as CallToolResult;
+  if (next.step === "ask") {
+    const requestState = await codec.mint({ ticket: next.ticket } satisfies State, run);
+    return inputRequired({ inputRequests: next.requests as InputRequests, requestState });
   }
+  if (spent.has(next.ticket_id)) return next.if_spent as CallToolResult;
+  for (const [id, expires] of spent) if (expires < now) spent.delete(id);
+  spent.set(next.ticket_id, next.expires);
+  return next.approved;
+}
 
-  /** A client of the handshake era says nothing in its requests. The SDK refuses for those that cannot be asked. */
-  get canBeAsked(): boolean {
-    const envelope = this.#run.mcpReq.envelope as Record<string, ClientCapabilities | undefined> | undefined;
-    const capabilities = envelope?.[CLIENT_CAPABILITIES_META_KEY];
-    return !capabilities || !!capabilities.elicitation;
-  }
+/** A client of the handshake era says nothing in its requests. The SDK refuses for those that cannot be asked. */
+function capabilitiesOf(run: ServerContext): object {
+  const envelope = run.mcpReq.envelope as Record<string, object | undefined> | undefined;
+  return envelope?.[CLIENT_CAPABILITIES_META_KEY] ?? { elicitation: {} };
+}
 
-  async ask(): Promise<InputRequiredResult> {
-    const expires = Date.now() + LIFETIME_SECONDS * 1000;
-    const ticket: Ticket = { id: crypto.randomUUID(), subject: await this.#subject(), expires };
-    return inputRequired({
-      inputRequests: { approval: inputRequired.elicit({ message: this.#question, requestedSchema: FORM }) },
-      requestState: await this.#codec.mint(ticket, this.#run),
-    });
-  }
-
-  /** Undefined unless this caller was asked this very question, lately, and has not answered it before. */
-  async answer(): Promise<boolean | undefined> {
-    const response = inputResponse(this.#run.mcpReq.inputResponses, "approval");
-    if (response.kind !== "elicit") return undefined;
-    const [ticket, subject, now] = [await this.#ticket(), await this.#subject(), Date.now()];
-    if (ticket?.subject !== subject || ticket.expires < now || spent.has(ticket.id)) return undefined;
-    for (const [id, expires] of spent) if (expires < now) spent.delete(id);
-    spent.set(ticket.id, ticket.expires);
-    return response.action === "accept";
-  }
-
-  /** A server with a `requestState.verify` hook has already opened the seal. */
-  async #ticket(): Promise<Ticket | undefined> {
-    const state = this.#run.mcpReq.requestState();
-    const opened = typeof state === "string" ? this.#codec.verify(state, this.#run).catch(() => {}) : state;
-    return (await opened) as Ticket | undefined;
-  }
-
-  async #subject(): Promise<string> {
-    const text = JSON.stringify([this.#question, this.#run.http?.authInfo?.token]);
-    const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text));
-    return btoa(String.fromCharCode(...new Uint8Array(digest)));
-  }
+/** A server with a `requestState.verify` hook has already opened the seal. */
+async function unsealed(run: ServerContext, codec: RequestStateCodec): Promise<State | undefined> {
+  const state = run.mcpReq.requestState();
+  const opened = typeof state === "string" ? await codec.verify(state, run).catch(() => undefined) : state;
+  return opened as State | undefined;
 }

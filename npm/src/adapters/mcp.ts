@@ -10,8 +10,8 @@ import type {
   ToolAnnotations,
 } from "@modelcontextprotocol/server";
 import type { Toolset } from "../toolset.js";
-import { type AdapterOptions, optionsFor, question } from "./caller.js";
-import { Approval } from "./mcp-approval.js";
+import { type AdapterOptions, optionsFor } from "./caller.js";
+import { decide } from "./mcp-approval.js";
 
 export interface McpOptions extends AdapterOptions<ServerContext> {
   /** Seals pending approvals. Replicas need one with a shared key; by default each process has its own. */
@@ -24,9 +24,6 @@ export interface McpTool {
   config: { description: string; inputSchema: StandardSchemaWithJSON<object>; annotations: ToolAnnotations };
   handler: (input: object, run: ServerContext) => Promise<CallToolResult | InputRequiredResult>;
 }
-
-const CANNOT_ASK =
-  'This client cannot be asked for it. The server can waive it with `requireApproval: "none"`.';
 
 /** Adds every tool to the server. A call that needs approval asks the client's user, by elicitation. */
 export function registerTools(
@@ -47,23 +44,20 @@ export function toTools(toolset: Toolset, options: McpOptions = {}): McpTool[] {
     async handler(input, run) {
       const settings = { ...(await optionsFor(options, run)), signal: run.mcpReq.signal };
       let result = await toolset.call(name, input, settings);
-      if (result.outcome === "needs_approval") {
-        const text = `Allow ${name} ${JSON.stringify(input)}?\n\n${question(result)}`;
-        const approval = new Approval(run, text, options.stateCodec);
-        if (!approval.canBeAsked) return told(false, `${result.text} ${CANNOT_ASK}`);
-        const approved = await approval.answer();
-        if (approved === undefined) return approval.ask();
-        result = await toolset.call(name, input, { ...settings, approved });
+      if (result.outcome === "needs_approval" && result.request) {
+        const decision = await decide(
+          toolset,
+          { tool: name, request: result.request },
+          run,
+          options.stateCodec,
+        );
+        if (typeof decision !== "boolean") return decision;
+        result = await toolset.call(name, input, { ...settings, approved: decision });
       }
-      return told(result.ok, result.text);
+      return toolset.forAdapters.mcpResult(result) as CallToolResult;
     },
   }));
 }
-
-const told = (ok: boolean, text: string): CallToolResult => ({
-  content: [{ type: "text", text }],
-  isError: !ok,
-});
 
 /** The SDK's `fromJsonSchema` compiles every schema at once, and would refuse what toolspan repairs. */
 function unvalidated(schema: Record<string, unknown>): StandardSchemaWithJSON<object> {

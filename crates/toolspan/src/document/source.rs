@@ -72,8 +72,8 @@ impl Document {
         let (text, malformed) = match content {
             Content::Text(text) => (text.trim_start_matches('\u{feff}').into(), false),
             Content::Bytes(bytes) => {
-                let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-                (text, malformed)
+                let decoded = crate::charset::decode(bytes, None);
+                (decoded.text, decoded.is_malformed)
             }
         };
         let (milestones, names) = Default::default();

@@ -1,7 +1,6 @@
 //! What kind of thing a response's body is.
 
-use encoding_rs::{Encoding, UTF_8};
-
+use crate::charset::{self, Decoded};
 use crate::json::{self, Node, Text};
 use crate::machine::Response;
 use crate::media;
@@ -27,10 +26,8 @@ impl Body {
         } else if !essence.is_empty() && !media::is_text(&essence) {
             return Self::Binary;
         }
-        let charset = media_type.to_ascii_lowercase().split_once("charset=").and_then(|(_, rest)| {
-            Encoding::for_label(rest.split(';').next()?.trim_matches(['"', ' ']).as_bytes())
-        });
-        let (text, _, is_malformed) = charset.unwrap_or(UTF_8).decode(&response.body);
+        let Decoded { text, is_malformed } =
+            charset::decode(&response.body, charset_of(media_type).as_deref());
         // Many APIs call their JSON plain text or HTML.
         let may_be_json = media::is_json(&essence) || (!is_file && text.trim_start().starts_with(['{', '[']));
         match may_be_json.then(|| json::parse(&Text::from(&*text)).ok()).flatten() {
@@ -39,6 +36,13 @@ impl Body {
             None => Self::Text(text.into_owned()),
         }
     }
+}
+
+/// Servers write media types that no strict parser takes.
+fn charset_of(media_type: &str) -> Option<String> {
+    let lower_case = media_type.to_ascii_lowercase();
+    let (_, rest) = lower_case.split_once("charset=")?;
+    Some(rest.split(';').next()?.trim_matches(['"', ' ']).to_owned())
 }
 
 /// The text in `bytes`, where only their media type fails to say that they are text, as with a diff or a log.

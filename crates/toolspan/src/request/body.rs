@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use data_url::mime::Mime;
-use encoding_rs::{Encoding, UTF_8};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
@@ -118,12 +117,10 @@ fn is_json_document(text: &str) -> bool {
 }
 
 fn in_charset(text: &str, media_type: &str) -> Result<Vec<u8>, String> {
-    let stated =
-        || Encoding::for_label(media_type.parse::<Mime>().ok()?.get_parameter("charset")?.as_bytes());
-    match stated().unwrap_or(UTF_8).encode(text) {
-        (bytes, _, false) => Ok(bytes.into_owned()),
-        _ => Err(format!("has a character that `{media_type}` cannot hold")),
-    }
+    let parsed = media_type.parse::<Mime>().ok();
+    let label = parsed.as_ref().and_then(|parsed| parsed.get_parameter("charset"));
+    crate::charset::encode(text, label)
+        .ok_or_else(|| format!("has a character that `{media_type}` cannot hold"))
 }
 
 /// The error is a complaint about the value.

@@ -67,7 +67,8 @@ impl Ending {
     pub fn to_json(&self) -> String {
         let with_body = |(id, proposal): &(String, Proposal)| {
             let body = proposal.request.body.as_deref();
-            json!([id, proposal, body.map(|body| bytes(body, self.bytes_key.as_deref()))])
+            let body = body.map(|body| bytes(body, self.bytes_key.as_deref()));
+            json!({ "id": id, "proposal": proposal, "body": body })
         };
         let pending: Vec<_> = self.pending.iter().map(with_body).collect();
         let Self { said, replies, ids, approvals, .. } = self;

@@ -7,6 +7,7 @@ mod documents;
 mod env;
 mod filters;
 mod limits;
+mod mcp;
 mod meaning;
 mod names;
 mod on_demand;

@@ -1,0 +1,47 @@
+// What the adapters need of the core. They are bundled apart from it, and reach this through their toolset.
+import * as core from "../wasm/toolspan.js";
+import type { Request, RequestData } from "./request.js";
+import type { Result } from "./result.js";
+import { guard } from "./wasm.js";
+
+/** The core's `mcp::ApprovalRound`, less its request. @internal */
+export interface ApprovalRound {
+  tool: string;
+  caller: string | undefined;
+  capabilities: object;
+  ticket: string | undefined;
+  responses: object | null;
+  nonce: string;
+  now: number;
+  waiver: string;
+}
+
+/** The core's `mcp::ApprovalStep`. Its messages have the protocol's shapes. @internal */
+export type ApprovalStep =
+  | { step: "refuse"; result: object }
+  | { step: "ask"; requests: object; ticket: string }
+  | { step: "answered"; approved: boolean; ticket_id: string; expires: number; if_spent: object };
+
+const headOf = ({ method, url, headers }: Request): RequestData => ({
+  method,
+  url,
+  headers: Object.entries(headers),
+});
+
+/** @internal */
+export const forAdapters = {
+  /** For the person who is asked to approve a masked request. */
+  describeRequest(request: Request): string {
+    return guard(() => core.describeRequest(JSON.stringify(headOf(request)), request.body));
+  },
+
+  mcpApprovalStep(request: Request, round: ApprovalRound): ApprovalStep {
+    const text = JSON.stringify({ ...round, request: headOf(request) });
+    return JSON.parse(guard(() => core.mcpApprovalStep(text, request.body)));
+  },
+
+  mcpResult({ ok, text, mediaType, data }: Result): object {
+    const head = JSON.stringify({ ok, text, media_type: mediaType });
+    return JSON.parse(guard(() => core.mcpResult(head, data instanceof Uint8Array ? data : null)));
+  },
+};
