@@ -10,6 +10,7 @@ __all__ = [
     "Machine",
     "SpecWatcher",
     "Step",
+    "TokenCache",
     "Toolset",
     "Turn",
     "after_fork_in_child",
@@ -74,6 +75,12 @@ class Machine:
     def respond(self, response: Reply, now: float) -> Step: ...
     def cancel(self) -> None: ...
     def close(self) -> None: ...
+
+@final
+class TokenCache:
+    def __new__(cls) -> TokenCache: ...
+    def store_at(self, refresh_token: str, reference: str) -> None: ...
+    def keep_tokens_of(self, toolset: Toolset) -> None: ...
 
 @final
 class Toolset:

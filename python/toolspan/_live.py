@@ -19,6 +19,8 @@ class Version:
         self.core = core
         self.hosts = hosts
         self.part_hosts = [*hosts] * core.parts() if len(hosts) == 1 else hosts
+        if len(hosts) == 1 and hosts[0].tokens:
+            hosts[0].tokens.keep_tokens_of(core)
 
     def host(self, part: int | None) -> Host:
         return Host({}) if part is None else self.part_hosts[part]

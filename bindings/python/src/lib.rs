@@ -77,7 +77,7 @@ mod _core {
     #[pymodule_export]
     use super::search::{find_tools, on_demand, part_of_call};
     #[pymodule_export]
-    use super::secrets::{find_secret, find_secrets, vault_list, vault_remove, vault_set};
+    use super::secrets::{TokenCache, find_secret, find_secrets, vault_list, vault_remove, vault_set};
     #[pymodule_export]
     use super::{
         check::check, check::check_toolset, from_env, is_private_address, machine::Machine, machine::Step,

@@ -2,6 +2,26 @@ use pyo3::prelude::*;
 use toolspan::{Resolved, vault};
 
 use crate::machine::Machine;
+use crate::toolset::Toolset;
+
+#[pyclass(frozen, module = "toolspan._core")]
+pub struct TokenCache(toolspan::TokenCache);
+
+#[pymethods]
+impl TokenCache {
+    #[new]
+    fn new() -> Self {
+        Self(toolspan::TokenCache::default())
+    }
+
+    fn store_at(&self, refresh_token: &str, reference: &str) {
+        self.0.store_at(refresh_token, reference);
+    }
+
+    fn keep_tokens_of(&self, toolset: &Toolset) {
+        toolset.0.keep_tokens_in(&self.0);
+    }
+}
 
 #[pyfunction]
 pub fn find_secret(reference: String) -> Machine {

@@ -68,6 +68,7 @@ pub mod catalog;
 pub mod boundary;
 
 pub use address::is_private_address;
+pub use auth::TokenCache;
 pub use call::{CallResult, Data, Outcome};
 pub use charset::{CharsetDecoder, set_charset_decoder};
 #[cfg(feature = "check")]

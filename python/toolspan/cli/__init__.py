@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from importlib import import_module
 from typing import Any
 
@@ -41,9 +42,16 @@ class _Commands(click.Group):
 
     def invoke(self, context: click.Context) -> Any:
         try:
-            return super().invoke(context)
+            with warnings.catch_warnings():
+                warnings.showwarning = _show_warning
+                return super().invoke(context)
         except ToolspanError as error:
             raise click.ClickException(str(error)) from None
+
+
+def _show_warning(message: Warning | str, *_where: object, **_more: object) -> None:
+    """Without the line of our source that gave it."""
+    click.echo(f"Warning: {str(message).removeprefix('toolspan: ')}", err=True)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

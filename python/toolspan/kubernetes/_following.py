@@ -97,6 +97,7 @@ class FollowingHost(Host):
 
     def __init__(self, options: Mapping[str, Any], start: Callable[[], Following]) -> None:
         super().__init__(options)
+        self.tokens = _core.TokenCache()
         self.following = start()
         weakref.finalize(self, self.following.stop)
 

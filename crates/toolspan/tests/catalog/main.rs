@@ -15,4 +15,5 @@ mod storage;
 #[path = "../core/support.rs"]
 #[allow(dead_code)]
 mod support;
+mod vault;
 mod written;

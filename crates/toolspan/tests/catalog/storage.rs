@@ -14,8 +14,8 @@ const FILE: &str = "file:///project/toolspan.json";
 const OWNED: Permissions = Permissions { mode: 0o640, user: 7, group: 8 };
 
 #[derive(Default)]
-struct Disk {
-    files: BTreeMap<String, (Vec<u8>, Option<Permissions>)>,
+pub struct Disk {
+    pub files: BTreeMap<String, (Vec<u8>, Option<Permissions>)>,
     renames: usize,
     randoms: u128,
 }
@@ -50,7 +50,7 @@ impl Disk {
         Some(FileReply::Done)
     }
 
-    fn answer(&mut self, step: FileStep) -> Reply {
+    pub fn answer(&mut self, step: FileStep) -> Reply {
         let missing = FileReply::Failed(FileError { is_missing: true, message: "No such file".to_owned() });
         Reply::File(self.perform(step).unwrap_or(missing))
     }
