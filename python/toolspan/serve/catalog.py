@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from typing import NamedTuple
 
 from .. import LoadOptions, Toolset, ToolspanError, _core
 from .._catalog import Catalog
@@ -11,6 +12,13 @@ from .._live import Version
 from .source import POLL_SECONDS
 
 _NOTHING = Version(_core.Toolset.combine([]), [])
+
+
+class _Look(NamedTuple):
+    version: Version
+    """The one to serve."""
+    trouble: str | None = None
+    """What is wrong with the file's."""
 
 
 class CatalogSource:
@@ -24,17 +32,19 @@ class CatalogSource:
         self.loaded = Toolset(version.core, version.hosts)
         self.tools = self.loaded.on_demand() if self._on_demand else self.loaded
 
-    def _look(self) -> tuple[Version, str | None]:
-        """The version to serve, and what is wrong with the file's."""
+    def _look(self) -> _Look:
         try:
-            self._catalog._file.current()
+            faults = self._catalog._show("faults")
         except ToolspanError as error:
-            return self._version, f"Not reloaded, so the last good version is still served: {error}"
+            return _Look(self._version, f"Not reloaded, so the last good version is still served: {error}")
         try:
-            return self._live._now(), None
+            version = self._live._now()
         except ToolspanError as error:
             # The file is sound, so its agent has been taken away on purpose.
-            return _NOTHING, f"No tools are served: {error}"
+            return _Look(_NOTHING, f"No tools are served: {error}")
+        if faults:
+            return _Look(version, f"{faults[0]}, so tools may be withheld. Run `toolspan check`")
+        return _Look(version)
 
     async def watch(self, changed: Callable[[], Awaitable[None]], say: Callable[[str], None]) -> None:
         said = None

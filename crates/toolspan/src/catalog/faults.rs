@@ -9,6 +9,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::records::{Contents, CredentialChoice, ToolRecord};
 use super::repeats::RepeatedKey;
+use super::schemas;
 use crate::document::{Document, Located, Place};
 use crate::tool::is_tool_name;
 use crate::{FindingCode as Code, suggest};
@@ -56,6 +57,7 @@ impl Faults {
         }
         faults.find_in_tools(contents);
         faults.find_missing_providers(contents);
+        faults.find_missing_schemas(contents);
         faults.find_missing_credentials(document, contents);
         faults.find_in_bindings(document, contents);
         faults
@@ -177,6 +179,31 @@ impl Faults {
         for (name, users) in users {
             let fix = "Add the provider again, or remove it, which removes those tools";
             self.add_missing(Subject::Provider(name.clone()), &format!("provider `{name}`"), &users, fix);
+        }
+    }
+
+    /// One branch removes the last tool that uses a schema, and the other adds one. That tool would take anything.
+    fn find_missing_schemas(&mut self, contents: &Contents) {
+        let mut by_provider: HashMap<&String, Vec<&ToolRecord>> = HashMap::default();
+        for tool in &contents.tools {
+            if let (Some(provider), None) = (&tool.provider, &tool.written) {
+                by_provider.entry(provider).or_default().push(tool);
+            }
+        }
+        for (name, provider) in &contents.providers {
+            let Some(tools) = by_provider.get(name) else { continue };
+            for (tool, schema) in schemas::dangling(&provider.spec.0, tools) {
+                self.add(Fault {
+                    subject: Subject::Tool(tool.id.clone()),
+                    code: Code::DanglingReference,
+                    message: format!(
+                        "The tool `{}` needs the schema `{schema}`, which its provider lacks",
+                        tool.id
+                    ),
+                    fix: "Import its spec again, or remove it",
+                    offset: tool.offset,
+                });
+            }
         }
     }
 

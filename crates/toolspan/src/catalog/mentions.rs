@@ -25,7 +25,10 @@ pub(super) fn mentioned<'a>(name: &str, tools: &[&'a ToolRecord]) -> Option<&'a 
     tools.iter().copied().find(|tool| tool.shown_name() == name).or_else(|| {
         let slug = name.to_kebab_case();
         let mut alike = tools.iter().filter(|tool| tool.shown_name().to_kebab_case() == slug);
-        alike.next().filter(|_| alike.next().is_none()).copied()
+        match (alike.next(), alike.next()) {
+            (Some(only), None) => Some(only),
+            _ => None,
+        }
     })
 }
 

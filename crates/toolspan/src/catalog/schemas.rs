@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
-use super::records::Contents;
+use super::records::{Contents, ToolRecord};
 use crate::json::{Node, Text};
-use crate::schema::with_references;
+use crate::schema::{SHARED, with_references};
 
 const VERSION_MARK: &str = "--";
 
@@ -57,11 +57,16 @@ pub(super) fn merge(
         let base = unversioned(name);
         let mut twins = [name.as_str(), base].into_iter().filter(|twin| new.contains_key(*twin));
         if let Some(twin) = twins.find(|twin| is_same(name, twin)) {
-            renames.extend((name != twin).then(|| (name.clone(), twin.into())));
+            if name != twin {
+                renames.insert(name.clone(), twin.into());
+            }
             replaced.insert(name);
         } else if new.contains_key(name) {
             let mut versions = (2..).map(|version| Text::from(format!("{base}{VERSION_MARK}{version}")));
-            renames.extend(versions.find(|free| taken.insert(free.clone())).map(|free| (name.clone(), free)));
+            if let Some(free) = versions.find(|version| !taken.contains(version)) {
+                taken.insert(free.clone());
+                renames.insert(name.clone(), free);
+            }
         }
     }
     let mut all = new;
@@ -78,14 +83,65 @@ pub(super) fn drop_unused(contents: &mut Contents, name: &str) {
     let tools = contents.tools.iter().filter(|tool| tool.is_imported_by(name));
     let mut pending: Vec<Node> = tools.map(|tool| tool.spec.0.clone()).collect();
     while let Some(node) = pending.pop() {
-        with_references(&node, &mut |name| {
-            let (name, schema) = all.remove_entry(name)?;
+        for (name, schema) in references(&node).iter().filter_map(|name| all.remove_entry(name)) {
             pending.push(schema.clone());
             used.insert(name, schema);
-            None
-        });
+        }
     }
     provider.spec.0 = with_section(&provider.spec.0, "schemas", used.into_iter().collect());
+}
+
+/// The provider's tools that lead to a schema which it lacks, each with that schema's name.
+pub(super) fn dangling<'a>(spec: &Node, tools: &[&'a ToolRecord]) -> Vec<(&'a ToolRecord, Text)> {
+    let schemas = section(spec, "schemas").entries();
+    let names: HashSet<&str> = schemas.iter().map(|(name, _)| name.as_str()).collect();
+    // Searching the text is much quicker than reading it, and nearly always shows that all is there.
+    let finder = memchr::memmem::Finder::new(SHARED);
+    let mut may_dangle = false;
+    for fragment in tools.iter().map(|tool| &tool.spec.0).chain(schemas.iter().map(|(_, schema)| schema)) {
+        fragment.feed(&mut |text| {
+            for at in finder.find_iter(text.as_bytes()) {
+                let name = text[at + SHARED.len()..].split('"').next().unwrap_or_default();
+                may_dangle |= !names.contains(name);
+            }
+        });
+    }
+    if !may_dangle {
+        return Vec::new();
+    }
+
+    let mut users: HashMap<Text, Vec<&Text>> = HashMap::default();
+    for (name, schema) in schemas {
+        for used in references(schema) {
+            users.entry(used).or_default().push(name);
+        }
+    }
+    // For each schema that is missing or leads to one that is, the name of the missing one.
+    let mut causes: HashMap<&Text, &Text> = HashMap::default();
+    let mut pending: Vec<(&Text, &Text)> =
+        users.keys().filter(|name| !names.contains(name.as_str())).map(|name| (name, name)).collect();
+    while let Some((name, missing)) = pending.pop() {
+        if causes.insert(name, missing).is_none() {
+            pending.extend(users.get(name).into_iter().flatten().map(|user| (*user, missing)));
+        }
+    }
+    let cause_of = |name: Text| {
+        if names.contains(name.as_str()) { causes.get(&name).copied().cloned() } else { Some(name) }
+    };
+    tools
+        .iter()
+        .filter_map(|tool| Some((*tool, references(&tool.spec.0).into_iter().find_map(cause_of)?)))
+        .collect()
+}
+
+/// The names of the shared schemas that a schema or an operation refers to itself.
+fn references(node: &Node) -> Vec<Text> {
+    let mut names = Vec::new();
+    with_references(node, &mut |name| {
+        names.push(name.into());
+        None
+    });
+    names
 }
 
 /// Gives back its name to each schema that made way for a newer one which, in the end, no tool has taken.

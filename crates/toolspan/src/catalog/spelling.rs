@@ -34,7 +34,10 @@ fn respell(value: Value, language: Language, is_brief: bool) -> Value {
             Value::Object(members) => members.is_empty() && key != "loop_responses",
             Value::Number(_) => false,
         };
-        (!(is_brief && is_idle)).then(|| (language.spell(&key).into_owned(), value))
+        if is_brief && is_idle {
+            return None;
+        }
+        Some((language.spell(&key).into_owned(), value))
     };
     match value {
         Value::Object(members) => Value::Object(members.into_iter().filter_map(member).collect()),
@@ -59,7 +62,9 @@ pub(super) fn patched<T: Serialize + DeserializeOwned>(
                     all.retain(|known, _| {
                         known != name && !(key == "headers" && known.eq_ignore_ascii_case(name))
                     });
-                    all.extend((!value.is_null()).then(|| (name.clone(), value.clone())));
+                    if !value.is_null() {
+                        all.insert(name.clone(), value.clone());
+                    }
                 }
                 merged[key] = all.into();
             }

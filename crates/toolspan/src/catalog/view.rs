@@ -199,6 +199,11 @@ impl Catalog {
         agents.collect()
     }
 
+    /// What a merge has left that keeps tools out of its toolsets, for a log. [`Catalog::check`] says more.
+    pub fn faults(&self) -> impl Iterator<Item = &str> {
+        self.faults.all().iter().map(|fault| fault.message.as_str())
+    }
+
     /// The JSON of one of the readings above, by its name, in the catalog's language. For
     /// bindings, which so need one function for all.
     pub fn show(&self, what: &str, subject: Option<&str>) -> Result<String> {
@@ -216,6 +221,7 @@ impl Catalog {
             "tools" => whole(&self.tools(subject)?, language),
             "tool" => whole(&self.tool(subject.unwrap_or_default())?, language),
             "agents" => whole(&self.agents(), language),
+            "faults" => self.faults().collect(),
             _ => Value::Null,
         };
         Ok(shown.to_string())

@@ -25,7 +25,7 @@ pub(crate) use pattern::Pattern;
 pub(crate) use store::{SchemaId, Schemas};
 pub(crate) use types::Types;
 pub(crate) use validate::{Problem, Validator};
-pub(crate) use write::{Writer, with_references};
+pub(crate) use write::{SHARED, Writer, with_references};
 
 use crate::json::{Node, Text};
 use crate::prose::Prose;

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use toolspan::{DiagnosticCode, ErrorKind, Finding, FindingCode, Options, Severity};
 
-use crate::shop::{Shop, spec};
+use crate::shop::{Shop, spec, spec_with};
 use crate::support::names;
 
 /// `desk` holds `listPets`, with its owner pinned, and the hand-written `ping`.
@@ -251,4 +251,28 @@ fn entries_that_are_sound_apart_and_not_together_are_findings() {
     let keyed = merged(|file| file["credentials"]["shop"] = json!({ "old_scheme": { "value": "env:KEY" } }));
     let set = ("set_credential", json!({ "name": "shop", "credential": { "value": "env:KEY" } }));
     assert_mended(keyed, "The provider `shop` cannot be used", &[], set);
+}
+
+#[test]
+fn a_tool_whose_schema_was_removed_does_not_take_anything_instead() {
+    for schema in ["Pet", "Address"] {
+        let mut shop = merged(|file| {
+            file["providers"]["shop"]["spec"]["components"]["schemas"]
+                .as_object_mut()
+                .unwrap()
+                .remove(schema);
+        });
+        assert_eq!(names(&shop.tools()), ["listPets", "ping"]);
+        assert!(errors(&shop)[0].message.contains(&format!("`shop:addPet` needs the schema `{schema}`")));
+        shop.import(&spec());
+        assert_eq!(shop.catalog.text(), base().catalog.text());
+    }
+}
+
+#[test]
+fn what_only_looks_like_a_reference_to_a_schema_withholds_nothing() {
+    let reference = "#/components/schemas/Gone";
+    let member = json!({ "description": reference, "default": { "$ref": reference } });
+    let shop = Shop::of(&spec_with(&[("SCHEMAS/Pet/properties/link", member)]));
+    assert_eq!((shop.catalog.faults().count(), shop.tools().tools().len()), (0, 3));
 }

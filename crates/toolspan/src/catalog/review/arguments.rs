@@ -18,6 +18,10 @@ use crate::tool::{BODY, BodyShape, Slot, Target};
 /// What stands before an argument's place in the field of its description.
 pub(super) const DESCRIPTION_OF: &str = "description:";
 
+/// Where each version stands in a pair of things.
+pub(super) const OLD: usize = 0;
+pub(super) const NEW: usize = 1;
+
 /// Each place, with its argument before and after.
 pub(super) type Places = IndexMap<String, [Option<Slot>; 2], RandomState>;
 
@@ -30,11 +34,11 @@ impl Pair<'_> {
     /// In the new order, then those that are gone. A placeholder goes by its new name.
     pub fn places(&self) -> Places {
         let mut places = Places::default();
-        for (side, tool) in [(1, &self.after), (0, &self.before)] {
+        for (side, tool) in [(NEW, &self.after), (OLD, &self.before)] {
             for slot in tool.stated_slots() {
                 let renamed = self.placeholders.get(slot.key.as_deref().unwrap_or_default());
                 let place = match renamed {
-                    Some(name) if side == 0 && slot.location == In::Path => format!("path:{name}"),
+                    Some(name) if side == OLD && slot.location == In::Path => format!("path:{name}"),
                     _ => slot.place(),
                 };
                 if self.has_flat_bodies() || !matches!(slot.target, Target::Member { .. }) {
@@ -55,8 +59,8 @@ impl Pair<'_> {
             let is_sent =
                 |side: usize| slots[side].as_ref().is_some_and(|slot| !tools[side].is_read_only(slot));
             let argument = slots.iter().flatten().last().map(|slot| slot.name.to_string());
-            if place != BODY && (is_sent(0) || is_sent(1)) {
-                let sides = [0, 1]
+            if place != BODY && (is_sent(OLD) || is_sent(NEW)) {
+                let sides = [OLD, NEW]
                     .map(|side| slots[side].as_ref().map(|slot| (traits(tools[side], slot), slot.schema)));
                 let schema =
                     |side: usize| Some(shown_argument(tools[side], slots[side].as_ref()?, &shown[side]));
@@ -64,7 +68,7 @@ impl Pair<'_> {
                 rows.extend(row.map(|row| Row { argument: argument.clone(), ..row }));
             }
             if let [Some(old), Some(new)] = &slots
-                && is_sent(1)
+                && is_sent(NEW)
             {
                 let (was, is) = (self.before.spec_description(old), self.after.spec_description(new));
                 let row = edited(
@@ -85,7 +89,7 @@ impl Pair<'_> {
     fn body_row(&self, comparer: &mut Comparer<'_>, shown: &dyn Fn(usize) -> Option<Value>) -> Option<Row> {
         let bodies = [&self.before, &self.after].map(|tool| tool.signature().inputs.body.as_ref());
         // A body that turns out to be partial sends every call as before, so there is nothing to decide.
-        let was_partial = bodies[0].is_some_and(|body| body.is_partial);
+        let was_partial = bodies[OLD].is_some_and(|body| body.is_partial);
         let traits = |body: &Body| {
             let written = write_body(body, |_| None).with("description", None);
             if was_partial { written } else { written.with(PARTIAL, None) }.to_value()
@@ -95,13 +99,15 @@ impl Pair<'_> {
         if let Some(row) = structure(BODY, sides, scope, comparer, shown) {
             return Some(row);
         }
-        let (old, new) = (bodies[0]?, bodies[1]?);
-        let mut pairs = old.alternatives().zip(new.alternatives());
-        pairs.find_map(|(was, is)| {
+        let (old, new) = (bodies[OLD]?, bodies[NEW]?);
+        for (was, is) in old.alternatives().zip(new.alternatives()) {
             let has_own_schema = was.schema != old.schema || is.schema != new.schema;
             let sides = [Some((traits(old), was.schema)), Some((traits(new), is.schema))];
-            has_own_schema.then(|| structure(BODY, sides, Scope::Argument, comparer, shown))?
-        })
+            if has_own_schema && let Some(row) = structure(BODY, sides, Scope::Argument, comparer, shown) {
+                return Some(row);
+            }
+        }
+        None
     }
 }
 
@@ -122,10 +128,12 @@ fn structure(
         _ => (None, None),
     };
     let evidence =
-        sides[1].as_ref().map(|(traits, new)| format!("{traits}{}", comparer.evidence(*new, there)));
-    let [current, new] = [0, 1].map(|side| {
+        sides[NEW].as_ref().map(|(traits, new)| format!("{traits}{}", comparer.evidence(*new, there)));
+    let [current, new] = [OLD, NEW].map(|side| {
         let Some((mut value, _)) = sides[side].clone() else { return Value::Null };
-        shown(side).into_iter().for_each(|schema| value["schema"] = schema);
+        if let Some(schema) = shown(side) {
+            value["schema"] = schema;
+        }
         value
     });
     Some(Row { field: field.to_owned(), current, new, note, evidence, ..Row::default() })
@@ -155,7 +163,9 @@ fn shown_argument(tool: &Tool, slot: &Slot, shown: &Value) -> Value {
 
 fn without_description(schema: &Value) -> Value {
     let mut schema = schema.clone();
-    schema.as_object_mut().map(|keywords| keywords.shift_remove("description"));
+    if let Some(keywords) = schema.as_object_mut() {
+        keywords.shift_remove("description");
+    }
     schema
 }
 

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::arguments::{DESCRIPTION_OF, Places};
+use super::arguments::{DESCRIPTION_OF, NEW, OLD, Places};
 use super::pair::{KEYED, Pair};
 use crate::Tool;
 use crate::catalog::schemas::{Renames, renamed};
@@ -11,9 +11,6 @@ use crate::model::ArgumentLocation as In;
 use crate::openapi::write_body;
 use crate::schema::{Schema, SchemaId, Writer};
 use crate::tool::{BODY, Slot, Target};
-
-const OLD: usize = 0;
-const NEW: usize = 1;
 
 pub(super) struct Mix<'a> {
     pub pair: &'a Pair<'a>,
@@ -28,8 +25,10 @@ pub(super) struct Mix<'a> {
 impl Mix<'_> {
     pub fn operation(&self) -> Node {
         let versions = [renamed(&self.pair.old.spec.0, self.renames), self.pair.new.spec.0.clone()];
-        if self.held.is_empty() || self.taken.is_empty() {
-            return versions[usize::from(self.held.is_empty())].clone();
+        if self.held.is_empty() {
+            return versions[NEW].clone();
+        } else if self.taken.is_empty() {
+            return versions[OLD].clone();
         }
         let places = self.pair.places();
         let of = |field: &str, key: &'static str| (key, versions[self.side(field)].get(key).cloned());
@@ -63,7 +62,10 @@ impl Mix<'_> {
         let field = format!("{DESCRIPTION_OF}{place}");
         let side = self.side(&field);
         let differs = side != self.side(place) && (side == OLD || self.taken.contains(&field));
-        differs.then(|| Some(self.tool(side).spec_description(slots[side].as_ref()?).into()))?
+        if !differs {
+            return None;
+        }
+        Some(self.tool(side).spec_description(slots[side].as_ref()?).into())
     }
 
     fn parameter(&self, place: &str, slots: &[Option<Slot>; 2], versions: &[Node; 2]) -> Option<Node> {
@@ -79,10 +81,10 @@ impl Mix<'_> {
         if let Some(named) = slots[self.side("path")].as_ref().filter(|_| slot.location == In::Path) {
             parameter = parameter.with("name", named.key.as_ref().map(Node::from));
         }
-        Some(
-            self.description(place, slots)
-                .map_or(parameter.clone(), |text| parameter.with("description", Some(text))),
-        )
+        if let Some(text) = self.description(place, slots) {
+            parameter = parameter.with("description", Some(text));
+        }
+        Some(parameter)
     }
 
     fn body(&self, places: &Places, versions: &[Node; 2]) -> Option<Node> {
@@ -94,8 +96,10 @@ impl Mix<'_> {
             _ if self.pair.has_flat_bodies() => self.flat_body(places),
             _ => {
                 let body = written(self.side(BODY))?;
-                let description = places.get(BODY).and_then(|slots| self.description(BODY, slots));
-                Some(description.map_or(body.clone(), |text| body.with("description", Some(text))))
+                match places.get(BODY).and_then(|slots| self.description(BODY, slots)) {
+                    Some(text) => Some(body.with("description", Some(text))),
+                    None => Some(body),
+                }
             }
         }
     }
@@ -121,7 +125,9 @@ impl Mix<'_> {
                 ])
             };
             properties.push((key.clone(), self.description(place, slots).map_or(schema.clone(), described)));
-            required.extend(is_required.then(|| Node::from(key)));
+            if *is_required {
+                required.push(Node::from(key));
+            }
         }
         let side = self.side(BODY);
         let body = self.tool(side).signature().inputs.body.as_ref()?;

@@ -4,6 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::compare::Comparer;
 use super::pair::{Pair, Side};
+use super::pins::Moves;
 use super::{Decision, Endpoint, Review, Row, naming, shared};
 use crate::catalog::records::{ToolRecord, ToolStatus};
 use crate::catalog::{Catalog, digest, file};
@@ -43,16 +44,16 @@ impl Catalog {
             let pair = Pair::new(old, new, (&before, &after))?;
             let (rejected, open): (Vec<Row>, _) =
                 pair.rows(&mut comparer).into_iter().partition(|row| row.is_among(&old.rejected));
-            // With a change that stays rejected, only the outcome can tell.
-            let blocked = || pair.block(held_by(&old.id), &<_>::default());
             for (rows, group) in [(open, &mut review.changed), (rejected, &mut review.ignored)] {
-                let moves_arguments = rows.iter().any(Row::moves_arguments);
-                let blocked = moves_arguments.then(blocked).flatten();
-                group.extend((!rows.is_empty()).then(|| Endpoint {
-                    rows,
-                    blocked,
-                    ..endpoint(old, &pair.before)
-                }));
+                if rows.is_empty() {
+                    continue;
+                }
+                // This is for the whole new version. Of a mix of the two, only the outcome can tell.
+                let mut blocked = None;
+                if rows.iter().any(Row::moves_arguments) {
+                    blocked = pair.block(held_by(&old.id), &Moves::new());
+                }
+                group.push(Endpoint { rows, blocked, ..endpoint(old, &pair.before) });
             }
         }
         let settled = self.contents.tools.iter().map(|tool| renamed.get(&tool.id).unwrap_or(tool));

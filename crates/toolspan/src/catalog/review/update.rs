@@ -5,14 +5,13 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 use serde_json::{Value, json};
 
-use super::arguments::DESCRIPTION_OF;
+use super::arguments::{DESCRIPTION_OF, OLD, Places};
 use super::mix::Mix;
 use super::pair::Pair;
 use super::{Decision, Endpoint, Row};
-use crate::catalog::records::{ToolRecord, ToolStatus};
+use crate::catalog::records::{Edits, ToolRecord, ToolStatus};
 use crate::catalog::schemas::Renames;
 use crate::options::read;
-use crate::tool::Slot;
 use crate::{Error, Language, Result};
 
 /// What has been decided about one row.
@@ -72,19 +71,29 @@ pub(super) struct Answers<'a> {
     pub bulk: Option<Decision>,
 }
 
+impl<'a> Answers<'a> {
+    /// A row that was rejected before stays so, unless it is answered among the ignored.
+    fn verdict_on(self, row: &Row, was_rejected: bool) -> Verdict<'a> {
+        let (endpoint, otherwise) =
+            if was_rejected { (self.ignored, Some(Decision::Reject)) } else { (self.changed, self.bulk) };
+        match endpoint {
+            Some(endpoint) => Verdict::on(row, &endpoint.rows, endpoint.decision.or(otherwise)),
+            None => Verdict::on(row, &[], otherwise),
+        }
+    }
+}
+
 impl Pair<'_> {
     pub fn update(&self, rows: &[Row], answers: Answers<'_>, renames: &Renames) -> Result<ToolRecord> {
         let mut record = ToolRecord { rejected: BTreeMap::new(), ..self.old.clone() };
         let (mut held, mut taken, mut edits) = (HashSet::default(), HashSet::default(), Vec::new());
         for row in rows {
-            let (endpoint, otherwise) = match row.is_among(&self.old.rejected) {
-                true => (answers.ignored, Some(Decision::Reject)),
-                false => (answers.changed, answers.bulk),
-            };
-            let wider = endpoint.and_then(|endpoint| endpoint.decision).or(otherwise);
-            let verdict = Verdict::on(row, endpoint.map_or(&[], |endpoint| &endpoint.rows), wider);
-            if verdict.holds_back(row, &mut record.rejected)? { &mut held } else { &mut taken }
-                .insert(row.field.clone());
+            let verdict = answers.verdict_on(row, row.is_among(&self.old.rejected));
+            if verdict.holds_back(row, &mut record.rejected)? {
+                held.insert(row.field.clone());
+            } else {
+                taken.insert(row.field.clone());
+            }
             match verdict {
                 Verdict::Edited(value) => edits.push((row, value)),
                 Verdict::Chosen if row.conflict => edits.push((row, &Value::Null)),
@@ -95,42 +104,59 @@ impl Pair<'_> {
         if held.is_empty() || taken.contains("name") {
             record.name.clone_from(&self.new.name);
         }
-        record.status =
-            record.status.filter(|status| *status == ToolStatus::Deprecated && held.contains("deprecated"));
-        let (places, taken) = (self.places(), &taken);
+        if record.status != Some(ToolStatus::Deprecated) || !held.contains("deprecated") {
+            record.status = None;
+        }
+        let places = self.places();
         for (row, value) in edits {
-            let place =
-                row.field.strip_prefix(DESCRIPTION_OF).and_then(|place| places.get(place)?[0].as_ref());
-            match place.map(|slot| slot.place()) {
-                Some(place) => {
-                    let text: Option<String> = read(value, Language::Rust, "edit")?;
-                    record.edits.arguments.remove(&place);
-                    record.edits.arguments.extend(text.map(|text| (place, text)));
-                }
-                None => {
-                    record.edit(&row.field, &read(&json!({ &row.field: value }), Language::Rust, "edit")?)?
-                }
-            }
+            edit(&mut record, &row.field, value, &places)?;
         }
-        // A description follows an argument that has moved, as from the query into the body.
-        let only = |side: usize| {
-            places.iter().filter(move |(place, slots)| slots[1 - side].is_none() && taken.contains(*place))
-        };
-        for (from, gone) in only(0) {
-            let key = |slots: &[Option<Slot>; 2]| slots.iter().flatten().next().map(|slot| slot.key.clone());
-            let to = only(1).find(|(_, added)| key(added) == key(gone)).map(|(to, _)| to.clone());
-            let moved = to.and_then(|to| Some((to, record.edits.arguments.remove(from)?)));
-            record.edits.arguments.extend(moved);
-        }
+        follow_moved_arguments(&mut record.edits, &places, &taken);
         if taken.contains("path") {
             record.path.clone_from(&self.new.path);
-            let moved = |(place, text): (String, String)| {
-                let renamed = place.strip_prefix("path:").and_then(|name| self.placeholders.get(name));
-                (renamed.map_or(place.clone(), |name| format!("path:{name}")), text)
-            };
-            record.edits.arguments =
-                std::mem::take(&mut record.edits.arguments).into_iter().map(moved).collect();
+            self.follow_renamed_placeholders(&mut record.edits);
         }
         Ok(record)
+    }
+
+    fn follow_renamed_placeholders(&self, edits: &mut Edits) {
+        for (place, text) in std::mem::take(&mut edits.arguments) {
+            match place.strip_prefix("path:").and_then(|name| self.placeholders.get(name)) {
+                Some(name) => edits.arguments.insert(format!("path:{name}"), text),
+                None => edits.arguments.insert(place, text),
+            };
+        }
+    }
+}
+
+/// Sets the user's own value for a row's field. Null gives the field back to the spec.
+fn edit(record: &mut ToolRecord, field: &str, value: &Value, places: &Places) -> Result<()> {
+    let described = field.strip_prefix(DESCRIPTION_OF).and_then(|place| places.get(place)?[OLD].as_ref());
+    let Some(slot) = described else {
+        return record.edit(field, &read(&json!({ field: value }), Language::Rust, "edit")?);
+    };
+    match read(value, Language::Rust, "edit")? {
+        Some(text) => record.edits.arguments.insert(slot.place(), text),
+        None => record.edits.arguments.remove(&slot.place()),
+    };
+    Ok(())
+}
+
+/// A description follows an argument that has moved, as from the query into the body.
+fn follow_moved_arguments(edits: &mut Edits, places: &Places, taken: &HashSet<String>) {
+    let (mut gone, mut added) = (Vec::new(), Vec::new());
+    for (place, slots) in places.iter().filter(|(place, _)| taken.contains(*place)) {
+        match slots {
+            [Some(old), None] => gone.push((place, &old.key)),
+            [None, Some(new)] => added.push((place, &new.key)),
+            _ => {}
+        }
+    }
+    for (from, key) in gone {
+        if let Some((to, _)) = added.iter().find(|(_, added)| *added == key)
+            && let Some(text) = edits.arguments.remove(from)
+        {
+            edits.arguments.insert((*to).clone(), text);
+        }
     }
 }
