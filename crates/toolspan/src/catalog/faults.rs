@@ -153,7 +153,7 @@ impl Faults {
                 });
             }
             // What a repeated key has left out is missing for that reason alone.
-            if self.of(&Subject::Tool(id.clone())).is_some() {
+            if !self.all.is_empty() && self.of(&Subject::Tool(id.clone())).is_some() {
                 continue;
             }
             if !is_tool_name(name) {

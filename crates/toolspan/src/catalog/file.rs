@@ -169,8 +169,11 @@ impl Reader<'_> {
 
 /// The fragments go around serde, and stay unread.
 fn without_fragments(root: &Node) -> Value {
-    let light = |record: &Node| match record.get(FRAGMENT) {
-        Some(_) => record.with(FRAGMENT, None).to_value(),
+    let light = |record: &Node| match record.as_object() {
+        Some(entries) => {
+            let kept = entries.iter().filter(|(key, _)| key != FRAGMENT);
+            kept.map(|(key, value)| (key.as_str(), value.to_value())).collect()
+        }
         None => record.to_value(),
     };
     let mut sections = serde_json::Map::new();

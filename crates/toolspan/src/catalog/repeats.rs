@@ -3,6 +3,7 @@
 //! Two mappings are joined, and two equal values are one. Of two values that differ, neither is used: both are set aside,
 //! and written back with each save until a change has set that key anew or has removed what it belongs to.
 
+use foldhash::HashSet;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
@@ -32,6 +33,9 @@ impl RepeatedKey {
 
 /// The catalog with each key once, and the keys that had to be left out for that.
 pub(super) fn separate(root: Located<'_>) -> (Node, Vec<RepeatedKey>) {
+    if !is_any_repeated(root.node) {
+        return (root.node.clone(), Vec::new());
+    }
     let mut walk = Walk { path: Vec::new(), repeated: Vec::new() };
     (walk.mapping(root.node.entries()), walk.repeated)
 }
@@ -121,8 +125,31 @@ impl Walk {
     }
 }
 
+/// In a whole catalog, less its pieces of OpenAPI, which stay unread.
+fn is_any_repeated(root: &Node) -> bool {
+    let in_record = |record: &Node| {
+        has_repeated_key(record)
+            || record.entries().iter().any(|(key, value)| key != "spec" && has_repeats(value))
+    };
+    let in_section = |(name, section): &Entry| match name.as_str() {
+        "tools" => section.items().iter().any(in_record),
+        "providers" => {
+            has_repeated_key(section) || section.entries().iter().any(|(_, provider)| in_record(provider))
+        }
+        _ => has_repeats(section),
+    };
+    has_repeated_key(root) || root.entries().iter().any(in_section)
+}
+
+/// At any depth.
 fn has_repeats(node: &Node) -> bool {
-    let mut keys = foldhash::HashSet::default();
-    node.entries().iter().any(|(key, value)| !keys.insert(key) || has_repeats(value))
+    has_repeated_key(node)
+        || node.entries().iter().any(|(_, value)| has_repeats(value))
         || node.items().iter().any(has_repeats)
+}
+
+fn has_repeated_key(node: &Node) -> bool {
+    let entries = node.entries();
+    entries.len() > 1
+        && entries.iter().map(|(key, _)| key.as_str()).collect::<HashSet<_>>().len() < entries.len()
 }

@@ -19,4 +19,5 @@ mod search;
 mod servers;
 mod strict;
 mod support;
+mod watch;
 mod wording;
