@@ -22,7 +22,7 @@ def logged(steps: Steps, name: str) -> Steps:
     started, outcome, status = time.monotonic(), "cancelled", None
     try:
         end = yield from steps
-        outcome, status = end[0]["outcome"], end[0]["status"]
+        outcome, status = end.value["outcome"], end.value["status"]
         return end
     except Exception as error:
         outcome = getattr(error, "kind", "internal")

@@ -16,12 +16,12 @@ def check(source: Source, **options: Unpack[LoadOptions]) -> list[Finding]:
 
     A document that does not load is a finding. A source that cannot be read, or a bad option, raises.
     """
-    return [Finding(**finding) for finding in drive(_start(source, options))[0]]
+    return [Finding(**finding) for finding in drive(_start(source, options)).value]
 
 
 async def acheck(source: Source, **options: Unpack[LoadOptions]) -> list[Finding]:
     """`check`, for asyncio."""
-    return [Finding(**finding) for finding in (await adrive(_start(source, options)))[0]]
+    return [Finding(**finding) for finding in (await adrive(_start(source, options))).value]
 
 
 def _start(source: Source, options: LoadOptions) -> Steps:

@@ -31,12 +31,6 @@ class End(NamedTuple):
     """A result's data, or the object that was made."""
 
 
-class Send(NamedTuple):
-    host: Host
-    outgoing: dict[str, Any]
-    body: bytes | None
-
-
 class Read(NamedTuple):
     url: str
     limit: int
@@ -66,7 +60,7 @@ def steps(
     run, shielded = Run(machine, host, context, loop), None
     in_progress.add(machine)
     try:
-        step = run.resume(CONTINUE)
+        step = machine.resume(CONTINUE.json, b"", time.time())
         while True:
             if step.must_finish:
                 from ._shield import Shielded
@@ -75,20 +69,20 @@ def steps(
                 step = yield "shield", shielded
                 shielded = None
                 continue
-            kind, detail = read_step(step)
+            record = _decode(step.json)[0]
+            kind = record["step"]
             if kind == "done":
-                return End(detail, step.body, step.payload)
-            step = yield from run.advance(kind, detail, step)
+                return End(record["with"], step.body, step.payload)
+            # Most calls have no other step, so this one is spared the generators of `advance`.
+            if kind == "send":
+                step = machine.respond((yield kind, (host, record["with"], step.body)), time.time())
+            else:
+                step = yield from run.advance(kind, record.get("with"), step)
     finally:
         if shielded:
             shielded.abandon()
         else:
             run.close()
-
-
-def read_step(step: _core.Step) -> tuple[str, Any]:
-    record = _decode(step.json)[0]
-    return record["step"], record.get("with")
 
 
 def finish(machine: _core.Machine) -> Any:
@@ -115,7 +109,7 @@ class Run:
 
     def advance(self, kind: str, detail: Any, step: _core.Step) -> Waits[_core.Step]:
         if kind == "send":
-            response = yield kind, Send(self.host, detail, step.body)
+            response = yield kind, (self.host, detail, step.body)
             return self.machine.respond(response, time.time())
         return self.resume((yield from self._answer(kind, detail, step)))
 
@@ -191,7 +185,8 @@ def settled(answer: object) -> Waits[object]:
 
 def wait_for(kind: str, detail: Any) -> object:
     if kind == "send":
-        return detail.host.clients().send(detail.outgoing, detail.body)
+        host, outgoing, body = detail
+        return host.clients().send(outgoing, body)
     if kind == "sleep":
         time.sleep(detail)
         return None
@@ -209,7 +204,8 @@ async def await_for(kind: str, detail: Any) -> object:
     import asyncio
 
     if kind == "send":
-        return await detail.host.clients().asend(detail.outgoing, detail.body)
+        host, outgoing, body = detail
+        return await host.clients().asend(outgoing, body)
     if kind == "sleep":
         await asyncio.sleep(detail)
         return None

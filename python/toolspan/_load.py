@@ -48,13 +48,13 @@ def parse(text: str | bytes, **options: Unpack[LoadOptions]) -> Toolset:
 def load(source: Source, **options: Unpack[LoadOptions]) -> Toolset:
     """A toolset from a spec or manifests: a path, a URL or a parsed document."""
     host, loading = _start(source, options)
-    return Toolset(drive(loading)[2], [host])
+    return Toolset(drive(loading).payload, [host])
 
 
 async def aload(source: Source, **options: Unpack[LoadOptions]) -> Toolset:
     """`load`, for asyncio."""
     host, loading = _start(source, options)
-    return Toolset((await adrive(loading))[2], [host])
+    return Toolset((await adrive(loading)).payload, [host])
 
 
 def from_env(variables: Mapping[str, str] | None = None, **options: Unpack[LoadOptions]) -> Toolset:

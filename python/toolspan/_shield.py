@@ -8,6 +8,7 @@ its event loop for as long as that is there.
 from __future__ import annotations
 
 import asyncio
+import json
 import threading
 from concurrent.futures import Future, wait
 from contextlib import suppress
@@ -17,7 +18,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _core
 from ._background import keep_track
-from ._driver import Run, Waits, await_for, drive, read_step, wait_for
+from ._driver import Run, Waits, await_for, drive, wait_for
 from ._replies import failed
 from ._warn import describe
 
@@ -118,7 +119,8 @@ class Shielded:
         step, first_error = self._step, None
         while step.must_finish:
             try:
-                step = yield from self._run.advance(*read_step(step), step)
+                record = json.loads(step.json)
+                step = yield from self._run.advance(record["step"], record.get("with"), step)
             except Exception as error:
                 # The machine still has to give up what it holds.
                 if first_error:
@@ -140,7 +142,8 @@ class Shielded:
         if kind == "send":
             # The toolset's own connections may be closed meanwhile, and an idle one may have gone stale.
             self._clients = self._clients or host.new_clients()
-            return self._clients.send(detail.outgoing, detail.body)
+            _, outgoing, body = detail
+            return self._clients.send(outgoing, body)
         return wait_for(kind, detail)
 
     def _ask_thread(self, errand: _Errand) -> object:

@@ -12,6 +12,7 @@ from contextlib import ExitStack
 import httpx2
 import pytest
 from control_plane import PATIENCE, ROOT, TOOLSPAN, eventually
+from demo import serving
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 from resources import agent, config_map, declared, spec, tool
@@ -79,6 +80,24 @@ def test_an_agent_calls_its_apis_and_follows_changes(cluster, spaces, api, caplo
         own.apply(agent("bot", "near"))
         eventually(lambda: names(tools) == ["mapped"])
     assert "toolspan" not in [thread.name for thread in threading.enumerate()]
+
+
+def test_a_refresh_token_outlasts_a_change_and_is_shared_by_the_tools(space, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with serving(ROOT / "tests/faults/authorization.py") as url:
+        one, other = (tool(name, url, value=spec(name, "me")) for name in ("one", "other"))
+        space.apply(one, other, agent("bot", "one"))
+        client = {"client_id": "client_secret_basic", "client_secret": "client+secret/%41:é"}
+        oauth = client | httpx2.get(f"{url}/sign-in").json() | {"token_url": f"{url}/token"}
+        options = {"auth": {"one": oauth, "other": oauth}, "on_refresh_token": lambda *_: None}
+        with load_agent(f"{space.name}/bot", wait=PATIENCE, **options) as tools:
+            assert tools.call("me").ok
+            space.apply(agent("bot", "one", "other"))
+            eventually(lambda: "other_me" in tools)
+            for name in ("one_me", "other_me"):
+                httpx2.get(f"{url}/expire")
+                assert tools.call(name).ok
+        assert httpx2.get(f"{url}/counts").json() == {"refreshes": 3, "reuses": 0}
 
 
 def test_a_pin_is_never_lost_but_a_removal_is_followed(space, api, caplog):

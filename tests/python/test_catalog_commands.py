@@ -110,9 +110,9 @@ def test_every_command_takes_a_catalog_and_an_agent():
     assert "did you mean `desk`" in run("list toolspan.json --agent dsk", status=1).stderr
 
 
-def test_a_hand_written_tool_calls_a_real_api_with_a_stored_secret(sample_url):
+def test_a_hand_written_tool_calls_a_real_api_with_a_stored_secret(sample_url, vault):
     said = run("secret set shop", input="demo-token\n").stdout
-    assert os.path.join(os.environ["XDG_CONFIG_HOME"], "toolspan", "vault.json") in said
+    assert str(vault) in said
     run("credential set main --token keyring:shop")
     run("provider add books --credential main --base-url", sample_url.removesuffix("/openapi.json"))
     body = '{"book_id": {{book}}, "copies": 1, "customer": "{{uid}}"}'

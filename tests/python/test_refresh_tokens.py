@@ -91,6 +91,10 @@ def catalog(request, server, tmp_path):
         yield catalog
 
 
+def names_in(folder):
+    return sorted(entry.name for entry in folder.iterdir())
+
+
 def works_after_a_restart(folder):
     with toolspan.Catalog(folder / "toolspan.json") as restarted:
         return restarted.toolset().call("me").ok
@@ -114,7 +118,7 @@ def test_a_flag_of_a_catalogs_command_names_a_file_from_the_working_folder(serve
     stored("file", server.sign_in(), tmp_path)
     for _ in range(2):
         assert run("call", "project/toolspan.json", "me", *flags("file:rt"), cwd=tmp_path).returncode == 0
-    assert os.listdir(tmp_path / "project") == ["toolspan.json"]
+    assert names_in(tmp_path / "project") == ["toolspan.json"]
 
 
 @pytest.mark.parametrize("reference", ["env:RT", "file:-"])
@@ -133,7 +137,7 @@ def test_a_token_that_has_nowhere_to_go_is_warned_of(server, reference, tmp_path
     assert called.stderr.startswith("Warning: The OAuth server has replaced the refresh token")
     assert "keyring:NAME or file:PATH" in called.stderr
     assert max(map(len, called.stderr.split())) < 20
-    assert os.listdir(tmp_path) == []
+    assert names_in(tmp_path) == []
 
 
 def sources(server, folder):
@@ -317,11 +321,10 @@ def fail(*_):
 def test_a_token_is_stored_again_until_that_works(server, catalog, then, tmp_path, monkeypatch):
     has_written, write = threading.Event(), _file_steps._write
     monkeypatch.setattr(_file_steps, "_write", fail)
-    with pytest.warns(RuntimeWarning, match="could not be stored.*No space left") as caught:
-        for _ in range(3):
+    for _ in range(3):
+        with pytest.warns(RuntimeWarning, match="could not be stored.*No space left"):
             assert catalog.toolset().call("me").ok
-            server("expire")
-    assert len(caught) == 3
+        server("expire")
 
     def note(path, permissions, content):
         write(path, permissions, content)
@@ -364,7 +367,7 @@ def test_a_file_keeps_its_link_its_mode_and_its_line_break(server, tmp_path):
         assert catalog.toolset().call("me").ok
     assert (real.read_text().endswith("\n"), first in real.read_text()) == (True, False)
     assert (stat.S_IMODE(real.stat().st_mode), (tmp_path / "link").is_symlink()) == (0o640, True)
-    assert sorted(os.listdir(tmp_path)) == ["link", "rt", "toolspan.json"]
+    assert names_in(tmp_path) == ["link", "rt", "toolspan.json"]
 
 
 def test_a_file_that_cannot_be_replaced_is_written_in_place(server, tmp_path, monkeypatch):
@@ -378,11 +381,11 @@ def test_a_file_that_cannot_be_replaced_is_written_in_place(server, tmp_path, mo
 def test_an_edit_of_the_credential_keeps_a_token_that_is_only_in_memory(server, tmp_path, monkeypatch):
     monkeypatch.setenv("RT", server.sign_in())
     with new_catalog(server, tmp_path, "env:RT") as catalog:
-        with pytest.warns(RuntimeWarning, match="from env:RT") as caught:
+        with pytest.warns(RuntimeWarning, match="from env:RT"):
             assert catalog.toolset().call("me").ok
-            catalog.set_credential("shop", catalog.credentials()[0]["credential"] | {"scopes": ["read"]})
-            assert catalog.toolset().call("me").ok
-        assert (len(caught), server("counts")["refreshes"]) == (1, 2)
+        catalog.set_credential("shop", catalog.credentials()[0]["credential"] | {"scopes": ["read"]})
+        assert catalog.toolset().call("me").ok
+    assert server("counts")["refreshes"] == 2
 
 
 # Several processes
