@@ -11,20 +11,29 @@ export interface Saved {
   text: Uint8Array;
 }
 
+/** What all versions of a catalog are opened with. */
+interface Setting {
+  url?: string | undefined;
+  /** The JSON of those of the catalog's options that the core reads. */
+  options: string;
+}
+
 /** @internal */
 export class CatalogFile {
   readonly url: string | undefined;
+  readonly #setting: Setting;
   #file: Handle<CoreFile>;
   /** The same object for as long as it is the same version. */
   #lastGood: Saved;
   #isFreed = false;
   #saving: Promise<unknown> = Promise.resolve();
 
-  constructor(url?: string, text?: Uint8Array) {
-    this.url = url;
+  constructor(setting: Setting, text?: Uint8Array) {
+    this.url = setting.url;
+    this.#setting = setting;
     this.#lastGood = savedOf(
-      guard(() => open(url, text)),
-      url,
+      guard(() => open(setting, text)),
+      setting,
     );
     this.#file = this.#fileHandle();
     this.current();
@@ -75,7 +84,7 @@ export class CatalogFile {
 
   #setLastGood(core: Core): void {
     this.#lastGood.core.free();
-    this.#lastGood = savedOf(core, this.url);
+    this.#lastGood = savedOf(core, this.#setting);
   }
 
   #setFile(file?: CoreFile): void {
@@ -89,13 +98,13 @@ export class CatalogFile {
   }
 }
 
-function savedOf(core: Core, url: string | undefined): Saved {
+function savedOf(core: Core, setting: Setting): Saved {
   const text = guard(() => core.text());
-  return { core: new Handle(() => open(url, text), core), text };
+  return { core: new Handle(() => open(setting, text), core), text };
 }
 
-function open(url: string | undefined, text: Uint8Array | undefined): Core {
-  const empty = Core.empty(url);
+function open({ url, options }: Setting, text: Uint8Array | undefined): Core {
+  const empty = Core.empty(url, options);
   if (!text) return empty;
   try {
     return empty.reopen(text);

@@ -1,7 +1,7 @@
 // Curated tools, and the agents that hold them.
 import type { Catalog as Core } from "../wasm/toolspan.js";
 import { CatalogFile, type Saved } from "./catalog-file.js";
-import { Batch, Changes, describeSpec, given, type Spec } from "./changes.js";
+import { Batch, Changes, describeSpec, providerSettings, type Spec } from "./changes.js";
 import { drive } from "./driver.js";
 import { authOf, encodeDocument, encodeOptions } from "./encode.js";
 import { ToolspanError } from "./error.js";
@@ -55,12 +55,13 @@ export class Catalog extends Changes<Promise<void>> {
     }
     await ready();
     requireOptionalParts("Catalog");
+    const forCore = encodeOptions({ verifySsl: options.verifySsl });
     if (typeof source !== "string" && !(source instanceof URL)) {
       // `import * as catalog` gives the module, and not its JSON.
       const parsed = source && "default" in source ? (source.default as object) : source;
       const text =
         source instanceof Uint8Array ? source : parsed && new TextEncoder().encode(encodeDocument(parsed));
-      return new Catalog(new CatalogFile(undefined, text ?? undefined), options);
+      return new Catalog(new CatalogFile({ options: forCore }, text ?? undefined), options);
     }
     const url = /^file:|:\/\//.test(String(source)) ? String(source) : platform.urlOf(String(source));
     if (!url?.startsWith("file:") || !platform.system) {
@@ -69,7 +70,7 @@ export class Catalog extends Changes<Promise<void>> {
         "forbidden_url",
       );
     }
-    return new Catalog(new CatalogFile(url), options);
+    return new Catalog(new CatalogFile({ url, options: forCore }), options);
   }
 
   /** An agent's tools with their bindings, or all tools with none. It follows every change to the catalog. */
@@ -135,7 +136,7 @@ export class Catalog extends Changes<Promise<void>> {
     settings: types.ProviderSettings = {},
   ): Promise<types.Review> {
     const source = describeSpec(spec);
-    const [changes, log] = [encodeOptions(given(settings)), !!this.#host.callbacks.onLog];
+    const [changes, log] = [encodeOptions(providerSettings(settings)), !!this.#host.callbacks.onLog];
     const start = () => this.#use((core) => core.review(String(provider), source, changes, nonce(), log));
     return (await drive(start, { host: this.#host })).detail as types.Review;
   }
@@ -183,6 +184,5 @@ export class Catalog extends Changes<Promise<void>> {
 const nonce = (): string => crypto.getRandomValues(new Uint32Array(1)).join("").padStart(8, "0").slice(-8);
 
 function coreOptions(agent: string | undefined, options: LoadOptions): string {
-  const { verifySsl: _, ...rest } = options;
-  return splitOptions({ agent, ...rest, ...authOf(options) }).settings;
+  return splitOptions({ agent, ...options, ...authOf(options) }).settings;
 }

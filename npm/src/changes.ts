@@ -3,6 +3,7 @@ import type { SourceRecord } from "../wasm/toolspan.js";
 import { encodeOptions } from "./encode.js";
 import { ToolspanError } from "./error.js";
 import { describeSource, type Source } from "./load.js";
+import { platform } from "./platform.js";
 import type * as types from "./types.js";
 
 /** A path, a URL, a parsed document, or the bytes of its text. */
@@ -20,7 +21,7 @@ export abstract class Changes<Done> {
     { tools = [], ...settings }: types.ProviderSettings & { tools?: readonly types.WrittenTool[] } = {},
   ): Done {
     return this.take(() => ({
-      add_provider: { name, settings: given(settings), spec: describeSpec(spec), tools },
+      add_provider: { name, settings: providerSettings(settings), spec: describeSpec(spec), tools },
     }));
   }
 
@@ -40,7 +41,7 @@ export abstract class Changes<Done> {
 
   /** Null resets a setting. Of `headers`, only those that are given change. */
   editProvider(name: string, changes: types.ProviderSettings): Done {
-    return this.take(() => ({ edit_provider: { name, changes: given(changes) } }));
+    return this.take(() => ({ edit_provider: { name, changes: providerSettings(changes) } }));
   }
 
   /** Its tools go with it, from their agents too. */
@@ -118,6 +119,18 @@ export class Batch extends Changes<void> {
 /** Null resets a field, which undefined must not. @internal */
 export const given = (changes: object): object =>
   Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined));
+
+/** A CA file's path starts from the current folder, which the core does not know. @internal */
+export function providerSettings(settings: types.ProviderSettings): object {
+  const { verifySsl } = settings;
+  if (typeof verifySsl !== "string" || !platform.connect) return given(settings);
+  // This reads it, so that a mistake shows now.
+  platform.connect(verifySsl);
+  return given({
+    ...settings,
+    verifySsl: verifySsl.startsWith("file:") ? verifySsl : platform.urlOf(verifySsl),
+  });
+}
 
 /** @internal */
 export function describeSpec(spec: Spec | null | undefined): SourceRecord | null {

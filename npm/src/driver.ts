@@ -111,7 +111,12 @@ async function answer(step: Step, { host, context = {}, signal }: Drive): Promis
   const { kind, detail, body } = step;
   switch (kind) {
     case "send": {
-      const { body: content, ...response } = await send(host.fetch, detail, body, signal);
+      const { body: content, ...response } = await send(
+        host.fetchFor(detail.verification),
+        detail,
+        body,
+        signal,
+      );
       return { json: JSON.stringify({ response }), content };
     }
     case "approve":

@@ -1,6 +1,6 @@
 import { Background } from "./background.js";
 import { ToolspanError } from "./error.js";
-import { type Connection, platform } from "./platform.js";
+import { type Connections, platform, type Verification } from "./platform.js";
 import type { Proposal } from "./request.js";
 import type { Secrets } from "./secrets.js";
 import type { Failure, LogEntry, VerifySsl } from "./types.js";
@@ -39,7 +39,7 @@ export class Host {
   readonly secrets: Secrets | undefined;
   /** @internal */
   readonly background = new Background();
-  readonly #connection: Connection | undefined;
+  readonly #connections: Connections | undefined;
 
   constructor(callbacks: HostOptions = {}, verifySsl: VerifySsl | null = null, secrets?: Secrets) {
     for (const [name, callback] of Object.entries(callbacks)) {
@@ -49,18 +49,20 @@ export class Host {
     }
     this.callbacks = callbacks;
     this.secrets = secrets;
-    this.#connection = callbacks.fetch ? undefined : platform.connect?.(verifySsl ?? true);
-    if ((verifySsl ?? true) !== true && !this.#connection) {
+    const caFile = typeof verifySsl === "string" ? verifySsl : undefined;
+    this.#connections = callbacks.fetch ? undefined : platform.connect?.(caFile);
+    if ((verifySsl ?? true) !== true && !this.#connections) {
       throw new ToolspanError("`verifySsl` needs Node, and cannot change your own `fetch`", "invalid_option");
     }
   }
 
-  get fetch(): Fetch {
-    return this.callbacks.fetch ?? this.#connection?.fetch ?? globalThis.fetch;
+  /** The caller's own `fetch`, and a browser's, decide on certificates themselves. @internal */
+  fetchFor(verification: Verification): Fetch {
+    return this.callbacks.fetch ?? this.#connections?.fetchFor(verification) ?? globalThis.fetch;
   }
 
   async close(): Promise<void> {
     await this.background.finish();
-    await this.#connection?.close();
+    await this.#connections?.close();
   }
 }

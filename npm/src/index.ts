@@ -18,6 +18,7 @@ export type {
   ProviderSettings,
   Review,
   Row,
+  SecretField,
   ToolChanges,
   ToolInfo,
   WrittenParameter,

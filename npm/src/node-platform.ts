@@ -1,16 +1,16 @@
 // What Node has and a browser lacks: files, the environment, and control over TLS and proxies.
-import { createReadStream, readFileSync, statSync } from "node:fs";
+import { createReadStream, statSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Dispatcher } from "undici";
-import { ToolspanError } from "./error.js";
 import type { Fetch } from "./host.js";
 import { watchAddress } from "./node-addresses.js";
 import { beforeExit } from "./node-exit.js";
 import { lookNow, perform, stamp } from "./node-file-steps.js";
 import { keychain, readKeychainNow } from "./node-keychain.js";
-import type { Connection, Platform } from "./platform.js";
+import { readCaFile, tlsSettings } from "./node-tls.js";
+import type { Connections, Platform } from "./platform.js";
 import { failed, type Reply, reply } from "./replies.js";
 
 const PROXY_VARIABLES = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"];
@@ -32,37 +32,34 @@ async function read(url: string, limit: number): Promise<Reply> {
   }
 }
 
-function tlsSettings(verifySsl: boolean | string): { ca?: string; rejectUnauthorized?: boolean } {
-  if (typeof verifySsl !== "string") return verifySsl === false ? { rejectUnauthorized: false } : {};
-  try {
-    const ca = readFileSync(verifySsl, "utf8");
-    if (!ca.includes("CERTIFICATE-----")) throw new Error("it holds no PEM certificate");
-    return { ca };
-  } catch (error) {
-    throw new ToolspanError(
-      `\`verifySsl\` names ${verifySsl}, which is no CA file: ${(error as Error).message}`,
-      "invalid_option",
-    );
-  }
-}
-
-function connect(verifySsl: boolean | string): Connection | undefined {
-  if (verifySsl === true && !hasProxy()) return undefined;
-  const tls = tlsSettings(verifySsl);
-  // Bun swaps undici for a stub. Its own `fetch` takes these settings, and reads the proxy variables.
-  if (process.versions.bun)
-    return { fetch: (url, init) => fetch(url, { ...init, tls } as RequestInit), async close() {} };
-  let dispatcher: Dispatcher | undefined;
+function connect(givenCaFile?: string): Connections {
+  const isProxied = hasProxy();
+  const given = givenCaFile === undefined ? undefined : readCaFile(givenCaFile);
+  const readCa = (file: string) => (file === givenCaFile && given) || readCaFile(file);
+  // A connection that was checked in one way must not serve a request that asks for another.
+  const dispatchers = new Map<string, Dispatcher>();
   return {
-    async fetch(url, init) {
-      const { default: undici } = await import("undici");
-      dispatcher ??= new undici.EnvHttpProxyAgent({ connect: tls, requestTls: tls, proxyTunnel: false });
-      return (undici.fetch as unknown as Fetch)(url, { ...init, dispatcher } as RequestInit);
+    fetchFor(verification) {
+      if (verification.trust === "system" && !isProxied) return undefined;
+      // Bun swaps undici for a stub. Its own `fetch` takes these settings, and reads the proxy variables.
+      if (process.versions.bun)
+        return (url, init) => fetch(url, { ...init, tls: tlsSettings(verification, readCa) } as RequestInit);
+      return async (url, init) => {
+        const { default: undici } = await import("undici");
+        const key = JSON.stringify(verification);
+        let dispatcher = dispatchers.get(key);
+        if (!dispatcher) {
+          const tls = tlsSettings(verification, readCa);
+          dispatcher = new undici.EnvHttpProxyAgent({ connect: tls, requestTls: tls, proxyTunnel: false });
+          dispatchers.set(key, dispatcher);
+        }
+        return (undici.fetch as unknown as Fetch)(url, { ...init, dispatcher } as RequestInit);
+      };
     },
     async close() {
-      const closing = dispatcher;
-      dispatcher = undefined;
-      await closing?.close();
+      const closing = [...dispatchers.values()];
+      dispatchers.clear();
+      await Promise.all(closing.map((dispatcher) => dispatcher.close()));
     },
   };
 }

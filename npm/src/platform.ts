@@ -3,8 +3,13 @@ import type { Reply } from "./replies.js";
 
 export type WasmSource = BufferSource | WebAssembly.Module | Response | URL | string;
 
-export interface Connection {
-  fetch: Fetch;
+/** The core's type of this name. A CA file is given by its path or its `file:` URL. */
+export type Verification =
+  { trust: "system" | "off" } | { trust: "ca_file" | "system_or_ca_file"; ca_file: string };
+
+export interface Connections {
+  /** Undefined where the global `fetch` will do. */
+  fetchFor(verification: Verification): Fetch | undefined;
   close(): Promise<void>;
 }
 
@@ -64,8 +69,8 @@ export interface Platform {
   };
   /** Has `work` started as the process is about to end. It gives the function that calls that off. */
   beforeExit?: (work: () => void) => () => void;
-  /** A `fetch` of its own, where the global one cannot honour `verifySsl` or the environment's proxy. */
-  connect?: (verifySsl: boolean | string) => Connection | undefined;
+  /** Connections that honour `verifySsl` and the environment's proxy. A CA file that is given is read at once. */
+  connect?: (caFile?: string) => Connections;
   /** Watches the request that is about to go to `url`, and stops it at an address that it `refuses`. */
   watch?: (url: URL, refuses: Refuses | undefined) => AddressWatch | Promise<AddressWatch> | undefined;
   warn(message: string): void;

@@ -1,8 +1,9 @@
 // One exchange over `fetch`: sent once, with no redirect or cookie, and read up to a limit and a deadline.
 import { isPrivateAddress } from "../wasm/toolspan.js";
 import { outlasts } from "./cancel.js";
+import { ToolspanError } from "./error.js";
 import type { Fetch, Reply } from "./host.js";
-import { type AddressWatch, platform } from "./platform.js";
+import { type AddressWatch, platform, type Verification } from "./platform.js";
 import type { RequestData } from "./request.js";
 import type { Failure } from "./types.js";
 import { describe } from "./warn.js";
@@ -14,6 +15,7 @@ export interface Outgoing {
   timeout: number;
   limit: number;
   public_only: boolean;
+  verification: Verification;
   user_agent: string;
 }
 
@@ -115,6 +117,8 @@ interface Fault {
 }
 
 function classify(error: unknown): [Failure, string] {
+  // A CA file could not be read, so nothing was sent.
+  if (error instanceof ToolspanError && error.kind === "invalid_option") return ["refused", error.message];
   let cause = error as Fault | undefined;
   while (cause?.cause && typeof cause.code !== "string") cause = cause.cause;
   cause = cause?.errors?.[0] ?? cause;

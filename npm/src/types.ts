@@ -225,6 +225,8 @@ export interface ProviderSettings {
   retries?: number | null | undefined;
   /** The most characters in a result's text. By default, 20,000. */
   maxResultChars?: number | null | undefined;
+  /** The CA file to trust at the API's origin. It is kept as a URL, which may be relative to the catalog's file. */
+  verifySsl?: VerifySsl | null | undefined;
   /** Where its spec last came from: a URL, which may be relative to the catalog's file. */
   source?: string | null | undefined;
   /** Which operations an import offers as new tools. */
@@ -610,3 +612,6 @@ export interface Endpoint {
   /** Lifts a block: for a pin's key, the argument that it moves to, or null to drop it. */
   pins: { readonly [key: string]: string | null };
 }
+
+/** The fields of a credential that always hold a secret. */
+export type SecretField = "token" | "value" | "password" | "clientSecret" | "refreshToken";

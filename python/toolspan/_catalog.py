@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from . import _core
 from ._catalog_file import CatalogFile
-from ._changes import Batch, Changes, describe_spec
+from ._changes import Batch, Changes, describe_spec, with_ca_url
 from ._closing import Closing
 from ._driver import Steps, adrive, drive, steps
 from ._encode import encode, encode_options
@@ -68,11 +68,12 @@ class Catalog(Changes, Closing):
             raise ToolspanError(message, "invalid_option")
         if isinstance(source, str) and "://" in source:
             raise ToolspanError("A catalog reads secrets, so it is never opened from a URL", "forbidden_url")
+        for_core = split_options({"verify_ssl": options.get("verify_ssl")})[1]
         if isinstance(source, str | os.PathLike):
-            self._file = CatalogFile(Path(source).absolute())
+            self._file = CatalogFile(Path(source).absolute(), for_core)
         else:
             text = encode(source, "catalog", "not_catalog") if isinstance(source, Mapping) else source
-            self._file = CatalogFile(None, text)
+            self._file = CatalogFile(None, for_core, text)
         self._options = options
         self._host = self._new_host({})
         self._shared = lru_cache(_CACHED_TOOLSETS)(lambda text: self._follow(text, self._host))
@@ -199,7 +200,7 @@ class Catalog(Changes, Closing):
     def _reviewing(self, provider: str, spec: Source | bytes | None, settings: ProviderSettings) -> Steps:
         described = None if spec is None else describe_spec(spec)
         machine = self._file.current().review(
-            provider, described, encode_options(settings), _nonce(), wants_log()
+            provider, described, encode_options(with_ca_url(settings)), _nonce(), wants_log()
         )
         return steps(machine, self._host, {})
 

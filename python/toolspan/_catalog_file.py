@@ -22,12 +22,13 @@ class _Known(NamedTuple):
 
 
 class CatalogFile:
-    def __init__(self, path: Path | None, text: str | bytes | None = None) -> None:
+    def __init__(self, path: Path | None, options: str, text: str | bytes | None = None) -> None:
+        """`options` is the JSON of those of the catalog's that the core reads."""
         self.path = path
         # Each call of a tool stamps the file, which is quicker for a plain string.
         self._name = os.fspath(path) if path else None
         self._lock = PerProcess(Lock)
-        empty = _core.Catalog(url_of(path) if path else None)
+        empty = _core.Catalog(url_of(path) if path else None, options)
         self._start_from(empty if text is None else empty.reopen(text))
         self.current()
 

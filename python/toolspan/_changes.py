@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Unpack
 
 from . import _core
@@ -33,7 +35,7 @@ class Changes(ABC):
     ) -> None:
         """Adds a provider in one step with the tools of its spec, and with any hand-written ones."""
         source = None if spec is None else describe_spec(spec)
-        self._change("add_provider", name=name, settings=settings, spec=source, tools=tools)
+        self._change("add_provider", name=name, settings=with_ca_url(settings), spec=source, tools=tools)
 
     def apply(self, review: Review, *, accept_all: bool = False) -> None:
         """Carries out the decisions written in a review: all of them, or none."""
@@ -48,7 +50,7 @@ class Changes(ABC):
 
     def edit_provider(self, name: str, **changes: Unpack[ProviderSettings]) -> None:
         """None resets a setting. Of `headers`, only those that are given change."""
-        self._change("edit_provider", name=name, changes=changes)
+        self._change("edit_provider", name=name, changes=with_ca_url(changes))
 
     def remove_provider(self, name: str) -> None:
         """Its tools go with it, from their agents too."""
@@ -102,6 +104,17 @@ class Batch(Changes):
     def _end(self) -> list[str]:
         self._has_ended = True
         return self._changes
+
+
+def with_ca_url(settings: ProviderSettings) -> ProviderSettings:
+    """A CA file's path starts from the current folder, which the core does not know."""
+    ca_file = settings.get("verify_ssl")
+    if not isinstance(ca_file, str | os.PathLike):
+        return settings
+    from ._tls import trusting
+
+    trusting(Path(ca_file))
+    return {**settings, "verify_ssl": Path(ca_file).absolute().as_uri()}
 
 
 def describe_spec(spec: Source | bytes) -> _core._Source:

@@ -8,7 +8,6 @@ import ssl
 import threading
 import weakref
 from collections.abc import AsyncGenerator
-from functools import cache
 from http.cookiejar import CookieJar
 from typing import Any, TypeVar
 
@@ -18,6 +17,7 @@ from . import _borrowed, _http
 from ._errors import ToolspanError
 from ._fork import PerProcess, Process, leave_alone, this_process
 from ._host import Reply
+from ._tls import Trust, Verification
 
 _LIMITS = httpx2.Limits(max_connections=None, max_keepalive_connections=100)
 _Client = TypeVar("_Client", httpx2.Client, httpx2.AsyncClient)
@@ -41,32 +41,49 @@ class Clients:
         self._given = given
         if given is not None:
             _borrowed.note(given)
-        tls = _trusting(verify) if isinstance(verify, str | os.PathLike) else verify is not False
-        self._own = PerProcess(lambda: _OwnClients(tls))
+        self._trust = Trust(verify)
+        self._own: PerProcess[dict[Verification, _OwnClients]] = PerProcess(dict)
 
     def send(self, outgoing: dict[str, Any], body: bytes | None) -> Reply:
         if isinstance(self._given, httpx2.AsyncClient):
             raise ToolspanError("With an AsyncClient as `client`, use `aload` and `acall`", "misuse")
         if self._given:
             return _borrowed.send(self._given, outgoing, body)
-        return _http.send(self._own.get().blocking(), outgoing, body)
+        try:
+            own = self._own_for(outgoing)
+        except ToolspanError as error:
+            return Reply(failure=("refused", str(error)))
+        return _http.send(own.blocking(), outgoing, body)
 
     async def asend(self, outgoing: dict[str, Any], body: bytes | None) -> Reply:
         if isinstance(self._given, httpx2.Client):
             return await asyncio.to_thread(self.send, outgoing, body)
         if self._given:
             return await _borrowed.asend(self._given, outgoing, body)
-        return await _http.asend(await self._own.get().of_this_loop(), outgoing, body)
+        try:
+            own = self._own_for(outgoing)
+        except ToolspanError as error:
+            return Reply(failure=("refused", str(error)))
+        return await _http.asend(await own.of_this_loop(), outgoing, body)
+
+    def _own_for(self, outgoing: dict[str, Any]) -> _OwnClients:
+        """A connection that was checked in one way must not serve a request that asks for another."""
+        known, verification = self._own.get(), Verification(**outgoing["verification"])
+        if verification not in known:
+            known.setdefault(verification, _OwnClients(self._trust.context(verification)))
+        return known[verification]
 
     def close(self) -> None:
-        self._own.get().close()
+        for own in list(self._own.get().values()):
+            own.close()
 
     async def aclose(self) -> None:
-        await self._own.get().aclose()
+        for own in list(self._own.get().values()):
+            await own.aclose()
 
 
 class _OwnClients:
-    """The clients that toolspan has made in one process."""
+    """The clients that toolspan has made in one process, for one way of checking certificates."""
 
     def __init__(self, tls: ssl.SSLContext | bool) -> None:
         self._tls = tls
@@ -76,9 +93,8 @@ class _OwnClients:
         self._async: dict[asyncio.AbstractEventLoop, tuple[httpx2.AsyncClient, AsyncGenerator[None]]] = {}
 
     def _new(self, kind: type[_Client]) -> _Client:
-        verify = _system_trust() if self._tls is True else self._tls
         try:
-            return kind(verify=verify, limits=_LIMITS, cookies=_NoCookies())
+            return kind(verify=self._tls, limits=_LIMITS, cookies=_NoCookies())
         except (ImportError, ValueError, httpx2.InvalidURL):
             # The library's own message may quote the proxy's URL, password and all.
             raise ToolspanError(
@@ -134,23 +150,3 @@ async def _closing(client: httpx2.AsyncClient, owner: Process) -> AsyncGenerator
             await client.aclose()
         else:
             leave_alone(client)
-
-
-def _system_trust() -> ssl.SSLContext:
-    # The context has a lock, which a thread of the parent may have held.
-    return _default_context(this_process(), os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
-
-
-@cache
-def _default_context(*_key: object) -> ssl.SSLContext:
-    """Reading the certificates takes longer than most calls, so it is done once for all toolsets."""
-    return httpx2.create_ssl_context()
-
-
-def _trusting(ca_file: str | os.PathLike[str]) -> ssl.SSLContext:
-    try:
-        return ssl.create_default_context(cafile=os.fspath(ca_file))
-    except OSError as error:
-        raise ToolspanError(
-            f"`verify_ssl` names {ca_file}, which is no CA file: {error}", "invalid_option"
-        ) from None

@@ -39,12 +39,12 @@ class _Exchange:
 
     def arguments(self) -> dict[str, Any]:
         """The request is built apart from the client, so the client's cookies stay out of it."""
-        request, is_home = self.outgoing["request"], self.outgoing["home"]
+        request, is_api_origin = self.outgoing["request"], self.outgoing["is_api_origin"]
         headers = {b"user-agent": (b"User-Agent", self.outgoing["user_agent"].encode())}
         for name, value in self.client.headers.raw:
             if name.lower() == b"user-agent" and value.startswith(_LIBRARY_AGENT):
                 continue
-            if is_home or name.lower() in _ANYWHERE:
+            if is_api_origin or name.lower() in _ANYWHERE:
                 headers[name.lower()] = name, value
         for name, value in request["headers"]:
             headers[name.lower().encode()] = name.encode(), value.encode()
@@ -65,7 +65,7 @@ class _Exchange:
         if trace := self._trace(self.request.url):
             self.request.extensions["trace"] = trace
         # A call's own credential must not be overwritten by the client's.
-        uses_client_auth = is_home and b"authorization" not in headers
+        uses_client_auth = is_api_origin and b"authorization" not in headers
         auth = httpx2.USE_CLIENT_DEFAULT if uses_client_auth else None
         return {"request": self.request, "stream": True, "follow_redirects": False, "auth": auth}
 

@@ -251,6 +251,8 @@ class ProviderSettings(TypedDict, total=False):
     """How often a failed request may be repeated. By default, 2."""
     max_result_chars: int | None
     """The most characters in a result's text. By default, 20,000."""
+    verify_ssl: VerifySsl | None
+    """The CA file to trust at the API's origin. It is kept as a URL, which may be relative to the catalog's file."""
     source: str | None
     """Where its spec last came from: a URL, which may be relative to the catalog's file."""
     filters: Filters
@@ -747,3 +749,7 @@ class Endpoint(TypedDict):
     """Your own name, title, icon, description or tags for a new endpoint, which this accepts."""
     pins: Mapping[str, str | None]
     """Lifts a block: for a pin's key, the argument that it moves to, or null to drop it."""
+
+
+SecretField: TypeAlias = Literal["token", "value", "password", "client_secret", "refresh_token"]
+"""The fields of a credential that always hold a secret."""

@@ -145,18 +145,26 @@ class Server(ThreadingHTTPServer):
             super().finish_request(peer, client_address)
 
 
-def main() -> None:
-    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+def certified_by(authority: trustme.CA) -> ssl.SSLContext:
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("127.0.0.1").configure_cert(tls)
-    for name in ("home", "other", "proxy", "tls"):
-        Server(name, tls if name == "tls" else None)
+    return tls
+
+
+def main() -> None:
+    private, public = trustme.CA(), trustme.CA()
+    for name in ("home", "other", "proxy"):
+        Server(name)
+    for name, authority in {"tls": private, "other tls": private, "public tls": public}.items():
+        Server(name, certified_by(authority))
     with tempfile.TemporaryDirectory() as folder, socket.socket() as deaf:
         # Bound but not listening, so that it refuses connections and nothing else can take its port.
         deaf.bind(("127.0.0.1", 0))
         places["closed"] = f"http://127.0.0.1:{deaf.getsockname()[1]}"
         places["not tls"] = places["other"].replace("http", "https")
-        places["ca"] = str(Path(folder, "ca.pem"))
-        authority.cert_pem.write_to_path(places["ca"])
+        for name, authority in {"ca": private, "public ca": public}.items():
+            places[name] = str(Path(folder, f"{name}.pem"))
+            authority.cert_pem.write_to_path(places[name])
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         print(places["home"], flush=True)
         threading.Event().wait()

@@ -15,6 +15,8 @@ for (const name of Object.keys(process.env)) if (/_proxy$/i.test(name)) delete p
 
 const get = async (url) => (await fetch(url)).json();
 const camelCase = (key) => key.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+const respelled = (record) =>
+  Object.fromEntries(Object.entries(record).map(([key, value]) => [camelCase(key), value]));
 
 /** Opens a run of the named scenario, and gives its toolset and the scenario. */
 async function start(t, name, more = {}) {
@@ -23,11 +25,9 @@ async function start(t, name, more = {}) {
     process.env[variable] = value;
     t.after(() => delete process.env[variable]);
   }
-  const options = Object.entries(scenario.options).map(([key, value]) => [camelCase(key), value]);
-  const tools = await load(inRepository("tests/faults/spec.json"), {
-    ...Object.fromEntries(options),
-    ...more,
-  });
+  const options = respelled(scenario.options);
+  if (options.auth?.client_id) options.auth = respelled(options.auth);
+  const tools = await load(inRepository("tests/faults/spec.json"), { ...options, ...more });
   t.after(() => tools.close());
   return [tools, scenario];
 }

@@ -12,8 +12,9 @@ pub struct Catalog(toolspan::catalog::Catalog);
 #[pymethods]
 impl Catalog {
     #[new]
-    fn new(url: Option<&str>) -> Result<Self> {
-        Ok(Self(toolspan::catalog::Catalog::new(url, LANGUAGE)?))
+    fn new(url: Option<&str>, options: &str) -> Result<Self> {
+        let catalog = toolspan::catalog::Catalog::new(url, LANGUAGE)?;
+        Ok(Self(catalog.with_verify_ssl(LANGUAGE.options(options)?.verify_ssl)))
     }
 
     fn reopen(&self, py: Python<'_>, text: Spec) -> Result<Self> {

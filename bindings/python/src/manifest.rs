@@ -13,8 +13,8 @@ pub fn plan_agent_tool(tool: &str) -> Result<String> {
 }
 
 #[pyfunction]
-pub fn resolve_agent_tool(resources: String) -> Machine {
-    manifest::resolve(resources).into()
+pub fn resolve_agent_tool(resources: String, ca_file: Option<String>) -> Machine {
+    manifest::resolve(resources, ca_file).into()
 }
 
 #[pyfunction]

@@ -10,8 +10,9 @@ pub struct Catalog(toolspan::catalog::Catalog);
 
 #[wasm_bindgen]
 impl Catalog {
-    pub fn empty(url: Option<String>) -> Result<Catalog> {
-        Ok(Self(toolspan::catalog::Catalog::new(url.as_deref(), LANGUAGE)?))
+    pub fn empty(url: Option<String>, options: &str) -> Result<Catalog> {
+        let catalog = toolspan::catalog::Catalog::new(url.as_deref(), LANGUAGE)?;
+        Ok(Self(catalog.with_verify_ssl(LANGUAGE.options(options)?.verify_ssl)))
     }
 
     pub fn reopen(&self, text: &[u8]) -> Result<Catalog> {

@@ -69,6 +69,8 @@ pub mod boundary;
 
 pub use address::is_private_address;
 pub use auth::TokenCache;
+#[cfg(feature = "schemars")]
+pub use auth::secret_field_names;
 pub use call::{CallResult, Data, Outcome};
 pub use charset::{CharsetDecoder, set_charset_decoder};
 #[cfg(feature = "check")]
@@ -81,7 +83,7 @@ pub use load::Source;
 pub use machine::file::{FileError, FileReply, FileStep, Permissions};
 pub use machine::{
     Failure, KeychainAction, KeychainStep, LogEntry, Machine, Outgoing, Proposal, Reply, Request, Response,
-    Step,
+    Step, Verification,
 };
 pub use model::ArgumentLocation;
 pub use options::{

@@ -27,7 +27,7 @@ _FILTERS = [
     f"{kind}{name}" for kind in ("", "exclude_") for name in ("operations", "tags", "paths", "methods")
 ]
 _SETTINGS = ["names", "prefix", "base_url", "server", "server_variables", "allowed_origins", "keep_slashes"]
-_SETTINGS += ["detail", "timeout", "retries", "max_result_chars"]
+_SETTINGS += ["detail", "timeout", "retries", "max_result_chars", "verify_ssl"]
 
 
 secret_flags = together(*flags_named(CREDENTIAL_FLAGS))

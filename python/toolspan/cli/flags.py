@@ -11,7 +11,7 @@ import click
 
 from .. import ToolspanError, _core
 from .._driver import finish
-from .._types import ApprovalRule, Detail
+from .._types import ApprovalRule, Detail, SecretField
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -90,7 +90,7 @@ def reference_flag(
 
 
 _FILTERS = ("operations", "tags", "paths", "methods")
-SECRET_FLAGS = ("token", "value", "password", "client_secret", "refresh_token")
+SECRET_FLAGS = get_args(SecretField)
 CREDENTIAL_FLAGS = ("header", "param", "username", "client_id", "token_url", "scopes", *SECRET_FLAGS)
 _FLAGS: dict[str, Callable[[Any], Any]] = {
     **{name: list_flag(f"--{name}", f"Keep only these {name}.") for name in _FILTERS},
@@ -154,7 +154,9 @@ _FLAGS: dict[str, Callable[[Any], Any]] = {
         "--max-result-chars", type=int, help="The most characters in a result's text."
     ),
     "verify_ssl": click.option(
-        "--verify-ssl", metavar="true|false|FILE", help="Whether to check certificates, or a CA file."
+        "--verify-ssl",
+        metavar="true|false|FILE",
+        help="Whether to check the API's certificate, or its CA file.",
     ),
 }
 

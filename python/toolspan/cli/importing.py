@@ -14,7 +14,6 @@ from .._errors import ToolspanError
 from .._types import Review
 from . import review as terminal
 from .catalog_flags import catalog_flag, opened, provider_flags, provider_settings
-from .flags import as_options, flags_named
 from .output import as_json_flag, print_json, print_text
 
 
@@ -32,7 +31,6 @@ from .output import as_json_flag, print_json, print_text
 )
 @as_json_flag
 @provider_flags
-@flags_named(["verify_ssl"])[0]
 def import_spec(
     spec: str | None,
     path: Path,
@@ -42,13 +40,17 @@ def import_spec(
     check: bool,
     saved: IO[bytes] | None,
     as_json: bool,
-    verify_ssl: str | None,
     **flags: Any,
 ) -> None:
     """Compare a catalog with SPEC, or with the spec that it last imported, and take what you choose.
 
     Nothing changes without --accept-all, --apply or your answers.
     """
+    # No catalog keeps this, so it is not among the provider's settings.
+    is_unverified = (flags["verify_ssl"] or "").lower() == "false"
+    if is_unverified:
+        del flags["verify_ssl"]
+        print_text("--verify-ssl false holds for this import only. A CA file would be kept.", err=True)
     if check and (accept_all or saved):
         raise click.UsageError("--check changes nothing, so it cannot go with --accept-all or --apply")
     if saved and (spec or provider or provider_settings(flags)):
@@ -56,7 +58,7 @@ def import_spec(
     if deprecate_missing and not accept_all:
         raise click.UsageError("--deprecate-missing needs --accept-all")
     may_be_new = spec is not None or saved is not None
-    catalog = opened(path, may_be_new=may_be_new, **as_options({"verify_ssl": verify_ssl}))
+    catalog = opened(path, may_be_new=may_be_new, verify_ssl=False if is_unverified else None)
     while True:
         review = (
             _read(saved)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, get_args
 
 import click
 
 from .. import _core
+from .._types import SecretField
 
-_SECRETS = ("token", "value", "password", "client_secret", "refresh_token")
+_SECRETS = get_args(SecretField)
 _FIELDS = (*_SECRETS, "type", "header", "param", "username", "client_id", "token_url", "scopes")
 
 

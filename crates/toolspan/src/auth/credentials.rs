@@ -1,4 +1,4 @@
-//! An `auth` value, checked and taken apart into the secrets that it holds.
+//! An `auth` value, checked and taken apart into its schemes and its secrets.
 
 use std::sync::Arc;
 
@@ -6,40 +6,40 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::Value;
 
-use super::OAuth;
-use crate::model::{ArgumentLocation as In, Scheme};
-use crate::options::{Auth, Credential, CredentialType as Type, Language, Options, Provenance, read};
+use super::bearer::OAuthBearer;
+use super::fields::{add_all_secrets, add_secrets};
+use super::keys::StaticKeys;
+use super::scheme::AuthScheme;
+use super::{Resolved, SecretMemory, Stored};
+use crate::model::{ArgumentLocation, Scheme, Security};
+use crate::options::{Auth, Credential, CredentialType, Language, Options, Provenance, read};
 use crate::redact::Secrets;
-use crate::transport::{Attachment, headers};
 use crate::{Error, Result, suggest};
 
-#[derive(Default)]
+/// The credentials of one API, or those that a call brings.
+#[derive(Clone, Default)]
 pub(crate) struct Credentials {
-    /// Those whose place the program has stated.
-    pub(super) fixed: Vec<Attachment>,
-    /// Those that the spec places.
-    pub loose: Vec<Loose>,
+    keys: Arc<StaticKeys>,
+    /// Those that work out their secret when a request is sent.
+    dynamic: Vec<Arc<dyn AuthScheme>>,
     /// The security schemes that `auth` is keyed by.
     named: Vec<String>,
-    pub oauth: Option<Arc<OAuth>>,
+    /// All that was given as a literal.
     pub secrets: Secrets,
+    /// What a catalog only refers to. Until that is resolved, each reference stands in for its secret.
+    pub(super) stored: Option<Stored>,
+    /// What its schemes have fetched.
+    pub(super) memory: Arc<SecretMemory>,
 }
 
-pub(crate) struct Loose {
-    pub kind: Kind,
-    /// For a login, in the base64 form that Basic sends.
-    pub secret: String,
-    /// The only security scheme that it is for.
-    pub scheme: Option<String>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kind {
-    Token,
-    Login,
-    Key,
-    /// Said to be a key for this location, with its name left to the spec.
-    KeyIn(In),
+/// Who has given a credential.
+#[derive(Clone, Copy)]
+pub(crate) enum GivenBy<'a> {
+    Program,
+    /// It came with one call, and so perhaps from an end user.
+    Caller,
+    /// The program, through these references.
+    References(&'a Resolved),
 }
 
 pub(crate) fn basic(username: &str, password: &str) -> String {
@@ -47,24 +47,74 @@ pub(crate) fn basic(username: &str, password: &str) -> String {
 }
 
 impl Credentials {
-    pub fn read(auth: &Value, language: Language) -> Result<Self> {
-        let mut credentials = Self::default();
-        credentials.gather(auth, None, "auth", language)?;
-        Ok(credentials)
+    pub fn read(auth: &Value, given_by: GivenBy<'_>, language: Language) -> Result<Self> {
+        let mut reader =
+            Reader { given_by, language, keys: StaticKeys::default(), credentials: Self::default() };
+        reader.gather(auth, None, "auth")?;
+        Ok(Self { keys: Arc::new(reader.keys), ..reader.credentials })
     }
 
     /// An API's own: its `auth`, which may be a catalog's, or else the `login` of its base URL.
     pub fn of_api(options: &Options, provenance: &Provenance, login: Option<&Auth>) -> Result<Self> {
         let Some(auth) = options.auth.as_ref().or(login) else { return Ok(Self::default()) };
-        let credentials = Self::read(auth.for_api(provenance.auth_keys(options)), options.language)?;
+        let own = auth.for_api(provenance.auth_keys(options));
+        let mut credentials = Self::read(own, GivenBy::Program, options.language)?;
         if options.is_auth_null && !credentials.is_empty() {
             return Err(null_auth(options.language));
+        }
+        // What is given and never sent is a secret all the same.
+        for auth in [auth].into_iter().chain(login) {
+            add_all_secrets(&auth.0, options.language, &mut credentials.secrets);
         }
         Ok(credentials)
     }
 
+    /// Says which of its values are references.
+    pub fn referring_to(&self, stored: Stored) -> Self {
+        let secrets = if stored.auth.is_null() { self.secrets.clone() } else { Secrets::default() };
+        Self { secrets, stored: Some(stored), ..self.clone() }
+    }
+
+    pub fn is_from_catalog(&self) -> bool {
+        self.stored.is_some()
+    }
+
+    /// The references that a call must have resolved.
+    pub fn references(&self) -> Vec<String> {
+        self.stored.as_ref().map(Stored::references).unwrap_or_default()
+    }
+
+    /// Whether the configured header of this name holds a reference, and not its secret.
+    pub fn refers_to_header(&self, name: &str) -> bool {
+        self.stored.as_ref().is_some_and(|stored| stored.headers.contains_key(name))
+    }
+
+    /// Where the secrets are kept that its calls bring to light.
+    pub fn memories(&self) -> impl Iterator<Item = Arc<SecretMemory>> {
+        let is_literal = self.stored.as_ref().is_none_or(|stored| stored.auth.is_null());
+        let own = (is_literal && !self.dynamic.is_empty()).then_some(&self.memory);
+        own.into_iter().chain(self.stored.as_ref().map(|stored| &stored.memory)).cloned()
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.fixed.is_empty() && self.loose.is_empty() && self.oauth.is_none()
+        self.keys.is_empty() && self.dynamic.is_empty()
+    }
+
+    /// Where two put something in one place, the later wins.
+    pub(super) fn schemes(&self) -> impl Iterator<Item = Arc<dyn AuthScheme>> {
+        let keys: Arc<dyn AuthScheme> = self.keys.clone();
+        [keys].into_iter().chain(self.dynamic.iter().cloned())
+    }
+
+    /// Whether a key goes in the place that `is_here` recognises.
+    pub fn fills(
+        &self,
+        security: &Security,
+        schemes: &[Arc<Scheme>],
+        is_here: impl Fn(ArgumentLocation, &str) -> bool,
+    ) -> bool {
+        !self.keys.is_empty()
+            && self.keys.place(security, schemes).iter().any(|key| is_here(key.location, &key.name))
     }
 
     pub fn check_scheme_names(&self, schemes: &[Arc<Scheme>]) -> Result<()> {
@@ -79,124 +129,52 @@ impl Credentials {
             None => Ok(()),
         }
     }
+}
 
-    fn gather(&mut self, auth: &Value, scheme: Option<&str>, path: &str, language: Language) -> Result<()> {
+struct Reader<'a> {
+    given_by: GivenBy<'a>,
+    language: Language,
+    keys: StaticKeys,
+    credentials: Credentials,
+}
+
+impl Reader<'_> {
+    /// `only_for` is the security scheme that `auth` is keyed by.
+    fn gather(&mut self, auth: &Value, only_for: Option<&str>, path: &str) -> Result<()> {
         match (auth, Auth::keyed(auth)) {
             (Value::Null, _) => Ok(()),
-            (Value::Array(list), _) => {
-                list.iter().try_for_each(|auth| self.gather(auth, scheme, path, language))
-            }
+            (Value::Array(list), _) => list.iter().try_for_each(|auth| self.gather(auth, only_for, path)),
             (_, Some(keyed)) => keyed
                 .iter()
-                .try_for_each(|(key, auth)| self.gather(auth, Some(key), &format!("{path}.{key}"), language)),
+                .try_for_each(|(key, auth)| self.gather(auth, Some(key), &format!("{path}.{key}"))),
             _ => {
-                let fault = |complaint: String| Error::option(format!("The option `{path}` {complaint}"));
-                let credential = read(auth, language, path)?;
-                self.named.extend(scheme.map(str::to_owned));
-                self.add(credential, scheme, language).map_err(fault)
-            }
-        }
-    }
-
-    fn add(
-        &mut self,
-        credential: Credential,
-        scheme: Option<&str>,
-        language: Language,
-    ) -> Result<(), String> {
-        let Credential { kind, token, value, header, param, username, password, .. } = &credential;
-        let need = |field: &Option<String>, name: &str| match field.as_deref().map(str::trim) {
-            Some(text) if !headers::is_sendable(text) => {
-                Err(format!("has a line break or control character in `{name}`"))
-            }
-            Some(text) if !text.is_empty() => Ok(text.to_owned()),
-            _ => Err(format!("needs `{}`, which is missing or empty", language.spell(name))),
-        };
-        let bearer =
-            || need(token, "token").map(|token| token.strip_prefix("Bearer ").unwrap_or(&token).to_owned());
-        let mut loose =
-            |kind, secret| self.loose.push(Loose { kind, secret, scheme: scheme.map(str::to_owned) });
-        let is_oauth = credential.grant.is_some()
-            || credential.client_id.is_some()
-            || credential.refresh_token.is_some();
-        let has = |wanted: Type, field: &Option<String>| kind.map_or(field.is_some(), |kind| kind == wanted);
-        if *kind == Some(Type::None) {
-            return Ok(());
-        } else if kind.map_or(is_oauth, |kind| kind == Type::Oauth2) {
-            return self.add_oauth(credential, scheme, language);
-        } else if kind.is_none()
-            && [token, value, username, password].iter().all(|field| field.is_none())
-            && credential.headers.is_none()
-        {
-            return Err("has no `token`, `value`, `username` or `headers`".to_owned());
-        }
-        if has(Type::Bearer, token) {
-            let token = bearer()?;
-            self.secrets.add(&token);
-            if kind.is_some() {
-                self.fixed.push(Attachment::authorization("Bearer", &token))
-            } else {
-                loose(Kind::Token, token)
-            }
-        }
-        if has(Type::Basic, &username.clone().or(password.clone())) {
-            let (username, password) =
-                (username.as_deref().ok_or("needs `username`")?, password.as_deref().unwrap_or_default());
-            let login = basic(username, password);
-            // With no real password, as at Stripe, the name is the key.
-            [login.as_str(), if password.len() > 2 { password } else { username }]
-                .into_iter()
-                .for_each(|secret| self.secrets.add(secret));
-            if kind.is_some() {
-                self.fixed.push(Attachment::authorization("Basic", &login))
-            } else {
-                loose(Kind::Login, login)
-            }
-        }
-        if has(Type::ApiKey, value) || has(Type::ApiKeyQuery, value) {
-            let value = need(value, "value")?;
-            self.secrets.add_header(&value);
-            match (kind, header, param) {
-                (None | Some(Type::ApiKey), Some(header), _) => {
-                    self.fixed.push(header_attachment(header, &value)?)
+                let credential: Credential = read(auth, self.language, path)?;
+                // A caller's are masked with the rest of its `auth`.
+                if !matches!(self.given_by, GivenBy::Caller) {
+                    add_secrets(&credential, &mut self.credentials.secrets);
                 }
-                (_, _, Some(param)) => self.fixed.push(Attachment::new(In::Query, param, &value)),
-                (Some(Type::ApiKey), ..) => loose(Kind::KeyIn(In::Header), value),
-                (Some(_), ..) => loose(Kind::KeyIn(In::Query), value),
-                (None, ..) => loose(Kind::Key, value),
+                self.credentials.named.extend(only_for.map(str::to_owned));
+                self.add(credential, only_for)
+                    .map_err(|complaint| Error::option(format!("The option `{path}` {complaint}")))
             }
         }
-        if kind.map_or(credential.headers.is_some(), |kind| kind == Type::Custom) {
-            for (name, value) in credential.headers.as_ref().ok_or("needs `headers`")? {
-                let value = need(&Some(value.clone()), name)?;
-                self.secrets.add_header(&value);
-                self.fixed.push(header_attachment(name, &value)?);
-            }
-        }
-        Ok(())
     }
 
-    fn add_oauth(
-        &mut self,
-        credential: Credential,
-        scheme: Option<&str>,
-        language: Language,
-    ) -> Result<(), String> {
-        let mut oauth = OAuth::new(credential, language)?;
-        let credential = &oauth.credential;
-        let Credential { client_secret, refresh_token, password, .. } = credential;
-        if self.oauth.is_some() {
-            return Err("has two OAuth 2 credentials, but a request has one `Authorization`".to_owned());
+    /// Hands a credential to its scheme.
+    fn add(&mut self, credential: Credential, only_for: Option<&str>) -> Result<(), String> {
+        if credential.kind == Some(CredentialType::None) {
+            return Ok(());
         }
-        let is_secret =
-            |name: &str| ["assertion", "token", "secret", "key"].iter().any(|end| name.ends_with(end));
-        let params = credential.params.iter().filter(|(name, _)| is_secret(name)).map(|(_, value)| value);
-        for secret in [client_secret, refresh_token, password].into_iter().flatten().chain(params) {
-            self.secrets.add(secret);
+        if OAuthBearer::takes(&credential) {
+            let scheme = OAuthBearer::new(credential, only_for, self.given_by, self.language)?;
+            if self.keys.has_bearer_beside {
+                return Err("has two OAuth 2 credentials, but a request has one `Authorization`".to_owned());
+            }
+            self.keys.has_bearer_beside = true;
+            self.credentials.dynamic.push(Arc::new(scheme));
+            return Ok(());
         }
-        oauth.scheme = scheme.map(str::to_owned);
-        self.oauth = Some(Arc::new(oauth));
-        Ok(())
+        self.keys.add(&credential, only_for, self.language)
     }
 }
 
@@ -209,9 +187,4 @@ pub(crate) fn null_auth(language: Language) -> Error {
     Error::option(format!(
         "The `auth` that was passed is {null}, and the toolset has a credential of its own. Leave `auth` out to use that one, or give the type `none` to send none"
     ))
-}
-
-fn header_attachment(name: &str, value: &str) -> Result<Attachment, String> {
-    headers::check_name(name).map_err(|error| format!("is not valid: {error}"))?;
-    Ok(Attachment::new(In::Header, name, value))
 }

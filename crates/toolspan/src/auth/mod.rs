@@ -1,15 +1,33 @@
-//! Credentials: what is secret, where each goes in a request, and the tokens that are fetched for them.
+//! Credentials: what is secret, and how each request is authenticated.
+//!
+//! ```text
+//! auth ─▶ Credentials ─▶ Authorization ─▶ CallSigner ─▶ each attempt, redirect and page
+//!         of one API     of one call      asks each AuthScheme: StaticKeys, OAuthBearer
+//! ```
 
+mod authorization;
+mod bearer;
 mod credentials;
+mod fields;
+mod keys;
+mod memory;
 mod names;
 mod oauth;
 mod placement;
+mod scheme;
 mod stored;
 
-pub(crate) use credentials::{Credentials, null_auth};
-pub(crate) use names::{add_query_secrets, names_a_credential, names_a_secret};
+pub(crate) use authorization::{Authorization, CallerAuth};
+pub(crate) use credentials::{Credentials, GivenBy, null_auth};
+#[cfg(feature = "schemars")]
+pub use fields::secret_field_names;
+pub(crate) use fields::{Role, SecretField, map_credentials, secret_fields};
+pub(crate) use memory::{SecretMemory, SecretPool};
+pub(crate) use names::{
+    NameOf, Secrecy, add_named_secret, add_query_secrets, is_always_secret, looks_issued, secrecy,
+};
 pub use oauth::TokenCache;
-pub(crate) use oauth::{Authorizer, OAuth};
+pub(crate) use scheme::Endpoint;
 pub(crate) use stored::Stored;
 
 pub(crate) use crate::secret_store::{Resolved, VAULT, is_secret_reference};

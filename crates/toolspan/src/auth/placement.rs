@@ -2,106 +2,113 @@
 
 use std::sync::Arc;
 
-use super::credentials::{Kind, Loose};
-use super::{Credentials, OAuth};
+use super::keys::{KeyKind, StaticKeys, UnplacedKey};
 use crate::model::{ArgumentLocation as In, Scheme, SchemeKind, Security};
 use crate::transport::Attachment;
 
 /// How well a credential suits a scheme; more is better.
 type Fit = u32;
 
-impl Credentials {
-    /// Later attachments replace earlier ones, so those with a stated place come last.
-    pub fn place(&self, security: &Security, schemes: &[Arc<Scheme>]) -> Vec<Attachment> {
-        let alternatives = security.alternatives.iter().rev().map(|needed| self.meet(needed));
-        // Of two that suit as well, a header wins, since URLs end up in logs.
-        let avoids_url = |placed: &[Attachment]| placed.iter().all(|secret| secret.location != In::Query);
-        let best = alternatives
-            .filter(|(_, placed)| !placed.is_empty())
-            .max_by_key(|(score, placed)| (*score, avoids_url(placed)));
-        let mut attachments = match best {
-            _ if security.waived => Vec::new(),
-            Some((_, placed)) => placed,
-            None if security.schemes().next().is_some()
-                && self.loose.iter().all(|loose| loose.scheme.is_some()) =>
-            {
-                Vec::new()
-            }
-            None => self.loose.iter().filter_map(|loose| loose.unasked(schemes)).collect(),
-        };
-        let stated = self.loose.iter().filter_map(|loose| {
-            if let Kind::KeyIn(location) = loose.kind { Some(loose.key_in(location, security)) } else { None }
-        });
-        attachments.extend(stated.chain(self.fixed.iter().cloned()));
-        attachments
-    }
+/// One key that could serve one scheme.
+struct Pairing {
+    scheme_at: usize,
+    key_at: usize,
+    fit: Fit,
+    attachment: Attachment,
+}
 
-    /// The OAuth 2 credential, unless the operation wants none, or wants only other schemes than it is for.
-    pub fn oauth_for(&self, security: &Security) -> Option<Arc<OAuth>> {
-        let is_wanted = |oauth: &Arc<OAuth>| match &oauth.scheme {
-            None => oauth.credential.kind.is_some() || !security.waived,
-            Some(_) if security.schemes().next().is_none() => !security.waived,
-            Some(name) => security.schemes().any(|scheme| *name == *scheme.name),
-        };
-        self.oauth.clone().filter(is_wanted)
-    }
+/// How far the keys meet one of an operation's security requirements.
+struct Match {
+    is_whole: bool,
+    fit: Fit,
+    attachments: Vec<Attachment>,
+}
 
-    /// Whether any of these credentials goes in the place that `is_here` recognises.
-    pub fn fills(
-        &self,
-        security: &Security,
-        schemes: &[Arc<Scheme>],
-        is_here: impl Fn(In, &str) -> bool,
-    ) -> bool {
-        let has_any = !self.fixed.is_empty() || !self.loose.is_empty();
-        has_any
-            && self
-                .place(security, schemes)
-                .iter()
-                .any(|attachment| is_here(attachment.location, &attachment.name))
-    }
-
-    /// Gives each scheme of one requirement its own credential. One that is met in full scores above any other.
-    fn meet(&self, needed: &[Arc<Scheme>]) -> ((bool, Fit), Vec<Attachment>) {
-        let pairings = needed.iter().enumerate().flat_map(|(at, scheme)| {
-            self.loose
-                .iter()
-                .enumerate()
-                .filter_map(move |(which, loose)| Some((loose.suit(scheme)?, at, which)))
-        });
-        let mut pairings: Vec<_> = pairings.collect();
-        pairings.sort_by_key(|((fit, _), ..)| std::cmp::Reverse(*fit));
-        let (mut met, mut used, mut score, mut placed) = (Vec::new(), Vec::new(), 0, Vec::new());
-        for ((fit, attachment), at, which) in pairings {
-            if !met.contains(&at) && !used.contains(&which) {
-                met.push(at);
-                used.push(which);
-                placed.push(attachment);
-                score += fit;
-            }
-        }
-        let is_met = |(at, scheme): (usize, &Arc<Scheme>)| {
-            met.contains(&at) || matches!(scheme.kind, SchemeKind::Elsewhere) || self.has_token_for(scheme)
-        };
-        ((needed.iter().enumerate().all(is_met), score), placed)
-    }
-
-    fn has_token_for(&self, scheme: &Scheme) -> bool {
-        self.oauth.is_some() && matches!(scheme.kind, SchemeKind::OAuth2 { .. } | SchemeKind::Token(_))
+impl Match {
+    /// Of two that suit as well, a header wins, since URLs end up in logs.
+    fn rank(&self) -> (bool, Fit, bool) {
+        let avoids_url = self.attachments.iter().all(|attachment| attachment.location != In::Query);
+        (self.is_whole, self.fit, avoids_url)
     }
 }
 
-impl Loose {
+impl StaticKeys {
+    /// Later attachments replace earlier ones, so those with a stated place come last.
+    pub fn place(&self, security: &Security, schemes: &[Arc<Scheme>]) -> Vec<Attachment> {
+        let mut attachments = self.place_by_spec(security, schemes);
+        for key in &self.unplaced {
+            if let KeyKind::ApiKeyIn(location) = key.kind {
+                attachments.push(key.key_in(location, security));
+            }
+        }
+        attachments.extend_from_slice(&self.placed);
+        attachments
+    }
+
+    fn place_by_spec(&self, security: &Security, schemes: &[Arc<Scheme>]) -> Vec<Attachment> {
+        if security.waived || self.unplaced.is_empty() {
+            return Vec::new();
+        }
+        // Of equals, the last wins, so they are taken in reverse.
+        let alternatives = security.alternatives.iter().rev().map(|needed| self.meet(needed));
+        if let Some(best) = alternatives.filter(|met| !met.attachments.is_empty()).max_by_key(Match::rank) {
+            return best.attachments;
+        }
+        let wants_some = security.schemes().next().is_some();
+        if wants_some && self.unplaced.iter().all(|key| key.scheme.is_some()) {
+            return Vec::new();
+        }
+        self.unplaced.iter().filter_map(|key| key.unasked(schemes)).collect()
+    }
+
+    /// Gives each scheme of one requirement a key of its own, the best fits first.
+    fn meet(&self, needed: &[Arc<Scheme>]) -> Match {
+        let mut pairings = Vec::new();
+        for (scheme_at, scheme) in needed.iter().enumerate() {
+            for (key_at, key) in self.unplaced.iter().enumerate() {
+                if let Some((fit, attachment)) = key.suit(scheme) {
+                    pairings.push(Pairing { scheme_at, key_at, fit, attachment });
+                }
+            }
+        }
+        pairings.sort_by_key(|pairing| std::cmp::Reverse(pairing.fit));
+        let mut chosen: Vec<Pairing> = Vec::new();
+        for pairing in pairings {
+            if chosen
+                .iter()
+                .all(|other| other.scheme_at != pairing.scheme_at && other.key_at != pairing.key_at)
+            {
+                chosen.push(pairing);
+            }
+        }
+        let is_met = |(at, scheme): (usize, &Arc<Scheme>)| {
+            chosen.iter().any(|pairing| pairing.scheme_at == at)
+                || matches!(scheme.kind, SchemeKind::Elsewhere)
+                || self.has_token_for(scheme)
+        };
+        Match {
+            is_whole: needed.iter().enumerate().all(is_met),
+            fit: chosen.iter().map(|pairing| pairing.fit).sum(),
+            attachments: chosen.into_iter().map(|pairing| pairing.attachment).collect(),
+        }
+    }
+
+    fn has_token_for(&self, scheme: &Scheme) -> bool {
+        self.has_bearer_beside && matches!(scheme.kind, SchemeKind::OAuth2 { .. } | SchemeKind::Token(_))
+    }
+}
+
+impl UnplacedKey {
     fn suit(&self, scheme: &Scheme) -> Option<(Fit, Attachment)> {
         let bonus = match &self.scheme {
             Some(name) if *name != *scheme.name => return None,
             Some(_) => 10,
             None => 0,
         };
-        let is_token = self.kind == Kind::Token;
+        let is_token = self.kind == KeyKind::Token;
         let (is_own_kind, attachment) = match (&scheme.kind, self.kind) {
-            (SchemeKind::Basic, Kind::Login) => (true, Attachment::authorization("Basic", &self.secret)),
-            (_, Kind::Login | Kind::KeyIn(_)) | (SchemeKind::Basic | SchemeKind::Elsewhere, _) => {
+            (SchemeKind::Basic, KeyKind::Login) => (true, Attachment::authorization("Basic", &self.secret)),
+            (_, KeyKind::Login | KeyKind::ApiKeyIn(_)) | (SchemeKind::Basic | SchemeKind::Elsewhere, _) => {
                 return None;
             }
             (SchemeKind::Token(word), _) => (is_token, Attachment::authorization(word, &self.secret)),
@@ -110,7 +117,7 @@ impl Loose {
                 (true, self.after_prefix(name, prefix))
             }
             // Swagger 2 has no bearer scheme, so its authors describe one as a key in this header.
-            (SchemeKind::ApiKey { name, .. }, Kind::Token)
+            (SchemeKind::ApiKey { name, .. }, KeyKind::Token)
                 if name.eq_ignore_ascii_case("authorization") && !self.secret.contains(' ') =>
             {
                 (true, Attachment::authorization("Bearer", &self.secret))
@@ -132,10 +139,10 @@ impl Loose {
     fn unasked(&self, schemes: &[Arc<Scheme>]) -> Option<Attachment> {
         match self.kind {
             _ if self.scheme.is_some() => schemes.iter().find_map(|scheme| Some(self.suit(scheme)?.1)),
-            Kind::Token => Some(Attachment::authorization("Bearer", &self.secret)),
-            Kind::Login => Some(Attachment::authorization("Basic", &self.secret)),
-            Kind::Key => Some(self.key_in(In::Header, &Security::default())),
-            Kind::KeyIn(_) => None,
+            KeyKind::Token => Some(Attachment::authorization("Bearer", &self.secret)),
+            KeyKind::Login => Some(Attachment::authorization("Basic", &self.secret)),
+            KeyKind::ApiKey => Some(self.key_in(In::Header, &Security::default())),
+            KeyKind::ApiKeyIn(_) => None,
         }
     }
 

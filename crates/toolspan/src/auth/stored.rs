@@ -6,19 +6,23 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::Credentials;
+use super::SecretMemory;
+use super::fields::add_all_secrets;
 use crate::Result;
 use crate::machine::Host;
 use crate::model::ArgumentLocation;
 use crate::options::Language;
-use crate::secret_store::{self, Resolved, is_secret_reference};
+use crate::redact::{MASK, Secrets};
+use crate::secret_store::{self, Resolved, VAULT, is_secret_reference};
 use crate::transport::{Attachment, headers};
 
-#[derive(Default)]
+#[derive(Clone)]
 pub(crate) struct Stored {
     /// In Rust's spelling. Null where there is none.
     pub auth: Value,
     pub headers: BTreeMap<String, String>,
+    /// That of the whole catalog, so that it outlasts a change to this API.
+    pub memory: Arc<SecretMemory>,
 }
 
 impl Stored {
@@ -43,17 +47,19 @@ impl Stored {
         outcome.map(|()| auth)
     }
 
-    pub fn credentials(&self, resolved: &Resolved) -> Result<Credentials> {
-        let mut credentials = Credentials::read(&self.auth(resolved)?, Language::Rust)?;
-        if let Some(oauth) = credentials.oauth.as_mut().and_then(Arc::get_mut) {
-            let holds_it = |reference: &&String| {
-                resolved
-                    .secret(reference)
-                    .is_ok_and(|token| Some(token) == oauth.credential.refresh_token.as_deref())
-            };
-            oauth.kept_at = resolved.0.keys().find(holds_it).cloned();
+    /// The secrets among what was resolved, which the whole catalog masks from now on. A user name may be none.
+    pub(super) fn learn(&self, resolved: &Resolved) -> Secrets {
+        let (mut secrets, mut auth) = (Secrets::default(), self.auth.clone());
+        each_reference(&mut auth, &mut |reference| {
+            *reference = resolved.secret(reference).unwrap_or(MASK).to_owned();
+        });
+        add_all_secrets(&auth, Language::Rust, &mut secrets);
+        for reference in self.headers.values() {
+            secrets.add_header(resolved.secret(reference).unwrap_or(MASK).trim());
         }
-        Ok(credentials)
+        let owner = resolved.0.keys().map(String::as_str).collect::<Vec<_>>().join(" ");
+        self.memory.remember(owner, &secrets.added().collect::<Vec<_>>());
+        secrets
     }
 
     pub fn headers(&self, resolved: &Resolved) -> Result<Vec<Attachment>> {
@@ -64,6 +70,13 @@ impl Stored {
         };
         self.headers.iter().map(attachment).collect()
     }
+}
+
+/// The reference that led to `secret`. One in the vault comes first, since that can be written.
+pub(super) fn reference_to(secret: &str, resolved: &Resolved) -> Option<String> {
+    let leading_there =
+        resolved.0.keys().filter(|reference| resolved.secret(reference).is_ok_and(|found| found == secret));
+    leading_there.max_by_key(|reference| reference.starts_with(VAULT)).cloned()
 }
 
 fn each_reference(value: &mut Value, visit: &mut dyn FnMut(&mut String)) {

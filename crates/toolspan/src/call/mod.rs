@@ -1,10 +1,10 @@
 //! The life of one call.
 //!
 //! ```text
-//! arguments ─▶ check ─▶ approve ─▶ token ─▶ send ─▶ result
-//!                │         │         ▲       │ ▲
-//!                ▼         ▼         └─ 401 ─┤ └─ retry, redirect, next page
-//!             refused   pending, denied      └───────────┘
+//! arguments ─▶ check ─▶ approve ─▶ sign ─▶ send ─▶ result
+//!                │         │         ▲       │
+//!                ▼         ▼         └───────┘ retry, redirect, 401, next page
+//!             refused   pending, denied
 //! ```
 
 mod approval;
@@ -20,12 +20,11 @@ pub(crate) use pages::page_argument;
 pub(crate) use rehearsal::rehearse;
 pub use result::{CallResult, Data, Outcome};
 
-use crate::auth::Authorizer;
-use crate::machine::{Failure, Host, Machine, Response};
+use crate::machine::{Failure, Host, Machine};
 use crate::options::CallOptions;
-use crate::request::Prepared;
+use crate::request::{Prepared, endpoint};
 use crate::tool::{Signature, Tool, ToolList};
-use crate::transport::{Arrival, Attachment, Draft, Exchange};
+use crate::transport::{Arrival, Draft, Exchange, Unsigned};
 use crate::{Error, ErrorKind, Result, limits};
 
 /// Starts a call of `tool`, which is one of `tools` or stands behind one of them. A bare call has no pins, approval
@@ -81,74 +80,44 @@ impl Call {
         if let Some(stopped) = self.approve(approved).await {
             return stopped;
         }
-        if let Some(stored) = &self.tool.api.stored {
-            let (resolved, signature) =
-                (stored.resolve(&self.host).await, signature(&self.tool, self.is_bare));
-            // As an exception, it would lose the results of the writes that a turn has already run.
-            if let Err(error) = self.prepared.unlock(&self.tool, signature, &resolved) {
-                return CallResult::said(Outcome::TransportError, error.to_string());
-            }
+        let resolved = self.prepared.authorization.resolve(&self.host).await;
+        // As an exception, it would lose the results of the writes that a turn has already run.
+        if let Err(error) = self.prepared.fill_in(&self.tool, signature(&self.tool, self.is_bare), &resolved)
+        {
+            return CallResult::said(Outcome::TransportError, error.to_string());
         }
         let mut result = match self.fetch(self.prepared.draft.clone(), self.tool.route().public_only).await {
             Ok(arrival) => self.conclude(arrival).await,
-            Err(refusal) => self.token_failure(&refusal),
+            Err(unsigned) => self.not_sent(&unsigned),
         };
         result.request = Some(self.prepared.masked());
         result
     }
 
-    /// Sends `draft` with the call's credentials. The error is the token endpoint's response.
-    async fn fetch(&mut self, mut draft: Draft, public_only: bool) -> Result<Arrival, Response> {
+    /// Sends `draft` with the call's credentials.
+    async fn fetch(&mut self, mut draft: Draft, public_only: bool) -> Result<Arrival, Unsigned> {
         let effect = self.tool.effect();
         let has_key = effect.writes && self.add_idempotency_key(&mut draft).await;
         let is_idempotent = effect.idempotent || has_key;
         let Self { host, tool, prepared, is_bare } = self;
-        let home = &prepared.draft.url;
-        let mut refused = None;
-        loop {
-            let mut attachments = prepared.attachments.clone();
-            let mut token = None;
-            if let (Some(oauth), Ok(server)) = (&prepared.oauth, &tool.route().server) {
-                let authorizer = Authorizer {
-                    host,
-                    transport: &tool.api.transport,
-                    tokens: &tool.api.tokens,
-                    schemes: &tool.api.spec.schemes,
-                    oauth,
-                    security: &signature(tool, *is_bare).inputs.security,
-                    server,
-                    is_server_public_only: tool.route().public_only,
-                };
-                token = Some(authorizer.token(refused.as_deref(), &mut prepared.secrets).await?);
-                attachments.extend(token.iter().map(|token| Attachment::authorization("Bearer", token)));
-            }
-            let (transport, secrets, limit) =
-                (&tool.api.transport, &prepared.secrets, limits::RESPONSE_BYTES);
-            let mut arrival = Exchange {
-                host,
-                transport,
-                home,
-                attachments: &attachments,
-                secrets,
-                is_idempotent,
-                public_only,
-                limit,
-            }
-            .fetch(draft.clone())
-            .await;
-            if arrival.response.body.len() > limit {
-                let reason = format!(
-                    "the answer is larger than the limit of {}; ask for less",
-                    limits::mebibytes(limit)
-                );
-                arrival.response.failure = Some((Failure::Refused, reason));
-            }
-            // After a redirect, the 401 may be about a later request than the one that wrote.
-            let may_repeat = arrival.is_home && (is_idempotent || !arrival.may_have_run_before);
-            if arrival.response.status != Some(401) || !may_repeat || token.is_none() || refused.is_some() {
-                return Ok(arrival);
-            }
-            refused = token;
+        let Prepared { draft: first, authorization, secrets, .. } = prepared;
+        let (transport, limit) = (&tool.api.transport, limits::RESPONSE_BYTES);
+        let (origin, verification) = (&first.url, &transport.verification);
+        let exchange = Exchange { host, transport, origin, verification, is_idempotent, public_only, limit };
+        let mut signer =
+            authorization.signer(host, endpoint(tool, signature(tool, *is_bare), first), secrets);
+        let mut arrival = exchange.fetch(draft.clone(), &mut signer).await?;
+        // After a redirect, the 401 may be about a later request than the one that wrote.
+        let may_repeat = arrival.stayed_on_origin && (is_idempotent || !arrival.may_have_run_before);
+        if arrival.response.status == Some(401) && may_repeat && signer.renew() {
+            arrival = exchange.fetch(draft, &mut signer).await?;
         }
+        authorization.catch_up(secrets);
+        if arrival.response.body.len() > limit {
+            let limit = limits::mebibytes(limit);
+            let reason = format!("the answer is larger than the limit of {limit}; ask for less");
+            arrival.response.failure = Some((Failure::Refused, reason));
+        }
+        Ok(arrival)
     }
 }

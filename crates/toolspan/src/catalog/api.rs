@@ -1,5 +1,6 @@
 //! A provider, or a hand-written tool, as the API that its calls go to.
 
+use serde_json::Value;
 use url::Url;
 
 use super::cache::CacheKey;
@@ -119,7 +120,11 @@ impl Catalog {
     /// The options of an API, in which each reference stands in for its secret until a request is sent.
     pub(super) fn options(&self, inputs: &ApiInputs<'_>, given: &Options) -> (Options, Stored) {
         let (mut given, settings) = (given.clone(), &inputs.settings);
-        let mut stored = Stored { headers: settings.headers.clone(), ..Stored::default() };
+        let mut stored = Stored {
+            headers: settings.headers.clone(),
+            memory: self.secrets_seen.clone(),
+            auth: Value::Null,
+        };
         let is_replaced = |name: &str| given.headers.keys().any(|other| other.eq_ignore_ascii_case(name));
         stored.headers.retain(|name, value| is_secret_reference(value) && !is_replaced(name));
         let is_label = |key: &String| self.contents.providers.contains_key(key) || key.contains(':');
@@ -137,10 +142,12 @@ impl Catalog {
         if inputs.has_own_origin {
             given.base_url = given.base_url.map(origin_of);
         }
+        given.verify_ssl = self.verify_ssl(given.verify_ssl, settings.verify_ssl.as_ref());
         (given.over(own), stored)
     }
 
     pub(super) fn api(&self, inputs: &ApiInputs<'_>, given: &Options) -> Result<Api> {
+        self.refuse_unverified(inputs.settings.verify_ssl.as_ref())?;
         let (options, stored) = self.options(inputs, given);
         let url = inputs.spec.get(OWN_URL).and_then(|url| Url::parse(url.as_str()?).ok());
         let root = inputs.spec.with("openapi", Some("3.2.0".into()));
@@ -154,10 +161,9 @@ impl Catalog {
             None => Backend::Spec,
         };
         Ok(Api {
-            stored: Some(stored),
             backend,
             tokens: self.tokens.clone(),
-            ..Api::new(documents, Settings::with_provenance(options, provenance)?)?
+            ..Api::new(documents, Settings::with_provenance(options, provenance)?.referring_to(stored))?
         })
     }
 }
@@ -176,7 +182,7 @@ fn origin_of(url: String) -> String {
 
 impl From<ProviderSettings> for Options {
     fn from(settings: ProviderSettings) -> Self {
-        // The credential is looked up by its name, and the rest of what is left out applies only to an import.
+        // The credential and the CA file have to be looked up. The rest of what is left out applies only to an import.
         let ProviderSettings {
             base_url,
             headers,
@@ -189,6 +195,7 @@ impl From<ProviderSettings> for Options {
             retries,
             max_result_chars,
             credential: _,
+            verify_ssl: _,
             source: _,
             filters: _,
             names: _,

@@ -148,12 +148,12 @@ impl Catalog {
             note(outcome, None, &|| self.place_of(&["credentials", name]));
         }
         for (name, provider) in &self.contents.providers {
-            let outcome = Vault::closed().settings(name, &mut provider.settings.clone());
+            let outcome = Vault::closed().settings(name, &mut provider.settings.clone(), |_| true);
             note(outcome, None, &|| self.place_of(&["providers", name]));
         }
         for record in &self.contents.tools {
             let Some(tool) = &record.written else { continue };
-            note(Vault::closed().tool(&mut tool.clone()), Some(&tool.name), &|| {
+            note(Vault::closed().tool(&mut tool.clone(), None), Some(&tool.name), &|| {
                 self.document.locate(record.offset)
             });
         }

@@ -6,6 +6,7 @@
 mod agents;
 mod api;
 mod builder;
+mod ca_file;
 mod cache;
 mod change;
 mod check;
@@ -46,9 +47,9 @@ pub use tools::ToolChanges;
 use url::Url;
 pub use view::{AgentInfo, BoundTool, CredentialInfo, ProviderInfo, ToolInfo};
 
-use crate::auth::TokenCache;
+use crate::auth::{SecretMemory, TokenCache};
 use crate::document::Document;
-use crate::{Content, Language, Result};
+use crate::{Content, Language, Result, VerifySsl};
 
 /// One version of a catalog. Cheap to clone, and safe to share between threads.
 #[derive(Clone)]
@@ -59,6 +60,9 @@ pub struct Catalog {
     language: Language,
     /// Shared by all its versions and tools, since a refresh token may work only once.
     tokens: Arc<TokenCache>,
+    /// What the calls of all its versions have resolved or fetched, for each of them to mask.
+    secrets_seen: Arc<SecretMemory>,
+    verify_ssl: Option<VerifySsl>,
     cache: Arc<Mutex<Cache>>,
 }
 
@@ -68,8 +72,8 @@ impl Catalog {
         let text = file::write(&Contents::default())?;
         let url = url.and_then(|url| Url::parse(url).ok());
         let document = Document::read(text.as_str().into(), url)?.into();
-        let (contents, faults, tokens, cache) = Default::default();
-        Ok(Self { document, contents, faults, language, tokens, cache })
+        let (contents, faults, tokens, secrets_seen, cache) = Default::default();
+        Ok(Self { document, contents, faults, language, tokens, secrets_seen, verify_ssl: None, cache })
     }
 
     /// The version of this catalog that a file now holds.

@@ -94,7 +94,9 @@ impl Editor<'_> {
         check_label("a provider", name)?;
         let provider: &Provider = self.contents.providers.entry(name.to_owned()).or_default();
         let mut settings = patched(&provider.settings, changes, self.language)?;
-        self.vault.settings(name, &mut settings)?;
+        self.vault
+            .settings(name, &mut settings, |setting| changes.get(&*self.language.spell(setting)).is_some())?;
+        settings.verify_ssl = self.before.ca_file_to_keep(settings.verify_ssl)?;
         self.name_credential(&mut settings.credential, name, name)?;
         self.contents.providers.entry(name.to_owned()).or_default().settings = settings;
         self.touched_providers.insert(name.to_owned());

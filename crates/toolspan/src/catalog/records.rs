@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::repeats::RepeatedKey;
 use crate::json::Node;
-use crate::{Approval, ArgumentLocation, Auth, Detail, Filters, LoopResponses, ServerChoice};
+use crate::{Approval, ArgumentLocation, Auth, Detail, Filters, LoopResponses, ServerChoice, VerifySsl};
 
 /// Declares a struct whose fields may each be left out.
 macro_rules! record {
@@ -81,6 +81,8 @@ record! {
         pub retries: Option<u32>,
         /// The most characters in a result's text. By default, 20,000.
         pub max_result_chars: Option<usize>,
+        /// The CA file to trust at the API's origin. It is kept as a URL, which may be relative to the catalog's file.
+        pub verify_ssl: Option<VerifySsl>,
         /// Where its spec last came from: a URL, which may be relative to the catalog's file.
         pub source: Option<String>,
         /// Which operations an import offers as new tools.

@@ -73,7 +73,9 @@ impl Editor<'_> {
         written.method =
             if written.method.is_empty() { "GET".into() } else { written.method.to_ascii_uppercase() };
         written.url = written.url.trim().to_owned();
-        self.vault.tool(&mut written)?;
+        let earlier =
+            self.contents.tools.iter().find(|tool| tool.id == id).and_then(|tool| tool.written.as_ref());
+        self.vault.tool(&mut written, earlier.map(|earlier| earlier.url.as_str()))?;
         self.name_credential(&mut written.credential, &written.name, id)?;
         self.touched_tools.insert(id.to_owned());
         Ok(written)

@@ -23,9 +23,10 @@ pub(crate) fn check_into(tools: &ToolList, report: &mut Report) {
         tools.note_flaws(api);
         let notes = documents.notes();
         // What a catalog holds is not the spec as it was written.
-        let flawed = match api.stored {
-            None => structure::check(documents, api.spec.version, &notes, report),
-            Some(_) => Default::default(),
+        let flawed = if api.credentials.is_from_catalog() {
+            Default::default()
+        } else {
+            structure::check(documents, api.spec.version, &notes, report)
         };
         loading::report_notes(documents, notes, &flawed, report);
         credentials::check(documents, report);

@@ -11,7 +11,7 @@ pub(crate) use source::locate;
 use url::Url;
 
 use crate::address::{self, Zone, same_origin};
-use crate::auth::{Credentials, add_query_secrets};
+use crate::auth::{Authorization, Credentials, Endpoint, GivenBy, add_query_secrets};
 use crate::document::{Content, Document, Documents, Needs, spec_too_large};
 use crate::machine::{Failure, Host, Reply, Response, Step};
 use crate::model::Security;
@@ -36,6 +36,8 @@ pub(crate) struct Loader<'a> {
     pub is_for_others: bool,
     /// What is fetched was named from outside, and may not be at a private address.
     pub public_only: bool,
+    /// What is fetched is on another origin than the spec that the program has named.
+    pub is_off_source: bool,
     /// Bytes in all documents together.
     pub limit: usize,
 }
@@ -49,7 +51,10 @@ pub(crate) struct Login {
 impl Login {
     pub fn take(url: &mut Url, language: Language) -> Result<Option<Self>> {
         let Some(login) = take_login(url) else { return Ok(None) };
-        Ok(Some(Self { credentials: Arc::new(Credentials::read(&login.0, language)?), of: url.clone() }))
+        Ok(Some(Self {
+            credentials: Arc::new(Credentials::read(&login.0, GivenBy::Program, language)?),
+            of: url.clone(),
+        }))
     }
 }
 
@@ -68,6 +73,7 @@ impl<'a> Loader<'a> {
             keys: None,
             is_for_others: false,
             public_only: false,
+            is_off_source: false,
             limit: limits::SPEC_BYTES,
         }
     }
@@ -91,7 +97,9 @@ impl<'a> Loader<'a> {
             }
             let is_guarded =
                 |from| self.settings.transport.origins.is_public_only(from, documents.zone(), &url);
-            let loader = Self { public_only: referrer.as_ref().is_some_and(is_guarded), ..*self };
+            let is_off_source = documents.url().is_none_or(|source| !same_origin(source, &url));
+            let loader =
+                Self { public_only: referrer.as_ref().is_some_and(is_guarded), is_off_source, ..*self };
             let document = match self.may_read(&url, referrer.as_ref()) {
                 Ok(()) => loader.fetch(url.clone(), Some(&url), self.limit.saturating_sub(bytes)).await,
                 Err(refusal) => Err(refusal),
@@ -186,27 +194,36 @@ impl<'a> Loader<'a> {
         let is_base = settings.transport.origins.is_base(url);
         let login = self.login.filter(|login| same_origin(&login.of, url)).map(|login| &login.credentials);
         let credentials = login.or(is_base.then_some(&settings.credentials)).cloned().unwrap_or_default();
-        let (headers, mut attachments) =
+        let (headers, secret_headers) =
             if is_base { crate::request::fixed_headers(&settings.options.headers) } else { <_>::default() };
         let mut secrets = credentials.secrets.clone();
         add_query_secrets(&mut secrets, url);
-        attachments.iter().for_each(|attachment| secrets.add_header(&attachment.secret));
-        attachments.extend(credentials.place(&Security::default(), &[]));
-        let exchange = Exchange {
-            host,
-            transport: &settings.transport,
-            home: url,
-            attachments: &attachments,
-            secrets: &secrets,
-            is_idempotent: true,
-            public_only: self.public_only,
-            limit,
+        secret_headers.iter().for_each(|header| secrets.add_header(&header.secret));
+        let (transport, public_only) = (&settings.transport, self.public_only);
+        let endpoint = Endpoint {
+            security: &Security::default(),
+            schemes: &[],
+            server: url,
+            is_public_only: public_only,
+            transport,
+            tokens: None,
         };
+        let authorization = Authorization::new(Arc::default(), credentials, None, secret_headers, &endpoint);
+        let verification = &if self.is_off_source {
+            transport.verification_of(url)
+        } else {
+            transport.verification_of_source(url)
+        };
+        let exchange =
+            Exchange { host, transport, origin: url, verification, is_idempotent: true, public_only, limit };
         let may_visit = |to: &Url| {
             within.map_or(Ok(()), |_| self.may_read(to, within).map_err(|error| error.to_string()))
         };
+        let mut signer = authorization.signer(host, endpoint, &mut secrets);
+        let fetched =
+            exchange.fetch_within(Draft { headers, ..Draft::get(url.clone()) }, &mut signer, may_visit).await;
         let Arrival { response, url, zone, .. } =
-            exchange.fetch_within(Draft { headers, ..Draft::get(url.clone()) }, may_visit).await;
+            fetched.map_err(|unsigned| format!("no {} could be had", unsigned.lacking))?;
         let language = settings.options.language;
         if response.is_success() && response.failure.is_none() {
             return Ok((response.body, url, zone));

@@ -15,7 +15,7 @@ use std::task::{Context, Poll, Waker};
 pub use message::{Failure, LogEntry, Request, Response};
 use parking_lot::Mutex;
 pub use reply::Reply;
-pub use step::{KeychainAction, KeychainStep, Outgoing, Proposal, Step};
+pub use step::{KeychainAction, KeychainStep, Outgoing, Proposal, Step, Verification};
 
 use crate::{Error, ErrorKind, Result};
 

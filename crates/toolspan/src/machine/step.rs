@@ -172,6 +172,20 @@ pub struct Proposal {
     pub request: Request,
 }
 
+/// Which certificates to accept from one server. A CA file is given by its path or its `file:` URL.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "trust", content = "ca_file", rename_all = "snake_case")]
+pub enum Verification {
+    /// Those that the system's authorities have signed.
+    System,
+    /// Only those that an authority in this file has signed.
+    CaFile(String),
+    /// Those of either.
+    SystemOrCaFile(String),
+    /// Any.
+    Off,
+}
+
 /// One request to send.
 #[derive(Clone, Debug, Serialize)]
 pub struct Outgoing {
@@ -184,10 +198,12 @@ pub struct Outgoing {
     /// Stop reading once the decompressed body is longer than this.
     pub limit: usize,
     /// It goes to the API's own origin, so the caller's client may add its own headers and auth.
-    pub home: bool,
+    pub is_api_origin: bool,
     /// Something public has named this URL. If the address that is connected to is
     /// [private](crate::is_private_address), send nothing, and reply with [`Failure::Private`].
     pub public_only: bool,
+    /// How the server's certificate is checked, unless the caller's own client sends.
+    pub verification: Verification,
     /// For `User-Agent`, unless the request or the caller's client has its own.
     pub user_agent: &'static str,
 }

@@ -7,6 +7,7 @@ use url::form_urlencoded;
 
 use super::field::ManifestField;
 use super::target::Target;
+use crate::auth::{NameOf, Secrecy, secrecy};
 use crate::options::read;
 use crate::tool::Settings;
 use crate::transport::headers::check_configured_headers;
@@ -107,10 +108,7 @@ impl SpecSource {
                 }
                 path => {
                     let query = path.split_once('?').unwrap_or_default().1;
-                    refuse_credentials(
-                        &field,
-                        form_urlencoded::parse(query.as_bytes()).map(|(name, _)| name),
-                    )?;
+                    refuse_credentials(&field, NameOf::UrlPart, form_urlencoded::parse(query.as_bytes()))?;
                     Self::Endpoint(path)
                 }
             },
@@ -144,7 +142,7 @@ fn headers(field: &ManifestField<'_>) -> Result<BTreeMap<String, String>> {
     for (name, field) in field.entries()? {
         let value = field.node().spelling().ok_or_else(|| field.fault("must be a string"))?;
         if !placeholder::has_any(&value) {
-            refuse_credentials(&field, [name.as_str()])?;
+            refuse_credentials(&field, NameOf::Header, [(name.as_str(), value.as_str())])?;
         }
         let mut header = BTreeMap::from([(name.to_string(), value.to_string())]);
         check_configured_headers(&header).map_err(|error| field.blame(ErrorKind::InvalidManifest, &error))?;
@@ -156,26 +154,18 @@ fn headers(field: &ManifestField<'_>) -> Result<BTreeMap<String, String>> {
 pub(super) const NO_CREDENTIALS: &str =
     "holds a credential, which must not stand in a manifest. The agent attaches it, through `auth`";
 
-/// `names` are those of the headers or query parameters in `field`. What is stored has passed the list of the
-/// release that stored it, and must still open when that list grows.
-pub(super) fn refuse_credentials(
+/// `pairs` are the headers or query parameters in `field`. What is stored has passed the test of the
+/// release that stored it, and must still open when that test grows stricter.
+pub(super) fn refuse_credentials<T: AsRef<str>>(
     field: &ManifestField<'_>,
-    names: impl IntoIterator<Item: AsRef<str>>,
+    place: NameOf,
+    pairs: impl IntoIterator<Item = (T, T)>,
 ) -> Result<()> {
-    if !field.resource.is_stored && names.into_iter().any(|name| names_a_credential(name.as_ref())) {
+    let is_secret = |(name, value): (T, T)| secrecy(place, name.as_ref(), value.as_ref()) == Secrecy::Secret;
+    if !field.resource.is_stored && pairs.into_iter().any(is_secret) {
         return Err(field.fault(NO_CREDENTIALS));
     }
     Ok(())
-}
-
-/// Narrower than what is masked in a log, because this refuses: `X-Partition-Key` must pass.
-pub(super) fn names_a_credential(name: &str) -> bool {
-    const ENDINGS: [&str; 6] = ["auth", "authorization", "cookie", "token", "secret", "password"];
-    const KEYS: [&str; 9] =
-        ["access", "api", "app", "application", "auth", "functions", "private", "secret", "subscription"];
-    let letters = name.replace(['-', '_'], "").to_ascii_lowercase();
-    let (stem, endings) = letters.strip_suffix("key").map_or((&*letters, &ENDINGS[..]), |stem| (stem, &KEYS));
-    endings.iter().any(|ending| stem.ends_with(ending))
 }
 
 fn extras(field: ManifestField<'_>) -> Result<Options> {

@@ -9,6 +9,7 @@ use super::declaration::{Declaration, SpecSource};
 use super::resources::{Resource, ResourceKind, Resources};
 use super::{spec, stored};
 use crate::machine::Host;
+use crate::options::VerifySsl;
 use crate::{Error, ErrorKind, Machine, Options, Result, address};
 
 /// What an AgentTool has to do with the rest of its cluster.
@@ -52,11 +53,12 @@ pub struct Resolution {
 }
 
 /// Starts to validate an AgentTool and get its spec. `resources` is a JSON list of it and what its [`plan`] needs.
-pub fn resolve(resources: String) -> Machine<Resolution> {
+/// `ca_file` has the authorities to trust at its target.
+pub fn resolve(resources: String, ca_file: Option<String>) -> Machine<Resolution> {
     Machine::new(|host| async move {
         let outcome = async {
             let resources = Resources::of_cluster(&resources).map_err(because("InvalidManifest"))?;
-            resolve_first(&host, &resources).await
+            resolve_first(&host, &resources, ca_file).await
         };
         Ok(outcome.await.unwrap_or_else(|(reason, error)| {
             // A condition is on the resource, so it need not name it, and lines of its JSON help nobody.
@@ -71,7 +73,11 @@ fn because(reason: &'static str) -> impl Fn(Error) -> Refusal {
     move |error| (reason, error)
 }
 
-async fn resolve_first(host: &Host, resources: &Resources) -> Result<Resolution, Refusal> {
+async fn resolve_first(
+    host: &Host,
+    resources: &Resources,
+    ca_file: Option<String>,
+) -> Result<Resolution, Refusal> {
     let missing = || Error::new(ErrorKind::Misuse, "There is no AgentTool to resolve");
     let tool = resources
         .all(ResourceKind::AgentTool)
@@ -88,7 +94,7 @@ async fn resolve_first(host: &Host, resources: &Resources) -> Result<Resolution,
     }
     let member = Member { names: Names::new(&tool.namespace, &tool.name), declaration };
     // The operator has a backoff of its own.
-    let once = Options { retries: Some(0), ..Options::default() };
+    let once = Options { retries: Some(0), verify_ssl: ca_file.map(VerifySsl::CaFile), ..Options::default() };
     let api = ConfiguredApi::new(member, resources, &once, None).map_err(because("InvalidManifest"))?;
     let settings = api.settings().map_err(because("InvalidManifest"))?;
     let documents = spec::documents(&api.member.declaration, resources, settings, Some(host), true).await;

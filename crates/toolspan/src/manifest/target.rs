@@ -5,6 +5,7 @@ use url::Url;
 use super::declaration::{NO_CREDENTIALS, refuse_credentials};
 use super::field::ManifestField;
 use super::resources::{ResourceKind, Resources};
+use crate::auth::NameOf;
 use crate::transport::take_login;
 use crate::{Result, address, suggest};
 
@@ -72,7 +73,7 @@ fn whole_url(field: &ManifestField<'_>) -> Result<Url> {
     if take_login(&mut url).is_some() {
         return Err(field.fault(NO_CREDENTIALS));
     }
-    refuse_credentials(field, url.query_pairs().map(|(name, _)| name))?;
+    refuse_credentials(field, NameOf::UrlPart, url.query_pairs())?;
     Ok(url)
 }
 

@@ -14,7 +14,7 @@ use crate::call::{self, CallResult};
 use crate::document::{Document, Documents};
 use crate::machine::Machine;
 use crate::options::CallOptions;
-use crate::request::check_arguments;
+use crate::request::{check_arguments, secrets_to_mask};
 use crate::tool::{Api, Backend, Settings, Tool, ToolList};
 use crate::{Error, ErrorKind, Result};
 
@@ -101,12 +101,13 @@ pub(crate) fn call(
     options: &CallOptions,
     is_bare: bool,
 ) -> Machine<CallResult> {
+    let secrets = || secrets_to_mask(tools, options.auth.as_ref(), &options.context).sparing_words();
     let result = match resolve(tools, name, arguments) {
         Ok(Dispatch::Operation(tool, arguments)) => {
             return call::start(tools, tool, &arguments, options, is_bare);
         }
-        Ok(Dispatch::Answer(answer)) => Ok(*answer),
-        Err(error) => call::refusal(error),
+        Ok(Dispatch::Answer(answer)) => Ok(answer.scrubbed(&secrets())),
+        Err(error) => call::refusal(secrets().scrub_error(error)),
     };
     Machine::new(|_| async { result })
 }

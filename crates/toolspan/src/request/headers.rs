@@ -8,7 +8,7 @@ use super::style::{self, Escape, Ledger, plain};
 use super::target::{Given, given};
 use super::values::{context_value, unwritable};
 use crate::Result;
-use crate::auth::names_a_secret;
+use crate::auth::{NameOf, Secrecy, secrecy};
 use crate::model::{ArgumentLocation as In, Layout};
 use crate::placeholder::{self, Piece};
 use crate::tool::{Context, Signature};
@@ -22,23 +22,27 @@ pub(super) fn configured<'a>(
 ) -> Result<(Headers, Vec<Attachment>)> {
     let (mut shown, mut secret) = (Vec::new(), Vec::new());
     for (name, template) in headers {
-        let mut value = String::new();
-        for piece in placeholder::pieces(template.trim()) {
-            match piece {
-                Piece::Literal(text) => value += text,
-                Piece::Key(key) => {
-                    value += &plain(context_value(context_of(name), key, &format!("the header `{name}`"))?);
-                }
-            }
-        }
+        let value = filled(template, name, context_of(name))?;
         check_configured_value(name, &value)?;
-        if names_a_secret(name) {
+        if secrecy(NameOf::Header, name, template) >= Secrecy::Sensitive {
             secret.push(Attachment::new(In::Header, name, value.trim()));
         } else {
             shown.push((name.clone(), value.trim().to_owned()));
         }
     }
     Ok((shown, secret))
+}
+
+/// The value of the header `name`, with each `{{key}}` filled in.
+pub(super) fn filled(template: &str, name: &str, context: &Context) -> Result<String> {
+    let mut value = String::new();
+    for piece in placeholder::pieces(template.trim()) {
+        match piece {
+            Piece::Literal(text) => value += text,
+            Piece::Key(key) => value += &plain(context_value(context, key, &format!("the header `{name}`"))?),
+        }
+    }
+    Ok(value)
 }
 
 /// Those of the `headers` option that need no context.

@@ -20,8 +20,9 @@ mod values;
 use std::collections::BTreeMap;
 
 pub(crate) use build::draft;
+pub(crate) use call_auth::secrets_to_mask;
 pub(crate) use headers::fixed_headers;
-pub(crate) use prepared::Prepared;
+pub(crate) use prepared::{Prepared, endpoint};
 use serde::Serialize;
 pub(crate) use style::plain;
 pub(crate) use values::{check as check_arguments, context_value, is_blank};
@@ -50,8 +51,8 @@ pub(crate) fn build(
     secrets: &Resolved,
 ) -> Result<BuiltRequest> {
     let mut prepared = Prepared::new(tools, tool, tool.signature(), arguments, options)?;
-    prepared.unlock(tool, tool.signature(), secrets)?;
-    Ok(BuiltRequest { request: prepared.draft.reveal(&prepared.attachments), masked: prepared.masked() })
+    prepared.fill_in(tool, tool.signature(), secrets)?;
+    Ok(BuiltRequest { request: prepared.revealed(), masked: prepared.masked() })
 }
 
 /// Fails if one of these values could never be sent.

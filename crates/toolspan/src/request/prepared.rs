@@ -1,12 +1,10 @@
 //! All that is known about a call before anything is sent.
 
-use std::sync::Arc;
-
 use serde_json::Value;
 
 use super::{build, call_auth, headers, values};
 use crate::Result;
-use crate::auth::{OAuth, Resolved, add_query_secrets};
+use crate::auth::{Authorization, Endpoint, Resolved, add_query_secrets};
 use crate::machine::Request;
 use crate::options::CallOptions;
 use crate::redact::Secrets;
@@ -21,16 +19,12 @@ pub(crate) struct Prepared {
     pub configured: Vec<(String, String)>,
     /// Kept only for a hand-written tool, whose template reads it again for each page.
     pub context: Context,
-    pub attachments: Vec<Attachment>,
-    /// Where those of the API's own credential start, unless the call has brought another.
-    own_from: Option<usize>,
-    pub oauth: Option<Arc<OAuth>>,
-    /// There is a credential, whether or not this operation takes it.
-    pub has_credential: bool,
+    pub authorization: Authorization,
     pub secrets: Secrets,
 }
 
 impl Prepared {
+    /// No secret is in the error.
     pub fn new(
         tools: &ToolList,
         tool: &Tool,
@@ -38,57 +32,85 @@ impl Prepared {
         arguments: &str,
         options: &CallOptions,
     ) -> Result<Self> {
-        let api = &tool.api;
-        let credentials = match &options.auth {
-            Some(auth) => Arc::new(call_auth::credentials(auth, api, tools)?),
-            None => api.credentials.clone(),
-        };
-        let mut secrets = credentials.secrets.clone();
+        let mut secrets = call_auth::secrets_to_mask(tools, options.auth.as_ref(), &options.context);
         tool.route().server.iter().for_each(|server| add_query_secrets(&mut secrets, server));
-        let values = values::check(tool, signature, arguments, &options.context);
-        let scope = match (api.template(), &values) {
-            (Some(template), Ok(values)) => Some(template.scope(signature, values, &options.context)?),
-            (Some(_), Err(error)) => return Err(secrets.scrub_error(error.clone())),
-            (None, _) => None,
-        };
-        let is_own = |name: &String| api.template().is_some_and(|template| template.has_header(name));
-        let readable = |name: &String| scope.as_ref().filter(|_| is_own(name)).unwrap_or(&options.context);
-        let (configured, mut attachments) = headers::configured(&api.options.headers, readable)?;
-        attachments.iter().for_each(|attachment| secrets.add_header(&attachment.secret));
-        let values = values.map_err(|error| secrets.scrub_error(error))?;
-        let context = scope.map(|_| options.context.clone()).unwrap_or_default();
-        let draft = build::draft(tool, signature, &values, &configured, &context)?;
-        let own_from = options.auth.is_none().then_some(attachments.len());
-        attachments.extend(credentials.place(&signature.inputs.security, &api.spec.schemes));
-        let oauth = credentials.oauth_for(&signature.inputs.security);
-        let has_credential = !credentials.loose.is_empty() || credentials.oauth.is_some();
-        Ok(Self { values, draft, configured, context, attachments, own_from, oauth, has_credential, secrets })
+        let caller = options.auth.as_ref().map(|auth| call_auth::read(auth, &tool.api, tools)).transpose();
+        let caller = caller.map_err(|error| secrets.clone().sparing_words().scrub_error(error))?;
+        let Unauthorized { values, draft, configured, secret_headers, context } =
+            Unauthorized::new(tool, signature, arguments, &options.context, &mut secrets)
+                .map_err(|error| secrets.scrub_error(error))?;
+        let (pool, own) = (tools.credentials().pool.clone(), tool.api.credentials.clone());
+        let authorization =
+            Authorization::new(pool, own, caller, secret_headers, &endpoint(tool, signature, &draft));
+        Ok(Self { values, draft, configured, context, authorization, secrets })
     }
 
     /// Puts a catalog's secrets in the place of their references.
-    pub fn unlock(&mut self, tool: &Tool, signature: &Signature, resolved: &Resolved) -> Result<()> {
-        let Some(stored) = &tool.api.stored else { return Ok(()) };
-        // A call with its own `auth` needs the catalog's only to keep it out of the result.
-        let credentials = stored.credentials(resolved);
-        credentials.iter().for_each(|credentials| self.secrets.extend(&credentials.secrets));
-        if let Some(at) = self.own_from.filter(|_| !stored.auth.is_null()) {
-            let (credentials, security) = (credentials?, &signature.inputs.security);
-            self.attachments.splice(at.., credentials.place(security, &tool.api.spec.schemes));
-            self.oauth = credentials.oauth_for(security);
-        }
-        for header in stored.headers(resolved)? {
-            let stands_in = |other: &Attachment| {
-                other.secret == stored.headers[&header.name] && other.name == header.name
-            };
-            self.secrets.add_header(&header.secret);
-            self.attachments.retain(|other| !stands_in(other));
-            self.attachments.insert(0, header);
-        }
-        Ok(())
+    pub fn fill_in(&mut self, tool: &Tool, signature: &Signature, resolved: &Resolved) -> Result<()> {
+        let endpoint = endpoint(tool, signature, &self.draft);
+        let outcome = self.authorization.fill_in(resolved, &endpoint, &mut self.secrets);
+        outcome.map_err(|error| self.secrets.scrub_error(error))
+    }
+
+    /// With the credentials that need no I/O.
+    pub fn revealed(&self) -> Request {
+        let mut known = self.authorization.planned();
+        known.retain(|attachment| !attachment.is_pending());
+        self.draft.reveal(&known)
     }
 
     pub fn masked(&self) -> Request {
-        let token = self.oauth.iter().map(|_| Attachment::authorization("Bearer", ""));
-        self.draft.mask(&self.attachments.iter().cloned().chain(token).collect::<Vec<_>>(), &self.secrets)
+        self.draft.mask(&self.authorization.planned(), &self.secrets)
+    }
+}
+
+/// The part of [`Prepared`] that comes from the arguments and the context.
+struct Unauthorized {
+    values: Value,
+    draft: Draft,
+    configured: Vec<(String, String)>,
+    secret_headers: Vec<Attachment>,
+    context: Context,
+}
+
+impl Unauthorized {
+    fn new(
+        tool: &Tool,
+        signature: &Signature,
+        arguments: &str,
+        context: &Context,
+        secrets: &mut Secrets,
+    ) -> Result<Self> {
+        let api = &tool.api;
+        let values = values::check(tool, signature, arguments, context);
+        let scope = match (api.template(), &values) {
+            (Some(template), Ok(values)) => Some(template.scope(signature, values, context)?),
+            (Some(_), Err(error)) => return Err(error.clone()),
+            (None, _) => None,
+        };
+        let is_own = |name: &String| api.template().is_some_and(|template| template.has_header(name));
+        let readable = |name: &String| scope.as_ref().filter(|_| is_own(name)).unwrap_or(context);
+        let (configured, secret_headers) = headers::configured(&api.options.headers, readable)?;
+        for header in secret_headers.iter().filter(|header| !api.credentials.refers_to_header(&header.name)) {
+            secrets.add_header(&header.secret);
+        }
+        // The program's mistake in a header comes before the model's in an argument.
+        let values = values?;
+        let context = scope.map(|_| context.clone()).unwrap_or_default();
+        let draft = build::draft(tool, signature, &values, &configured, &context)?;
+        Ok(Self { values, draft, configured, secret_headers, context })
+    }
+}
+
+/// The operation as a scheme sees it. `first` is the call's first request.
+pub(crate) fn endpoint<'a>(tool: &'a Tool, signature: &'a Signature, first: &'a Draft) -> Endpoint<'a> {
+    let (api, route) = (&tool.api, tool.route());
+    Endpoint {
+        security: &signature.inputs.security,
+        schemes: &api.spec.schemes,
+        server: route.server.as_ref().unwrap_or(&first.url),
+        is_public_only: route.public_only,
+        transport: &api.transport,
+        tokens: Some(&api.tokens),
     }
 }

@@ -11,6 +11,7 @@ use super::entry::{self, CallEntry, CallKind};
 use super::provider::{Media, Provider, Reading, ToolCall};
 use super::{Ending, RespondOptions};
 use crate::call::rehearse;
+use crate::request::secrets_to_mask;
 use crate::tool::ToolList;
 use crate::{CallResult, Data, Error, ErrorKind, Machine, Outcome, Result, limits, on_demand};
 
@@ -205,7 +206,7 @@ impl Turn {
     pub fn answer(&self, index: usize, returned: Result<&str, &str>) -> Result<Machine<CallResult>> {
         let slot = self.begin(index, true)?;
         let ok = |text, data| CallResult { data, ..CallResult::said(Outcome::Ok, text) };
-        Ok(slot.ending_with(match returned {
+        let result = match returned {
             Ok(json) => match serde_json::from_str::<Option<String>>(json) {
                 Ok(None) => ok(String::new(), Data::None),
                 Ok(Some(text)) => ok(text.clone(), Data::Text(text)),
@@ -214,7 +215,9 @@ impl Turn {
             Err(why) => {
                 CallResult::said(Outcome::TransportError, format!("`{}` failed: {why}", slot.entry.call.name))
             }
-        }))
+        };
+        let secrets = secrets_to_mask(&self.toolset, self.options.auth.as_ref(), &self.options.context);
+        Ok(slot.ending_with(result.scrubbed(&secrets)))
     }
 
     /// What to append to the conversation, and what still waits.

@@ -47,6 +47,11 @@ impl Settings {
         Ok(Self { options, provenance, transport, credentials: Arc::new(credentials), pins })
     }
 
+    /// Says which values in `auth` and `headers` are a catalog's references.
+    pub fn referring_to(self, stored: Stored) -> Self {
+        Self { credentials: Arc::new(self.credentials.referring_to(stored)), ..self }
+    }
+
     /// The keys under which `auth` may hold this API's credential.
     pub fn auth_keys(&self) -> impl Iterator<Item = &str> {
         self.provenance.auth_keys(&self.options)
@@ -62,8 +67,6 @@ pub(crate) struct Api {
     pub settings: Settings,
     pub tokens: Arc<TokenCache>,
     pub backend: Backend,
-    /// Set where it is from a catalog.
-    pub stored: Option<Stored>,
 }
 
 /// What a call of an API's tool comes to.
@@ -82,8 +85,8 @@ impl Api {
     pub fn new(documents: Documents, settings: Settings) -> Result<Self> {
         let spec = Spec::new(documents)?;
         settings.credentials.check_scheme_names(&spec.schemes)?;
-        let (tokens, backend, stored) = Default::default();
-        Ok(Self { spec, settings, tokens, backend, stored })
+        let (tokens, backend) = Default::default();
+        Ok(Self { spec, settings, tokens, backend })
     }
 
     /// Only the parts of one catalog share their tokens.

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use foldhash::HashMap;
 
 use super::definition::{self, Dialect};
-use super::{Api, Settings, Tool, build, filter, server};
+use super::{Api, HeldCredentials, Settings, Tool, build, filter, server};
 use crate::document::Documents;
 use crate::json::Text;
 use crate::options::{Filters, Language};
@@ -20,6 +20,8 @@ pub(crate) struct ToolList {
     tools: Vec<Arc<Tool>>,
     index: OnceLock<HashMap<Text, usize>>,
     pub search_index: OnceLock<Arc<ranking::Index>>,
+    /// Shared with its clones, such as that of each turn.
+    credentials: Arc<OnceLock<HeldCredentials>>,
     pub notes: Vec<Diagnostic>,
 }
 
@@ -154,7 +156,11 @@ impl ToolList {
         self.apis.iter().enumerate().filter(is_first).map(|(_, api)| api)
     }
 
-    fn language(&self) -> Language {
+    pub fn credentials(&self) -> &HeldCredentials {
+        self.credentials.get_or_init(|| HeldCredentials::of(self))
+    }
+
+    pub fn language(&self) -> Language {
         self.apis.first().map(|api| api.options.language).unwrap_or_default()
     }
 

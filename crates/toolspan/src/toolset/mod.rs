@@ -13,7 +13,7 @@ use source::Opened;
 #[cfg(feature = "catalog")]
 pub(crate) use source::spec_documents;
 
-use crate::auth::{Resolved, Stored, TokenCache};
+use crate::auth::{Resolved, TokenCache};
 use crate::call::{self, CallResult};
 use crate::diagnostic::Diagnostic;
 use crate::document::Content;
@@ -161,7 +161,7 @@ impl Toolset {
         let Ok(on_demand::Dispatch::Operation(tool, _)) = on_demand::resolve(&self.0, name, arguments) else {
             return Vec::new();
         };
-        tool.api.stored.as_ref().map(Stored::references).unwrap_or_default()
+        tool.api.credentials.references()
     }
 
     /// [`Toolset::request`], for a tool of a catalog.

@@ -34,6 +34,11 @@ impl Attachment {
         Self { location, name: name.to_owned(), label: String::new(), secret: secret.to_owned() }
     }
 
+    /// Its secret is not known until the request is signed.
+    pub fn is_pending(&self) -> bool {
+        self.secret.is_empty()
+    }
+
     pub fn authorization(scheme: &str, secret: &str) -> Self {
         Self { label: format!("{scheme} "), ..Self::new(In::Header, "authorization", secret) }
     }

@@ -2,9 +2,9 @@
 
 use url::Url;
 
-use super::{Attachment, Draft, Transport, redirect, retry};
-use crate::address::Zone;
-use crate::machine::{Failure, Host, Outgoing, Reply, Response, Step};
+use super::{Attachment, Draft, Signer, Transport, Unsigned, log, redirect, retry};
+use crate::address::{Zone, same_origin};
+use crate::machine::{Failure, Host, Outgoing, Reply, Response, Step, Verification};
 use crate::redact::Secrets;
 
 const USER_AGENT: &str = concat!("toolspan/", env!("CARGO_PKG_VERSION"));
@@ -13,10 +13,10 @@ const USER_AGENT: &str = concat!("toolspan/", env!("CARGO_PKG_VERSION"));
 pub(crate) struct Exchange<'a> {
     pub host: &'a Host,
     pub transport: &'a Transport,
-    /// The origin that the attachments are for.
-    pub home: &'a Url,
-    pub attachments: &'a [Attachment],
-    pub secrets: &'a Secrets,
+    /// The origin that the credentials are for.
+    pub origin: &'a Url,
+    /// How the certificate of that origin is checked.
+    pub verification: &'a Verification,
     pub is_idempotent: bool,
     /// The request may not reach a private address.
     pub public_only: bool,
@@ -28,32 +28,62 @@ pub(crate) struct Arrival {
     /// Where the response came from.
     pub url: Url,
     pub zone: Zone,
-    /// Whether the last request still had the credentials.
-    pub is_home: bool,
+    /// No request has left the API's origin, so the last one still had the credentials.
+    pub stayed_on_origin: bool,
     /// The server may have acted on a request before the last: a lost attempt, or one that it redirected.
     pub may_have_run_before: bool,
     /// The redirect that made a GET of another method: its status, and where it led.
     pub became_get: Option<(u16, Url)>,
 }
 
+/// What came of the attempts at one request.
+struct Attempts {
+    last: Response,
+    /// One before the last may have run.
+    is_one_lost: bool,
+}
+
+/// Whom a request goes to, and so what goes with it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Recipient {
+    /// It gets the credentials, and the headers and auth of the caller's own client.
+    Api,
+    /// It gets the credentials that are meant for it.
+    Issuer,
+    /// It gets neither.
+    Stranger,
+}
+
 impl Exchange<'_> {
-    pub async fn fetch(self, draft: Draft) -> Arrival {
-        self.fetch_within(draft, |_| Ok(())).await
+    pub async fn fetch(self, draft: Draft, signer: &mut dyn Signer) -> Result<Arrival, Unsigned> {
+        self.fetch_within(draft, signer, |_| Ok(())).await
     }
 
-    /// `may_visit` can refuse a redirect that would otherwise be followed, with its reason.
+    /// `may_visit` can refuse a redirect that would otherwise be followed, with its reason. An error means that
+    /// nothing was sent.
     pub async fn fetch_within(
         mut self,
         mut draft: Draft,
+        signer: &mut dyn Signer,
         may_visit: impl Fn(&Url) -> Result<(), String>,
-    ) -> Arrival {
-        let (mut is_home, mut may_have_run_before, mut hops) = (true, false, 0);
+    ) -> Result<Arrival, Unsigned> {
+        let (mut recipient, mut may_have_run_before, mut hops) = (Recipient::Api, false, 0);
         let mut became_get = None;
         loop {
-            is_home &= redirect::keep_secrets_home(&mut draft, self.home, self.secrets);
-            self.attachments = if is_home { self.attachments } else { &[] };
-            let (mut response, lost_an_attempt) = self.send(&draft, is_home).await;
-            may_have_run_before |= lost_an_attempt || redirect::may_have_run(&response);
+            if !same_origin(&draft.url, self.origin) {
+                recipient = Recipient::Stranger;
+                redirect::strip_secrets(&mut draft, signer.secrets());
+            }
+            let Attempts { last: mut response, is_one_lost } =
+                match self.send(&draft, recipient, signer).await {
+                    Ok(attempts) => attempts,
+                    Err(unsigned) if hops == 0 => return Err(unsigned),
+                    Err(Unsigned { lacking, .. }) => {
+                        let reason = format!("a redirect was not followed: no {lacking} could be had");
+                        Attempts { last: Response::failed(Failure::Refused, reason), is_one_lost: false }
+                    }
+                };
+            may_have_run_before |= is_one_lost || redirect::may_have_run(&response);
             let zone = if self.public_only { Zone::Outside } else { Zone::of(&draft.url, response.peer) };
             let next = redirect::next(&response, &draft, hops, self.transport);
             match next.and_then(|url| url.iter().try_for_each(&may_visit).and(Ok(url))) {
@@ -73,39 +103,89 @@ impl Exchange<'_> {
                         Some((Failure::Refused, format!("a redirect was not followed: {reason}")));
                 }
             }
-            return Arrival { response, url: draft.url, zone, is_home, may_have_run_before, became_get };
+            let stayed_on_origin = recipient == Recipient::Api;
+            return Ok(Arrival {
+                response,
+                url: draft.url,
+                zone,
+                stayed_on_origin,
+                may_have_run_before,
+                became_get,
+            });
         }
     }
 
-    /// Sends `draft` until it is answered, or may not be sent again. Redirects are not followed. The flag says
-    /// that an attempt before the last may have run.
-    pub async fn send(self, draft: &Draft, home: bool) -> (Response, bool) {
-        let (mut attempt, mut lost_an_attempt) = (1, false);
+    /// Sends a request for a credential, such as a token request. No redirect is followed, since secrets may be
+    /// in its body.
+    pub async fn ask_issuer(self, draft: &Draft, attachments: &[Attachment], secrets: &Secrets) -> Response {
+        let mut signer = super::signer::FixedSigner { attachments, secrets };
+        match self.send(draft, Recipient::Issuer, &mut signer).await {
+            Ok(attempts) => attempts.last,
+            Err(unsigned) => *unsigned.response,
+        }
+    }
+
+    /// Sends `draft` until it is answered, or may not be sent again.
+    async fn send(
+        self,
+        draft: &Draft,
+        recipient: Recipient,
+        signer: &mut dyn Signer,
+    ) -> Result<Attempts, Unsigned> {
+        let (mut earlier, mut attempt): (Option<Attempts>, _) = (None, 1);
         loop {
-            let response = self.send_once(draft, home, attempt).await;
-            let delay = retry::delay(&response, attempt, self.is_idempotent, self.host.now());
-            let Some(seconds) = delay.filter(|_| attempt <= self.transport.retries) else {
-                return (response, lost_an_attempt);
+            let signed =
+                if recipient == Recipient::Stranger { Ok(Vec::new()) } else { signer.sign(draft).await };
+            let attachments = match signed {
+                Ok(attachments) => attachments,
+                // Once something has been sent, what came of it is what the caller needs to know.
+                Err(unsigned) => return earlier.ok_or(unsigned),
             };
-            lost_an_attempt |= retry::may_have_run(&response);
-            attempt += 1;
+            let last = self.send_once(draft, recipient, &attachments, signer.secrets(), attempt).await;
+            let is_one_lost =
+                earlier.is_some_and(|earlier| earlier.is_one_lost || retry::may_have_run(&earlier.last));
+            let delay = retry::delay(&last, attempt, self.is_idempotent, self.host.now());
+            let attempts = Attempts { last, is_one_lost };
+            let Some(seconds) = delay.filter(|_| attempt <= self.transport.retries) else {
+                return Ok(attempts);
+            };
+            (earlier, attempt) = (Some(attempts), attempt + 1);
             self.host.ask(Step::Sleep(seconds)).await;
         }
     }
 
-    async fn send_once(self, draft: &Draft, home: bool, attempt: u32) -> Response {
-        let Self { host, transport, attachments, secrets, limit, public_only, .. } = self;
+    async fn send_once(
+        self,
+        draft: &Draft,
+        recipient: Recipient,
+        attachments: &[Attachment],
+        secrets: &Secrets,
+        attempt: u32,
+    ) -> Response {
+        let Self { host, transport, limit, public_only, .. } = self;
         let (request, started) = (draft.reveal(attachments), host.now());
-        let masked = secrets.scrubbed(&request.url);
-        let timeout = transport.timeout;
-        let outgoing =
-            Outgoing { request, masked, timeout, limit, home, public_only, user_agent: USER_AGENT };
+        let is_on_origin = same_origin(&draft.url, self.origin);
+        let outgoing = Outgoing {
+            masked: secrets.scrubbed(&request.url),
+            request,
+            timeout: transport.timeout,
+            limit,
+            is_api_origin: recipient == Recipient::Api,
+            public_only,
+            verification: if is_on_origin {
+                self.verification.clone()
+            } else {
+                transport.verification_of(&draft.url)
+            },
+            user_agent: USER_AGENT,
+        };
         let response = match host.ask(Step::Send(outgoing)).await {
             Reply::Response(response) => response,
             _ => Response::failed(Failure::Broken, "the host gave no response"),
         };
         if host.wants_log() {
-            host.ask(Step::Log(self.log_entry(draft, &response, host.now() - started, attempt))).await;
+            let entry = log::entry(draft, attachments, secrets, &response, host.now() - started, attempt);
+            host.ask(Step::Log(entry)).await;
         }
         response
     }

@@ -1,33 +1,31 @@
 //! The record of one exchange, with no secret in it.
 
-use super::{Draft, Exchange};
+use super::{Attachment, Draft};
 use crate::excerpt::useful_part;
 use crate::machine::{Failure, LogEntry, Request, Response};
 use crate::redact::Secrets;
 
 const PREVIEW_BYTES: usize = 200;
 
-impl Exchange<'_> {
-    pub(super) fn log_entry(
-        self,
-        draft: &Draft,
-        response: &Response,
-        seconds: f64,
-        attempt: u32,
-    ) -> LogEntry {
-        let Request { method, url, headers, body } = draft.mask(self.attachments, self.secrets);
-        LogEntry {
-            method,
-            url,
-            headers: headers.into_iter().collect(),
-            size: draft.body.as_ref().map_or(0, |body| body.len()),
-            preview: preview(body.as_deref().unwrap_or_default()),
-            status: response.status,
-            error: complaint(response, self.secrets)
-                .map(|text| preview(self.secrets.scrubbed(text).as_bytes())),
-            seconds: seconds.max(0.0),
-            attempt,
-        }
+pub(super) fn entry(
+    draft: &Draft,
+    attachments: &[Attachment],
+    secrets: &Secrets,
+    response: &Response,
+    seconds: f64,
+    attempt: u32,
+) -> LogEntry {
+    let Request { method, url, headers, body } = draft.mask(attachments, secrets);
+    LogEntry {
+        method,
+        url,
+        headers: headers.into_iter().collect(),
+        size: draft.body.as_ref().map_or(0, |body| body.len()),
+        preview: preview(body.as_deref().unwrap_or_default()),
+        status: response.status,
+        error: complaint(response, secrets).map(|text| preview(secrets.scrubbed(text).as_bytes())),
+        seconds: seconds.max(0.0),
+        attempt,
     }
 }
 

@@ -9,12 +9,16 @@ mod origins;
 pub(crate) mod rate_limit;
 pub(crate) mod redirect;
 pub(crate) mod retry;
+mod signer;
+mod tls;
 
 pub(crate) use draft::{Attachment, Draft};
 pub(crate) use exchange::{Arrival, Exchange};
 pub(crate) use failure::{describe_failure, status_line};
 pub(crate) use origins::{Origins, take_login};
+pub(crate) use signer::{Signer, Signing, Unsigned};
 
+use crate::machine::Verification;
 use crate::options::{Auth, Language, Options, Provenance};
 use crate::{Error, Result};
 
@@ -28,6 +32,8 @@ pub(crate) struct Transport {
     pub origins: Origins,
     pub timeout: f64,
     pub retries: u32,
+    /// For the API's own origin.
+    pub verification: Verification,
     pub language: Language,
 }
 
@@ -44,6 +50,7 @@ impl Transport {
             origins,
             timeout: options.timeout.unwrap_or(DEFAULT_TIMEOUT),
             retries: options.retries.unwrap_or(DEFAULT_RETRIES),
+            verification: tls::verification_of_api(options.verify_ssl.as_ref()),
             language: options.language,
         };
         Ok((transport, login))

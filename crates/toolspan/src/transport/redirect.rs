@@ -101,11 +101,8 @@ pub(crate) fn as_get(draft: &mut Draft) {
     draft.headers.retain(|(name, _)| !name.to_ascii_lowercase().starts_with("content-"));
 }
 
-/// Takes from `draft` all that was meant for `home` alone, if it is going elsewhere. True if it stays.
-pub(crate) fn keep_secrets_home(draft: &mut Draft, home: &Url, secrets: &Secrets) -> bool {
-    if same_origin(&draft.url, home) {
-        return true;
-    }
+/// Takes from `draft` all that was meant for the API's origin alone.
+pub(super) fn strip_secrets(draft: &mut Draft, secrets: &Secrets) {
     draft.headers.retain(|(name, _)| {
         ["accept", "content-type", "range"].iter().any(|kept| kept.eq_ignore_ascii_case(name))
     });
@@ -115,5 +112,4 @@ pub(crate) fn keep_secrets_home(draft: &mut Draft, home: &Url, secrets: &Secrets
             query.split('&').filter(|pair| !secrets.occur_in(pair.as_bytes())).collect::<Vec<_>>().join("&");
         draft.url.set_query(Some(clean.as_str()).filter(|query| !query.is_empty()));
     }
-    false
 }

@@ -14,5 +14,7 @@ mod redirect;
 mod results;
 mod retry;
 mod scenario;
+mod scrubbing;
 mod vendors;
+mod verification;
 mod verdicts;

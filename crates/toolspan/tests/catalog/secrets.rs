@@ -65,6 +65,61 @@ fn a_secret_in_a_url_is_refused_and_not_repeated() {
 }
 
 #[test]
+fn a_header_is_judged_by_all_of_its_name() {
+    let kept_out =
+        ["X-Cache-Api-Key", "X-Shard-Token", "X-Partition-Secret", "X-Author-Password", "X-Shop-Key"];
+    let plain =
+        ["Idempotency-Key", "X-Partition-Key", "Cache-Key", "X-Routing-Key", "X-Auth-User", "X-Max-Tokens"];
+    for name in kept_out.into_iter().chain(plain) {
+        let mut shop = Shop::new();
+        shop.change("edit_provider", json!({ "name": "shop", "changes": { "headers": { name: SECRET } } }));
+        assert_eq!(shop.catalog.text().contains(SECRET), plain.contains(&name), "{name}");
+        let request = shop.request(&shop.tools(), "listPets", json!({}), json!({})).unwrap();
+        assert_eq!(header(&request, name), Some(SECRET));
+    }
+}
+
+#[test]
+fn a_literal_that_an_earlier_release_let_in_blocks_nothing() {
+    let mut shop = Shop::new();
+    shop.write(None, json!({ "name": "own", "url": "https://own.test/?pwd={{x}}" }));
+    let mut file = shop.file();
+    file["providers"]["shop"]["settings"] =
+        json!({ "base_url": "https://shop.test/?app_key=abc", "headers": { "X-Cache-Api-Key": SECRET } });
+    shop.catalog = shop.catalog.reopen(file.to_string().replace("pwd={{x}}", "pwd=abc").as_str()).unwrap();
+
+    shop.change("edit_provider", json!({ "name": "shop", "changes": { "timeout": 5 } }));
+    shop.edit("own", json!({ "description": "Mine" }));
+    shop.import(&spec());
+    assert!(shop.vault.is_empty());
+    let request = shop.request(&shop.tools(), "listPets", json!({}), json!({})).unwrap();
+    assert_eq!(header(&request, "X-Cache-Api-Key"), Some(SECRET));
+    let findings = shop.catalog.check(&Default::default()).unwrap();
+    assert_eq!(
+        findings.iter().filter(|found| found.code == toolspan::FindingCode::CredentialInSpec).count(),
+        2
+    );
+
+    shop.change("edit_provider", json!({ "name": "shop", "changes": { "headers": { "X-Tenant": "acme" } } }));
+    assert!(!shop.catalog.text().contains(SECRET));
+}
+
+#[test]
+fn a_file_cannot_turn_certificate_checks_off() {
+    let mut shop = Shop::new();
+    assert!(!shop.catalog.text().contains("verify_ssl"));
+    let mut file = shop.file();
+    file["providers"]["shop"]["settings"] = json!({ "verify_ssl": false });
+    shop.catalog = shop.catalog.reopen(file.to_string().as_str()).unwrap();
+    assert!(shop.tools_with(json!({})).unwrap_err().to_string().contains("is not kept"));
+    shop.change(
+        "edit_provider",
+        json!({ "name": "shop", "changes": { "verify_ssl": "file:///project/ca.pem" } }),
+    );
+    assert_eq!(shop.file()["providers"]["shop"]["settings"]["verify_ssl"], "ca.pem");
+}
+
+#[test]
 fn a_reference_in_a_calls_own_auth_is_only_text() {
     let mut shop = Shop::new();
     shop.change("edit_provider", json!({ "name": "shop", "changes": { "credential": { "value": SECRET } } }));

@@ -7,7 +7,7 @@ use toolspan::{CallOptions, Dialect, Failure, Language, Response, Result, Toolse
 use crate::support::*;
 
 fn resolve(resources: &[Value], answers: &[(&str, Response)]) -> (Resolution, usize) {
-    let (resolution, sent) = run(manifest::resolve(json!(resources).to_string()), answers);
+    let (resolution, sent) = run(manifest::resolve(json!(resources).to_string(), None), answers);
     (resolution.unwrap(), sent.len())
 }
 

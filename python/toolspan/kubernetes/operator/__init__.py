@@ -22,7 +22,7 @@ from .workers import Workers
 async def run(namespaces: Sequence[str], refresh: float, health: str | None, ca_file: str | None) -> None:
     """Runs until SIGINT or SIGTERM."""
     host, cluster = Host({"verify_ssl": ca_file}), Cluster()
-    reconcilers = {"agenttools": ToolReconciler(host).reconcile, "agents": agents.reconcile}
+    reconcilers = {"agenttools": ToolReconciler(host, ca_file).reconcile, "agents": agents.reconcile}
     workers = Workers(cluster, reconcilers, refresh)
     try:
         await _check_access(cluster, namespaces)

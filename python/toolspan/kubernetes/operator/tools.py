@@ -21,8 +21,8 @@ _FETCHES_AT_ONCE = 8
 
 
 class ToolReconciler:
-    def __init__(self, host: Host) -> None:
-        self._host = host
+    def __init__(self, host: Host, ca_file: str | None) -> None:
+        self._host, self._ca_file = host, ca_file
         self._turns: defaultdict[str, asyncio.Semaphore] = defaultdict(
             lambda: asyncio.Semaphore(_FETCHES_AT_ONCE)
         )
@@ -62,7 +62,7 @@ class ToolReconciler:
         self, resources: list[Resource], turn: AbstractAsyncContextManager[None]
     ) -> dict[str, Any]:
         async with turn:
-            machine = _core.resolve_agent_tool(json.dumps(resources))
+            machine = _core.resolve_agent_tool(json.dumps(resources), self._ca_file)
             return dict((await adrive(steps(machine, self._host, {})))[0])
 
 

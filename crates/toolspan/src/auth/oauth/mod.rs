@@ -44,8 +44,6 @@ const SHORTEST_WAIT_SECONDS: f64 = 15.0;
 /// An OAuth 2 credential that has what its grant needs.
 pub(crate) struct OAuth {
     pub credential: Credential,
-    /// The only security scheme that it is for.
-    pub scheme: Option<String>,
     /// It came with a call, and so perhaps from an end user.
     pub is_per_call: bool,
     /// The reference that its refresh token was read from.
@@ -71,14 +69,7 @@ impl OAuth {
         if let Some((name, _)) = needed.iter().find(|(_, field)| field.as_deref().is_none_or(str::is_empty)) {
             return Err(format!("needs `{}` for its grant", language.spell(name)));
         }
-        Ok(Self {
-            credential,
-            scheme: None,
-            is_per_call: false,
-            kept_at: None,
-            grant,
-            place: OnceLock::new(),
-        })
+        Ok(Self { credential, is_per_call: false, kept_at: None, grant, place: OnceLock::new() })
     }
 }
 

@@ -119,19 +119,18 @@ impl Authorizer<'_> {
             headers,
             body: Some(form.into_bytes().into()),
         };
-        // A refresh token may be good for one use only. No redirect is followed, since the secrets are in the body.
+        // A refresh token may be good for one use only.
         let is_idempotent = refresh_token.is_none();
         let exchange = Exchange {
             host: self.host,
             transport: self.transport,
-            home: url,
-            attachments: &attachments,
-            secrets,
+            origin: url,
+            verification: &self.transport.verification_of_issuer(url, self.server),
             is_idempotent,
             public_only: self.is_public_only(url),
             limit: RESPONSE_BYTES,
         };
-        exchange.send(&draft, false).await.0
+        exchange.ask_issuer(&draft, &attachments, secrets).await
     }
 
     fn grant_fields(&self, refresh_token: Option<&str>) -> Vec<(&str, Option<String>)> {

@@ -99,7 +99,7 @@ impl Call {
             self.tool.api.transport.origins.is_public_only(&last.url, last.zone, &draft.url)
         };
         let fetched = self.fetch(draft, public_only).await;
-        let arrival = fetched.map_err(|refusal| self.describe(&refusal, ASIDE_CHARS))?;
+        let arrival = fetched.map_err(|unsigned| self.describe(&unsigned.response, ASIDE_CHARS))?;
         let response = &arrival.response;
         if matches!(pages.continuation, Continuation::Unknown(_))
             && matches!(response.status, Some(404 | 416))
@@ -123,23 +123,23 @@ impl Call {
 
     fn draft_of(&self, next: &PageRequest, last: &Page, changes: Option<&Changes>) -> Result<Draft, String> {
         let PageRequest::Url(reference) = next else { return self.draft_with(changes) };
-        let home = &self.prepared.draft.url;
+        let first = &self.prepared.draft.url;
         let destination =
             redirect::destination(&last.url, link::from_base(reference, last), &self.tool.api.transport);
         // A server behind a gateway often links to itself by its inner name, with a query that is still good.
-        let is_other_name = |url: &Url| !same_origin(url, home) && url.path() == home.path();
-        if last.is_home && changes.is_some() && destination.as_ref().map_or(true, is_other_name) {
+        let is_other_name = |url: &Url| !same_origin(url, first) && url.path() == first.path();
+        if last.stayed_on_origin && changes.is_some() && destination.as_ref().map_or(true, is_other_name) {
             return self.draft_with(changes);
         }
         let url = destination.map_err(|reason| format!("Its link was not followed: {reason}."))?;
         let mut draft = Draft { url, ..self.prepared.draft.clone() };
         // The body of a search by POST holds its filter and its pins, which a link that only counts does not.
-        if !same_origin(&draft.url, home) || !self.only_counts(&draft.url) {
+        if !same_origin(&draft.url, first) || !self.only_counts(&draft.url) {
             redirect::as_get(&mut draft);
         }
-        if same_origin(&draft.url, home) {
+        if same_origin(&draft.url, first) {
             // Another origin must not get to choose what is fetched with our credential.
-            if !last.is_home {
+            if !last.stayed_on_origin {
                 return Err("Its link leads from another origin back to the API.".to_owned());
             }
             self.restore_query(&mut draft.url);

@@ -20,7 +20,7 @@ pub(super) struct Page {
     pub bytes: usize,
     pub url: Url,
     pub zone: Zone,
-    pub is_home: bool,
+    pub stayed_on_origin: bool,
     pub envelope: Envelope,
     /// The keys that lead to its items.
     pub list: Option<Vec<Text>>,
@@ -53,7 +53,7 @@ impl Page {
             bytes: arrival.response.body.len(),
             url: arrival.url.clone(),
             zone: arrival.zone,
-            is_home: arrival.is_home,
+            stayed_on_origin: arrival.stayed_on_origin,
             list,
             changes: Changes::new(),
             reached_by: None,

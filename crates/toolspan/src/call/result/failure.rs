@@ -2,6 +2,7 @@
 
 use crate::address;
 use crate::call::Call;
+use crate::machine::Failure;
 use crate::machine::Response;
 use crate::transport::{Arrival, describe_failure, retry};
 
@@ -29,23 +30,34 @@ impl Call {
             );
         }
         text.extend(self.lack_of_credential(arrival));
+        if !arrival.stayed_on_origin && matches!(response.failure, Some((Failure::Tls, _))) {
+            let [option, allowed] =
+                ["verify_ssl", "allowed_origins"].map(|option| self.tool.api.options.language.spell(option));
+            let origin = address::origin(&arrival.url);
+            text += &format!(
+                "It was redirected to {origin}, where `{option}` holds only as a CA file, and only if `{allowed}` has it. "
+            );
+        }
         self.prepared.secrets.scrubbed(text) + &self.describe(response, ERROR_CHARS)
     }
 
     /// Why a request that was refused had no credential, if it had none.
-    fn lack_of_credential(&self, Arrival { response, url, is_home, .. }: &Arrival) -> Option<String> {
-        let (prepared, security) = (&self.prepared, &self.signature().inputs.security);
+    fn lack_of_credential(
+        &self,
+        Arrival { response, url, stayed_on_origin, .. }: &Arrival,
+    ) -> Option<String> {
+        let (authorization, security) = (&self.prepared.authorization, &self.signature().inputs.security);
         if !matches!(response.status, Some(401 | 403)) {
             return None;
-        } else if !is_home {
+        } else if !stayed_on_origin {
             return Some(format!(
                 "It was redirected to {}, where no credential is sent. ",
                 address::origin(url)
             ));
-        } else if !prepared.attachments.is_empty() || prepared.oauth.is_some() {
+        } else if !authorization.planned().is_empty() {
             return None;
         }
-        let why = match (prepared.has_credential, security.waived) {
+        let why = match (authorization.has_credential(), security.waived) {
             (true, true) => {
                 "the spec says `security: []` of this operation. A credential with a `type` is sent all the same"
             }

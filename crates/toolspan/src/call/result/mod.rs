@@ -19,8 +19,8 @@ use serde::ser::SerializeStruct;
 
 use super::Call;
 use crate::excerpt::{Body, clip};
-use crate::machine::{Response, Step};
-use crate::transport::Arrival;
+use crate::redact::Secrets;
+use crate::transport::{Arrival, Unsigned};
 use crate::{Request, media};
 
 /// How a call ended.
@@ -105,14 +105,6 @@ impl Serialize for CallResult {
 }
 
 impl CallResult {
-    /// The body of the request in a call's step, which the step's JSON form leaves out.
-    pub fn body_in(step: &Step<Self>) -> Option<&[u8]> {
-        match step {
-            Step::Done(result) => result.request.as_ref()?.body.as_deref(),
-            pause => pause.body(),
-        }
-    }
-
     pub(crate) fn said(outcome: Outcome, text: String) -> Self {
         Self {
             outcome,
@@ -123,6 +115,26 @@ impl CallResult {
             headers: BTreeMap::new(),
             request: None,
         }
+    }
+
+    /// For a result that has not come from an API. JSON stays JSON.
+    pub(crate) fn scrubbed(mut self, secrets: &Secrets) -> Self {
+        let is_just_json = matches!(&self.data, Data::Json(json) if *json == self.text);
+        match &mut self.data {
+            Data::Json(json) if secrets.occur_in(json.as_bytes()) => {
+                *json = match crate::json::parse(&json.as_str().into()) {
+                    Ok(tree) => secrets.scrub_tree(&tree).to_json(),
+                    Err(_) => secrets.scrubbed(json.as_str()),
+                };
+            }
+            Data::Text(text) => secrets.scrub(text),
+            _ => {}
+        }
+        match &self.data {
+            Data::Json(json) if is_just_json => self.text.clone_from(json),
+            _ => secrets.scrub(&mut self.text),
+        }
+        self
     }
 
     pub(super) fn within(self, max_chars: usize) -> Self {
@@ -183,10 +195,11 @@ impl Call {
         Err((Outcome::HttpError, text, self.data(response, body)))
     }
 
-    pub(super) fn token_failure(&self, refusal: &Response) -> CallResult {
+    pub(super) fn not_sent(&self, unsigned: &Unsigned) -> CallResult {
+        let Unsigned { lacking, response: refusal } = unsigned;
         let outcome = if refusal.failure.is_some() { Outcome::TransportError } else { Outcome::HttpError };
         let text = format!(
-            "No OAuth token could be had, so the call was not made. {}",
+            "No {lacking} could be had, so the call was not made. {}",
             self.describe(refusal, ERROR_CHARS)
         );
         CallResult { status: refusal.status, ..CallResult::said(outcome, text) }

@@ -156,10 +156,7 @@ impl Catalog {
         if let Some(url) = Url::parse(written.trim()).ok().filter(address::is_http) {
             return Some(without_secrets(&url).into());
         }
-        let (file, own) = (read_from?, self.document.url.as_ref());
-        let relative =
-            own.and_then(|own| own.make_relative(file).filter(|path| own.join(path).as_ref() == Ok(file)));
-        Some(relative.unwrap_or_else(|| file.to_string()))
+        Some(self.relative_url(read_from?))
     }
 }
 

@@ -3,10 +3,11 @@
 mod shapes;
 
 use foldhash::HashSet;
-use shapes::{evident_in, is_secret_name, secret_in};
+use shapes::{evident_in, secret_in};
 
 use super::{FindingCode, Report};
 use crate::Tool;
+use crate::auth::is_always_secret;
 use crate::document::{Documents, Located};
 
 /// What an API sends back is shown with made-up keys, and no model is shown it.
@@ -58,7 +59,8 @@ impl<'a> Search<'a> {
             return self.evident(text, located);
         }
         if let Some(name) = located.str("name").filter(|_| located.str("in").is_some()) {
-            let is_secret = is_secret_name(name) || (name == "key" && located.str("type") == Some("apiKey"));
+            let is_secret =
+                is_always_secret(name) || (name == "key" && located.str("type") == Some("apiKey"));
             context = Context { secret_name: is_secret.then_some(name), in_parameter: true, ..context };
         }
         for (key, value) in located.entries() {
@@ -71,7 +73,7 @@ impl<'a> Search<'a> {
             if SENT_BACK.contains(&key) || (key == "examples" && context.in_components) {
                 continue;
             }
-            let own_name = || Some(key).filter(|key| value.is_object() && is_secret_name(key));
+            let own_name = || Some(key).filter(|key| value.is_object() && is_always_secret(key));
             let inner = Context {
                 secret_name: if key == "schema" { context.secret_name } else { own_name() },
                 in_parameter: context.in_parameter && key == "schema",
@@ -101,7 +103,7 @@ impl<'a> Search<'a> {
             Some(name) if context.in_parameter && key.ends_with("example") => (SHORTEST_EXAMPLE, name),
             _ => (SHORTEST_GIVEN, key),
         };
-        if name == key && !is_secret_name(key) {
+        if name == key && !is_always_secret(key) {
             return;
         }
         if let Some(secret) = secret_in(text, shortest) {

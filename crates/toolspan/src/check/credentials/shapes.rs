@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::spelling::fold;
+use crate::auth::is_always_secret;
 
 /// How the keys of well-known issuers start, and the fewest characters that follow.
 const ISSUED: [(&str, usize); 18] = [
@@ -24,23 +24,6 @@ const ISSUED: [(&str, usize); 18] = [
     ("npm_", 36),
     ("hf_", 30),
     ("Bearer ", 20),
-];
-const SECRET_ENDINGS: [&str; 15] = [
-    "apikey",
-    "appkey",
-    "accesskey",
-    "secretkey",
-    "privatekey",
-    "subscriptionkey",
-    "secret",
-    "password",
-    "passwd",
-    "authorization",
-    "accesstoken",
-    "refreshtoken",
-    "authtoken",
-    "apitoken",
-    "bearertoken",
 ];
 const STAND_INS: [&str; 22] = [
     "your",
@@ -66,11 +49,6 @@ const STAND_INS: [&str; 22] = [
     "abcdef",
     "000000",
 ];
-
-pub(super) fn is_secret_name(name: &str) -> bool {
-    let name = fold(name);
-    matches!(name.as_str(), "token" | "xtoken") || SECRET_ENDINGS.iter().any(|ending| name.ends_with(ending))
-}
 
 fn is_stand_in(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
@@ -131,14 +109,14 @@ fn password_at(text: &str, at: usize) -> Option<Range<usize>> {
     let login = &text[authority.start..authority.start + text[authority.clone()].rfind('@')?];
     let (user, password) = login.split_once(':')?;
     let is_real =
-        !password.is_empty() && !is_stand_in(password) && !is_secret_name(password) && password != "pass";
+        !password.is_empty() && !is_stand_in(password) && !is_always_secret(password) && password != "pass";
     let start = authority.start + user.len() + 1;
     is_real.then_some(start..start + password.len())
 }
 
 fn query_secret_at(text: &str, at: usize) -> Option<Range<usize>> {
     let name = run(text, at + 1, is_key_byte);
-    let is_named = text[name.end..].starts_with('=') && is_secret_name(&text[name.clone()]);
+    let is_named = text[name.end..].starts_with('=') && is_always_secret(&text[name.clone()]);
     let value = is_named.then(|| run(text, name.end + 1, |byte| !b"&#\"'`)".contains(&byte)))?;
     secret_in(&text[value.clone()], 8).map(|_| value)
 }

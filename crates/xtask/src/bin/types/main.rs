@@ -5,7 +5,7 @@ mod shape;
 mod typescript;
 
 use schemars::generate::SchemaSettings;
-use shape::{Declaration, Direction};
+use shape::{Body, Declaration, Direction, Shape};
 use toolspan::catalog::{
     AgentInfo, Binding, BindingChanges, Catalog, CredentialInfo, Edits, ProviderInfo, ProviderSettings,
     Review, ToolChanges, ToolInfo, WrittenTool,
@@ -38,6 +38,12 @@ fn main() -> std::io::Result<()> {
             }
         }
     }
+    declarations.push(Declaration {
+        name: "SecretField".to_owned(),
+        about: "The fields of a credential that always hold a secret.".to_owned(),
+        direction: Direction::In,
+        body: Body::Alias(Shape::FieldNames(toolspan::secret_field_names())),
+    });
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     std::fs::write(
         root.join("docs/catalog.schema.json"),

@@ -21,7 +21,7 @@ fn declare(Declaration { name, about, direction, body }: &Declaration) -> String
             "\n\nclass {name}({base}):\n    \"\"\"{about}\"\"\"\n\n{}",
             fields.iter().map(field).collect::<String>()
         ),
-        Body::Alias(shape @ Shape::Literals(_)) => {
+        Body::Alias(shape @ (Shape::Literals(_) | Shape::FieldNames(_))) => {
             format!("\n\n{name}: TypeAlias = {}\n\"\"\"{about}\"\"\"\n", spell(shape))
         }
         // In quotes, since it may name a type that is declared further down.
@@ -38,6 +38,7 @@ fn spell(shape: &Shape) -> String {
         }
         Shape::Named(name) => name.clone(),
         Shape::Literals(values) => format!("Literal[{}]", values.join(", ")),
+        Shape::FieldNames(names) => format!("Literal{names:?}"),
         Shape::List(item) => format!("Sequence[{}]", spell(item)),
         Shape::Map(value) => format!("Mapping[str, {}]", spell(value)),
         Shape::Union(shapes) => shapes.iter().map(spell).collect::<Vec<_>>().join(" | "),

@@ -17,6 +17,8 @@ pub enum Shape {
     Simple(String),
     Named(String),
     Literals(Vec<String>),
+    /// Literals that each language spells as it does its fields.
+    FieldNames(Vec<String>),
     List(Box<Shape>),
     Map(Box<Shape>),
     Union(Vec<Shape>),

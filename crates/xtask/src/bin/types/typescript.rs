@@ -31,6 +31,11 @@ fn spell(shape: &Shape) -> String {
         Shape::Simple(name) if name == "integer" => "number".to_owned(),
         Shape::Simple(name) | Shape::Named(name) => name.clone(),
         Shape::Literals(values) => values.join(" | "),
+        Shape::FieldNames(names) => names
+            .iter()
+            .map(|name| format!("{:?}", toolspan::Language::JavaScript.spell(name)))
+            .collect::<Vec<_>>()
+            .join(" | "),
         Shape::List(item) => format!("readonly {}[]", spell(item)),
         Shape::Map(value) => format!("{{ readonly [key: string]: {} }}", spell(value)),
         Shape::Union(shapes) => shapes.iter().map(spell).collect::<Vec<_>>().join(" | "),

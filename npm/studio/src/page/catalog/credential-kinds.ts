@@ -1,13 +1,11 @@
 // The fields that each kind of credential has.
-import type { Credential } from "toolspan";
+import type { Credential, SecretField } from "toolspan";
 
-export interface CredentialField {
-  key: keyof Credential;
-  label: string;
-  isSecret?: boolean;
-  isOptional?: boolean;
-  hint?: string;
-}
+/** The core says which fields are secret, so a form that showed one openly would not compile. */
+type Secrecy =
+  { key: SecretField; isSecret: true } | { key: Exclude<keyof Credential, SecretField>; isSecret?: never };
+
+export type CredentialField = Secrecy & { label: string; isOptional?: boolean; hint?: string };
 
 interface Kind {
   title: string;

@@ -1,0 +1,168 @@
+//! The credentials of one call, from what is known before it is sent to the signing of each request.
+
+use std::mem;
+use std::sync::Arc;
+
+use super::credentials::GivenBy;
+use super::scheme::{Attempt, AuthScheme, Endpoint};
+use super::{Credentials, Resolved, SecretPool};
+use crate::Result;
+use crate::machine::Host;
+use crate::options::{Auth, Language};
+use crate::redact::Secrets;
+use crate::transport::{Attachment, Draft, Signer, Signing};
+
+pub(crate) struct Authorization {
+    pool: Arc<SecretPool>,
+    /// The API's.
+    own: Arc<Credentials>,
+    /// The call's whole `auth`, if it has brought one.
+    caller: Option<Auth>,
+    /// Those of the `headers` option that hold a secret.
+    headers: Vec<Attachment>,
+    plans: Vec<Plan>,
+    has_credential: bool,
+}
+
+/// What a call brings in place of the API's credentials.
+pub(crate) struct CallerAuth {
+    pub auth: Auth,
+    /// The part of it that is for this API.
+    pub credentials: Credentials,
+}
+
+/// A scheme that has a part in the call, and what it will attach.
+struct Plan {
+    scheme: Arc<dyn AuthScheme>,
+    attachments: Vec<Attachment>,
+}
+
+fn plans(credentials: &Credentials, endpoint: &Endpoint<'_>) -> Vec<Plan> {
+    let all = credentials.schemes().map(|scheme| Plan { attachments: scheme.plan(endpoint), scheme });
+    all.filter(|plan| !plan.attachments.is_empty()).collect()
+}
+
+impl Authorization {
+    pub fn new(
+        pool: Arc<SecretPool>,
+        own: Arc<Credentials>,
+        caller: Option<CallerAuth>,
+        headers: Vec<Attachment>,
+        endpoint: &Endpoint<'_>,
+    ) -> Self {
+        let used = caller.as_ref().map_or(&*own, |caller| &caller.credentials);
+        let (plans, has_credential) = (plans(used, endpoint), !used.is_empty());
+        Self { pool, own, caller: caller.map(|caller| caller.auth), headers, plans, has_credential }
+    }
+
+    /// Whether there is a credential, even one that this operation does not take.
+    pub fn has_credential(&self) -> bool {
+        self.has_credential
+    }
+
+    /// All that a request will get. A secret that only signing can give is empty.
+    pub fn planned(&self) -> Vec<Attachment> {
+        let of_schemes = self.plans.iter().flat_map(|plan| &plan.attachments);
+        self.headers.iter().chain(of_schemes).cloned().collect()
+    }
+
+    /// Asks the host for the secrets that the API's credentials only refer to.
+    pub async fn resolve(&self, host: &Host) -> Resolved {
+        match &self.own.stored {
+            Some(stored) => stored.resolve(host).await,
+            None => Resolved::default(),
+        }
+    }
+
+    /// Puts secrets in the place of their references. A call with its own `auth` needs the API's only to mask them.
+    pub fn fill_in(
+        &mut self,
+        resolved: &Resolved,
+        endpoint: &Endpoint<'_>,
+        secrets: &mut Secrets,
+    ) -> Result<()> {
+        let Some(stored) = &self.own.stored else { return Ok(()) };
+        secrets.extend(&stored.learn(resolved));
+        if self.caller.is_none() && !stored.auth.is_null() {
+            let given_by = GivenBy::References(resolved);
+            let credentials = Credentials::read(&stored.auth(resolved)?, given_by, Language::Rust)?;
+            self.plans = plans(&credentials, endpoint);
+        }
+        self.headers.retain(|header| !stored.headers.contains_key(&header.name));
+        self.headers.splice(..0, stored.headers(resolved)?);
+        Ok(())
+    }
+
+    /// Takes in what other calls of the toolset have brought to light meanwhile.
+    pub fn catch_up(&self, secrets: &mut Secrets) {
+        secrets.share(self.pool.index());
+    }
+
+    pub fn signer<'a>(
+        &'a self,
+        host: &'a Host,
+        endpoint: Endpoint<'a>,
+        secrets: &'a mut Secrets,
+    ) -> CallSigner<'a> {
+        CallSigner { authorization: self, host, endpoint, secrets, sent: Vec::new(), is_refused: false }
+    }
+
+    /// Keeps what signing has brought to light where the right later calls find it.
+    fn remember(&self, endpoint: &Endpoint<'_>, found: &[&str]) {
+        if found.is_empty() {
+            return;
+        }
+        match (&self.caller, &self.own.stored) {
+            (Some(auth), _) => self.pool.of_callers.remember(auth.0.to_string(), found),
+            (None, Some(stored)) if !stored.auth.is_null() => {
+                stored.memory.remember(format!("{} {}", endpoint.server.authority(), stored.auth), found);
+            }
+            (None, _) => self.own.memory.remember(endpoint.server.authority().to_owned(), found),
+        }
+    }
+}
+
+/// Signs the requests of one exchange with each scheme in turn.
+pub(crate) struct CallSigner<'a> {
+    authorization: &'a Authorization,
+    host: &'a Host,
+    endpoint: Endpoint<'a>,
+    secrets: &'a mut Secrets,
+    /// What each plan came to for the last request.
+    sent: Vec<Vec<Attachment>>,
+    /// That request was answered with 401.
+    is_refused: bool,
+}
+
+impl CallSigner<'_> {
+    /// For after a 401. True if the request is worth sending again.
+    pub fn renew(&mut self) -> bool {
+        self.is_refused = true;
+        self.authorization.plans.iter().any(|plan| plan.scheme.can_renew())
+    }
+}
+
+impl Signer for CallSigner<'_> {
+    fn sign<'a>(&'a mut self, request: &'a Draft) -> Signing<'a, Vec<Attachment>> {
+        Box::pin(async move {
+            let (authorization, endpoint, host) = (self.authorization, self.endpoint, self.host);
+            let last = mem::take(&mut self.sent);
+            let refused = if mem::take(&mut self.is_refused) { last } else { Vec::new() };
+            for (at, plan) in authorization.plans.iter().enumerate() {
+                let refused = refused.get(at).map(Vec::as_slice).unwrap_or_default();
+                let known = self.secrets.added().count();
+                let mut attachments = plan.attachments.clone();
+                let attempt = Attempt { request, endpoint, host, refused, secrets: self.secrets };
+                let outcome = plan.scheme.sign(attempt, &mut attachments).await;
+                authorization.remember(&endpoint, &self.secrets.added().skip(known).collect::<Vec<_>>());
+                outcome?;
+                self.sent.push(attachments);
+            }
+            Ok(authorization.headers.iter().chain(self.sent.iter().flatten()).cloned().collect())
+        })
+    }
+
+    fn secrets(&self) -> &Secrets {
+        self.secrets
+    }
+}

@@ -1,0 +1,84 @@
+//! OAuth 2 as a scheme: which operations get its access token, and where.
+
+use super::credentials::GivenBy;
+use super::oauth::{Authorizer, OAuth};
+use super::scheme::{Attempt, AuthScheme, Endpoint};
+use crate::model::Security;
+use crate::options::{Credential, CredentialType, Language};
+use crate::transport::{Attachment, Signing, Unsigned};
+
+pub(super) struct OAuthBearer {
+    oauth: OAuth,
+    /// The only security scheme that it is for.
+    only_for: Option<String>,
+}
+
+impl OAuthBearer {
+    pub fn takes(credential: &Credential) -> bool {
+        let Credential { kind, grant, client_id, refresh_token, .. } = credential;
+        match kind {
+            Some(kind) => *kind == CredentialType::Oauth2,
+            None => grant.is_some() || client_id.is_some() || refresh_token.is_some(),
+        }
+    }
+
+    pub fn new(
+        credential: Credential,
+        only_for: Option<&str>,
+        given_by: GivenBy<'_>,
+        language: Language,
+    ) -> Result<Self, String> {
+        let mut oauth = OAuth::new(credential, language)?;
+        oauth.is_per_call = matches!(given_by, GivenBy::Caller);
+        if let (GivenBy::References(resolved), Some(token)) = (given_by, &oauth.credential.refresh_token) {
+            oauth.kept_at = super::stored::reference_to(token, resolved);
+        }
+        Ok(Self { oauth, only_for: only_for.map(str::to_owned) })
+    }
+
+    /// Not if the operation wants no credential, or wants only other schemes than this is for.
+    fn is_wanted(&self, security: &Security) -> bool {
+        match &self.only_for {
+            None => self.oauth.credential.kind.is_some() || !security.waived,
+            Some(_) if security.schemes().next().is_none() => !security.waived,
+            Some(name) => security.schemes().any(|scheme| *name == *scheme.name),
+        }
+    }
+}
+
+impl AuthScheme for OAuthBearer {
+    fn plan(&self, endpoint: &Endpoint<'_>) -> Vec<Attachment> {
+        if endpoint.tokens.is_none() || !self.is_wanted(endpoint.security) {
+            return Vec::new();
+        }
+        vec![Attachment::authorization("Bearer", "")]
+    }
+
+    fn sign<'a>(&'a self, attempt: Attempt<'a>, attachments: &'a mut Vec<Attachment>) -> Signing<'a, ()> {
+        Box::pin(async move {
+            let Attempt { endpoint, host, refused, secrets, .. } = attempt;
+            let Endpoint { security, schemes, server, is_public_only, transport, tokens } = endpoint;
+            let Some(tokens) = tokens else { return Ok(()) };
+            let authorizer = Authorizer {
+                host,
+                transport,
+                tokens,
+                schemes,
+                oauth: &self.oauth,
+                security,
+                server,
+                is_server_public_only: is_public_only,
+            };
+            let refused = refused.first().map(|bearer| bearer.secret.as_str());
+            let token = authorizer.token(refused, secrets).await;
+            let token =
+                token.map_err(|response| Unsigned { lacking: "OAuth token", response: response.into() })?;
+            *attachments = vec![Attachment::authorization("Bearer", &token)];
+            Ok(())
+        })
+    }
+
+    fn can_renew(&self) -> bool {
+        true
+    }
+}

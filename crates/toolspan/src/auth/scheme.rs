@@ -1,0 +1,56 @@
+//! What every way of authenticating a request has in common.
+
+use std::future::ready;
+use std::sync::Arc;
+
+use url::Url;
+
+use super::TokenCache;
+use crate::machine::Host;
+use crate::model::{Scheme, Security};
+use crate::redact::Secrets;
+use crate::transport::{Attachment, Draft, Signing, Transport};
+
+/// One way of authenticating a request, such as static keys or OAuth 2.
+pub(super) trait AuthScheme: Send + Sync {
+    /// What it adds to the requests of an operation, as far as that is known before one is sent. A secret that
+    /// only [`sign`](Self::sign) can give is left empty. With nothing to add, the scheme has no part in the call.
+    fn plan(&self, endpoint: &Endpoint<'_>) -> Vec<Attachment>;
+
+    /// Completes the `attachments` of its plan for one request. Each retry, redirect and page is signed anew.
+    fn sign<'a>(&'a self, _attempt: Attempt<'a>, _attachments: &'a mut Vec<Attachment>) -> Signing<'a, ()> {
+        Box::pin(ready(Ok(())))
+    }
+
+    /// Whether signing again may give something that the API accepts, after it has answered 401.
+    fn can_renew(&self) -> bool {
+        false
+    }
+}
+
+/// The operation that is called.
+#[derive(Clone, Copy)]
+pub(crate) struct Endpoint<'a> {
+    pub security: &'a Security,
+    /// All that its spec declares.
+    pub schemes: &'a [Arc<Scheme>],
+    pub server: &'a Url,
+    /// The server may not be at a private address.
+    pub is_public_only: bool,
+    pub transport: &'a Transport,
+    /// None while a spec is fetched, since that may be what says where tokens come from.
+    pub tokens: Option<&'a TokenCache>,
+}
+
+/// One request that is about to be sent to the API's own origin.
+pub(super) struct Attempt<'a> {
+    #[expect(dead_code, reason = "a bearer token is the same for any request, which a signature is not")]
+    pub request: &'a Draft,
+    pub endpoint: Endpoint<'a>,
+    /// Tells the time, and does any I/O that signing needs.
+    pub host: &'a Host,
+    /// What this scheme had attached to a request that was answered with 401.
+    pub refused: &'a [Attachment],
+    /// Takes each secret that signing brings to light. The toolset then masks it in later calls too.
+    pub secrets: &'a mut Secrets,
+}

@@ -1,0 +1,53 @@
+//! A provider's CA file, which is kept relative to the catalog's own file, as the path of its spec is.
+
+use url::Url;
+
+use super::Catalog;
+use crate::options::VerifySsl;
+use crate::{Error, Result};
+
+impl Catalog {
+    /// The same catalog, with `verify_ssl` for all its imports and calls. It wins over each provider's CA file, and is
+    /// never saved.
+    pub fn with_verify_ssl(self, verify_ssl: Option<VerifySsl>) -> Self {
+        Self { verify_ssl, cache: Default::default(), ..self }
+    }
+
+    /// What to keep of a provider's `verify_ssl`, in which a host gives a path as its `file:` URL.
+    pub(super) fn ca_file_to_keep(&self, setting: Option<VerifySsl>) -> Result<Option<VerifySsl>> {
+        self.refuse_unverified(setting.as_ref())?;
+        let Some(VerifySsl::CaFile(file)) = setting else { return Ok(None) };
+        let url = Url::parse(&file).ok().filter(|url| url.scheme() == "file");
+        Ok(Some(VerifySsl::CaFile(url.map_or(file, |url| self.relative_url(&url)))))
+    }
+
+    /// A catalog is shared, and would turn the check off for a whole team and in production.
+    pub(super) fn refuse_unverified(&self, setting: Option<&VerifySsl>) -> Result<()> {
+        if !matches!(setting, Some(VerifySsl::Enabled(false))) {
+            return Ok(());
+        }
+        let option = self.language.spell("verify_ssl");
+        Err(Error::option(format!(
+            "A false `{option}` is not kept in a catalog. Give the API's CA file or its own certificate, or turn the check off where you use the catalog"
+        )))
+    }
+
+    /// What holds for a provider that has `kept`. True only says to check, which its CA file does.
+    pub(super) fn verify_ssl(&self, given: Option<VerifySsl>, kept: Option<&VerifySsl>) -> Option<VerifySsl> {
+        match (given.or_else(|| self.verify_ssl.clone()), kept) {
+            (None | Some(VerifySsl::Enabled(true)), Some(VerifySsl::CaFile(file))) => {
+                let url = Url::options().base_url(self.document.url.as_ref()).parse(file);
+                Some(VerifySsl::CaFile(url.map_or_else(|_| file.clone(), String::from)))
+            }
+            (given, _) => given,
+        }
+    }
+
+    /// From the catalog's file, if it has one and a path leads from there.
+    pub(super) fn relative_url(&self, file: &Url) -> String {
+        let own = self.document.url.as_ref();
+        let relative =
+            own.and_then(|own| own.make_relative(file).filter(|path| own.join(path).as_ref() == Ok(file)));
+        relative.unwrap_or_else(|| file.to_string())
+    }
+}
