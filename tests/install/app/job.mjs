@@ -4,6 +4,8 @@ const ORDER = { book_id: "2", copies: 1 };
 const auth = { token: "demo-token" };
 const context = { user: "customer-7" };
 
+const leftOut = ({ message }) => (message.includes("`toolspan/core`") ? "left out" : message);
+
 async function pinnedOrder(Catalog, exported, baseUrl) {
   const desk = (await Catalog.open(exported, { resolver: () => auth.token })).toolset(undefined, { baseUrl });
   return (await desk.call("create_order", { book_id: 1 }, { context, approved: true })).data;
@@ -16,9 +18,7 @@ export async function anywhere({ Catalog, load, ToolspanError }, exported, { spe
     books: (await tools.call("list_books", { genre: "history" })).data,
     unapproved: (await tools.call("create_order", ORDER, { context })).outcome,
     order: (await tools.call("create_order", ORDER, { context, approved: true })).data,
-    catalog: Catalog
-      ? await pinnedOrder(Catalog, exported, baseUrl)
-      : await load(exported).catch(({ message }) => message.includes("`toolspan`") && "left out"),
+    catalog: await (Catalog ? pinnedOrder(Catalog, exported, baseUrl) : load(exported)).catch(leftOut),
     mistake: await load(spec, { tagz: [] }).catch((error) => error instanceof ToolspanError && error.kind),
   };
 }
