@@ -98,7 +98,7 @@ async function run(machine: Handle<Machine>, options: Drive): Promise<Step> {
     }
     return step;
   } finally {
-    if (finishing) {
+    if (finishing && signal?.aborted) {
       host.background.keepTrack(finishing.finally(() => machine.free()));
       machine.use((core) => core.cancel());
     } else {

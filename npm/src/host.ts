@@ -11,7 +11,7 @@ export type Approver = (request: Proposal, context: Context) => Answer | Promise
 type Answer = boolean | null | undefined;
 
 /** The status, headers and body as far as they arrived, and why that ended early. */
-export interface Reply {
+export interface HttpResponse {
   status: number | null;
   headers: [string, string][];
   body: Uint8Array;

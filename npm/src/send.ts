@@ -2,7 +2,7 @@
 import { isPrivateAddress } from "../wasm/toolspan.js";
 import { outlasts } from "./cancel.js";
 import { ToolspanError } from "./error.js";
-import type { Fetch, Reply } from "./host.js";
+import type { Fetch, HttpResponse } from "./host.js";
 import { type AddressWatch, platform, type Verification } from "./platform.js";
 import type { RequestData } from "./request.js";
 import type { Failure } from "./types.js";
@@ -32,9 +32,9 @@ export async function send(
   outgoing: Outgoing,
   body: Uint8Array<ArrayBuffer> | undefined,
   cancel: AbortSignal | undefined,
-): Promise<Reply> {
+): Promise<HttpResponse> {
   const { request, timeout, limit } = outgoing;
-  const reply: Reply = { status: null, headers: [], body: new Uint8Array(), failure: null };
+  const reply: HttpResponse = { status: null, headers: [], body: new Uint8Array(), failure: null };
   const refusal = whyFetchRefuses(request.method, body);
   if (refusal) return { ...reply, failure: ["refused", refusal] };
 

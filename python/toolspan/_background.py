@@ -15,6 +15,8 @@ from ._driver import Run, Steps, adrive, drive, running_loop, steps
 from ._fork import in_progress
 from ._host import Host
 
+SHIELD_THREAD = "toolspan-shield"
+
 _scheduled: dict[Run, threading.Timer] = {}
 _unfinished: dict[Future[Any], Host] = {}
 
@@ -76,7 +78,11 @@ def _run_on_time(run: Run) -> None:
 
 
 @atexit.register
-def _run_all_now() -> None:
+def finish_all() -> None:
+    """For a process that is about to end."""
+    for thread in threading.enumerate():
+        if thread.name == SHIELD_THREAD and thread.is_alive():
+            thread.join()
     for run in _scheduled.copy():
         _run_on_time(run)
 

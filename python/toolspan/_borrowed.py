@@ -12,7 +12,7 @@ import httpx2
 from . import _http
 from ._errors import ToolspanError
 from ._fork import Process, this_process
-from ._host import Reply
+from ._host import Response
 from ._pools import AnyClient, drop_inherited_connections
 from ._warn import warn
 
@@ -32,7 +32,7 @@ def note(client: AnyClient) -> None:
     _uses.setdefault(client, _Use(this_process(), has_sent=False))
 
 
-def send(client: httpx2.Client, outgoing: dict[str, Any], body: bytes | None) -> Reply:
+def send(client: httpx2.Client, outgoing: dict[str, Any], body: bytes | None) -> Response:
     client = _prepared(client, _caught)
     try:
         return _http.send(client, outgoing, body)
@@ -40,7 +40,7 @@ def send(client: httpx2.Client, outgoing: dict[str, Any], body: bytes | None) ->
         return _broken(error)
 
 
-async def asend(client: httpx2.AsyncClient, outgoing: dict[str, Any], body: bytes | None) -> Reply:
+async def asend(client: httpx2.AsyncClient, outgoing: dict[str, Any], body: bytes | None) -> Response:
     client = _prepared(client, _acaught)
     try:
         return await _http.asend(client, outgoing, body)
@@ -48,10 +48,10 @@ async def asend(client: httpx2.AsyncClient, outgoing: dict[str, Any], body: byte
         return _broken(error)
 
 
-def _broken(error: Exception) -> Reply:
+def _broken(error: Exception) -> Response:
     """The request may have gone out, which a result can say and an exception cannot."""
     warn("Your `client` failed", error)
-    return Reply(failure=("broken", f"the program's client raised {type(error).__name__}"))
+    return Response(failure=("broken", f"the program's client raised {type(error).__name__}"))
 
 
 def _prepared(client: _Client, catching: Callable[[Any], Any]) -> _Client:

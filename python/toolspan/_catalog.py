@@ -156,14 +156,14 @@ class Catalog(Changes, Closing):
         self, provider: str, spec: Source | bytes | None = None, **settings: Unpack[ProviderSettings]
     ) -> Review:
         """What importing a spec, by default the last one, would change. The provider may be new."""
-        review: Review = drive(self._reviewing(provider, spec, settings))[0]
+        review: Review = drive(self._reviewing(provider, spec, settings)).value
         return review
 
     async def areview(
         self, provider: str, spec: Source | bytes | None = None, **settings: Unpack[ProviderSettings]
     ) -> Review:
         """`review`, for asyncio."""
-        review: Review = (await adrive(self._reviewing(provider, spec, settings)))[0]
+        review: Review = (await adrive(self._reviewing(provider, spec, settings))).value
         return review
 
     # Changing it

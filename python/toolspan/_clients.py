@@ -16,7 +16,7 @@ import httpx2
 from . import _borrowed, _http
 from ._errors import ToolspanError
 from ._fork import PerProcess, Process, leave_alone, this_process
-from ._host import Reply
+from ._host import Response
 from ._tls import Trust, Verification
 
 _LIMITS = httpx2.Limits(max_connections=None, max_keepalive_connections=100)
@@ -44,7 +44,7 @@ class Clients:
         self._trust = Trust(verify)
         self._own: PerProcess[dict[Verification, _OwnClients]] = PerProcess(dict)
 
-    def send(self, outgoing: dict[str, Any], body: bytes | None) -> Reply:
+    def send(self, outgoing: dict[str, Any], body: bytes | None) -> Response:
         if isinstance(self._given, httpx2.AsyncClient):
             raise ToolspanError("With an AsyncClient as `client`, use `aload` and `acall`", "misuse")
         if self._given:
@@ -52,10 +52,10 @@ class Clients:
         try:
             own = self._own_for(outgoing)
         except ToolspanError as error:
-            return Reply(failure=("refused", str(error)))
+            return Response(failure=("refused", str(error)))
         return _http.send(own.blocking(), outgoing, body)
 
-    async def asend(self, outgoing: dict[str, Any], body: bytes | None) -> Reply:
+    async def asend(self, outgoing: dict[str, Any], body: bytes | None) -> Response:
         if isinstance(self._given, httpx2.Client):
             return await asyncio.to_thread(self.send, outgoing, body)
         if self._given:
@@ -63,7 +63,7 @@ class Clients:
         try:
             own = self._own_for(outgoing)
         except ToolspanError as error:
-            return Reply(failure=("refused", str(error)))
+            return Response(failure=("refused", str(error)))
         return await _http.asend(await own.of_this_loop(), outgoing, body)
 
     def _own_for(self, outgoing: dict[str, Any]) -> _OwnClients:

@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from typing import Any, TypeAlias, TypedDict, final, type_check_only
 
-from ._host import Reply
+from ._host import Response
 
 __all__ = [
     "MCP_TICKET_SECONDS",
@@ -72,7 +72,7 @@ class Step:
 @final
 class Machine:
     def resume(self, reply: str, content: bytes, now: float) -> Step: ...
-    def respond(self, response: Reply, now: float) -> Step: ...
+    def respond(self, response: Response, now: float) -> Step: ...
     def cancel(self) -> None: ...
     def close(self) -> None: ...
 

@@ -28,7 +28,7 @@ OnRefreshToken: TypeAlias = Callable[[str, Context], object]
 Resolver: TypeAlias = Callable[[str], str | Awaitable[str | None] | None]
 
 
-class Reply(NamedTuple):
+class Response(NamedTuple):
     """An answer, as far as it arrived."""
 
     status: int | None = None

@@ -13,7 +13,7 @@ import httpx2
 
 from ._addresses import PrivateAddressError, PublicOnly, peer_of
 from ._deadline import deadline, hold_to_deadline, time_left
-from ._host import Reply
+from ._host import Response
 from ._http_log import masked_url
 from ._pools import AnyClient
 from ._types import Failure
@@ -103,11 +103,11 @@ class _Exchange:
             )
         return isinstance(error, _FAULTS)
 
-    def reply(self) -> Reply:
+    def reply(self) -> Response:
         if self.response is None:
-            return Reply(failure=self.failure)
+            return Response(failure=self.failure)
         status, headers = self.response.status_code, self.response.headers.raw
-        return Reply(status, headers, b"".join(self.chunks), self.failure, self.peer)
+        return Response(status, headers, b"".join(self.chunks), self.failure, self.peer)
 
 
 def _classify(error: BaseException) -> Failure:
@@ -127,7 +127,7 @@ def _classify(error: BaseException) -> Failure:
     )
 
 
-def send(client: httpx2.Client, outgoing: dict[str, Any], body: bytes | None) -> Reply:
+def send(client: httpx2.Client, outgoing: dict[str, Any], body: bytes | None) -> Response:
     token = deadline.set(time.monotonic() + outgoing["timeout"])
     try:
         with _Exchange(client, outgoing, body) as exchange:
@@ -145,7 +145,7 @@ def send(client: httpx2.Client, outgoing: dict[str, Any], body: bytes | None) ->
     return exchange.reply()
 
 
-async def asend(client: httpx2.AsyncClient, outgoing: dict[str, Any], body: bytes | None) -> Reply:
+async def asend(client: httpx2.AsyncClient, outgoing: dict[str, Any], body: bytes | None) -> Response:
     with _Exchange(client, outgoing, body) as exchange:
         async with asyncio.timeout(outgoing["timeout"]):
             response = exchange.begin(await client.send(**exchange.arguments()))

@@ -17,7 +17,7 @@ from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _core
-from ._background import keep_track
+from ._background import SHIELD_THREAD, keep_track
 from ._driver import Run, Waits, await_for, drive, wait_for
 from ._replies import failed
 from ._warn import describe
@@ -96,7 +96,9 @@ class Shielded:
 
     def _start(self) -> bool:
         """False if no thread can be started, as while the interpreter shuts down."""
-        thread = threading.Thread(target=copy_context().run, args=[self._work], name="toolspan", daemon=False)
+        thread = threading.Thread(
+            target=copy_context().run, args=[self._work], name=SHIELD_THREAD, daemon=False
+        )
         try:
             thread.start()
         except RuntimeError:

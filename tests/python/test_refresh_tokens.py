@@ -15,6 +15,7 @@ import httpx2
 import pytest
 from control import FAULTS, get
 from demo import serving
+from loopback import SPEC, api
 from mcp import Client, StdioServerParameters
 
 import toolspan
@@ -310,7 +311,53 @@ def test_a_process_that_is_interrupted_finishes_its_refresh_before_it_ends(serve
     assert works_after_a_restart(tmp_path)
 
 
+@on_unix
+@pytest.mark.parametrize("command", ["call", "serve"])
+def test_a_command_that_is_told_to_end_stores_its_token_first(server, command, tmp_path):
+    reference = stored("file", server.sign_in(), tmp_path)
+    client = {
+        "protocolVersion": "2025-11-25",
+        "capabilities": {},
+        "clientInfo": {"name": "t", "version": "1"},
+    }
+    messages = [
+        {"id": 1, "method": "initialize", "params": client},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/call", "params": {"name": "me"}},
+    ]
+    words = [command, server.spec, *["me"] * (command == "call"), *flags(reference)]
+    server("hold")
+    with subprocess.Popen(
+        [*TOOLSPAN, *words], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True
+    ) as process:
+        print(
+            *(json.dumps({"jsonrpc": "2.0"} | each) for each in messages),
+            sep="\n",
+            file=process.stdin,
+            flush=True,
+        )
+        server("held")
+        process.terminate()
+        server("release")
+        assert process.wait(PATIENCE) == -signal.SIGTERM
+    assert run("call", server.spec, "me", *flags(reference)).returncode == 0
+
+
 # Storing
+
+
+def test_a_file_that_holds_more_than_a_token_is_left_alone(tmp_path):
+    (tmp_path / "notes").write_text("buy milk")
+    with (
+        api(lambda _: (200, {"access_token": "access", "refresh_token": "new"})) as other,
+        toolspan.Catalog() as catalog,
+    ):
+        auth = {"refresh_token": f"file:{tmp_path / 'notes'}", "token_url": f"{other.url}/token"}
+        catalog.add_provider("notes", SPEC, base_url=other.url, credential=auth)
+        with pytest.warns(RuntimeWarning, match="more than one word"):
+            assert catalog.execute("me").ok
+        assert (tmp_path / "notes").read_text() == "buy milk"
+        (tmp_path / "notes").write_text("signed-in-again")
 
 
 def fail(*_):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import signal
 import sys
 from functools import partial
 from typing import Any
@@ -14,6 +15,7 @@ from .. import Proposal, Request, Result
 from .files import with_files
 from .flags import assignments, toolset_flags
 from .output import as_json_flag, print_json, print_text
+from .signals import ending_on
 from .source import open_toolset, split_source
 
 _NEVER_CUT = 1 << 28
@@ -59,7 +61,8 @@ def call(
         request = build(arguments).masked()
         print_json(_as_data(request)) if as_json else print_text(_as_text(request))
         return
-    result = tools.call(name, arguments, context=known, approved=yes or None)
+    with ending_on(signal.SIGTERM):
+        result = tools.call(name, arguments, context=known, approved=yes or None)
     if wants_body and result.ok and result.status:
         _write_body(result)
     else:

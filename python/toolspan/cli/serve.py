@@ -14,6 +14,7 @@ import click
 from .. import LoadOptions
 from .flags import assignments, list_flag, read_secret, reference_flag, toolset_flags
 from .output import print_text
+from .signals import ending_on
 from .source import of_source, resolve
 
 if TYPE_CHECKING:
@@ -108,15 +109,12 @@ def serve(
         live, _say, auth=auth, context=assignments(context), sealing_keys=sealing_keys, log=_say
     )
     # Python's own handler would wait for the thread that is blocked on standard input.
-    interrupt = signal.signal(signal.SIGINT, signal.SIG_DFL)
-    try:
+    with ending_on(signal.SIGINT, signal.SIGTERM):
         asyncio.run(
             serve_http(server, access, _PORT if port is None else port, _say)
             if access
             else serve_stdio(server)
         )
-    finally:
-        signal.signal(signal.SIGINT, interrupt)
 
 
 def _cluster_source() -> type[ClusterSource]:

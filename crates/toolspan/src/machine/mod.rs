@@ -37,6 +37,8 @@ struct Mailbox {
     wants_log: bool,
     shields: usize,
     is_cancelled: bool,
+    /// Set while log entries must wait.
+    held_log: Option<Vec<LogEntry>>,
 }
 
 /// While it lives, the machine [must finish](Machine::must_finish).
@@ -51,7 +53,16 @@ impl Drop for Shield {
 
 impl Host {
     pub async fn ask(&self, step: Step<()>) -> Reply {
-        self.0.lock().step = Some(step);
+        {
+            let mailbox = &mut *self.0.lock();
+            match (step, &mut mailbox.held_log) {
+                (Step::Log(entry), Some(held)) => {
+                    held.push(entry);
+                    return Reply::Continue;
+                }
+                (step, _) => mailbox.step = Some(step),
+            }
+        }
         std::future::poll_fn(|_| {
             let mut mailbox = self.0.lock();
             if mailbox.step.is_some() {
@@ -82,6 +93,16 @@ impl Host {
 
     pub fn wants_log(&self) -> bool {
         self.0.lock().wants_log
+    }
+
+    /// Logs what `work` does only once it has ended. A log runs the program's code, which may stall or end the process.
+    pub async fn logging_afterwards(&self, work: impl Future<Output = ()>) {
+        self.0.lock().held_log = Some(Vec::new());
+        work.await;
+        let held = self.0.lock().held_log.take();
+        for entry in held.unwrap_or_default() {
+            self.ask(Step::Log(entry)).await;
+        }
     }
 
     pub fn shield(&self) -> Shield {

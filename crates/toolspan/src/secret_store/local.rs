@@ -1,7 +1,7 @@
 //! The secrets that are on this machine.
 
 use super::vault::{self, IfRefused};
-use super::{NOT_RESOLVED, NOT_TEXT, Reference};
+use super::{NOT_RESOLVED, NOT_TEXT, Reference, trim_secret};
 use crate::claim::{self, Mode};
 use crate::machine::file::{FileError, FileReply, FileStep};
 use crate::machine::{Host, Reply, Step};
@@ -44,6 +44,11 @@ async fn rewrite(host: &Host, path: &str, secret: &str) -> Result<()> {
     let failure = |error: FileError| Error::new(ErrorKind::MissingSecret, error.message);
     let url = file_url(host, path).await.map_err(failure)?;
     let old = host.read_file(&url).await.map_err(failure)?;
+    // The server chooses what is written, so a reference to the wrong file must not cost that file.
+    let is_one_word = |text: &str| !trim_secret(text).contains(char::is_whitespace);
+    if !is_one_word(secret) || !old.iter().all(|old| is_one_word(&String::from_utf8_lossy(old))) {
+        return Err(failure(FileError::new("the file or the new token holds more than one word")));
+    }
     let mode = if old.is_some() { Mode::Kept } else { Mode::Private };
     let line_break = if old.as_ref().is_some_and(|old| old.ends_with(b"\n")) { "\n" } else { "" };
     let mut content = format!("{secret}{line_break}").into_bytes();

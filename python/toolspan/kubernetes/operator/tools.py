@@ -63,7 +63,7 @@ class ToolReconciler:
     ) -> dict[str, Any]:
         async with turn:
             machine = _core.resolve_agent_tool(json.dumps(resources), self._ca_file)
-            return dict((await adrive(steps(machine, self._host, {})))[0])
+            return dict((await adrive(steps(machine, self._host, {}))).value)
 
 
 async def _store(

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use lru::LruCache;
 use parking_lot::Mutex;
 
-use super::session::{Fingerprint, Session, SharedSession};
+use super::session::{Fingerprint, Session, SharedSession, fingerprint};
 use crate::limits;
 use crate::options::{Credential, Grant};
 
@@ -16,10 +16,10 @@ use crate::options::{Credential, Grant};
 pub struct TokenCache(Mutex<Arc<Mutex<Sessions>>>);
 
 struct Sessions {
-    /// The program's own, which are few, and are never dropped. Each has its [`client_key`].
+    /// Those of the program's own refresh tokens, by [`client_key`]. No number of users can push them out.
     own: HashMap<Credential, Vec<SharedSession>>,
-    /// Those that came with a call. They are keyed by the whole credential, so that no two users can meet.
-    of_users: LruCache<Credential, SharedSession>,
+    /// All others. They are keyed by the whole credential, so that no two users can meet.
+    recent: LruCache<Credential, SharedSession>,
     /// The reference that each of these refresh tokens was read from.
     references: Vec<Origin>,
 }
@@ -31,8 +31,8 @@ struct Origin {
 
 impl Default for Sessions {
     fn default() -> Self {
-        let of_users = LruCache::sparse(const { NonZero::new(limits::CACHED_TOKENS).unwrap() });
-        Self { own: HashMap::new(), of_users, references: Vec::new() }
+        let recent = LruCache::sparse(const { NonZero::new(limits::CACHED_TOKENS).unwrap() });
+        Self { own: HashMap::new(), recent, references: Vec::new() }
     }
 }
 
@@ -54,80 +54,73 @@ impl TokenCache {
         self.0.lock().clone()
     }
 
-    pub(super) fn reference_of(&self, credential: &Credential) -> Option<String> {
-        let token = credential.refresh_token.as_ref()?;
+    pub(super) fn reference_of(&self, refresh_token: &str) -> Option<String> {
         let shared = self.sessions();
         let sessions = shared.lock();
-        let origin = sessions.references.iter().find(|origin| origin.refresh_token == *token)?;
+        let origin = sessions.references.iter().find(|origin| origin.refresh_token == refresh_token)?;
         Some(origin.reference.clone())
     }
 
     pub(super) fn find_own(&self, credential: &Credential, grant: Grant) -> Option<SharedSession> {
+        let refresh_token = credential.refresh_token.as_ref()?;
         let shared = self.sessions();
         let sessions = shared.lock();
-        knowing(sessions.own.get(&client_key(credential, grant))?, credential)
+        knowing(sessions.own.get(&client_key(credential, grant))?, refresh_token)
     }
 
     /// A token that another process has rotated joins the session of its lineage, whose access token still serves.
     pub(super) fn add_own(
         &self,
-        credential: &Credential,
-        grant: Grant,
+        client: Credential,
+        refresh_token: &str,
         kept_at: Option<String>,
         lineage: Option<Fingerprint>,
     ) -> SharedSession {
         let shared = self.sessions();
         let mut sessions = shared.lock();
-        let of_client = sessions.own.entry(client_key(credential, grant)).or_default();
-        if let Some(session) = knowing(of_client, credential) {
+        let of_client = sessions.own.entry(client).or_default();
+        if let Some(session) = knowing(of_client, refresh_token) {
             return session;
         }
-        let token = credential.refresh_token.as_deref();
         for session in of_client.iter() {
             let mut locked = session.lock();
-            if let Some(token) = token
-                && lineage.is_some()
-                && locked.lineage == lineage
-                && locked.kept_at == kept_at
-            {
-                locked.recognise(token);
+            if lineage.is_some() && locked.lineage == lineage && locked.kept_at == kept_at {
+                locked.recognise(refresh_token);
                 return session.clone();
             }
         }
-        let mut session = Session::new(token);
+        // A resolver may give each user's call a refresh token of its own.
+        if of_client.len() == limits::CACHED_TOKENS {
+            of_client.remove(0);
+        }
+        let mut session = Session::new(Some(refresh_token));
         (session.kept_at, session.lineage) = (kept_at, lineage);
         let session = Arc::new(Mutex::new(session));
         of_client.push(session.clone());
         session
     }
 
-    pub(super) fn of_user(&self, credential: &Credential) -> SharedSession {
+    pub(super) fn get_or_add(&self, credential: &Credential) -> SharedSession {
         let new = || Arc::new(Mutex::new(Session::new(credential.refresh_token.as_deref())));
-        self.sessions().lock().of_users.get_or_insert_ref(credential, new).clone()
+        self.sessions().lock().recent.get_or_insert_ref(credential, new).clone()
     }
 
     /// A user whose rotated refresh token was stored comes back with it, and should find the same access token.
     pub(super) fn alias(&self, credential: Credential, session: &SharedSession) {
-        self.sessions().lock().of_users.put(credential, session.clone());
+        self.sessions().lock().recent.put(credential, session.clone());
     }
 }
 
-fn knowing(sessions: &[SharedSession], credential: &Credential) -> Option<SharedSession> {
-    match &credential.refresh_token {
-        Some(token) => sessions.iter().rfind(|session| session.lock().knows(token)).cloned(),
-        None => sessions.first().cloned(),
-    }
+fn knowing(sessions: &[SharedSession], refresh_token: &str) -> Option<SharedSession> {
+    let wanted = fingerprint(refresh_token);
+    sessions.iter().rfind(|session| session.lock().knows(wanted)).cloned()
 }
 
 /// A credential less what may change while its sign-in goes on.
-fn client_key(credential: &Credential, grant: Grant) -> Credential {
-    let mut key = credential.clone();
-    if let Some(token) = &mut key.refresh_token {
-        token.clear();
+pub(super) fn client_key(credential: &Credential, grant: Grant) -> Credential {
+    if grant != Grant::RefreshToken {
+        return Credential { refresh_token: None, ..credential.clone() };
     }
-    if grant == Grant::RefreshToken {
-        let Credential { token_url, client_id, .. } = key;
-        key = Credential { token_url, client_id, grant: Some(grant), ..Credential::default() };
-    }
-    key
+    let Credential { token_url, client_id, .. } = credential;
+    Credential { token_url: token_url.clone(), client_id: client_id.clone(), ..Credential::default() }
 }

@@ -11,7 +11,7 @@
 
 mod cache;
 mod endpoint;
-mod keeper;
+mod saver;
 #[cfg(feature = "vault")]
 mod lineage;
 mod session;
@@ -25,8 +25,9 @@ mod token_request;
 use std::sync::{Arc, OnceLock};
 
 pub use cache::TokenCache;
-use keeper::Keeper;
-use session::{AccessToken, Lease, Session, SharedSession};
+use cache::client_key;
+use saver::Saver;
+use session::{AccessToken, Lease, SharedAccess, SharedSession};
 use token_request::Issued;
 use url::Url;
 
@@ -49,7 +50,7 @@ pub(crate) struct OAuth {
     /// The reference that its refresh token was read from.
     pub kept_at: Option<String>,
     grant: Grant,
-    place: OnceLock<Place>,
+    tokens: OnceLock<Tokens>,
 }
 
 impl OAuth {
@@ -69,15 +70,14 @@ impl OAuth {
         if let Some((name, _)) = needed.iter().find(|(_, field)| field.as_deref().is_none_or(str::is_empty)) {
             return Err(format!("needs `{}` for its grant", language.spell(name)));
         }
-        Ok(Self { credential, is_per_call: false, kept_at: None, grant, place: OnceLock::new() })
+        Ok(Self { credential, is_per_call: false, kept_at: None, grant, tokens: OnceLock::new() })
     }
 }
 
-/// Where a credential's tokens are.
-struct Place {
+/// A credential's share of the [`TokenCache`]. Holding it keeps its tokens even after the cache has dropped them.
+struct Tokens {
     session: SharedSession,
-    /// Which of the session's access tokens is this credential's.
-    slot: usize,
+    access: SharedAccess,
 }
 
 /// Finds the access token for one request.
@@ -96,27 +96,27 @@ pub(crate) struct Authorizer<'a> {
 impl Authorizer<'_> {
     /// An access token other than `refused`, which is added to `secrets`. The error is the token endpoint's response.
     pub async fn token(&self, refused: Option<&str>, secrets: &mut Secrets) -> Result<String, Response> {
-        let place = match self.oauth.place.get() {
-            Some(place) => place,
+        let tokens = match self.oauth.tokens.get() {
+            Some(tokens) => tokens,
             None => {
-                let found = self.find_place().await;
-                self.oauth.place.get_or_init(|| found)
+                let found = self.find_tokens().await;
+                self.oauth.tokens.get_or_init(|| found)
             }
         };
-        if place.session.lock().is_unsaved() {
-            self.keeper(place).save_for_a_call(self.host).await;
+        if tokens.session.lock().is_unsaved() {
+            self.saver(tokens).save_for_a_call(self.host).await;
         }
         let started = self.host.now();
-        let fetches_before = place.session.lock().slots[place.slot].fetches;
+        let fetches_before = tokens.access.lock().fetches;
         loop {
-            if let Some(outcome) = self.look(place, fetches_before, refused, secrets) {
+            if let Some(outcome) = self.look(tokens, fetches_before, refused, secrets) {
                 return outcome;
             }
             let waited = self.host.now() - started;
             if self.host.is_cancelled() {
                 return Err(Response::failed(Failure::Refused, "the call was cancelled"));
-            } else if let Some(_lease) = Lease::take(&place.session) {
-                self.renew(place, secrets).await;
+            } else if let Some(_lease) = Lease::take(&tokens.session) {
+                self.renew(tokens, secrets).await;
             } else if waited > self.longest_wait() {
                 return Err(Response::failed(
                     Failure::Connect,
@@ -132,65 +132,67 @@ impl Authorizer<'_> {
     /// None if a token has to be fetched first.
     fn look(
         &self,
-        place: &Place,
+        tokens: &Tokens,
         fetches_before: u64,
         refused: Option<&str>,
         secrets: &mut Secrets,
     ) -> Option<Result<String, Response>> {
         let now = self.host.now();
-        let Session { refresh_token, is_leased, slots, .. } = &mut *place.session.lock();
-        let slot = &mut slots[place.slot];
-        if let Some(token) = refresh_token {
+        let (session, mut state) = (tokens.session.lock(), tokens.access.lock());
+        if let Some(token) = &session.refresh_token {
             secrets.add(token);
         }
-        let has_waited_for_a_fetch = slot.fetches != fetches_before;
+        let has_waited_for_a_fetch = state.fetches != fetches_before;
         if !has_waited_for_a_fetch {
-            slot.access.take_if(|access| Some(access.token.as_str()) == refused);
+            state.newest.take_if(|access| Some(access.token.as_str()) == refused);
         }
-        let serves = |access: &&AccessToken| match (has_waited_for_a_fetch, &slot.failure) {
+        let serves = |access: &&AccessToken| match (has_waited_for_a_fetch, &state.failure) {
             // What was fetched while this call waited is its answer, however short-lived.
             (true, None) => true,
             // A token that is only due for renewal serves if that has just failed, or is under way.
             (true, Some(_)) => now < access.expires_at,
-            (false, _) if *is_leased => now < access.expires_at,
+            (false, _) if session.is_leased => now < access.expires_at,
             (false, _) => now < access.renew_at,
         };
-        if let Some(access) = slot.access.as_ref().filter(serves) {
+        if let Some(access) = state.newest.as_ref().filter(serves) {
             secrets.add(&access.token);
             return Some(Ok(access.token.clone()));
         }
-        slot.failure.clone().filter(|_| has_waited_for_a_fetch).map(Err)
+        state.failure.clone().filter(|_| has_waited_for_a_fetch).map(Err)
     }
 
     /// The caller holds the lease.
-    async fn renew(&self, place: &Place, secrets: &mut Secrets) {
-        let (host, keeper) = (self.host, self.keeper(place));
-        let must_finish = place.session.lock().has_something_to_lose();
+    async fn renew(&self, tokens: &Tokens, secrets: &mut Secrets) {
+        let (host, saver) = (self.host, self.saver(tokens));
+        let must_finish = tokens.session.lock().has_something_to_lose();
         let _shield = must_finish.then(|| host.shield());
-        let Some(turn) = keeper.take_turn(host, self.longest_wait()).await else {
+        let Some(turn) = saver.take_turn(host, self.longest_wait()).await else {
             if !host.is_cancelled() {
                 let failure =
                     Response::failed(Failure::Connect, "another process has been fetching it for too long");
-                place.session.lock().slots[place.slot].record(Err(failure));
+                tokens.access.lock().record(Err(failure));
             }
             return;
         };
-        if !host.is_cancelled() {
-            self.fetch(place, secrets).await;
-        }
-        keeper.save(host).await;
-        turn.end().await;
+        let fetch_and_save = async {
+            if !host.is_cancelled() {
+                self.fetch(tokens, secrets).await;
+            }
+            saver.save(host).await;
+            turn.end().await;
+        };
+        if must_finish { host.logging_afterwards(fetch_and_save).await } else { fetch_and_save.await }
     }
 
-    async fn fetch(&self, place: &Place, secrets: &mut Secrets) {
-        let refresh_token = place.session.lock().refresh_token.clone();
-        let mut issued = self.request_token(place, refresh_token.as_deref(), secrets).await;
+    async fn fetch(&self, tokens: &Tokens, secrets: &mut Secrets) {
+        let refresh_token = tokens.session.lock().refresh_token.clone();
+        let mut issued = self.request_token(tokens, refresh_token.as_deref(), secrets).await;
         let has_other_grant = self.oauth.grant != Grant::RefreshToken;
         let is_refused =
             issued.access.as_ref().is_err_and(|refusal| matches!(refusal.status, Some(400 | 401)));
         if refresh_token.is_some() && has_other_grant && is_refused {
-            place.session.lock().spend();
-            issued = self.request_token(place, None, secrets).await;
+            tokens.session.lock().spend();
+            issued = self.request_token(tokens, None, secrets).await;
         }
         let Issued { access, refresh_token: new } = issued;
         let rotated = new.filter(|new| Some(new) != refresh_token.as_ref());
@@ -198,35 +200,33 @@ impl Authorizer<'_> {
             secrets.add(token);
             if self.oauth.is_per_call && self.oauth.credential.refresh_token.is_some() {
                 self.tokens
-                    .alias(Credential { refresh_token: Some(token.clone()), ..self.key() }, &place.session);
+                    .alias(Credential { refresh_token: Some(token.clone()), ..self.key() }, &tokens.session);
             }
         }
-        let mut session = place.session.lock();
-        session.slots[place.slot].record(access);
+        tokens.access.lock().record(access);
         if let Some(token) = rotated {
-            session.rotate(token);
+            tokens.session.lock().rotate(token);
         }
     }
 
-    async fn find_place(&self) -> Place {
+    async fn find_tokens(&self) -> Tokens {
         let key = self.key();
-        let session = match self.tokens.find_own(&key, self.oauth.grant) {
-            Some(session) => session,
-            None if self.oauth.is_per_call => self.tokens.of_user(&key),
-            None => {
-                let kept_at = self.oauth.kept_at.clone().or_else(|| self.tokens.reference_of(&key));
-                let lineage =
-                    storage::lineage_of(self.host, kept_at.as_deref(), key.refresh_token.as_deref()).await;
-                self.tokens.add_own(&key, self.oauth.grant, kept_at, lineage)
+        let session = match (self.tokens.find_own(&key, self.oauth.grant), &key.refresh_token) {
+            (Some(session), _) => session,
+            (None, Some(token)) if !self.oauth.is_per_call => {
+                let kept_at = self.oauth.kept_at.clone().or_else(|| self.tokens.reference_of(token));
+                let lineage = storage::lineage_of(self.host, kept_at.as_deref(), Some(token)).await;
+                self.tokens.add_own(client_key(&key, self.oauth.grant), token, kept_at, lineage)
             }
+            (None, _) => self.tokens.get_or_add(&key),
         };
         let mut locked = session.lock();
         if self.oauth.kept_at.is_some() {
             locked.kept_at.clone_from(&self.oauth.kept_at);
         }
-        let slot = locked.slot_for(Credential { refresh_token: None, ..key });
+        let access = locked.access_for(Credential { refresh_token: None, ..key });
         drop(locked);
-        Place { session, slot }
+        Tokens { session, access }
     }
 
     /// The providers of a catalog share a cache, and one credential may meet another token URL in each.
@@ -234,9 +234,9 @@ impl Authorizer<'_> {
         Credential { token_url: self.token_url().ok().map(String::from), ..self.oauth.credential.clone() }
     }
 
-    fn keeper(&self, place: &Place) -> Keeper {
-        Keeper {
-            session: place.session.clone(),
+    fn saver(&self, tokens: &Tokens) -> Saver {
+        Saver {
+            session: tokens.session.clone(),
             language: self.transport.language,
             is_irreplaceable: self.oauth.grant == Grant::RefreshToken,
         }

@@ -10,8 +10,10 @@ use crate::options::{ClientAuth, Credential};
 
 /// A token is renewed this long before it expires, or when nine tenths of a short life are over.
 const EARLY_SECONDS: f64 = 30.0;
+const MOST_ACCESS_TOKENS: usize = 64;
 
 pub(super) type SharedSession = Arc<Mutex<Session>>;
+pub(super) type SharedAccess = Arc<Mutex<AccessState>>;
 
 /// Tells one token from another, and cannot be used in its place.
 pub(super) type Fingerprint = u64;
@@ -41,7 +43,7 @@ pub(super) struct Session {
     /// A machine that tries to save the refresh token again is waiting for its time.
     pub is_retry_scheduled: bool,
     pub has_warned_of_loss: bool,
-    pub slots: Vec<Slot>,
+    accesses: Vec<(Credential, SharedAccess)>,
 }
 
 /// How far the newest refresh token is on its way to one of the places that keep it.
@@ -61,8 +63,8 @@ impl Session {
         session
     }
 
-    pub fn knows(&self, refresh_token: &str) -> bool {
-        self.known.contains(&fingerprint(refresh_token))
+    pub fn knows(&self, refresh_token: Fingerprint) -> bool {
+        self.known.contains(&refresh_token)
     }
 
     /// A fetch would spend a refresh token, or take a turn that must be ended.
@@ -119,21 +121,24 @@ impl Session {
         (self.storing, self.handing_over) = (saving, saving);
     }
 
-    /// Credentials that differ only in their scopes or their client's secret share a refresh token, but not a slot.
-    pub fn slot_for(&mut self, credential: Credential) -> usize {
-        if let Some(slot) = self.slots.iter().position(|slot| slot.credential == credential) {
-            return slot;
+    /// Credentials that differ only in their scopes or their client's secret share a refresh token, but no access token.
+    pub fn access_for(&mut self, credential: Credential) -> SharedAccess {
+        if let Some((_, access)) = self.accesses.iter().find(|(known, _)| *known == credential) {
+            return access.clone();
         }
-        self.slots.push(Slot { credential, ..Slot::default() });
-        self.slots.len() - 1
+        if self.accesses.len() == MOST_ACCESS_TOKENS {
+            self.accesses.remove(0);
+        }
+        let access = SharedAccess::default();
+        self.accesses.push((credential, access.clone()));
+        access
     }
 }
 
-/// One credential's access token.
+/// One credential's access token, and how fetching it has gone.
 #[derive(Default)]
-pub(super) struct Slot {
-    credential: Credential,
-    pub access: Option<AccessToken>,
+pub(super) struct AccessState {
+    pub newest: Option<AccessToken>,
     /// The way of sending the client's secret that has worked.
     pub client_auth: Option<ClientAuth>,
     /// How many fetches have ended.
@@ -142,11 +147,11 @@ pub(super) struct Slot {
     pub failure: Option<Response>,
 }
 
-impl Slot {
+impl AccessState {
     pub fn record(&mut self, fetched: Result<AccessToken, Response>) {
         self.fetches += 1;
         match fetched {
-            Ok(access) => (self.access, self.failure) = (Some(access), None),
+            Ok(access) => (self.newest, self.failure) = (Some(access), None),
             Err(failure) => self.failure = Some(failure),
         }
     }

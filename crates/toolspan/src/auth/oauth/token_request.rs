@@ -3,7 +3,7 @@
 use url::{Url, form_urlencoded};
 
 use super::session::AccessToken;
-use super::{Authorizer, Place};
+use super::{Authorizer, Tokens};
 use crate::auth::credentials::basic;
 use crate::json::{self, Node};
 use crate::machine::{Failure, Response};
@@ -63,7 +63,7 @@ impl Authorizer<'_> {
     /// With no `refresh_token`, it uses the credential's own grant.
     pub(super) async fn request_token(
         &self,
-        place: &Place,
+        tokens: &Tokens,
         refresh_token: Option<&str>,
         secrets: &mut Secrets,
     ) -> Issued {
@@ -76,7 +76,7 @@ impl Authorizer<'_> {
         }
         let (credential, asked_at) = (&self.oauth.credential, self.host.now());
         // Servers must take the client's secret by Basic, but many want it in the body, and few say which.
-        let known = credential.client_auth.or(place.session.lock().slots[place.slot].client_auth);
+        let known = credential.client_auth.or(tokens.access.lock().client_auth);
         let mut client_auth = known.unwrap_or(ClientAuth::Basic);
         let mut response = self.post(&url, refresh_token, client_auth, secrets).await;
         if known.is_none() && credential.client_secret.is_some() && blames_client(&response) {
@@ -85,7 +85,7 @@ impl Authorizer<'_> {
         }
         let issued = Issued::read(response, asked_at, secrets);
         if issued.access.is_ok() {
-            place.session.lock().slots[place.slot].client_auth = Some(client_auth);
+            tokens.access.lock().client_auth = Some(client_auth);
         }
         issued
     }

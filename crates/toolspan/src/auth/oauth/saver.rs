@@ -14,14 +14,14 @@ const RETRY_WAITS_SECONDS: f64 = 10.0;
 const AT_RISK: &str = "It is tried again until that works, and is lost if this process ends first";
 
 #[derive(Clone)]
-pub(super) struct Keeper {
+pub(super) struct Saver {
     pub session: SharedSession,
     pub language: Language,
     /// Without the refresh token, a person has to sign in again.
     pub is_irreplaceable: bool,
 }
 
-impl Keeper {
+impl Saver {
     /// Waits for the processes that share the refresh token, and takes up what they have stored. None if that takes
     /// more than `longest_wait` seconds.
     pub async fn take_turn(&self, host: &Host, longest_wait: f64) -> Option<Turn> {
@@ -131,14 +131,14 @@ impl Keeper {
 }
 
 /// Once it has run, or a host has dropped it, another may be scheduled.
-struct Retry(Keeper);
+struct Retry(Saver);
 
 impl Retry {
     fn into_machine(self, seconds: f64) -> Machine<()> {
         Machine::new(|host| async move {
-            let keeper = self.0.clone();
+            let saver = self.0.clone();
             drop(self);
-            keeper.save_again(&host, RETRY_WAITS_SECONDS, (seconds * 2.0).min(LONGEST_RETRY_SECONDS)).await;
+            saver.save_again(&host, RETRY_WAITS_SECONDS, (seconds * 2.0).min(LONGEST_RETRY_SECONDS)).await;
             Ok(())
         })
     }
