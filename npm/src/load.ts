@@ -17,11 +17,13 @@ export type Source = string | URL | object;
 
 type Variables = Readonly<Record<string, string | undefined>>;
 
-/** What the host keeps, and the JSON of the rest. @internal */
-export function splitOptions(options: LoadOptions): { host: Host; settings: string } {
+/** What the host keeps, and the JSON of the rest, which the core lays over `lower`. @internal */
+export function splitOptions(options: LoadOptions, lower?: Options): { host: Host; settings: string } {
   const { fetch, approver, onLog, onRefreshToken, ...rest } = options;
-  const settings = encodeLoadOptions({ ...rest, ...authOf(options) });
-  return { host: new Host({ fetch, approver, onLog, onRefreshToken }, rest.verifySsl), settings };
+  const given = { ...rest, ...authOf(options) };
+  const settings = encodeLoadOptions(lower ? [lower, given] : given);
+  const verifySsl = rest.verifySsl ?? lower?.verifySsl;
+  return { host: new Host({ fetch, approver, onLog, onRefreshToken }, verifySsl), settings };
 }
 
 /** @internal */
@@ -58,7 +60,11 @@ export async function parse(
 
 /** A toolset from a path, a URL or a parsed document. */
 export async function load(source: Source, options: LoadOptions = {}): Promise<Toolset> {
-  const { host, settings } = splitOptions(options);
+  return loadOver(source, options);
+}
+
+async function loadOver(source: Source, options: LoadOptions, lower?: Options): Promise<Toolset> {
+  const { host, settings } = splitOptions(options, lower);
   const described = describeSource(source);
   await ready();
   const start = () => Core.load(described, settings, !!host.callbacks.onLog);
@@ -73,7 +79,7 @@ export async function load(source: Source, options: LoadOptions = {}): Promise<T
   return Toolset.of(new Handle(replay, core as Core), host);
 }
 
-/** A toolset from the `OPENAPI_*` variables of the environment, or of an object. `options` win over them. */
+/** A toolset from the `OPENAPI_*` variables of the environment, or of an object. `options` are laid over them. */
 export async function fromEnv(variables?: Variables, options: LoadOptions = {}): Promise<Toolset> {
   const encode = (all: Variables) =>
     JSON.stringify(
@@ -82,5 +88,5 @@ export async function fromEnv(variables?: Variables, options: LoadOptions = {}):
   const environment = encode(platform.environment());
   await ready();
   const config = JSON.parse(guard(() => readEnv(variables ? encode(variables) : environment, environment)));
-  return load(config.source, { ...config.options, ...options, ...authOf(options) });
+  return loadOver(config.source, options, config.options);
 }

@@ -60,7 +60,8 @@ async def aload(source: Source, **options: Unpack[LoadOptions]) -> Toolset:
 def from_env(variables: Mapping[str, str] | None = None, **options: Unpack[LoadOptions]) -> Toolset:
     """A toolset from the `OPENAPI_*` variables of the environment or a mapping, then `options`."""
     source, configured = read_env(variables)
-    return load(source, **(configured | options))
+    host, loading = _start(source, options, configured)
+    return Toolset(drive(loading).payload, [host])
 
 
 def read_env(variables: Mapping[str, str] | None = None) -> tuple[str, LoadOptions]:
@@ -80,14 +81,17 @@ def _valid(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def split_options(options: Mapping[str, Any]) -> tuple[Host, str]:
-    """What the host keeps, and the JSON of the rest."""
+def split_options(options: Mapping[str, Any], lower: Mapping[str, Any] | None = None) -> tuple[Host, str]:
+    """What the host keeps, and the JSON of the rest, which the core lays over `lower`."""
     rest = {key: value for key, value in options.items() if key not in Host.OPTIONS}
     # The core names an option that holds a function, as it does any other mistake.
     rest |= {key: "\0function" for key, value in rest.items() if callable(value)}
     if isinstance(rest.get("verify_ssl"), os.PathLike):
         rest["verify_ssl"] = os.fspath(rest["verify_ssl"])
-    return Host(options), encode_options(rest)
+    if lower is None:
+        return Host(options), encode_options(rest)
+    host = Host({**lower, **{key: value for key, value in options.items() if value is not None}})
+    return host, encode([lower, rest], "options", "invalid_option")
 
 
 def describe_source(source: Source) -> _core._Source:
@@ -102,6 +106,6 @@ def describe_source(source: Source) -> _core._Source:
     return {"address": _valid(os.fspath(source)), "file_url": url_of(source)}
 
 
-def _start(source: Source, options: LoadOptions) -> tuple[Host, Steps]:
-    host, core_options = split_options(options)
+def _start(source: Source, options: LoadOptions, lower: LoadOptions | None = None) -> tuple[Host, Steps]:
+    host, core_options = split_options(options, lower)
     return host, steps(_core.Toolset.load(describe_source(source), core_options, wants_log()), host, {})

@@ -36,6 +36,23 @@ test("every source gives the same tools", async () => {
   }
 });
 
+test("an option is laid over the environment, unless it is null or undefined", async () => {
+  const file = join(folder, "two.json");
+  writeFileSync(file, JSON.stringify({ ...spec, paths: { "/a": { get, post: { operationId: "add" } } } }));
+  const variables = { OPENAPI_URL: file, OPENAPI_METHODS: "GET" };
+  for (const [methods, name] of [
+    [undefined, "run"],
+    [null, "run"],
+    [["POST"], "add"],
+  ]) {
+    const tools = await fromEnv(variables, { methods });
+    assert.deepEqual(
+      Array.from(tools, (tool) => tool.name),
+      [name],
+    );
+  }
+});
+
 test("a toolset is a collection of tools", async () => {
   const tools = await load(spec);
   const tool = tools.get("run");

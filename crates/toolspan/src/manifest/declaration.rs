@@ -8,7 +8,7 @@ use url::form_urlencoded;
 use super::field::ManifestField;
 use super::target::Target;
 use crate::auth::{NameOf, Secrecy, secrecy};
-use crate::options::read;
+use crate::options::{read, try_read};
 use crate::tool::Settings;
 use crate::transport::headers::check_configured_headers;
 use crate::{ErrorKind, Language, Options, Result, placeholder};
@@ -173,8 +173,10 @@ fn extras(field: ManifestField<'_>) -> Result<Options> {
     let language = Language::JavaScript;
     let field = field.only(&EXTRAS)?;
     for (key, extra) in field.entries()? {
-        read::<Options>(&json!({ key.as_str(): extra.node().to_value() }), language, &field.path)
-            .map_err(|error| extra.error(error.message().trim_start_matches("The option ")))?;
+        try_read::<Options>(&json!({ key.as_str(): extra.node().to_value() }), language, &field.path)
+            .map_err(|fault| {
+                extra.error(format!("`{}` {}", fault.path.unwrap_or_default(), fault.complaint))
+            })?;
     }
     let options = Options { language, ..read(&field.node().to_value(), language, &field.path)? };
     Ok(Settings::new(options).map_err(|error| field.blame(ErrorKind::InvalidManifest, &error))?.options)
