@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Unpack
 
 from . import _core
@@ -111,10 +110,11 @@ def with_ca_url(settings: ProviderSettings) -> ProviderSettings:
     ca_file = settings.get("verify_ssl")
     if not isinstance(ca_file, str | os.PathLike):
         return settings
-    from ._tls import trusting
+    from ._tls import path_of_ca, trusting
 
-    trusting(Path(ca_file))
-    return {**settings, "verify_ssl": Path(ca_file).absolute().as_uri()}
+    path = path_of_ca(os.fspath(ca_file)).absolute()
+    trusting(path)
+    return {**settings, "verify_ssl": path.as_uri()}
 
 
 def describe_spec(spec: Source | bytes) -> _core._Source:

@@ -39,9 +39,13 @@ class Trust:
         if trust == "system":
             return _system_context()
         if verification not in self._contexts:
-            path = _path_of(ca_file) if ca_file.startswith("file:") else self._folder / ca_file
+            path = self._folder / path_of_ca(ca_file)
             self._contexts[verification] = trusting(path, also_system=trust == "system_or_ca_file")
         return self._contexts[verification]
+
+
+def path_of_ca(ca_file: str) -> Path:
+    return _path_of(ca_file) if ca_file.startswith("file:") else Path(ca_file)
 
 
 def trusting(ca_file: Path, *, also_system: bool = False) -> ssl.SSLContext:

@@ -166,3 +166,72 @@ impl Signer for CallSigner<'_> {
         self.secrets
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use url::Url;
+
+    use super::*;
+    use crate::machine::{Machine, Reply, Response, Step};
+    use crate::model::Security;
+    use crate::options::{Options, Provenance};
+    use crate::transport::{Exchange, Transport};
+
+    /// Signs with the path and the time.
+    struct Stamp;
+
+    impl AuthScheme for Stamp {
+        fn plan(&self, _: &Endpoint<'_>) -> Vec<Attachment> {
+            vec![Attachment::authorization("Stamp", "")]
+        }
+
+        fn sign<'a>(&'a self, attempt: Attempt<'a>, attachments: &'a mut Vec<Attachment>) -> Signing<'a, ()> {
+            attachments[0].secret = format!("{} {}", attempt.request.url.path(), attempt.host.now());
+            Box::pin(async { Ok(()) })
+        }
+    }
+
+    async fn fetch_stamped(host: Host) -> Result<()> {
+        let (transport, _) = &Transport::new(&Options::default(), &Provenance::default())?;
+        let (server, security) = (&Url::parse("https://api.test/old").unwrap(), &Security::default());
+        let endpoint =
+            Endpoint { security, schemes: &[], server, is_public_only: false, transport, tokens: None };
+        let mut authorization =
+            Authorization::new(Arc::default(), Arc::default(), None, Vec::new(), &endpoint);
+        authorization.plans.push(Plan { scheme: Arc::new(Stamp), attachments: Stamp.plan(&endpoint) });
+        let exchange = Exchange {
+            host: &host,
+            transport,
+            origin: server,
+            verification: &transport.verification,
+            is_idempotent: true,
+            public_only: false,
+            limit: 100,
+        };
+        let mut secrets = Secrets::default();
+        let mut signer = authorization.signer(&host, endpoint, &mut secrets);
+        assert!(exchange.fetch(Draft::get(server.clone()), &mut signer).await.is_ok());
+        Ok(())
+    }
+
+    #[test]
+    fn a_scheme_signs_each_attempt_and_redirect_on_the_apis_origin() {
+        let mut answers = [(503, ""), (307, "/new"), (307, "https://other.test/"), (200, "")].into_iter();
+        let (mut machine, mut reply, mut stamps) = (Machine::new(fetch_stamped), Reply::Continue, Vec::new());
+        for second in 0.. {
+            reply = match machine.resume(reply, f64::from(second)).unwrap() {
+                Step::Done(()) => break,
+                Step::Send(outgoing) => {
+                    stamps.push(
+                        outgoing.request.headers.into_iter().map(|(_, value)| value).collect::<String>(),
+                    );
+                    let (status, location) = answers.next().unwrap();
+                    let headers = vec![("location".to_owned(), location.to_owned())];
+                    Reply::Response(Response { status: Some(status), headers, ..Response::default() })
+                }
+                _ => Reply::Continue,
+            };
+        }
+        assert_eq!(stamps, ["Stamp /old 0", "Stamp /old 2", "Stamp /new 3", ""]);
+    }
+}

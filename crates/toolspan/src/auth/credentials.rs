@@ -149,8 +149,8 @@ impl Reader<'_> {
                 .try_for_each(|(key, auth)| self.gather(auth, Some(key), &format!("{path}.{key}"))),
             _ => {
                 let credential: Credential = read(auth, self.language, path)?;
-                // A caller's are masked with the rest of its `auth`.
-                if !matches!(self.given_by, GivenBy::Caller) {
+                // A caller's are masked with the rest of its `auth`, and a catalog's as they are resolved.
+                if matches!(self.given_by, GivenBy::Program) {
                     add_secrets(&credential, &mut self.credentials.secrets);
                 }
                 self.credentials.named.extend(only_for.map(str::to_owned));

@@ -44,7 +44,7 @@ pub(crate) struct Endpoint<'a> {
 
 /// One request that is about to be sent to the API's own origin.
 pub(super) struct Attempt<'a> {
-    #[expect(dead_code, reason = "a bearer token is the same for any request, which a signature is not")]
+    #[cfg_attr(not(test), expect(dead_code, reason = "keys and bearer tokens are the same for any request"))]
     pub request: &'a Draft,
     pub endpoint: Endpoint<'a>,
     /// Tells the time, and does any I/O that signing needs.
