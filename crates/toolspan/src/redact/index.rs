@@ -76,8 +76,12 @@ impl<const WIDTH: usize, const STRIDE: usize> Table<WIDTH, STRIDE> {
         for (at, window) in text.array_windows::<WIDTH>().enumerate().step_by(STRIDE) {
             let Some(pieces) = self.pieces.get(window) else { continue };
             for Piece { form, offset } in pieces {
-                let anchor_at = at.checked_sub(*offset);
-                found.extend(anchor_at.and_then(|at| self.forms[*form].around(text, at)));
+                let form = &self.forms[*form];
+                if let Some(anchor_at) = at.checked_sub(*offset)
+                    && text[anchor_at..].starts_with(form.anchor())
+                {
+                    found.extend(form.around(text, anchor_at));
+                }
             }
         }
     }
