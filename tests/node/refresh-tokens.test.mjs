@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, promises, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
@@ -119,6 +119,29 @@ test("a token is offered once more as the process ends, but a failing callback d
     await (await toolspan.load(process.argv[2], { auth: JSON.parse(process.argv[3]), onRefreshToken })).call("me");`;
   const child = inNode(program, spec, JSON.stringify({ ...CLIENT, refreshToken: await signIn() }));
   assert.match(await text(child.stdout), /^(offered\n){2,}$/);
+});
+
+test("a token is stored before its request is logged", async () => {
+  const { folder, path } = await project("file");
+  const stored = () => readFileSync(join(folder, "rt"), "utf8");
+  const seen = [stored()];
+  const catalog = await Catalog.open(path, { onLog: () => seen.push(stored()) });
+  assert.ok((await catalog.execute("me")).ok);
+  assert.deepEqual(seen.slice(1), [stored(), stored()]);
+  assert.notEqual(seen[0], stored());
+});
+
+test("a token that could not be stored fails no call, and is stored on closing", onLinux, async (t) => {
+  const { path, catalog } = await project("vault");
+  const warnings = [];
+  t.mock.method(process, "emitWarning", (message) => warnings.push(message));
+  const full = t.mock.method(promises, "rename", () => Promise.reject(new Error("no space left")));
+  for (let call = 0; call < 2; call++) assert.ok((await catalog.execute("me")).ok);
+  assert.equal(warnings.length, 1);
+  assert.match(warnings[0], /could not be stored as keyring:.*no space left/);
+  full.mock.restore();
+  await catalog.close();
+  assert.equal(await status(callers.Python(path)), 0);
 });
 
 for (const kind of ["file", "vault"]) {
