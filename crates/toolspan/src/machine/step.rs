@@ -200,7 +200,7 @@ pub struct Outgoing {
     /// It goes to the API's own origin, so the caller's client may add its own headers and auth.
     pub is_api_origin: bool,
     /// Something public has named this URL. If the address that is connected to is
-    /// [private](crate::is_private_address), send nothing, and reply with [`Failure::Private`].
+    /// [private](crate::is_private_address), send nothing, and reply with [`Failure::Private`](super::Failure::Private).
     pub public_only: bool,
     /// How the server's certificate is checked, unless the caller's own client sends.
     pub verification: Verification,

@@ -63,7 +63,7 @@ pub(crate) async fn find_all(host: &Host, references: Vec<String>) -> Resolved {
             Reply::Secret(secret) => Ok(secret),
             Reply::Failed(reason) => Err(reason),
             #[cfg(feature = "vault")]
-            _ => local::find(host, &reference).await,
+            _ => Box::pin(local::find(host, &reference)).await,
             #[cfg(not(feature = "vault"))]
             _ => Err(NOT_RESOLVED.to_owned()),
         };

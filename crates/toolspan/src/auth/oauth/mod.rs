@@ -104,7 +104,7 @@ impl Authorizer<'_> {
             }
         };
         if tokens.session.lock().is_unsaved() {
-            self.saver(tokens).save_for_a_call(self.host).await;
+            Box::pin(self.saver(tokens).save_for_a_call(self.host)).await;
         }
         let started = self.host.now();
         let fetches_before = tokens.access.lock().fetches;
@@ -116,7 +116,11 @@ impl Authorizer<'_> {
             if self.host.is_cancelled() {
                 return Err(Response::failed(Failure::Refused, "the call was cancelled"));
             } else if let Some(_lease) = Lease::take(&tokens.session) {
-                self.renew(tokens, secrets).await;
+                // Another thread's fetch may have ended since the look. The box keeps this rare work's large state out
+                // of every request.
+                if tokens.access.lock().fetches == fetches_before {
+                    Box::pin(self.renew(tokens, secrets)).await;
+                }
             } else if waited > self.longest_wait() {
                 return Err(Response::failed(
                     Failure::Connect,
@@ -181,7 +185,12 @@ impl Authorizer<'_> {
             saver.save(host).await;
             turn.end().await;
         };
-        if must_finish { host.logging_afterwards(fetch_and_save).await } else { fetch_and_save.await }
+        if must_finish {
+            host.logging_afterwards(fetch_and_save).await;
+        } else {
+            fetch_and_save.await;
+        }
+        saver.warn_if_nothing_keeps_it(host).await;
     }
 
     async fn fetch(&self, tokens: &Tokens, secrets: &mut Secrets) {

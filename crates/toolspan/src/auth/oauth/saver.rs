@@ -93,15 +93,18 @@ impl Saver {
                 host.warn(format!("`{callback}` failed to take a new refresh token. {AT_RISK} ({cause})"))
                     .await;
             }
-            Reply::Unhandled if self.is_irreplaceable => self.warn_if_nothing_keeps_it(host).await,
+            Reply::Unhandled => self.session.lock().has_no_taker = true,
             _ => {}
         }
     }
 
-    async fn warn_if_nothing_keeps_it(&self, host: &Host) {
+    /// It warns once for each session.
+    pub async fn warn_if_nothing_keeps_it(&self, host: &Host) {
         let source = {
             let mut session = self.session.lock();
-            if session.has_warned_of_loss || session.kept_at.as_deref().is_some_and(storage::is_writable) {
+            let is_kept =
+                !session.has_no_taker || session.kept_at.as_deref().is_some_and(storage::is_writable);
+            if is_kept || !self.is_irreplaceable || session.has_warned_of_loss {
                 return;
             }
             session.has_warned_of_loss = true;

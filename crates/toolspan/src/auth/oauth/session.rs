@@ -42,6 +42,8 @@ pub(super) struct Session {
     pub is_leased: bool,
     /// A machine that tries to save the refresh token again is waiting for its time.
     pub is_retry_scheduled: bool,
+    /// A new refresh token has found no callback to take it.
+    pub has_no_taker: bool,
     pub has_warned_of_loss: bool,
     accesses: Vec<(Credential, SharedAccess)>,
 }
