@@ -22,6 +22,7 @@ interface Setting {
 export class CatalogFile {
   readonly url: string | undefined;
   readonly #setting: Setting;
+  readonly #stamp: (() => string) | undefined;
   #file: Handle<CoreFile>;
   /** The same object for as long as it is the same version. */
   #lastGood: Saved;
@@ -30,11 +31,9 @@ export class CatalogFile {
 
   constructor(setting: Setting, text?: Uint8Array) {
     this.url = setting.url;
+    this.#stamp = this.url ? platform.system?.stamper(this.url) : undefined;
     this.#setting = setting;
-    this.#lastGood = savedOf(
-      guard(() => open(setting, text)),
-      setting,
-    );
+    this.#lastGood = this.#saved(guard(() => open(setting, text)));
     this.#file = this.#fileHandle();
     this.current();
   }
@@ -50,8 +49,8 @@ export class CatalogFile {
     const { url } = this;
     const { system } = platform;
     if (this.#isFreed) this.#setFile();
-    if (!url || !system) return this.#lastGood;
-    const stamp = system.stamp(url);
+    if (!url || !system || !this.#stamp) return this.#lastGood;
+    const stamp = this.#stamp();
     if (this.#file.use((file) => file.isUpToDate(stamp))) return this.#lastGood;
 
     const { json, content } = system.fileNow({ op: "read", url });
@@ -84,7 +83,7 @@ export class CatalogFile {
 
   #setLastGood(core: Core): void {
     this.#lastGood.core.free();
-    this.#lastGood = savedOf(core, this.#setting);
+    this.#lastGood = this.#saved(core);
   }
 
   #setFile(file?: CoreFile): void {
@@ -96,11 +95,17 @@ export class CatalogFile {
   #fileHandle(file?: CoreFile): Handle<CoreFile> {
     return new Handle(() => this.#lastGood.core.borrow((core) => new CoreFile(core)), file);
   }
-}
 
-function savedOf(core: Core, setting: Setting): Saved {
-  const text = guard(() => core.text());
-  return { core: new Handle(() => open(setting, text), core), text };
+  #saved(core: Core): Saved {
+    const text = guard(() => core.text());
+    // An old version is made from the newest, with which it must share its OAuth tokens.
+    const remake = () =>
+      saved === this.#lastGood
+        ? open(this.#setting, text)
+        : this.#lastGood.core.borrow((newest) => newest.reopen(text));
+    const saved: Saved = { core: new Handle(remake, core), text };
+    return saved;
+  }
 }
 
 function open({ url, options }: Setting, text: Uint8Array | undefined): Core {

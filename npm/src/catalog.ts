@@ -35,7 +35,7 @@ export class Catalog extends Changes<Promise<void>> {
   readonly #options: CatalogOptions;
   readonly #secrets: Secrets;
   readonly #host: Host;
-  readonly #toolsets = new Map<string, Now>();
+  readonly #toolsets = new Map<string, { now: Now; first: Version }>();
   #toolsetsVersion: Saved | undefined;
 
   private constructor(file: CatalogFile, options: CatalogOptions) {
@@ -78,14 +78,18 @@ export class Catalog extends Changes<Promise<void>> {
     const text = coreOptions(agent, options);
     const version = this.#file.current();
     // One that is not asked for again would keep its version in memory.
-    if (version !== this.#toolsetsVersion) this.#toolsets.clear();
+    if (version !== this.#toolsetsVersion) this.#forgetToolsets();
     this.#toolsetsVersion = version;
     if (HOST_OPTIONS.some((key) => key in options))
       return new Toolset(this.#follow(text, this.#newHost(options)), { isShared: true });
-    const now = this.#toolsets.get(text) ?? this.#follow(text, this.#host);
-    if (this.#toolsets.size === CACHED_TOOLSETS) this.#toolsets.clear();
-    this.#toolsets.set(text, now);
-    return new Toolset(now, { isView: true, isShared: true });
+    let shared = this.#toolsets.get(text);
+    if (!shared) {
+      if (this.#toolsets.size === CACHED_TOOLSETS) this.#forgetToolsets();
+      const now = this.#follow(text, this.#host);
+      shared = { now, first: now() };
+      this.#toolsets.set(text, shared);
+    }
+    return new Toolset(shared.now, { isView: true, isShared: true });
   }
 
   /** Runs a tool with its provider's URL and credential, but with no agent's binding. */
@@ -168,6 +172,11 @@ export class Catalog extends Changes<Promise<void>> {
 
   #show<T>(what: string, subject?: string): T {
     return JSON.parse(this.#use((core) => core.show(what, subject)));
+  }
+
+  #forgetToolsets(): void {
+    for (const { first } of this.#toolsets.values()) first.core.release();
+    this.#toolsets.clear();
   }
 
   #follow(options: string, host: Host): Now {

@@ -51,7 +51,12 @@ export function following<T>(sources: readonly (() => T)[], make: (...inputs: T[
   let version = make(...inputs);
   return () => {
     const now = sources.map((source) => source());
-    if (now.some((input, at) => input !== inputs[at])) [inputs, version] = [now, make(...now)];
+    if (now.some((input, at) => input !== inputs[at])) {
+      const superseded = version;
+      version = make(...now);
+      inputs = now;
+      superseded.core.release();
+    }
     return version;
   };
 }

@@ -29,14 +29,19 @@ export function lookNow(step: QuickFileStep, catalogUrl?: string): Reply {
   }
 }
 
-export function stamp(url: string): string {
+export function stamp(path: string): string {
   try {
-    const facts = statSync(new URL(url), { bigint: true, throwIfNoEntry: false });
+    const facts = statSync(path, { bigint: true, throwIfNoEntry: false });
     if (!facts || !(facts.isFile() || facts.isDirectory())) return "";
     return `${facts.ino} ${facts.size} ${facts.mtimeNs} ${facts.ctimeNs}`;
   } catch {
     return "";
   }
+}
+
+export function stamper(url: string): () => string {
+  const path = fileURLToPath(url);
+  return () => stamp(path);
 }
 
 function failed({ code, message }: NodeJS.ErrnoException): Reply {
@@ -51,7 +56,7 @@ async function outcome(step: Exclude<FileStep, QuickFileStep>, body: Uint8Array)
       return { permissions: { mode: mode & 0o7777, user: uid, group: gid } };
     }
     case "stamp":
-      return { stamp: stamp(step.url) };
+      return { stamp: stamp(path) };
     case "read_link": {
       const target = await fs.readlink(path);
       return { link: pathToFileURL(resolve(await fs.realpath(dirname(path)), target)).href };

@@ -62,8 +62,8 @@ export interface Platform {
   system?: {
     file(step: FileStep, body?: Uint8Array, catalogUrl?: string): Promise<Reply>;
     fileNow(step: QuickFileStep, catalogUrl?: string): Reply;
-    /** The step `stamp`, at once. */
-    stamp(url: string): string;
+    /** The step `stamp`, for a file that is stamped at each use. */
+    stamper(url: string): () => string;
     keychain(step: KeychainStep): Promise<Reply>;
     readKeychainNow(step: KeychainStep): Reply;
   };

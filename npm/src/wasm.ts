@@ -5,6 +5,8 @@ import { platform } from "./platform.js";
 let started: Promise<unknown> | undefined;
 let generation = 0;
 let depth = 0;
+/** The generation of an object that is in no instance. */
+const RELEASED = -1;
 
 /** Starts the wasm once. Two starts at a time would make two instances. */
 export function ready(): Promise<unknown> {
@@ -82,6 +84,12 @@ export class Handle<T extends { free(): void }> {
     } finally {
       copy.free();
     }
+  }
+
+  /** Gives its memory back without waiting for the collector, which cannot see it. Any later use makes it again. */
+  release(): void {
+    if (this.#generation === generation) guard(() => this.#value?.free());
+    this.#generation = RELEASED;
   }
 
   free(): void {

@@ -120,6 +120,17 @@ test("saving follows a link to a file that is not there yet, and keeps the owner
   assert.deepEqual(await agentsOf(target), ["a", "b"]);
 });
 
+test("a tool of an old version can still be read after many edits", async () => {
+  const { catalog } = await shop();
+  const view = catalog.toolset("desk").select({ paths: ["/"] });
+  const old = view.get("list_books");
+  for (let take = 0; take < 6; take += 1) {
+    await catalog.editTool("list_books", { description: `Take ${take}` });
+    assert.equal(view.get("list_books").description, `Take ${take}`);
+  }
+  assert.doesNotMatch(old.description, /Take/);
+});
+
 test("a batch saves all of its changes or none", async () => {
   const path = newPath();
   const catalog = await Catalog.open(path, { resolver: () => "demo-token" });

@@ -2,7 +2,7 @@
 // The `toolspan-studio` command.
 import { cpSync, existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import open from "open";
 import { type Fetch, ToolspanError } from "toolspan";
@@ -43,7 +43,7 @@ const pathOf = (source: string) => (source.startsWith("file:") ? fileURLToPath(s
 
 function fileAt(source: string) {
   const path = pathOf(source);
-  return { path, stamp: () => stamp(pathToFileURL(path).href) };
+  return { path, stamp: () => stamp(path) };
 }
 
 async function sessionOn(source?: string, catalog?: string): Promise<Session> {
