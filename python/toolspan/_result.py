@@ -23,6 +23,7 @@ class Result:
         self.request = Request(end["request"], request_body) if end["request"] else None
         """Masked. None if no request could be built."""
         self._content = content
+        self._notices: list[str] = end["notices"]
         self._is_json = end["data"] == "json"
 
     @cached

@@ -84,11 +84,9 @@ def _write_body(result: Result) -> None:
     click.echo(result._body(), nl=False)
     if result.data is None:
         print_text(result.text, err=True)
-    elif isinstance(result.data, str) and result.text.endswith(result.data):
-        headers = tuple(f"[{name}: " for name in result.headers)
-        for notice in result.text.removesuffix(result.data).splitlines():
-            if not notice.startswith(headers):
-                print_text(notice, err=True)
+    elif isinstance(result.data, str):
+        for notice in result._notices:
+            print_text(notice, err=True)
     elif isinstance(result.data, dict | list) and result.text.startswith("{"):
         shown = json.loads(result.text)
         if "_note" in shown:

@@ -79,6 +79,8 @@ pub struct CallResult {
     pub text: String,
     /// What the program may use.
     pub data: Data,
+    /// What toolspan says in `text` of a body that is not JSON, such as that a part is missing. One line each.
+    pub notices: Vec<String>,
     /// The media type of `data`, without parameters.
     pub media_type: Option<String>,
     /// The answer's headers, with lower-case names, scrubbed, and without cookies.
@@ -92,11 +94,12 @@ impl Serialize for CallResult {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let is_data =
             matches!(&self.data, Data::Json(content) | Data::Text(content) if *content == self.text);
-        let mut fields = serializer.serialize_struct("CallResult", 7)?;
+        let mut fields = serializer.serialize_struct("CallResult", 8)?;
         fields.serialize_field("outcome", &self.outcome)?;
         fields.serialize_field("status", &self.status)?;
         fields.serialize_field("text", &(!is_data).then_some(&self.text))?;
         fields.serialize_field("data", &self.data)?;
+        fields.serialize_field("notices", &self.notices)?;
         fields.serialize_field("media_type", &self.media_type)?;
         fields.serialize_field("headers", &self.headers)?;
         fields.serialize_field("request", &self.request)?;
@@ -111,6 +114,7 @@ impl CallResult {
             status: None,
             text,
             data: Data::None,
+            notices: Vec::new(),
             media_type: None,
             headers: BTreeMap::new(),
             request: None,
@@ -148,25 +152,22 @@ impl Call {
         let response = &arrival.response;
         let headers = headers::all(response, &self.prepared.secrets);
         let mut shown_headers = self.headers_to_show(&headers);
-        let (outcome, text, data) = match self.judge(&arrival) {
+        let result = match self.judge(&arrival) {
             Err((outcome, text, data)) => {
                 shown_headers.retain(|(name, _)| {
                     !matches!(*name, "retry-after" | "etag") || response.status == Some(412)
                 });
-                (outcome, text + &headers::as_lines(&shown_headers), data)
+                CallResult { data, ..CallResult::said(outcome, text + &headers::as_lines(&shown_headers)) }
             }
             Ok(Body::Json(tree)) if !is_unended => {
                 let (text, data) = self.present_json(&arrival, tree, shown_headers).await;
-                (Outcome::Ok, text, data)
+                CallResult { data, ..CallResult::said(Outcome::Ok, text) }
             }
-            Ok(body) => {
-                let (text, data) = self.present(&arrival, body, &shown_headers, is_unended);
-                (Outcome::Ok, text, data)
-            }
+            Ok(body) => self.present(&arrival, body, &shown_headers, is_unended),
         };
         let (status, media_type) =
             (response.status, headers.get("content-type").map(|label| media::essence(label)));
-        CallResult { outcome, status, text, data, media_type, headers, request: None }
+        CallResult { status, media_type, headers, ..result }
     }
 
     /// The body of a success, or what is to be said of a failure.

@@ -2,7 +2,7 @@
 
 use serde::de::IgnoredAny;
 
-use super::{Data, headers, stream};
+use super::{CallResult, Data, Outcome, headers, stream};
 use crate::call::Call;
 use crate::excerpt::{Body, legible};
 use crate::image::Image;
@@ -48,7 +48,7 @@ impl Call {
         body: Body,
         shown_headers: &[(&str, &str)],
         is_unended: bool,
-    ) -> (String, Data) {
+    ) -> CallResult {
         let response = &arrival.response;
         let content = match &body {
             Body::Json(tree) => Some(tree.to_json()),
@@ -57,26 +57,28 @@ impl Call {
             Body::Empty => is_unended.then(|| "Nothing had come.".to_owned()),
         };
         let Some(content) = content else {
-            return (
-                summary(response, &body, &self.prepared.secrets) + &headers::as_lines(shown_headers),
-                self.data(response, body),
-            );
+            let text = summary(response, &body, &self.prepared.secrets) + &headers::as_lines(shown_headers);
+            return CallResult { data: self.data(response, body), ..CallResult::said(Outcome::Ok, text) };
         };
-        let mut text = String::new();
+        let mut notices = Vec::new();
         if is_unended {
-            text.extend([stream::UNENDED, "\n"]);
+            notices.push(stream::UNENDED.to_owned());
         } else if matches!(body, Body::Text(_)) && is_unfinished_json(&content, response) {
-            text.push_str("[This JSON stops before its end, so a part of it is missing.]\n");
+            notices.push("[This JSON stops before its end, so a part of it is missing.]".to_owned());
         }
         if let Some(advice) = self.advise_on_text(arrival) {
-            text.extend(["[", &self.prepared.secrets.scrubbed(advice), "]\n"]);
+            notices.push(format!("[{}]", self.prepared.secrets.scrubbed(advice)));
         }
+        let mut text: String = notices.iter().flat_map(|notice| [notice, "\n"]).collect();
         text.extend(shown_headers.iter().map(|(name, value)| format!("[{name}: {value}]\n")));
         match self.prepared.secrets.scrubbed_bytes(content.as_bytes()) {
-            Some(scrubbed) => text.extend(["[", MASKED, "]\n", &String::from_utf8_lossy(&scrubbed)]),
+            Some(scrubbed) => {
+                text.extend(["[", MASKED, "]\n", &String::from_utf8_lossy(&scrubbed)]);
+                notices.push(format!("[{MASKED}]"));
+            }
             None => text.push_str(&content),
         }
-        (text, self.data(response, body))
+        CallResult { data: self.data(response, body), notices, ..CallResult::said(Outcome::Ok, text) }
     }
 }
 
