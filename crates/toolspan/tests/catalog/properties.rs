@@ -171,6 +171,9 @@ fn pin_for(place: &str) -> String {
     }
 }
 
+/// The customer's place, another limit, the decisions, whether to accept all, and whether to move the pin.
+type OneReview = (&'static str, u32, Vec<Option<Decision>>, bool, bool);
+
 #[test]
 fn no_decisions_ever_free_a_pin() {
     let decisions =
@@ -179,7 +182,7 @@ fn no_decisions_ever_free_a_pin() {
     let one_review =
         (prop::sample::select(&CUSTOMER_PLACES[..]), 1..3_u32, decisions, any::<bool>(), any::<bool>());
     let applied = std::cell::Cell::new(0);
-    let check = |(first, reviews): (&str, Vec<(&str, u32, Vec<_>, bool, bool)>)| {
+    let check = |(first, reviews): (&str, Vec<OneReview>)| {
         let mut shop = Shop::of(&taking_customer(first, 1));
         shop.bind("run", json!({ "from_context": { pin_for(first): "user" } }));
         for (place, limit, decisions, accept_all, moves_pin) in reviews {
