@@ -148,14 +148,21 @@ impl Catalog {
             note(outcome, None, &|| self.place_of(&["credentials", name]));
         }
         for (name, provider) in &self.contents.providers {
-            let outcome = Vault::closed().settings(name, &mut provider.settings.clone(), |_| true);
+            let outcome =
+                Vault::closed().settings(name, &mut provider.settings.clone(), &provider.spec.0, |_| true);
             note(outcome, None, &|| self.place_of(&["providers", name]));
         }
         for record in &self.contents.tools {
             let Some(tool) = &record.written else { continue };
-            note(Vault::closed().tool(&mut tool.clone(), None), Some(&tool.name), &|| {
-                self.document.locate(record.offset)
-            });
+            note(
+                Vault::closed().tool(
+                    &mut tool.clone(),
+                    None,
+                    self.contents.spec_of(record.provider.as_deref()),
+                ),
+                Some(&tool.name),
+                &|| self.document.locate(record.offset),
+            );
         }
     }
 

@@ -6,6 +6,7 @@ use super::change::Editor;
 use super::lookup::{check_label, named};
 use super::records::{Contents, CredentialChoice, Provider};
 use super::spelling::{brief, patched};
+use crate::json::Node;
 use crate::{Error, Result, suggest};
 
 impl Editor<'_> {
@@ -94,8 +95,9 @@ impl Editor<'_> {
         check_label("a provider", name)?;
         let provider: &Provider = self.contents.providers.entry(name.to_owned()).or_default();
         let mut settings = patched(&provider.settings, changes, self.language)?;
-        self.vault
-            .settings(name, &mut settings, |setting| changes.get(&*self.language.spell(setting)).is_some())?;
+        self.vault.settings(name, &mut settings, &provider.spec.0, |setting| {
+            changes.get(&*self.language.spell(setting)).is_some()
+        })?;
         settings.verify_ssl = self.before.ca_file_to_keep(settings.verify_ssl)?;
         self.name_credential(&mut settings.credential, name, name)?;
         self.contents.providers.entry(name.to_owned()).or_default().settings = settings;
@@ -118,6 +120,11 @@ impl Users {
 }
 
 impl Contents {
+    /// What the tools of a provider share, or null.
+    pub fn spec_of(&self, provider: Option<&str>) -> &Node {
+        provider.and_then(|name| self.providers.get(name)).map_or(&Node::Null, |provider| &provider.spec.0)
+    }
+
     pub fn users_of(&self, credential: &str) -> Users {
         let is_it = |choice| CredentialChoice::name(choice).is_some_and(|name| name == credential);
         let providers = self.providers.iter().filter(|(_, provider)| is_it(&provider.settings.credential));

@@ -6,11 +6,13 @@ use serde_json::Value;
 use url::Url;
 
 use super::records::{ProviderSettings, WrittenTool};
+use super::schemas;
 use super::spelling::brief;
 use crate::auth::{
-    Credentials, GivenBy, NameOf, Role, Secrecy, SecretField, VAULT, is_secret_reference, map_credentials,
-    secrecy, secret_fields,
+    Credentials, GivenBy, NameOf, Role, Secrecy, SecretField, VAULT, is_secret_reference, looks_issued,
+    map_credentials, secrecy, secret_fields,
 };
+use crate::json::Node;
 use crate::options::read;
 use crate::{Auth, Credential, Error, Language, Result, placeholder};
 
@@ -50,6 +52,7 @@ impl<'a> Vault<'a> {
         &mut self,
         name: &str,
         settings: &mut ProviderSettings,
+        spec: &Node,
         is_given: impl Fn(&str) -> bool,
     ) -> Result<()> {
         for (setting, url) in [("base_url", &settings.base_url), ("source", &settings.source)] {
@@ -69,27 +72,35 @@ impl<'a> Vault<'a> {
             )));
         }
         if is_given("headers") {
-            self.headers(name, &mut settings.headers)?;
+            self.headers(name, &mut settings.headers, spec)?;
         }
         Ok(())
     }
 
     /// For the same reason, a URL that the tool already had passes.
-    pub fn tool(&mut self, tool: &mut WrittenTool, earlier_url: Option<&str>) -> Result<()> {
+    pub fn tool(&mut self, tool: &mut WrittenTool, earlier_url: Option<&str>, spec: &Node) -> Result<()> {
         if earlier_url != Some(&tool.url) {
             check_url("url", &tool.url, Language::Rust)?;
         }
-        self.headers(&tool.name, &mut tool.headers)
+        self.headers(&tool.name, &mut tool.headers, spec)
     }
 
-    fn headers(&mut self, owner: &str, headers: &mut BTreeMap<String, String>) -> Result<()> {
+    /// `spec` is that of their provider, or null.
+    pub fn headers(
+        &mut self,
+        owner: &str,
+        headers: &mut BTreeMap<String, String>,
+        spec: &Node,
+    ) -> Result<()> {
         for (name, value) in headers {
             if !is_secret_reference(value) && value.split(' ').any(is_secret_reference) {
                 return Err(Error::option(format!(
                     "A reference must be all of the header `{name}`; or give it as the `credential`"
                 )));
-            } else if secrecy(NameOf::Header, name, value) == Secrecy::Secret && !placeholder::has_any(value)
-            {
+            }
+            let is_secret = secrecy(NameOf::Header, name, value) == Secrecy::Secret
+                || (takes_key_in(spec, name) && looks_issued(value));
+            if is_secret && !placeholder::has_any(value) {
                 self.keep(owner, name, value)?;
             }
         }
@@ -141,6 +152,13 @@ pub(super) fn check_references(name: &str, auth: &Auth) -> Result<()> {
         Ok(Value::Null)
     };
     map_credentials(&auth.0, check).map(drop)
+}
+
+/// Whether a security scheme names this header, whatever it is called.
+fn takes_key_in(spec: &Node, header: &str) -> bool {
+    schemas::section(spec, "securitySchemes").entries().iter().any(|(_, scheme)| {
+        scheme.get("name").and_then(Node::as_str).is_some_and(|name| name.eq_ignore_ascii_case(header))
+    })
 }
 
 fn is_secret_value(name: &str, value: &str) -> bool {

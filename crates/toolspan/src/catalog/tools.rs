@@ -57,7 +57,7 @@ impl Editor<'_> {
                 tool_name(&title.ok_or_else(|| Error::option("A tool needs a `name` or a `title`"))?).into();
         }
         let id = new_id(provider, &written.name, |id| self.contents.ids_in_use().any(|known| known == id));
-        let written = Some(self.settle_written(written, &id)?);
+        let written = Some(self.settle_written(written, &id, provider)?);
         self.contents.tools.push(ToolRecord {
             id,
             provider: provider.map(str::to_owned),
@@ -67,7 +67,12 @@ impl Editor<'_> {
         Ok(())
     }
 
-    fn settle_written(&mut self, mut written: WrittenTool, id: &str) -> Result<WrittenTool> {
+    fn settle_written(
+        &mut self,
+        mut written: WrittenTool,
+        id: &str,
+        provider: Option<&str>,
+    ) -> Result<WrittenTool> {
         self.contents.check_name(&written.name, id)?;
         check_icon(&written.icon)?;
         written.method =
@@ -75,7 +80,11 @@ impl Editor<'_> {
         written.url = written.url.trim().to_owned();
         let earlier =
             self.contents.tools.iter().find(|tool| tool.id == id).and_then(|tool| tool.written.as_ref());
-        self.vault.tool(&mut written, earlier.map(|earlier| earlier.url.as_str()))?;
+        self.vault.tool(
+            &mut written,
+            earlier.map(|earlier| earlier.url.as_str()),
+            self.contents.spec_of(provider),
+        )?;
         self.name_credential(&mut written.credential, &written.name, id)?;
         self.touched_tools.insert(id.to_owned());
         Ok(written)
@@ -103,7 +112,7 @@ impl Editor<'_> {
                     parameter.description = text;
                 }
             }
-            record.written = Some(self.settle_written(written, &record.id)?);
+            record.written = Some(self.settle_written(written, &record.id, record.provider.as_deref())?);
         } else {
             for (place, text) in described {
                 record.edits.arguments.remove(&place);

@@ -17,6 +17,7 @@ use crate::machine::{Failure, Host, Reply, Response, Step};
 use crate::model::Security;
 use crate::openapi::Version;
 use crate::options::Language;
+use crate::redact::Secrets;
 use crate::tool::Settings;
 use crate::transport::{Arrival, Draft, Exchange, describe_failure, take_login};
 use crate::{Error, ErrorKind, Result, limits};
@@ -49,6 +50,10 @@ pub(crate) struct Login {
 }
 
 impl Login {
+    pub fn secrets(&self) -> &Secrets {
+        &self.credentials.secrets
+    }
+
     pub fn take(url: &mut Url, language: Language) -> Result<Option<Self>> {
         let Some(login) = take_login(url) else { return Ok(None) };
         Ok(Some(Self {

@@ -48,7 +48,7 @@ pub struct Resolution {
     pub message: String,
     /// How many tools it gives.
     pub tools: usize,
-    /// What to store for [`open`](super::open), if it is valid.
+    /// What to store for [`Toolset::from_cluster`](crate::Toolset::from_cluster), if it is valid.
     pub stored: Option<String>,
 }
 

@@ -1,5 +1,7 @@
 //! From a source to tools, whether it turns out to be a spec or manifests.
 
+use std::sync::Arc;
+
 use crate::document::{Content, Document, Documents};
 use crate::load::{Found, Loader, Login, Source, locate};
 use crate::machine::{Host, Machine, Reply, Step};
@@ -101,7 +103,10 @@ impl Opened {
 
 impl Spec {
     async fn with_referenced(self, host: Option<&Host>) -> Result<(Documents, Settings)> {
-        let Self { root, settings, login } = self;
+        let Self { root, mut settings, login } = self;
+        if let Some(login) = &login {
+            Arc::make_mut(&mut settings.credentials).secrets.extend(login.secrets());
+        }
         let loader = Loader { login: login.as_ref(), ..Loader::new(host, &settings) };
         Ok((loader.with_referenced(root).await?, settings))
     }

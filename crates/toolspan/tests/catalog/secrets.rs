@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::shop::{Shop, header, spec};
+use crate::shop::{Shop, header, spec, spec_with};
 
 const SECRET: &str = "s3cr3t-value-1";
 
@@ -149,4 +149,20 @@ fn what_was_removed_can_be_added_again_but_takes_no_credential_that_is_in_use() 
     }
     shop.change("add_provider", json!({ "name": "park", "settings": { "credential": "zoo" }, "tools": [] }));
     assert!(shop.refusal("add_provider", provider("env:THIRD")).message().contains("is not only `zoo`'s"));
+}
+
+#[test]
+fn a_key_in_the_header_of_a_scheme_goes_to_the_vault_whatever_that_is_called() {
+    const KEY: &str = "pat-na1-9f86d081884c7d659a2f";
+    let spec = spec_with(&[("/components/securitySchemes/key/name", json!("private-app"))]);
+    let settings = json!({ "headers": { "Private-App": KEY, "X-Tenant": "9f86d081884c7d659a2feaa0" } });
+    let mut shop = Shop::empty();
+    let review = shop.review_of("shop", &spec, settings.clone()).unwrap();
+    shop.apply(&review, true).unwrap();
+    shop.change("edit_provider", json!({ "name": "shop", "changes": settings }));
+    shop.write(Some("shop"), json!({ "name": "own", "url": "/own", "headers": { "private-app": KEY } }));
+    assert!(!json!(review).to_string().contains(KEY) && !shop.catalog.text().contains(KEY));
+    assert!(shop.catalog.text().contains("9f86d081884c7d659a2feaa0"));
+    let request = shop.request(&shop.tools(), "listPets", json!({}), json!({})).unwrap();
+    assert_eq!(header(&request, "private-app"), Some(KEY));
 }

@@ -80,8 +80,6 @@ components: {schemas: {}}
 
 #[test]
 fn bad_input_gets_one_error_with_its_cause_and_place() {
-    use ErrorKind::{NotOpenapi, Syntax};
-    type Place = (u32, u32);
     let files: [&[u8]; 16] = [
         b"```yaml\nopenapi: 3.1.0\n```",
         b"{\n  // old\n  \"openapi\": \"3.1.0\"}",

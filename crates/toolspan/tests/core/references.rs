@@ -1,9 +1,9 @@
 //! Specs of several documents, and what a spec may make us read.
 
 use serde_json::{Value, json};
-use toolspan::{DiagnosticCode, Response, Toolset};
+use toolspan::{CallOptions, DiagnosticCode, Reply, Response, Step, Toolset};
 
-use crate::support::{found, load_with, names, notes, parse, schema_of, taking};
+use crate::support::{found, load_with, names, notes, parse, schema_of, spec, taking};
 
 /// The toolset, and each URL that was asked for.
 fn load(root: &str, options: Value, documents: &[(&str, String)]) -> (Toolset, Vec<String>) {
@@ -130,4 +130,16 @@ fn no_error_shows_the_secrets_in_a_specs_url() {
             found("a: [")
         });
     assert!(error.unwrap_err().to_string().ends_with("(https://api.test/spec, line 1, column 4)"));
+}
+
+#[test]
+fn the_login_in_a_specs_url_stays_masked_in_its_calls() {
+    let text = spec(json!({ "/me": { "get": { "operationId": "me" } } })).to_string();
+    let tools =
+        load_with("https://ann:hunter2-long@api.test/spec.json", &json!({}), |_, _| found(text.clone()));
+    let mut call = tools.unwrap().call("me", "{}", &CallOptions::default());
+    assert!(matches!(call.resume(Reply::Continue, 0.0), Ok(Step::Send(_))));
+    let answer = Reply::Response(found(r#"{"password":"hunter2-long"}"#).unwrap());
+    let Ok(Step::Done(result)) = call.resume(answer, 0.0) else { panic!("the call goes on") };
+    assert!(result.text.starts_with(r#"{"password":"***""#), "{}", result.text);
 }

@@ -47,7 +47,7 @@ impl Catalog {
     ) -> Result<Review> {
         let mut editor = Editor::new(self, nonce);
         editor.set_provider(name, changes)?;
-        let Editor { contents, vault, .. } = editor;
+        let Editor { contents, mut vault, .. } = editor;
         let draft = self.draft(contents);
         let source = source.map_or_else(|| draft.last_source(name), Ok)?;
         let given = unsaved
@@ -55,7 +55,14 @@ impl Catalog {
             .chain(&vault.secrets)
             .map(|(reference, secret)| (reference.clone(), Ok(secret.clone())));
         let tools = draft.read_spec(host, name, source.clone(), Resolved(given.collect())).await?;
-        let incoming = draft.with(&draft.incoming(name, &source, &tools)?)?;
+        let mut incoming = draft.incoming(name, &source, &tools)?;
+        // Only now is it known which headers the spec takes a key in.
+        if changes.get("headers").is_some()
+            && let Some(provider) = incoming.providers.get_mut(name)
+        {
+            vault.headers(name, &mut provider.settings.headers, &provider.spec.0)?;
+        }
+        let incoming = draft.with(&incoming)?;
         let review = Review { notes: notes(&tools), ..self.offer(name, &incoming)? };
         for (reference, secret) in vault.secrets {
             crate::secret_store::store(host, &reference, &secret).await?;
