@@ -14,6 +14,9 @@ from ._files import url_of
 from ._fork import PerProcess
 from ._host import Host, wants_log
 
+# More than the core accepts, so a file that is cut here is refused. A device may have no end.
+_MOST_BYTES = (1 << 28) + 1
+
 
 class _Known(NamedTuple):
     file: _core.CatalogFile
@@ -53,7 +56,7 @@ class CatalogFile:
         known = self._known
         if self._name is None or known.file.is_up_to_date(now := stamp(self._name)):
             return known
-        reply = read(self._name)
+        reply = read(self._name, _MOST_BYTES)
         file = known.file.after_read(now, reply.json, reply.content)
         self._known = known = _Known(file, file.other_than(known.last_good) or known.last_good)
         return known

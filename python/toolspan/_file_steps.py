@@ -32,9 +32,10 @@ def perform(step: dict[str, Any], body: bytes | None, catalog_folder: Path | Non
         return _failed(error)
 
 
-def read(path: str | Path) -> Reply:
+def read(path: str | Path, limit: int = -1) -> Reply:
     try:
-        return Reply('{"file":"content"}', Path(path).read_bytes())
+        with Path(path).open("rb") as file:
+            return Reply('{"file":"content"}', file.read(limit))
     except (OSError, ValueError) as error:
         return _failed(error)
 

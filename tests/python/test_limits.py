@@ -40,6 +40,7 @@ DEEPEST_SCHEMA = '{"items": ' * 190 + "{}" + "}" * 190
     ("attempt", "printed"),
     [
         ("toolspan.load('/dev/zero')", "limit_exceeded"),
+        ("toolspan.Catalog('/dev/zero')", "limit_exceeded"),
         ("toolspan.parse('a: ' + '[' * 1_000_000)", "limit_exceeded"),
         (f"toolspan.parse({LAUGHS})", "limit_exceeded"),
         (f"len(toolspan.load({DOUBLING}).definitions('openai', True))", "1"),
