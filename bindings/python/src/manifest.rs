@@ -28,10 +28,10 @@ pub fn open_agent(
     agent: &str,
     stored: Vec<Option<PyBackedBytes>>,
     options: &str,
-    is_remnant: bool,
+    is_reload: bool,
 ) -> Result<Toolset> {
     let stored: Vec<_> = stored.iter().map(Option::as_deref).collect();
     Ok(Toolset(without_gil(py, || {
-        toolspan::Toolset::from_cluster(agent, &stored, &LANGUAGE.options(options)?, is_remnant)
+        toolspan::Toolset::from_cluster(agent, &stored, &LANGUAGE.options(options)?, is_reload)
     })?))
 }

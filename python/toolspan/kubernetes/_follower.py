@@ -58,7 +58,7 @@ class Follower:
             if asyncio.get_running_loop().time() >= deadline:
                 raise ToolspanError(". ".join(state.troubles), "unreadable")
             await asyncio.sleep(_STARTING_SECONDS)
-        tools = await self._open(state.agent, state.stored, is_remnant=False)
+        tools = await self._open(state.agent, state.stored, is_reload=False)
         self._in_use, self._opened = state.stored, _essence(state)
         for key in sorted((json.loads(self._options).get("auth") or {}).keys() - state.auth_keys):
             _log.warning("`%s` in `auth` is not among the AgentTools of %s, so it is unused", key, self.ref)
@@ -114,7 +114,7 @@ class Follower:
         if _essence(state) == self._opened:
             return state.troubles
         try:
-            tools = await self._open(state.agent, state.stored, is_remnant=False)
+            tools = await self._open(state.agent, state.stored, is_reload=False)
         except ToolspanError as error:
             # A pin that no longer matches must not free its argument, but what was taken away must still go.
             state.troubles.append(f"Only removals are followed, since the new tools do not load. {error}")
@@ -123,7 +123,7 @@ class Follower:
             if _essence(state) == self._opened:
                 return state.troubles
             try:
-                tools = await self._open(state.agent, kept, is_remnant=True)
+                tools = await self._open(state.agent, kept, is_reload=True)
             except ToolspanError:
                 tools = _core.Toolset.combine([])
         # In this order, a fork in between cannot leave a child with old tools that it takes for new.
@@ -132,13 +132,13 @@ class Follower:
         return state.troubles
 
     async def _open(
-        self, agent: Resource | None, stored: dict[Ref, _Stored | None], *, is_remnant: bool
+        self, agent: Resource | None, stored: dict[Ref, _Stored | None], *, is_reload: bool
     ) -> _core.Toolset:
         if agent is None:
             return _core.Toolset.combine([])
         contents = [each.content if each else None for each in stored.values()]
         return await asyncio.to_thread(
-            _core.open_agent, json.dumps(agent), contents, self._options, is_remnant
+            _core.open_agent, json.dumps(agent), contents, self._options, is_reload
         )
 
     async def _get(self, ref: Ref) -> Resource | None:

@@ -82,7 +82,9 @@ impl SecretPool {
             add_all_secrets(auth, language, &mut secrets);
             let mut by_caller = self.of_callers.by_owner.lock();
             if !by_caller.is_empty() {
-                by_caller.get(&auth.to_string()).into_iter().flatten().for_each(|token| secrets.add(token));
+                for token in by_caller.get(&auth.to_string()).into_iter().flatten() {
+                    secrets.add(token);
+                }
             }
         }
         secrets
@@ -99,7 +101,9 @@ impl SecretPool {
         for memory in &self.memories {
             for (_, texts) in memory.by_owner.lock().iter() {
                 let mut secrets = Secrets::default();
-                texts.iter().for_each(|text| secrets.add(text));
+                for text in texts {
+                    secrets.add(text);
+                }
                 found.push(secrets);
             }
         }

@@ -82,8 +82,16 @@ pub(super) fn reference_to(secret: &str, resolved: &Resolved) -> Option<String> 
 fn each_reference(value: &mut Value, visit: &mut dyn FnMut(&mut String)) {
     match value {
         Value::String(text) if is_secret_reference(text) => visit(text),
-        Value::Array(items) => items.iter_mut().for_each(|item| each_reference(item, visit)),
-        Value::Object(members) => members.values_mut().for_each(|member| each_reference(member, visit)),
+        Value::Array(items) => {
+            for item in items.iter_mut() {
+                each_reference(item, visit);
+            }
+        }
+        Value::Object(members) => {
+            for member in members.values_mut() {
+                each_reference(member, visit);
+            }
+        }
         _ => {}
     }
 }

@@ -97,12 +97,13 @@ impl Catalog {
         // With no URL of its own, it is where all its tools are.
         let tools = self.contents.tools.iter().filter(|tool| tool.provider.as_ref() == Some(label));
         let mut origins = tools.filter_map(|tool| written::split_url(&tool.written.as_ref()?.url).ok()?.0);
-        match origins.any(|other| !same_origin(&other, origin) && !api.transport.origins.allows(&other)) {
-            true => Err(Error::option(format!(
+        if origins.any(|other| !same_origin(&other, origin) && !api.transport.origins.allows(&other)) {
+            Err(Error::option(format!(
                 "The tools of `{label}` are on several origins; set its `{}` to the one that gets its credential",
                 self.language.spell("base_url")
-            ))),
-            false => Ok(false),
+            )))
+        } else {
+            Ok(false)
         }
     }
 

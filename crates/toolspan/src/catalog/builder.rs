@@ -13,7 +13,7 @@ use super::records::{Binding, ToolRecord, ToolStatus};
 use crate::document::{Located, Place};
 use crate::json::Text;
 use crate::options::Rules;
-use crate::tool::{Api, Own, ToolList, tool_name};
+use crate::tool::{Api, ToolList, ToolSettings, tool_name};
 use crate::{Options, Result, Tool, ToolOptions};
 
 /// Makes tools under one set of options. Those of one provider share their API.
@@ -126,8 +126,10 @@ pub(super) fn make_tool(
         ToolOptions { name: None, description, pins, from_context, require_approval, loop_responses, fields };
     let rules = Rules { upper: api.options.require_approval.as_ref(), lower: None };
     let options = ToolOptions::default().over(bound, rules);
-    let own =
-        Own { descriptions: record.edits.arguments.clone(), ..Own::new(options, api.options.language)? };
+    let own = ToolSettings {
+        descriptions: record.edits.arguments.clone(),
+        ..ToolSettings::new(options, api.options.language)?
+    };
     let name = prefixed(record.shown_name(), api.options.prefix.as_deref());
     Ok(Tool::new(api.clone(), operation, source, name.into(), Some(own)))
 }

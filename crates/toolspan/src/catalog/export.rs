@@ -18,7 +18,9 @@ impl Catalog {
         small.agent = Some(agent.to_owned());
         small.agents.retain(|name, _| name == agent);
         small.tools.retain(|tool| held.contains(&tool.id));
-        small.tools.iter_mut().for_each(|tool| tool.rejected.clear());
+        for tool in &mut small.tools {
+            tool.rejected.clear();
+        }
         small.providers.retain(|name, _| small.tools.iter().any(|tool| tool.provider.as_ref() == Some(name)));
         for provider in small.providers.values_mut() {
             provider.ignored.clear();
@@ -26,7 +28,9 @@ impl Catalog {
             provider.settings.source = None;
             provider.settings.filters = Filters::default();
         }
-        self.contents.providers.keys().for_each(|name| schemas::drop_unused(&mut small, name));
+        for name in self.contents.providers.keys() {
+            schemas::drop_unused(&mut small, name);
+        }
         for name in self.contents.credentials.keys() {
             if small.users_of(name).all().next().is_none() {
                 small.credentials.remove(name);

@@ -205,8 +205,9 @@ fn check_icon(icon: &Option<String>) -> Result<()> {
     let is_image = |url: &str| {
         url.is_empty() || ["https://", "http://", "data:image/"].iter().any(|start| url.starts_with(start))
     };
-    match icon.as_deref().is_none_or(is_image) {
-        true => Ok(()),
-        false => Err(Error::option("The option `icon` takes an http(s) URL, or the data URL of an image")),
+    if icon.as_deref().is_none_or(is_image) {
+        Ok(())
+    } else {
+        Err(Error::option("The option `icon` takes an http(s) URL, or the data URL of an image"))
     }
 }

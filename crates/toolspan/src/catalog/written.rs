@@ -10,7 +10,7 @@ use crate::json::Node;
 use crate::model::{ArgumentLocation as In, template_parts};
 use crate::placeholder::{self, Piece};
 use crate::template::{Template, Templates, tags};
-use crate::tool::{Fixed, Pin};
+use crate::tool::{Pin, PinValue};
 use crate::{Error, Result, address, prose};
 
 pub(super) struct Lowered {
@@ -48,7 +48,7 @@ pub(super) fn lower(tool: &WrittenTool, headers: &BTreeMap<String, String>) -> R
         let is_in_header = in_headers.iter().any(|tag| reads(tag, key));
         let is_needed = in_url.contains(&key) || is_in_header;
         if is_needed || tool.body.iter().flat_map(|body| tags(body)).any(|tag| reads(tag, key)) {
-            pins.push(Pin { key: key.to_owned(), value: Fixed::Preferred(key.to_owned()), is_own: false });
+            pins.push(Pin { key: key.to_owned(), value: PinValue::Preferred(key.to_owned()), is_own: false });
         }
         let schema = json!({ "type": parameter.kind.unwrap_or(JsonType::String), "description": parameter.description });
         let location = location(tool, parameter, in_url.contains(&key))?;
@@ -69,7 +69,7 @@ pub(super) fn lower(tool: &WrittenTool, headers: &BTreeMap<String, String>) -> R
     from_context.dedup();
     for name in from_context {
         parameters.push(json!({ "name": name, "in": "path", "schema": { "type": "string" } }));
-        pins.push(Pin { key: name.to_owned(), value: Fixed::Context(name.to_owned()), is_own: false });
+        pins.push(Pin { key: name.to_owned(), value: PinValue::Context(name.to_owned()), is_own: false });
     }
     let media_type = headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type"));
     let media_type = media_type.map(|(_, value)| value.as_str());

@@ -197,7 +197,9 @@ impl Documents {
 
     /// Everything noted so far, in the order of the text.
     pub fn notes(&self) -> Vec<Note> {
-        self.roots().for_each(|root| repeats::note(self, root));
+        for root in self.roots() {
+            repeats::note(self, root);
+        }
         self.notes.lock().iter().cloned().collect()
     }
 

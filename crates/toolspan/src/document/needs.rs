@@ -69,12 +69,16 @@ impl Needs {
         }
         for (key, value) in located.entries() {
             if NAMED_ENTRIES.contains(&key.as_str()) {
-                value.entries().for_each(|(_, named)| self.visit(documents, named));
+                for (_, named) in value.entries() {
+                    self.visit(documents, named);
+                }
             } else if !NOT_FOR_REQUESTS.contains(&key.as_str()) && !key.starts_with("x-") {
                 self.visit(documents, value);
             }
         }
-        located.items().for_each(|item| self.visit(documents, item));
+        for item in located.items() {
+            self.visit(documents, item);
+        }
     }
 }
 

@@ -30,5 +30,7 @@ pub(super) fn note(documents: &Documents, located: Located<'_>) {
             note(documents, value);
         }
     }
-    located.items().for_each(|item| note(documents, item));
+    for item in located.items() {
+        note(documents, item);
+    }
 }

@@ -132,15 +132,11 @@ impl Document {
 
     fn parse(&self) -> Result<Vec<Node>> {
         let failure = |format: &str, error: SyntaxError| {
-            let (kind, message) = match error.past_limit {
-                true => (ErrorKind::LimitExceeded, format!("The document is refused: {}", error.message)),
-                false => {
-                    let hint = likely_cause(&self.text, error.offset);
-                    (
-                        ErrorKind::Syntax,
-                        format!("The document is not valid {format}: {}{hint}", error.message),
-                    )
-                }
+            let (kind, message) = if error.past_limit {
+                (ErrorKind::LimitExceeded, format!("The document is refused: {}", error.message))
+            } else {
+                let hint = likely_cause(&self.text, error.offset);
+                (ErrorKind::Syntax, format!("The document is not valid {format}: {}{hint}", error.message))
             };
             Error::new(kind, message).at(self.position(error.offset))
         };

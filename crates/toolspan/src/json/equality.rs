@@ -18,7 +18,9 @@ fn write_canonical(out: &mut String, value: &Value) {
         Value::String(text) => write_string(out, text),
         Value::Array(items) => {
             out.push('[');
-            items.iter().for_each(|item| write_canonical(out, item));
+            for item in items {
+                write_canonical(out, item);
+            }
             out.push(']');
         }
         Value::Object(members) => {

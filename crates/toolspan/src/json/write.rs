@@ -35,7 +35,9 @@ pub(crate) fn push_ascii(out: &mut String, mut json: &str) {
         let (ascii, rest) = json.split_at(encoding_rs::Encoding::ascii_valid_up_to(json.as_bytes()));
         let (others, rest) = rest.split_at(rest.find(|c: char| c.is_ascii()).unwrap_or(rest.len()));
         out.push_str(ascii);
-        others.encode_utf16().for_each(|unit| _ = write!(out, "\\u{unit:04x}"));
+        for unit in others.encode_utf16() {
+            _ = write!(out, "\\u{unit:04x}");
+        }
         json = rest;
     }
     out.push_str(json);

@@ -165,7 +165,10 @@ impl<'a> Loader<'a> {
 
     async fn find(&self, url: Url, within: Option<&Url>, limit: usize) -> Result<Found> {
         let is_file = url.scheme() == "file";
-        if let Some(keys) = self.keys.filter(|_| !is_file && !address::is_http(&url)) {
+        if let Some(keys) = self.keys
+            && !is_file
+            && !address::is_http(&url)
+        {
             return Ok(Found::Document(Box::new(keys(&url)?)));
         }
         let host = self.host.ok_or_else(|| unreadable(&url, "`parse` does no I/O; use `load`"))?;
@@ -203,7 +206,9 @@ impl<'a> Loader<'a> {
             if is_base { crate::request::fixed_headers(&settings.options.headers) } else { <_>::default() };
         let mut secrets = credentials.secrets.clone();
         add_query_secrets(&mut secrets, url);
-        secret_headers.iter().for_each(|header| secrets.add_header(&header.secret));
+        for header in &secret_headers {
+            secrets.add_header(&header.secret);
+        }
         let (transport, public_only) = (&settings.transport, self.public_only);
         let endpoint = Endpoint {
             security: &Security::default(),

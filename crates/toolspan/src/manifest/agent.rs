@@ -57,11 +57,10 @@ impl<'a> AgentEntry<'a> {
     }
 
     fn member(self, resources: &'a Resources) -> Result<Member<'a>> {
-        let field = match self.is_template {
-            true => self.field,
-            false => {
-                spec_of(resources.need(ResourceKind::AgentTool, &self.namespace, &self.name, &self.field)?)?
-            }
+        let field = if self.is_template {
+            self.field
+        } else {
+            spec_of(resources.need(ResourceKind::AgentTool, &self.namespace, &self.name, &self.field)?)?
         };
         Ok(Member { names: self.names, declaration: Declaration::read(field)? })
     }
@@ -79,7 +78,9 @@ impl Names {
 
 fn qualify_shared<'a>(all: impl Iterator<Item = &'a mut Names>) {
     let mut by_label: HashMap<String, Vec<&mut Names>> = HashMap::default();
-    all.for_each(|names| by_label.entry(names.label.clone()).or_default().push(names));
+    for names in all {
+        by_label.entry(names.label.clone()).or_default().push(names);
+    }
     for names in by_label.into_values().filter(|sharing| sharing.len() > 1).flatten() {
         names.label = names.qualified.clone();
     }

@@ -50,7 +50,9 @@ pub(super) fn toolset(parts: &[LoadedApi<'_>], caller: &Options, strictness: Str
         }
         built.push((part.api.member.names.qualifier(), tools));
     }
-    if let Some((option, key)) = unmatched.first().filter(|_| strictness == Strictness::Exact) {
+    if let Some((option, key)) = unmatched.first()
+        && strictness == Strictness::Exact
+    {
         let (what, near) = match *option {
             "tools" => ("no tool", suggest::did_you_mean(key, names)),
             _ => ("no argument of any tool", String::new()),
@@ -73,7 +75,9 @@ pub(super) fn toolset(parts: &[LoadedApi<'_>], caller: &Options, strictness: Str
     let (all, mut filters) = (ToolList::combine_qualified(built)?, caller.filters());
     // One refresh token may be given to several AgentTools, and only one of them may spend it.
     let tokens = TokenCache::default();
-    all.distinct_apis().for_each(|api| api.tokens.join(&tokens));
+    for api in all.distinct_apis() {
+        api.tokens.join(&tokens);
+    }
     let excluded = all.tools().iter().zip(excluded).filter(|(_, is_excluded)| *is_excluded);
     filters.exclude_operations.extend(excluded.map(|(tool, _)| tool.name().to_owned()));
     all.select(&filters).or_else(|error| match strictness {

@@ -106,7 +106,9 @@ impl Resources {
     /// From a JSON list of what an API server gave.
     pub(super) fn of_cluster(list: &str) -> Result<Self> {
         let mut resources = Self::of([Document::read(list.into(), None)?])?;
-        resources.0.values_mut().for_each(|resource| resource.is_trusted = true);
+        for resource in resources.0.values_mut() {
+            resource.is_trusted = true;
+        }
         Ok(resources)
     }
 

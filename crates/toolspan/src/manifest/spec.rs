@@ -63,9 +63,12 @@ pub(super) async fn documents(
         }
     };
     let checked = documents.and_then(|documents| Version::of(&documents).map(|_| documents));
-    checked.map_err(|error| match is_operator && !matches!(declaration.source, SpecSource::Inline) {
-        true => field.blame(error.kind(), &without_content(error)),
-        false => field.blame(error.kind(), &error),
+    checked.map_err(|error| {
+        if is_operator && !matches!(declaration.source, SpecSource::Inline) {
+            field.blame(error.kind(), &without_content(error))
+        } else {
+            field.blame(error.kind(), &error)
+        }
     })
 }
 

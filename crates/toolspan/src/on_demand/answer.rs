@@ -36,9 +36,10 @@ pub(super) fn search(tools: &ToolList, query: &str, limit: Option<usize>) -> Cal
 pub(super) fn describe(tool: &Tool, path: &str) -> crate::Result<CallResult> {
     let is_whole = path.trim_matches('/').is_empty();
     let mut part = if is_whole { tool.whole() } else { tool.part(path)? };
-    let mut text = match is_whole {
-        true => format!("{}\n{}\nArguments: {}", heading(tool), tool.description(), part.schema),
-        false => format!("`{path}` of {}: {}", tool.name(), part.schema),
+    let mut text = if is_whole {
+        format!("{}\n{}\nArguments: {}", heading(tool), tool.description(), part.schema)
+    } else {
+        format!("`{path}` of {}: {}", tool.name(), part.schema)
     };
     part.cut.sort_by_key(|path| path.matches('/').count());
     if !part.cut.is_empty() {

@@ -95,7 +95,9 @@ fn shared_prefix(behind: &ToolList) -> Option<String> {
 /// A sentence with the commonest tags, or nothing.
 fn topics(behind: &ToolList) -> String {
     let mut counts: HashMap<&str, usize> = HashMap::default();
-    behind.tools().iter().flat_map(|tool| tool.tags()).for_each(|tag| *counts.entry(tag).or_default() += 1);
+    for tag in behind.tools().iter().flat_map(|tool| tool.tags()) {
+        *counts.entry(tag).or_default() += 1;
+    }
     let mut tags: Vec<(&str, usize)> = counts.into_iter().collect();
     tags.sort_unstable_by(|a, b| b.1.cmp(&a.1).then(a.0.cmp(b.0)));
     let mut listed = String::new();

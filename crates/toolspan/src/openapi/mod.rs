@@ -46,7 +46,7 @@ pub(crate) struct Spec {
 
 /// Where an operation is written, so that the rest of it can be read later.
 #[derive(Clone, Debug)]
-pub(crate) struct Source {
+pub(crate) struct OperationSource {
     operation: Bookmark,
     path_parameters: Option<Bookmark>,
 }
@@ -77,7 +77,7 @@ impl Spec {
         &self.schemas.documents
     }
 
-    pub fn inputs(&self, operation: &Operation, source: &Source) -> Inputs {
+    pub fn inputs(&self, operation: &Operation, source: &OperationSource) -> Inputs {
         let located = source.operation.located();
         let (parameters, in_body) = self.parameters(operation, source);
         let mut body = match located.get("requestBody").and_then(|body| self.documents().follow(body)) {

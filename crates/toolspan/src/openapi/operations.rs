@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
-use super::{Source, Spec, servers};
+use super::{OperationSource, Spec, servers};
 use crate::document::Located;
 use crate::json::{Node, Text};
 use crate::model::{Operation, Server};
@@ -25,8 +25,9 @@ pub(crate) const METHODS: [Text; 9] = [
 
 impl Spec {
     /// In the order of the document. Repeated `paths` and path keys add up; of a repeated method the last counts.
-    pub fn operations(&self) -> Result<Vec<(Operation, Source)>> {
-        let mut found: IndexMap<(Text, Text), (Operation, Source), RandomState> = IndexMap::default();
+    pub fn operations(&self) -> Result<Vec<(Operation, OperationSource)>> {
+        let mut found: IndexMap<(Text, Text), (Operation, OperationSource), RandomState> =
+            IndexMap::default();
         let sections = self.documents().root().entries().filter(|(key, _)| *key == "paths");
         for (path, item) in
             sections.flat_map(|(_, paths)| paths.entries()).filter(|(path, _)| !path.starts_with("x-"))
@@ -38,7 +39,7 @@ impl Spec {
             for (method, located) in referenced.into_iter().chain([item]).flat_map(methods) {
                 let Some(located) = self.operation_object(&method, path, located) else { continue };
                 let operation = self.operation(method.clone(), path, located, &path_servers);
-                let source = Source {
+                let source = OperationSource {
                     operation: located.bookmark(),
                     path_parameters: field("parameters").map(Located::bookmark),
                 };
@@ -54,8 +55,13 @@ impl Spec {
     }
 
     /// An operation that stands by itself, outside `paths`.
-    pub fn lone_operation(&self, method: &str, path: &str, located: Located<'_>) -> (Operation, Source) {
-        let source = Source { operation: located.bookmark(), path_parameters: None };
+    pub fn lone_operation(
+        &self,
+        method: &str,
+        path: &str,
+        located: Located<'_>,
+    ) -> (Operation, OperationSource) {
+        let source = OperationSource { operation: located.bookmark(), path_parameters: None };
         (self.operation(method.into(), &path.into(), located, &Arc::default()), source)
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
-use super::{Source, Spec, Version, swagger};
+use super::{OperationSource, Spec, Version, swagger};
 use crate::DiagnosticCode;
 use crate::document::{Bookmark, Located};
 use crate::json::Text;
@@ -28,7 +28,7 @@ impl Spec {
     pub(super) fn parameters<'a>(
         &'a self,
         operation: &Operation,
-        source: &'a Source,
+        source: &'a OperationSource,
     ) -> (Vec<Arc<Parameter>>, Vec<Located<'a>>) {
         let lists = source
             .path_parameters

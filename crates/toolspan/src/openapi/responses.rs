@@ -1,6 +1,6 @@
 //! What an operation says of its successful answers.
 
-use super::{Source, Spec, pagination};
+use super::{OperationSource, Spec, pagination};
 use crate::document::Located;
 use crate::json::{Node, Text};
 use crate::media;
@@ -25,7 +25,7 @@ pub(crate) struct Responses {
 }
 
 impl Spec {
-    pub fn responses(&self, source: &Source) -> Responses {
+    pub fn responses(&self, source: &OperationSource) -> Responses {
         let operation = source.operation.located();
         let (mut media_types, mut successes) = (Vec::new(), Vec::new());
         let mut responses = Responses { paging: pagination::read(self, operation), ..Responses::default() };

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 
 use super::key_prefix::PREFIX;
 use super::parameters::DELIMITERS;
-use super::{PARTIAL, Source, Spec};
+use super::{OperationSource, PARTIAL, Spec};
 use crate::json::{Node, Text};
 use crate::model::{
     ArgumentLocation as In, Body, Encoding, Encodings, Format, Layout, Operation, Parameter, Scheme,
@@ -30,7 +30,12 @@ impl Spec {
         ])
     }
 
-    pub fn write_operation(&self, writer: &mut Writer<'_>, operation: &Operation, source: &Source) -> Node {
+    pub fn write_operation(
+        &self,
+        writer: &mut Writer<'_>,
+        operation: &Operation,
+        source: &OperationSource,
+    ) -> Node {
         let inputs = self.inputs(operation, source);
         let parameters: Node =
             inputs.parameters.iter().map(|p| write_parameter(p, schema(writer, p.schema))).collect();
@@ -194,7 +199,9 @@ fn write_scheme(scheme: &Scheme) -> Node {
                 (name, texts(&[("tokenUrl", url)]))
             };
             let mut flows: IndexMap<&str, Option<Node>, RandomState> = IndexMap::default();
-            token_urls.iter().map(flow).for_each(|(name, flow)| _ = flows.entry(name).or_insert(Some(flow)));
+            for (name, flow) in token_urls.iter().map(flow) {
+                flows.entry(name).or_insert(Some(flow));
+            }
             texts(&[("type", "oauth2")]).with("flows", Some(Node::object(flows)))
         }
     }

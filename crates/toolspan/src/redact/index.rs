@@ -45,7 +45,9 @@ impl SecretIndex {
     pub(super) fn find(&self, text: &[u8], found: &mut Vec<Range<usize>>) {
         self.long.find(text, found);
         self.short.find(text, found);
-        self.others.iter().for_each(|form| form.find(text, found));
+        for form in &self.others {
+            form.find(text, found);
+        }
     }
 }
 
@@ -105,7 +107,7 @@ mod tests {
             gaps in prop::collection::vec("[ab1 %]{0,5}", 80),
         ) {
             let mut each = Secrets::default();
-            texts.iter().for_each(|text| each.add(text));
+            for text in &texts { each.add(text); }
             let mut indexed = Secrets::default();
             indexed.share(Arc::new(SecretIndex::new([&each].into_iter())));
             let text: String = texts.iter().zip(gaps).map(|(text, gap)| text.replace('/', "%2F") + &gap).collect();

@@ -43,10 +43,9 @@ impl Secrets {
         self.add(value);
         let after_word = value.split_once(' ').map(|(_, rest)| rest);
         let cookies = value.split("; ").filter_map(|cookie| Some(cookie.split_once('=')?.1));
-        after_word
-            .into_iter()
-            .chain(cookies.filter(|value| value.len() >= DISTINCTIVE))
-            .for_each(|part| self.add(part));
+        for part in after_word.into_iter().chain(cookies.filter(|value| value.len() >= DISTINCTIVE)) {
+            self.add(part);
+        }
     }
 
     /// Also masks all that `index` has, in place of what an earlier one had.

@@ -8,14 +8,14 @@ use serde_json::Value;
 
 use super::file::{File, OCTET_STREAM};
 use super::multipart::Complaint;
-use super::style::{self, Escape, Ledger, SAFE_IN_QUERY, plain};
+use super::style::{self, Escape, GuardedPairs, SAFE_IN_QUERY, plain};
 use super::values::unwritable;
 use super::{choice, multipart};
 use crate::address::encode;
 use crate::model::{ArgumentLocation, Body, Encodings, Format, Style};
 use crate::openapi::Spec;
 use crate::schema::Types;
-use crate::tool::{BODY, Fixed, Signature};
+use crate::tool::{BODY, PinValue, Signature};
 use crate::{Error, ErrorKind, Result, Tool, media};
 
 /// The media type and the bytes, if there is a body.
@@ -51,7 +51,8 @@ fn without_null_pins<'a>(
     if !body.is_merged() {
         return value;
     }
-    for preset in signature.presets.iter().filter(|preset| matches!(preset.value, Fixed::Value(Value::Null)))
+    for preset in
+        signature.presets.iter().filter(|preset| matches!(preset.value, PinValue::Value(Value::Null)))
     {
         let [root, parents @ .., name] = &preset.path[..] else { continue };
         let member_of = |id, key: &String| spec.schemas.get(id).member_schema(key);
@@ -125,7 +126,7 @@ fn in_charset(text: &str, media_type: &str) -> Result<Vec<u8>, String> {
 
 /// The error is a complaint about the value.
 pub(super) fn form(encodings: &Encodings, value: &Value) -> Result<String, String> {
-    let mut ledger = Ledger::default();
+    let mut ledger = GuardedPairs::default();
     for (name, member) in value.as_object().ok_or("must be an object")? {
         let encoding = encodings.named(name);
         let is_json = encoding

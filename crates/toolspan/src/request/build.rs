@@ -28,7 +28,9 @@ pub(crate) fn draft(
         .map(|accept| ("accept".to_owned(), accept.to_string()))
         .collect();
     add_default_versions(&mut headers, tool, signature);
-    configured.iter().for_each(|(name, value)| set_header(&mut headers, name, value.clone()));
+    for (name, value) in configured {
+        set_header(&mut headers, name, value.clone());
+    }
     headers::add_parameters(&mut headers, signature, values)?;
     let body = body::write(tool, signature, values)?.map(|(media_type, bytes)| {
         // One kind of JSON may be configured for another. Any other label would be untrue of the bytes.

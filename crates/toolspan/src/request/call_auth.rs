@@ -15,7 +15,9 @@ pub(crate) fn secrets_to_mask(tools: &ToolList, auth: Option<&Auth>, context: &C
     let mut secrets = held.pool.for_caller(auth, tools.language());
     if !context.is_empty() {
         for template in &held.templates {
-            filled(template, "", context).iter().for_each(|secret| secrets.add_header(secret));
+            if let Ok(secret) = &filled(template, "", context) {
+                secrets.add_header(secret);
+            }
         }
     }
     secrets

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::style::{self, Escape, Ledger, plain};
+use super::style::{self, Escape, GuardedPairs, plain};
 use super::target::{Given, given};
 use super::values::{context_value, unwritable};
 use crate::Result;
@@ -63,7 +63,7 @@ pub(super) fn add_parameters(headers: &mut Headers, signature: &Signature, value
         }
         set(headers, &parameter.name, text.trim_matches([' ', '\t']).to_owned());
     }
-    let mut cookies = Ledger::default();
+    let mut cookies = GuardedPairs::default();
     for Given { key, parameter, value } in given(signature, values, In::Cookie) {
         let escape =
             if parameter.style.layout == Layout::Cookie { Escape::Nothing } else { Escape::Everything };
@@ -83,6 +83,8 @@ pub(super) fn add_parameters(headers: &mut Headers, signature: &Signature, value
             .add(&parameter.name, pairs, true)
             .map_err(|complaint| unwritable(signature, &key, &complaint))?;
     }
-    cookies.pairs.iter().for_each(|(name, value)| add_cookies(headers, format!("{name}={value}").trim_end()));
+    for (name, value) in &cookies.pairs {
+        add_cookies(headers, format!("{name}={value}").trim_end());
+    }
     Ok(())
 }

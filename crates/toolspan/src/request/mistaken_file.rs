@@ -63,7 +63,10 @@ fn is_address(text: &str, is_binary: bool) -> bool {
     let is_one_word = !text.contains(' ');
     let has_drive = text.get(1..3).is_some_and(|rest| matches!(rest, ":\\" | ":/"));
     let is_rooted = has_drive || ROOTS.iter().any(|root| text.starts_with(root));
-    if let Some((_, rest)) = text.split_once("://").filter(|_| is_one_word && !is_rooted) {
+    if let Some((_, rest)) = text.split_once("://")
+        && is_one_word
+        && !is_rooted
+    {
         return is_binary || rest.trim_end_matches('/').contains('/');
     }
     let (stem, extension) = text.rsplit_once('.').unwrap_or_default();

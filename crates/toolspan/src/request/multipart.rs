@@ -91,14 +91,18 @@ fn named_parts(
         let owners = [schema].into_iter().chain(schema.any_of.iter().map(|branch| spec.schemas.get(*branch)));
         let declared: Vec<SchemaId> = owners.map(|owner| owner.member_schema(name)).collect();
         let mut plan = Plan::new(spec, name, &declared, encodings.named(name));
-        if let Some(style) = plan.encoding.and_then(|encoding| encoding.style).filter(|_| !plan.is_file) {
+        if let Some(style) = plan.encoding.and_then(|encoding| encoding.style)
+            && !plan.is_file
+        {
             for (name, text) in style::pairs(name, member, style, Escape::Nothing) {
                 parts.push(BodyPart { name: Some(name), content: text.into(), ..BodyPart::default() });
             }
             continue;
         }
         let mut items = std::slice::from_ref(member);
-        if let Some(each) = member.as_array().filter(|_| plan.is_file || !plan.takes_whole_list()) {
+        if let Some(each) = member.as_array()
+            && (plan.is_file || !plan.takes_whole_list())
+        {
             items = each;
             let item_schema = spec.schemas.get(plan.schema).items.unwrap_or(SchemaId::ANY);
             plan = Plan { is_file: plan.is_file, ..Plan::new(spec, name, &[item_schema], plan.encoding) };

@@ -33,7 +33,9 @@ impl Prepared {
         options: &CallOptions,
     ) -> Result<Self> {
         let mut secrets = call_auth::secrets_to_mask(tools, options.auth.as_ref(), &options.context);
-        tool.route().server.iter().for_each(|server| add_query_secrets(&mut secrets, server));
+        if let Ok(server) = &tool.route().server {
+            add_query_secrets(&mut secrets, server);
+        }
         let caller = options.auth.as_ref().map(|auth| call_auth::read(auth, &tool.api, tools)).transpose();
         let caller = caller.map_err(|error| secrets.clone().sparing_words().scrub_error(error))?;
         let Unauthorized { values, draft, configured, secret_headers, context } =

@@ -141,13 +141,13 @@ pub(super) fn pairs(name: &str, value: &Value, style: Style, escape: Escape) -> 
 
 /// The pairs of several values. No value may write a name that a guarded one writes, or it could stand in for a pin.
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct GuardedPairs {
     pub pairs: Pairs,
     /// Each name so far, and whether it is guarded.
     written: foldhash::HashMap<String, bool>,
 }
 
-impl Ledger {
+impl GuardedPairs {
     /// The error is a complaint about the value.
     pub fn add(&mut self, name: &str, mut pairs: Pairs, is_guarded: bool) -> Result<(), String> {
         // A guarded value that writes nothing still holds its name.

@@ -6,7 +6,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::encoded::is_encoded;
-use super::style::{self, Escape, Ledger, SAFE_IN_QUERY, plain};
+use super::style::{self, Escape, GuardedPairs, SAFE_IN_QUERY, plain};
 use super::values::unwritable;
 use super::{body, path};
 use crate::address::encode;
@@ -93,7 +93,7 @@ fn query(
     template: &str,
     in_path: &[Given<'_>],
 ) -> Result<Vec<String>> {
-    let mut ledger = Ledger::default();
+    let mut ledger = GuardedPairs::default();
     for Given { key, parameter, value } in given(signature, values, In::Query) {
         let escape = if parameter.style.allow_reserved {
             Escape::Reserved(SAFE_IN_QUERY)

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use super::delete_options;
 use crate::prose::shorten;
 use crate::schema::{Problem, Schema, Schemas, Types};
-use crate::tool::{BODY, BodyShape, Context, Fixed, Preset, Signature, Slot, Target};
+use crate::tool::{BODY, BodyShape, Context, PinValue, Preset, Signature, Slot, Target};
 use crate::{Error, ErrorKind, Result, Tool, limits, suggest};
 
 /// JSON text may hold JSON text, which takes a round of repairs each.
@@ -55,7 +55,9 @@ pub(crate) fn check(tool: &Tool, signature: &Signature, arguments: &str, context
         }
         repairs.apply(&mut values);
     }
-    if let Some((preset, _)) = pending.first().filter(|_| complaints.is_empty()) {
+    if let Some((preset, _)) = pending.first()
+        && complaints.is_empty()
+    {
         complaints.push(format!(
             "`{}` must be an object",
             shown_path(signature, &preset.path[..preset.path.len() - 1])
@@ -183,9 +185,9 @@ fn presets<'a>(
     signature.presets.iter().filter_map(|preset| {
         let read = |key| context_value(context, key, &format!("the argument `{}`", preset.key));
         let value = match &preset.value {
-            Fixed::Value(value) => Ok(value),
-            Fixed::Context(key) => read(key),
-            Fixed::Preferred(key) => {
+            PinValue::Value(value) => Ok(value),
+            PinValue::Context(key) => read(key),
+            PinValue::Preferred(key) => {
                 Some(context.get(key)?).filter(|value| !is_blank(value)).map_or_else(|| read(key), Ok)
             }
         };

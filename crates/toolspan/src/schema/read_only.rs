@@ -29,7 +29,9 @@ pub(super) fn spare_across_union(schemas: &Schemas, written: Located<'_>, schema
     let demanded: Vec<Member> = schema.members().iter().filter(is_demanded).cloned().collect();
     if !demanded.is_empty() {
         let marks = schemas.add(Schema { members: Some(demanded.into()), ..Schema::default() });
-        schema.any_of.iter_mut().for_each(|branch| *branch = schemas.both(*branch, marks));
+        for branch in &mut schema.any_of {
+            *branch = schemas.both(*branch, marks);
+        }
     }
     if schema.members().iter().any(is_needless) {
         schema.members =

@@ -26,7 +26,9 @@ pub(crate) fn search<'a>(list: &'a ToolList, query: &str, options: SearchOptions
         list.search_index.get_or_init(|| Arc::new(Index::new(tools, |tool, add| profile::read(tool, add))));
     let mut scores = ranking::scores(index, query);
     let named = tools.iter().position(|tool| is_named(tool, query.trim()));
-    named.into_iter().for_each(|at| scores[at] = f32::INFINITY);
+    if let Some(at) = named {
+        scores[at] = f32::INFINITY;
+    }
 
     let mut found: Vec<usize> = (0..tools.len()).filter(|at| scores[*at] > 0.0).collect();
     let better = |a: &usize, b: &usize| scores[*b].total_cmp(&scores[*a]).then(a.cmp(b));

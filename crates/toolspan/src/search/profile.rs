@@ -38,7 +38,9 @@ pub(super) fn read(tool: &Tool, mut add: impl FnMut(SearchField, &str)) -> Profi
     if tool.id() != tool.name() {
         add(SearchField::Name, tool.id());
     }
-    tool.tags().for_each(|tag| add(SearchField::Tags, tag));
+    for tag in tool.tags() {
+        add(SearchField::Tags, tag);
+    }
 
     let path = split_path_key(tool.path()).0.trim_end_matches('/');
     let fixed = template_parts(path).flat_map(|(literal, _)| literal.split('/'));
@@ -46,7 +48,9 @@ pub(super) fn read(tool: &Tool, mut add: impl FnMut(SearchField, &str)) -> Profi
     let resource = segments.pop().unwrap_or_default();
     let depth = segments.len().min(DEEPEST);
     add(SearchField::Resource, resource);
-    segments.into_iter().for_each(|segment| add(SearchField::Parents, segment));
+    for segment in segments {
+        add(SearchField::Parents, segment);
+    }
 
     read_arguments(tool, &mut add);
 
@@ -75,14 +79,15 @@ fn read_arguments(tool: &Tool, add: &mut impl FnMut(SearchField, &str)) {
         let schema = schemas.get(slot.schema);
         let values =
             schema.values.as_deref().filter(|values| values.len() <= MOST_VALUES).unwrap_or_default();
-        values.iter().filter_map(|value| value.as_str()).for_each(|value| add(SearchField::Arguments, value));
+        for value in values.iter().filter_map(|value| value.as_str()) {
+            add(SearchField::Arguments, value);
+        }
         if is_wrapper {
             let inner = schema.items.map_or(schema, |items| schemas.get(items));
             let forms = inner.any_of.iter().map(|branch| schemas.get(*branch)).chain([inner]);
-            forms
-                .flat_map(Schema::members)
-                .take(MOST_MEMBERS)
-                .for_each(|member| add(SearchField::Members, &member.name));
+            for member in forms.flat_map(Schema::members).take(MOST_MEMBERS) {
+                add(SearchField::Members, &member.name);
+            }
         }
     }
 }

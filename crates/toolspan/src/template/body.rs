@@ -164,13 +164,14 @@ fn mark_expressions(tree: &mut Tree, at_top: &mut Vec<String>) -> Result<(), &'s
     for element in &mut tree.elements {
         match element {
             Element::Expression(call) | Element::HtmlExpression(call) => {
-                let value = match call.params.is_empty() && call.hash.is_empty() {
-                    true => call.name.clone(),
-                    false => Parameter::Subexpression(Subexpression::new(
+                let value = if call.params.is_empty() && call.hash.is_empty() {
+                    call.name.clone()
+                } else {
+                    Parameter::Subexpression(Subexpression::new(
                         call.name.clone(),
                         std::mem::take(&mut call.params),
                         std::mem::take(&mut call.hash),
-                    )),
+                    ))
                 };
                 at_top.extend(value.as_name().map(str::to_owned));
                 let mut marked = HelperTemplate::clone(call);

@@ -58,7 +58,9 @@ impl RequestTemplate for Templates {
 
     fn to_send(&self, values: &Value) -> Value {
         let mut values = values.clone();
-        self.unsent.iter().for_each(|at| values[at.to_string()] = Value::Null);
+        for at in &self.unsent {
+            values[at.to_string()] = Value::Null;
+        }
         values
     }
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::names::{self, Taken};
+use super::names::{self, TakenNames};
 use crate::json::Text;
 use crate::model::{ArgumentLocation, Body, Format, Inputs};
 use crate::schema::{Others, Schema, SchemaId, Schemas, Types};
@@ -149,7 +149,7 @@ pub(super) fn slots(
 
 /// A whole body has first call on its name, then the names that are legal as they are.
 fn name(slots: &mut [Slot]) {
-    let mut taken = Taken::default();
+    let mut taken = TakenNames::default();
     let others = match slots {
         [others @ .., body] if body.target == Target::Body => {
             taken.claim(&body.name);

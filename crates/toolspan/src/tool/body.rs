@@ -19,7 +19,10 @@ pub(super) fn offered_schema(
     let Some(body) = &inputs.body else { return SchemaId::ANY };
     let schemas = &spec.schemas;
     let (mut schema, patch) = (body.schema, patch_of(inputs, schemas));
-    if let Some(upload) = body.upload.as_ref().filter(|_| offers_upload && shape == BodyShape::Flat) {
+    if let Some(upload) = body.upload.as_ref()
+        && offers_upload
+        && shape == BodyShape::Flat
+    {
         schema = with_upload(spec, schema, upload.schema, patch.is_none());
     }
     if body.patch == Some(PatchFormat::Json) && is_free_form(schemas.get(schema)) {

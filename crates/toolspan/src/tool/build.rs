@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::names::{self, Taken};
-use super::pins::{Fixed, Pin};
-use super::{Api, Own, Tool, filter, server};
+use super::names::{self, TakenNames};
+use super::pins::{Pin, PinValue};
+use super::{Api, Tool, ToolSettings, filter, server};
 use crate::json::Text;
 use crate::model::{Operation, template_parts};
 use crate::rename::RenameRule;
@@ -52,7 +52,7 @@ fn wanted_name(
 
 /// An id that is kept as it is has first call on its name.
 fn number_repeats(tools: &mut [Tool]) {
-    let mut taken = Taken::default();
+    let mut taken = TakenNames::default();
     let is_kept = |tool: &Tool| tool.operation.id.as_ref() == Some(&tool.name);
     let mut repeats: Vec<usize> = Vec::new();
     for kept in [true, false] {
@@ -103,9 +103,9 @@ fn attach_own_options(api: &Api, tools: &mut [Tool]) -> Result<()> {
             }
             tool.name = name.as_str().into();
         }
-        tool.own = Some(Own::new(options.clone(), api.options.language)?.into());
+        tool.own = Some(ToolSettings::new(options.clone(), api.options.language)?.into());
     }
-    let mut taken = Taken::default();
+    let mut taken = TakenNames::default();
     for tool in tools.iter() {
         if !taken.claim(&tool.name) {
             let message = format!("`tools` gives the name `{}` to two tools", tool.name);
@@ -148,7 +148,7 @@ pub(crate) fn check_pins(shared: &[Pin], tools: &[Arc<Tool>]) -> Result<()> {
         if !tools.iter().any(matches) {
             let language = tools.first().map(|tool| tool.api.options.language).unwrap_or_default();
             let option =
-                language.spell(if matches!(pin.value, Fixed::Value(_)) { "pins" } else { "from_context" });
+                language.spell(if matches!(pin.value, PinValue::Value(_)) { "pins" } else { "from_context" });
             let of = if pin.is_own { format!("`{}`", tools[0].name) } else { "any tool".to_owned() };
             let names = tools.iter().flat_map(|tool| tool.every_slot()).map(|slot| slot.name);
             let near = suggest::did_you_mean(&pin.key, names);

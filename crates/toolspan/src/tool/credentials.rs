@@ -29,7 +29,9 @@ impl HeldCredentials {
     pub fn of(tools: &ToolList) -> Self {
         let apis: Vec<&Api> = tools.distinct_apis().map(Arc::as_ref).collect();
         let mut search = Search::default();
-        apis.iter().for_each(|api| search.api(api));
+        for api in &apis {
+            search.api(api);
+        }
         search.tools(tools);
         let memories = apis.iter().flat_map(|api| api.credentials.memories()).collect();
         Self {
@@ -66,7 +68,9 @@ impl Search {
     fn api(&mut self, api: &Api) {
         self.has_credential |= !api.credentials.is_empty();
         let mut secrets = api.credentials.secrets.clone();
-        api.url().iter().for_each(|source| add_query_secrets(&mut secrets, source));
+        if let Some(source) = api.url() {
+            add_query_secrets(&mut secrets, source);
+        }
         self.found.push(secrets);
         for (name, value) in &api.options.headers {
             if api.credentials.refers_to_header(name) {
@@ -98,7 +102,9 @@ impl Search {
                 self.pins(&tool.api, &own.pins, &own.from_context);
             }
         }
-        tools.behind().for_each(|behind| self.tools(behind));
+        for behind in tools.behind() {
+            self.tools(behind);
+        }
     }
 
     fn pins(&mut self, api: &Api, pins: &BTreeMap<String, Value>, from_context: &BTreeMap<String, String>) {
@@ -119,10 +125,16 @@ impl Search {
         match value {
             Value::String(text) => self.fixed(api, NameOf::Argument, name, text),
             Value::Number(number) => self.fixed(api, NameOf::Argument, name, number.as_str()),
-            Value::Array(items) => items.iter().for_each(|item| self.pin(api, name, item)),
+            Value::Array(items) => {
+                for item in items {
+                    self.pin(api, name, item);
+                }
+            }
             Value::Object(members) => {
                 self.has_credential |= may_be_credential(api, NameOf::Argument, name, "");
-                members.iter().for_each(|(name, member)| self.pin(api, name, member));
+                for (name, member) in members {
+                    self.pin(api, name, member);
+                }
             }
             Value::Null | Value::Bool(_) => {}
         }

@@ -66,15 +66,21 @@ pub(super) fn apply(
                 let first = misses.first().map_or("the list is empty", String::as_str);
                 return Err(Error::option(format!("The filter `{option}` keeps no tool: {first}")));
             }
-            misses.iter().for_each(|miss| note(format!("In the filter `{option}`, {miss}")));
-            kept.iter_mut().zip(matched).for_each(|(kept, matched)| *kept &= matched);
+            for miss in &misses {
+                note(format!("In the filter `{option}`, {miss}"));
+            }
+            for (kept, matched) in kept.iter_mut().zip(matched) {
+                *kept &= matched;
+            }
         }
         if !excluded.is_empty() {
             let (matched, misses) = facet.search(excluded, tools);
-            misses.iter().for_each(|miss| {
-                note(format!("In the filter `{}`, {miss}", language.spell(&format!("exclude_{option}"))))
-            });
-            kept.iter_mut().zip(matched).for_each(|(kept, matched)| *kept &= !matched);
+            for miss in &misses {
+                note(format!("In the filter `{}`, {miss}", language.spell(&format!("exclude_{option}"))));
+            }
+            for (kept, matched) in kept.iter_mut().zip(matched) {
+                *kept &= !matched;
+            }
         }
     }
     if !tools.is_empty() && !kept.contains(&true) {
@@ -121,7 +127,9 @@ impl Facet {
                     suggest::did_you_mean(value, self.known(tools))
                 ));
             }
-            hits.into_iter().for_each(|at| matched[at] = true);
+            for at in hits {
+                matched[at] = true;
+            }
         }
         (matched, misses)
     }

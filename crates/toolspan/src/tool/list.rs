@@ -131,7 +131,9 @@ impl ToolList {
 
     /// Reads all that the tools of `api` need, so that every flaw in it is noted.
     pub fn note_flaws(&self, api: &Arc<Api>) {
-        self.behind().for_each(|behind| behind.note_flaws(api));
+        for behind in self.behind() {
+            behind.note_flaws(api);
+        }
         let tools = || self.tools.iter().filter(|tool| Arc::ptr_eq(&tool.api, api));
         for tool in tools() {
             tool.shown();

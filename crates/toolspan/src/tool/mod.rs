@@ -35,8 +35,8 @@ pub(crate) use description::describe;
 pub(crate) use effect::Effect;
 pub(crate) use filter::route;
 pub(crate) use list::ToolList;
-pub(crate) use names::{Taken, is_tool_name, tool_name};
-pub(crate) use pins::{Fixed, Pin, Preset};
+pub(crate) use names::{TakenNames, is_tool_name, tool_name};
+pub(crate) use pins::{Pin, PinValue, Preset};
 use serde::ser::{Serialize, SerializeMap};
 pub(crate) use server::{check_server_options, server_url};
 pub(crate) use signature::Signature;
@@ -46,7 +46,7 @@ use url::Url;
 
 use crate::json::Text;
 use crate::model::Operation;
-use crate::openapi::{Responses, Source};
+use crate::openapi::{OperationSource, Responses};
 use crate::options::{Approval, ApprovalRule, Language, ToolOptions};
 use crate::schema::SchemaId;
 use crate::{Result, prose};
@@ -55,25 +55,25 @@ use crate::{Result, prose};
 pub struct Tool {
     pub(crate) api: Arc<Api>,
     pub(crate) operation: Operation,
-    pub(crate) source: Source,
+    pub(crate) source: OperationSource,
     id: Text,
     name: Text,
-    own: Option<Box<Own>>,
+    own: Option<Box<ToolSettings>>,
     description: OnceLock<String>,
     signature: OnceLock<Signature>,
-    shown: OnceLock<definition::Shown>,
+    shown: OnceLock<definition::ShownSchema>,
     route: OnceLock<Box<Route>>,
 }
 
 /// What the `tools` option, or a catalog, says about one tool.
-pub(crate) struct Own {
+pub(crate) struct ToolSettings {
     pub options: ToolOptions,
     pub pins: Vec<Pin>,
     /// Of its arguments, by their places.
     pub descriptions: BTreeMap<String, String>,
 }
 
-impl Own {
+impl ToolSettings {
     pub fn new(options: ToolOptions, language: Language) -> Result<Self> {
         let pins = Pin::list(&options.pins, &options.from_context, true, language)?;
         Ok(Self { options, pins, descriptions: BTreeMap::new() })
@@ -94,9 +94,9 @@ impl Tool {
     pub(crate) fn new(
         api: Arc<Api>,
         operation: Operation,
-        source: Source,
+        source: OperationSource,
         name: Text,
-        own: Option<Own>,
+        own: Option<ToolSettings>,
     ) -> Self {
         let (id, own) = (names::id(&operation), own.map(Box::new));
         let (description, signature, shown, route) = Default::default();
@@ -227,7 +227,7 @@ impl Tool {
         })
     }
 
-    fn shown(&self) -> &definition::Shown {
+    fn shown(&self) -> &definition::ShownSchema {
         self.shown.get_or_init(|| definition::show(self))
     }
 

@@ -86,9 +86,9 @@ pub(super) fn suffixed(name: &str, suffix: &str) -> Text {
 
 /// The names given out so far, each with the last number that a repeat of it got.
 #[derive(Default)]
-pub(crate) struct Taken(HashMap<Text, usize>);
+pub(crate) struct TakenNames(HashMap<Text, usize>);
 
-impl Taken {
+impl TakenNames {
     pub fn has(&self, name: &Text) -> bool {
         self.0.contains_key(name)
     }

@@ -16,7 +16,7 @@ use crate::{Error, Result};
 const UNION_LEVELS: usize = 4;
 
 #[derive(Clone, Debug)]
-pub(crate) enum Fixed {
+pub(crate) enum PinValue {
     Value(Value),
     /// A key of the call's context.
     Context(String),
@@ -28,7 +28,7 @@ pub(crate) enum Fixed {
 pub(crate) struct Pin {
     /// A name, or a JSON Pointer inside the body.
     pub key: String,
-    pub value: Fixed,
+    pub value: PinValue,
     /// Given for this one tool, so it may also name a member that an open body does not list.
     pub is_own: bool,
 }
@@ -38,7 +38,7 @@ pub(crate) struct Pin {
 pub(crate) struct Preset {
     pub key: String,
     pub path: Vec<String>,
-    pub value: Fixed,
+    pub value: PinValue,
 }
 
 impl Pin {
@@ -54,8 +54,8 @@ impl Pin {
                 language.spell("from_context")
             )));
         }
-        let values = pins.iter().map(|(key, value)| (key, Fixed::Value(value.clone())));
-        let contextual = from_context.iter().map(|(key, source)| (key, Fixed::Context(source.clone())));
+        let values = pins.iter().map(|(key, value)| (key, PinValue::Value(value.clone())));
+        let contextual = from_context.iter().map(|(key, source)| (key, PinValue::Context(source.clone())));
         Ok(values.chain(contextual).map(|(key, value)| Self { key: key.clone(), value, is_own }).collect())
     }
 

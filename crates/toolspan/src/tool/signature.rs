@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use super::api::Api;
 use super::arguments::{self, BODY, BodyShape, Slot, Target};
 use super::body;
-use super::pins::{Fixed, Pin, Preset, drop_shadowed_members};
+use super::pins::{Pin, PinValue, Preset, drop_shadowed_members};
 use super::supplied::{default_version, is_credential};
 use crate::json::Text;
 use crate::model::{Inputs, Operation};
@@ -67,7 +67,7 @@ impl Signature {
                     pin.claim(&mut Slot { schema: whole_schema, ..slot.clone() }, &inputs, schemas)
                 });
                 let Some(inner) = inner else { continue };
-                is_pinned |= inner.is_empty() && !matches!(pin.value, Fixed::Preferred(_));
+                is_pinned |= inner.is_empty() && !matches!(pin.value, PinValue::Preferred(_));
                 let path: Vec<String> = slot.path().into_iter().chain(inner).collect();
                 presets.retain(|earlier| earlier.path != path);
                 presets.push(Preset { key: pin.key.clone(), path, value: pin.value.clone() });
@@ -87,7 +87,7 @@ impl Signature {
                     presets.push(Preset {
                         key: key.to_owned(),
                         path: slot.path(),
-                        value: Fixed::Value(only.to_value()),
+                        value: PinValue::Value(only.to_value()),
                     });
                     false
                 }

@@ -185,7 +185,9 @@ impl Toolset {
     /// Keeps its OAuth 2 tokens in `cache`. Give each version of a toolset that is reloaded the same cache, before its
     /// first call, or the new one would send a refresh token that the old one has spent.
     pub fn keep_tokens_in(&self, cache: &TokenCache) {
-        self.0.distinct_apis().for_each(|api| api.tokens.join(cache));
+        for api in self.0.distinct_apis() {
+            api.tokens.join(cache);
+        }
     }
 
     /// How many parts it has.

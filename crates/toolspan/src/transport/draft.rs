@@ -60,7 +60,9 @@ impl Draft {
         // A server may also have written a secret into a redirect or a next link.
         let mut masked = self.with(attachments, |attachment| format!("{}{MASK}", attachment.label));
         secrets.scrub(&mut masked.url);
-        masked.headers.iter_mut().for_each(|(_, value)| secrets.scrub(value));
+        for (_, value) in &mut masked.headers {
+            secrets.scrub(value);
+        }
         masked.body = masked.body.map(|body| secrets.scrubbed_bytes(&body).map_or(body, Arc::from));
         masked
     }

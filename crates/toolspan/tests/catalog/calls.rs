@@ -107,9 +107,12 @@ fn a_template_is_filled_again_for_each_page() {
     shop.write(None, json!({ "name": "find", "method": "QUERY", "url": "https://x.test/find", "parameters": parameters, "body": body }));
     shop.bind("find", json!({ "loop_responses": { "param": "cursor", "next": "next", "items": "items" } }));
     let mut world = World::default();
-    let page = |request: &Request| match request.body.as_deref().unwrap().ends_with(b"\"c2\"}}") {
-        false => json!({ "items": [1], "next": "c2" }),
-        true => json!({ "items": [2] }),
+    let page = |request: &Request| {
+        if !request.body.as_deref().unwrap().ends_with(b"\"c2\"}}") {
+            json!({ "items": [1], "next": "c2" })
+        } else {
+            json!({ "items": [2] })
+        }
     };
     assert!(world.call(&shop.desk(), "find", json!({}), page).text.contains("[1,2]"));
 }

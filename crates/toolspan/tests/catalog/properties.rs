@@ -50,7 +50,9 @@ fn history() -> impl Strategy<Value = Vec<(Value, Vec<Option<Decision>>)>> {
 fn decide(review: &mut Review, decisions: &[Option<Decision>]) {
     let mut next = decisions.iter().copied().cycle();
     for endpoint in review.new.iter_mut().chain(&mut review.changed) {
-        endpoint.rows.iter_mut().for_each(|row| row.decision = next.next().flatten());
+        for row in &mut endpoint.rows {
+            row.decision = next.next().flatten();
+        }
         endpoint.decision = next.next().flatten();
     }
 }
@@ -58,7 +60,9 @@ fn decide(review: &mut Review, decisions: &[Option<Decision>]) {
 fn sorted_schema(tools: &Toolset, name: &str) -> Value {
     let mut schema = schema_of(tools, name);
     schema.sort_all_objects();
-    schema["required"].as_array_mut().into_iter().for_each(|names| names.sort_by_key(Value::to_string));
+    if let Some(names) = schema["required"].as_array_mut() {
+        names.sort_by_key(Value::to_string);
+    }
     schema
 }
 
@@ -85,7 +89,9 @@ fn whatever_was_decided_before_accepting_everything_gives_the_specs_own_tools() 
             prop_assert_eq!(open(&again), open(&review));
         }
         let mut review = shop.review(&last);
-        review.ignored.iter_mut().for_each(|endpoint| endpoint.decision = ACCEPT);
+        for endpoint in &mut review.ignored {
+            endpoint.decision = ACCEPT;
+        }
         shop.apply(&review, true).unwrap();
         let (ours, theirs) = (shop.tools(), parse(&last, json!({})));
         for tool in theirs.tools() {
@@ -104,9 +110,9 @@ fn no_series_of_reviews_loses_an_edit_or_shows_a_pinned_argument() {
         let mut shop = Shop::new();
         shop.edit("listPets", json!({ "tags": ["pets", "ours"] }));
         shop.edit("addPet", json!({ "description": "Ours", "arguments": { "home": "Ours too" } }));
-        ["listPets", "addPet"]
-            .into_iter()
-            .for_each(|tool| shop.bind(tool, json!({ "pins": { "owner": "ann" } })));
+        for tool in ["listPets", "addPet"] {
+            shop.bind(tool, json!({ "pins": { "owner": "ann" } }));
+        }
         for (spec, decisions) in history {
             let mut review = shop.review(&spec);
             decide(&mut review, &decisions);
@@ -191,7 +197,9 @@ fn no_decisions_ever_free_a_pin() {
                 shop.catalog.agents()[0].tools[0].binding.from_context.keys().next().unwrap().clone();
             let mut next = decisions.iter().copied().cycle();
             for endpoint in review.changed.iter_mut().chain(&mut review.ignored) {
-                endpoint.rows.iter_mut().for_each(|row| row.decision = next.next().flatten());
+                for row in &mut endpoint.rows {
+                    row.decision = next.next().flatten();
+                }
                 endpoint.decision = next.next().flatten();
                 if moves_pin && pin_for(place) != pinned {
                     endpoint.pins.insert(pinned.clone(), Some(pin_for(place)));

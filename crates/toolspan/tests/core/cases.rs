@@ -54,15 +54,18 @@ fn run_on(case: &Value, tools: &Toolset) {
     }
     let schema = jsonschema::draft202012::new(&serde_json::from_str(tool.input_schema()).unwrap()).unwrap();
     for (key, verdict) in [("accepts", true), ("rejects", false)] {
-        listed(&case[key])
-            .iter()
-            .for_each(|input| assert_eq!(schema.is_valid(&arguments(tool, input)), verdict, "{input}"));
+        for input in listed(&case[key]) {
+            assert_eq!(schema.is_valid(&arguments(tool, input)), verdict, "{input}");
+        }
     }
     let built =
         tools.request(tool.name(), &arguments(tool, &case["input"]).to_string(), &CallOptions::default());
     match case.get("error") {
-        Some(parts) => texts(parts)
-            .for_each(|part| assert!(built.as_ref().unwrap_err().to_string().contains(part), "{built:?}")),
+        Some(parts) => {
+            for part in texts(parts) {
+                assert!(built.as_ref().unwrap_err().to_string().contains(part), "{built:?}");
+            }
+        }
         None => check(&built.unwrap().request, &case["expect"]),
     }
 }
@@ -100,16 +103,24 @@ fn check(request: &Request, expect: &Value) {
             "method" => assert_eq!(*expected, request.method),
             "url" => assert_eq!(split_url(&request.url), split_url(expected.as_str().unwrap())),
             "raw_query" => {
-                texts(expected).for_each(|part| assert!(request.url.contains(part), "{}", request.url))
+                for part in texts(expected) {
+                    assert!(request.url.contains(part), "{}", request.url);
+                }
             }
-            "headers" => expected.as_object().unwrap().iter().for_each(|(name, value)| {
-                let sent = header(name).unwrap();
-                assert_eq!(
-                    value,
-                    if name == "content-type" { sent.split(';').next().unwrap() } else { sent }
-                );
-            }),
-            "no_headers" => texts(expected).for_each(|name| assert_eq!(header(name), None)),
+            "headers" => {
+                for (name, value) in expected.as_object().unwrap() {
+                    let sent = header(name).unwrap();
+                    assert_eq!(
+                        value,
+                        if name == "content-type" { sent.split(';').next().unwrap() } else { sent }
+                    );
+                }
+            }
+            "no_headers" => {
+                for name in texts(expected) {
+                    assert_eq!(header(name), None);
+                }
+            }
             "json" => assert_eq!(serde_json::from_str::<Value>(&body).unwrap(), *expected),
             "text" => assert_eq!(*expected, *body),
             "form" => {

@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 use serde_json::json;
-use toolspan::{DiagnosticCode, Dialect, ErrorKind, Options, Toolset};
+use toolspan::{DiagnosticCode, Dialect, Options, Toolset};
 
 use crate::support::{names, notes, parse};
 

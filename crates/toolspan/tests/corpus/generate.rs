@@ -71,7 +71,9 @@ fn merged(schema: &Value, keyword: &str, parts: &[Value]) -> Value {
     }
     let mut whole = schema.clone();
     whole.as_object_mut().unwrap().remove(keyword);
-    parts.iter().for_each(|part| add(&mut whole, part));
+    for part in parts {
+        add(&mut whole, part);
+    }
     whole
 }
 

@@ -80,10 +80,14 @@ fn run(specs: Vec<(PathBuf, Option<usize>)>) {
         }
     };
     std::thread::scope(|scope| {
-        (0..std::thread::available_parallelism().unwrap().get()).for_each(|_| drop(scope.spawn(work)))
+        for _ in 0..std::thread::available_parallelism().unwrap().get() {
+            drop(scope.spawn(work));
+        }
     });
     let Report { operations, requests, ungenerated, faults } = total.into_inner().unwrap();
-    faults.iter().for_each(|fault| println!("{}", fault.replace('\n', " ")));
+    for fault in &faults {
+        println!("{}", fault.replace('\n', " "));
+    }
     println!(
         "{count} specs, {operations} tools, {requests} requests, {ungenerated} not generated, {} faults",
         faults.len()

@@ -214,7 +214,9 @@ impl Check {
                 ) => vec![value],
                 _ => Vec::new(),
             };
-            children.into_iter().for_each(|child| self.schema(child, depth + 1, containers));
+            for child in children {
+                self.schema(child, depth + 1, containers);
+            }
         }
     }
 }

@@ -15,10 +15,10 @@ fn fetching() -> Value {
     sourced(tool("pets", &[]), json!({ "endpointPath": "/api/spec.json" }))
 }
 
-fn open(stored: &[Option<&str>], given: Value, is_remnant: bool) -> Result<Toolset> {
+fn open(stored: &[Option<&str>], given: Value, is_reload: bool) -> Result<Toolset> {
     let bot = agent("bot", json!([{ "toolRef": { "name": "pets" } }, { "toolRef": { "name": "toys" } }]));
     let stored: Vec<_> = stored.iter().map(|text| text.map(str::as_bytes)).collect();
-    Toolset::from_cluster(&bot.to_string(), &stored, &options(&given), is_remnant)
+    Toolset::from_cluster(&bot.to_string(), &stored, &options(&given), is_reload)
 }
 
 #[test]

@@ -56,9 +56,12 @@ fn objects_in_place_of_lists_are_each_tried_as_an_item_once() {
 #[test]
 fn the_most_unions_at_the_deepest_nesting_fit_in_the_wasms_stack() {
     let last = limits::NESTED_UNIONS - 1;
-    let next = |at: usize| match at == last {
-        true => json!({ "properties": { "of": reference("U0"), "n": { "type": "integer" } } }),
-        false => reference(&format!("U{}", at + 1)),
+    let next = |at: usize| {
+        if at == last {
+            json!({ "properties": { "of": reference("U0"), "n": { "type": "integer" } } })
+        } else {
+            reference(&format!("U{}", at + 1))
+        }
     };
     let unions =
         (0..=last).map(|at| (format!("U{at}"), json!({ "anyOf": [next(at), { "type": "boolean" }] })));

@@ -69,9 +69,10 @@ impl Call {
     }
 
     fn ask_for_less(&self, pages: &Pages) -> &'static str {
-        match self.may_repeat(pages) {
-            true => "ask for less, with a filter or a narrower call",
-            false => "ask for less if this call only reads, but do not repeat a write",
+        if self.may_repeat(pages) {
+            "ask for less, with a filter or a narrower call"
+        } else {
+            "ask for less if this call only reads, but do not repeat a write"
         }
     }
 

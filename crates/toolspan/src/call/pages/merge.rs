@@ -16,7 +16,10 @@ pub(super) fn merge(pages: &[Page], list: &[Text], most: usize) -> Node {
     // Lists beside the items, such as JSON:API's `included`, belong with them.
     let mut lists: IndexMap<&Text, Vec<&[Node]>> = IndexMap::new();
     for (key, value) in pages.iter().filter_map(|page| descend(&page.body, parent)).flat_map(Node::entries) {
-        if let Some(entries) = value.as_array().filter(|_| key != name && !is_about_paging(key)) {
+        if let Some(entries) = value.as_array()
+            && key != name
+            && !is_about_paging(key)
+        {
             lists.entry(key).or_default().push(entries);
         }
     }

@@ -117,7 +117,9 @@ fn describe_cuts<'a>(cuts: impl Iterator<Item = &'a Cut>) -> Option<String> {
         format!("{place} shows {} of {} {}", cut.shown, cut.total, cut.unit)
     };
     let mut listed: Vec<String> = cuts.take(LISTED_CUTS + 1).map(describe).collect();
-    listed.get_mut(LISTED_CUTS).into_iter().for_each(|last| *last = "and more".to_owned());
+    if let Some(last) = listed.get_mut(LISTED_CUTS) {
+        *last = "and more".to_owned();
+    }
     (!listed.is_empty()).then(|| {
         format!(
             "Cut to fit: {}. For what is left out, ask for less, or for that part alone.",

@@ -78,7 +78,9 @@ impl Mix<'_> {
         let slot = slots[side].as_ref()?;
         let Target::Parameter(at) = slot.target else { return None };
         let mut parameter = versions[side].get("parameters")?.items().get(at)?.clone();
-        if let Some(named) = slots[self.side("path")].as_ref().filter(|_| slot.location == In::Path) {
+        if let Some(named) = slots[self.side("path")].as_ref()
+            && slot.location == In::Path
+        {
             parameter = parameter.with("name", named.key.as_ref().map(Node::from));
         }
         if let Some(text) = self.description(place, slots) {

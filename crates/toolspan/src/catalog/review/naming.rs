@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::catalog::records::{Contents, ToolRecord};
-use crate::tool::{Taken, tool_name};
+use crate::tool::{TakenNames, tool_name};
 
 /// Long names are cut to make room for their number, so they agree only this far.
 const UNCUT_CHARS: usize = 58;
@@ -12,7 +12,7 @@ const UNCUT_CHARS: usize = 58;
 /// each of `offered` that the catalog has the number that it had, and each new one a number that is free.
 pub(super) fn keep_numbers(before: &Contents, offered: &mut [ToolRecord]) {
     let known = before.by_id();
-    let mut kept = Taken::default();
+    let mut kept = TakenNames::default();
     for tool in offered.iter_mut() {
         let Some(old) = known.get(tool.id.as_str()) else { continue };
         let has_same_id = old.spec.0.get("operationId") == tool.spec.0.get("operationId");
@@ -21,7 +21,7 @@ pub(super) fn keep_numbers(before: &Contents, offered: &mut [ToolRecord]) {
             kept.claim(&tool.name.as_str().into());
         }
     }
-    let mut taken = Taken::default();
+    let mut taken = TakenNames::default();
     for tool in offered.iter() {
         taken.claim(&tool.name.as_str().into());
     }
@@ -59,8 +59,8 @@ pub(super) fn settle<'a, 'b>(
     wanting: impl Iterator<Item = &'b mut ToolRecord>,
     provider: &str,
 ) {
-    let (mut taken, mut by_others) = (Taken::default(), Taken::default());
-    let mut in_use = Taken::default();
+    let (mut taken, mut by_others) = (TakenNames::default(), TakenNames::default());
+    let mut in_use = TakenNames::default();
     for tool in settled {
         in_use.claim(&tool.shown_name().into());
         taken.claim(&tool.shown_name().into());

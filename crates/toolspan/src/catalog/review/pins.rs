@@ -8,7 +8,7 @@ use crate::catalog::records::{Binding, Held};
 use crate::model::{ArgumentLocation, template_parts};
 use crate::request::check_pinned_values;
 use crate::schema::{SchemaId, Schemas};
-use crate::tool::{Fixed, Pin, Slot};
+use crate::tool::{Pin, PinValue, Slot};
 use crate::{Error, ErrorKind, Result, Tool, suggest};
 
 /// Unions inside unions that a member is looked for in.
@@ -135,7 +135,7 @@ struct PinnedPlace {
 }
 
 fn pinned_places(tool: &Tool, key: &str) -> Vec<PinnedPlace> {
-    let pin = Pin { key: key.to_owned(), value: Fixed::Context(String::new()), is_own: true };
+    let pin = Pin { key: key.to_owned(), value: PinValue::Context(String::new()), is_own: true };
     let schemas = &tool.api.spec.schemas;
     let mut pinned = Vec::new();
     for slot in tool.every_slot() {

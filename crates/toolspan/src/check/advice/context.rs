@@ -9,7 +9,7 @@ use super::option;
 use super::words::{is_among, stems};
 use crate::check::{FindingCode, Report};
 use crate::schema::{SchemaId, Schemas};
-use crate::tool::{Api, Fixed};
+use crate::tool::{Api, PinValue};
 use crate::{Tool, placeholder, suggest};
 
 /// Words that only say how a thing is identified.
@@ -98,16 +98,17 @@ fn nested_alias(id: SchemaId, schemas: &Schemas, guard: &Guard<'_>, levels: usiz
     let mut writable =
         schemas.get(id).members().iter().filter(|member| !schemas.get(member.schema).read_only);
     writable.find_map(|member| {
-        let inner = match is_alias(&member.name, member.schema, schemas, guard) {
-            true => String::new(),
-            false => nested_alias(member.schema, schemas, guard, levels)?,
+        let inner = if is_alias(&member.name, member.schema, schemas, guard) {
+            String::new()
+        } else {
+            nested_alias(member.schema, schemas, guard, levels)?
         };
         Some(format!("/{}{inner}", member.name))
     })
 }
 
 fn is_covered(tool: &Tool) -> bool {
-    let has_pin = tool.signature().presets.iter().any(|preset| matches!(preset.value, Fixed::Context(_)));
+    let has_pin = tool.signature().presets.iter().any(|preset| matches!(preset.value, PinValue::Context(_)));
     has_pin || tool.api.options.headers.values().any(|value| placeholder::has_any(value))
 }
 

@@ -20,7 +20,9 @@ const NAMED_IN_A_MESSAGE: usize = 3;
 
 pub(super) fn give(toolset: &ToolList, report: &mut Report) {
     let tools: Vec<&Tool> = toolset.tools().iter().map(|tool| &**tool).collect();
-    tools.iter().filter(|tool| credentials::is_in_name(tool)).for_each(|tool| report.conceal(tool.name()));
+    for tool in tools.iter().filter(|tool| credentials::is_in_name(tool)) {
+        report.conceal(tool.name());
+    }
     for advise in [
         descriptions::advise,
         promises::advise,
@@ -61,7 +63,9 @@ impl Report {
         if tools.len() > ADVISED_SINGLY {
             self.add(code, || (operation_of(tools[0]), for_all()));
         } else {
-            tools.iter().for_each(|tool| self.advise(code, tool, &|| for_one(tool)));
+            for tool in tools {
+                self.advise(code, tool, &|| for_one(tool));
+            }
         }
     }
 }

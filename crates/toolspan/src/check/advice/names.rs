@@ -146,7 +146,9 @@ fn suggestion(tool: &Tool, taken: &HashSet<&str>) -> Option<String> {
     let from_name = tidied(tool, words(own));
     let mut summary = words(&tool.operation.summary);
     summary.retain(|word| !matches!(word.as_str(), "a" | "an" | "the"));
-    summary.first_mut().into_iter().for_each(|verb| *verb = stem(verb));
+    if let Some(verb) = summary.first_mut() {
+        *verb = stem(verb);
+    }
     let from_summary = Some(summary).filter(|words| words.first().is_some_and(|first| is_verb(first)));
     // What a name is about stands at its end.
     let shortened = (2..from_name.len().min(LONGEST)).map(|start| {

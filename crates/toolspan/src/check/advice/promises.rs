@@ -73,7 +73,9 @@ fn promises(description: &str) -> Vec<Promise> {
             continue;
         }
         for (at, word) in lower.iter().enumerate() {
-            if let Some(verb) = offered_verb(&lower[..at]).filter(|_| word == "by") {
+            if let Some(verb) = offered_verb(&lower[..at])
+                && word == "by"
+            {
                 found.extend(
                     criteria(&tokens[at + 1..]).into_iter().map(|words| Promise { verb: Some(verb), words }),
                 );
@@ -115,13 +117,19 @@ fn criteria(tokens: &[&str]) -> Vec<Vec<String>> {
                 criteria.pop();
                 break;
             }
-            _ => criteria.last_mut().into_iter().for_each(|last| last.extend_from_slice(&own)),
+            _ => {
+                if let Some(last) = criteria.last_mut() {
+                    last.extend_from_slice(&own);
+                }
+            }
         }
         if token.ends_with(',') {
             criteria.push(Vec::new());
         }
     }
-    criteria.iter_mut().for_each(|words| words.retain(|word| !is_filler(word)));
+    for words in &mut criteria {
+        words.retain(|word| !is_filler(word));
+    }
     let is_concrete = |words: &Vec<String>| {
         words.len() <= LONGEST_CRITERION
             && words.iter().any(|word| {
@@ -184,7 +192,9 @@ impl Offer {
         self.in_prose.push(values.chain([schema.description.plain()]).flat_map(stems).collect());
         if let Some(levels) = levels.checked_sub(1) {
             self.in_names.extend(schema.members().iter().flat_map(|member| stems(&member.name)));
-            schema.children().for_each(|child| self.add(schemas, child, levels, seen));
+            for child in schema.children() {
+                self.add(schemas, child, levels, seen);
+            }
         }
     }
 

@@ -17,9 +17,10 @@ pub(super) fn advise(tools: &[&Tool], report: &mut Report) {
     let narrow =
         "Keep what the agent needs with `tags` or `operations`, or narrow each turn with `select`".to_owned();
     if count > COMFORTABLE_TOOLS {
-        let effect = match count > MOST_TOOLS {
-            true => format!("more than the {MOST_TOOLS} that OpenAI's Chat Completions takes in one request"),
-            false => format!("and models choose less well among more than about {COMFORTABLE_TOOLS}"),
+        let effect = if count > MOST_TOOLS {
+            format!("more than the {MOST_TOOLS} that OpenAI's Chat Completions takes in one request")
+        } else {
+            format!("and models choose less well among more than about {COMFORTABLE_TOOLS}")
         };
         report.add(Code::TooManyTools, || {
             (all_operations(api), (format!("There are {count} tools, {effect}"), narrow.clone()))

@@ -34,6 +34,8 @@ pub(super) fn advise(tools: &[&Tool], report: &mut Report) {
 /// The groups of two or more tools with the same key.
 fn alike<'a>(tools: impl Iterator<Item = &'a Tool>, key: fn(&Tool) -> String) -> Vec<Vec<&'a Tool>> {
     let mut groups: IndexMap<String, Vec<&Tool>, RandomState> = IndexMap::default();
-    tools.for_each(|tool| groups.entry(key(tool)).or_default().push(tool));
+    for tool in tools {
+        groups.entry(key(tool)).or_default().push(tool);
+    }
     groups.into_values().filter(|group| group.len() > 1).collect()
 }

@@ -21,7 +21,9 @@ const LONG_TEXT: usize = 256;
 
 pub(super) fn check(documents: &Documents, report: &mut Report) {
     let mut search = Search { documents, report, seen: HashSet::default(), long_texts: HashSet::default() };
-    documents.roots().for_each(|root| search.visit(root, Context::default()));
+    for root in documents.roots() {
+        search.visit(root, Context::default());
+    }
 }
 
 /// Whether the tool's name was made from a path with a credential in it, and so may hold any part of that.
@@ -58,7 +60,9 @@ impl<'a> Search<'a> {
         if let Some(text) = located.node.as_str() {
             return self.evident(text, located);
         }
-        if let Some(name) = located.str("name").filter(|_| located.str("in").is_some()) {
+        if let Some(name) = located.str("name")
+            && located.str("in").is_some()
+        {
             let is_secret =
                 is_always_secret(name) || (name == "key" && located.str("type") == Some("apiKey"));
             context = Context { secret_name: is_secret.then_some(name), in_parameter: true, ..context };
@@ -66,7 +70,9 @@ impl<'a> Search<'a> {
         for (key, value) in located.entries() {
             let key = key.as_str();
             self.evident(key, value);
-            if let Some(text) = value.node.as_str().filter(|_| !context.in_example) {
+            if let Some(text) = value.node.as_str()
+                && !context.in_example
+            {
                 self.named(key, text, value, context);
             }
             // Shared examples are nearly all of responses.
@@ -82,7 +88,9 @@ impl<'a> Search<'a> {
             };
             self.visit(value, inner);
         }
-        located.items().for_each(|item| self.visit(item, Context { secret_name: None, ..context }));
+        for item in located.items() {
+            self.visit(item, Context { secret_name: None, ..context });
+        }
     }
 
     fn evident(&mut self, text: &'a str, located: Located<'a>) {

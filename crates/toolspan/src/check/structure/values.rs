@@ -24,7 +24,9 @@ impl<'a> Walk<'a> {
             }
             Shape::Object(object_type) | Shape::OrReference(object_type) => self.object(located, object_type),
             Shape::List(item_shape, rules) => {
-                rules.iter().for_each(|rule| self.list_rule(located, *rule));
+                for rule in rules {
+                    self.list_rule(located, *rule);
+                }
                 for (index, item) in located.items().enumerate() {
                     self.within(Segment::Index(index), |walk| walk.value(item, *item_shape));
                 }

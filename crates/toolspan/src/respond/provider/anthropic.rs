@@ -24,8 +24,9 @@ impl Provider for Anthropic {
             })
         });
         let mut message = json!({ "role": "assistant", "content": blocks });
-        items_mut(&mut message, "content")
-            .for_each(|block| remove(Some(block), &["parsed_output", "__json_buf"]));
+        for block in items_mut(&mut message, "content") {
+            remove(Some(block), &["parsed_output", "__json_buf"]);
+        }
         // An empty message is refused anywhere but at the end of a conversation.
         Some(Reading::new(&Self, if blocks.is_empty() { vec![] } else { vec![message] }, calls))
     }

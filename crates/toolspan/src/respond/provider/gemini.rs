@@ -25,7 +25,9 @@ impl Provider for Gemini {
             let call = member(part, "functionCall");
             call.is_object().then(|| ToolCall::new(call, &call["id"], &call["name"], &call["args"]))
         });
-        calls.iter_mut().for_each(|call| call.is_cut = member(&call.source, "willContinue") == true);
+        for call in &mut calls {
+            call.is_cut = member(&call.source, "willContinue") == true;
+        }
         let model = member(response, "modelVersion").as_str().unwrap_or_default();
         Some(Reading {
             takes_images: !["gemini-1.", "gemini-2."].iter().any(|older| model.contains(older)),

@@ -39,7 +39,9 @@ impl Provider for Responses {
 
 fn as_input(mut item: Value) -> Value {
     remove(Some(&mut item), &["parsed_arguments"]);
-    items_mut(&mut item, "content").for_each(|part| remove(Some(part), &["parsed"]));
+    for part in items_mut(&mut item, "content") {
+        remove(Some(part), &["parsed"]);
+    }
     // A dump of the SDK's object has a null for each key that was absent, and `status: null` is refused.
     if matches!(item["type"].as_str(), Some("function_call" | "custom_tool_call" | "reasoning" | "message"))
         && let Value::Object(members) = &mut item

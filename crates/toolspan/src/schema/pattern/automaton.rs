@@ -77,7 +77,9 @@ impl Automaton {
     pub fn is_match(&self, text: &str) -> bool {
         let (visited, run_ends) = (vec![0; self.states.len()], vec![0; self.states.len()]);
         let mut search = Search { automaton: self, text, found: Vec::new(), visited, run_ends, step: 0 };
-        self.passes.iter().for_each(|pass| search.run(*pass));
+        for pass in &self.passes {
+            search.run(*pass);
+        }
         search.found.last().is_some_and(|positions| !positions.is_empty())
     }
 }

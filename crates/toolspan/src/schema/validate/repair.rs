@@ -39,8 +39,16 @@ impl Repairs {
     pub fn keep_empty_strings(&mut self, value: &Value) {
         match value {
             Value::String(text) if text.is_empty() => drop(self.0.remove(&std::ptr::from_ref(value))),
-            Value::Array(items) => items.iter().for_each(|item| self.keep_empty_strings(item)),
-            Value::Object(members) => members.values().for_each(|member| self.keep_empty_strings(member)),
+            Value::Array(items) => {
+                for item in items {
+                    self.keep_empty_strings(item);
+                }
+            }
+            Value::Object(members) => {
+                for member in members.values() {
+                    self.keep_empty_strings(member);
+                }
+            }
             _ => {}
         }
     }
@@ -55,7 +63,11 @@ impl Repairs {
             return true;
         }
         match value {
-            Value::Array(items) => items.iter_mut().for_each(|item| _ = self.apply_to(item)),
+            Value::Array(items) => {
+                for item in items.iter_mut() {
+                    self.apply_to(item);
+                }
+            }
             Value::Object(members) => {
                 // Removing a member moves those after it, so each is looked up first.
                 let stays: Vec<bool> = members.values_mut().map(|member| self.apply_to(member)).collect();

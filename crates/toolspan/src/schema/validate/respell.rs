@@ -79,7 +79,9 @@ impl<'a> Speller<'_, 'a> {
         if !stray_nulls.is_empty()
             && candidates.iter().any(|branch| self.fits_but_for_nulls(branch, object, members))
         {
-            stray_nulls.into_iter().for_each(|null| self.repairs.add(null, Change::LeaveOut));
+            for null in stray_nulls {
+                self.repairs.add(null, Change::LeaveOut);
+            }
         }
     }
 

@@ -19,7 +19,7 @@ const COMPACT_TOKENS: usize = 1000;
 /// would never end.
 const REQUIRED_TOKENS: usize = 12_000;
 
-pub(in crate::tool) struct Shown {
+pub(in crate::tool) struct ShownSchema {
     pub schema: String,
     pub has_odd_values: bool,
     /// An estimate for the whole definition.
@@ -45,7 +45,7 @@ struct Fitter<'a> {
     wording: Wording,
 }
 
-pub(in crate::tool) fn show(tool: &Tool) -> Shown {
+pub(in crate::tool) fn show(tool: &Tool) -> ShownSchema {
     let detail = tool.api.options.detail.unwrap_or_default();
     let (tokens, wording) =
         if detail == Detail::Full { (FULL_TOKENS, Wording::Whole) } else { (COMPACT_TOKENS, Wording::Brief) };
@@ -69,7 +69,7 @@ pub(in crate::tool) fn show(tool: &Tool) -> Shown {
 }
 
 impl<'a> Fitter<'a> {
-    fn shed_prose(&self) -> Result<Shown, Overflow> {
+    fn shed_prose(&self) -> Result<ShownSchema, Overflow> {
         let attempt = |prose| {
             self.write(|at| Extent { prose: prose + self.head_start(at), ..Extent::ALL }, self.budget)
         };
@@ -83,7 +83,7 @@ impl<'a> Fitter<'a> {
     }
 
     /// Starts from what must be shown, and opens the arguments a level at a time, the cheapest first.
-    fn shed_depth(&mut self, levels: usize) -> Shown {
+    fn shed_depth(&mut self, levels: usize) -> ShownSchema {
         let (mut extents, mut sizes) = self.least();
         let mut spent: usize = sizes.iter().map(|size| size.cost).sum();
         for _ in 0..=levels {
@@ -148,7 +148,7 @@ impl<'a> Fitter<'a> {
         Some(Size { cost: outline.writer.spent + listing, can_grow: outline.is_trimmed })
     }
 
-    fn write(&self, extent: impl Fn(usize) -> Extent, allowance: usize) -> Result<Shown, Overflow> {
+    fn write(&self, extent: impl Fn(usize) -> Extent, allowance: usize) -> Result<ShownSchema, Overflow> {
         let mut outline = Outline::new(
             self.schemas,
             CountingWriter::new(Some(String::with_capacity(64 + 192 * self.slots.len()))),
@@ -166,13 +166,15 @@ impl<'a> Fitter<'a> {
         if self.slots.iter().any(|slot| slot.required) {
             outline.writer.keyword("required");
             outline.writer.open('[');
-            self.slots.iter().filter(|slot| slot.required).for_each(|slot| outline.writer.word(&slot.name));
+            for slot in self.slots.iter().filter(|slot| slot.required) {
+                outline.writer.word(&slot.name);
+            }
             outline.writer.close(']');
         }
         outline.writer.close('}');
         let tokens =
             (outline.writer.spent + prose_cost(self.tool.description())) / PER_TOKEN + ENVELOPE_TOKENS;
-        Ok(Shown {
+        Ok(ShownSchema {
             schema: outline.writer.text.unwrap_or_default(),
             has_odd_values: outline.has_odd_values,
             tokens,

@@ -21,9 +21,15 @@ fn visit(schema: &mut Value) {
         match (keyword.as_str(), value) {
             ("enum" | "default" | "examples", _) => {}
             ("properties" | "patternProperties" | "dependentSchemas", Value::Object(named)) => {
-                named.values_mut().for_each(visit)
+                for member in named.values_mut() {
+                    visit(member);
+                }
             }
-            (_, Value::Array(listed)) => listed.iter_mut().for_each(visit),
+            (_, Value::Array(listed)) => {
+                for item in listed {
+                    visit(item);
+                }
+            }
             (_, single) => visit(single),
         }
     }

@@ -11,7 +11,7 @@ use std::borrow::Cow;
 use std::str::FromStr;
 use std::sync::Arc;
 
-pub(super) use budget::{Shown, show};
+pub(super) use budget::{ShownSchema, show};
 use serde::Deserialize;
 
 use super::{Slot, Target, Tool};
@@ -86,9 +86,9 @@ pub(super) fn write_all(tools: &[Arc<Tool>], dialect: Dialect, strict: bool) -> 
         ]);
         quoted.clear();
         write_string(&mut quoted, tool.description());
-        [&quoted, ",", schema_key, &schema, after_schema]
-            .into_iter()
-            .for_each(|json| push_ascii(&mut out, json));
+        for json in [&quoted, ",", schema_key, &schema, after_schema] {
+            push_ascii(&mut out, json);
+        }
         match dialect {
             _ if strict_schema.is_some() => out.push_str(r#","strict":true"#),
             // Left unsaid, Responses makes a tool strict by itself, and the model invents every optional argument.

@@ -203,7 +203,9 @@ impl<'a> Outline<'a> {
             None => self.writer.term(first),
             Some(_) => {
                 self.writer.open('[');
-                types.names().for_each(|name| self.writer.term(name));
+                for name in types.names() {
+                    self.writer.term(name);
+                }
                 self.writer.close(']');
             }
         }
@@ -215,7 +217,9 @@ impl<'a> Outline<'a> {
                 values.iter().any(|value| !matches!(value, Node::String(_) | Node::Number(_)));
             self.writer.keyword("enum");
             self.writer.open('[');
-            values.iter().for_each(|value| self.writer.value(value));
+            for value in values.iter() {
+                self.writer.value(value);
+            }
             self.writer.close(']');
         }
         for (fact, value) in
@@ -270,7 +274,9 @@ impl<'a> Outline<'a> {
             if required.peek().is_some() {
                 self.writer.keyword("required");
                 self.writer.open('[');
-                required.for_each(|(member, _)| self.writer.word(&member.name));
+                for (member, _) in required {
+                    self.writer.word(&member.name);
+                }
                 self.writer.close(']');
             }
         }
@@ -366,7 +372,9 @@ impl<'a> Outline<'a> {
                 self.writer.open('{');
             }
             for rule in if is_keyed { group } else { &group[..1] } {
-                rule.key.iter().for_each(|key| self.writer.key(key));
+                if let Some(key) = &rule.key {
+                    self.writer.key(key);
+                }
                 let schema = self.schemas.get(rule.schema);
                 self.nested(schema, schema.types, "", at)?;
             }

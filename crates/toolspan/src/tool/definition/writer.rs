@@ -43,7 +43,9 @@ impl CountingWriter {
     }
 
     pub fn rewind(&mut self, Mark(length, spent, is_first): Mark) {
-        self.text.iter_mut().for_each(|text| text.truncate(length));
+        if let Some(text) = &mut self.text {
+            text.truncate(length);
+        }
         (self.spent, self.is_first) = (spent, is_first);
     }
 

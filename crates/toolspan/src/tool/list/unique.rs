@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::ToolList;
 use crate::json::Text;
-use crate::tool::names::{self, Taken};
+use crate::tool::names::{self, TakenNames};
 use crate::{Diagnostic, DiagnosticCode, Result};
 
 impl ToolList {
@@ -17,8 +17,10 @@ impl ToolList {
         for tool in parts.iter().flat_map(|(_, part)| &part.tools) {
             *uses.entry(tool.name.clone()).or_default() += 1;
         }
-        let mut taken = Taken::default();
-        uses.keys().for_each(|name| _ = taken.claim(name));
+        let mut taken = TakenNames::default();
+        for name in uses.keys() {
+            taken.claim(name);
+        }
         for (qualifier, part) in &mut parts {
             for tool in part.tools.iter_mut().filter(|tool| uses[&tool.name] > 1).filter_map(Arc::get_mut) {
                 let wanted = Text::from(&*names::tool_name(&Self::qualified(qualifier, &tool.name)));
