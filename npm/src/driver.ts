@@ -111,13 +111,14 @@ async function answer(step: Step, { host, context = {}, signal }: Drive): Promis
   const { kind, detail, body } = step;
   switch (kind) {
     case "send": {
-      const { body: content, ...response } = await send(
-        host.fetchFor(detail.verification),
-        detail,
-        body,
-        signal,
-      );
-      return { json: JSON.stringify({ response }), content };
+      const {
+        status,
+        headers,
+        failure,
+        peer,
+        body: content,
+      } = await send(host.fetchFor(detail.verification), detail, body, signal);
+      return { json: JSON.stringify({ response: { status, headers, failure, peer } }), content };
     }
     case "approve":
       return approval(await until(signal, host.callbacks.approver?.(new Proposal(detail, body), context)));

@@ -77,7 +77,13 @@ export async function send(
   watch?.end();
   if (watch?.refused && reply.status === null) reply.failure = ["private", watch.refused];
   if (reply.failure || cancel?.aborted) controller.abort();
-  return { ...reply, body: joined(chunks), peer: watch?.peer };
+  return {
+    status: reply.status,
+    headers: reply.headers,
+    failure: reply.failure,
+    body: joined(chunks),
+    peer: watch?.peer,
+  };
 }
 
 const isPrivate = (address: string): boolean => guard(() => isPrivateAddress(address));

@@ -137,5 +137,8 @@ pub fn read_reply(json: &str, bytes: Vec<u8>) -> Result<Reply> {
 }
 
 fn to_json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).unwrap_or_default()
+    // Most steps fit, so the buffer need not grow.
+    let mut json = Vec::with_capacity(1024);
+    serde_json::to_writer(&mut json, value).ok();
+    String::from_utf8(json).unwrap_or_default()
 }

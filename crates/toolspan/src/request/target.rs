@@ -121,7 +121,9 @@ fn query(
         };
         template_parts(pair).map(piece).collect::<Option<String>>()
     };
-    let own = template.split('&').filter(|pair| !is_replaced(pair.split('=').next().unwrap_or_default()));
+    let own = template
+        .split_terminator('&')
+        .filter(|pair| !is_replaced(pair.split('=').next().unwrap_or_default()));
     let mut parts: Vec<String> = own.filter_map(fill).chain([ledger.to_form()]).collect();
     for Given { key, parameter, value } in given(signature, values, In::Querystring) {
         parts.push(match &parameter.content {

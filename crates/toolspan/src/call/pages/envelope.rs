@@ -40,8 +40,9 @@ impl Envelope {
             }
         }
         let relations = ["next", "prev", "previous", "first", "last"];
-        envelope.links =
-            relations.iter().any(|name| relation_in_header(&links, name).is_some()).then_some(links);
+        if !links.is_empty() && relations.iter().any(|name| relation_in_header(&links, name).is_some()) {
+            envelope.links = Some(links);
+        }
         envelope
     }
 
@@ -64,11 +65,10 @@ impl Envelope {
 
     /// What goes by `names`, in their order.
     pub fn fields<'a>(&'a self, names: &[&str]) -> impl Iterator<Item = &'a Node> {
-        let named = move |name: &&str| {
+        names.iter().flat_map(move |name| {
             let all = self.members.iter().chain(&self.headers);
-            all.filter(|(key, _)| key == name).map(|(_, value)| value).collect::<Vec<_>>()
-        };
-        names.iter().flat_map(named)
+            all.filter(move |(key, _)| key == name).map(|(_, value)| value)
+        })
     }
 
     /// A header that has one of `names` after its vendor's own.
@@ -93,10 +93,7 @@ impl Envelope {
     }
 
     pub fn total_in_header(&self) -> Option<u64> {
-        self.headers
-            .iter()
-            .filter(|(name, _)| words::is_total_header(name))
-            .find_map(|(_, value)| whole(value))
+        self.headers.iter().filter(|(name, _)| words::is_total(name)).find_map(|(_, value)| whole(value))
     }
 
     /// Whether it names a next page, though no argument may take that.

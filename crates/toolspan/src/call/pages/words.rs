@@ -120,10 +120,17 @@ pub(super) const IDS: &[&str] = &["id", "uuid", "_id"];
 
 /// A header's name, folded, without the prefixes that say nothing about its meaning.
 pub(super) fn fold_header(name: &str) -> String {
-    let is_prefix = |word: &&str| {
-        ["x", "ms", "wp", "opc", "pagination", "paging"].iter().any(|known| known.eq_ignore_ascii_case(word))
-    };
-    name.split('-').skip_while(is_prefix).map(fold).collect()
+    let mut rest = name;
+    loop {
+        let (word, after) = rest.split_once('-').unwrap_or((rest, ""));
+        if !["x", "ms", "wp", "opc", "pagination", "paging"]
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(word))
+        {
+            return fold(rest);
+        }
+        rest = after;
+    }
 }
 
 /// Whether an argument of this name takes a cursor or a count, and so says where in a list a call starts.
@@ -168,6 +175,9 @@ pub(in crate::call) fn is_page_count_header(name: &str) -> bool {
 }
 
 pub(in crate::call) fn is_total_header(name: &str) -> bool {
-    let name = fold_header(name);
-    name == "total" || TOTALS.contains(&name.as_str())
+    is_total(&fold_header(name))
+}
+
+pub(super) fn is_total(folded: &str) -> bool {
+    folded == "total" || TOTALS.contains(&folded)
 }
