@@ -20,7 +20,7 @@ from ._errors import ToolspanError
 from ._host import Approver, Context, Host, OnRefreshToken, Resolver, wants_log
 from ._left_out import LEFT_OUT, LeftOut
 from ._live import Now, Version, following
-from ._load import LoadOptions, Source, split_options
+from ._load import LoadOptions, Source, split_options, with_absolute_ca
 from ._result import Result
 from ._toolset import Arguments, Toolset
 from ._types import (
@@ -74,7 +74,7 @@ class Catalog(Changes, Closing):
         else:
             text = encode(source, "catalog", "not_catalog") if isinstance(source, Mapping) else source
             self._file = CatalogFile(None, for_core, text)
-        self._options = options
+        self._options = with_absolute_ca(options)
         self._host = self._new_host({})
         self._shared = lru_cache(_CACHED_TOOLSETS)(lambda text: self._follow(text, self._host))
         self._shared_version: _core.Catalog | None = None
@@ -188,7 +188,8 @@ class Catalog(Changes, Closing):
         await self._host.aclose()
 
     def _new_host(self, own: Mapping[str, Any]) -> Host:
-        return Host({**self._options, **own}, self._file.path.parent if self._file.path else Path())
+        folder = self._file.path.parent if self._file.path else Path()
+        return Host({**self._options, **with_absolute_ca(own)}, folder)
 
     def _follow(self, options: str, host: Host) -> Now:
         return following([self._file.last_good], lambda catalog: Version(catalog.toolset(options), [host]))

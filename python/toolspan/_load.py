@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 from . import _core
@@ -81,15 +82,23 @@ def _valid(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+def with_absolute_ca(options: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A CA file may be read again after the program has changed its folder."""
+    ca_file = options.get("verify_ssl")
+    if not isinstance(ca_file, str | os.PathLike) or os.fspath(ca_file).startswith("file:"):
+        return options
+    return {**options, "verify_ssl": str(Path(ca_file).absolute())}
+
+
 def split_options(options: Mapping[str, Any], lower: Mapping[str, Any] | None = None) -> tuple[Host, str]:
     """What the host keeps, and the JSON of the rest, which the core lays over `lower`."""
+    options = with_absolute_ca(options)
     rest = {key: value for key, value in options.items() if key not in Host.OPTIONS}
     # The core names an option that holds a function, as it does any other mistake.
     rest |= {key: "\0function" for key, value in rest.items() if callable(value)}
-    if isinstance(rest.get("verify_ssl"), os.PathLike):
-        rest["verify_ssl"] = os.fspath(rest["verify_ssl"])
     if lower is None:
         return Host(options), encode_options(rest)
+    lower = with_absolute_ca(lower)
     host = Host({**lower, **{key: value for key, value in options.items() if value is not None}})
     return host, encode([lower, rest], "options", "invalid_option")
 

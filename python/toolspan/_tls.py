@@ -27,9 +27,7 @@ class Trust:
     def __init__(self, verify_ssl: object) -> None:
         """A CA file that `verify_ssl` names is read now, so that a mistake shows before the first call."""
         self._contexts: dict[Verification, ssl.SSLContext] = {}
-        self._folder = Path()
         if isinstance(verify_ssl, str | os.PathLike):
-            self._folder = Path.cwd()
             self.context(Verification("ca_file", os.fspath(verify_ssl)))
 
     def context(self, verification: Verification) -> ssl.SSLContext | bool:
@@ -39,7 +37,7 @@ class Trust:
         if trust == "system":
             return _system_context()
         if verification not in self._contexts:
-            path = self._folder / path_of_ca(ca_file)
+            path = path_of_ca(ca_file)
             self._contexts[verification] = trusting(path, also_system=trust == "system_or_ca_file")
         return self._contexts[verification]
 

@@ -109,3 +109,24 @@ def test_the_commands_keep_the_ca_file(shop):
     assert stored_ca() is None
     run("provider", "edit", "shop", "--verify-ssl", ca_file)
     run("call", "toolspan.json", "me")
+
+
+def test_an_export_in_memory_finds_its_ca_file_from_the_current_folder(shop):
+    with toolspan.Catalog("toolspan.json") as catalog:
+        catalog.add_provider("shop", shop.url, verify_ssl="project/my certs/shop.pem")
+        with toolspan.Catalog(json.loads(catalog.export())) as exported:
+            assert exported.execute("me").ok
+
+
+def test_a_ca_file_is_still_found_after_a_change_of_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with certified("ca.pem") as server:
+        server.answer = lambda _: (200, {"access_token": "issued-0123"})
+        auth = {"client_id": "c", "refresh_token": "renews-0123", "token_url": server.url}
+        tools = toolspan.load(SPEC, base_url=server.url, verify_ssl="ca.pem", auth=auth)
+        catalog = toolspan.Catalog(verify_ssl="ca.pem")
+        catalog.add_provider("shop", SPEC, base_url=server.url)
+        monkeypatch.chdir(tmp_path.parent)
+        with tools, catalog, catalog.toolset(approver=lambda *_: True) as with_own_clients:
+            assert tools.call("me").ok
+            assert with_own_clients.call("me").ok

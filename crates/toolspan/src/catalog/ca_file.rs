@@ -1,5 +1,6 @@
 //! A provider's CA file, which is kept relative to the catalog's own file, as the path of its spec is.
 
+use percent_encoding::percent_decode_str;
 use url::Url;
 
 use super::Catalog;
@@ -37,7 +38,9 @@ impl Catalog {
         match (given.or_else(|| self.verify_ssl.clone()), kept) {
             (None | Some(VerifySsl::Enabled(true)), Some(VerifySsl::CaFile(file))) => {
                 let url = Url::options().base_url(self.document.url.as_ref()).parse(file);
-                Some(VerifySsl::CaFile(url.map_or_else(|_| file.clone(), String::from)))
+                // A catalog in memory has no folder, so the path starts at the current one.
+                let path = || percent_decode_str(file).decode_utf8_lossy().into_owned();
+                Some(VerifySsl::CaFile(url.map_or_else(|_| path(), String::from)))
             }
             (given, _) => given,
         }
