@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use foldhash::HashSet;
+
 use super::agent::Member;
 use super::options;
 use super::resources::Resources;
@@ -36,9 +38,18 @@ pub(super) enum Strictness {
 /// An option's name, and a key in it.
 type Key = (&'static str, String);
 
-pub(super) fn toolset(parts: &[LoadedApi<'_>], caller: &Options, strictness: Strictness) -> Result<ToolList> {
+pub(super) fn toolset(
+    parts: &mut [LoadedApi<'_>],
+    caller: &Options,
+    strictness: Strictness,
+) -> Result<ToolList> {
     let (mut built, mut unmatched, mut names) = (Vec::new(), keys_of(caller), Vec::new());
-    for part in parts {
+    if caller.names.is_some() || caller.prefix.is_some() || !caller.tools.is_empty() {
+        for part in parts.iter_mut() {
+            part.refer_to_tools_by_route();
+        }
+    }
+    for part in parts.iter() {
         let mut tools = part.plain()?;
         if !caller.tools.is_empty() {
             names.extend(tools.tools().iter().map(|tool| tool.name().to_owned()));
@@ -124,6 +135,34 @@ impl LoadedApi<'_> {
 
     fn tools_under(&self, overrides: Options) -> Result<ToolList> {
         self.build(self.api.settings_under(overrides)?)
+    }
+
+    /// The manifest knows its tools by the names that it gives them, which the caller's renaming would take away.
+    fn refer_to_tools_by_route(&mut self) {
+        let own = &self.api.member.declaration.options;
+        if own.operations.is_none() && own.exclude_operations.is_empty() && own.tools.is_empty() {
+            return;
+        }
+        let naming = Options { names: own.names.clone(), prefix: own.prefix.clone(), ..Options::default() };
+        // `plain` meets the same error, and says whose it is.
+        let Ok(tools) = Settings::new(naming).and_then(|settings| self.build(settings)) else { return };
+        let route_of = |name: &str| tools.find(name).map(|tool| tool.operation.to_string());
+        let own = &mut self.api.member.declaration.options;
+        let ids: HashSet<&str> = tools.tools().iter().map(|tool| tool.id()).collect();
+        for filter in own.operations.iter_mut().chain([&mut own.exclude_operations]) {
+            let routes: Vec<String> = filter.iter().filter_map(|name| route_of(name)).collect();
+            // An id outlasts any renaming, and may be that of several operations.
+            filter.retain(|name| tools.find(name).is_none() || ids.contains(name.as_str()));
+            filter.extend(routes);
+        }
+        for name in own.tools.keys().cloned().collect::<Vec<_>>() {
+            if let Some(route) = route_of(&name)
+                && !own.tools.contains_key(&route)
+                && let Some(settings) = own.tools.remove(&name)
+            {
+                own.tools.insert(route, settings);
+            }
+        }
     }
 
     /// Its tools. An error is the manifest's if its own options fail too.

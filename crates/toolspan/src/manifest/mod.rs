@@ -65,5 +65,5 @@ async fn toolset_of(
             spec::documents(&api.member.declaration, resources, api.settings()?, host, false).await?;
         parts.push(LoadedApi { api, documents });
     }
-    assemble::toolset(&parts, caller, Strictness::Exact)
+    assemble::toolset(&mut parts, caller, Strictness::Exact)
 }

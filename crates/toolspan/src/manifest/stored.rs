@@ -79,7 +79,7 @@ pub(crate) fn open(
         let api = ConfiguredApi::new(member, &Resources::default(), caller, auth)?;
         parts.push(LoadedApi { api, documents });
     }
-    assemble::toolset(&parts, caller, if is_reload { Strictness::Lenient } else { Strictness::Exact })
+    assemble::toolset(&mut parts, caller, if is_reload { Strictness::Lenient } else { Strictness::Exact })
 }
 
 /// The spec in `value`, with nothing that it refers to. A stored one is again where it was fetched from.
