@@ -194,8 +194,15 @@ mod tests {
     async fn fetch_stamped(host: Host) -> Result<()> {
         let (transport, _) = &Transport::new(&Options::default(), &Provenance::default())?;
         let (server, security) = (&Url::parse("https://api.test/old").unwrap(), &Security::default());
-        let endpoint =
-            Endpoint { security, schemes: &[], server, is_public_only: false, transport, tokens: None };
+        let endpoint = Endpoint {
+            security,
+            schemes: &[],
+            server,
+            api_server: server,
+            is_public_only: false,
+            transport,
+            tokens: None,
+        };
         let mut authorization =
             Authorization::new(Arc::default(), Arc::default(), None, Vec::new(), &endpoint);
         authorization.plans.push(Plan { scheme: Arc::new(Stamp), attachments: Stamp.plan(&endpoint) });

@@ -57,7 +57,8 @@ impl AuthScheme for OAuthBearer {
     fn sign<'a>(&'a self, attempt: Attempt<'a>, attachments: &'a mut Vec<Attachment>) -> Signing<'a, ()> {
         Box::pin(async move {
             let Attempt { endpoint, host, refused, secrets, .. } = attempt;
-            let Endpoint { security, schemes, server, is_public_only, transport, tokens } = endpoint;
+            let Endpoint { security, schemes, server, api_server, is_public_only, transport, tokens } =
+                endpoint;
             let Some(tokens) = tokens else { return Ok(()) };
             let authorizer = Authorizer {
                 host,
@@ -67,6 +68,7 @@ impl AuthScheme for OAuthBearer {
                 oauth: &self.oauth,
                 security,
                 server,
+                api_server,
                 is_server_public_only: is_public_only,
             };
             let refused = refused.first().map(|bearer| bearer.secret.as_str());

@@ -1,12 +1,15 @@
 //! Which fields of a credential are secret.
 
 use serde_json::Value;
+use url::Url;
 
 use super::credentials::basic;
-use super::names::{NameOf, Secrecy, add_named_secret, looks_issued, secrecy};
+use super::masking::{add_query_secrets, add_with_parts};
+use super::names::{NameOf, Secrecy, is_label, looks_issued, secrecy};
 use crate::Result;
 use crate::options::{Auth, Credential, Language, read};
 use crate::redact::Secrets;
+use crate::transport::take_login;
 
 /// What APIs ask for as the password where the user name is the key, such as Toggl's and GitHub's.
 const FILLER_PASSWORDS: [&str; 6] = ["api", "api_key", "api_token", "apikey", "token", "x-oauth-basic"];
@@ -25,7 +28,7 @@ pub(crate) enum Role {
     Secret,
     /// Its name or its look says that it is one. Releases may differ on that.
     LikelySecret,
-    /// The other half of a login, such as an account's id. Answers need it, so it is not masked.
+    /// It goes with a secret, as an account's id or a version header does. Answers need it, so it is not masked.
     Companion,
 }
 
@@ -64,7 +67,8 @@ pub(crate) fn secret_fields(credential: &mut Credential) -> Vec<SecretField<'_>>
         }
     }
     for (name, value) in headers.iter_mut().flatten() {
-        fields.push(SecretField { name, value, role: Role::LikelySecret });
+        let role = if is_label(name, value) { Role::Companion } else { Role::LikelySecret };
+        fields.push(SecretField { name, value, role });
     }
     for (name, value) in params {
         if secrecy(NameOf::Header, name, value) == Secrecy::Secret {
@@ -81,7 +85,13 @@ pub(super) fn add_secrets(credential: &Credential, secrets: &mut Secrets) {
     }
     for SecretField { name, value, role } in secret_fields(&mut credential.clone()) {
         if role != Role::Companion {
-            add_named_secret(secrets, name, value);
+            add_with_parts(secrets, name, value);
+        }
+    }
+    if let Some(mut url) = credential.token_url.as_ref().and_then(|url| Url::parse(url).ok()) {
+        add_query_secrets(secrets, &url);
+        if let Some(Auth(login)) = take_login(&mut url) {
+            add_all_secrets(&login, Language::Rust, secrets);
         }
     }
 }

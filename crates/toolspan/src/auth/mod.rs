@@ -10,6 +10,7 @@ mod bearer;
 mod credentials;
 mod fields;
 mod keys;
+mod masking;
 mod memory;
 mod names;
 mod oauth;
@@ -22,9 +23,10 @@ pub(crate) use credentials::{Credentials, GivenBy, null_auth};
 #[cfg(feature = "schemars")]
 pub use fields::secret_field_names;
 pub(crate) use fields::{Role, SecretField, map_credentials, secret_fields};
+pub(crate) use masking::{add_named_secret, add_query_secrets};
 pub(crate) use memory::{SecretMemory, SecretPool};
 pub(crate) use names::{
-    NameOf, Secrecy, add_named_secret, add_query_secrets, is_always_secret, looks_issued, secrecy,
+    NameOf, Secrecy, is_always_secret, is_choice, is_surely_secret, looks_issued, secrecy,
 };
 pub use oauth::TokenCache;
 pub(crate) use scheme::Endpoint;

@@ -1,10 +1,9 @@
 //! Whether a value is a secret, judged by the name that it goes under.
 
 use heck::ToSnakeCase;
-use url::Url;
 
 use crate::placeholder;
-use crate::redact::Secrets;
+use crate::redact::DISTINCTIVE;
 use crate::spelling::fold;
 
 /// How far a value must be kept from view. Each grade includes the one before.
@@ -91,26 +90,47 @@ const LOOKALIKES: [&str; 14] = [
     "sortkey",
     "tokenizer",
 ];
-/// A name that ends in one of these says something about a credential, or whom a request is for.
-const DESCRIPTIVE: [&str; 18] = [
+/// A name that ends in one of these says something about a credential or a request, or whom that is for.
+const DESCRIPTIVE: [&str; 39] = [
+    "accept",
+    "account",
+    "affinity",
+    "agent",
+    "audience",
+    "consent",
     "date",
+    "domain",
     "email",
     "enabled",
     "format",
     "id",
+    "language",
     "lifetime",
+    "locale",
     "method",
     "mode",
     "name",
+    "org",
+    "organization",
+    "orgkey",
+    "project",
     "projectkey",
     "provider",
+    "realm",
+    "region",
+    "role",
     "routingkey",
     "scheme",
+    "scope",
+    "tenant",
     "tenantkey",
+    "timezone",
     "type",
+    "url",
     "use",
     "user",
     "version",
+    "workspace",
 ];
 /// Azure Functions and OpenWeather take their keys under these, which are plain data elsewhere.
 const DISGUISES: [&str; 2] = ["appid", "code"];
@@ -146,6 +166,25 @@ pub(crate) fn is_always_secret(name: &str) -> bool {
     is_credentials_name(&folded) && !has_other_meanings
 }
 
+/// Whether a value is so surely a credential that it may be refused. A hint in its name is not enough for that.
+pub(crate) fn is_surely_secret(place: NameOf, name: &str, value: &str) -> bool {
+    secrecy(place, name, value) == Secrecy::Secret && (is_always_secret(name) || may_be_issued(value))
+}
+
+/// Whether a value only describes a request, as a user's name, a project's key or a version does. Answers need it,
+/// so it is not masked in them, even where it is sent as a part of a credential.
+pub(super) fn is_label(name: &str, value: &str) -> bool {
+    let folded = fold(name);
+    let may_let_in = folded.contains("session") || ends_with_any(&folded, &["sid", "routingkey"]);
+    ends_with_any(&folded, &DESCRIPTIVE) && !may_let_in && !may_be_issued(value)
+}
+
+/// Whether an argument with a secret's name only picks one of a few things, as `auth=none` and `token=ETH` do.
+pub(crate) fn is_choice(name: &str, value: &str) -> bool {
+    let is_short_word = value.len() < DISTINCTIVE && value.bytes().all(|byte| byte.is_ascii_alphabetic());
+    is_short_word && ends_with_any(&fold(name), &["auth", "authentication", "credentials", "token"])
+}
+
 /// Whether a machine made `value` up: it has a long run of letters and digits that is no word.
 pub(crate) fn looks_issued(value: &str) -> bool {
     const SHORTEST: usize = 16;
@@ -157,28 +196,17 @@ pub(crate) fn looks_issued(value: &str) -> bool {
         let is_numbered_word = digits <= 4 && stem.len() + digits == run.len() && capitals <= 4;
         run.len() >= 10 && !is_numbered_word
     };
+    let is_extension =
+        |end: &str| matches!(end.len(), 2..=4) && end.bytes().all(|byte| byte.is_ascii_lowercase());
+    let is_file_name = value.rsplit_once('.').is_some_and(|(_, end)| is_extension(end));
     let mut runs = value.split(|letter: char| !letter.is_ascii_alphanumeric());
-    value.len() >= SHORTEST && !value.contains(['@', ' ']) && runs.any(is_random)
+    value.len() >= SHORTEST && !is_file_name && !value.contains(['@', ' ']) && runs.any(is_random)
 }
 
 /// Where a name has raised the suspicion already, a long value with a digit will do, unless it is a path of words.
 fn may_be_issued(value: &str) -> bool {
     let has_digit = value.contains(|letter: char| letter.is_ascii_digit());
     looks_issued(value) || (value.len() >= 20 && has_digit && !value.contains(['@', ' ', '.', ':', '/']))
-}
-
-/// Adds a secret, and the key in it, as in "Bearer KEY". One word of a passphrase is no secret.
-pub(crate) fn add_named_secret(secrets: &mut Secrets, name: &str, value: &str) {
-    if fold(name).contains("pass") { secrets.add(value) } else { secrets.add_header(value.trim()) }
-}
-
-/// Adds the values in a URL's query that may be secrets.
-pub(crate) fn add_query_secrets(secrets: &mut Secrets, url: &Url) {
-    for (name, value) in url.query_pairs() {
-        if secrecy(NameOf::UrlPart, &name, &value) >= Secrecy::Sensitive {
-            secrets.add(&value);
-        }
-    }
 }
 
 fn is_credentials_name(folded: &str) -> bool {
@@ -277,7 +305,8 @@ mod tests {
             "ChristopherRobinson1987",
             "a1b2c3d4e5f6@example.com",
             "reports/2024/01/15/annual.pdf",
+            "reports/Q1FinancialSummary.pdf",
         ];
-        assert_eq!((keys.map(looks_issued), names.map(looks_issued)), ([true; 4], [false; 6]));
+        assert_eq!((keys.map(looks_issued), names.map(looks_issued)), ([true; 4], [false; 7]));
     }
 }

@@ -35,6 +35,8 @@ pub(crate) struct Endpoint<'a> {
     /// All that its spec declares.
     pub schemes: &'a [Arc<Scheme>],
     pub server: &'a Url,
+    /// The server that `verify_ssl` speaks for. It is the same, unless the operation has its own.
+    pub api_server: &'a Url,
     /// The server may not be at a private address.
     pub is_public_only: bool,
     pub transport: &'a Transport,

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::SecretMemory;
 use super::fields::add_all_secrets;
+use super::masking::add_with_parts;
 use crate::Result;
 use crate::machine::Host;
 use crate::model::ArgumentLocation;
@@ -54,8 +55,8 @@ impl Stored {
             *reference = resolved.secret(reference).unwrap_or(MASK).to_owned();
         });
         add_all_secrets(&auth, Language::Rust, &mut secrets);
-        for reference in self.headers.values() {
-            secrets.add_header(resolved.secret(reference).unwrap_or(MASK).trim());
+        for (name, reference) in &self.headers {
+            add_with_parts(&mut secrets, name, resolved.secret(reference).unwrap_or(MASK));
         }
         let owner = resolved.0.keys().map(String::as_str).collect::<Vec<_>>().join(" ");
         self.memory.remember(owner, &secrets.added().collect::<Vec<_>>());

@@ -102,10 +102,11 @@ impl Call {
         let Self { host, tool, prepared, is_bare } = self;
         let Prepared { draft: first, authorization, secrets, .. } = prepared;
         let (transport, limit) = (&tool.api.transport, limits::RESPONSE_BYTES);
-        let (origin, verification) = (&first.url, &transport.verification);
+        let endpoint = endpoint(tool, signature(tool, *is_bare), first);
+        let origin = &first.url;
+        let verification = &transport.verification_within_api(origin, endpoint.api_server);
         let exchange = Exchange { host, transport, origin, verification, is_idempotent, public_only, limit };
-        let mut signer =
-            authorization.signer(host, endpoint(tool, signature(tool, *is_bare), first), secrets);
+        let mut signer = authorization.signer(host, endpoint, secrets);
         let mut arrival = exchange.fetch(draft.clone(), &mut signer).await?;
         // After a redirect, the 401 may be about a later request than the one that wrote.
         let may_repeat = arrival.stayed_on_origin && (is_idempotent || !arrival.may_have_run_before);

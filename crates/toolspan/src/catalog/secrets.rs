@@ -40,7 +40,10 @@ impl<'a> Vault<'a> {
             for SecretField { name: field, value, .. } in secret_fields(&mut credential) {
                 self.keep(name, field, value)?;
             }
-            credential.token_url.iter().try_for_each(|url| check_url("token_url", url, language))?;
+            credential
+                .token_url
+                .iter()
+                .try_for_each(|url| check_url("token_url", url, &Node::Null, language))?;
             Ok(brief(&credential, Language::Rust))
         });
         kept.map(Auth)
@@ -59,7 +62,12 @@ impl<'a> Vault<'a> {
             if let Some(url) = url
                 && is_given(setting)
             {
-                check_url(setting, url, Language::Rust)?;
+                check_url(setting, url, spec, Language::Rust)?;
+            }
+        }
+        if is_given("allowed_origins") {
+            for origin in &settings.allowed_origins {
+                check_url("allowed_origins", origin, spec, Language::Rust)?;
             }
         }
         let is_secret =
@@ -80,18 +88,13 @@ impl<'a> Vault<'a> {
     /// For the same reason, a URL that the tool already had passes.
     pub fn tool(&mut self, tool: &mut WrittenTool, earlier_url: Option<&str>, spec: &Node) -> Result<()> {
         if earlier_url != Some(&tool.url) {
-            check_url("url", &tool.url, Language::Rust)?;
+            check_url("url", &tool.url, spec, Language::Rust)?;
         }
         self.headers(&tool.name, &mut tool.headers, spec)
     }
 
     /// `spec` is that of their provider, or null.
-    pub fn headers(
-        &mut self,
-        owner: &str,
-        headers: &mut BTreeMap<String, String>,
-        spec: &Node,
-    ) -> Result<()> {
+    fn headers(&mut self, owner: &str, headers: &mut BTreeMap<String, String>, spec: &Node) -> Result<()> {
         for (name, value) in headers {
             if !is_secret_reference(value) && value.split(' ').any(is_secret_reference) {
                 return Err(Error::option(format!(
@@ -99,7 +102,7 @@ impl<'a> Vault<'a> {
                 )));
             }
             let is_secret = secrecy(NameOf::Header, name, value) == Secrecy::Secret
-                || (takes_key_in(spec, name) && looks_issued(value));
+                || is_key_of_scheme(spec, name, value);
             if is_secret && !placeholder::has_any(value) {
                 self.keep(owner, name, value)?;
             }
@@ -154,11 +157,13 @@ pub(super) fn check_references(name: &str, auth: &Auth) -> Result<()> {
     map_credentials(&auth.0, check).map(drop)
 }
 
-/// Whether a security scheme names this header, whatever it is called.
-fn takes_key_in(spec: &Node, header: &str) -> bool {
-    schemas::section(spec, "securitySchemes").entries().iter().any(|(_, scheme)| {
-        scheme.get("name").and_then(Node::as_str).is_some_and(|name| name.eq_ignore_ascii_case(header))
-    })
+/// Whether this is a key in a header or a parameter that a security scheme names, whatever that is called.
+fn is_key_of_scheme(spec: &Node, name: &str, value: &str) -> bool {
+    let mut schemes = schemas::section(spec, "securitySchemes").entries().iter();
+    looks_issued(value)
+        && schemes.any(|(_, scheme)| {
+            scheme.get("name").and_then(Node::as_str).is_some_and(|key| key.eq_ignore_ascii_case(name))
+        })
 }
 
 fn is_secret_value(name: &str, value: &str) -> bool {
@@ -169,9 +174,13 @@ fn is_secret_pair(pair: &str) -> bool {
     pair.split_once('=').is_some_and(|(name, value)| is_secret_value(name, value))
 }
 
-fn check_url(option: &str, url: &str, language: Language) -> Result<()> {
+fn check_url(option: &str, url: &str, spec: &Node, language: Language) -> Result<()> {
     let has_login = Url::parse(url).is_ok_and(|url| !url.username().is_empty() || url.password().is_some());
-    let in_query = url.split_once('?').is_some_and(|(_, query)| query.split('&').any(is_secret_pair));
+    let query = url.split_once('?').unwrap_or_default().1;
+    let mut pairs = query.split('&').filter_map(|pair| pair.split_once('='));
+    let in_query = pairs.any(|(name, value)| {
+        is_secret_value(name, value) || (is_key_of_scheme(spec, name, value) && !value.contains('{'))
+    });
     if has_login || in_query {
         let option = language.spell(option);
         return Err(Error::option(format!(

@@ -11,7 +11,7 @@ pub(crate) use source::locate;
 use url::Url;
 
 use crate::address::{self, Zone, same_origin};
-use crate::auth::{Authorization, Credentials, Endpoint, GivenBy, add_query_secrets};
+use crate::auth::{Authorization, Credentials, Endpoint, GivenBy, add_named_secret, add_query_secrets};
 use crate::document::{Content, Document, Documents, Needs, spec_too_large};
 use crate::machine::{Failure, Host, Reply, Response, Step};
 use crate::model::Security;
@@ -207,13 +207,14 @@ impl<'a> Loader<'a> {
         let mut secrets = credentials.secrets.clone();
         add_query_secrets(&mut secrets, url);
         for header in &secret_headers {
-            secrets.add_header(&header.secret);
+            add_named_secret(&mut secrets, &header.name, &header.secret);
         }
         let (transport, public_only) = (&settings.transport, self.public_only);
         let endpoint = Endpoint {
             security: &Security::default(),
             schemes: &[],
             server: url,
+            api_server: url,
             is_public_only: public_only,
             transport,
             tokens: None,

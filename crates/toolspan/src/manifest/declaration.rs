@@ -7,7 +7,7 @@ use url::form_urlencoded;
 
 use super::field::ManifestField;
 use super::target::Target;
-use crate::auth::{NameOf, Secrecy, secrecy};
+use crate::auth::{NameOf, is_surely_secret};
 use crate::options::{read, try_read};
 use crate::tool::Settings;
 use crate::transport::headers::check_configured_headers;
@@ -161,7 +161,7 @@ pub(super) fn refuse_credentials<T: AsRef<str>>(
     place: NameOf,
     pairs: impl IntoIterator<Item = (T, T)>,
 ) -> Result<()> {
-    let is_secret = |(name, value): (T, T)| secrecy(place, name.as_ref(), value.as_ref()) == Secrecy::Secret;
+    let is_secret = |(name, value): (T, T)| is_surely_secret(place, name.as_ref(), value.as_ref());
     if !field.resource.is_stored && pairs.into_iter().any(is_secret) {
         return Err(field.fault(NO_CREDENTIALS));
     }

@@ -7,7 +7,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) use index::SecretIndex;
-use spelling::{DISTINCTIVE, Secret};
+pub(crate) use spelling::DISTINCTIVE;
+use spelling::Secret;
 
 use crate::Error;
 use crate::json::{Node, Text};
@@ -36,16 +37,6 @@ impl Secrets {
     /// Adds those that were added to `other`.
     pub fn extend(&mut self, other: &Self) {
         self.own.extend_from_slice(&other.own);
-    }
-
-    /// A header's value, in which the secret may follow a word such as "Bearer", or be one of several cookies.
-    pub fn add_header(&mut self, value: &str) {
-        self.add(value);
-        let after_word = value.split_once(' ').map(|(_, rest)| rest);
-        let cookies = value.split("; ").filter_map(|cookie| Some(cookie.split_once('=')?.1));
-        for part in after_word.into_iter().chain(cookies.filter(|value| value.len() >= DISTINCTIVE)) {
-            self.add(part);
-        }
     }
 
     /// Also masks all that `index` has, in place of what an earlier one had.
@@ -183,6 +174,8 @@ mod tests {
             assert_eq!(scrubbed(secret, &format!("<{secret}>")), "<***>");
         }
         assert_eq!(scrubbed("abababab-1", "ababababab-1"), "ab***");
+        assert_eq!(scrubbed("line\r\n\tbreak", r"line\r\n\tbreak line\\r\\n\\tbreak"), "*** ***");
+        assert_eq!(scrubbed("it's~me", "it&#039;s&#126;me it&apos;s~me"), "*** ***");
         assert_eq!(scrubbed("pässword", r"p\u00e4ssword"), "***");
     }
 

@@ -7,7 +7,7 @@ use base64::prelude::BASE64_STANDARD_NO_PAD;
 use memchr::memmem::Finder;
 
 /// A shorter secret may occur inside other words by chance, so it is masked only as a word of its own.
-pub(super) const DISTINCTIVE: usize = 8;
+pub(crate) const DISTINCTIVE: usize = 8;
 /// The most bytes in which one byte is escaped.
 const LONGEST_ESCAPE: usize = 7;
 
@@ -105,20 +105,24 @@ impl Form {
 
 /// How many bytes at the start of `text` spell `byte`: plainly, or as URLs, JSON and HTML escape it.
 fn spelled_byte(text: &[u8], byte: u8) -> Option<usize> {
-    let is_code = |digits: [u8; 2], radix| {
-        str::from_utf8(&digits).ok().and_then(|digits| u8::from_str_radix(digits, radix).ok()) == Some(byte)
+    let is_code = |digits: &[u8], radix| {
+        str::from_utf8(digits).ok().and_then(|digits| u8::from_str_radix(digits, radix).ok()) == Some(byte)
     };
     let entity = |name: &str| text.starts_with(name.as_bytes()).then_some(name.len());
     let escaped = match (text, byte) {
-        (&[b'%', high, low, ..], _) if is_code([high, low], 16) => Some(3),
-        (&[b'%', b'2', b'5', high, low, ..], _) if is_code([high, low], 16) => Some(5),
+        (&[b'%', high, low, ..], _) if is_code(&[high, low], 16) => Some(3),
+        (&[b'%', b'2', b'5', high, low, ..], _) if is_code(&[high, low], 16) => Some(5),
         (&[b'\\', b'u', b'0', b'0', high, low, ..] | &[b'&', b'#', b'x', high, low, b';', ..], _)
-            if is_code([high, low], 16) =>
+            if is_code(&[high, low], 16) =>
         {
             Some(6)
         }
-        (&[b'&', b'#', high, low, b';', ..], _) if is_code([high, low], 10) => Some(5),
-        ([b'\\', b'\\', ..], b'\\') => Some(2),
+        (&[b'&', b'#', high, low, b';', ..], _) if is_code(&[high, low], 10) => Some(5),
+        (&[b'&', b'#', first, high, low, b';', ..], _) if is_code(&[first, high, low], 10) => Some(6),
+        ([b'\\', b'\\', ..], b'\\')
+        | ([b'\\', b'n', ..], b'\n')
+        | ([b'\\', b'r', ..], b'\r')
+        | ([b'\\', b't', ..], b'\t') => Some(2),
         // JSON inside a JSON string has its backslashes doubled.
         ([b'\\', rest @ ..], _) if byte != b'\\' && !rest.starts_with(br"\\\") => {
             spelled_byte(rest, byte).filter(|_| !byte.is_ascii_alphanumeric()).map(|length| length + 1)
@@ -126,6 +130,7 @@ fn spelled_byte(text: &[u8], byte: u8) -> Option<usize> {
         ([b'+', ..], b' ') => Some(1),
         (_, b'&') => entity("&amp;"),
         (_, b'"') => entity("&quot;"),
+        (_, b'\'') => entity("&apos;"),
         (_, b'<') => entity("&lt;"),
         (_, b'>') => entity("&gt;"),
         _ => None,

@@ -6,7 +6,7 @@ use super::headers::filled;
 use crate::auth::{CallerAuth, Credentials, GivenBy, null_auth};
 use crate::options::Auth;
 use crate::redact::Secrets;
-use crate::tool::{Api, Context, ToolList};
+use crate::tool::{Api, Context, ContextSecret, ToolList};
 use crate::{Error, Result, suggest};
 
 /// All that is masked for one caller of `tools`: the secrets of every API, and the caller's own.
@@ -14,9 +14,9 @@ pub(crate) fn secrets_to_mask(tools: &ToolList, auth: Option<&Auth>, context: &C
     let held = tools.credentials();
     let mut secrets = held.pool.for_caller(auth, tools.language());
     if !context.is_empty() {
-        for template in &held.templates {
-            if let Ok(secret) = &filled(template, "", context) {
-                secrets.add_header(secret);
+        for ContextSecret { destination, template } in &held.from_context {
+            if let Ok(value) = filled(template, "", context) {
+                destination.mask(&value, &mut secrets);
             }
         }
     }

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{build, call_auth, headers, values};
 use crate::Result;
-use crate::auth::{Authorization, Endpoint, Resolved, add_query_secrets};
+use crate::auth::{Authorization, Endpoint, Resolved, add_named_secret, add_query_secrets};
 use crate::machine::Request;
 use crate::options::CallOptions;
 use crate::redact::Secrets;
@@ -94,7 +94,7 @@ impl Unauthorized {
         let readable = |name: &String| scope.as_ref().filter(|_| is_own(name)).unwrap_or(context);
         let (configured, secret_headers) = headers::configured(&api.options.headers, readable)?;
         for header in secret_headers.iter().filter(|header| !api.credentials.refers_to_header(&header.name)) {
-            secrets.add_header(&header.secret);
+            add_named_secret(secrets, &header.name, &header.secret);
         }
         // The program's mistake in a header comes before the model's in an argument.
         let values = values?;
@@ -107,10 +107,12 @@ impl Unauthorized {
 /// The operation as a scheme sees it. `first` is the call's first request.
 pub(crate) fn endpoint<'a>(tool: &'a Tool, signature: &'a Signature, first: &'a Draft) -> Endpoint<'a> {
     let (api, route) = (&tool.api, tool.route());
+    let server = route.server.as_ref().unwrap_or(&first.url);
     Endpoint {
         security: &signature.inputs.security,
         schemes: &api.spec.schemes,
-        server: route.server.as_ref().unwrap_or(&first.url),
+        server,
+        api_server: route.api_server.as_ref().unwrap_or(server),
         is_public_only: route.public_only,
         transport: &api.transport,
         tokens: Some(&api.tokens),

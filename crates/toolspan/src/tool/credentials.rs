@@ -1,13 +1,14 @@
 //! What all the APIs of a toolset hold by way of credentials, worked out once, at its first call.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::{Api, ToolList};
 use crate::auth::{
-    NameOf, Secrecy, SecretPool, add_named_secret, add_query_secrets, is_always_secret, looks_issued, secrecy,
+    NameOf, Secrecy, SecretPool, add_named_secret, add_query_secrets, is_always_secret, is_choice,
+    looks_issued, secrecy,
 };
 use crate::model::SchemeKind;
 use crate::placeholder;
@@ -16,13 +17,28 @@ use crate::redact::Secrets;
 #[derive(Default)]
 pub(crate) struct HeldCredentials {
     pub pool: Arc<SecretPool>,
-    /// The secrets that a call's context completes, each as a text with `{{key}}` in it.
-    pub templates: BTreeSet<String>,
+    pub from_context: Vec<ContextSecret>,
     /// The program has given a credential of its own, in `auth` or in any other option.
     pub has_own: bool,
     pub has_several_apis: bool,
     /// What a call's `auth` may be keyed by, and whether that names just one provider.
     pub auth_keys: BTreeMap<String, bool>,
+}
+
+/// What may be a secret once a call's context has completed it.
+#[derive(PartialEq)]
+pub(crate) struct ContextSecret {
+    pub destination: Destination,
+    /// A text with `{{key}}` in it.
+    pub template: String,
+}
+
+/// The header, the part of a URL or the argument that the program fills.
+#[derive(PartialEq)]
+pub(crate) struct Destination {
+    place: NameOf,
+    name: String,
+    is_key_of_scheme: bool,
 }
 
 impl HeldCredentials {
@@ -36,7 +52,7 @@ impl HeldCredentials {
         let memories = apis.iter().flat_map(|api| api.credentials.memories()).collect();
         Self {
             pool: Arc::new(SecretPool::new(search.found, memories)),
-            templates: search.templates,
+            from_context: search.from_context,
             has_own: search.has_credential,
             has_several_apis: apis.len() > 1,
             auth_keys: auth_keys(&apis),
@@ -60,7 +76,7 @@ fn auth_keys(apis: &[&Api]) -> BTreeMap<String, bool> {
 #[derive(Default)]
 struct Search {
     found: Vec<Secrets>,
-    templates: BTreeSet<String>,
+    from_context: Vec<ContextSecret>,
     has_credential: bool,
 }
 
@@ -73,20 +89,21 @@ impl Search {
         }
         self.found.push(secrets);
         for (name, value) in &api.options.headers {
+            let header = Destination::new(api, NameOf::Header, name);
             if api.credentials.refers_to_header(name) {
-                self.has_credential |= may_be_credential(api, NameOf::Header, name, value);
-            } else if !placeholder::has_any(value) {
-                self.fixed(api, NameOf::Header, name, value);
-            } else if secrecy(NameOf::Header, name, "") == Secrecy::Secret {
-                self.templates.insert(value.clone());
+                self.has_credential |= header.may_take_credential(value);
+            } else if placeholder::has_any(value) {
+                self.template(header, value.clone());
+            } else {
+                self.fixed(&header, value);
             }
         }
         for (name, value) in api.transport.origins.base_url.iter().flat_map(|url| url.query_pairs()) {
-            self.fixed(api, NameOf::UrlPart, &name, &value);
+            self.fixed(&Destination::new(api, NameOf::UrlPart, &name), &value);
         }
         for (name, value) in &api.options.server_variables {
             if secrecy(NameOf::UrlPart, name, value) == Secrecy::Secret {
-                self.add(name, value);
+                self.mask(&Destination::new(api, NameOf::UrlPart, name), value);
             }
         }
         self.pins(api, &api.options.pins, &api.options.from_context);
@@ -114,24 +131,23 @@ impl Search {
             self.pin(api, &name_in(key), value);
         }
         for (key, source) in from_context {
-            let name = name_in(key);
-            if is_always_secret(&name) || is_key_of_scheme(api, &name) {
-                self.templates.insert(["{{", source, "}}"].concat());
-            }
+            let argument = Destination::new(api, NameOf::Argument, &name_in(key));
+            self.template(argument, ["{{", source, "}}"].concat());
         }
     }
 
     fn pin(&mut self, api: &Api, name: &str, value: &Value) {
+        let argument = Destination::new(api, NameOf::Argument, name);
         match value {
-            Value::String(text) => self.fixed(api, NameOf::Argument, name, text),
-            Value::Number(number) => self.fixed(api, NameOf::Argument, name, number.as_str()),
+            Value::String(text) => self.fixed(&argument, text),
+            Value::Number(number) => self.fixed(&argument, number.as_str()),
             Value::Array(items) => {
                 for item in items {
                     self.pin(api, name, item);
                 }
             }
             Value::Object(members) => {
-                self.has_credential |= may_be_credential(api, NameOf::Argument, name, "");
+                self.has_credential |= argument.may_take_credential("");
                 for (name, member) in members {
                     self.pin(api, name, member);
                 }
@@ -141,41 +157,57 @@ impl Search {
     }
 
     /// A value that goes with every call of a tool.
-    fn fixed(&mut self, api: &Api, place: NameOf, name: &str, value: &str) {
-        self.has_credential |= may_be_credential(api, place, name, value);
-        if is_masked_everywhere(api, place, name, value) {
-            self.add(name, value);
+    fn fixed(&mut self, destination: &Destination, value: &str) {
+        self.has_credential |= destination.may_take_credential(value);
+        self.mask(destination, value);
+    }
+
+    fn template(&mut self, destination: Destination, template: String) {
+        let secret = ContextSecret { destination, template };
+        if secret.destination.may_take_credential("") && !self.from_context.contains(&secret) {
+            self.from_context.push(secret);
         }
     }
 
-    fn add(&mut self, name: &str, value: &str) {
+    fn mask(&mut self, destination: &Destination, value: &str) {
         let mut secrets = Secrets::default();
-        add_named_secret(&mut secrets, name, value);
+        destination.mask(value, &mut secrets);
         self.found.push(secrets);
     }
 }
 
-/// Arguments such as `project_key` and `session_id` only say what to act on.
-fn may_be_credential(api: &Api, place: NameOf, name: &str, value: &str) -> bool {
-    let least = if place == NameOf::Argument { Secrecy::Secret } else { Secrecy::Sensitive };
-    secrecy(place, name, value) >= least || is_key_of_scheme(api, name)
-}
-
-/// A false alarm here would take a plain word, such as a project's `key`, out of the answers of every API.
-fn is_masked_everywhere(api: &Api, place: NameOf, name: &str, value: &str) -> bool {
-    match (secrecy(place, name, value), place) {
-        (Secrecy::Plain, _) => is_key_of_scheme(api, name) && looks_issued(value),
-        _ if is_key_of_scheme(api, name) => true,
-        (Secrecy::Sensitive, NameOf::Argument) => false,
-        (Secrecy::Sensitive, _) => value.contains(|letter: char| letter.is_ascii_digit()),
-        (Secrecy::Secret, NameOf::Argument) => is_always_secret(name) || looks_issued(value),
-        (Secrecy::Secret, _) => true,
+impl Destination {
+    fn new(api: &Api, place: NameOf, name: &str) -> Self {
+        let is_key_of_scheme = api.spec.schemes.iter().any(|scheme| match &scheme.kind {
+            SchemeKind::ApiKey { name: key, .. } => key.eq_ignore_ascii_case(name),
+            _ => false,
+        });
+        Self { place, name: name.to_owned(), is_key_of_scheme }
     }
-}
 
-fn is_key_of_scheme(api: &Api, key: &str) -> bool {
-    api.spec.schemes.iter().any(|scheme| match &scheme.kind {
-        SchemeKind::ApiKey { name, .. } => name.eq_ignore_ascii_case(key),
-        _ => false,
-    })
+    /// Adds `value` to `secrets`, if it is to be masked in all that the toolset gives.
+    pub fn mask(&self, value: &str, secrets: &mut Secrets) {
+        if self.is_masked_everywhere(value) {
+            add_named_secret(secrets, &self.name, value);
+        }
+    }
+
+    /// Arguments such as `project_key` and `session_id` only say what to act on.
+    fn may_take_credential(&self, value: &str) -> bool {
+        let least = if self.place == NameOf::Argument { Secrecy::Secret } else { Secrecy::Sensitive };
+        self.is_key_of_scheme || secrecy(self.place, &self.name, value) >= least
+    }
+
+    /// A false alarm here would take a plain word, such as a project's `key`, out of the answers of every API.
+    fn is_masked_everywhere(&self, value: &str) -> bool {
+        let name = &self.name;
+        match (secrecy(self.place, name, value), self.place) {
+            _ if self.is_key_of_scheme => true,
+            (Secrecy::Plain, _) | (Secrecy::Sensitive, NameOf::Argument) => false,
+            (Secrecy::Sensitive, _) => value.contains(|letter: char| letter.is_ascii_digit()),
+            (Secrecy::Secret, NameOf::Argument) if is_always_secret(name) => !is_choice(name, value),
+            (Secrecy::Secret, NameOf::Argument) => looks_issued(value),
+            (Secrecy::Secret, _) => true,
+        }
+    }
 }

@@ -29,7 +29,7 @@ pub use arguments::Argument;
 pub(crate) use arguments::{BODY, BodyShape, Slot, Target};
 pub(crate) use body::patch_of;
 pub(crate) use build::{check_keep_slashes, check_pins};
-pub(crate) use credentials::HeldCredentials;
+pub(crate) use credentials::{ContextSecret, HeldCredentials};
 pub use definition::Dialect;
 pub(crate) use description::describe;
 pub(crate) use effect::Effect;
@@ -83,6 +83,8 @@ impl ToolSettings {
 /// What only a call needs.
 pub(crate) struct Route {
     pub server: Result<Url>,
+    /// That of the whole API, where the operation has one of its own.
+    pub api_server: Option<Url>,
     /// The spec is from a public host and has named the server, which may not be at a private address.
     pub public_only: bool,
     pub responses: Responses,
@@ -237,6 +239,7 @@ impl Tool {
             Box::new(Route {
                 public_only: server.as_ref().is_ok_and(|server| server::is_public_only(&self.api, server)),
                 server,
+                api_server: server::api_server(&self.api, &self.operation),
                 responses: self.api.spec.responses(&self.source),
                 effect: Effect::of(&self.operation),
                 bare: OnceLock::new(),

@@ -16,6 +16,15 @@ pub(crate) fn server_url(api: &Api, operation: &Operation) -> Result<Url> {
     Ok(url)
 }
 
+/// The server that the program or the spec names for the whole API, if `operation` has its own.
+pub(super) fn api_server(api: &Api, operation: &Operation) -> Option<Url> {
+    let is_named = api.transport.origins.base_url.is_some() || choose(api, &api.spec.servers).url != "/";
+    if operation.servers.is_empty() || !is_named {
+        return None;
+    }
+    server_url(api, &Operation::default()).ok()
+}
+
 /// Whether the host must refuse to reach `server` at a private address.
 pub(crate) fn is_public_only(api: &Api, server: &Url) -> bool {
     if api.transport.origins.is_base(server) {

@@ -4,7 +4,7 @@
 //! | --- | --- | --- |
 //! | The API's origin | Not checked | That file alone |
 //! | The origin of the spec that the program has named | Not checked | That file, or the system's authorities |
-//! | A token endpoint, or one of `allowed_origins` | The system's authorities | That file, or the system's |
+//! | A token endpoint, an operation's own server, or one of `allowed_origins` | The system's authorities | That file, or the system's |
 //! | Any other | The system's authorities | The system's authorities |
 
 use url::Url;
@@ -34,9 +34,9 @@ impl Transport {
         }
     }
 
-    /// For a token endpoint of the API at `server`.
-    pub fn verification_of_issuer(&self, url: &Url, server: &Url) -> Verification {
-        if same_origin(url, server) { self.verification.clone() } else { self.verification_beside_api() }
+    /// For an operation's server or a token endpoint of the API at `api_server`.
+    pub fn verification_within_api(&self, url: &Url, api_server: &Url) -> Verification {
+        if same_origin(url, api_server) { self.verification.clone() } else { self.verification_beside_api() }
     }
 
     /// For the spec itself. Until that has been read, the API's origin may not be known, and is most often the same.

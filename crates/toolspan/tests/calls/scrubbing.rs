@@ -1,5 +1,7 @@
 //! Every secret of a toolset is masked in all that any of its tools or handlers gives the model.
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 use toolspan::{Language, Reply, Step, Toolset};
 
@@ -60,6 +62,14 @@ fn a_secret_is_masked_however_it_was_given() {
         json!({ "auth": { "client_id": "c", "client_secret": "s3cret", "params": { "client_assertion": KEY } } }),
         json!({ "headers": { "X-Cache-Api-Key": KEY } }),
         json!({ "headers": { "Authorization": format!("Bearer {KEY}") } }),
+        json!({ "headers": { "Authorization": format!("Token token=\"{KEY}\"") } }),
+        json!({ "headers": { "Authorization": format!("OAuth oauth_token={KEY},oauth_version=1.0") } }),
+        json!({ "headers": { "Authorization": format!("Basic {}", BASE64_STANDARD.encode(format!("ann:{KEY}"))) } }),
+        json!({ "headers": { "Cookie": format!("theme=dark;sid={KEY}") } }),
+        json!({ "auth": { "headers": { "Client-Id": KEY } } }),
+        json!({ "auth": { "username": "ann", "password": format!("{KEY}\n") } }),
+        json!({ "auth": { "client_id": "c", "client_secret": "s3cret", "token_url": format!("https://id.test?key={KEY}") } }),
+        json!({ "auth": { "client_id": "c", "client_secret": "s3cret", "token_url": format!("https://c:{KEY}@id.test") } }),
         json!({ "base_url": format!("https://ann:{KEY}@pay.test") }),
         json!({ "base_url": format!("https://ann:{KEY}@pay.test"), "auth": { "token": "another" } }),
         json!({ "base_url": format!("https://pay.test?api_key={KEY}") }),
@@ -104,8 +114,46 @@ fn what_is_no_secret_stays() {
         (json!({ "headers": { "X-Use-Auth": "true" } }), "true"),
         (json!({ "pins": { "key": "PROJ" } }), "PROJ"),
         (json!({ "pins": { "project_key": issued } }), issued),
+        (json!({ "pins": { "token": "ETH" } }), "ETH"),
+        (json!({ "pins": { "key": "2024/Q1FinancialSummary.pdf" } }), "2024/Q1FinancialSummary.pdf"),
+        (json!({ "headers": { "X-Project-Key": "PROJ", "X-Auth-Tenant": "acme" } }), "PROJ-12 of acme"),
+        (json!({ "headers": { "X-Auth-Email": "ann1@example.com", "X-Auth-Key": KEY } }), "ann1@example.com"),
+        (json!({ "headers": { "Cookie": format!("user=administrator; sid={KEY}") } }), "administrator"),
+        (
+            json!({ "headers": { "Authorization": format!("Basic {}", BASE64_STANDARD.encode("ann:hunter22")) } }),
+            "ann",
+        ),
+        (json!({ "base_url": "https://pay.test?projectKey=PROJ" }), "PROJ-12"),
+        (
+            json!({ "auth": { "headers": { "Api-Key": KEY, "Api-Username": "system", "Api-Version": "2022-06-28" } } }),
+            "system on 2022-06-28",
+        ),
     ] {
-        assert_eq!(echoed(&Scenario::of(pair(options)), text), text);
+        let tools = Scenario::of(pair(options));
+        assert_eq!(echoed(&tools, text), text);
+        assert_eq!(tools.call("pay_list", [ok(json!([text]))]).data(), json!([text]));
+    }
+}
+
+#[test]
+fn a_secret_of_several_lines_is_masked_in_json() {
+    let pem = "-----BEGIN KEY-----\r\nMIIEvQIBADANBgkq\r\n-----END KEY-----";
+    assert_eq!(echoed(&Scenario::of(pair(json!({ "pins": { "token": pem } }))), pem), "***");
+}
+
+#[test]
+fn what_goes_where_a_scheme_takes_its_key_is_masked_whatever_that_is_called() {
+    let mut spec = listing(&[]);
+    let scheme = |name: &str| json!({ "type": "apiKey", "in": "header", "name": name });
+    spec["components"] =
+        json!({ "securitySchemes": { "key": scheme("X-Shop"), "user": scheme("X-Login-Email") } });
+    for key in ["hunter22", "{{key}}"] {
+        let headers = json!({ "X-Shop": key, "X-Login-Email": "ann@example.com" });
+        let tools = Scenario::new(&spec, json!({ "headers": headers }))
+            .with(json!({ "context": { "key": "hunter22" } }));
+        let run = tools.call("list", [ok(json!(["hunter22", "ann@example.com"]))]);
+        assert_eq!(run.data(), json!(["***", "ann@example.com"]));
+        assert!(!run.visible().contains("hunter22"));
     }
 }
 
@@ -174,7 +222,9 @@ fn a_callers_secrets_are_masked_for_that_caller_alone() {
 fn a_secret_from_the_context_is_masked() {
     for options in [
         json!({ "headers": { "Authorization": "Bearer {{user_token}}", "X-Tenant": "{{tenant}}" } }),
+        json!({ "headers": { "X-Session-Id": "{{user_token}}", "X-Auth-Tenant": "{{tenant}}" } }),
         json!({ "from_context": { "token": "user_token", "project_key": "tenant" } }),
+        json!({ "from_context": { "key": "user_token" } }),
     ] {
         let context = json!({ "context": { "user_token": KEY, "tenant": "acme-industries" } });
         let (tools, text) = (pair(options), format!("{KEY} acme-industries"));

@@ -48,6 +48,10 @@ fn a_secret_in_a_url_is_refused_and_not_repeated() {
             "edit_provider",
             json!({ "name": "shop", "changes": { "base_url": format!("https://ann:{SECRET}@x.test") } }),
         ),
+        (
+            "edit_provider",
+            json!({ "name": "shop", "changes": { "allowed_origins": [format!("https://ann:{SECRET}@x.test")] } }),
+        ),
         ("edit_provider", json!({ "name": "shop", "changes": { "credential": SECRET } })),
         ("add_tool", json!({ "tool": { "name": "a", "url": format!("https://x.test/?api_key={SECRET}") } })),
         (
@@ -165,4 +169,19 @@ fn a_key_in_the_header_of_a_scheme_goes_to_the_vault_whatever_that_is_called() {
     assert!(shop.catalog.text().contains("9f86d081884c7d659a2feaa0"));
     let request = shop.request(&shop.tools(), "listPets", json!({}), json!({})).unwrap();
     assert_eq!(header(&request, "private-app"), Some(KEY));
+}
+
+#[test]
+fn a_key_in_the_query_parameter_of_a_scheme_is_refused_whatever_that_is_called() {
+    let scheme = json!({ "type": "apiKey", "in": "query", "name": "shop" });
+    let spec = spec_with(&[("/components/securitySchemes/key", scheme)]);
+    let at = |query: &str| json!({ "base_url": format!("https://x.test/?{query}=9f86d081884c7d659a2feaa0") });
+    let mut shop = Shop::empty();
+    assert!(
+        shop.review_of("shop", &spec, at("shop")).err().unwrap().message().contains("holds a login or a key")
+    );
+    let review = shop.review_of("shop", &spec, at("tenant")).unwrap();
+    shop.apply(&review, true).unwrap();
+    let refusal = shop.refusal("edit_provider", json!({ "name": "shop", "changes": at("shop") }));
+    assert!(refusal.message().contains("holds a login or a key"));
 }

@@ -157,3 +157,36 @@ fn of_two_rules_for_approval_the_stricter_holds() {
         assert_eq!(tools.tools()[0].requires_approval(), expected);
     }
 }
+
+#[test]
+fn a_manifest_still_finds_its_tools_when_the_caller_renames_them() {
+    let own = json!({ "my_get_pet": { "requireApproval": true } });
+    for filter in ["operations", "excludeOperations"] {
+        let named = if filter == "operations" { "my_get_pet" } else { "my_drop_pet" };
+        let extras = json!({ "names": "snake", "prefix": "my", filter: [named], "tools": own });
+        let pets = [with(tool("pets", &["getPet", "dropPet"]), "spec.toolspan", extras)];
+        for (given, name) in [
+            (json!({ "prefix": "all" }), "all_my_get_pet"),
+            (json!({ "names": "upper" }), "my_GET_PET"),
+            (json!({ "tools": { "getPet": { "name": "pet" } } }), "pet"),
+        ] {
+            let tools = parse(&pets, given).unwrap();
+            assert_eq!(names(&tools), [name]);
+            assert!(tools.tools()[0].requires_approval());
+        }
+    }
+}
+
+#[test]
+fn a_header_is_refused_only_if_it_is_surely_a_credential() {
+    let with_header = |name: &str, value: &str| {
+        [with(tool("pets", &["list"]), "spec.openApi.headers", json!({ name: value }))]
+    };
+    for name in ["X-Customer-Key", "X-Auth-Tenant", "X-Session", "X-Monkey"] {
+        let tools = parse(&with_header(name, "acme"), json!({})).unwrap();
+        assert_eq!(header(&request(&tools, "list"), name), Some("acme"));
+        assert!(parse(&shop(), json!({ "headers": { name: "acme" } })).is_ok());
+        let issued = with_header(name, "9f86d081884c7d659a2feaa0");
+        assert!(refusal(&issued, json!({})).contains("holds a credential"));
+    }
+}

@@ -90,6 +90,7 @@ pub(crate) struct Authorizer<'a> {
     pub oauth: &'a OAuth,
     pub security: &'a Security,
     pub server: &'a Url,
+    pub api_server: &'a Url,
     pub is_server_public_only: bool,
 }
 

@@ -125,7 +125,7 @@ impl Authorizer<'_> {
             host: self.host,
             transport: self.transport,
             origin: url,
-            verification: &self.transport.verification_of_issuer(url, self.server),
+            verification: &self.transport.verification_within_api(url, self.api_server),
             is_idempotent,
             public_only: self.is_public_only(url),
             limit: RESPONSE_BYTES,

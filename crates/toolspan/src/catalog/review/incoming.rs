@@ -56,11 +56,10 @@ impl Catalog {
             .map(|(reference, secret)| (reference.clone(), Ok(secret.clone())));
         let tools = draft.read_spec(host, name, source.clone(), Resolved(given.collect())).await?;
         let mut incoming = draft.incoming(name, &source, &tools)?;
-        // Only now is it known which headers the spec takes a key in.
-        if changes.get("headers").is_some()
-            && let Some(provider) = incoming.providers.get_mut(name)
-        {
-            vault.headers(name, &mut provider.settings.headers, &provider.spec.0)?;
+        // Only now is it known where the spec takes a key.
+        if let Some(provider) = incoming.providers.get_mut(name) {
+            let is_given = |setting: &str| changes.get(&*self.language.spell(setting)).is_some();
+            vault.settings(name, &mut provider.settings, &provider.spec.0, is_given)?;
         }
         let incoming = draft.with(&incoming)?;
         let review = Review { notes: notes(&tools), ..self.offer(name, &incoming)? };
