@@ -110,6 +110,9 @@ impl Editor<'_> {
     pub fn bind(&mut self, agent: &str, tool: &str, given: &Value) -> Result<()> {
         let changes: BindingChanges = read(given, self.language, "")?;
         let id = self.contents.tools[self.contents.find(tool)?].id.clone();
+        // After a merge a pin may have two values, and then the binding has neither.
+        let mut unpin = changes.unpin;
+        unpin.retain(|key| !self.contents.forget_repeated_pin(agent, &id, key));
         let tools = &mut named_mut(&mut self.contents.agents, "agent", agent)?.tools;
         if tools.iter().filter(|held| held.id == id).count() > 1 {
             return Err(Error::option(format!("The agent `{agent}` holds `{id}` twice; unbind it first")));
@@ -119,7 +122,7 @@ impl Editor<'_> {
             tools.push(Held { id: id.clone(), ..Held::default() });
         }
         let binding = &mut tools[at].binding;
-        for key in &changes.unpin {
+        for key in &unpin {
             if !binding.unpin(key) {
                 let near = suggest::did_you_mean(key, binding.pinned_keys());
                 return Err(Error::option(format!("`{key}` in `unpin` is not pinned{near}")));
@@ -166,6 +169,13 @@ impl Editor<'_> {
 }
 
 impl Contents {
+    /// False if that pin does not have two values.
+    fn forget_repeated_pin(&mut self, agent: &str, id: &str, key: &str) -> bool {
+        let [is_value, is_from_context] = ["pins", "from_context"]
+            .map(|kind| self.forget_repeated_keys(&["agents", agent, "tools", id, "binding", kind, key]));
+        is_value || is_from_context
+    }
+
     pub fn held_by<'a>(&'a self, agent: &'a Agent) -> Vec<(&'a ToolRecord, &'a Binding)> {
         let by_id = self.by_id();
         agent.tools.iter().filter_map(|held| Some((*by_id.get(held.id.as_str())?, &held.binding))).collect()

@@ -220,7 +220,7 @@ impl<'a> Editor<'a> {
             Change::AddProvider { name, settings, spec: None, review, tools } => {
                 self.check_new_provider(name)?;
                 match review {
-                    Some(review) => self.import(review)?,
+                    Some(review) => self.import(review, settings)?,
                     None => self.set_provider(name, settings)?,
                 }
                 tools.iter().try_for_each(|tool| self.add_tool(Some(name), tool))

@@ -74,10 +74,12 @@ impl Contents {
 
     /// The ids of many tools, each given as for [`Contents::find`].
     pub fn ids_of<'a>(&self, keys: impl Iterator<Item = &'a str>) -> Result<Vec<String>> {
+        let endpoints: Vec<String> = self.tools.iter().map(ToolRecord::endpoint).collect();
         let mut index: HashMap<&str, Vec<usize>> = HashMap::default();
-        for (at, tool) in self.tools.iter().enumerate() {
-            index.entry(&tool.id).or_default().push(at);
-            index.entry(tool.shown_name()).or_default().push(at);
+        for (at, (tool, endpoint)) in self.tools.iter().zip(&endpoints).enumerate() {
+            for key in [&tool.id, tool.shown_name(), endpoint] {
+                index.entry(key).or_default().push(at);
+            }
         }
         let id_of = |key| {
             let at = match index.get(key).map(Vec::as_slice) {
@@ -119,6 +121,10 @@ impl Contents {
 
     /// Names are unique in a whole catalog, so that any of its tools can serve one agent.
     pub fn check_name(&self, name: &str, of: &str) -> Result<()> {
+        // A flaw in the name that it has, as a merge can leave, stands in the way of no other change.
+        if self.tools.iter().any(|tool| tool.id == of && tool.shown_name() == name) {
+            return Ok(());
+        }
         check_tool_name(name)?;
         match self.tools.iter().find(|tool| tool.shown_name() == name && tool.id != of) {
             Some(other) => Err(name_clash(name, other)),

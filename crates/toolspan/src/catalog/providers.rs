@@ -70,13 +70,7 @@ impl Editor<'_> {
         user: &str,
     ) -> Result<()> {
         if let Some(CredentialChoice::Given(auth)) = choice {
-            // One that nothing uses, such as what a removed provider has left, makes way.
-            if self.contents.users_of(name).all().any(|other| other != user) {
-                let message = format!(
-                    "The credential `{name}` is not only `{user}`'s; set one by name, and give that name"
-                );
-                return Err(Error::option(message));
-            }
+            self.check_only_user(name, user)?;
             self.set_credential(name, &auth.0)?;
             *choice = Some(CredentialChoice::Named(name.to_owned()));
         }
@@ -89,6 +83,17 @@ impl Editor<'_> {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Whether `user` may replace the credential of this name. One that nothing uses, such as what a removed provider has
+    /// left, makes way.
+    pub fn check_only_user(&self, name: &str, user: &str) -> Result<()> {
+        if self.contents.users_of(name).all().all(|other| other == user) {
+            return Ok(());
+        }
+        Err(Error::option(format!(
+            "The credential `{name}` is not only `{user}`'s; set one by name, and give that name"
+        )))
     }
 
     pub fn set_provider(&mut self, name: &str, changes: &Value) -> Result<()> {

@@ -1,9 +1,37 @@
-use serde_json::json;
+use serde_json::{Value, json};
 use toolspan::catalog::Catalog;
 use toolspan::{ErrorKind, Language};
 
 use crate::shop::{Shop, header, spec};
 use crate::support::names;
+
+/// A catalog with the credential `zoo`, and the change that adds the provider `zoo`, whose spec has been read.
+fn about_to_add_zoo(credential: Value) -> (Shop, Value) {
+    let mut shop = Shop::new();
+    shop.change("set_credential", json!({ "name": "zoo", "credential": { "value": "env:OLD" } }));
+    let settings = json!({ "credential": credential });
+    let review = shop.review_of("zoo", &spec(), settings.clone()).unwrap();
+    (shop, json!({ "name": "zoo", "settings": settings, "review": review, "tools": [] }))
+}
+
+#[test]
+fn adding_a_provider_undoes_no_change_to_its_credential_while_the_spec_was_read() {
+    let (mut shop, add) = about_to_add_zoo(json!("zoo"));
+    shop.change("set_credential", json!({ "name": "zoo", "credential": { "value": "env:NEW" } }));
+    shop.change("add_provider", add);
+    assert_eq!(shop.file()["credentials"]["zoo"]["value"], "env:NEW");
+
+    let (mut shop, add) = about_to_add_zoo(json!("zoo"));
+    shop.change("remove_credential", json!({ "name": "zoo" }));
+    assert!(shop.refusal("add_provider", add).message().contains("lacks the credential `zoo`"));
+
+    let (mut shop, add) = about_to_add_zoo(json!({ "value": "env:GIVEN" }));
+    shop.change("edit_provider", json!({ "name": "shop", "changes": { "credential": "zoo" } }));
+    assert!(shop.refusal("add_provider", add.clone()).message().contains("is not only `zoo`'s"));
+    shop.change("edit_provider", json!({ "name": "shop", "changes": { "credential": null } }));
+    shop.change("add_provider", add);
+    assert_eq!(shop.file()["credentials"]["zoo"]["value"], "env:GIVEN");
+}
 
 #[test]
 fn one_credential_serves_several_providers_and_is_rotated_in_one_place() {

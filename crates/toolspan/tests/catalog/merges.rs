@@ -138,6 +138,24 @@ fn a_name_that_two_tools_have_reaches_neither_unless_an_agent_holds_only_one() {
 }
 
 #[test]
+fn a_flawed_name_stands_in_the_way_of_no_import_or_edit() {
+    for name in ["ping", "add pet"] {
+        let mut shop = merged(|file| file["tools"][1]["edits"] = json!({ "name": name }));
+        shop.import(&spec_with(&[("LIST/summary", json!("Find pets"))]));
+        shop.edit("shop:addPet", json!({ "description": "Adopts one." }));
+        shop.edit("own:ping", json!({ "description": "Says hello." }));
+        assert_eq!(shop.desk().get("listPets").unwrap().description(), "Find pets");
+        assert_eq!(errors(&shop).len(), 1);
+
+        let mut review = shop.review(&spec_with(&[("/paths/~1stock", json!({ "get": {} }))]));
+        review.new[0].edits = serde_json::from_value(json!({ "name": "ping" })).unwrap();
+        assert_eq!(shop.apply(&review, true).unwrap_err().kind(), ErrorKind::NameClash);
+        let rename = json!({ "tool": "listPets", "changes": { "name": "ping" } });
+        assert_eq!(shop.refusal("edit_tool", rename).kind(), ErrorKind::NameClash);
+    }
+}
+
+#[test]
 fn of_two_tools_with_one_id_an_agent_gets_neither() {
     let other = json!({ "id": "own:ping", "written": { "name": "ping", "method": "POST", "url": "https://other.test/" } });
     let shop = merged(|file| push(&mut file["tools"], other));
@@ -183,6 +201,8 @@ fn of_two_values_for_a_key_neither_is_used_or_lost_until_it_is_set_again() {
     let pin =
         ("bind", json!({ "agent": "desk", "tool": "listPets", "changes": { "pins": { "owner": "cy" } } }));
     assert_mended(shop, "two values for `binding.pins.owner`", &["ping"], pin);
+    let unpin = ("bind", json!({ "agent": "desk", "tool": "listPets", "changes": { "unpin": ["owner"] } }));
+    assert_mended(pins(), "two values for `binding.pins.owner`", &["ping"], unpin);
     let state = ("set_agent", json!({ "name": "desk", "tools": { "listPets": {} } }));
     assert_mended(pins(), "binding of `shop:listPets`", &["ping"], state);
     assert_mended(

@@ -27,27 +27,45 @@ impl Editor<'_> {
             return Err(Error::new(ErrorKind::StaleReview, message));
         }
         review.decision = review.decision.or(accept_all.then_some(Decision::Accept));
-        self.carry_out(&review)
+        let incoming = self.incoming_of(&review)?;
+        self.take_credential(&review.provider, &incoming);
+        self.carry_out(&review, &incoming)
     }
 
-    /// The first review of a provider holds whatever else has changed in the catalog since.
-    pub fn import(&mut self, review: &Value) -> Result<()> {
-        self.carry_out(&Review {
-            decision: Some(Decision::Accept),
-            ..read(review, Language::Rust, "review")?
-        })
+    /// The first review of a provider, made with `settings`. It holds whatever else has changed in the catalog since.
+    pub fn import(&mut self, review: &Value, settings: &Value) -> Result<()> {
+        let review = Review { decision: Some(Decision::Accept), ..read(review, Language::Rust, "review")? };
+        let (name, incoming) = (&review.provider, self.incoming_of(&review)?);
+        let credential = &settings["credential"];
+        if credential.is_object() {
+            self.check_only_user(name, name)?;
+        }
+        // One that is given by its name is the catalog's own, and may have been rotated while the spec was read.
+        if !credential.is_string() {
+            self.take_credential(name, &incoming);
+        }
+        self.carry_out(&review, &incoming)
     }
 
-    fn carry_out(&mut self, review: &Review) -> Result<()> {
+    fn incoming_of(&self, review: &Review) -> Result<Catalog> {
+        match self.before.reopen(review.incoming.as_str()) {
+            Ok(incoming) if incoming.contents.providers.contains_key(&review.provider) => Ok(incoming),
+            _ => {
+                Err(Error::option("The review's `incoming` or `provider` has been altered; review it again"))
+            }
+        }
+    }
+
+    /// Only one that was given in place can be new, and that has its provider's name.
+    fn take_credential(&mut self, provider: &str, incoming: &Catalog) {
+        if let Some(credential) = incoming.contents.credentials.get(provider) {
+            self.contents.credentials.insert(provider.to_owned(), credential.clone());
+        }
+    }
+
+    fn carry_out(&mut self, review: &Review, incoming: &Catalog) -> Result<()> {
         let name = review.provider.as_str();
-        let incoming = self.before.reopen(review.incoming.as_str()).ok();
-        let Some(incoming) = incoming.filter(|incoming| incoming.contents.providers.contains_key(name))
-        else {
-            return Err(Error::option(
-                "The review's `incoming` or `provider` has been altered; review it again",
-            ));
-        };
-        let (before, after) = (Side::of(&self.before, name)?, Side::of(&incoming, name)?);
+        let (before, after) = (Side::of(&self.before, name)?, Side::of(incoming, name)?);
         let mut comparer = Comparer::new(&before.api.spec.schemas, &after.api.spec.schemas);
         let current = self.contents.providers.remove(name).unwrap_or_default();
         let offered = &incoming.contents.providers[name];
@@ -60,24 +78,18 @@ impl Editor<'_> {
                 .is_none()
         });
         let mut provider = Provider { spec: current.spec.clone(), ..offered.clone() };
-        self.update_tools(review, &incoming, (&before, &after), &mut comparer, &renames)?;
-        self.add_tools(review, &incoming, &mut provider.ignored)?;
+        self.update_tools(review, incoming, (&before, &after), &mut comparer, &renames)?;
+        self.add_tools(review, incoming, &mut provider.ignored)?;
         self.settle_names(name)?;
         self.update_shared(review, &current, offered, &mut provider)?;
         provider.spec.0 =
             schemas::with_section(&provider.spec.0, "schemas", all_schemas.into_iter().collect());
         self.contents.providers.insert(name.to_owned(), provider);
-        for (own, credential) in &incoming.contents.credentials {
-            // Only one that was given in place can be new. Any other may have been rotated since a first review.
-            if own == name {
-                self.contents.credentials.insert(own.clone(), credential.clone());
-            }
-        }
         schemas::drop_unused(&mut self.contents, name);
         schemas::restore_names(&mut self.contents, name, &renames);
         self.touched_providers.insert(name.to_owned());
         mentions::follow_renames(&self.before.contents, &mut self.contents);
-        self.guard_pins(review, &incoming, (&before, &after))
+        self.guard_pins(review, incoming, (&before, &after))
     }
 
     fn update_tools(
@@ -91,6 +103,7 @@ impl Editor<'_> {
         let (offered, holders) = (incoming.contents.by_id(), self.before.contents.holders());
         let [changed, ignored, missing] =
             [&review.changed, &review.ignored, &review.missing].map(|group| by_id(group));
+        let mut all_moves = moves_by_id(review);
         for record in self.contents.tools.iter_mut().filter(|tool| tool.is_imported_by(&review.provider)) {
             let (old, id) = (record.clone(), record.id.clone());
             let Some(new) = offered.get(id.as_str()) else {
@@ -107,8 +120,9 @@ impl Editor<'_> {
             let pair = Pair::new(&old, new, sides)?;
             let rows = pair.rows(comparer);
             let held = holders.get(id.as_str()).map_or(&[][..], Vec::as_slice);
+            let moves = all_moves.remove(id.as_str()).unwrap_or_default();
             let is_blocked = rows.iter().any(|row| row.moves_arguments() && !row.is_among(&old.rejected))
-                && pair.block(held, &moves(review, &id)).is_some();
+                && pair.block(held, &moves).is_some();
             let bulk = review.decision.filter(|decision| *decision == Decision::Reject || !is_blocked);
             let answers = Answers {
                 changed: changed.get(id.as_str()).copied(),
@@ -151,14 +165,19 @@ impl Editor<'_> {
     fn settle_names(&mut self, provider: &str) -> Result<()> {
         let known = self.before.contents.by_id();
         let earlier = |tool: &ToolRecord| known.get(tool.id.as_str()).map(|old| old.shown_name());
-        let makes_way =
-            |tool: &ToolRecord| tool.edits.name.is_none() && earlier(tool) != Some(tool.shown_name());
+        let is_newly_named = |tool: &ToolRecord| earlier(tool) != Some(tool.shown_name());
+        let makes_way = |tool: &ToolRecord| tool.edits.name.is_none() && is_newly_named(tool);
         let (wanting, settled): (Vec<_>, Vec<_>) =
             self.contents.tools.iter_mut().partition(|tool| makes_way(tool));
         let mut names = HashMap::default();
         for tool in &settled {
-            check_tool_name(tool.shown_name())?;
-            if let Some(other) = names.insert(tool.shown_name(), tool) {
+            if is_newly_named(tool) {
+                check_tool_name(tool.shown_name())?;
+            }
+            // A clash that a merge has left is not this review's to mend.
+            if let Some(other) = names.insert(tool.shown_name(), tool)
+                && (is_newly_named(tool) || is_newly_named(other))
+            {
                 return Err(name_clash(tool.shown_name(), other));
             }
         }
@@ -205,11 +224,11 @@ impl Editor<'_> {
         let outcome = self.before.draft(self.contents.clone());
         let outcome_side = Side::of(&outcome, &review.provider)?;
         let (updated, offered) = (outcome.contents.by_id(), incoming.contents.by_id());
-        let all_holders = self.before.contents.holders();
+        let (all_holders, mut all_moves) = (self.before.contents.holders(), moves_by_id(review));
         for old in self.before.contents.tools.iter().filter(|tool| tool.is_imported_by(&review.provider)) {
             let id = old.id.as_str();
             let (Some(holders), Some(updated)) = (all_holders.get(id), updated.get(id)) else { continue };
-            let moves = moves(review, id);
+            let moves = all_moves.remove(id).unwrap_or_default();
             let pair = Pair::new(old, updated, (old_side, &outcome_side))?;
             let mut reason = pair.block(holders, &moves);
             if reason.is_none()
@@ -238,7 +257,10 @@ fn by_id(group: &[Endpoint]) -> HashMap<&str, &Endpoint> {
     group.iter().map(|endpoint| (endpoint.id.as_str(), endpoint)).collect()
 }
 
-fn moves(review: &Review, id: &str) -> pins::Moves {
-    let endpoints = review.changed.iter().chain(&review.ignored).filter(|endpoint| endpoint.id == id);
-    endpoints.flat_map(|endpoint| endpoint.pins.clone()).collect()
+fn moves_by_id(review: &Review) -> HashMap<&str, pins::Moves> {
+    let mut moves: HashMap<&str, pins::Moves> = HashMap::default();
+    for endpoint in review.changed.iter().chain(&review.ignored) {
+        moves.entry(&endpoint.id).or_default().extend(endpoint.pins.clone());
+    }
+    moves
 }
