@@ -112,7 +112,8 @@ impl Reader<'_> {
 
     fn contents(&self, root: Located<'_>) -> Result<Contents> {
         try_read(&without_fragments(root.node), Language::Rust, "").map_err(|fault| {
-            self.damage(root, &format!("`{}` {}", fault.path.unwrap_or_default(), fault.complaint))
+            let path = fault.path.unwrap_or_default();
+            self.damage(nearest(root, &path), &format!("`{path}` {}", fault.complaint))
         })
     }
 
@@ -165,6 +166,18 @@ impl Reader<'_> {
         }
         Ok(())
     }
+}
+
+/// What stands at a path such as `tools.0.name`, or as near to it as there is anything.
+fn nearest<'a>(root: Located<'a>, path: &str) -> Located<'a> {
+    let mut located = root;
+    for key in path.split('.') {
+        match located.get(key).or_else(|| located.items().nth(key.parse().ok()?)) {
+            Some(child) => located = child,
+            None => break,
+        }
+    }
+    located
 }
 
 /// The fragments go around serde, and stay unread.

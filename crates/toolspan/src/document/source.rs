@@ -235,6 +235,8 @@ fn likely_cause(text: &str, offset: usize) -> &'static str {
     let is_comment = |text: &str| ["//", "/*"].iter().any(|start| text.trim_start().starts_with(start));
     if text.trim_start().starts_with("```") {
         ". Remove the Markdown fence around it"
+    } else if text.lines().any(|line| line.starts_with("<<<<<<< ")) {
+        ". Resolve the merge conflict in it"
     } else if is_comment(text) || is_comment(after) {
         ". JSON has no comments"
     } else if before.rsplit('\n').take(2).any(|line| line.contains(":\u{a0}")) {

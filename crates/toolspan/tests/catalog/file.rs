@@ -12,7 +12,8 @@ fn a_file_that_is_not_understood_in_full_is_refused() {
     let cases = [
         (String::new(), "it is empty"),
         (text[..text.len() / 2].to_owned(), "The catalog is damaged. The document is not valid JSON"),
-        (with("  \"tools\": [", "<<<<<<< HEAD\n  \"tools\": ["), "not valid JSON"),
+        (with("  \"tools\": [", "<<<<<<< HEAD\n  \"tools\": ["), "Resolve the merge conflict"),
+        (format!("<<<<<<< HEAD\n{text}"), "Resolve the merge conflict"),
         (
             with("\"toolspan_catalog\": 1", "\"toolspan_catalog\": 2, \"news\": 1"),
             "has format 2, and this toolspan reads up to 1",
@@ -31,6 +32,14 @@ fn a_file_that_is_not_understood_in_full_is_refused() {
         assert_eq!(error.kind(), ErrorKind::NotCatalog);
         assert!(error.message().contains(expected) && !error.message().contains("hunter2"), "{error}");
     }
+}
+
+#[test]
+fn a_key_that_is_not_understood_is_pointed_to() {
+    let shop = Shop::new();
+    let text = shop.catalog.text().replacen(r#""method": "POST""#, r#""colour": 1, "method": "POST""#, 1);
+    let error = shop.catalog.reopen(text.as_str()).unwrap_err();
+    assert_eq!(error.location().unwrap().pointer, "/tools/1/colour");
 }
 
 #[test]
