@@ -41,6 +41,17 @@ def names(*flags):
     return [tool["name"] for tool in json.loads(run("list toolspan.json --json", *flags).stdout)]
 
 
+def test_a_command_says_why_a_tool_is_left_out():
+    run("agent set desk --tools listPets")
+    assert run("list toolspan.json --agent desk").stderr == ""
+    file = json.loads(Path("toolspan.json").read_text())
+    Path("toolspan.json").write_text(json.dumps(file | {"providers": {}}))
+    for line, status in [("list", 0), ("export --dialect mcp", 0), ("call listPets", 1)]:
+        command, *more = line.split()
+        result = run(f"{command} toolspan.json --agent desk", *more, status=status)
+        assert "Note: The catalog lacks the provider `shop`" in result.stderr
+
+
 def test_without_answers_nothing_changes_and_check_fails_on_drift():
     run("import --check")
     before = Path("toolspan.json").read_bytes()

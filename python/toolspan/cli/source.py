@@ -13,6 +13,7 @@ from .._host import command_tokens
 from .._load import read_env
 from .flags import SECRET_FLAGS, as_options, assignments, revealed
 from .keyed_auth import read_keyed
+from .output import print_text
 
 if TYPE_CHECKING:
     from .._catalog import Catalog
@@ -75,9 +76,17 @@ def of_source(source: str, as_spec: Callable[[], Value], as_catalog: Callable[[C
     return as_catalog(click.get_current_context().with_resource(Catalog(source)))
 
 
+def _tools_of(catalog: Catalog, options: LoadOptions) -> Toolset:
+    tools = catalog.toolset(**options)
+    for note in tools.diagnostics:
+        if note.code == "withheld_tool":
+            print_text(f"Note: {note.message}. Run `toolspan check`", err=True)
+    return tools
+
+
 def open_toolset(source: str | None, flags: dict[str, Any]) -> Toolset:
     source, options = resolve(source, flags)
-    tools = of_source(source, lambda: load(source, **options), lambda catalog: catalog.toolset(**options))
+    tools = of_source(source, lambda: load(source, **options), lambda catalog: _tools_of(catalog, options))
     return click.get_current_context().with_resource(tools)
 
 
