@@ -1,5 +1,5 @@
 // The plain file operations that the core asks for. Its `FileStep` says what each one does.
-import { constants, promises as fs, readFileSync, statSync } from "node:fs";
+import { closeSync, constants, promises as fs, openSync, readSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -7,6 +7,9 @@ import type { FileStep, Permissions, QuickFileStep } from "./platform.js";
 import { type Reply, reply } from "./replies.js";
 
 const NO_BYTES = new Uint8Array();
+/** The core refuses a file that is longer. */
+const MOST_BYTES = 1 << 28;
+const CHUNK_BYTES = 1 << 16;
 
 export async function perform(step: FileStep, body?: Uint8Array, catalogUrl?: string): Promise<Reply> {
   if (step.op === "locate" || step.op === "read") return lookNow(step, catalogUrl);
@@ -20,12 +23,30 @@ export async function perform(step: FileStep, body?: Uint8Array, catalogUrl?: st
 /** The steps that need not be awaited. */
 export function lookNow(step: QuickFileStep, catalogUrl?: string): Reply {
   try {
-    if (step.op === "read") return { json: '{"file":"content"}', content: readFileSync(new URL(step.url)) };
+    if (step.op === "read") return { json: '{"file":"content"}', content: read(new URL(step.url)) };
     const start = step.from_catalog && catalogUrl ? dirname(fileURLToPath(catalogUrl)) : "";
     const path = resolve(start, step.path.replace(/^~(?=[/\\])/, homedir));
     return reply("file", { url: pathToFileURL(path).href });
   } catch (error) {
     return failed(error as NodeJS.ErrnoException);
+  }
+}
+
+/** It stops soon after the limit, since a device may have no end. */
+function read(url: URL): Uint8Array {
+  const file = openSync(url, "r");
+  try {
+    const chunks: Uint8Array[] = [];
+    for (let total = 0; total <= MOST_BYTES; ) {
+      const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+      const length = readSync(file, chunk);
+      if (length === 0) break;
+      chunks.push(chunk.subarray(0, length));
+      total += length;
+    }
+    return Buffer.concat(chunks);
+  } finally {
+    closeSync(file);
   }
 }
 

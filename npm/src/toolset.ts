@@ -64,7 +64,7 @@ export class Toolset implements Iterable<Tool> {
   static combine(toolsets: readonly Toolset[]): Toolset {
     if (!toolsets.every((toolset) => toolset instanceof Toolset)) {
       const message =
-        "`combine` takes toolsets of its own entry: all from `toolspan`, or all from `toolspan/core`";
+        "Each argument of `combine` is a toolset of its own entry, `toolspan` or `toolspan/core`";
       throw new ToolspanError(message, "misuse");
     }
     const add = (all: Core, version: Version): Core => {

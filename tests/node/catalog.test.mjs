@@ -42,6 +42,10 @@ async function shop(options) {
   return { path, catalog };
 }
 
+test("a file with no end is refused", { skip: !existsSync("/dev/zero") }, async () => {
+  await assert.rejects(Catalog.open("/dev/zero"), { kind: "limit_exceeded" });
+});
+
 test("an agent calls with its binding, and execute without", async () => {
   const { catalog } = await shop();
   await catalog.bind("desk", "create_order", { fromContext: { customer: "user" }, requireApproval: false });
