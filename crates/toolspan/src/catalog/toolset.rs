@@ -32,9 +32,15 @@ impl Catalog {
     pub fn cached_toolset(&self, options: &str) -> Result<Toolset> {
         let parsed = self.language.options(options)?;
         let mut cache = self.cache.lock();
-        let (toolset, built) = self.build(&parsed, Some(cache.take(options, &self.document)))?;
+        let earlier = cache.take(options, &self.document);
+        let may_reuse = !earlier.apis.is_empty();
+        let (Toolset(mut tools), built) = self.build(&parsed, Some(earlier))?;
         cache.put(options, &self.document, built);
-        Ok(toolset)
+        if may_reuse {
+            let catalog = self.clone();
+            tools = tools.remade_by(move || catalog.toolset(&parsed).unwrap_or_default().0);
+        }
+        Ok(Toolset(tools))
     }
 
     pub(super) fn no_options(&self) -> Options {

@@ -1,5 +1,6 @@
 //! A list of tools, from one API or several.
 
+mod reused;
 mod unique;
 
 use std::sync::{Arc, OnceLock};
@@ -23,6 +24,7 @@ pub(crate) struct ToolList {
     /// Shared with its clones, such as that of each turn.
     credentials: Arc<OnceLock<HeldCredentials>>,
     pub notes: Vec<Diagnostic>,
+    reused: Vec<Arc<reused::Reused>>,
 }
 
 impl ToolList {
@@ -49,6 +51,7 @@ impl ToolList {
             all.apis.extend_from_slice(&toolset.apis);
             all.tools.extend_from_slice(&toolset.tools);
             all.notes.extend_from_slice(&toolset.notes);
+            all.reused.extend_from_slice(&toolset.reused);
         }
         match all.tools.iter().enumerate().find(|(at, tool)| all.index()[&tool.name] != *at) {
             Some((_, tool)) => {
@@ -68,13 +71,19 @@ impl ToolList {
         let kept = filter::apply(filters, &self.tools, self.language(), &mut notes)?;
         let tools =
             self.tools.iter().zip(kept).filter(|(_, kept)| *kept).map(|(tool, _)| tool.clone()).collect();
-        Ok(Self { apis: self.apis.clone(), tools, notes, ..Self::default() })
+        Ok(Self { apis: self.apis.clone(), tools, notes, reused: self.reused.clone(), ..Self::default() })
     }
 
     /// The tools of `front` in place of these. The parts stay, since calls still end up in them.
     pub fn fronted_by(&self, front: Api) -> Result<Self> {
         let tools = build::tools(&Arc::new(front))?;
-        Ok(Self { apis: self.apis.clone(), tools, notes: self.notes.clone(), ..Self::default() })
+        Ok(Self {
+            apis: self.apis.clone(),
+            tools,
+            notes: self.notes.clone(),
+            reused: self.reused.clone(),
+            ..Self::default()
+        })
     }
 
     /// The tools, in the order of their specs.
@@ -132,7 +141,7 @@ impl ToolList {
     /// Reads all that the tools of `api` need, so that every flaw in it is noted.
     pub fn note_flaws(&self, api: &Arc<Api>) {
         for behind in self.behind() {
-            behind.note_flaws(api);
+            behind.with_current_places().note_flaws(api);
         }
         let tools = || self.tools.iter().filter(|tool| Arc::ptr_eq(&tool.api, api));
         for tool in tools() {

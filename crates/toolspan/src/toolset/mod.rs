@@ -108,14 +108,14 @@ impl Toolset {
 
     /// What was skipped or changed, and why. This reads all that the tools need, so it is not instant.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        self.0.diagnostics()
+        self.0.with_current_places().diagnostics()
     }
 
     /// Findings about its specs, and advice on its tools under its options. The gravest come first.
     #[cfg(feature = "check")]
     pub fn check(&self) -> Vec<crate::check::Finding> {
         let mut report = crate::check::Report::default();
-        crate::check::check_into(&self.0, &mut report);
+        crate::check::check_into(&self.0.with_current_places(), &mut report);
         report.finish()
     }
 

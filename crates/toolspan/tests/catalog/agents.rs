@@ -1,9 +1,9 @@
 use std::sync::Arc;
 
 use serde_json::json;
-use toolspan::{ErrorKind, FindingCode, Options};
+use toolspan::{ErrorKind, Filters, FindingCode, Options, Toolset};
 
-use crate::shop::{Shop, header, spec};
+use crate::shop::{Shop, header, spec, spec_with};
 use crate::support::{names, schema_of};
 
 #[test]
@@ -88,6 +88,26 @@ fn only_what_has_changed_is_made_again() {
     let kept: Vec<bool> =
         before.tools().iter().zip(after.tools()).map(|(old, new)| Arc::ptr_eq(old, new)).collect();
     assert_eq!(kept, [true, false, true, false, false, false]);
+}
+
+#[test]
+fn a_reused_tool_is_reported_where_it_stands_now() {
+    let mut shop = Shop::of(&spec_with(&[("/paths/~1pets~1{id}/put/summary", json!("TODO"))]));
+    shop.catalog.cached_toolset("{}").unwrap().check();
+    shop.edit("listPets", json!({ "title": "Pets", "description": "Moves all that follows" }));
+    let (reused, fresh) = (shop.catalog.cached_toolset("{}").unwrap(), shop.tools());
+    let writes = Filters { methods: Some(vec!["PUT".to_owned()]), ..Filters::default() };
+    let views = |tools: &Toolset| {
+        let combined = Toolset::combine([&tools.select(&writes).unwrap()]).unwrap();
+        [tools.clone(), combined.on_demand().unwrap(), combined]
+    };
+    assert!(fresh.check().iter().any(|finding| finding.tool.as_deref() == Some("setPet")));
+    for (reused, fresh) in views(&reused).iter().zip(&views(&fresh)) {
+        assert_eq!(
+            json!([reused.check(), reused.diagnostics()]),
+            json!([fresh.check(), fresh.diagnostics()])
+        );
+    }
 }
 
 #[test]
