@@ -51,24 +51,41 @@ fn exports() -> BTreeMap<String, String> {
     exports
 }
 
-/// The names that follow `crate::`, in macros too.
-fn named_from_root(tokens: TokenStream) -> Vec<String> {
+/// The names that follow `crate::`, in macros too, or enough of `super::` to reach the root from `depth` modules down.
+fn named_from_root(tokens: TokenStream, depth: usize) -> Vec<String> {
     let tokens: Vec<TokenTree> = tokens.into_iter().collect();
-    let mut names = Vec::new();
+    let is_word =
+        |at: usize, word: &str| matches!(tokens.get(at), Some(TokenTree::Ident(own)) if own == word);
+    let (mut names, mut supers) = (Vec::new(), 0);
     for (at, token) in tokens.iter().enumerate() {
+        if is_word(at, "super") {
+            supers = if is_word(at.wrapping_sub(3), "super") { supers + 1 } else { 1 };
+        }
+        let is_root = is_word(at, "crate") || (is_word(at, "super") && supers == depth);
         match (token, tokens.get(at + 3)) {
-            (TokenTree::Group(group), _) if group.to_string().starts_with("(in crate") => {}
-            (TokenTree::Group(group), _) => names.extend(named_from_root(group.stream())),
-            (word, Some(TokenTree::Group(list))) if word.to_string() == "crate" => {
+            (TokenTree::Group(_), _) if is_word(at.wrapping_sub(1), "pub") => {}
+            (TokenTree::Group(group), _) => {
+                let is_module = is_word(at.wrapping_sub(2), "mod");
+                names.extend(named_from_root(group.stream(), depth + usize::from(is_module)));
+            }
+            (_, Some(TokenTree::Group(list))) if is_root => {
                 let list: Vec<TokenTree> = list.stream().into_iter().collect();
                 let paths = list.split(|token| token.to_string() == ",");
                 names.extend(paths.filter_map(<[_]>::first).map(ToString::to_string));
             }
-            (word, Some(name)) if word.to_string() == "crate" => names.push(name.to_string()),
+            (_, Some(name)) if is_root => names.push(name.to_string()),
             _ => {}
         }
     }
     names
+}
+
+#[test]
+fn every_way_of_naming_a_module_is_seen() {
+    let code =
+        "use crate::{a::x, b}; pub(in crate::no) fn f() { m!(crate::c::y); super::no(); super::super::d() }
+        mod tests { use super::super::no; use super::super::super::e; }";
+    assert_eq!(named_from_root(code.parse().unwrap(), 2), ["a", "b", "c", "d", "e"]);
 }
 
 #[test]
@@ -79,7 +96,8 @@ fn no_module_uses_a_later_one() {
         let files = files_of(&source().join(module));
         assert!(!files.is_empty(), "{module} has no files");
         for file in files {
-            for name in named_from_root(fs::read_to_string(&file).unwrap().parse().unwrap()) {
+            let depth = file.strip_prefix(source()).unwrap().iter().filter(|part| *part != "mod.rs").count();
+            for name in named_from_root(fs::read_to_string(&file).unwrap().parse().unwrap(), depth) {
                 let used = if modules.contains(&name) { &name } else { &exports[&name] };
                 if modules[level + 1..].contains(used) {
                     upward.push(format!("{} uses {name}, of {used}", file.display()));
