@@ -3,6 +3,8 @@ from __future__ import annotations
 import json
 from typing import Any
 
+from . import _core
+
 
 class Request:
     """An HTTP request. Printing it shows no secret."""
@@ -23,6 +25,10 @@ class Request:
     def _head(self) -> dict[str, Any]:
         """All but the body, as the core reads it."""
         return {"method": self.method, "url": self.url, "headers": list(self.headers.items())}
+
+    def _describe(self) -> str:
+        """For a person to read. It masks nothing itself."""
+        return _core.describe_request(json.dumps(self._head()), self.body)
 
     def __repr__(self) -> str:
         body = "no body" if self.body is None else f"{len(self.body)} bytes"

@@ -54,11 +54,11 @@ for (const { name, status, media_type, base64, block } of cases.results) {
   });
 }
 
-for (const { name, body, times, shown, shown_times = 1, tail = "" } of cases.questions) {
+for (const { name, body, times, shown } of cases.questions) {
   test(`a question: ${name}`, async () => {
     const call = await serving(assert.fail, {});
     const { inputRequests } = await call("write", { arguments: { body: body.repeat(times) } });
-    const message = cases.question_head + shown.repeat(shown_times) + tail;
+    const message = cases.question_head + shown.repeat(times);
     const params = { mode: "form", message, requestedSchema: { type: "object", properties: {} } };
     assert.deepEqual(inputRequests, { approval: { method: "elicitation/create", params } });
   });

@@ -197,6 +197,16 @@ def test_a_langchain_tool_outside_a_graph_reads_but_sends_no_write():
     assert "hidden-token" not in repr(tools)
 
 
+def test_a_person_is_shown_all_of_a_long_body():
+    body = {"content": {"text/plain": {"schema": {"type": "string"}}}}
+    spec = SHARED["spec"] | {"paths": {"/notes": {"post": {"operationId": "write", "requestBody": body}}}}
+    text = "n" * 20_000 + "and the end"
+    model = chat_model([[["write", {"body": text}]]])
+    agent = create_agent(model, langchain.to_tools(toolspan.load(spec)), checkpointer=InMemorySaver())
+    (paused,) = agent.invoke({"messages": ["Hello"]}, {"configurable": {"thread_id": "1"}})["__interrupt__"]
+    assert paused.value["action_requests"][0]["description"].endswith(f"\n\n{text}")
+
+
 def test_a_graph_with_no_checkpointer_sends_no_write():
     toolset, sent = notes()
     result = create_agent(chat_model([[DELETE]]), langchain.to_tools(toolset)).invoke({"messages": ["Hello"]})

@@ -136,6 +136,11 @@ def test_a_pipe_gets_the_models_text_if_its_length_is_given(piped):
     assert len(piped((200, list(range(5000))), "--max-result-chars", "500").stdout.strip()) <= 500
 
 
+def test_the_question_is_that_of_the_mcp_server(run):
+    asked = run("call", *ORDER[:-1], "customer=a\u202eb", input="n\n").stderr
+    assert '"customer":"a\ufffdb"' in asked
+
+
 def test_dry_run_prints_the_masked_request(run):
     printed = run("call", *ORDER, "--dry-run").stdout
     assert "authorization: Bearer ***" in printed

@@ -73,7 +73,7 @@ def test_a_question(tmp_path, case):
         async with serving(tmp_path, None, {}) as call:
             return await call("write", arguments={"body": case["body"] * case["times"]})
 
-    message = CASES["question_head"] + case["shown"] * case.get("shown_times", 1) + case.get("tail", "")
+    message = CASES["question_head"] + case["shown"] * case["times"]
     form = {"mode": "form", "message": message, "requestedSchema": {"type": "object", "properties": {}}}
     assert asyncio.run(run())["inputRequests"] == {
         "approval": {"method": "elicitation/create", "params": form}

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Awaitable, Callable, Iterator
 from typing import Any, Generic, TypeAlias, TypeVar
 
-from .. import _core
 from .._driver import _wait_without_a_loop
 from .._host import Context
 from .._left_out import LeftOut
@@ -53,6 +51,5 @@ class Caller(Generic[Run]):
 
 def question(pending: Result) -> str:
     """The masked request, for the person who is asked."""
-    request = pending.request
-    assert request is not None
-    return _core.describe_request(json.dumps(request._head()), request.body)
+    assert pending.request is not None
+    return pending.request._describe()

@@ -59,7 +59,7 @@ def call(
     arguments = with_files(arguments, dict(files), build)
     if dry_run:
         request = build(arguments).masked()
-        print_json(_as_data(request)) if as_json else print_text(_as_text(request))
+        print_json(_as_data(request)) if as_json else print_text(request._describe())
         return
     with ending_on(signal.SIGTERM):
         result = tools.call(name, arguments, context=known, approved=yes or None)
@@ -71,7 +71,7 @@ def call(
 
 
 def _ask(request: Proposal, _context: object) -> bool | None:
-    print_text(_as_text(request), err=True)
+    print_text(request._describe(), err=True)
     try:
         return click.confirm("Send this?", err=True)
     except click.Abort:
@@ -108,11 +108,3 @@ def _report(result: Result, as_json: bool) -> None:
 def _as_data(request: Request) -> dict[str, Any]:
     body = None if request.body is None else request.body.decode(errors="replace")
     return {"method": request.method, "url": request.url, "headers": request.headers, "body": body}
-
-
-def _as_text(request: Request) -> str:
-    head = [
-        f"{request.method} {request.url}",
-        *(f"{name}: {value}" for name, value in request.headers.items()),
-    ]
-    return "\n".join(head if request.body is None else [*head, "", _as_data(request)["body"]])

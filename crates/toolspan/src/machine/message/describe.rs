@@ -4,10 +4,10 @@ use std::fmt::Write;
 
 use super::Request;
 
-const MOST_BODY_CHARS: usize = 10_000;
-
 impl Request {
     /// The method, URL, headers and body. Call it on a masked request, since it hides no secret itself.
+    ///
+    /// Nothing is cut, or a model could hide one argument behind a long one.
     pub fn describe(&self) -> String {
         let mut text = format!("{} {}", self.method, self.url);
         for (name, value) in &self.headers {
@@ -15,26 +15,9 @@ impl Request {
         }
         let body = String::from_utf8_lossy(self.body.as_deref().unwrap_or_default());
         if !body.is_empty() {
-            let mut characters = body.chars();
-            text.push_str("\n\n");
-            text.extend(characters.by_ref().take(MOST_BODY_CHARS));
-            let left_out = characters.count();
-            if left_out > 0 {
-                _ = write!(
-                    text,
-                    "\n[{} more characters will be sent, and are not shown]",
-                    with_commas(left_out)
-                );
-            }
+            _ = write!(text, "\n\n{body}");
         }
         text.replace("\r\n", "\n").replace(can_mislead, "\u{fffd}")
-    }
-}
-
-fn with_commas(number: usize) -> String {
-    match number {
-        0..1000 => number.to_string(),
-        _ => format!("{},{:03}", with_commas(number / 1000), number % 1000),
     }
 }
 
