@@ -23,7 +23,9 @@ const MOST_HEARTBEATS: u32 = 600;
 /// How long a turn outlasts its last heartbeat.
 const TURN_PATIENCE_SECONDS: f64 = 5.0;
 const SHORTEST_PAUSE_SECONDS: f64 = 0.002;
-const LONGEST_PAUSE_SECONDS: f64 = 0.03;
+/// A pause is random, up to a bound that starts here and doubles at each collision.
+const FIRST_PAUSE_BOUND_SECONDS: f64 = 0.015;
+const LONGEST_PAUSE_SECONDS: f64 = 0.5;
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
 const SUFFIX: &str = ".claim";
@@ -119,6 +121,8 @@ struct Waiter<'a> {
     reads_heartbeats: bool,
     /// The sum of its pauses, since the host's clock may be set back or forth.
     waited: f64,
+    /// How often it has made a claim and found another there.
+    collisions: i32,
     /// When each claim was first seen, by its id and its heartbeat.
     first_seen: BTreeMap<(String, Option<Vec<u8>>), f64>,
 }
@@ -134,6 +138,7 @@ impl<'a> Waiter<'a> {
             patience,
             reads_heartbeats: false,
             waited: 0.0,
+            collisions: 0,
             first_seen: BTreeMap::new(),
         })
     }
@@ -142,23 +147,34 @@ impl<'a> Waiter<'a> {
     async fn attempt(&mut self) -> Result<Option<Claim>, FileError> {
         let Self { host, mode, .. } = *self;
         let random = random_number(host).await;
-        let id = format!("{random:0ID_DIGITS$x}");
-        let claim =
-            Claim { host: host.clone(), url: self.target.claim_url(&id), target: self.target.clone(), mode };
-        let creation_mode = if mode == Mode::Private { OWNER_ONLY } else { 0o666 };
-        host.file(FileStep::Create { url: claim.url.clone(), mode: creation_mode }).await?;
-
-        let ids = self.target.claim_ids(host).await;
-        if ids.as_ref().is_ok_and(|ids| ids.iter().all(|other| *other == id)) {
-            return Ok(Some(claim));
+        // Waiters look before they claim, or a crowd of them would keep each other out for ever.
+        let mut others = if self.collisions > 0 { self.target.claim_ids(host).await? } else { Vec::new() };
+        if others.is_empty() {
+            let id = format!("{random:0ID_DIGITS$x}");
+            let claim = Claim {
+                host: host.clone(),
+                url: self.target.claim_url(&id),
+                target: self.target.clone(),
+                mode,
+            };
+            let creation_mode = if mode == Mode::Private { OWNER_ONLY } else { 0o666 };
+            host.file(FileStep::Create { url: claim.url.clone(), mode: creation_mode }).await?;
+            let ids = self.target.claim_ids(host).await;
+            if ids.as_ref().is_ok_and(|ids| ids.iter().all(|other| *other == id)) {
+                return Ok(Some(claim));
+            }
+            claim.release().await;
+            others = ids?;
+            others.retain(|other| *other != id);
+            self.collisions += 1;
         }
-        claim.release().await;
-        for other in ids?.into_iter().filter(|other| *other != id) {
+        for other in others {
             self.remove_if_abandoned(other).await?;
         }
 
         let jitter = (random % 1000) as f64 / 1000.0;
-        let pause = SHORTEST_PAUSE_SECONDS + jitter * (LONGEST_PAUSE_SECONDS - SHORTEST_PAUSE_SECONDS);
+        let bound = (FIRST_PAUSE_BOUND_SECONDS * 2_f64.powi(self.collisions)).min(LONGEST_PAUSE_SECONDS);
+        let pause = SHORTEST_PAUSE_SECONDS + jitter * bound;
         host.ask(Step::Sleep(pause)).await;
         self.waited += pause;
         Ok(None)

@@ -199,3 +199,35 @@ fn no_order_of_steps_and_no_cancel_spends_a_token_twice_or_loses_one() {
     let cancel_after = prop::collection::vec(prop_oneof![0..50_usize, Just(usize::MAX)], 2..6);
     seeded(128).run(&(cancel_after, prop::collection::vec(0..60_usize, 1000)), check).unwrap();
 }
+
+#[test]
+fn a_crowd_of_writers_does_not_keep_itself_out() {
+    struct Writer {
+        machine: Machine<vault::Entry>,
+        reply: Reply,
+        wakes_at: f64,
+    }
+    let mut computer = Computer::default();
+    let mut writers = Vec::new();
+    for number in 0..100 {
+        let machine = vault::set(&format!("name-{number}"), "secret");
+        writers.push(Writer { machine, reply: Reply::Continue, wakes_at: 0.0 });
+    }
+    // Each step takes a millisecond of a clock that is only counted.
+    for millisecond in 0..10_000 {
+        let now = f64::from(millisecond) / 1000.0;
+        writers.retain_mut(|writer| {
+            if writer.wakes_at > now {
+                return true;
+            }
+            let reply = std::mem::replace(&mut writer.reply, Reply::Continue);
+            match writer.machine.resume(reply, now).unwrap().pause() {
+                Ok(Step::Sleep(seconds)) => writer.wakes_at = now + seconds,
+                Ok(step) => writer.reply = computer.answer(step),
+                Err(_) => return false,
+            }
+            true
+        });
+    }
+    assert_eq!((writers.len(), computer.run(vault::list()).unwrap().len()), (0, 100));
+}
