@@ -1,6 +1,11 @@
-// Work that goes on with no caller: machines that are to run later, and steps that a cancelled call must finish.
+// Work that a program must not end without: machines that are to run later, and steps that must finish.
 import { platform } from "./platform.js";
 import { warn } from "./warn.js";
+
+/** @internal */
+export function warnOfBackgroundFailure(error: unknown): void {
+  warn("Work in the background failed", error);
+}
 
 /** @internal */
 export class Background {
@@ -8,20 +13,23 @@ export class Background {
   readonly #scheduled = new Set<() => void>();
   readonly #unfinished = new Set<Promise<unknown>>();
 
+  /** Its failure is for whoever began it to report. */
   keepTrack(work: Promise<unknown>): void {
-    const tracked = work
-      .catch((error) => warn("Work in the background failed", error))
-      .finally(() => this.#unfinished.delete(tracked));
+    const tracked = work.catch(() => undefined).finally(() => this.#unfinished.delete(tracked));
     this.#unfinished.add(tracked);
   }
 
   /** It keeps no process alive: if that is about to end, the work is done then. */
   runLater(seconds: number, work: () => Promise<unknown>): void {
+    // Chained here, it runs in this call's async context, from which a callback may tell whose token it is given.
+    let begin: () => void;
+    const done = new Promise<void>((resolve) => (begin = resolve)).then(work).catch(warnOfBackgroundFailure);
     const start = () => {
       this.#scheduled.delete(start);
       clearTimeout(timer);
       forget?.();
-      this.keepTrack(work());
+      begin();
+      this.keepTrack(done);
     };
     const timer = setTimeout(start, seconds * 1000);
     timer.unref?.();

@@ -1,5 +1,6 @@
 // Does what the core's machine asks for.
 import type { Machine } from "../wasm/toolspan.js";
+import { warnOfBackgroundFailure } from "./background.js";
 import { outlasts, until } from "./cancel.js";
 import { ToolspanError } from "./error.js";
 import type { Context, Host } from "./host.js";
@@ -86,6 +87,7 @@ async function run(machine: Handle<Machine>, options: Drive): Promise<Step> {
     while (step.kind !== "done") {
       if (step.mustFinish) {
         finishing = finish(step);
+        host.background.keepTrack(finishing);
         await until(signal, finishing);
         signal?.throwIfAborted();
         step = await finishing;
@@ -99,7 +101,7 @@ async function run(machine: Handle<Machine>, options: Drive): Promise<Step> {
     return step;
   } finally {
     if (finishing && signal?.aborted) {
-      host.background.keepTrack(finishing.finally(() => machine.free()));
+      finishing.finally(() => machine.free()).catch(warnOfBackgroundFailure);
       machine.use((core) => core.cancel());
     } else {
       machine.free();

@@ -1,4 +1,4 @@
-"""Work with no caller: machines that run later, and steps that a cancelled call must finish."""
+"""Work that a program must not end without: machines that run later, and steps that must finish."""
 
 from __future__ import annotations
 
@@ -6,90 +6,96 @@ import asyncio
 import atexit
 import os
 import threading
-from concurrent.futures import Future, wait
 from contextlib import suppress
-from contextvars import copy_context
-from typing import Any
+from contextvars import Context, copy_context
+from typing import TYPE_CHECKING, NamedTuple
 
 from ._driver import Run, Steps, adrive, drive, running_loop, steps
 from ._fork import in_progress
 from ._host import Host
 
-SHIELD_THREAD = "toolspan-shield"
+if TYPE_CHECKING:
+    from ._shield import Shielded
 
-_scheduled: dict[Run, threading.Timer] = {}
-_unfinished: dict[Future[Any], Host] = {}
+
+class _Appointment(NamedTuple):
+    timer: threading.Timer
+    variables: Context
+    """Those of the call that made it. A callback may tell from them whose token it is given."""
+
+
+_scheduled: dict[Run, _Appointment] = {}
+unfinished: set[Shielded] = set()
 
 
 def run_later(run: Run, seconds: float) -> None:
     run.host.has_background_work = True
     in_progress.add(run.machine)
-    timer = _scheduled[run] = threading.Timer(seconds, copy_context().run, [_run_on_time, run])
+    timer = threading.Timer(seconds, _run_now, [run])
     timer.daemon = True
+    _scheduled[run] = _Appointment(timer, copy_context())
     # No thread can be started while the interpreter shuts down.
     with suppress(RuntimeError):
         timer.start()
 
 
-def keep_track(host: Host, work: Future[Any]) -> None:
-    host.has_background_work = True
-    _unfinished[work] = host
-    work.add_done_callback(lambda _: _unfinished.pop(work, None))
-
-
 def finish(host: Host) -> None:
     """Waits for all of a host's work, and brings forward what is scheduled."""
     # That work may need the very loop that waiting would block. It goes on all the same.
-    if running_loop() is None:
-        wait(_unfinished_of(host))
-        for run in _scheduled_of(host):
-            if running := _take(run):
-                drive(running)
+    if running_loop() is not None:
+        return
+    for shielded in _unfinished_of(host):
+        shielded.join()
+    for run in _scheduled_of(host):
+        _run_now(run)
 
 
 async def afinish(host: Host) -> None:
-    for work in _unfinished_of(host):
-        with suppress(Exception):
-            await asyncio.wrap_future(work)
+    for shielded in _unfinished_of(host):
+        await shielded.ajoin()
     for run in _scheduled_of(host):
-        if running := _take(run):
-            await adrive(running)
+        if appointment := _take(run):
+            await asyncio.create_task(adrive(_steps_of(run)), context=appointment.variables)
 
 
-def _unfinished_of(host: Host) -> list[Future[Any]]:
-    return [work for work, owner in _unfinished.copy().items() if owner is host]
+@atexit.register
+def finish_all() -> None:
+    """For a process that is about to end."""
+    for shielded in unfinished.copy():
+        shielded.run.machine.cancel()
+    for shielded in unfinished.copy():
+        shielded.join()
+    for run in _scheduled.copy():
+        _run_now(run)
+
+
+def _unfinished_of(host: Host) -> list[Shielded]:
+    return [shielded for shielded in unfinished.copy() if shielded.run.host is host]
 
 
 def _scheduled_of(host: Host) -> list[Run]:
     return [run for run in _scheduled.copy() if run.host is host]
 
 
-def _take(run: Run) -> Steps | None:
+def _run_now(run: Run) -> None:
+    if appointment := _take(run):
+        appointment.variables.run(drive, _steps_of(run))
+
+
+def _take(run: Run) -> _Appointment | None:
     """None if another thread has taken it."""
-    if (timer := _scheduled.pop(run, None)) is None:
-        return None
-    timer.cancel()
+    if appointment := _scheduled.pop(run, None):
+        appointment.timer.cancel()
+    return appointment
+
+
+def _steps_of(run: Run) -> Steps:
     return steps(run.machine, run.host, run.context, run.loop)
-
-
-def _run_on_time(run: Run) -> None:
-    if running := _take(run):
-        drive(running)
-
-
-@atexit.register
-def finish_all() -> None:
-    """For a process that is about to end."""
-    for thread in threading.enumerate():
-        if thread.name == SHIELD_THREAD and thread.is_alive():
-            thread.join()
-    for run in _scheduled.copy():
-        _run_on_time(run)
 
 
 def _leave_to_parent() -> None:
     _scheduled.clear()
-    _unfinished.clear()
+    unfinished.clear()
 
 
 if hasattr(os, "register_at_fork"):

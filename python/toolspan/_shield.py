@@ -17,7 +17,7 @@ from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _core
-from ._background import SHIELD_THREAD, keep_track
+from ._background import unfinished
 from ._driver import Run, Waits, await_for, drive, wait_for
 from ._replies import failed
 from ._warn import describe
@@ -37,6 +37,10 @@ class _Errand(NamedTuple):
     outcome: Future[object]
 
     def run(self) -> None:
+        # A signal's handler may have run it, to close the toolset.
+        if self.outcome.done():
+            return
+        self.outcome.set_running_or_notify_cancel()
         try:
             self.outcome.set_result(wait_for(self.kind, self.detail))
         except Exception as error:
@@ -55,20 +59,27 @@ class _Errand(NamedTuple):
 
 
 class _LastingTask(asyncio.Task[None]):
-    """As it ends, `asyncio.run` stops the loop, cancels each task and waits. This one it only waits for."""
+    """A program that ends cancels each task and waits, as `asyncio.run` does. This one it only waits for."""
 
     def cancel(self, msg: Any = None) -> bool:
-        return self.get_loop().is_running() and super().cancel(msg)
+        return False
 
 
 class Shielded:
     def __init__(self, run: Run, step: _core.Step) -> None:
-        self._run, self._step = run, step
+        self.run, self._step = run, step
+        self._caller = threading.current_thread()
+        self._thread = threading.Thread(
+            target=copy_context().run, args=[self._work], name="toolspan-shield", daemon=False
+        )
         self._outcome: Future[_core.Step] = Future()
         self._errands: SimpleQueue[_Errand | None] = SimpleQueue()
+        self._last_errand: _Errand | None = None
+        """Of those that the caller's thread was given."""
         self._is_abandoned = False
+        self._is_joined = False
         self._clients: Clients | None = None
-        self._task: _LastingTask | None = None
+        self._tasks: list[asyncio.Task[None]] = []
         """The loop holds its tasks only weakly."""
 
     def wait(self) -> _core.Step:
@@ -80,7 +91,7 @@ class Shielded:
         return self._outcome.result()
 
     async def await_(self) -> _core.Step:
-        self._run.loop = asyncio.get_running_loop()
+        self.run.loop = asyncio.get_running_loop()
         if not self._start():
             return drive(self._steps())
         return await asyncio.wrap_future(self._outcome)
@@ -88,31 +99,47 @@ class Shielded:
     def abandon(self) -> None:
         """Nobody waits any longer. The machine is closed once it may be."""
         self._is_abandoned = True
-        self._run.machine.cancel()
+        self.run.machine.cancel()
         # This works only if the thread has not begun.
         self._outcome.cancel()
-        keep_track(self._run.host, self._outcome)
-        self._outcome.add_done_callback(lambda _: self._run.close())
+        self._outcome.add_done_callback(lambda _: self.run.close())
+
+    def join(self) -> None:
+        """Waits for the end, even from a signal's handler that has interrupted the call."""
+        self._is_joined = True
+        here = threading.current_thread()
+        while self._thread.is_alive() and here is not self._thread:
+            if here is self._caller and not self._is_abandoned and (errand := self._last_errand):
+                if errand.outcome.running():
+                    # It cannot end before this has returned.
+                    return
+                errand.run()
+            self._thread.join(_LOOK_SECONDS)
+
+    async def ajoin(self) -> None:
+        self._is_joined = True
+        while self._thread.is_alive() and asyncio.current_task() not in self._tasks:
+            await asyncio.sleep(_LOOK_SECONDS)
 
     def _start(self) -> bool:
         """False if no thread can be started, as while the interpreter shuts down."""
-        thread = threading.Thread(
-            target=copy_context().run, args=[self._work], name=SHIELD_THREAD, daemon=False
-        )
+        self.run.host.has_background_work = True
+        unfinished.add(self)
         try:
-            thread.start()
+            self._thread.start()
         except RuntimeError:
+            unfinished.discard(self)
             return False
         return True
 
     def _work(self) -> None:
-        if not self._outcome.set_running_or_notify_cancel():
-            return
         try:
-            self._outcome.set_result(drive(self._steps(), self._wait_for))
+            if self._outcome.set_running_or_notify_cancel():
+                self._outcome.set_result(drive(self._steps(), self._wait_for))
         except BaseException as error:
             self._outcome.set_exception(error)
         finally:
+            unfinished.discard(self)
             self._errands.put(None)
             if self._clients:
                 self._clients.close()
@@ -122,23 +149,23 @@ class Shielded:
         while step.must_finish:
             try:
                 record = json.loads(step.json)
-                step = yield from self._run.advance(record["step"], record.get("with"), step)
+                step = yield from self.run.advance(record["step"], record.get("with"), step)
             except Exception as error:
                 # The machine still has to give up what it holds.
                 if first_error:
                     raise
                 first_error = error
-                self._run.machine.cancel()
-                step = self._run.resume(failed(describe(error)))
+                self.run.machine.cancel()
+                step = self.run.resume(failed(describe(error)))
         if first_error:
             raise first_error
         return step
 
     def _wait_for(self, kind: str, detail: Any) -> object:
-        host = self._run.host
+        host = self.run.host
         if kind == "callback" or (kind == "send" and host.has_async_client):
             errand = _Errand(kind, detail, Future())
-            outcome = self._ask_loop(self._run.loop, errand) if self._run.loop else self._ask_thread(errand)
+            outcome = self._ask_loop(self.run.loop, errand) if self.run.loop else self._ask_thread(errand)
             if outcome is not _CALLER_LEFT:
                 return outcome
         if kind == "send":
@@ -149,6 +176,7 @@ class Shielded:
         return wait_for(kind, detail)
 
     def _ask_thread(self, errand: _Errand) -> object:
+        self._last_errand = errand
         self._errands.put(errand)
         while not wait([errand.outcome], _LOOK_SECONDS).done:
             if self._is_abandoned and not errand.outcome.done():
@@ -158,7 +186,10 @@ class Shielded:
     def _ask_loop(self, loop: asyncio.AbstractEventLoop, errand: _Errand) -> object:
         def begin() -> None:
             if not errand.outcome.cancelled():
-                self._task = _LastingTask(errand.arun(), loop=loop)
+                # Its own timeouts must be able to cancel it, so it is kept out of `all_tasks` instead.
+                hidden = asyncio.Task(errand.arun(), loop=loop)
+                asyncio._unregister_task(hidden)
+                self._tasks += [hidden, _LastingTask(_end_of(hidden), loop=loop)]
 
         # A loop that is closed refuses it.
         with suppress(RuntimeError):
@@ -166,10 +197,15 @@ class Shielded:
         while not wait([errand.outcome], _LOOK_SECONDS).done:
             if loop.is_running():
                 continue
-            # A loop that has only paused may yet finish what it has begun.
-            if errand.outcome.cancel() or loop.is_closed() or not threading.main_thread().is_alive():
+            # A loop that has only paused may yet finish what it has begun, unless the program is ending.
+            is_ending = self._is_joined or not threading.main_thread().is_alive()
+            if errand.outcome.cancel() or loop.is_closed() or is_ending:
                 return errand.outcome.result() if _has_result(errand.outcome) else _CALLER_LEFT
         return errand.outcome.result()
+
+
+async def _end_of(task: asyncio.Task[None]) -> None:
+    await asyncio.wait([task])
 
 
 def _has_result(future: Future[object]) -> bool:

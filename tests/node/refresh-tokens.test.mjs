@@ -1,5 +1,6 @@
 // A refresh token that works only once is never lost: against Authlib, and beside Python's processes.
 import assert from "node:assert/strict";
+import { AsyncLocalStorage } from "node:async_hooks";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, promises, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -83,6 +84,29 @@ test("an aborted call rejects at once and sends nothing more, and closing waits 
   assert.deepEqual([taken.length, paths], [1, ["/openapi.json", "/token"]]);
   const restarted = await load(spec, { auth: { ...CLIENT, refreshToken: taken[0] }, onRefreshToken() {} });
   assert.ok((await restarted.call("me")).ok);
+});
+
+test("closing waits for the refresh of a call that goes on", async () => {
+  const taken = [];
+  const auth = { ...CLIENT, refreshToken: await signIn() };
+  const tools = await load(spec, { auth, onRefreshToken: (token) => taken.push(token) });
+  await server("hold");
+  const call = tools.call("me");
+  await server("held");
+  const released = setTimeout(200).then(() => server("release"));
+  await tools.close();
+  assert.equal(taken.length, 1);
+  await Promise.all([call, released]);
+});
+
+test("a token is offered again in the async context of its call", async (t) => {
+  t.mock.method(process, "emitWarning", () => {});
+  const [user, users] = [new AsyncLocalStorage(), []];
+  const onRefreshToken = () => assert.ok(users.push(user.getStore()) > 1);
+  const tools = await load(spec, { auth: { ...CLIENT, refreshToken: await signIn() }, onRefreshToken });
+  await user.run("ann", () => tools.call("me"));
+  await user.run("bob", () => tools.close());
+  assert.deepEqual(users, ["ann", "ann"]);
 });
 
 test("a call that is aborted while it waits for its turn spends nothing", async () => {

@@ -9,6 +9,7 @@ import stat
 import subprocess
 import sys
 import threading
+from contextvars import ContextVar
 from pathlib import Path
 
 import httpx2
@@ -277,6 +278,30 @@ def test_a_loop_does_not_end_in_the_middle_of_a_callback(server):
     assert taken == [loop]
 
 
+def test_a_program_that_cancels_all_its_tasks_keeps_a_refresh_on_its_own_client(server):
+    taken = []
+
+    async def use():
+        options = {
+            "auth": server.auth(server.sign_in()),
+            "on_refresh_token": lambda *given: taken.append(given),
+        }
+        async with (
+            httpx2.AsyncClient() as client,
+            await toolspan.aload(server.spec, client=client, **options) as tools,
+        ):
+            server("hold")
+            call = asyncio.create_task(tools.acall("me"))
+            await asyncio.to_thread(server, "held")
+            for task in asyncio.all_tasks() - {asyncio.current_task()}:
+                task.cancel()
+            await asyncio.wait([call])
+            server("release")
+
+    asyncio.run(use())
+    assert len(taken) == 1
+
+
 def test_a_callback_runs_on_the_thread_of_its_call_and_again_if_that_is_interrupted(server):
     threads = []
 
@@ -341,6 +366,113 @@ def test_a_command_that_is_told_to_end_stores_its_token_first(server, command, t
         server("release")
         assert process.wait(PATIENCE) == -signal.SIGTERM
     assert run("call", server.spec, "me", *flags(reference)).returncode == 0
+
+
+# Closing
+
+
+def release_soon(server):
+    threading.Timer(0.2, server, ["release"]).start()
+
+
+def test_closing_waits_for_the_refresh_of_another_thread(server):
+    taken = []
+    tools = toolspan.load(
+        server.spec, auth=server.auth(server.sign_in()), on_refresh_token=lambda *given: taken.append(given)
+    )
+    server("hold")
+    call = threading.Thread(target=tools.call, args=["me"])
+    call.start()
+    server("held")
+    release_soon(server)
+    tools.close()
+    assert len(taken) == 1
+    call.join()
+    tools.close()
+
+
+def test_closing_waits_for_a_task_that_has_not_yet_noticed_its_cancellation(server):
+    taken = []
+
+    async def use():
+        options = {
+            "auth": server.auth(server.sign_in()),
+            "on_refresh_token": lambda *given: taken.append(given),
+        }
+        async with await toolspan.aload(server.spec, **options) as tools:
+            server("hold")
+            call = asyncio.create_task(tools.acall("me"))
+            await asyncio.to_thread(server, "held")
+            release_soon(server)
+            call.cancel()
+        assert len(taken) == 1
+
+    asyncio.run(use())
+
+
+@on_unix
+def test_a_signals_handler_may_close_the_toolset_in_the_midst_of_a_refresh(server):
+    program = """if True:
+        import json, os, signal, sys, toolspan
+        take = lambda token, _: print(token, flush=True)
+        tools = toolspan.load(sys.argv[1], auth=json.loads(sys.argv[2]), on_refresh_token=take)
+        signal.signal(signal.SIGTERM, lambda *_: (tools.close(), os._exit(0)))
+        tools.call("me")
+    """
+    words = [sys.executable, "-c", program, server.spec, json.dumps(server.auth(server.sign_in()))]
+    server("hold")
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as process:
+        server("held")
+        process.terminate()
+        release_soon(server)
+        (token,) = process.communicate(timeout=PATIENCE)[0].split()
+    with toolspan.load(server.spec, auth=server.auth(token), on_refresh_token=print) as tools:
+        assert tools.call("me").ok
+
+
+def test_a_callback_may_close_its_toolset(server):
+    auth = server.auth(server.sign_in())
+    with toolspan.load(server.spec, auth=auth, on_refresh_token=lambda *_: tools.close()) as tools:
+        assert tools.call("me").ok
+
+
+def test_closing_does_not_wait_for_a_loop_that_has_paused(server):
+    loop, offers = asyncio.new_event_loop(), []
+    has_begun, may_end = loop.create_future(), loop.create_future()
+
+    async def take(token, _context):
+        offers.append(token)
+        if len(offers) == 1:
+            has_begun.set_result(None)
+            await may_end
+
+    tools = toolspan.load(server.spec, auth=server.auth(server.sign_in()), on_refresh_token=take)
+    call = loop.create_task(tools.acall("me"))
+    loop.run_until_complete(has_begun)
+    call.cancel()
+    tools.close()
+    assert offers == [offers[0]] * 2
+    may_end.set_result(None)
+    loop.run_until_complete(asyncio.wait(asyncio.all_tasks(loop)))
+    loop.close()
+
+
+@pytest.mark.parametrize("close", [toolspan.Toolset.close, lambda tools: asyncio.run(tools.aclose())])
+def test_a_token_is_offered_again_with_the_variables_of_its_call(server, close):
+    user, users = ContextVar("user"), []
+
+    def take(_token, _context):
+        users.append(user.get())
+        if len(users) == 1:
+            fail()
+
+    tools = toolspan.load(server.spec, auth=server.auth(server.sign_in()), on_refresh_token=take)
+    user.set("ann")
+    with pytest.warns(RuntimeWarning, match="failed to take"):
+        tools.call("me")
+    user.set("bob")
+    close(tools)
+    assert users == ["ann", "ann"]
 
 
 # Storing
@@ -485,3 +617,25 @@ def test_a_resolvers_store_is_read_afresh_too(server, tmp_path):
         toolspan.Catalog(tmp_path / "toolspan.json", **options) as other,
     ):
         assert all(result.ok for result in asyncio.run(both()))
+
+
+def test_the_users_of_a_resolver_do_not_queue_behind_each_other(server, tmp_path):
+    user, store = ContextVar("user"), {name: server.sign_in(name) for name in ("ann", "bob")}
+    both_have_refreshed = asyncio.Barrier(2)
+
+    async def take(token, _context):
+        await both_have_refreshed.wait()
+        store[user.get()] = token
+
+    async def call_as(name):
+        user.set(name)
+        return (await catalog.aexecute("me")).data["user"]
+
+    async def both():
+        return await asyncio.wait_for(asyncio.gather(call_as("ann"), call_as("bob")), 20)
+
+    def resolve(reference):
+        return store[user.get()] if reference == "secret:rt" else None
+
+    with new_catalog(server, tmp_path, "secret:rt", resolver=resolve, on_refresh_token=take) as catalog:
+        assert asyncio.run(both()) == ["ann", "bob"]

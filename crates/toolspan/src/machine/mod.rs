@@ -19,6 +19,9 @@ pub use step::{KeychainAction, KeychainStep, Outgoing, Proposal, Step, Verificat
 
 use crate::{Error, ErrorKind, Result};
 
+/// How soon a shielded sleep notices that its call is cancelled.
+const CANCEL_POLL_SECONDS: f64 = 0.1;
+
 /// A call or a load in progress. Dropping it cancels it, which is safe unless it [must finish](Self::must_finish).
 pub struct Machine<T> {
     future: Option<Pin<Box<dyn Future<Output = Result<T>> + Send>>>,
@@ -79,6 +82,19 @@ impl Host {
         match self.ask(Step::Random).await {
             Reply::Random(bytes) => bytes,
             _ => u128::from(self.now().to_bits()).to_le_bytes(),
+        }
+    }
+
+    /// A cancellation ends it early, even under a [`Shield`], where the host would sleep on.
+    pub async fn sleep(&self, seconds: f64) {
+        if self.0.lock().shields == 0 {
+            self.ask(Step::Sleep(seconds)).await;
+            return;
+        }
+        let mut left = seconds;
+        while left > 0.0 && !self.is_cancelled() {
+            self.ask(Step::Sleep(left.min(CANCEL_POLL_SECONDS))).await;
+            left -= CANCEL_POLL_SECONDS;
         }
     }
 

@@ -149,8 +149,11 @@ impl Exchange<'_> {
             let Some(seconds) = delay.filter(|_| attempt <= self.transport.retries) else {
                 return Ok(attempts);
             };
+            self.host.sleep(seconds).await;
+            if self.host.is_cancelled() {
+                return Ok(attempts);
+            }
             (earlier, attempt) = (Some(attempts), attempt + 1);
-            self.host.ask(Step::Sleep(seconds)).await;
         }
     }
 

@@ -274,6 +274,26 @@ fn a_token_request_is_retried_unless_it_may_have_spent_a_refresh_token() {
 }
 
 #[test]
+fn a_refresh_waits_out_a_rate_limit_unless_its_call_is_cancelled() {
+    let limited = || status(429).with("retry-after", "20");
+    let shop = client(json!({ "refresh_token": "refresh-0" }));
+    let mut call = shop.start("list");
+    next(&mut call, None, START);
+    let step = call.resume(Reply::Response(limited()), START);
+    assert!(matches!(step, Ok(Step::Sleep(seconds)) if seconds < 1.0));
+    call.cancel();
+    assert!(matches!(call.resume(Reply::Continue, START), Ok(Step::Done(_))));
+
+    let mut call = shop.start("list");
+    next(&mut call, None, START);
+    let (mut reply, mut slept) = (Reply::Response(limited()), 0.0);
+    while let Step::Sleep(seconds) = call.resume(reply, START + slept).unwrap() {
+        (reply, slept) = (Reply::Continue, slept + seconds);
+    }
+    assert!((20.0..21.0).contains(&slept) && call.must_finish(), "{slept}");
+}
+
+#[test]
 fn a_bad_answer_is_explained_and_a_redirect_is_not_followed() {
     let table = [
         (ok(json!({ "ok": false, "error": "bad_client" })), "no `access_token` (bad_client)"),

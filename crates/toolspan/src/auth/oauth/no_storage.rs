@@ -25,3 +25,5 @@ pub(super) async fn take_turn(_: &Host, _: &SharedSession, _: f64) -> Option<Tur
 pub(super) async fn write(_: &Host, _: &SharedSession, _: &str) -> Result<()> {
     Ok(())
 }
+
+pub(super) async fn note_rotation(_: &Host, _: &SharedSession, _: &str) {}

@@ -59,8 +59,13 @@ impl Saver {
     async fn try_to_save(&self, host: &Host) {
         let Some(token) = self.session.lock().refresh_token.clone() else { return };
         let _shield = host.shield();
+        let was_stored = self.session.lock().storing == Saving::Done;
         self.store(host, &token).await;
         self.hand_over(host, &token).await;
+        // It comes last, since it may have to wait for other writers.
+        if !was_stored && self.session.lock().storing == Saving::Done {
+            storage::note_rotation(host, &self.session, &token).await;
+        }
     }
 
     async fn store(&self, host: &Host, token: &str) {
