@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import copy
 import os
 import ssl
 import threading
@@ -43,6 +44,12 @@ class Clients:
             _borrowed.note(given)
         self._trust = Trust(verify)
         self._own: PerProcess[dict[Verification, _OwnClients]] = PerProcess(dict)
+
+    def with_new_connections(self) -> Clients:
+        """It trusts the same authorities, though their file may have gone or the working folder changed."""
+        other = copy.copy(self)
+        other._own = PerProcess(dict)
+        return other
 
     def send(self, outgoing: dict[str, Any], body: bytes | None) -> Response:
         if isinstance(self._given, httpx2.AsyncClient):

@@ -72,13 +72,10 @@ class Host:
             return self._clients
         with self._lock.get():
             if self._clients is None:
-                self._clients = self.new_clients()
+                from ._clients import Clients
+
+                self._clients = Clients(*self._settings)
             return self._clients
-
-    def new_clients(self) -> Clients:
-        from ._clients import Clients
-
-        return Clients(*self._settings)
 
     @property
     def has_async_client(self) -> bool:

@@ -170,7 +170,7 @@ class Shielded:
                 return outcome
         if kind == "send":
             # The toolset's own connections may be closed meanwhile, and an idle one may have gone stale.
-            self._clients = self._clients or host.new_clients()
+            self._clients = self._clients or host.clients().with_new_connections()
             _, outgoing, body = detail
             return self._clients.send(outgoing, body)
         return wait_for(kind, detail)

@@ -492,6 +492,14 @@ def test_a_file_that_holds_more_than_a_token_is_left_alone(tmp_path):
         (tmp_path / "notes").write_text("signed-in-again")
 
 
+@pytest.mark.parametrize("padded", ["{} \n", " {}", "{}\n  \n"])
+def test_spaces_around_a_token_are_no_part_of_it(server, padded, tmp_path):
+    (tmp_path / "rt").write_text(padded.format(server.sign_in()))
+    with new_catalog(server, tmp_path, "file:rt") as catalog:
+        assert catalog.toolset().call("me").ok
+    assert works_after_a_restart(tmp_path)
+
+
 def fail(*_):
     raise OSError(28, "No space left on device")
 

@@ -15,13 +15,13 @@ import toolspan
 from toolspan.cli import main
 
 
-def certified(ca_file):
-    """A server with its spec at every path, whose authority is written to `ca_file`."""
+def certified(ca_file, answer=SPEC):
+    """A server with one answer at every path, whose authority is written to `ca_file`."""
     authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("127.0.0.1").configure_cert(tls)
     Path(ca_file).parent.mkdir(parents=True, exist_ok=True)
     authority.cert_pem.write_to_path(ca_file)
-    return api(lambda _: (200, SPEC), tls)
+    return api(lambda _: (200, answer), tls)
 
 
 @pytest.fixture
@@ -130,3 +130,12 @@ def test_a_ca_file_is_still_found_after_a_change_of_folder(tmp_path, monkeypatch
         with tools, catalog, catalog.toolset(approver=lambda *_: True) as with_own_clients:
             assert tools.call("me").ok
             assert with_own_clients.call("me").ok
+
+
+def test_a_refresh_trusts_the_ca_file_that_was_read_at_load(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with certified("ca.pem", {"access_token": "access"}) as server:
+        auth = {"refresh_token": "refresh", "token_url": f"{server.url}/token"}
+        with toolspan.load(SPEC, base_url=server.url, auth=auth, verify_ssl="ca.pem") as tools:
+            Path("ca.pem").unlink()
+            assert tools.call("me").ok

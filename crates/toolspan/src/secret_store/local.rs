@@ -45,7 +45,7 @@ async fn rewrite(host: &Host, path: &str, secret: &str) -> Result<()> {
     let url = file_url(host, path).await.map_err(failure)?;
     let old = host.read_file(&url).await.map_err(failure)?;
     // The server chooses what is written, so a reference to the wrong file must not cost that file.
-    let is_one_word = |text: &str| !trim_secret(text).contains(char::is_whitespace);
+    let is_one_word = |text: &str| !trim_secret(text).trim().contains(char::is_whitespace);
     if !is_one_word(secret) || !old.iter().all(|old| is_one_word(&String::from_utf8_lossy(old))) {
         return Err(failure(FileError::new("the file or the new token holds more than one word")));
     }

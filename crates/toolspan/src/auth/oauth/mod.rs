@@ -195,7 +195,9 @@ impl Authorizer<'_> {
     }
 
     async fn fetch(&self, tokens: &Tokens, secrets: &mut Secrets) {
-        let refresh_token = tokens.session.lock().refresh_token.clone();
+        // As with a key, spaces around it come from pasting.
+        let refresh_token =
+            tokens.session.lock().refresh_token.as_deref().map(|token| token.trim().to_owned());
         let mut issued = self.request_token(tokens, refresh_token.as_deref(), secrets).await;
         let has_other_grant = self.oauth.grant != Grant::RefreshToken;
         let is_refused =
