@@ -338,7 +338,11 @@ def test_a_process_that_is_interrupted_finishes_its_refresh_before_it_ends(serve
 
 @on_unix
 @pytest.mark.parametrize("command", ["call", "serve"])
-def test_a_command_that_is_told_to_end_stores_its_token_first(server, command, tmp_path):
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_command_that_is_told_to_end_stores_its_token_first(server, command, name, tmp_path):
+    number = signal.Signals[name]
+    if signal.getsignal(number) == signal.SIG_IGN:
+        pytest.skip("the command would inherit that it is ignored")
     reference = stored("file", server.sign_in(), tmp_path)
     client = {
         "protocolVersion": "2025-11-25",
@@ -362,9 +366,9 @@ def test_a_command_that_is_told_to_end_stores_its_token_first(server, command, t
             flush=True,
         )
         server("held")
-        process.terminate()
+        process.send_signal(number)
         server("release")
-        assert process.wait(PATIENCE) == -signal.SIGTERM
+        assert process.wait(PATIENCE) == -number
     assert run("call", server.spec, "me", *flags(reference)).returncode == 0
 
 
