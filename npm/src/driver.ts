@@ -178,14 +178,14 @@ async function log({ callbacks: { onLog } }: Host, entry: LogEntry): Promise<voi
 }
 
 async function handOver(
-  { callbacks: { onRefreshToken } }: Host,
+  { callbacks: { onRefreshToken }, background }: Host,
   { token, timeout }: { token: string; timeout: number },
   context: Context,
 ): Promise<Reply> {
   if (!onRefreshToken) return UNHANDLED;
-  const taken = async () => void (await onRefreshToken(token, context));
+  const taken = background.runCallback(() => onRefreshToken(token, context));
   try {
-    return (await outlasts(timeout, undefined, taken())) ? failed("it took too long") : CONTINUE;
+    return (await outlasts(timeout, undefined, taken)) ? failed("it took too long") : CONTINUE;
   } catch (error) {
     return failed(describe(error));
   }

@@ -99,6 +99,14 @@ test("closing waits for the refresh of a call that goes on", async () => {
   await Promise.all([call, released]);
 });
 
+test("a callback may close its toolset", async (t) => {
+  const warned = t.mock.method(process, "emitWarning", () => {});
+  const auth = { ...CLIENT, refreshToken: await signIn() };
+  const tools = await load(spec, { auth, onRefreshToken: () => tools.close() });
+  assert.ok((await tools.call("me")).ok);
+  assert.equal(warned.mock.callCount(), 0);
+});
+
 test("a token is offered again in the async context of its call", async (t) => {
   t.mock.method(process, "emitWarning", () => {});
   const [user, users] = [new AsyncLocalStorage(), []];
