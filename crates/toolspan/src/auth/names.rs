@@ -4,7 +4,7 @@ use heck::ToSnakeCase;
 
 use crate::placeholder;
 use crate::redact::DISTINCTIVE;
-use crate::spelling::fold;
+use crate::spelling::{fold, words};
 
 /// How far a value must be kept from view. Each grade includes the one before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -169,6 +169,19 @@ pub(crate) fn is_always_secret(name: &str) -> bool {
 /// Whether a value is so surely a credential that it may be refused. A hint in its name is not enough for that.
 pub(crate) fn is_surely_secret(place: NameOf, name: &str, value: &str) -> bool {
     secrecy(place, name, value) == Secrecy::Secret && (is_always_secret(name) || may_be_issued(value))
+}
+
+/// Whether a header may let its bearer in, and so must not go to several APIs.
+pub(crate) fn is_for_one_api(header: &str, value: &str) -> bool {
+    if is_surely_secret(NameOf::Header, header, value) {
+        return true;
+    }
+    if secrecy(NameOf::Header, header, value) == Secrecy::Plain || is_label(header, value) {
+        return false;
+    }
+    // As in `X-Auth-Tenant: acme`.
+    let is_plain_word = value.bytes().all(|byte| byte.is_ascii_lowercase());
+    !is_plain_word || words(header).last().is_some_and(|last| last == "key")
 }
 
 /// Whether a value only describes a request, as a user's name, a project's key or a version does. Answers need it,

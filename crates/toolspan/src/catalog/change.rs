@@ -160,6 +160,12 @@ impl Catalog {
         if let Some(fault) = self.faults.all().iter().find(|fault| !before.explains(fault)) {
             return Err(Error::option(fault.message.clone()));
         }
+        let known_keys = before.contents.literal_keys();
+        for found in self.contents.literal_keys() {
+            if !known_keys.iter().any(|known| known.key == found.key) {
+                return Err(Error::option(found.complaint()));
+            }
+        }
         let unusable = |catalog: &Self| {
             let mut all = catalog.unusable_providers(&editor.touched_providers);
             all.extend(catalog.unusable_tools(&editor.touched_tools));

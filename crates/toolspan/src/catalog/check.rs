@@ -9,7 +9,7 @@ use super::records::{Agent, ToolRecord, ToolStatus};
 use super::secrets::Vault;
 use super::verify::Unusable;
 use crate::check::{Report, check_into};
-use crate::{Finding, FindingCode as Code, Language, Location, Options, Result, suggest};
+use crate::{Error, Finding, FindingCode as Code, Language, Location, Options, Result, suggest};
 
 impl Catalog {
     /// Findings about `options.agent` or every agent, and advice on the toolset that the options give. The gravest
@@ -143,6 +143,9 @@ impl Catalog {
                 report.add_about(Code::CredentialInSpec, tool, || (place(), (error.to_string(), fix)));
             }
         };
+        for found in self.contents.literal_keys() {
+            note(Err(Error::option(found.complaint())), None, &|| self.place_of(&found.path));
+        }
         for (name, auth) in &self.contents.credentials {
             let outcome = Vault::closed().credential(name, &auth.0, Language::Rust).map(drop);
             note(outcome, None, &|| self.place_of(&["credentials", name]));

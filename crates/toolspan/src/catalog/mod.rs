@@ -13,6 +13,7 @@ mod check;
 mod export;
 mod faults;
 mod file;
+mod literal_keys;
 mod lookup;
 mod mentions;
 mod providers;

@@ -177,7 +177,7 @@ fn is_secret_pair(pair: &str) -> bool {
 fn check_url(option: &str, url: &str, spec: &Node, language: Language) -> Result<()> {
     let has_login = Url::parse(url).is_ok_and(|url| !url.username().is_empty() || url.password().is_some());
     let query = url.split_once('?').unwrap_or_default().1;
-    let mut pairs = query.split('&').filter_map(|pair| pair.split_once('='));
+    let mut pairs = query.split(['&', ';']).filter_map(|pair| pair.split_once('='));
     let in_query = pairs.any(|(name, value)| {
         is_secret_value(name, value) || (is_key_of_scheme(spec, name, value) && !value.contains('{'))
     });

@@ -8,7 +8,7 @@ use super::cache::Built;
 use super::faults::{Fault, Subject};
 use super::lookup::named;
 use super::records::{Agent, Binding, ToolRecord};
-use crate::auth::{NameOf, Secrecy, secrecy};
+use crate::auth::is_for_one_api;
 use crate::tool::{ToolList, check_pins};
 use crate::{Auth, Diagnostic, DiagnosticCode, Error, ErrorKind, Options, Result, Toolset, suggest};
 
@@ -138,13 +138,7 @@ fn check_options(options: &Options, mut labels: Vec<&str>) -> Result<()> {
     let for_one = [
         ("base_url", options.base_url.is_some()),
         ("server", options.server.is_some()),
-        (
-            "headers",
-            options
-                .headers
-                .iter()
-                .any(|(name, value)| secrecy(NameOf::Header, name, value) >= Secrecy::Sensitive),
-        ),
+        ("headers", options.headers.iter().any(|(name, value)| is_for_one_api(name, value))),
         ("auth", options.auth.as_ref().is_some_and(|auth| !is_keyed(auth))),
     ];
     match for_one.into_iter().find(|(_, is_given)| *is_given && labels.len() > 1) {

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::agent::Member;
 use super::declaration::Declaration;
 use super::resources::Resources;
-use crate::auth::{NameOf, is_surely_secret};
+use crate::auth::is_for_one_api;
 use crate::options::Provenance;
 use crate::transport::Origins;
 use crate::{Approval, ApprovalRule, Auth, Error, ErrorKind, Options, Result, address, suggest};
@@ -19,7 +19,7 @@ pub(super) fn credentials(
 ) -> Result<Vec<Option<Auth>>> {
     let is_sole = members.len() == 1 && known.is_some();
     let labels = || suggest::listed(members.iter().map(|member| &member.names.label).take(20));
-    let is_secret = |(name, value): &(&String, &String)| is_surely_secret(NameOf::Header, name, value);
+    let is_secret = |(name, value): &(&String, &String)| is_for_one_api(name, value);
     if !is_sole && let Some((name, _)) = caller.headers.iter().find(is_secret) {
         return Err(Error::option(format!(
             "The header `{name}` would go to every API. Give it in `auth`, keyed by AgentTool ({})",

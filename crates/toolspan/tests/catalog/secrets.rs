@@ -1,4 +1,6 @@
-use serde_json::json;
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+use toolspan::{FindingCode, Options};
 
 use crate::shop::{Shop, header, spec, spec_with};
 
@@ -184,4 +186,39 @@ fn a_key_in_the_query_parameter_of_a_scheme_is_refused_whatever_that_is_called()
     shop.apply(&review, true).unwrap();
     let refusal = shop.refusal("edit_provider", json!({ "name": "shop", "changes": at("shop") }));
     assert!(refusal.message().contains("holds a login or a key"));
+}
+
+#[test]
+fn a_key_is_refused_where_no_reference_can_stand_in() {
+    const KEY: &str = "9f86d081884c7d659a2feaa0c55ad015";
+    let tool = |more: Value| {
+        let mut tool = json!({ "name": "own", "method": "POST", "url": "https://own.test" });
+        tool.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        ("add_tool", json!({ "tool": tool }))
+    };
+    let pin =
+        |value: Value| ("bind", json!({ "agent": "desk", "tool": "addPet", "changes": { "pins": value } }));
+    let mut shop = Shop::new();
+    shop.bind("addPet", json!({}));
+    let mut messages = Vec::new();
+    for (kind, change) in [
+        pin(json!({ "owner": format!("ghp_{KEY}Zq4x") })),
+        pin(json!({ "home": { "api_key": KEY } })),
+        tool(json!({ "body": format!(r#"{{"client_secret": "{KEY}"}}"#) })),
+        tool(json!({ "headers": { "Authorization": format!("Bearer {KEY} {{{{user}}}}") } })),
+        tool(json!({ "headers": { "X-Forward": format!("Bearer {KEY}") } })),
+        tool(json!({ "url": format!("https://own.test/?v=1;api_key={KEY}") })),
+    ] {
+        messages.push(shop.refusal(kind, change).to_string());
+    }
+    assert_snapshot!(messages.join("\n"));
+
+    let (kind, change) = pin(json!({ "owner": KEY, "home": { "token": format!("0x{KEY}") } }));
+    shop.change(kind, change);
+    // One that the file has already is reported, and stands in the way of no change.
+    shop.catalog =
+        shop.catalog.reopen(shop.catalog.text().replace(r#""token""#, r#""api_key""#).as_str()).unwrap();
+    shop.bind("addPet", json!({ "require_approval": true }));
+    let findings = shop.catalog.check(&Options::default()).unwrap();
+    assert_eq!(findings.iter().filter(|finding| finding.code == FindingCode::CredentialInSpec).count(), 1);
 }

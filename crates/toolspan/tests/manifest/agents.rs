@@ -178,6 +178,12 @@ fn a_manifest_still_finds_its_tools_when_the_caller_renames_them() {
 }
 
 #[test]
+fn a_users_key_does_not_go_to_every_api() {
+    let message = refusal(&shop(), json!({ "headers": { "X-Shop-Key": "{{key}}" } }));
+    assert!(message.starts_with("The header `X-Shop-Key` would go to every API"), "{message}");
+}
+
+#[test]
 fn a_header_is_refused_only_if_it_is_surely_a_credential() {
     let with_header = |name: &str, value: &str| {
         [with(tool("pets", &["list"]), "spec.openApi.headers", json!({ name: value }))]
@@ -185,7 +191,8 @@ fn a_header_is_refused_only_if_it_is_surely_a_credential() {
     for name in ["X-Customer-Key", "X-Auth-Tenant", "X-Session", "X-Monkey"] {
         let tools = parse(&with_header(name, "acme"), json!({})).unwrap();
         assert_eq!(header(&request(&tools, "list"), name), Some("acme"));
-        assert!(parse(&shop(), json!({ "headers": { name: "acme" } })).is_ok());
+        let to_every_api = parse(&shop(), json!({ "headers": { name: "acme" } }));
+        assert_eq!(to_every_api.is_ok(), name != "X-Customer-Key");
         let issued = with_header(name, "9f86d081884c7d659a2feaa0");
         assert!(refusal(&issued, json!({})).contains("holds a credential"));
     }

@@ -3,7 +3,8 @@
 mod shapes;
 
 use foldhash::HashSet;
-use shapes::{evident_in, secret_in};
+pub(crate) use shapes::evident_keys_in;
+use shapes::secret_in;
 
 use super::{FindingCode, Report};
 use crate::Tool;
@@ -28,12 +29,12 @@ pub(super) fn check(documents: &Documents, report: &mut Report) {
 
 /// Whether the tool's name was made from a path with a credential in it, and so may hold any part of that.
 pub(super) fn is_in_name(tool: &Tool) -> bool {
-    tool.operation.id.is_none() && !evident_in(tool.path()).is_empty()
+    tool.operation.id.is_none() && !evident_keys_in(tool.path()).is_empty()
 }
 
 /// Hides what is a credential by its form alone.
 pub(super) fn mask(text: &mut String) {
-    for range in evident_in(text).into_iter().rev() {
+    for range in evident_keys_in(text).into_iter().rev() {
         text.replace_range(range, "***");
     }
 }
@@ -97,7 +98,7 @@ impl<'a> Search<'a> {
         if text.len() > LONG_TEXT && !self.long_texts.insert(text) {
             return;
         }
-        for range in evident_in(text) {
+        for range in evident_keys_in(text) {
             self.found(&text[range], located, &|| {
                 "This text holds what looks like a real credential".to_owned()
             });

@@ -69,7 +69,7 @@ pub(super) fn secret_in(value: &str, shortest: usize) -> Option<&str> {
 }
 
 /// Where `text` holds what is a credential by its form alone: an issuer's key, or the secret part of a URL.
-pub(super) fn evident_in(text: &str) -> Vec<Range<usize>> {
+pub(crate) fn evident_keys_in(text: &str) -> Vec<Range<usize>> {
     let (bytes, mut found, mut at) = (text.as_bytes(), Vec::new(), 0);
     while at < bytes.len() {
         let starts_word = at == 0 || !is_key_byte(bytes[at - 1]);
