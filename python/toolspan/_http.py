@@ -42,10 +42,11 @@ class _Exchange:
         request, is_api_origin = self.outgoing["request"], self.outgoing["is_api_origin"]
         headers = {b"user-agent": (b"User-Agent", self.outgoing["user_agent"].encode())}
         for name, value in self.client.headers.raw:
-            if name.lower() == b"user-agent" and value.startswith(_LIBRARY_AGENT):
+            key = name.lower()
+            if key == b"user-agent" and value.startswith(_LIBRARY_AGENT):
                 continue
-            if is_api_origin or name.lower() in _ANYWHERE:
-                headers[name.lower()] = name, value
+            if is_api_origin or key in _ANYWHERE:
+                headers[key] = name, value
         for name, value in request["headers"]:
             headers[name.lower().encode()] = name.encode(), value.encode()
         seconds = self.outgoing["timeout"]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 from . import _core
@@ -87,6 +86,8 @@ def with_absolute_ca(options: Mapping[str, Any]) -> Mapping[str, Any]:
     ca_file = options.get("verify_ssl")
     if not isinstance(ca_file, str | os.PathLike) or os.fspath(ca_file).startswith("file:"):
         return options
+    from pathlib import Path
+
     return {**options, "verify_ssl": str(Path(ca_file).absolute())}
 
 

@@ -20,11 +20,16 @@ class Result:
         self.media_type: str | None = end["media_type"]
         self.headers: dict[str, str] = end["headers"]
         """The answer's headers, with lower-case names, scrubbed, and without cookies."""
-        self.request = Request(end["request"], request_body) if end["request"] else None
-        """Masked. None if no request could be built."""
+        self._sent = end["request"], request_body
         self._content = content
         self._notices: list[str] = end["notices"]
         self._is_json = end["data"] == "json"
+
+    @cached
+    def request(self) -> Request | None:
+        """Masked. None if no request could be built."""
+        head, body = self._sent
+        return Request(head, body) if head else None
 
     @cached
     def data(self) -> Any:

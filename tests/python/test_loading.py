@@ -114,4 +114,4 @@ def test_a_login_page_in_place_of_the_spec_is_named(sample_url):
 def test_importing_and_parsing_loads_no_heavy_library():
     program = f"import sys, toolspan; toolspan.load({SPEC}).request('run'); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert not {"httpx2", "click", "rich", "asyncio", "logging"} & set(modules)
+    assert not {"httpx2", "click", "rich", "asyncio", "logging", "pathlib"} & set(modules)
