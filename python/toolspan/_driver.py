@@ -201,11 +201,11 @@ def wait_for(kind: str, detail: Any) -> object:
 
 
 async def await_for(kind: str, detail: Any) -> object:
-    import asyncio
-
     if kind == "send":
         host, outgoing, body = detail
         return await host.clients().asend(outgoing, body)
+    import asyncio
+
     if kind == "sleep":
         await asyncio.sleep(detail)
         return None
