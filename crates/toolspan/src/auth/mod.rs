@@ -26,7 +26,8 @@ pub(crate) use fields::{Role, SecretField, map_credentials, secret_fields};
 pub(crate) use masking::{add_named_secret, add_query_secrets};
 pub(crate) use memory::{SecretMemory, SecretPool};
 pub(crate) use names::{
-    NameOf, Secrecy, is_always_secret, is_choice, is_for_one_api, is_surely_secret, looks_issued, secrecy,
+    NameOf, Secrecy, can_only_name_a_key, is_always_secret, is_choice, is_for_one_api, is_surely_secret,
+    looks_issued, secrecy,
 };
 pub use oauth::TokenCache;
 pub(crate) use scheme::Endpoint;

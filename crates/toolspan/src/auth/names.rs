@@ -67,6 +67,8 @@ const KINDS_OF_KEY: [&str; 16] = [
     "signing",
     "subscription",
 ];
+/// Any other `token` may be a coin's, a device's or a page's, and those look as random as a key does.
+const KINDS_OF_TOKEN: [&str; 6] = ["access", "api", "auth", "bearer", "private", "refresh"];
 /// Tokens that only mark a place in a list, or one request.
 const KINDS_OF_MARKER: [&str; 9] =
     ["continuation", "idempotency", "next", "page", "pagination", "skip", "start", "starting", "sync"];
@@ -164,6 +166,14 @@ pub(crate) fn is_always_secret(name: &str) -> bool {
     let folded = fold(name);
     let has_other_meanings = folded == "key" || ends_with_any(&folded, &["session", "signature"]);
     is_credentials_name(&folded) && !has_other_meanings
+}
+
+/// Whether the name shows a credential even in the midst of data, such as a body.
+pub(crate) fn can_only_name_a_key(name: &str) -> bool {
+    match fold(name).strip_suffix("token") {
+        Some(kind) => KINDS_OF_TOKEN.iter().any(|known| kind.ends_with(known)),
+        None => is_always_secret(name),
+    }
 }
 
 /// Whether a value is so surely a credential that it may be refused. A hint in its name is not enough for that.

@@ -3,13 +3,9 @@
 use serde_json::Value;
 
 use super::records::Contents;
-use crate::auth::{NameOf, Secrecy, is_always_secret, is_secret_reference, looks_issued, secrecy};
+use crate::auth::{NameOf, Secrecy, can_only_name_a_key, is_secret_reference, looks_issued, secrecy};
 use crate::check::evident_keys_in;
 use crate::placeholder;
-use crate::spelling::fold;
-
-/// Any other `token` may be a coin's, a device's or a page's, and those look as random as a key does.
-const KINDS_OF_TOKEN: [&str; 6] = ["access", "api", "auth", "bearer", "private", "refresh"];
 
 pub(super) struct LiteralKey<'a> {
     pub key: String,
@@ -71,12 +67,5 @@ fn key_in(text: &str) -> Option<&str> {
     }
     let is_in_word = |sign: char| sign.is_ascii_alphanumeric() || matches!(sign, '_' | '-' | '.');
     let words: Vec<&str> = text.split(|sign| !is_in_word(sign)).filter(|word| !word.is_empty()).collect();
-    words.windows(2).find(|pair| names_a_key(pair[0]) && looks_issued(pair[1])).map(|pair| pair[1])
-}
-
-fn names_a_key(name: &str) -> bool {
-    match fold(name).strip_suffix("token") {
-        Some(kind) => KINDS_OF_TOKEN.iter().any(|known| kind.ends_with(known)),
-        None => is_always_secret(name),
-    }
+    words.windows(2).find(|pair| can_only_name_a_key(pair[0]) && looks_issued(pair[1])).map(|pair| pair[1])
 }
