@@ -98,3 +98,18 @@ test("it reads and writes legacy charsets as the whole wasm does", async () => {
     assert.deepEqual(await exchange(core, ...given), expected, given[0]);
   }
 });
+
+test("a character that the runtime lacks is marked as unread, and never read as another", async () => {
+  const paths = { "/text": { get: { operationId: "read" } } };
+  const document = { openapi: "3.1.0", servers: [{ url: "http://127.0.0.1:1" }], paths };
+  for (const [charset, bytes, character] of [
+    ["euc-kr", [0x8c, 0x63, 0x21], "똠"],
+    ["big5", [0x9d, 0xef, 0x21], "嘅"],
+  ]) {
+    const headers = { "content-type": `text/plain; charset=${charset}` };
+    const fetch = async () => new Response(new Uint8Array(bytes), { headers });
+    const read = async ({ load }) => (await (await load(document, { fetch })).call("read")).data;
+    assert.equal(await read(whole), `${character}!`);
+    assert.match(await read(core), new RegExp(`^[${character}\\ufffd]!$`));
+  }
+});
