@@ -107,7 +107,7 @@ impl Error {
         Self::new(kind, message)
     }
 
-    /// With the name of the resource that it is about in front.
+    /// With the name of what it is about in front, such as a resource.
     pub(crate) fn about(self, subject: impl fmt::Display) -> Self {
         let opening = format!("{subject}: ");
         Self { cause_at: opening.len(), message: opening + &self.message, ..self }

@@ -1,7 +1,5 @@
 //! Whether a value is a secret, judged by the name that it goes under.
 
-use heck::ToSnakeCase;
-
 use crate::placeholder;
 use crate::redact::DISTINCTIVE;
 use crate::spelling::{fold, words};
@@ -256,8 +254,8 @@ fn has_hint(name: &str, folded: &str) -> bool {
         let singular = text.strip_suffix('s').unwrap_or(text);
         LOOKALIKES.contains(&singular) || is_marker(singular)
     };
-    let snake_case = name.to_snake_case();
-    let mut words = snake_case.split('_').peekable();
+    let all_words = words(name);
+    let mut words = all_words.iter().map(String::as_str).peekable();
     let mut rest = String::new();
     while let Some(word) = words.next() {
         let starts_pair = words.next_if(|next| is_lookalike(&format!("{word}{next}"))).is_some();

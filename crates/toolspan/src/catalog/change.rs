@@ -147,12 +147,7 @@ impl Catalog {
             return error;
         }
         let (number, name) = (index + 1, self.language.spell(changes[index].name()));
-        let numbered =
-            Error::new(error.kind(), format!("In change {number} (`{name}`): {}", error.message()));
-        match error.location() {
-            Some(location) => numbered.at(location.clone()),
-            None => numbered,
-        }
+        error.about(format_args!("In change {number} (`{name}`)"))
     }
 
     /// Fails if the changes have broken something. What was broken before may stay so, or it could not be mended in steps.
@@ -160,8 +155,9 @@ impl Catalog {
         if let Some(fault) = self.faults.all().iter().find(|fault| !before.explains(fault)) {
             return Err(Error::option(fault.message.clone()));
         }
-        let known_keys = before.contents.literal_keys();
-        for found in self.contents.literal_keys() {
+        let keys = self.contents.literal_keys();
+        let known_keys = if keys.is_empty() { Vec::new() } else { before.contents.literal_keys() };
+        for found in keys {
             if !known_keys.iter().any(|known| known.key == found.key) {
                 return Err(Error::option(found.complaint()));
             }

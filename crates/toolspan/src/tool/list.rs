@@ -29,11 +29,7 @@ pub(crate) struct ToolList {
 
 impl ToolList {
     pub fn of(documents: Documents, settings: Settings) -> Result<Self> {
-        Self::of_api(Api::new(documents, settings)?)
-    }
-
-    pub fn of_api(api: Api) -> Result<Self> {
-        let api = Arc::new(api);
+        let api = Arc::new(Api::new(documents, settings)?);
         let all = Self { apis: vec![api.clone()], tools: build::tools(&api)?, ..Self::default() };
         let kept = all.select(&api.options.filters())?;
         build::check_pins(&api.pins, &kept.tools)?;
