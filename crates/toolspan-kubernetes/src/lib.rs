@@ -1,0 +1,1 @@
+//! toolspan's Kubernetes operator, and an Agent's tools from a cluster.

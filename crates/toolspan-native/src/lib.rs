@@ -1,0 +1,1 @@
+//! Runs toolspan's calls on reqwest and tokio.

@@ -1,0 +1,1 @@
+//! toolspan's MCP server.
