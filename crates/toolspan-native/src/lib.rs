@@ -1,1 +1,16 @@
-//! Runs toolspan's calls on reqwest and tokio.
+#![doc = include_str!("../README.md")]
+#![warn(missing_docs)]
+
+mod catalog;
+mod driver;
+mod files;
+mod host;
+mod http;
+mod keychain;
+mod toolset;
+
+pub use catalog::Catalog;
+pub use files::{file_url, source};
+pub use host::Host;
+pub use http::check_ca_file;
+pub use toolset::Toolset;

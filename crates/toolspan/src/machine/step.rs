@@ -173,7 +173,7 @@ pub struct Proposal {
 }
 
 /// Which certificates to accept from one server. A CA file is given by its path or its `file:` URL.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(tag = "trust", content = "ca_file", rename_all = "snake_case")]
 pub enum Verification {
     /// Those that the system's authorities have signed.

@@ -1,0 +1,119 @@
+//! What calls share: connections, OAuth tokens, the program's callbacks and work in the background.
+
+use std::fmt;
+use std::path::Path;
+use std::pin::Pin;
+use std::sync::Arc;
+
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+use toolspan::{LogEntry, Machine, Options, Proposal, Result, Source, TokenCache};
+
+use crate::http::{Clients, check_ca_file};
+use crate::{Toolset, driver};
+
+type Listener<T> = Arc<dyn Fn(&T) + Send + Sync>;
+type Callback<In, Out> = Arc<dyn Fn(In) -> Pin<Box<dyn Future<Output = Out> + Send>> + Send + Sync>;
+
+/// Does the I/O that the core asks for. Its clones share their connections, tokens and background work.
+#[derive(Clone, Default)]
+pub struct Host {
+    pub(crate) shared: Arc<Shared>,
+    /// Set for a catalog: where its `file:` references start.
+    pub(crate) catalog_folder: Option<Arc<Path>>,
+    pub(crate) approver: Option<Callback<Proposal, Option<bool>>>,
+    pub(crate) resolver: Option<Callback<String, Result<Option<String>, String>>>,
+    pub(crate) token_keeper: Option<Callback<String, Result<(), String>>>,
+    pub(crate) log: Option<Listener<LogEntry>>,
+    pub(crate) warnings: Option<Listener<str>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Shared {
+    pub clients: Clients,
+    pub background: TaskTracker,
+    pub shutdown: CancellationToken,
+    tokens: TokenCache,
+}
+
+/// # Setting it up
+impl Host {
+    /// It opens no connection and reads no certificate until a request needs one.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Asks this about each call that needs approval: true sends it, false denies it, and none leaves it pending.
+    pub fn with_approver<F>(self, approver: impl Fn(Proposal) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Option<bool>> + Send + 'static,
+    {
+        Self { approver: Some(Arc::new(move |proposal| Box::pin(approver(proposal)))), ..self }
+    }
+
+    /// Asks this first for the secret of each of a catalog's references. None leaves it to toolspan.
+    pub fn with_resolver<F>(self, resolver: impl Fn(String) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Result<Option<String>, String>> + Send + 'static,
+    {
+        Self { resolver: Some(Arc::new(move |reference| Box::pin(resolver(reference)))), ..self }
+    }
+
+    /// Gives this each new OAuth refresh token. After an error, the token is offered again.
+    pub fn on_refresh_token<F>(self, keep: impl Fn(String) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Result<(), String>> + Send + 'static,
+    {
+        Self { token_keeper: Some(Arc::new(move |token| Box::pin(keep(token)))), ..self }
+    }
+
+    /// Gives this a masked entry for each request that is sent.
+    pub fn with_log(self, log: impl Fn(&LogEntry) + Send + Sync + 'static) -> Self {
+        Self { log: Some(Arc::new(log)), ..self }
+    }
+
+    /// Tells this of problems that do not stop a call. By default they go to standard error.
+    pub fn with_warnings(self, warn: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        Self { warnings: Some(Arc::new(warn)), ..self }
+    }
+}
+
+/// # Using it
+impl Host {
+    /// The tools of a spec or of manifests.
+    pub async fn load(&self, source: Source, options: Options) -> Result<Toolset> {
+        check_ca_file(&options)?;
+        Ok(self.attach(self.run(toolspan::Toolset::load(source, options)).await?))
+    }
+
+    /// Makes the core's toolset one that this host calls. It keeps its OAuth tokens with the host, so a version that
+    /// is loaded again does not send a refresh token that the last one has spent.
+    pub fn attach(&self, core: toolspan::Toolset) -> Toolset {
+        core.keep_tokens_in(self.tokens());
+        Toolset::new(core, self.clone())
+    }
+
+    /// Drives a machine to its end. Dropping the future cancels it, and leaves what it
+    /// [must finish](Machine::must_finish) to the background.
+    pub async fn run<T: Send + 'static>(&self, machine: Machine<T>) -> Result<T> {
+        driver::run(self, machine.with_log(self.log.is_some())).await
+    }
+
+    /// The OAuth tokens of all its toolsets.
+    pub fn tokens(&self) -> &TokenCache {
+        &self.shared.tokens
+    }
+
+    /// Finishes what a process must not end without, such as storing a new refresh token. Start no call after it.
+    pub async fn shutdown(&self) {
+        self.shared.shutdown.cancel();
+        self.shared.background.close();
+        self.shared.background.wait().await;
+    }
+}
+
+impl fmt::Debug for Host {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Host").finish_non_exhaustive()
+    }
+}

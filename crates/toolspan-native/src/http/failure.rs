@@ -1,0 +1,41 @@
+//! From reqwest's error to what the core needs to know: can the server have seen the request?
+
+use std::error::Error;
+use std::io;
+use std::iter::successors;
+
+use toolspan::Failure;
+
+use super::resolver::PrivateAddress;
+use crate::files::cause;
+
+pub fn classify(error: reqwest::Error) -> (Failure, String) {
+    // The URL may hold a key.
+    let error = error.without_url();
+    let root = root_cause(&error);
+    let failure = if root.is::<PrivateAddress>() {
+        Failure::Private
+    } else if error.is_connect() && matches!(root.downcast_ref(), Some(rustls::Error::InvalidCertificate(_)))
+    {
+        Failure::Tls
+    } else if error.is_connect() {
+        Failure::Connect
+    } else if error.is_builder() {
+        Failure::Refused
+    } else {
+        Failure::Broken
+    };
+    (failure, root.downcast_ref().map_or_else(|| root.to_string(), cause))
+}
+
+fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a (dyn Error + 'static) {
+    successors(Some(error), |&error| inner(error)).last().unwrap_or(error)
+}
+
+/// The `source` of an I/O error skips the error that it wraps.
+fn inner<'a>(error: &'a (dyn Error + 'static)) -> Option<&'a (dyn Error + 'static)> {
+    match error.downcast_ref::<io::Error>() {
+        Some(error) => Some(error.get_ref()?),
+        None => error.source(),
+    }
+}

@@ -1,0 +1,136 @@
+//! One exchange over reqwest: sent once, with no redirect or cookie, and read up to a limit and a deadline.
+
+mod failure;
+mod resolver;
+mod tls;
+
+use std::collections::HashMap;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use bytes::Bytes;
+use hyper_util::client::proxy::matcher::Matcher;
+use parking_lot::Mutex;
+use reqwest::header::{CONTENT_LENGTH, HeaderName, HeaderValue, USER_AGENT};
+use reqwest::{Client, Method, Request};
+pub use tls::check_ca_file;
+use toolspan::{Error, ErrorKind, Failure, Outgoing, Response, Result, Verification};
+
+use crate::driver::duration;
+
+/// A connection that fails is tried again, so it should not use up all of a call's time.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// Many servers close an idle connection after five seconds. A write that met that close could not be repeated.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(4);
+const MAX_HEADERS: usize = 512;
+
+/// What two requests must have in common to share a connection.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Pool {
+    verification: Verification,
+    public_only: bool,
+}
+
+#[derive(Default)]
+pub struct Clients {
+    pools: Mutex<HashMap<Pool, Client>>,
+    /// The same rules that reqwest follows.
+    proxies: OnceLock<Matcher>,
+}
+
+impl Clients {
+    /// A fault of the network is part of the response. An error is a mistake in the options.
+    pub async fn send(&self, outgoing: Outgoing) -> Result<Response> {
+        let mut response = Response::default();
+        let request = match to_request(&outgoing) {
+            Ok(request) => request,
+            Err(error) => {
+                return Ok(Response { failure: Some((Failure::Refused, error.to_string())), ..response });
+            }
+        };
+        // A proxy resolves the name itself, and may stand at a private address.
+        let is_direct = !self.has_proxy(&outgoing.request.url);
+        let pool =
+            Pool { verification: outgoing.verification, public_only: outgoing.public_only && is_direct };
+        let client = self.client(pool)?;
+        let exchange = exchange(&client, request, outgoing.limit, &mut response);
+        response.failure = match tokio::time::timeout(duration(outgoing.timeout), exchange).await {
+            Ok(Ok(())) => None,
+            Ok(Err(error)) => Some(failure::classify(error)),
+            Err(_) => Some((Failure::Timeout, "the time ran out".to_owned())),
+        };
+        response.peer = response.peer.filter(|_| is_direct);
+        Ok(response)
+    }
+
+    fn has_proxy(&self, url: &str) -> bool {
+        let proxies = self.proxies.get_or_init(Matcher::from_system);
+        url.parse().is_ok_and(|uri| proxies.intercept(&uri).is_some())
+    }
+
+    fn client(&self, pool: Pool) -> Result<Client> {
+        let mut pools = self.pools.lock();
+        if let Some(client) = pools.get(&pool) {
+            return Ok(client.clone());
+        }
+        let client = new_client(&pool)?;
+        pools.insert(pool, client.clone());
+        Ok(client)
+    }
+}
+
+fn new_client(pool: &Pool) -> Result<Client> {
+    let mut builder = Client::builder()
+        .tls_backend_preconfigured(tls::config(&pool.verification)?)
+        .redirect(reqwest::redirect::Policy::none())
+        .retry(reqwest::retry::never())
+        .connect_timeout(CONNECT_TIMEOUT)
+        .pool_idle_timeout(IDLE_TIMEOUT)
+        // Some servers know their headers only in this spelling.
+        .http1_title_case_headers()
+        .http1_allow_obsolete_multiline_headers_in_responses(true)
+        .http1_max_headers(MAX_HEADERS);
+    if pool.public_only {
+        builder = builder.dns_resolver(resolver::PublicOnly);
+    }
+    builder.build().map_err(|error| Error::new(ErrorKind::Internal, format!("No HTTP client: {error}")))
+}
+
+fn to_request(outgoing: &Outgoing) -> Result<Request, Box<dyn std::error::Error + Send + Sync>> {
+    let given = &outgoing.request;
+    let mut request = Request::new(given.method.parse()?, given.url.parse()?);
+    let expects_body = [Method::POST, Method::PUT, Method::PATCH].contains(request.method());
+    let headers = request.headers_mut();
+    headers.insert(USER_AGENT, HeaderValue::from_static(outgoing.user_agent));
+    for (name, value) in &given.headers {
+        headers.insert(name.parse::<HeaderName>()?, HeaderValue::from_bytes(value.as_bytes())?);
+    }
+    match given.body.clone().filter(|body| !body.is_empty()) {
+        Some(body) => *request.body_mut() = Some(Bytes::from_owner(body).into()),
+        // hyper would give no length, which many servers answer with 411.
+        None if expects_body => drop(headers.insert(CONTENT_LENGTH, 0.into())),
+        None => {}
+    }
+    Ok(request)
+}
+
+/// Fills in `response` as it arrives, so that what came before a failure is kept.
+async fn exchange(
+    client: &Client,
+    request: Request,
+    limit: usize,
+    response: &mut Response,
+) -> reqwest::Result<()> {
+    let mut answer = client.execute(request).await?;
+    response.status = Some(answer.status().as_u16());
+    response.peer = answer.remote_addr().map(|address| address.ip());
+    for (name, value) in answer.headers() {
+        response.headers.push((name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned()));
+    }
+    while response.body.len() <= limit
+        && let Some(chunk) = answer.chunk().await?
+    {
+        response.body.extend_from_slice(&chunk);
+    }
+    Ok(())
+}

@@ -1,0 +1,175 @@
+//! Checks a server's certificate in each of the ways that the core asks for.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
+use rustls::client::{WebPkiServerVerifier, verify_server_name};
+use rustls::crypto::{CryptoProvider, ring, verify_tls12_signature, verify_tls13_signature};
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
+use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
+use toolspan::{Error, ErrorKind, Options, Result, Verification, VerifySsl};
+
+use crate::files;
+
+type Certificates = Vec<CertificateDer<'static>>;
+
+/// Reads the CA file that `verify_ssl` names, if any, so that a mistake shows before the first call.
+pub fn check_ca_file(options: &Options) -> Result<()> {
+    if let Some(VerifySsl::CaFile(ca_file)) = &options.verify_ssl {
+        read_ca_file(ca_file)?;
+    }
+    Ok(())
+}
+
+pub fn config(verification: &Verification) -> Result<ClientConfig> {
+    #[expect(
+        deprecated,
+        reason = "it lacks post-quantum key exchange, but builds quickly with any C compiler"
+    )]
+    let provider = Arc::new(ring::default_provider());
+    let from_ca_file = match verification {
+        Verification::CaFile(ca_file) | Verification::SystemOrCaFile(ca_file) => read_ca_file(ca_file)?,
+        Verification::System | Verification::Off => Vec::new(),
+    };
+    let verifier = Verifier {
+        verification: verification.clone(),
+        from_ca_file,
+        authorities: OnceLock::new(),
+        provider: provider.clone(),
+    };
+    let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
+    let builder = builder.map_err(|error| Error::new(ErrorKind::Internal, error.to_string()))?;
+    Ok(builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier)).with_no_client_auth())
+}
+
+fn read_ca_file(path_or_url: &str) -> Result<Certificates> {
+    let path = files::path_of(path_or_url).unwrap_or_else(|_| PathBuf::from(path_or_url));
+    let refusal = |cause: &str| {
+        let message =
+            format!("Certificates are to be checked by {}, which is no CA file: {cause}", path.display());
+        Error::new(ErrorKind::InvalidOption, message)
+    };
+    let text = files::read_text(&path).map_err(|error| refusal(&files::cause(&error)))?;
+    match CertificateDer::pem_slice_iter(text.as_bytes()).collect::<Result<Certificates, _>>() {
+        Ok(certificates) if certificates.is_empty() => Err(refusal("it holds no certificate in PEM")),
+        Ok(certificates) => Ok(certificates),
+        Err(error) => Err(refusal(&error.to_string())),
+    }
+}
+
+#[derive(Debug)]
+struct Verifier {
+    verification: Verification,
+    from_ca_file: Certificates,
+    /// Reading the system's takes longer than most calls, so it waits for the first handshake.
+    authorities: OnceLock<Result<Authorities, rustls::Error>>,
+    provider: Arc<CryptoProvider>,
+}
+
+#[derive(Debug)]
+struct Authorities {
+    verifier: Arc<dyn ServerCertVerifier>,
+    /// Those that were read from files.
+    certificates: Certificates,
+}
+
+impl Verifier {
+    fn load_authorities(&self) -> Result<Authorities, rustls::Error> {
+        let (mut certificates, provider) = (self.from_ca_file.clone(), self.provider.clone());
+        if !matches!(self.verification, Verification::CaFile(_)) {
+            if system_verifies_by_itself() {
+                let system =
+                    rustls_platform_verifier::Verifier::new_with_extra_roots(certificates.clone(), provider)?;
+                return Ok(Authorities { verifier: Arc::new(system), certificates });
+            }
+            certificates.extend(rustls_native_certs::load_native_certs().certs);
+        }
+        let mut roots = RootCertStore::empty();
+        roots.add_parsable_certificates(certificates.iter().cloned());
+        match WebPkiServerVerifier::builder_with_provider(roots.into(), provider).build() {
+            Ok(verifier) => Ok(Authorities { verifier, certificates }),
+            // There is no authority at all.
+            Err(_) => Err(CertificateError::UnknownIssuer.into()),
+        }
+    }
+}
+
+/// macOS and Windows do, unless OpenSSL's variables name other authorities.
+fn system_verifies_by_itself() -> bool {
+    let is_set = |name| std::env::var_os(name).is_some();
+    cfg!(any(target_os = "macos", windows)) && !is_set("SSL_CERT_FILE") && !is_set("SSL_CERT_DIR")
+}
+
+/// `openssl req -x509` marks a self-signed certificate as an authority, which webpki does not let a server use. It
+/// says so only of one whose dates are good.
+fn is_authority_as_server(error: &rustls::Error) -> bool {
+    let rustls::Error::InvalidCertificate(CertificateError::Other(other)) = error else { return false };
+    matches!(other.0.downcast_ref(), Some(webpki::Error::CaUsedAsEndEntity))
+}
+
+impl ServerCertVerifier for Verifier {
+    fn verify_server_cert(
+        &self,
+        certificate: &CertificateDer<'_>,
+        intermediates: &[CertificateDer<'_>],
+        name: &ServerName<'_>,
+        ocsp_response: &[u8],
+        now: UnixTime,
+    ) -> Result<ServerCertVerified, rustls::Error> {
+        if self.verification == Verification::Off {
+            return Ok(ServerCertVerified::assertion());
+        }
+        let authorities =
+            self.authorities.get_or_init(|| self.load_authorities()).as_ref().map_err(Clone::clone)?;
+        match authorities.verifier.verify_server_cert(certificate, intermediates, name, ocsp_response, now) {
+            Err(error) if is_authority_as_server(&error) => {
+                if !authorities.certificates.contains(certificate) {
+                    return Err(CertificateError::UnknownIssuer.into());
+                }
+                verify_server_name(&certificate.try_into()?, name)?;
+                Ok(ServerCertVerified::assertion())
+            }
+            verdict => verdict,
+        }
+    }
+
+    fn verify_tls12_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        if self.verification == Verification::Off {
+            return Ok(HandshakeSignatureValid::assertion());
+        }
+        verify_tls12_signature(
+            message,
+            certificate,
+            signature,
+            &self.provider.signature_verification_algorithms,
+        )
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        if self.verification == Verification::Off {
+            return Ok(HandshakeSignatureValid::assertion());
+        }
+        verify_tls13_signature(
+            message,
+            certificate,
+            signature,
+            &self.provider.signature_verification_algorithms,
+        )
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        self.provider.signature_verification_algorithms.supported_schemes()
+    }
+}

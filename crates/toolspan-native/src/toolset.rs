@@ -1,0 +1,65 @@
+//! The core's toolset, with a host that runs its calls.
+
+use std::ops::Deref;
+
+use toolspan::{BuiltRequest, CallOptions, CallResult, Filters, Resolved, Result};
+
+use crate::Host;
+
+/// Tools that can be called. All else that [`toolspan::Toolset`] has is reached through it. Cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Toolset {
+    core: toolspan::Toolset,
+    host: Host,
+}
+
+impl Toolset {
+    pub(crate) fn new(core: toolspan::Toolset, host: Host) -> Self {
+        Self { core, host }
+    }
+
+    /// Runs a tool, with `arguments` as JSON text. Whatever a model could cause or should read ends up in the result;
+    /// an error is the program's to fix.
+    pub async fn call(&self, name: &str, arguments: &str) -> Result<CallResult> {
+        self.call_with(name, arguments, &CallOptions::default()).await
+    }
+
+    /// [`call`](Self::call), with its own credential, context or approval.
+    pub async fn call_with(&self, name: &str, arguments: &str, options: &CallOptions) -> Result<CallResult> {
+        self.host.run(self.core.call(name, arguments, options)).await
+    }
+
+    /// Runs the bare operation, for a developer: no pins, approval or paging.
+    pub async fn execute(&self, name: &str, arguments: &str, options: &CallOptions) -> Result<CallResult> {
+        self.host.run(self.core.execute(name, arguments, options)).await
+    }
+
+    /// The request that a call would send. It reads the secrets that a catalog refers to, and sends nothing.
+    pub async fn request(&self, name: &str, arguments: &str, options: &CallOptions) -> Result<BuiltRequest> {
+        let secrets = self.host.run(Resolved::find(self.core.references(name, arguments))).await?;
+        self.core.request_with(name, arguments, options, &secrets)
+    }
+
+    /// The tools that pass `filters`.
+    pub fn select(&self, filters: &Filters) -> Result<Self> {
+        Ok(Self::new(self.core.select(filters)?, self.host.clone()))
+    }
+
+    /// A few tools that find, describe and call these ones.
+    pub fn on_demand(&self) -> Result<Self> {
+        Ok(Self::new(self.core.on_demand()?, self.host.clone()))
+    }
+
+    /// The host that runs its calls.
+    pub fn host(&self) -> &Host {
+        &self.host
+    }
+}
+
+impl Deref for Toolset {
+    type Target = toolspan::Toolset;
+
+    fn deref(&self) -> &Self::Target {
+        &self.core
+    }
+}
