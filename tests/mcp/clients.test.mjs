@@ -6,16 +6,16 @@ import { Client as ClientV1 } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as StdioV1 } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport as HttpV1 } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
-import { beside, python, serve, start } from "./support.mjs";
+import { serveHttp, startApi, toolspan } from "./support.mjs";
 
 const secrets = { SHOP: "demo-token", MCP: "mcp-token" };
 const order = { book_id: 2, copies: 1, customer: "ada" };
-const spec = await start([beside("../../examples/sample_api.py")], "stdout");
-const url = await start([...serve, spec, "--port", "0", "--mcp-token", "env:MCP"], "stderr", secrets);
+const spec = await startApi("../../examples/sample_api.py");
+const url = await serveHttp([spec, "--mcp-token", "env:MCP"], secrets);
 
 const command = {
-  command: python,
-  args: [...serve, spec, "--token", "env:SHOP"],
+  command: toolspan,
+  args: ["serve", spec, "--token", "env:SHOP"],
   env: { ...process.env, ...secrets },
 };
 const headers = { Authorization: "Bearer mcp-token", "X-Upstream-Authorization": "Bearer demo-token" };

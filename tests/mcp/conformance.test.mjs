@@ -5,7 +5,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
-import { beside, serve, start } from "./support.mjs";
+import { beside, serveHttp, startApi } from "./support.mjs";
 
 // The others need resources, prompts, completion, logging, progress, sampling, roots, tasks or sessions, or
 // else a fixture's own content, form, header or schema, word for word.
@@ -43,8 +43,8 @@ const checksThatDoNotApply = [
   "sep-2575-missing-capability-http-400",
 ];
 
-const spec = await start([beside("api.py")], "stdout");
-const url = await start([...serve, spec, "--port", "0"], "stderr");
+const spec = await startApi("api.py");
+const url = await serveHttp([spec]);
 
 for (const [version, names] of Object.entries(scenarios)) {
   test(`conformance to ${version}`, async (t) => {

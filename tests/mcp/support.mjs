@@ -1,10 +1,11 @@
 import { spawn } from "node:child_process";
+import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { after } from "node:test";
 import { fileURLToPath } from "node:url";
 
 export const python = process.env.PYTHON ?? "python3";
-export const serve = ["-m", "toolspan", "serve"];
+export const toolspan = process.env.TOOLSPAN ?? join(dirname(python), "toolspan");
 export const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 const running = [];
@@ -12,9 +13,12 @@ after(() => {
   for (const child of running) child.kill();
 });
 
-/** Starts a Python server, and gives the address that it prints on `stream`. */
-export function start(words, stream, env = {}) {
-  const child = spawn(python, words, { env: { ...process.env, ...env } });
+export const startApi = (file) => start(python, [beside(file)], "stdout");
+export const serveHttp = (words, env) => start(toolspan, ["serve", ...words, "--port", "0"], "stderr", env);
+
+/** Starts a server, and gives the address that it prints on `stream`. */
+function start(program, words, stream, env = {}) {
+  const child = spawn(program, words, { env: { ...process.env, ...env } });
   running.push(child);
   let complaints = "";
   child.stderr.on("data", (text) => {

@@ -33,3 +33,12 @@ def own_vault(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def vault(own_vault):
     return Path(os.environ["XDG_CONFIG_HOME"], "toolspan", "vault.json")
+
+
+@pytest.fixture
+def notes(tmp_path):
+    """For the tests of `toolspan serve`."""
+    from serving import notes_api
+
+    with notes_api(tmp_path) as notes:
+        yield notes

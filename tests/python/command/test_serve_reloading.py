@@ -1,0 +1,111 @@
+"""The MCP server follows its spec, its catalog or its manifests."""
+
+import asyncio
+import json
+from pathlib import Path
+
+import pytest
+from mcp import Client
+from mcp_types import ToolListChangedNotification
+from serving import NOTE, for_sdk, in_a_loop, over_http
+
+from toolspan import Catalog
+
+MANIFESTS = Path(__file__).parents[3] / "deploy/server/agent.yaml"
+
+
+async def names(client):
+    return [tool.name for tool in (await client.list_tools()).tools]
+
+
+async def members(client):
+    return [name for tool in (await client.list_tools()).tools for name in tool.input_schema["properties"]]
+
+
+@in_a_loop
+async def test_http_tells_of_a_change_and_ends_subscriptions_when_it_stops(notes):
+    with over_http(*notes.words) as server:
+        async with Client(server.url) as client, client.listen(tools_list_changed=True) as changes:
+            notes.write(schema=NOTE | {"properties": {"title": {}}})
+            await anext(changes)
+            assert await members(client) == ["title"]
+            server.process.terminate()
+            assert [change async for change in changes] == []
+        assert list(server.said) == ["Reloaded: 3 tools"]
+
+
+@in_a_loop
+async def test_stdio_tells_a_client_of_the_handshake_era_of_a_change(notes):
+    heard = asyncio.Queue()
+    async with Client(for_sdk(*notes.words), mode="legacy", message_handler=heard.put) as client:
+        assert client.server_capabilities.tools.list_changed
+        assert await members(client) == ["text"]
+        notes.write(schema=NOTE | {"properties": {"title": {}}})
+        assert isinstance(await heard.get(), ToolListChangedNotification)
+        assert await members(client) == ["title"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("notes.json", '{"openapi": '),
+        ("notes.json", '{"openapi": "3.1.0", "paths": {}}'),
+        ("notes.json", None),
+        ("note.json", '{"Note": '),
+        ("note.json", '{"Renamed": {}}'),
+        ("note.json", None),
+    ],
+)
+@in_a_loop
+async def test_a_broken_edit_leaves_the_last_good_version(notes, name, text):
+    def write(member):
+        note = {"Note": NOTE | {"properties": {member: {}}}}
+        notes.file.with_name("note.json").write_text(json.dumps(note))
+        notes.write(schema={"$ref": "note.json#/Note"})
+
+    write("text")
+    with over_http(*notes.words) as server:
+        async with Client(server.url) as client, client.listen(tools_list_changed=True) as changes:
+            broken = notes.file.with_name(name)
+            broken.unlink() if text is None else broken.write_text(text)
+            server.said.until("Not reloaded")
+            assert await members(client) == ["text"]
+            assert not (await client.call_tool("list_notes")).is_error
+            write("title")
+            await anext(changes)
+            assert await members(client) == ["title"]
+
+
+@in_a_loop
+async def test_a_catalogs_agent_is_served_as_it_changes(notes):
+    path = notes.file.with_name("toolspan.json")
+    with Catalog(path) as writer:
+        writer.add_provider("notes", notes.file, credential={"token": "env:STORED"})
+        writer.set_agent("desk", tools=["list_notes"])
+        with over_http(path, "--agent", "desk", env={"STORED": "stored-secret"}) as server:
+            async with Client(server.url) as client, client.listen(tools_list_changed=True) as changes:
+                writer.bind("desk", "add_note")
+                await anext(changes)
+                assert await names(client) == ["list_notes", "add_note"]
+                good = path.read_bytes()
+                path.write_text("{")
+                server.said.until("Not reloaded")
+                assert not (await client.call_tool("list_notes")).is_error
+                path.write_bytes(good)
+                writer.remove_agent("desk")
+                server.said.until("No tools are served")
+                while await names(client):
+                    await anext(changes)
+    assert notes.sent[0].headers["authorization"] == "Bearer stored-secret"
+
+
+@in_a_loop
+async def test_a_new_file_in_a_folder_of_manifests_is_seen(tmp_path):
+    declared, _, agent = MANIFESTS.read_text().rpartition("---\n")
+    (tmp_path / "tools.yaml").write_text(declared)
+    with over_http(tmp_path) as server:
+        async with Client(server.url) as client:
+            assert await names(client) == ["getOrder"]
+            (tmp_path / "agent.yaml").write_text(agent)
+            assert server.said.until("Reloaded") == "Reloaded: 2 tools"
+            assert await names(client) == ["getOrder", "trackParcel"]
