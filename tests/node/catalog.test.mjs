@@ -30,8 +30,8 @@ const onLinux = { skip: process.platform !== "linux" && "it would use your own k
 
 const specUrl = await serving("examples/sample_api.py");
 const newPath = () => join(mkdtempSync(join(home, "project-")), "toolspan.json");
-const inPython = (...words) =>
-  execFileSync(python, ["-m", "toolspan", ...words], { encoding: "utf8", stdio: "pipe" });
+const toolspan = process.env.TOOLSPAN ?? join(dirname(python), "toolspan");
+const command = (...words) => execFileSync(toolspan, words, { encoding: "utf8", stdio: "pipe" });
 
 async function shop(options) {
   const path = newPath();
@@ -62,7 +62,7 @@ test("both hosts write the same file, and neither finds drift in the other's", a
   const [ours, theirs] = [newPath(), newPath()];
   const catalog = await Catalog.open(ours);
   await catalog.addProvider("shop", specUrl, { baseUrl: "https://shop.test" });
-  inPython(
+  command(
     "import",
     specUrl,
     "--catalog",
@@ -88,7 +88,7 @@ test("toolsets and their views follow every writer, and outlast a damaged file",
     combine(tools, await parse("{openapi: 3.1.0, paths: {/a: {get: {}}}}")),
   ];
   catalog.toolset("desk").free();
-  inPython("agent", "bind", "desk", "create_order", "--catalog", path);
+  command("agent", "bind", "desk", "create_order", "--catalog", path);
   assert.deepEqual(
     views.map((view) => view.size),
     [2, 2, 3],
@@ -187,17 +187,17 @@ test("the first format opens whole", async () => {
   }
 });
 
-test("with no keychain, a literal secret goes to a file that Python reads too", onLinux, async () => {
+test("with no keychain, a literal secret goes to a file that the command reads too", onLinux, async () => {
   const { path, catalog } = await shop();
   await catalog.setCredential("shop", { token: "demo-token" });
   assert.doesNotMatch(readFileSync(path, "utf8"), /demo-token/);
   assert.equal(statSync(join(home, "toolspan/vault.json")).mode & 0o777, 0o600);
   assert.ok((await catalog.execute("list_books")).ok);
-  assert.match(inPython("call", path, "list_books"), /Tide Tables/);
+  assert.match(command("call", path, "list_books"), /Tide Tables/);
 });
 
 const hasKeychain = !spawnSync("gnome-keyring-daemon", ["--version"]).error;
-test("each host reads what the other has put in a real keychain", {
+test("Node and the command each read what the other has put in a real keychain", {
   skip: !hasKeychain && "needs gnome-keyring",
 }, async () => {
   const { path, catalog } = await shop();
@@ -209,15 +209,15 @@ test("each host reads what the other has put in a real keychain", {
     await catalog.setCredential("shop", { token: "Bearer demo-token" });`;
   const session = `
     printf pass | gnome-keyring-daemon --unlock --components=secrets > /dev/null
-    printf demo-token | "$PYTHON" -m toolspan secret set shop
+    printf demo-token | "$TOOLSPAN" secret set shop
     "$NODE" -e "(async () => { $IN_NODE })()"
-    "$PYTHON" -m toolspan secret remove shop
-    "$PYTHON" -m toolspan call "$CATALOG" list_books`;
+    "$TOOLSPAN" secret remove shop
+    "$TOOLSPAN" call "$CATALOG" list_books`;
   const folders = { HOME: own, XDG_CONFIG_HOME: own, XDG_DATA_HOME: own, XDG_RUNTIME_DIR: own };
   const env = {
     PATH: process.env.PATH,
     ...folders,
-    PYTHON: python,
+    TOOLSPAN: toolspan,
     NODE: process.execPath,
     IN_NODE: inNode,
     CATALOG: path,

@@ -13,12 +13,11 @@ from pathlib import Path
 import httpx2
 import jsonschema
 import pytest
-from click.testing import CliRunner
 from conftest import ROOT
+from program import command
 
 import toolspan
 from toolspan import Catalog, ToolspanError
-from toolspan.cli import main
 
 VERSIONS = ROOT.parent / "shared/specs/versions"
 
@@ -216,10 +215,10 @@ def test_what_git_merges_is_named_by_check_and_mended_by_commands(catalog, path)
     git("commit", "-am", "Bind")
     git("merge", "theirs", "--no-edit")
     assert [tool.name for tool in tools] == ["list_books"]
-    checked = CliRunner().invoke(main, ["check", str(path), "--json"])
-    assert (checked.exit_code, json.loads(checked.stdout)[0]["code"]) == (1, "dangling_reference")
-    CliRunner().invoke(main, ["agent", "unbind", "desk", "shop:create_order", "--catalog", str(path)])
-    assert CliRunner().invoke(main, ["check", str(path)]).exit_code == 0
+    checked = command("check", path, "--json")
+    assert (checked.returncode, json.loads(checked.stdout)[0]["code"]) == (1, "dangling_reference")
+    command("agent", "unbind", "desk", "shop:create_order", "--catalog", path)
+    assert command("check", path).returncode == 0
 
 
 def test_an_export_loads_as_an_object_and_a_review_as_json(catalog, sample_url):

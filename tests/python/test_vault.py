@@ -1,16 +1,13 @@
 """The vault through Python's `keyring`. Its rules are tested in the core."""
 
-import json
 from urllib.parse import parse_qs
 
 import keyring
 import pytest
-from click.testing import CliRunner
 from keychains import LikeWindows
 from loopback import SPEC, api
 
 import toolspan
-from toolspan.cli import main
 
 
 @pytest.fixture
@@ -48,18 +45,14 @@ def test_a_refresh_token_that_outgrows_the_keychain_stays_in_it(restart, keychai
     assert [restart() for _ in range(3)] == [True] * 3
     assert "long-" not in vault.read_text()
     assert len(keychain.entries) == 5
-    [entry] = json.loads(CliRunner().invoke(main, "secret list --json").stdout)
-    assert CliRunner().invoke(main, ["secret", "remove", entry["name"]]).exit_code == 0
-    assert keychain.entries == {}
 
 
 def test_a_locked_keychain_fails_a_secret_that_can_be_given_again_but_loses_no_refresh_token(
     restart, keychain, vault
 ):
     keychain.is_locked = True
-    assert (
-        "The keychain refused: it is locked" in CliRunner().invoke(main, "secret set other", input="x").stderr
-    )
+    with pytest.raises(toolspan.ToolspanError, match="The keychain refused: it is locked"):
+        toolspan.Catalog().set_credential("other", {"token": "can-be-given-again"})
     with pytest.warns(RuntimeWarning, match="The keychain refused.*only you can read"):
         assert restart()
     keychain.is_locked = False

@@ -1,0 +1,101 @@
+"""The command and Python's `keyring` on one real keychain: a GNOME Keyring on a bus of the test's own."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from loopback import SPEC, api
+from shop import run
+
+pytestmark = pytest.mark.skipif(not shutil.which("gnome-keyring-daemon"), reason="needs gnome-keyring")
+
+SESSION = """
+printf pass | gnome-keyring-daemon --unlock --components=secrets > /dev/null
+echo "$DBUS_SESSION_BUS_ADDRESS"
+cat
+"""
+
+
+@pytest.fixture(autouse=True)
+def keychain(own_vault, tmp_path, monkeypatch):
+    folders = dict.fromkeys(("HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"), str(tmp_path))
+    with subprocess.Popen(
+        ["dbus-run-session", "--", "sh", "-ec", SESSION],
+        env={"PATH": os.environ["PATH"], **folders},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        text=True,
+    ) as session:
+        monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", session.stdout.readline().strip())
+        monkeypatch.delenv("PYTHON_KEYRING_BACKEND")
+        monkeypatch.chdir(tmp_path)
+        yield
+
+
+def in_python(code):
+    """`keyring` chooses its backend once in a process."""
+    start = "import keyring, secretstorage\n"
+    start += "collection = secretstorage.get_default_collection(secretstorage.dbus_init())\n"
+    return subprocess.check_output([sys.executable, "-c", start + code], encoding="utf-8", timeout=60).strip()
+
+
+def items():
+    """Each one's name and secret."""
+    code = "for item in collection.get_all_items():"
+    code += " print(item.get_attributes()['username'], item.get_secret().decode())"
+    return sorted(in_python(code).splitlines())
+
+
+def sent(name, status=0, **settings):
+    """The token that a call sends, or why it sends none."""
+    Path("spec.json").write_text(json.dumps(SPEC))
+    with api() as server:
+        line = f"call spec.json me --base-url {server.url} --token keyring:{name}"
+        result = run(line, status=status, **settings)
+    return server.seen[0].headers["authorization"].removeprefix("Bearer ") if server.seen else result.stderr
+
+
+def test_the_command_and_python_take_turns_at_one_entry(vault):
+    said = run("secret set shop", input="first\n").stdout
+    assert said == "Stored in the system's keychain. Refer to it as keyring:shop\n"
+    assert json.loads(vault.read_text())["secrets"] == {"shop": None}
+    assert run("secret list").stdout == "shop\tthe system's keychain\n"
+    assert in_python("print(keyring.get_password('toolspan', 'shop'))") == "first"
+
+    in_python("keyring.set_password('toolspan', 'shop', 'second')")
+    assert (sent("shop"), items()) == ("second", ["shop second"])
+
+    run("secret set shop", input="thïrd 🐈")
+    assert items() == ["shop thïrd 🐈"]
+    run("secret remove shop")
+    assert (items(), run("secret list").stdout) == ([], "")
+
+
+def test_an_entry_that_only_the_keychain_knows_is_read_and_removed():
+    in_python(
+        "keyring.set_password('toolspan', 'café', 'ours'); keyring.set_password('other', 'café', 'not')"
+    )
+    assert sent("café") == "ours"
+    run("secret remove café")
+    assert items() == ["café not"]
+
+
+def test_a_locked_keychain_refuses_and_nothing_goes_to_the_file(vault):
+    run("secret set shop", input="first")
+    in_python("collection.lock()")
+    for line in ("set shop", "set other", "remove shop"):
+        said = run(f"secret {line}", input="hunter2", status=1).stderr
+        assert ("The keychain refused" in said, "hunter2" in said) == (True, False)
+    assert json.loads(vault.read_text())["secrets"] == {"shop": None}
+
+
+@pytest.mark.parametrize("backend", ["keyring.backends.fail.Keyring", "keyring.backends.null.Keyring"])
+def test_a_keychain_that_is_turned_off_gets_no_secret(vault, backend):
+    run("secret set shop", input="first", env={"PYTHON_KEYRING_BACKEND": backend})
+    assert (items(), json.loads(vault.read_text())["secrets"]) == ([], {"shop": "first"})
+    assert sent("shop") == "first"
