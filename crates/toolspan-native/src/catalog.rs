@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use toolspan::catalog::{self, CatalogFile, Change};
 use toolspan::{Error, ErrorKind, Language, Options, Reply, Result, VerifySsl};
 
-use crate::{Host, Toolset, check_ca_file, files};
+use crate::{Host, Toolset, files};
 
 /// A catalog in a file, which other processes may change too. Cheap to clone.
 ///
@@ -32,7 +32,7 @@ impl Catalog {
         let unreadable =
             |error| Error::new(ErrorKind::Unreadable, format!("Could not read {}: {error}", path.display()));
         let path = std::path::absolute(path).map_err(unreadable)?;
-        check_ca_file(&Options { verify_ssl: verify_ssl.clone(), ..Options::default() })?;
+        host.read_ca_file(verify_ssl.as_ref())?;
         let empty = catalog::Catalog::new(files::file_url(&path).as_deref(), language)?;
         let opened = Self {
             host: Host { catalog_folder: path.parent().map(Arc::from), ..host.clone() },
@@ -62,7 +62,7 @@ impl Catalog {
 
     /// The tools of the current version, or those of the agent that `options` names.
     pub fn toolset(&self, options: &Options) -> Result<Toolset> {
-        check_ca_file(options)?;
+        self.host.read_ca_file(options.verify_ssl.as_ref())?;
         Ok(self.host.attach(self.current()?.toolset(options)?))
     }
 

@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
-use toolspan::{LogEntry, Machine, Options, Proposal, Result, Source, TokenCache};
+use toolspan::{LogEntry, Machine, Options, Proposal, Result, Source, TokenCache, VerifySsl};
 
-use crate::http::{Clients, check_ca_file};
+use crate::http::Clients;
 use crate::{Toolset, driver};
 
 type Listener<T> = Arc<dyn Fn(&T) + Send + Sync>;
@@ -82,7 +82,7 @@ impl Host {
 impl Host {
     /// The tools of a spec or of manifests.
     pub async fn load(&self, source: Source, options: Options) -> Result<Toolset> {
-        check_ca_file(&options)?;
+        self.read_ca_file(options.verify_ssl.as_ref())?;
         Ok(self.attach(self.run(toolspan::Toolset::load(source, options)).await?))
     }
 
@@ -97,6 +97,14 @@ impl Host {
     /// [must finish](Machine::must_finish) to the background.
     pub async fn run<T: Send + 'static>(&self, machine: Machine<T>) -> Result<T> {
         driver::run(self, machine.with_log(self.log.is_some())).await
+    }
+
+    /// Reads the CA file that `verify_ssl` names, if it names one, so that a mistake shows before the first call.
+    pub fn read_ca_file(&self, verify_ssl: Option<&VerifySsl>) -> Result<()> {
+        if let Some(VerifySsl::CaFile(ca_file)) = verify_ssl {
+            self.shared.clients.ca_files.read(ca_file)?;
+        }
+        Ok(())
     }
 
     /// The OAuth tokens of all its toolsets.

@@ -12,5 +12,4 @@ mod toolset;
 pub use catalog::Catalog;
 pub use files::{file_url, source};
 pub use host::Host;
-pub use http::check_ca_file;
 pub use toolset::Toolset;

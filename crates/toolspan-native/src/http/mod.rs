@@ -1,6 +1,8 @@
 //! One exchange over reqwest: sent once, with no redirect or cookie, and read up to a limit and a deadline.
 
+mod ca_files;
 mod failure;
+mod proxy;
 mod resolver;
 mod tls;
 
@@ -9,12 +11,13 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use bytes::Bytes;
-use hyper_util::client::proxy::matcher::Matcher;
+use ca_files::CaFiles;
 use parking_lot::Mutex;
+use proxy::Proxies;
 use reqwest::header::{CONTENT_LENGTH, HeaderName, HeaderValue, USER_AGENT};
 use reqwest::{Client, Method, Request};
-pub use tls::check_ca_file;
-use toolspan::{Error, ErrorKind, Failure, Outgoing, Response, Result, Verification};
+use tokio::time::timeout;
+use toolspan::{Failure, Outgoing, Response, Result, Verification};
 
 use crate::driver::duration;
 
@@ -23,6 +26,8 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Many servers close an idle connection after five seconds. A write that met that close could not be repeated.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(4);
 const MAX_HEADERS: usize = 512;
+
+type AnyError = Box<dyn std::error::Error + Send + Sync>;
 
 /// What two requests must have in common to share a connection.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -33,70 +38,61 @@ struct Pool {
 
 #[derive(Default)]
 pub struct Clients {
+    pub ca_files: CaFiles,
     pools: Mutex<HashMap<Pool, Client>>,
-    /// The same rules that reqwest follows.
-    proxies: OnceLock<Matcher>,
+    proxies: OnceLock<Result<Proxies>>,
 }
 
 impl Clients {
-    /// A fault of the network is part of the response. An error is a mistake in the options.
+    /// A fault of the network is part of the response. An error is a mistake in the environment.
     pub async fn send(&self, outgoing: Outgoing) -> Result<Response> {
-        let mut response = Response::default();
-        let request = match to_request(&outgoing) {
-            Ok(request) => request,
-            Err(error) => {
-                return Ok(Response { failure: Some((Failure::Refused, error.to_string())), ..response });
-            }
-        };
+        let proxies = self.proxies.get_or_init(Proxies::from_system).as_ref().map_err(Clone::clone)?;
         // A proxy resolves the name itself, and may stand at a private address.
-        let is_direct = !self.has_proxy(&outgoing.request.url);
-        let pool =
-            Pool { verification: outgoing.verification, public_only: outgoing.public_only && is_direct };
-        let client = self.client(pool)?;
-        let exchange = exchange(&client, request, outgoing.limit, &mut response);
-        response.failure = match tokio::time::timeout(duration(outgoing.timeout), exchange).await {
-            Ok(Ok(())) => None,
-            Ok(Err(error)) => Some(failure::classify(error)),
-            Err(_) => Some((Failure::Timeout, "the time ran out".to_owned())),
+        let is_direct = proxies.is_direct(&outgoing.request.url);
+        let pool = Pool {
+            verification: outgoing.verification.clone(),
+            public_only: outgoing.public_only && is_direct,
+        };
+        let mut response = Response::default();
+        response.failure = match (self.client(pool), to_request(&outgoing)) {
+            (Ok(client), Ok(request)) => {
+                let exchange = exchange(&client, request, outgoing.limit, &mut response);
+                match timeout(duration(outgoing.timeout), exchange).await {
+                    Ok(outcome) => outcome.err().map(failure::classify),
+                    Err(_) => Some((Failure::Timeout, "the time ran out".to_owned())),
+                }
+            }
+            (Err(error), _) | (_, Err(error)) => Some((Failure::Refused, error.to_string())),
         };
         response.peer = response.peer.filter(|_| is_direct);
         Ok(response)
     }
 
-    fn has_proxy(&self, url: &str) -> bool {
-        let proxies = self.proxies.get_or_init(Matcher::from_system);
-        url.parse().is_ok_and(|uri| proxies.intercept(&uri).is_some())
-    }
-
-    fn client(&self, pool: Pool) -> Result<Client> {
+    fn client(&self, pool: Pool) -> Result<Client, AnyError> {
         let mut pools = self.pools.lock();
         if let Some(client) = pools.get(&pool) {
             return Ok(client.clone());
         }
-        let client = new_client(&pool)?;
+        let mut builder = Client::builder()
+            .tls_backend_preconfigured(tls::config(&pool.verification, &self.ca_files)?)
+            .redirect(reqwest::redirect::Policy::none())
+            .retry(reqwest::retry::never())
+            .connect_timeout(CONNECT_TIMEOUT)
+            .pool_idle_timeout(IDLE_TIMEOUT)
+            // Some servers know their headers only in this spelling.
+            .http1_title_case_headers()
+            .http1_allow_obsolete_multiline_headers_in_responses(true)
+            .http1_max_headers(MAX_HEADERS);
+        if pool.public_only {
+            builder = builder.dns_resolver(resolver::PublicOnly);
+        }
+        let client = builder.build()?;
         pools.insert(pool, client.clone());
         Ok(client)
     }
 }
 
-fn new_client(pool: &Pool) -> Result<Client> {
-    let mut builder = Client::builder()
-        .tls_backend_preconfigured(tls::config(&pool.verification)?)
-        .redirect(reqwest::redirect::Policy::none())
-        .retry(reqwest::retry::never())
-        .connect_timeout(CONNECT_TIMEOUT)
-        .pool_idle_timeout(IDLE_TIMEOUT)
-        // Some servers know their headers only in this spelling.
-        .http1_title_case_headers()
-        .http1_allow_obsolete_multiline_headers_in_responses(true)
-        .http1_max_headers(MAX_HEADERS);
-    if pool.public_only {
-        builder = builder.dns_resolver(resolver::PublicOnly);
-    }
-    builder.build().map_err(|error| Error::new(ErrorKind::Internal, format!("No HTTP client: {error}")))
-}
-
-fn to_request(outgoing: &Outgoing) -> Result<Request, Box<dyn std::error::Error + Send + Sync>> {
+fn to_request(outgoing: &Outgoing) -> Result<Request, AnyError> {
     let given = &outgoing.request;
     let mut request = Request::new(given.method.parse()?, given.url.parse()?);
     let expects_body = [Method::POST, Method::PUT, Method::PATCH].contains(request.method());

@@ -1,36 +1,24 @@
 //! Checks a server's certificate in each of the ways that the core asks for.
 
-use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::{WebPkiServerVerifier, verify_server_name};
 use rustls::crypto::{CryptoProvider, ring, verify_tls12_signature, verify_tls13_signature};
-use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
-use toolspan::{Error, ErrorKind, Options, Result, Verification, VerifySsl};
+use toolspan::{Error, ErrorKind, Result, Verification};
 
-use crate::files;
+use super::ca_files::{CaFiles, Certificates};
 
-type Certificates = Vec<CertificateDer<'static>>;
-
-/// Reads the CA file that `verify_ssl` names, if any, so that a mistake shows before the first call.
-pub fn check_ca_file(options: &Options) -> Result<()> {
-    if let Some(VerifySsl::CaFile(ca_file)) = &options.verify_ssl {
-        read_ca_file(ca_file)?;
-    }
-    Ok(())
-}
-
-pub fn config(verification: &Verification) -> Result<ClientConfig> {
+pub fn config(verification: &Verification, ca_files: &CaFiles) -> Result<ClientConfig> {
     #[expect(
         deprecated,
         reason = "it lacks post-quantum key exchange, but builds quickly with any C compiler"
     )]
     let provider = Arc::new(ring::default_provider());
     let from_ca_file = match verification {
-        Verification::CaFile(ca_file) | Verification::SystemOrCaFile(ca_file) => read_ca_file(ca_file)?,
+        Verification::CaFile(ca_file) | Verification::SystemOrCaFile(ca_file) => ca_files.read(ca_file)?,
         Verification::System | Verification::Off => Vec::new(),
     };
     let verifier = Verifier {
@@ -42,21 +30,6 @@ pub fn config(verification: &Verification) -> Result<ClientConfig> {
     let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
     let builder = builder.map_err(|error| Error::new(ErrorKind::Internal, error.to_string()))?;
     Ok(builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier)).with_no_client_auth())
-}
-
-fn read_ca_file(path_or_url: &str) -> Result<Certificates> {
-    let path = files::path_of(path_or_url).unwrap_or_else(|_| PathBuf::from(path_or_url));
-    let refusal = |cause: &str| {
-        let message =
-            format!("Certificates are to be checked by {}, which is no CA file: {cause}", path.display());
-        Error::new(ErrorKind::InvalidOption, message)
-    };
-    let text = files::read_text(&path).map_err(|error| refusal(&files::cause(&error)))?;
-    match CertificateDer::pem_slice_iter(text.as_bytes()).collect::<Result<Certificates, _>>() {
-        Ok(certificates) if certificates.is_empty() => Err(refusal("it holds no certificate in PEM")),
-        Ok(certificates) => Ok(certificates),
-        Err(error) => Err(refusal(&error.to_string())),
-    }
 }
 
 #[derive(Debug)]
