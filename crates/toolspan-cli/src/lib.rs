@@ -1,8 +1,52 @@
 //! The `toolspan` command. It is a library so that the Python extension and the Node addon can hold it too.
 
+mod error;
+mod output;
+mod signals;
+mod session;
+mod flags;
+mod secrets;
+mod source;
+mod commands;
+mod parse;
+
 use std::ffi::OsString;
+use std::thread;
+
+use commands::Command;
+use error::{Error, Exit, Result};
+use session::Session;
+
+/// The core recurses through nested schemas, and a main thread may have as little as 1 MiB.
+const STACK_BYTES: usize = 16 << 20;
+const STATUS_OF_PANIC: u8 = 101;
 
 /// Runs the command with these arguments, which leave out the program's name, and gives its exit status.
-pub fn run(_arguments: Vec<OsString>) -> u8 {
-    2
+///
+/// The process should end after it: the command takes over the signals, and does not free what it has loaded.
+pub fn run(arguments: Vec<OsString>) -> u8 {
+    signals::restore_defaults();
+    let work = move || parse::command(&arguments).and_then(execute).map_or_else(Error::report, Exit::status);
+    match thread::Builder::new().stack_size(STACK_BYTES).spawn(work) {
+        Ok(thread) => thread.join().unwrap_or(STATUS_OF_PANIC),
+        Err(error) => Error::from(error).report(),
+    }
+}
+
+fn execute(command: Command) -> Result<Exit> {
+    let mut builder = tokio::runtime::Builder::new_multi_thread();
+    if !command.is_server() {
+        // The command itself runs on this thread. One more hears signals while it is busy.
+        builder.worker_threads(1);
+    }
+    let runtime = builder.thread_stack_size(STACK_BYTES).enable_all().build()?;
+    let outcome = runtime.block_on(async {
+        let session = Session::new();
+        let outcome = command.run(&session).await;
+        session.host.shutdown().await;
+        outcome
+    });
+    // A thread may still be blocked on standard input, and must not be waited for.
+    runtime.shutdown_background();
+    outcome
 }

@@ -180,7 +180,7 @@ impl Reader<'_> {
 
 pub(crate) fn null_auth(language: Language) -> Error {
     let null = match language {
-        Language::Rust => "null",
+        Language::Rust | Language::CommandLine => "null",
         Language::Python => "None",
         Language::JavaScript => "null or undefined",
     };

@@ -18,6 +18,8 @@ pub enum Language {
     Python,
     /// Keys in camelCase. Its numbers cannot hold every integer.
     JavaScript,
+    /// Keys in snake_case, which messages name by their flags.
+    CommandLine,
 }
 
 impl Language {
@@ -54,7 +56,7 @@ impl Language {
     /// The options that hold functions or objects, which the host keeps to itself.
     pub(super) fn host_options(self) -> &'static [&'static str] {
         match self {
-            Self::Rust => &[],
+            Self::Rust | Self::CommandLine => &[],
             Self::Python => &["approver", "client", "on_refresh_token"],
             Self::JavaScript => &["approver", "fetch", "on_log", "on_refresh_token"],
         }

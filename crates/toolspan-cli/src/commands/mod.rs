@@ -1,0 +1,44 @@
+//! The commands. Each is a module with a struct of its arguments, whose doc comment is its help.
+
+mod list;
+mod search;
+mod show;
+mod export;
+mod check;
+mod completions;
+
+use clap::Subcommand;
+
+use crate::error::{Exit, Result};
+use crate::session::Session;
+
+#[derive(Subcommand)]
+#[expect(clippy::large_enum_variant, reason = "a process makes only one")]
+pub enum Command {
+    List(list::List),
+    Search(search::Search),
+    Show(show::Show),
+    Export(export::Export),
+    Check(check::Check),
+
+    Completions(completions::Completions),
+}
+
+impl Command {
+    pub async fn run(self, session: &Session) -> Result<Exit> {
+        match self {
+            Self::List(command) => command.run(session).await,
+            Self::Search(command) => command.run(session).await,
+            Self::Show(command) => command.run(session).await,
+            Self::Export(command) => command.run(session).await,
+            Self::Check(command) => command.run(session).await,
+
+            Self::Completions(command) => command.run(),
+        }
+    }
+
+    /// Whether it does many things at a time, and so gets a thread for each processor.
+    pub fn is_server(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,42 @@
+//! Questions on standard error, and their answers from standard input. These block.
+
+use std::io::{self, IsTerminal, Read};
+
+use super::{patiently, say, say_unended};
+use crate::error::{Error, Result};
+
+/// Whether a person is there to answer.
+pub fn is_interactive() -> bool {
+    io::stdin().is_terminal()
+}
+
+/// The line that is typed after `question`, trimmed. None once the input has ended.
+pub fn ask(question: &str) -> Option<String> {
+    say_unended(question);
+    let mut line = Vec::new();
+    _ = patiently(|| io::BufRead::read_until(&mut io::stdin().lock(), b'\n', &mut line));
+    // A terminal echoes the line break that ends an answer.
+    if !(is_interactive() && line.ends_with(b"\n")) {
+        say("");
+    }
+    (!line.is_empty()).then(|| String::from_utf8_lossy(&line).trim().to_owned())
+}
+
+/// An empty answer is a no. None once the input has ended.
+pub fn confirm(question: &str) -> Option<bool> {
+    loop {
+        match ask(&format!("{question} [y/N]: "))?.to_lowercase().as_str() {
+            "y" | "yes" => return Some(true),
+            "n" | "no" | "" => return Some(false),
+            _ => say("Answer y or n."),
+        }
+    }
+}
+
+/// All of standard input.
+pub fn read_input() -> Result<Vec<u8>> {
+    let mut content = Vec::new();
+    patiently(|| io::stdin().read_to_end(&mut content))
+        .map_err(|error| Error::failed(format!("Cannot read standard input: {error}")))?;
+    Ok(content)
+}

@@ -1,0 +1,94 @@
+//! From the references in flags to their secrets.
+
+use std::path::Path;
+
+use serde_json::{Map, Value};
+use toolspan::is_secret_reference;
+use toolspan_native::Host;
+
+use crate::error::{Error, Result};
+use crate::flags::{Given, HOW_TO_REFER, Pair, SECRET_FIELDS};
+use crate::output::prompt;
+
+const STANDARD_INPUT: &str = "file:-";
+const PLAIN_FIELDS: [&str; 7] = ["type", "header", "param", "username", "client_id", "token_url", "scopes"];
+
+/// The secret that a reference leads to. If there is none, its flag is wrong.
+pub async fn reveal(host: &Host, reference: &str) -> Result<String> {
+    if reference == STANDARD_INPUT {
+        return from_standard_input();
+    }
+    host.run(toolspan::find_secret(reference.to_owned())).await.map_err(Error::usage)
+}
+
+fn from_standard_input() -> Result<String> {
+    let unreadable = |cause| Error::usage(format!("The secret `{STANDARD_INPUT}` cannot be read: {cause}"));
+    let text = String::from_utf8(prompt::read_input()?).map_err(|_| unreadable("it is not UTF-8 text"))?;
+    match toolspan::trim_secret(&text) {
+        "" => Err(unreadable("it is empty")),
+        secret => Ok(secret.to_owned()),
+    }
+}
+
+/// Puts secrets in the place of the references in a credential and in headers.
+pub async fn reveal_in(host: &Host, given: &mut Given) -> Result<()> {
+    for (option, entries) in &mut given.0 {
+        for (name, value) in entries.as_object_mut().into_iter().flatten() {
+            if option == "headers" || (option == "auth" && SECRET_FIELDS.contains(&name.as_str())) {
+                *value = reveal_if_reference(host, value.as_str().unwrap_or_default()).await?.into();
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The credentials that `--auth NAME[:FIELD]=REF` gives, keyed by the names of their APIs.
+pub async fn keyed_auth(host: &Host, pairs: &[Pair]) -> Result<Given> {
+    let mut auth = Map::new();
+    for (key, text) in Pair::collect(pairs)? {
+        let (api, field) = key.split_once(':').unwrap_or((&key, ""));
+        let (field, text) = (credential_field(api, field)?, text.as_str().unwrap_or_default());
+        if SECRET_FIELDS.contains(&field) && !is_secret_reference(text) {
+            return Err(Error::usage(format!("In --auth, {HOW_TO_REFER}")));
+        }
+        let value = reveal_if_reference(host, text).await?;
+        auth.entry(api).or_insert(Value::Null)[field] =
+            if field == "scopes" { value.split(',').collect() } else { value.into() };
+    }
+    Ok(Given(auth))
+}
+
+fn credential_field(api: &str, written: &str) -> Result<&'static str> {
+    let fields = [&SECRET_FIELDS[..], &PLAIN_FIELDS].concat();
+    match written.replace('-', "_").as_str() {
+        "" => Ok("token"),
+        "api_key" => Ok("value"),
+        name => fields.iter().copied().find(|field| *field == name).ok_or_else(|| {
+            Error::usage(format!("In --auth, the field after `{api}:` is one of {}", fields.join(", ")))
+        }),
+    }
+}
+
+/// The host learns where the secret was, since a refresh token's successor is stored there.
+async fn reveal_if_reference(host: &Host, text: &str) -> Result<String> {
+    if !is_secret_reference(text) {
+        return Ok(text.to_owned());
+    }
+    let secret = reveal(host, text).await?;
+    if let Some(reference) = lasting(text) {
+        host.tokens().store_at(&secret, &reference);
+    }
+    Ok(secret)
+}
+
+/// The reference as it holds in any folder. None for standard input or a pipe, which is read once.
+fn lasting(reference: &str) -> Option<String> {
+    let Some(written) = reference.strip_prefix("file:") else { return Some(reference.to_owned()) };
+    let path = match Path::new(written).strip_prefix("~") {
+        Ok(under_home) => std::env::home_dir()?.join(under_home),
+        Err(_) => std::path::absolute(written).ok()?,
+    };
+    let is_stream =
+        reference == STANDARD_INPUT || path.starts_with("/dev/fd") || path == Path::new("/dev/stdin");
+    (path.is_file() && !is_stream).then_some(format!("file:{}", path.to_str()?))
+}
