@@ -29,7 +29,7 @@ class Operator:
 
     def start(self, *flags):
         self.kill()
-        running = self._cluster.running("operator", [*TOOLSPAN, "operator", *flags], self._account)
+        running = self._cluster.running("operator", [TOOLSPAN, "operator", *flags], self._account)
         self.process = self._stack.enter_context(running)
 
     def kill(self):

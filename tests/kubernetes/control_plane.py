@@ -2,9 +2,9 @@
 
 import json
 import os
+import runpy
 import socket
 import subprocess
-import sys
 import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -13,7 +13,7 @@ import trustme
 
 ROOT = Path(__file__).parents[2]
 PATIENCE = 60
-TOOLSPAN = [sys.executable, "-m", "toolspan"]
+TOOLSPAN = runpy.run_path(str(ROOT / "tests/python/program.py"))["TOOLSPAN"]
 OPERATOR = "system:serviceaccount:toolspan-system:toolspan-operator"
 AUDIT_POLICY = {
     "apiVersion": "audit.k8s.io/v1",

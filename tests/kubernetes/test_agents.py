@@ -160,7 +160,7 @@ def test_the_example_deployment_serves_over_mcp(cluster, api):
     (container,) = pod["spec"]["containers"]
     secrets = {"orders-token": "right-token", "mcp-token": "mcp-token", "sealing-key": "k" * 32}
     variables = {each["name"]: secrets[each["valueFrom"]["secretKeyRef"]["key"]] for each in container["env"]}
-    command = [*TOOLSPAN, *container["args"], "--host=127.0.0.1", "--port=0", f"--base-url={api.url}"]
+    command = [TOOLSPAN, *container["args"], "--host=127.0.0.1", "--port=0", f"--base-url={api.url}"]
     account = cluster.account("support", pod["spec"]["serviceAccountName"])
     with ExitStack() as stack:
         for replica in "ab":

@@ -118,6 +118,6 @@ def test_it_says_why_it_cannot_start(cluster, space, monkeypatch):
         (cluster.folder / "tokens.csv", "the kubeconfig is not valid"),
     ]:
         monkeypatch.setenv("KUBECONFIG", str(kubeconfig))
-        ran = subprocess.run([*TOOLSPAN, "operator"], capture_output=True, text=True, timeout=PATIENCE)
+        ran = subprocess.run([TOOLSPAN, "operator"], capture_output=True, text=True, timeout=PATIENCE)
         assert (ran.returncode, ran.stderr.count("\n")) == (1, 1)
         assert cause in ran.stderr
