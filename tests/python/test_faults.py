@@ -11,6 +11,7 @@ import httpx2
 import pytest
 from control import FAULTS, get
 from demo import serving
+from native import call_natively
 
 import toolspan
 
@@ -27,15 +28,26 @@ def server():
 
 
 @pytest.fixture
-def start(server, monkeypatch):
-    """Opens a run of the named scenario, and gives its toolset and the scenario."""
+def open_run(server, monkeypatch):
+    """Opens a run of the named scenario, and gives the scenario."""
     for variable in [name for name in os.environ if name.lower().endswith("_proxy")]:
         monkeypatch.delenv(variable)
 
-    def start(name, **options):
+    def open_run(name):
         scenario = get(f"{server}/open/{NAMES.index(name)}")
         for variable, value in scenario.get("environment", {}).items():
             monkeypatch.setenv(variable, value)
+        return scenario
+
+    return open_run
+
+
+@pytest.fixture
+def start(open_run):
+    """Gives a scenario's toolset too."""
+
+    def start(name, **options):
+        scenario = open_run(name)
         return toolspan.load(SPEC, **scenario["options"] | options), scenario
 
     return start
@@ -54,17 +66,12 @@ def call_async(tools, calls):
     return asyncio.run(run())
 
 
-@pytest.mark.parametrize("run", [call_sync, call_async])
-@pytest.mark.parametrize("name", NAMES)
-def test_scenario(start, caplog, name, run):
-    caplog.set_level(logging.DEBUG)
-    tools, scenario = start(name)
-    began = time.monotonic()
-    result = run(
-        tools, [(scenario.get("tool", "list"), scenario.get("arguments"))] * scenario.get("calls", 1)
-    )[-1]
-    seconds, expect, seen = time.monotonic() - began, scenario["expect"], get(scenario["seen"])
+def calls_of(scenario):
+    return [(scenario.get("tool", "list"), scenario.get("arguments"))] * scenario.get("calls", 1)
 
+
+def judge(scenario, result, seconds, log):
+    expect, seen = scenario["expect"], get(scenario["seen"])
     for key in expect.keys() & {"outcome", "status", "text", "data"}:
         assert getattr(result, key) == expect[key], result.text
     assert all(words in result.text for words in expect.get("says", [])), result.text
@@ -73,8 +80,27 @@ def test_scenario(start, caplog, name, run):
     assert len({request["connection"] for request in seen}) <= expect.get("most_connections", len(seen))
     for request, wanted in zip(seen, expect.get("requests", seen), strict=True):
         assert {key: request.get(key) for key in wanted} == wanted
+    assert "secret" not in f"{result.text} {result.data} {result.request} {log}"
+
+
+@pytest.mark.parametrize("run", [call_sync, call_async])
+@pytest.mark.parametrize("name", NAMES)
+def test_scenario(start, caplog, name, run):
+    caplog.set_level(logging.DEBUG)
+    tools, scenario = start(name)
+    began = time.monotonic()
+    result = run(tools, calls_of(scenario))[-1]
+    judge(scenario, result, time.monotonic() - began, caplog.text)
     assert {"toolspan", "httpcore2.connection"} <= {record.name for record in caplog.records}
-    assert "secret" not in f"{result.text} {result.data} {result.request} {caplog.text}"
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_scenario_on_the_native_host(open_run, name):
+    scenario = open_run(name)
+    began = time.monotonic()
+    result, log = call_natively(SPEC, scenario["options"], calls_of(scenario))
+    judge(scenario, result, time.monotonic() - began, log)
+    assert "LogEntry" in log
 
 
 def test_a_401_can_be_diagnosed_from_the_log(start, caplog):

@@ -9,7 +9,9 @@ use toolspan::Failure;
 use super::resolver::PrivateAddress;
 use crate::files::cause;
 
-pub fn classify(error: reqwest::Error) -> (Failure, String) {
+pub type Fault = (Failure, String);
+
+pub fn before_an_answer(error: reqwest::Error) -> Fault {
     // The URL may hold a key.
     let error = error.without_url();
     let root = root_cause(&error);
@@ -25,7 +27,15 @@ pub fn classify(error: reqwest::Error) -> (Failure, String) {
     } else {
         Failure::Broken
     };
-    (failure, root.downcast_ref().map_or_else(|| root.to_string(), cause))
+    (failure, words_of(root))
+}
+
+pub fn within_the_body(error: io::Error) -> Fault {
+    (Failure::Broken, words_of(root_cause(&error)))
+}
+
+fn words_of(error: &(dyn Error + 'static)) -> String {
+    error.downcast_ref().map_or_else(|| error.to_string(), cause)
 }
 
 fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a (dyn Error + 'static) {

@@ -1,5 +1,6 @@
 //! One exchange over reqwest: sent once, with no redirect or cookie, and read up to a limit and a deadline.
 
+mod body;
 mod ca_files;
 mod failure;
 mod proxy;
@@ -12,9 +13,10 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use ca_files::CaFiles;
+use failure::Fault;
 use parking_lot::Mutex;
 use proxy::Proxies;
-use reqwest::header::{CONTENT_LENGTH, HeaderName, HeaderValue, USER_AGENT};
+use reqwest::header::{ACCEPT_ENCODING, CONTENT_LENGTH, HeaderName, HeaderValue, USER_AGENT};
 use reqwest::{Client, Method, Request};
 use tokio::time::timeout;
 use toolspan::{Failure, Outgoing, Response, Result, Verification};
@@ -58,7 +60,7 @@ impl Clients {
             (Ok(client), Ok(request)) => {
                 let exchange = exchange(&client, request, outgoing.limit, &mut response);
                 match timeout(duration(outgoing.timeout), exchange).await {
-                    Ok(outcome) => outcome.err().map(failure::classify),
+                    Ok(outcome) => outcome.err(),
                     Err(_) => Some((Failure::Timeout, "the time ran out".to_owned())),
                 }
             }
@@ -98,6 +100,7 @@ fn to_request(outgoing: &Outgoing) -> Result<Request, AnyError> {
     let expects_body = [Method::POST, Method::PUT, Method::PATCH].contains(request.method());
     let headers = request.headers_mut();
     headers.insert(USER_AGENT, HeaderValue::from_static(outgoing.user_agent));
+    headers.insert(ACCEPT_ENCODING, HeaderValue::from_static(body::ENCODINGS));
     for (name, value) in &given.headers {
         headers.insert(name.parse::<HeaderName>()?, HeaderValue::from_bytes(value.as_bytes())?);
     }
@@ -116,17 +119,12 @@ async fn exchange(
     request: Request,
     limit: usize,
     response: &mut Response,
-) -> reqwest::Result<()> {
-    let mut answer = client.execute(request).await?;
+) -> Result<(), Fault> {
+    let answer = client.execute(request).await.map_err(failure::before_an_answer)?;
     response.status = Some(answer.status().as_u16());
     response.peer = answer.remote_addr().map(|address| address.ip());
     for (name, value) in answer.headers() {
         response.headers.push((name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned()));
     }
-    while response.body.len() <= limit
-        && let Some(chunk) = answer.chunk().await?
-    {
-        response.body.extend_from_slice(&chunk);
-    }
-    Ok(())
+    body::read(answer, limit, &mut response.body).await.map_err(failure::within_the_body)
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::{WebPkiServerVerifier, verify_server_name};
-use rustls::crypto::{CryptoProvider, ring, verify_tls12_signature, verify_tls13_signature};
+use rustls::crypto::{CryptoProvider, aws_lc_rs, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
 use toolspan::{Error, ErrorKind, Result, Verification};
@@ -12,11 +12,7 @@ use toolspan::{Error, ErrorKind, Result, Verification};
 use super::ca_files::{CaFiles, Certificates};
 
 pub fn config(verification: &Verification, ca_files: &CaFiles) -> Result<ClientConfig> {
-    #[expect(
-        deprecated,
-        reason = "it lacks post-quantum key exchange, but builds quickly with any C compiler"
-    )]
-    let provider = Arc::new(ring::default_provider());
+    let provider = Arc::new(aws_lc_rs::default_provider());
     let from_ca_file = match verification {
         Verification::CaFile(ca_file) | Verification::SystemOrCaFile(ca_file) => ca_files.read(ca_file)?,
         Verification::System | Verification::Off => Vec::new(),
