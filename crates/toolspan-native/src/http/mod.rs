@@ -128,3 +128,40 @@ async fn exchange(
     }
     body::read(answer, limit, &mut response.body).await.map_err(failure::within_the_body)
 }
+
+#[cfg(test)]
+mod tests {
+    use tokio::net::TcpListener;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_public_request_does_not_reach_a_private_name_even_by_an_open_connection() {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = format!("http://localhost:{}/", listener.local_addr().unwrap().port());
+        tokio::spawn(async { axum::serve(listener, axum::Router::new()).await });
+        let outgoing = |public_only| Outgoing {
+            request: toolspan::Request {
+                method: "GET".into(),
+                url: url.clone(),
+                headers: vec![],
+                body: None,
+            },
+            masked: url.clone(),
+            timeout: 30.0,
+            limit: 100,
+            is_api_origin: true,
+            public_only,
+            verification: Verification::System,
+            user_agent: "test",
+        };
+        let clients = Clients::default();
+
+        let reached = clients.send(outgoing(false)).await.unwrap();
+        assert_eq!((reached.status, reached.peer), (Some(404), Some([127, 0, 0, 1].into())));
+        let refused = clients.send(outgoing(true)).await.unwrap();
+        let (failure, address) = refused.failure.unwrap();
+        assert_eq!((refused.status, failure), (None, Failure::Private));
+        assert!(toolspan::is_private_address(address.parse().unwrap()));
+    }
+}
