@@ -71,7 +71,7 @@ pub use address::is_private_address;
 pub use auth::TokenCache;
 #[cfg(feature = "schemars")]
 pub use auth::secret_field_names;
-pub use call::{CallResult, Data, Outcome};
+pub use call::{CallResult, Data, Outcome, call_line};
 pub use charset::{CharsetDecoder, set_charset_decoder};
 #[cfg(feature = "check")]
 pub use check::{Finding, FindingCode, Severity};

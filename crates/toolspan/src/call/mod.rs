@@ -9,6 +9,7 @@
 
 mod approval;
 mod idempotency;
+mod log_line;
 mod pages;
 mod pinned;
 mod rehearsal;
@@ -16,6 +17,7 @@ mod result;
 
 use std::sync::Arc;
 
+pub use log_line::call_line;
 pub(crate) use pages::page_argument;
 pub(crate) use rehearsal::rehearse;
 pub use result::{CallResult, Data, Outcome};

@@ -100,7 +100,8 @@ impl Catalog {
     }
 
     fn build(&self, options: &Options, earlier: Option<Built>) -> Result<(Toolset, Built)> {
-        let selection = self.select(options.agent.as_deref().or(self.contents.agent.as_deref()))?;
+        let agent = options.agent.as_deref().or(self.contents.agent.as_deref());
+        let selection = self.select(agent)?;
         let mut builder = Builder::new(self, options, earlier);
         let labels: Vec<String> =
             selection.tools.iter().map(|(record, _)| builder.label(record)).collect::<Result<_>>()?;
@@ -117,7 +118,10 @@ impl Catalog {
             location: Some(self.document.locate(fault.offset)),
         }));
         // A prefix may cut two long names to the same, which combining finds.
-        let tools = ToolList::combine([&all])?.select(&options.filters())?;
+        let mut tools = ToolList::combine([&all])?.select(&options.filters())?;
+        if let Some(agent) = agent {
+            tools.instructions = Some(self.instructions(agent, options.prefix.as_deref())?.into());
+        }
         check_pins(tools.tools().first().map_or(&[], |tool| &tool.api.pins), tools.tools())?;
         Ok((Toolset(tools), built))
     }

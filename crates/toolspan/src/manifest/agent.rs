@@ -1,5 +1,7 @@
 //! Which APIs an Agent has, and what each is called.
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 use serde_json::Value;
@@ -104,6 +106,12 @@ pub(super) fn entries(agent: &Resource) -> Result<Vec<AgentEntry<'_>>> {
     }
     qualify_shared(entries.iter_mut().map(|entry| &mut entry.names));
     Ok(entries)
+}
+
+/// Whatever runs the Agent may give the field another form, so that is no fault.
+pub(super) fn instructions(agent: &Resource) -> Option<Arc<str>> {
+    let template = spec_of(agent).ok()?.get("instruction")?.get("template")?;
+    Some(template.text().ok()?.into())
 }
 
 pub(super) fn members<'a>(agent: &'a Resource, resources: &'a Resources) -> Result<Vec<Member<'a>>> {

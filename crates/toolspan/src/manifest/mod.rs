@@ -34,11 +34,12 @@ pub(crate) async fn toolset(
     resources: &Resources,
     caller: &Options,
 ) -> Result<ToolList> {
-    let members = match resources.agent(caller.agent.as_deref())? {
-        Some(agent) => agent::members(agent, resources)?,
-        None => agent::all_members(resources)?,
+    let Some(agent) = resources.agent(caller.agent.as_deref())? else {
+        return toolset_of(agent::all_members(resources)?, host, resources, caller).await;
     };
-    toolset_of(members, host, resources, caller).await
+    let mut tools = toolset_of(agent::members(agent, resources)?, host, resources, caller).await?;
+    tools.instructions = agent::instructions(agent);
+    Ok(tools)
 }
 
 /// With no Agent named, a check is of all that is declared.

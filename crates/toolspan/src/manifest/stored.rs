@@ -79,7 +79,10 @@ pub(crate) fn open(
         let api = ConfiguredApi::new(member, &Resources::default(), caller, auth)?;
         parts.push(LoadedApi { api, documents });
     }
-    assemble::toolset(&mut parts, caller, if is_reload { Strictness::Lenient } else { Strictness::Exact })
+    let strictness = if is_reload { Strictness::Lenient } else { Strictness::Exact };
+    let mut tools = assemble::toolset(&mut parts, caller, strictness)?;
+    tools.instructions = agent::instructions(&agent);
+    Ok(tools)
 }
 
 /// The spec in `value`, with nothing that it refers to. A stored one is again where it was fetched from.

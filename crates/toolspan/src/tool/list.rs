@@ -24,6 +24,8 @@ pub(crate) struct ToolList {
     /// Shared with its clones, such as that of each turn.
     credentials: Arc<OnceLock<HeldCredentials>>,
     pub notes: Vec<Diagnostic>,
+    /// Of the agent whose tools these are.
+    pub instructions: Option<Arc<str>>,
     reused: Vec<Arc<reused::Reused>>,
 }
 
@@ -67,7 +69,14 @@ impl ToolList {
         let kept = filter::apply(filters, &self.tools, self.language(), &mut notes)?;
         let tools =
             self.tools.iter().zip(kept).filter(|(_, kept)| *kept).map(|(tool, _)| tool.clone()).collect();
-        Ok(Self { apis: self.apis.clone(), tools, notes, reused: self.reused.clone(), ..Self::default() })
+        Ok(Self {
+            apis: self.apis.clone(),
+            tools,
+            notes,
+            instructions: self.instructions.clone(),
+            reused: self.reused.clone(),
+            ..Self::default()
+        })
     }
 
     /// The tools of `front` in place of these. The parts stay, since calls still end up in them.
@@ -77,6 +86,7 @@ impl ToolList {
             apis: self.apis.clone(),
             tools,
             notes: self.notes.clone(),
+            instructions: self.instructions.clone(),
             reused: self.reused.clone(),
             ..Self::default()
         })

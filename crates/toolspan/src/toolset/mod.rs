@@ -96,6 +96,11 @@ impl Toolset {
         self.0.get(name)
     }
 
+    /// The instructions of the agent whose tools these are, if it has any.
+    pub fn instructions(&self) -> Option<&str> {
+        self.0.instructions.as_deref().filter(|text| !text.is_empty())
+    }
+
     /// The tools that best fit `query`, best first. The first search builds the index.
     pub fn search(&self, query: &str, options: SearchOptions) -> Vec<&Arc<Tool>> {
         search::search(&self.0, query, options)
