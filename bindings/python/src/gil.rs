@@ -33,6 +33,20 @@ pub fn without_gil<T: Send>(py: Python<'_>, work: impl FnOnce() -> T + Send) -> 
     })
 }
 
+/// For a thread that does not have the GIL: lets a fork that has begun finish first.
+#[cfg(feature = "command")]
+pub fn between_forks<T>(work: impl FnOnce() -> T) -> T {
+    loop {
+        WORKING.fetch_add(1, SeqCst);
+        let working = Working;
+        if FORKING.load(SeqCst) == 0 {
+            return work();
+        }
+        drop(working);
+        std::thread::sleep(Duration::from_millis(1));
+    }
+}
+
 #[pyfunction]
 pub fn before_fork() {
     FORKING.fetch_add(1, SeqCst);
@@ -50,4 +64,6 @@ pub fn after_fork_in_parent() {
 #[pyfunction]
 pub fn after_fork_in_child() {
     FORKING.store(0, SeqCst);
+    // A thread that had just counted itself, only to find that it must wait, is gone.
+    WORKING.store(0, SeqCst);
 }

@@ -2,9 +2,10 @@
 
 mod catalog;
 mod check;
+#[cfg(feature = "command")]
+mod follower;
 mod gil;
 mod machine;
-mod manifest;
 mod mcp;
 mod respond;
 mod search;
@@ -68,10 +69,11 @@ mod _core {
 
     #[pymodule_export]
     use super::catalog::{Catalog, CatalogFile, is_secret_reference, trim_secret};
+    #[cfg(feature = "command")]
+    #[pymodule_export]
+    use super::follower::Follower;
     #[pymodule_export]
     use super::gil::{after_fork_in_child, after_fork_in_parent, before_fork};
-    #[pymodule_export]
-    use super::manifest::{open_agent, plan_agent_tool, resolve_agent_tool, uses_of_agent};
     #[pymodule_export]
     use super::mcp::{describe_request, mcp_approval_step, mcp_result};
     #[pymodule_export]

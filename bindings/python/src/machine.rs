@@ -7,7 +7,6 @@ use pyo3::types::PyBytes;
 use serde::Serialize;
 use toolspan::boundary::{self, Payload, ResponseRecord, StepRecord};
 use toolspan::catalog::Review;
-use toolspan::manifest::Resolution;
 use toolspan::{CallResult, ErrorKind, Finding, Reply};
 
 use crate::gil::without_gil;
@@ -148,12 +147,6 @@ impl From<toolspan::Machine<Vec<Finding>>> for Machine {
 
 impl From<toolspan::Machine<Review>> for Machine {
     fn from(machine: toolspan::Machine<Review>) -> Self {
-        Self::of_value(machine)
-    }
-}
-
-impl From<toolspan::Machine<Resolution>> for Machine {
-    fn from(machine: toolspan::Machine<Resolution>) -> Self {
         Self::of_value(machine)
     }
 }

@@ -25,7 +25,6 @@ _COMMANDS = {
     "tool": "tool.tool",
     "agent": "agent.agent",
     "secret": "secret.secret",
-    "operator": "operator.operator",
 }
 
 

@@ -7,7 +7,7 @@ import json
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import click
 
@@ -16,9 +16,6 @@ from .flags import assignments, list_flag, read_secret, reference_flag, toolset_
 from .output import print_text
 from .signals import ending_on
 from .source import of_source, resolve
-
-if TYPE_CHECKING:
-    from ..serve.cluster import ClusterSource
 
 # The most that OpenAI's models, and the clients built for them, take in one request.
 _MANY_TOOLS = 128
@@ -35,9 +32,6 @@ def _sealing_keys(context: click.Context, flag: click.Parameter, references: tup
 
 @click.command()
 @click.argument("source", required=False)
-@click.option(
-    "--cluster", is_flag=True, help="Serve the tools of --agent from Kubernetes, in place of SOURCE."
-)
 @click.option("--on-demand", is_flag=True, help="Serve three tools that find, describe and call the rest.")
 @click.option("--context", multiple=True, metavar="KEY=VALUE", help="A value of every call's context.")
 @click.option("--http", is_flag=True, help="Serve streamable HTTP at /mcp, and not stdio.")
@@ -57,7 +51,6 @@ def _sealing_keys(context: click.Context, flag: click.Parameter, references: tup
 @toolset_flags
 def serve(
     source: str | None,
-    cluster: bool,
     on_demand: bool,
     context: tuple[str, ...],
     http: bool,
@@ -79,9 +72,7 @@ def serve(
         from ..serve.source import LiveSource, Source
         from ..serve.stdio import serve_stdio
 
-    if cluster and (source is not None or not flags["agent"]):
-        raise click.UsageError("--cluster takes --agent NAME or --agent NAMESPACE/NAME, and no SOURCE")
-    source, options = resolve(flags["agent"] if cluster else source, flags)
+    source, options = resolve(source, flags)
     access = None
     if http or host is not None or port is not None:
         _check_token(mcp_token, options)
@@ -95,9 +86,7 @@ def serve(
         del options["auth"]
     live = of_source(
         source,
-        lambda: cast(
-            Source, (_cluster_source() if cluster else LiveSource)(source, options, on_demand=on_demand)
-        ),
+        lambda: cast(Source, LiveSource(source, options, on_demand=on_demand)),
         lambda catalog: CatalogSource(catalog, options, on_demand=on_demand),
     )
     if len(live.tools) > _MANY_TOOLS:
@@ -115,14 +104,6 @@ def serve(
             if access
             else serve_stdio(server)
         )
-
-
-def _cluster_source() -> type[ClusterSource]:
-    try:
-        from ..serve.cluster import ClusterSource
-    except ImportError as error:
-        raise click.ClickException(str(error)) from None
-    return ClusterSource
 
 
 @contextmanager

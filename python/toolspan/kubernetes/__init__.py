@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-import asyncio
 import os
+from pathlib import Path
 from typing import Unpack
 
+from .. import _core
+from .._errors import ToolspanError
 from .._live import Version, following
 from .._load import LoadOptions, split_options
 from .._toolset import Toolset
-
-try:
-    from ._following import Following, FollowingHost
-except ImportError as error:
-    raise ImportError(
-        f"This needs the `kubernetes` extra ({error}). Install it: pip install 'toolspan[kubernetes]'"
-    ) from error
+from ._following import FollowingHost, await_start, wait_for_start
 
 __all__ = ["aload_agent", "load_agent"]
 
@@ -33,9 +29,9 @@ def load_agent(
 
     It waits up to `wait` seconds for the operator to have stored each of the Agent's specs.
     """
-    host = FollowingHost(options, lambda: Following(name, kubeconfig, wait, split_options(options)[1]))
-    now = following([lambda: host.following.core], lambda core: Version(core, [host]))
-    return Toolset._following(now, is_view=False)
+    host = _start(name, kubeconfig, wait, options)
+    wait_for_start(host.thread)
+    return _toolset(host)
 
 
 async def aload_agent(
@@ -46,4 +42,20 @@ async def aload_agent(
     **options: Unpack[LoadOptions],
 ) -> Toolset:
     """`load_agent`, for asyncio."""
-    return await asyncio.to_thread(load_agent, name, kubeconfig=kubeconfig, wait=wait, **options)
+    host = _start(name, kubeconfig, wait, options)
+    await await_start(host.thread)
+    return _toolset(host)
+
+
+def _start(
+    name: str, kubeconfig: str | os.PathLike[str] | None, wait: float, options: LoadOptions
+) -> FollowingHost:
+    if not hasattr(_core, "Follower"):
+        message = "This build of toolspan cannot read a cluster: it lacks the Cargo feature `command`"
+        raise ToolspanError(f"{message}. Install the wheel, or run `make build`", "misuse")
+    path = str(Path(kubeconfig).expanduser()) if kubeconfig else None
+    return FollowingHost(options, _core.Follower(name, path, wait, split_options(options)[1]))
+
+
+def _toolset(host: FollowingHost) -> Toolset:
+    return Toolset._following(following([host.tools], lambda core: Version(core, [host])), is_view=False)

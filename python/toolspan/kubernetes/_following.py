@@ -1,93 +1,62 @@
-"""Runs a follower on a thread of its own, so that it works in any program, with an event loop or without."""
+"""Runs the follower on a thread of its own, so that it works with an event loop or without."""
 
 from __future__ import annotations
 
 import asyncio
-import os
+import atexit
+import logging
 import threading
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from concurrent.futures import Future
-from contextlib import aclosing, suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from .. import _core
-from .._fork import PerProcess, Process, leave_alone, this_process
+from .._fork import PerProcess, this_process
 from .._host import Host
-from ._cluster import Cluster
-from ._follower import Follower
+
+_log = logging.getLogger("toolspan.kubernetes")
+_threads: weakref.WeakSet[FollowerThread] = weakref.WeakSet()
 
 
-class _Thread(NamedTuple):
-    process: Process
-    thread: threading.Thread
-    cancel: Callable[[], object]
-
-
-class Following:
-    def __init__(
-        self, agent: str, kubeconfig: str | os.PathLike[str] | None, wait: float, options: str
-    ) -> None:
-        self.on_change: Callable[[], object] | None = None
-        """Called on the follower's thread."""
-        self._agent, self._kubeconfig, self._wait, self._options = agent, kubeconfig, wait, options
-        self._follower: Follower | None = None
-        self._is_stopped = False
-        self._starting = PerProcess(threading.Lock)
-        self._running = self._start()
+class FollowerThread:
+    def __init__(self, follower: _core.Follower) -> None:
+        self.follower = follower
+        self.tools: _core.Toolset
+        self.started: Future[None] = Future()
+        """Done once there are `tools`. It has the error if there will be none."""
+        self.started.set_running_or_notify_cancel()
+        self._process = this_process()
+        self._thread = threading.Thread(target=self._run, name="toolspan", daemon=True)
+        self._thread.start()
+        _threads.add(self)
 
     @property
-    def core(self) -> _core.Toolset:
-        """The tools as of now. No thread survives a fork, so a child starts its own here."""
-        if self._running.process != this_process() and not self._is_stopped:
-            with self._starting.get():
-                if self._running.process != this_process():
-                    leave_alone((self._running, self._follower))
-                    self._running = self._start()
-        return self._core
-
-    def _start(self) -> _Thread:
-        started: Future[Callable[[], object]] = Future()
-        thread = threading.Thread(
-            target=lambda: asyncio.run(self._run(started)), name="toolspan", daemon=True
-        )
-        thread.start()
-        return _Thread(this_process(), thread, started.result())
-
-    async def _run(self, started: Future[Callable[[], object]]) -> None:
-        try:
-            async with aclosing(Cluster(self._kubeconfig)) as cluster:
-                follower = Follower(cluster, self._agent, self._options)
-                if self._follower:
-                    await follower.take_over(self._follower, self._change)
-                else:
-                    self._core = await follower.start(self._wait)
-                self._follower = follower
-                task = asyncio.create_task(follower.follow(self._change))
-                started.set_result(lambda: task.get_loop().call_soon_threadsafe(task.cancel))
-                with suppress(asyncio.CancelledError):
-                    await task
-        except BaseException as error:
-            if started.done():
-                raise
-            started.set_exception(error)
-
-    def _change(self, core: _core.Toolset) -> None:
-        self._core = core
-        if on_change := self.on_change:
-            on_change()
+    def is_inherited(self) -> bool:
+        """No thread survives a fork."""
+        return self._process != this_process()
 
     def stop(self) -> None:
-        self._is_stopped = True
-        if self._running.process == this_process():
-            # Its loop is closed if it has stopped before.
-            with suppress(RuntimeError):
-                self._running.cancel()
+        if not self.is_inherited:
+            self.follower.stop()
 
     def close(self) -> None:
         self.stop()
-        if self._running.process == this_process():
-            self._running.thread.join()
+        if not self.is_inherited:
+            self._thread.join()
+
+    def _run(self) -> None:
+        try:
+            self.follower.run(self._take, lambda warning: _log.warning("%s", warning))
+        except BaseException as error:
+            if self.started.done():
+                raise
+            self.started.set_exception(error)
+
+    def _take(self, tools: _core.Toolset) -> None:
+        self.tools = tools
+        if not self.started.done():
+            self.started.set_result(None)
 
 
 class FollowingHost(Host):
@@ -95,16 +64,57 @@ class FollowingHost(Host):
 
     logs_calls = True
 
-    def __init__(self, options: Mapping[str, Any], start: Callable[[], Following]) -> None:
+    def __init__(self, options: Mapping[str, Any], follower: _core.Follower) -> None:
         super().__init__(options)
-        self.tokens = _core.TokenCache()
-        self.following = start()
-        weakref.finalize(self, self.following.stop)
+        self._is_closed = False
+        self._resuming = PerProcess(threading.Lock)
+        self.thread = self._start(follower)
+
+    def tools(self) -> _core.Toolset:
+        """As of now. A forked child starts its own thread here."""
+        if self.thread.is_inherited and not self._is_closed:
+            with self._resuming.get():
+                if self.thread.is_inherited:
+                    thread = self._start(self.thread.follower.successor())
+                    wait_for_start(thread)
+                    self.thread = thread
+        return self.thread.tools
 
     def close(self) -> None:
-        self.following.close()
+        self._is_closed = True
+        self.thread.close()
         super().close()
 
     async def aclose(self) -> None:
-        await asyncio.to_thread(self.following.close)
+        self._is_closed = True
+        self.thread.stop()
+        await asyncio.to_thread(self.thread.close)
         await super().aclose()
+
+    def _start(self, follower: _core.Follower) -> FollowerThread:
+        thread = FollowerThread(follower)
+        weakref.finalize(self, thread.stop)
+        return thread
+
+
+def wait_for_start(thread: FollowerThread) -> None:
+    try:
+        thread.started.result()
+    except BaseException:
+        thread.stop()
+        raise
+
+
+async def await_start(thread: FollowerThread) -> None:
+    try:
+        await asyncio.wrap_future(thread.started)
+    except BaseException:
+        thread.stop()
+        raise
+
+
+@atexit.register
+def _close_all() -> None:
+    """Python would end a daemon thread in the middle of the extension's code, which crashes."""
+    for thread in list(_threads):
+        thread.close()

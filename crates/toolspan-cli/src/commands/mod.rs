@@ -5,6 +5,7 @@ mod search;
 mod show;
 mod export;
 mod check;
+mod operator;
 mod completions;
 
 use clap::Subcommand;
@@ -21,6 +22,7 @@ pub enum Command {
     Export(export::Export),
     Check(check::Check),
 
+    Operator(operator::Operator),
     Completions(completions::Completions),
 }
 
@@ -33,12 +35,13 @@ impl Command {
             Self::Export(command) => command.run(session).await,
             Self::Check(command) => command.run(session).await,
 
+            Self::Operator(command) => command.run(session).await,
             Self::Completions(command) => command.run(),
         }
     }
 
     /// Whether it does many things at a time, and so gets a thread for each processor.
     pub fn is_server(&self) -> bool {
-        false
+        matches!(self, Self::Operator(_))
     }
 }

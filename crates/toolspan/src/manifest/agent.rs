@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
-use serde::Serialize;
 use serde_json::Value;
 use xxhash_rust::xxh64::xxh64;
 
@@ -149,7 +148,7 @@ pub(super) fn auth_keys(resources: &Resources) -> HashSet<String> {
 }
 
 /// An AgentTool that an Agent in a cluster takes tools from.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Use {
     /// The AgentTool's namespace.
     pub namespace: String,

@@ -20,7 +20,7 @@ use agent::Member;
 pub use agent::{Use, uses};
 use assemble::{ConfiguredApi, LoadedApi, Strictness};
 pub(crate) use folder::read_folder;
-pub use operator::{Plan, Resolution, plan, resolve};
+pub use operator::{Plan, Reference, Resolution, plan, resolve};
 pub(crate) use resources::Resources;
 pub(crate) use stored::open;
 

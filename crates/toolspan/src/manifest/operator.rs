@@ -1,6 +1,5 @@
 //! What an operator makes of one AgentTool.
 
-use serde::Serialize;
 use url::{Host as HostName, Url};
 
 use super::agent::{self, Member, Names};
@@ -13,33 +12,44 @@ use crate::options::VerifySsl;
 use crate::{Error, ErrorKind, Machine, Options, Result, address};
 
 /// What an AgentTool has to do with the rest of its cluster.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Plan {
     /// The ConfigMap to store it in.
     pub config_map: String,
-    /// The resources that [`resolve`] needs, each as its plural, namespace and name.
-    pub needs: Vec<(&'static str, String, String)>,
+    /// The Service that has its named port, which [`resolve`] needs.
+    pub service: Option<Reference>,
+    /// The ConfigMap that has its spec, which [`resolve`] needs.
+    pub source: Option<Reference>,
     /// Whether its spec is fetched from its target.
     pub fetches: bool,
 }
 
-/// The plan for an AgentTool, given as JSON. One with wrong fields needs nothing: [`resolve`] says what is wrong.
-pub fn plan(tool: &str) -> Result<Plan> {
-    let tool = Resource::read(ResourceKind::AgentTool, tool.into())?;
-    let mut plan = Plan { config_map: agent::config_map_name(&tool.name), ..Plan::default() };
-    let Ok(declaration) = agent::spec_of(&tool).and_then(Declaration::read) else { return Ok(plan) };
+/// Where another resource is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reference {
+    /// Its namespace.
+    pub namespace: String,
+    /// Its name.
+    pub name: String,
+}
+
+/// The plan for the AgentTool of this name, given as JSON. One that is wrong needs nothing: [`resolve`] says why.
+pub fn plan(name: &str, tool: &str) -> Plan {
+    let mut plan = Plan { config_map: agent::config_map_name(name), ..Plan::default() };
+    let Ok(tool) = Resource::read(ResourceKind::AgentTool, tool.into()) else { return plan };
+    let Ok(declaration) = agent::spec_of(&tool).and_then(Declaration::read) else { return plan };
     if let Some(port) = declaration.target.named_port {
-        plan.needs.push(("services", port.namespace, port.service));
+        plan.service = Some(Reference { namespace: port.namespace, name: port.service });
     }
     plan.fetches = matches!(declaration.source, SpecSource::Endpoint(_));
     if let SpecSource::ConfigMap { name, .. } = declaration.source {
-        plan.needs.push(("configmaps", tool.namespace.clone(), name));
+        plan.source = Some(Reference { namespace: tool.namespace.clone(), name });
     }
-    Ok(plan)
+    plan
 }
 
 /// What came of an AgentTool.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Resolution {
     /// For a condition: `Valid`, `InvalidManifest`, `ReferenceNotFound`, `ForbiddenUrl`, `FetchFailed` or
     /// `InvalidSpec`.

@@ -192,6 +192,6 @@ fn what_the_operator_makes_has_a_valid_name() {
     assert_eq!((uses[0].name.as_str(), uses[0].config_map.as_str()), ("bot.notes", "bot.notes.toolspan"));
     assert!(uses[1].name.starts_with("bot-my-notes-") && uses[1].name != uses[2].name);
     for name in uses.iter().flat_map(|used| [&used.name, &used.config_map]).chain([&long]) {
-        assert!(manifest::plan(&tool(name, &[]).to_string()).unwrap().config_map.len() <= 253);
+        assert!(manifest::plan(name, &tool(name, &[]).to_string()).config_map.len() <= 253);
     }
 }
