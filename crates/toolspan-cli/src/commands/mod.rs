@@ -5,6 +5,7 @@ mod search;
 mod show;
 mod export;
 mod check;
+mod serve;
 mod operator;
 mod completions;
 
@@ -21,6 +22,7 @@ pub enum Command {
     Show(show::Show),
     Export(export::Export),
     Check(check::Check),
+    Serve(serve::Serve),
 
     Operator(operator::Operator),
     Completions(completions::Completions),
@@ -34,6 +36,7 @@ impl Command {
             Self::Show(command) => command.run(session).await,
             Self::Export(command) => command.run(session).await,
             Self::Check(command) => command.run(session).await,
+            Self::Serve(command) => command.run(session).await,
 
             Self::Operator(command) => command.run(session).await,
             Self::Completions(command) => command.run(),
@@ -42,6 +45,6 @@ impl Command {
 
     /// Whether it does many things at a time, and so gets a thread for each processor.
     pub fn is_server(&self) -> bool {
-        matches!(self, Self::Operator(_))
+        matches!(self, Self::Serve(_) | Self::Operator(_))
     }
 }

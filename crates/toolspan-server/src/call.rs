@@ -1,0 +1,176 @@
+//! One `tools/call`, from its request to its answer and its line in the log.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer};
+use serde::Serialize;
+use serde_json::{Value, json};
+use tokio::task::spawn_blocking;
+use toolspan::mcp::{ToolResult, error_result};
+use toolspan::{CallOptions, CallResult, Data, Error, ErrorKind, Outcome, call_line};
+
+use crate::Log;
+use crate::approval::{Decision, Pending};
+use crate::handler::Handler;
+use crate::version::Version;
+use crate::wire::Arguments;
+
+/// Work on more than this would hold up the other calls of its thread.
+const LONG_WORK_BYTES: usize = 64 << 10;
+const CUT_SHORT: &str =
+    "The server stopped before the call ended. Its request may have been sent: check before you repeat it.";
+
+type Answer = Result<CallToolResponse, ErrorData>;
+
+/// Marks a request that came after the server was told to stop.
+#[derive(Clone)]
+pub(crate) struct TooLate;
+
+pub(crate) async fn answer(
+    handler: &Handler,
+    params: &CallToolRequestParams,
+    context: &RequestContext<RoleServer>,
+) -> Answer {
+    let server = &handler.server;
+    let arguments =
+        context.extensions.get::<Arguments>().map_or_else(|| "{}".into(), |given| given.0.clone());
+    let call = Call { handler, params, context, arguments, version: server.current() };
+    let mut entry = LogEntry::new(&server.log, &params.name);
+    if context.extensions.get::<TooLate>().is_some() {
+        return complete(error_result("The server is stopping, so nothing was sent."));
+    }
+    tokio::select! {
+        biased;
+        () = context.ct.cancelled() => Err(ErrorData::internal_error("The call was cancelled", None)),
+        () = server.overdue.cancelled() => complete(error_result(CUT_SHORT)),
+        answer = call.run(&mut entry) => answer,
+    }
+}
+
+struct Call<'a> {
+    handler: &'a Handler,
+    params: &'a CallToolRequestParams,
+    context: &'a RequestContext<RoleServer>,
+    arguments: Arc<str>,
+    version: Arc<Version>,
+}
+
+impl Call<'_> {
+    async fn run(&self, entry: &mut LogEntry<'_>) -> Answer {
+        if let Err(error) = self.version.tools.get(&self.params.name) {
+            entry.set(error.kind(), None);
+            return Err(ErrorData::invalid_params(error.to_string(), None));
+        }
+        if self.handler.server.settings.on_demand
+            && let Some(tool) = serde_json::from_str::<Value>(&self.arguments)
+                .ok()
+                .and_then(|arguments| arguments["name"].as_str().map(str::to_owned))
+        {
+            entry.name = format!("{}:{}", self.params.name, tool);
+        }
+        let mut result = self.attempt(None, entry).await;
+        if let Ok(CallResult { outcome: Outcome::NeedsApproval, request: Some(request), .. }) = &result {
+            let pending = Pending {
+                tools: &self.version.tools,
+                call: self.params,
+                arguments: &self.arguments,
+                request,
+                caller: self.handler.upstream.as_ref().map(|upstream| upstream.header.as_str()),
+                session: self.handler.session.as_deref(),
+            };
+            match self.handler.server.approvals.decide(pending, self.context).await? {
+                Decision::Answered(approved) => result = self.attempt(Some(approved), entry).await,
+                Decision::Reply(reply) => return Ok(reply),
+            }
+        }
+        match result {
+            Ok(result) => present(result).await,
+            Err(error) => complete(error_result(&error.to_string())),
+        }
+    }
+
+    async fn attempt(
+        &self,
+        approved: Option<bool>,
+        entry: &mut LogEntry<'_>,
+    ) -> toolspan::Result<CallResult> {
+        entry.set(CANCELLED, None);
+        let result = self.send(approved).await;
+        match &result {
+            Ok(result) => entry.set(result.outcome, result.status),
+            Err(error) => entry.set(error.kind(), None),
+        }
+        result
+    }
+
+    async fn send(&self, approved: Option<bool>) -> toolspan::Result<CallResult> {
+        let settings = &self.handler.server.settings;
+        let auth = self.handler.upstream.as_ref().map(|upstream| upstream.auth(settings));
+        let options = CallOptions { auth, context: settings.context.clone(), approved };
+        let (version, name, arguments) =
+            (self.version.clone(), self.params.name.clone(), self.arguments.clone());
+        let start = move || toolspan::Toolset::call(&version.tools, &name, &arguments, &options);
+        // A search may have an index to build first.
+        let is_long = settings.on_demand || self.arguments.len() > LONG_WORK_BYTES;
+        self.version.tools.host().run(work(is_long, start).await?).await
+    }
+}
+
+async fn present(result: CallResult) -> Answer {
+    let is_long = matches!(&result.data, Data::Bytes(bytes) if bytes.len() > LONG_WORK_BYTES);
+    let presented = work(is_long, move || complete(ToolResult::from(&result).to_json())).await;
+    presented.map_err(|error| ErrorData::internal_error(error.to_string(), None))?
+}
+
+fn complete(result: Value) -> Answer {
+    match serde_json::from_value::<CallToolResult>(result) {
+        Ok(result) => Ok(result.into()),
+        Err(error) => Err(ErrorData::internal_error(error.to_string(), None)),
+    }
+}
+
+/// Short work is done in place, since a change of thread would cost more.
+async fn work<T: Send + 'static>(
+    is_long: bool,
+    job: impl FnOnce() -> T + Send + 'static,
+) -> toolspan::Result<T> {
+    if !is_long {
+        return Ok(job());
+    }
+    spawn_blocking(job)
+        .await
+        .map_err(|error| Error::new(ErrorKind::Internal, format!("The call stopped: {error}")))
+}
+
+/// The outcome of a call that was dropped while it ran, and so may have been sent.
+const CANCELLED: &str = "cancelled";
+
+/// Written when it is dropped, so that a call is logged however it ends.
+struct LogEntry<'a> {
+    log: &'a Log,
+    name: String,
+    outcome: Value,
+    status: Option<u16>,
+    started: Instant,
+}
+
+impl<'a> LogEntry<'a> {
+    fn new(log: &'a Log, name: &str) -> Self {
+        Self { log, name: name.to_owned(), outcome: Value::Null, status: None, started: Instant::now() }
+    }
+
+    fn set(&mut self, outcome: impl Serialize, status: Option<u16>) {
+        self.outcome = json!(outcome);
+        self.status = status;
+    }
+}
+
+impl Drop for LogEntry<'_> {
+    fn drop(&mut self) {
+        let outcome = self.outcome.as_str().unwrap_or(CANCELLED);
+        (self.log)(&call_line(&self.name, outcome, self.status, self.started.elapsed().as_secs_f64()));
+    }
+}

@@ -1,0 +1,204 @@
+//! Serves streamable HTTP at `/mcp`.
+
+mod access;
+mod era;
+mod exchange;
+mod reply;
+mod session;
+
+use std::io;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Instant;
+
+pub use access::Access;
+use axum::Router;
+use axum::body::Body;
+use axum::extract::{Request, State};
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::any;
+use axum::serve::ListenerExt;
+use era::Era;
+use futures_util::{StreamExt, stream};
+use rmcp::model::{
+    ClientJsonRpcMessage, ClientNotification, ClientRequest, JsonRpcRequest, ServerJsonRpcMessage,
+    ToolListChangedNotification,
+};
+use session::{Session, Sessions};
+use tokio::net::{TcpListener, TcpSocket};
+use toolspan::{Error, ErrorKind, Result};
+
+use crate::handler::Handler;
+use crate::server::Shared;
+use crate::upstream::Upstream;
+use crate::wire::{self, Refusal};
+
+const SESSION_ID: &str = "mcp-session-id";
+const BODY_BYTES: usize = 4 << 20;
+const BACKLOG: u32 = 1024;
+
+pub(crate) async fn serve(server: Arc<Shared>, access: &Access) -> Result<()> {
+    let cannot_listen = |error| {
+        Error::new(
+            ErrorKind::InvalidOption,
+            format!("Cannot listen on port {}: {error}", access.address.port()),
+        )
+    };
+    let listener = listen(access.address).map_err(cannot_listen)?;
+    (server.log)(&format!("Listening on http://{}/mcp", listener.local_addr().map_err(cannot_listen)?));
+    // Otherwise the second part of a response waits for the client's delayed ACK.
+    let listener = listener.tap_io(|connection| {
+        connection.set_nodelay(true).ok();
+    });
+
+    let endpoint =
+        Arc::new(Endpoint { server: server.clone(), access: access.clone(), sessions: Sessions::default() });
+    let mut router =
+        Router::new().route("/mcp", any(respond)).route("/mcp/", any(respond)).with_state(endpoint);
+    if let Some(cors) = access.cors() {
+        router = router.layer(cors);
+    }
+    let stopping = server.stopping.clone().cancelled_owned();
+    axum::serve(listener, router).with_graceful_shutdown(stopping).await.map_err(cannot_listen)?;
+    // A session's call goes on after its connection has closed.
+    server.requests.wait().await;
+    Ok(())
+}
+
+fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
+    // A server that restarts gets its port back at once. On Windows, the option would let another take it.
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    socket.listen(BACKLOG)
+}
+
+struct Endpoint {
+    server: Arc<Shared>,
+    access: Access,
+    sessions: Sessions,
+}
+
+/// Who has sent a request.
+struct Caller {
+    upstream: Option<Upstream>,
+    session: Option<Arc<Session>>,
+}
+
+async fn respond(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Response {
+    let (head, body) = request.into_parts();
+    let upstream = match endpoint.access.admit(&head.headers) {
+        Ok(upstream) => upstream,
+        Err(denial) => return denial.into_response(),
+    };
+    let id = head.headers.get(SESSION_ID).and_then(|id| id.to_str().ok());
+    let session = id.and_then(|id| endpoint.sessions.find(id, upstream.as_ref(), Instant::now()));
+    match (head.method, session) {
+        (Method::POST, session) => endpoint.post(&head.headers, body, Caller { upstream, session }).await,
+        (_, Some(session)) if session.ended.is_cancelled() => endpoint.session_has_ended(),
+        (Method::GET, Some(session)) => endpoint.tell_of_changes(session),
+        (Method::DELETE, Some(session)) => {
+            session.ended.cancel();
+            StatusCode::NO_CONTENT.into_response()
+        }
+        _ => (StatusCode::METHOD_NOT_ALLOWED, [(header::ALLOW, "POST")]).into_response(),
+    }
+}
+
+impl Endpoint {
+    async fn post(&self, headers: &HeaderMap, body: Body, caller: Caller) -> Response {
+        if !is_json(headers) {
+            let refusal = Refusal::invalid(None, "Send the message with `Content-Type: application/json`");
+            return self.refuse(StatusCode::UNSUPPORTED_MEDIA_TYPE, refusal);
+        }
+        // It fails otherwise only if the client has gone, and then no one reads the answer.
+        let Ok(body) = axum::body::to_bytes(body, BODY_BYTES).await else {
+            return self.refuse(StatusCode::PAYLOAD_TOO_LARGE, Refusal::too_large(BODY_BYTES));
+        };
+        match wire::decode(&body) {
+            Ok(ClientJsonRpcMessage::Request(request)) => self.answer(request, headers, caller).await,
+            Ok(ClientJsonRpcMessage::Notification(notice)) => {
+                if let ClientNotification::CancelledNotification(cancelled) = notice.notification
+                    && let (Some(session), Some(request)) = (caller.session, cancelled.params.request_id)
+                {
+                    session.cancel(&request);
+                }
+                StatusCode::ACCEPTED.into_response()
+            }
+            Ok(answer) => {
+                if caller.session.is_some_and(|session| session.deliver(answer)) {
+                    return StatusCode::ACCEPTED.into_response();
+                }
+                let reason = "No such question is open: it has ended, or another replica asked it";
+                self.refuse(StatusCode::BAD_REQUEST, Refusal::invalid(None, reason))
+            }
+            Err(refusal) => self.refuse(StatusCode::BAD_REQUEST, refusal),
+        }
+    }
+
+    async fn answer(
+        &self,
+        request: JsonRpcRequest<ClientRequest>,
+        headers: &HeaderMap,
+        caller: Caller,
+    ) -> Response {
+        let era = match Era::of(&request.request, headers) {
+            Ok(era) => era,
+            Err(error) => {
+                let status = era::status_of(error.code).unwrap_or(StatusCode::BAD_REQUEST);
+                return self.refuse(status, Refusal { id: Some(request.id), error });
+            }
+        };
+        let (session, new_id) = match (&era, &request.request) {
+            (Era::Stateless, _) => (None, None),
+            (_, ClientRequest::InitializeRequest(hello)) => {
+                (None, session::new_id(&hello.params.capabilities))
+            }
+            _ => (caller.session, None),
+        };
+        if session.as_ref().is_some_and(|session| session.ended.is_cancelled()) {
+            return self.session_has_ended();
+        }
+        let grants = session.as_ref().map(|session| session.grants.clone());
+        let handler = Handler { server: self.server.clone(), upstream: caller.upstream, session: grants };
+        let mut response = exchange::run(request, era, handler, session).await;
+        if let Some(id) = new_id.and_then(|id| HeaderValue::try_from(id).ok()) {
+            response.headers_mut().insert(SESSION_ID, id);
+        }
+        response
+    }
+
+    fn tell_of_changes(&self, session: Arc<Session>) -> Response {
+        let replaced = session.replace_stream().cancelled_owned();
+        let server = self.server.clone();
+        // The stream holds the session, which so counts as in use.
+        let changes = stream::unfold((server.changes(), session), move |(mut changes, session)| {
+            let server = server.clone();
+            async move {
+                let notice =
+                    ServerJsonRpcMessage::notification(ToolListChangedNotification::default().into());
+                server.next_change(&mut changes).await.then_some((notice, (changes, session)))
+            }
+        });
+        reply::events(changes.take_until(replaced), self.server.clone())
+    }
+
+    fn session_has_ended(&self) -> Response {
+        self.refuse(
+            StatusCode::NOT_FOUND,
+            Refusal::invalid(None, "The session has ended: send `initialize` again"),
+        )
+    }
+
+    fn refuse(&self, status: StatusCode, refusal: Refusal) -> Response {
+        reply::json(status, &refusal.into_message(), &self.server)
+    }
+}
+
+/// A web page can send a form or plain text anywhere, but must ask before it sends JSON.
+fn is_json(headers: &HeaderMap) -> bool {
+    let content_type = headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
+    let media_type = content_type.and_then(|value| value.split(';').next());
+    media_type.is_some_and(|media_type| media_type.trim().eq_ignore_ascii_case("application/json"))
+}

@@ -1,0 +1,128 @@
+//! Where the tools come from, and how a change to them is noticed.
+
+use std::time::Duration;
+
+use tokio::runtime::Handle;
+use tokio::sync::watch;
+use tokio::task::spawn_blocking;
+use tokio::time::sleep;
+use toolspan::{Error, Options, Result, SpecWatcher, Toolset, catalog};
+use toolspan_native::{Catalog, Host};
+
+use crate::Log;
+
+const POLL: Duration = Duration::from_millis(500);
+
+/// Each version of a toolset, and the host that calls them all, so that connections and tokens outlast a reload.
+pub struct Source {
+    pub(crate) host: Host,
+    pub(crate) versions: watch::Receiver<Toolset>,
+}
+
+impl Source {
+    /// Serves whatever `versions` holds.
+    pub fn new(host: &Host, versions: watch::Receiver<Toolset>) -> Self {
+        Self { host: host.clone(), versions }
+    }
+
+    /// A spec or manifests, loaded again when a file that they came from changes.
+    pub async fn spec(host: &Host, source: toolspan::Source, options: Options, log: Log) -> Result<Self> {
+        host.read_ca_file(options.verify_ssl.as_ref())?;
+        let watcher = SpecWatcher::new(source, options);
+        let first = host.run(watcher.load()).await?;
+        if !watcher.has_files() {
+            return Ok(Self::new(host, watch::channel(first).1));
+        }
+        let (reader, runtime) = (host.clone(), Handle::current());
+        Ok(Self::polling(host, first, move || {
+            runtime.block_on(reader.run(watcher.poll())).unwrap_or_else(|error| {
+                log(&not_reloaded(&error));
+                None
+            })
+        }))
+    }
+
+    /// A catalog's tools, or those of the agent that `options` names.
+    pub fn catalog(file: Catalog, options: Options, log: Log) -> Result<Self> {
+        file.host().read_ca_file(options.verify_ssl.as_ref())?;
+        let seen = file.current()?;
+        let first = seen.toolset(&options)?;
+        if let Some(fault) = withholding(&seen) {
+            log(&fault);
+        }
+        let host = file.host().clone();
+        let mut watcher = CatalogWatcher { file, options, seen, damage: None, log };
+        Ok(Self::polling(&host, first, move || watcher.poll()))
+    }
+
+    /// `poll` gives a new version if there is one. It runs on a thread where it holds up no call.
+    fn polling(
+        host: &Host,
+        first: Toolset,
+        mut poll: impl FnMut() -> Option<Toolset> + Send + 'static,
+    ) -> Self {
+        let (sender, versions) = watch::channel(first);
+        tokio::spawn(async move {
+            while !sender.is_closed() {
+                sleep(POLL).await;
+                let Ok((found, lent)) = spawn_blocking(move || (poll(), poll)).await else { return };
+                poll = lent;
+                if let Some(version) = found {
+                    sender.send_replace(version);
+                }
+            }
+        });
+        Self::new(host, versions)
+    }
+}
+
+struct CatalogWatcher {
+    file: Catalog,
+    options: Options,
+    seen: catalog::Catalog,
+    /// Why the file could not be read at the last poll, which is said only once.
+    damage: Option<Error>,
+    log: Log,
+}
+
+impl CatalogWatcher {
+    fn poll(&mut self) -> Option<Toolset> {
+        let said = self.damage.take();
+        let catalog = match self.file.current() {
+            Ok(catalog) => catalog,
+            Err(error) => {
+                if said.as_ref() != Some(&error) {
+                    (self.log)(&not_reloaded(&error));
+                }
+                self.damage = Some(error);
+                return None;
+            }
+        };
+        if std::ptr::eq(catalog.text(), self.seen.text()) || catalog.text() == self.seen.text() {
+            self.seen = catalog;
+            return None;
+        }
+        self.seen = catalog;
+        match self.seen.toolset(&self.options) {
+            Ok(tools) => {
+                if let Some(fault) = withholding(&self.seen) {
+                    (self.log)(&fault);
+                }
+                Some(tools)
+            }
+            // The file is sound, so its agent has been taken away on purpose.
+            Err(error) => {
+                (self.log)(&format!("No tools are served: {error}"));
+                Some(Toolset::default())
+            }
+        }
+    }
+}
+
+fn withholding(catalog: &catalog::Catalog) -> Option<String> {
+    catalog.faults().next().map(|fault| format!("{fault}, so tools may be withheld. Run `toolspan check`"))
+}
+
+pub(crate) fn not_reloaded(error: &Error) -> String {
+    format!("Not reloaded, so the last good version is still served: {error}")
+}
