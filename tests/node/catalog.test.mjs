@@ -20,7 +20,7 @@ import { dirname, join } from "node:path";
 import { after, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { Catalog, combine, load, parse } from "../../npm/dist/node.js";
-import { inRepository, python, readJson, serving } from "./support.mjs";
+import { inRepository, python, readJson, serving, toolspanCommand } from "./support.mjs";
 
 const home = mkdtempSync(join(tmpdir(), "toolspan-"));
 after(() => rmSync(home, { recursive: true, force: true }));
@@ -30,8 +30,7 @@ const onLinux = { skip: process.platform !== "linux" && "it would use your own k
 
 const specUrl = await serving("examples/sample_api.py");
 const newPath = () => join(mkdtempSync(join(home, "project-")), "toolspan.json");
-const toolspan = process.env.TOOLSPAN ?? join(dirname(python), "toolspan");
-const command = (...words) => execFileSync(toolspan, words, { encoding: "utf8", stdio: "pipe" });
+const command = (...words) => execFileSync(toolspanCommand, words, { encoding: "utf8", stdio: "pipe" });
 
 async function shop(options) {
   const path = newPath();
@@ -217,7 +216,7 @@ test("Node and the command each read what the other has put in a real keychain",
   const env = {
     PATH: process.env.PATH,
     ...folders,
-    TOOLSPAN: toolspan,
+    TOOLSPAN: toolspanCommand,
     NODE: process.execPath,
     IN_NODE: inNode,
     CATALOG: path,

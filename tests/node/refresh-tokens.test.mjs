@@ -1,4 +1,4 @@
-// A refresh token that works only once is never lost: against Authlib, and beside Python's processes.
+// A refresh token that works only once is never lost: against Authlib, and beside the command's processes.
 import assert from "node:assert/strict";
 import { AsyncLocalStorage } from "node:async_hooks";
 import { spawn } from "node:child_process";
@@ -10,7 +10,7 @@ import { text } from "node:stream/consumers";
 import { after, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { Catalog, load } from "../../npm/dist/node.js";
-import { inRepository, python, serving } from "./support.mjs";
+import { inRepository, serving, toolspanCommand } from "./support.mjs";
 
 const CLIENT = { clientId: "client_secret_basic", clientSecret: "client+secret/%41:é" };
 const home = mkdtempSync(join(tmpdir(), "toolspan-"));
@@ -64,7 +64,7 @@ const callers = {
       `process.exitCode = (await (await toolspan.Catalog.open(process.argv[2])).execute("me")).ok ? 0 : 1`,
       path,
     ),
-  Python: (path) => spawn(python, ["-m", "toolspan", "call", path, "me"], { stdio: "ignore" }),
+  command: (path) => spawn(toolspanCommand, ["call", path, "me"], { stdio: "ignore" }),
 };
 const status = async (child) => (await once(child, "exit"))[0];
 
@@ -173,7 +173,7 @@ test("a token that could not be stored fails no call, and is stored on closing",
   assert.match(warnings[0], /could not be stored as keyring:.*no space left/);
   full.mock.restore();
   await catalog.close();
-  assert.equal(await status(callers.Python(path)), 0);
+  assert.equal(await status(callers.command(path)), 0);
 });
 
 for (const kind of ["file", "vault"]) {
@@ -209,7 +209,7 @@ for (const [host, start] of Object.entries(callers)) {
 test("a process that dies in its turn blocks nobody for long", async () => {
   const { folder, path, catalog } = await project("file");
   await server("hold");
-  const dying = callers.Python(path);
+  const dying = callers.command(path);
   await server("held");
   dying.kill("SIGKILL");
   await server("release");

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { after } from "node:test";
 import { fileURLToPath } from "node:url";
@@ -8,6 +9,7 @@ import { fileURLToPath } from "node:url";
 export const inRepository = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 export const readJson = (path) => JSON.parse(readFileSync(inRepository(path), "utf8"));
 export const python = process.env.PYTHON ?? inRepository(".venv/bin/python");
+export const toolspanCommand = process.env.TOOLSPAN ?? join(dirname(python), "toolspan");
 
 export const cases = readdirSync(inRepository("tests/cases"))
   .filter((name) => name.endsWith(".json"))

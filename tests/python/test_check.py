@@ -5,10 +5,9 @@ import json
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
+from program import command
 
 import toolspan
-from toolspan.cli import main
 
 SPEC = """\
 openapi: 3.1.0
@@ -58,15 +57,17 @@ def test_a_document_that_does_not_load_is_a_finding_but_an_absent_one_raises(tmp
 
 
 def test_advice_leaves_the_status_at_zero(valid: Path) -> None:
-    result = CliRunner().invoke(main, ["check", str(valid), "--json", "--require-approval", "none"])
-    assert result.exit_code == 0
-    assert json.loads(result.stdout) == [f._asdict() for f in toolspan.check(valid, require_approval="none")]
+    result = command("check", valid, "--json", "--require-approval", "none")
+    assert result.returncode == 0
+    # A fix names flags in place of options.
+    assert [finding | {"fix": None} for finding in json.loads(result.stdout)] == [
+        finding._asdict() | {"fix": None} for finding in toolspan.check(valid, require_approval="none")
+    ]
 
 
-def test_an_error_is_printed_with_its_place_and_fails(invalid: Path, monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.chdir(invalid.parent)
-    result = CliRunner().invoke(main, ["check", "api.yaml"])
-    assert result.exit_code == 1
+def test_an_error_is_printed_with_its_place_and_fails(invalid: Path) -> None:
+    result = command("check", "api.yaml", cwd=invalid.parent)
+    assert result.returncode == 1
     lines = result.stdout.splitlines()
     assert lines[:2] == [
         "id.yaml:4:1: error: `required` must be true, but is text [wrong_type]",

@@ -18,12 +18,12 @@ from control import FAULTS, get
 from demo import serving
 from loopback import SPEC, api
 from mcp import Client, StdioServerParameters
+from program import TOOLSPAN
 
 import toolspan
 from toolspan import _file_steps
 
 CLIENT = {"client_id": "client_secret_basic", "client_secret": "client+secret/%41:é"}
-TOOLSPAN = [sys.executable, "-m", "toolspan"]
 PATIENCE = 60
 on_unix = pytest.mark.skipif(not hasattr(os, "fork"), reason="it needs fork and signals")
 
@@ -58,7 +58,7 @@ def server(running, monkeypatch):
 
 
 def run(*words, **options):
-    return subprocess.run([*TOOLSPAN, *words], capture_output=True, text=True, timeout=PATIENCE, **options)
+    return subprocess.run([TOOLSPAN, *words], capture_output=True, text=True, timeout=PATIENCE, **options)
 
 
 def flags(reference):
@@ -169,8 +169,8 @@ def test_a_reload_and_a_cancel_under_serve(server, kind, tmp_path):
     first, second = sources(server, tmp_path)[kind]
     path = tmp_path / "served.json"
     path.write_text(json.dumps(first))
-    words = [*TOOLSPAN[1:], "serve", str(path), *flags("env:RT")]
-    served = StdioServerParameters(command=TOOLSPAN[0], args=words, env=os.environ | {"RT": server.sign_in()})
+    words = ["serve", str(path), *flags("env:RT")]
+    served = StdioServerParameters(command=TOOLSPAN, args=words, env=os.environ | {"RT": server.sign_in()})
 
     async def use():
         async with Client(served, mode="legacy") as client, asyncio.timeout(PATIENCE):
@@ -357,7 +357,7 @@ def test_a_command_that_is_told_to_end_stores_its_token_first(server, command, n
     words = [command, server.spec, *["me"] * (command == "call"), *flags(reference)]
     server("hold")
     with subprocess.Popen(
-        [*TOOLSPAN, *words], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True
+        [TOOLSPAN, *words], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True
     ) as process:
         print(
             *(json.dumps({"jsonrpc": "2.0"} | each) for each in messages),

@@ -5,10 +5,9 @@ import json
 
 import httpx2
 import pytest
-from click.testing import CliRunner
+from program import command
 
 import toolspan
-from toolspan.cli import main
 
 ORDER = {"name": "create_order", "arguments": {"book_id": 2, "copies": 1}}
 
@@ -59,7 +58,7 @@ def test_each_api_keeps_its_client_and_approver():
 
 def test_the_command(sample_url):
     def search(*words):
-        return CliRunner().invoke(main, ["search", sample_url, *words])
+        return command("search", sample_url, *words)
 
     assert search("which books are there?").stdout.split("\t")[:3] == ["list_books", "GET", "/books"]
     listed = json.loads(search("order a book", "--limit", "1", "--json").stdout)

@@ -8,11 +8,10 @@ from pathlib import Path
 import httpx2
 import pytest
 import trustme
-from click.testing import CliRunner
 from loopback import SPEC, api
+from program import command
 
 import toolspan
-from toolspan.cli import main
 
 
 def certified(ca_file, answer=SPEC):
@@ -32,9 +31,9 @@ def shop(tmp_path, monkeypatch):
 
 
 def run(*words, status=0):
-    result = CliRunner().invoke(main, words)
-    assert result.exit_code == status, result.output
-    return result.output
+    result = command(*words)
+    assert result.returncode == status, result.stderr
+    return result.stdout + result.stderr
 
 
 def stored_ca():

@@ -18,6 +18,7 @@ import {
   sampleAt,
   startApi,
   startStudio,
+  toolspanCommand,
 } from "./support.mjs";
 
 after(closeAll);
@@ -155,13 +156,13 @@ test("each set-up gives the very tools that the page shows", async () => {
   mkdirSync(join(cwd, "node_modules"));
   symlinkSync(inRepository("."), join(cwd, "node_modules/toolspan"));
   const run = (...words) => JSON.parse(execFileSync(words[0], words.slice(1), { cwd, encoding: "utf8" }));
-  const exported = ["-m", "toolspan", "export", "--dialect", "anthropic"];
+  const exported = [toolspanCommand, "export", "--dialect", "anthropic"];
   const ways = {
     python: (text) => run(python, "-c", `${text}import json; print(json.dumps(definitions))`),
     javascript: (text) =>
       run(process.execPath, "--input-type=module", "-e", `${text}console.log(JSON.stringify(definitions))`),
-    mcp: (text) => run(python, ...exported, ...JSON.parse(text).mcpServers.toolspan.args.slice(1)),
-    environment: (text) => run("sh", "-c", `${text}exec "$@"`, "sh", python, ...exported),
+    mcp: (text) => run(...exported, ...JSON.parse(text).mcpServers.toolspan.args.slice(1)),
+    environment: (text) => run("sh", "-c", `${text}exec "$@"`, "sh", ...exported),
   };
   const filters = { tags: ["Tickets", "Help center"], excludeMethods: ["delete"] };
   async function assertSame(scope, names) {

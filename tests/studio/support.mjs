@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
-import { extname, join } from "node:path";
+import { dirname, extname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
@@ -14,6 +14,7 @@ import { chromium } from "playwright-core";
 
 export const inRepository = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 export const python = process.env.PYTHON ?? inRepository(".venv/bin/python");
+export const toolspanCommand = process.env.TOOLSPAN ?? join(dirname(python), "toolspan");
 export const command = inRepository("npm/dist/studio.js");
 
 export const home = mkdtempSync(join(tmpdir(), "toolspan-"));
