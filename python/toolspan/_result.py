@@ -22,7 +22,6 @@ class Result:
         """The answer's headers, with lower-case names, scrubbed, and without cookies."""
         self._sent = end["request"], request_body
         self._content = content
-        self._notices: list[str] = end["notices"]
         self._is_json = end["data"] == "json"
 
     @cached
@@ -35,11 +34,6 @@ class Result:
     def data(self) -> Any:
         """The whole body: parsed JSON, text, bytes or None."""
         return json.loads(self._content) if self._is_json else self._content
-
-    def _body(self) -> bytes:
-        """As it came, so JSON keeps the spelling of its numbers."""
-        content = self._content or b""
-        return content if isinstance(content, bytes) else content.encode()
 
     def __str__(self) -> str:
         return self.text

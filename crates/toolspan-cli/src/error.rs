@@ -5,6 +5,9 @@ use std::io;
 use crate::output;
 use crate::signals::Signal;
 
+const CATALOG_AS_SPEC: &str = "This is a toolspan catalog, not a spec. A catalog can read your secrets, so it is opened \
+    only by its path, as SOURCE or with --catalog";
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// The end of a command that has nothing more to say.
@@ -71,7 +74,11 @@ impl Error {
 
 impl From<toolspan::Error> for Error {
     fn from(error: toolspan::Error) -> Self {
-        Self::failed(error)
+        match error.kind() {
+            // The core's advice is to open it with the library's `Catalog`.
+            toolspan::ErrorKind::CatalogAsSpec => Self::failed(CATALOG_AS_SPEC),
+            _ => Self::failed(error),
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! From a command's SOURCE and flags to its toolset.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use clap::{Args, ValueHint};
 use serde_json::Value;
@@ -70,7 +71,7 @@ impl Source {
     /// The libraries never do so, since a catalog can read its user's secrets. Here that user has named it.
     pub fn or_catalog<T>(&self, host: &Host, as_spec: toolspan::Result<T>) -> Result<Opened<T>> {
         match as_spec {
-            Err(error) if error.kind() == ErrorKind::CatalogAsSpec => {
+            Err(error) if error.kind() == ErrorKind::CatalogAsSpec && Path::new(&self.address).is_file() => {
                 Ok(Opened::Catalog(Catalog::open(host, &self.address, Language::CommandLine, None)?))
             }
             other => Ok(Opened::Spec(other?)),

@@ -30,6 +30,7 @@ impl Check {
     pub async fn run(self, session: &Session) -> Result<Exit> {
         let host = &session.host;
         let source = Source::resolve(host, self.word.source.as_deref(), &self.flags).await?;
+        host.read_ca_file(source.options.verify_ssl.as_ref())?;
         let checking = toolspan::check(toolspan_native::source(&source.address), source.options.clone());
         let findings = match source.or_catalog(host, host.run(checking).await)? {
             Opened::Spec(findings) => findings,

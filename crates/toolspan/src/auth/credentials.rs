@@ -117,13 +117,14 @@ impl Credentials {
             && self.keys.place(security, schemes).iter().any(|key| is_here(key.location, &key.name))
     }
 
-    pub fn check_scheme_names(&self, schemes: &[Arc<Scheme>]) -> Result<()> {
+    pub fn check_scheme_names(&self, schemes: &[Arc<Scheme>], language: Language) -> Result<()> {
         let names = || schemes.iter().map(|scheme| scheme.name.as_str());
         match self.named.iter().find(|name| !names().any(|known| known == *name)) {
             Some(name) => {
                 let near = suggest::did_you_mean(name, names());
+                let [auth, prefix] = ["auth", "prefix"].map(|option| language.option(option));
                 Err(Error::option(format!(
-                    "`{name}` in `auth` is neither this API's `prefix` nor one of its security schemes{near}"
+                    "`{name}` in `{auth}` is neither this API's `{prefix}` nor one of its security schemes{near}"
                 )))
             }
             None => Ok(()),
@@ -154,8 +155,13 @@ impl Reader<'_> {
                     add_secrets(&credential, &mut self.credentials.secrets);
                 }
                 self.credentials.named.extend(only_for.map(str::to_owned));
-                self.add(credential, only_for)
-                    .map_err(|complaint| Error::option(format!("The option `{path}` {complaint}")))
+                self.add(credential, only_for).map_err(|complaint| {
+                    Error::option(match (self.language.has_flags(), only_for) {
+                        (false, _) => format!("The option `{path}` {complaint}"),
+                        (true, None) => format!("The credential {complaint}"),
+                        (true, Some(key)) => format!("The credential of `{key}` in `--auth` {complaint}"),
+                    })
+                })
             }
         }
     }
@@ -165,8 +171,10 @@ impl Reader<'_> {
         if credential.kind == Some(CredentialType::None) {
             return Ok(());
         }
+        // In `--auth`, the parts of a credential go by the names of their fields.
+        let language = if only_for.is_some() { self.language.without_flags() } else { self.language };
         if OAuthBearer::takes(&credential) {
-            let scheme = OAuthBearer::new(credential, only_for, self.given_by, self.language)?;
+            let scheme = OAuthBearer::new(credential, only_for, self.given_by, language)?;
             if self.keys.has_bearer_beside {
                 return Err("has two OAuth 2 credentials, but a request has one `Authorization`".to_owned());
             }
@@ -174,7 +182,7 @@ impl Reader<'_> {
             self.credentials.dynamic.push(Arc::new(scheme));
             return Ok(());
         }
-        self.keys.add(&credential, only_for, self.language)
+        self.keys.add(&credential, only_for, language)
     }
 }
 

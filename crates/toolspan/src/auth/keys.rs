@@ -58,7 +58,9 @@ impl StaticKeys {
         let has_api_key = has(&[Type::ApiKey, Type::ApiKeyQuery], value.is_some());
         let has_headers = has(&[Type::Custom], headers.is_some());
         if !(has_token || has_login || has_api_key || has_headers) {
-            return Err("has no `token`, `value`, `username` or `headers`".to_owned());
+            let [token, value, username, headers] =
+                ["token", "value", "username", "headers"].map(|field| language.option(field));
+            return Err(format!("has no `{token}`, `{value}`, `{username}` or `{headers}`"));
         }
         let unplaced = |kind, secret: &str| UnplacedKey {
             kind,
@@ -74,7 +76,8 @@ impl StaticKeys {
             }
         }
         if has_login {
-            let username = username.as_deref().ok_or("needs `username`")?;
+            let username =
+                username.as_deref().ok_or_else(|| format!("needs `{}`", language.option("username")))?;
             let login = basic(username, password.as_deref().unwrap_or_default());
             match kind {
                 Some(_) => self.placed.push(Attachment::authorization("Basic", &login)),
@@ -93,7 +96,7 @@ impl StaticKeys {
         }
         if has_headers {
             for (name, value) in headers.as_ref().ok_or("needs `headers`")? {
-                self.placed.push(in_header(name, sendable(Some(value), name, language)?)?);
+                self.placed.push(in_header(name, sendable(Some(value), name, language.without_flags())?)?);
             }
         }
         Ok(())
@@ -103,9 +106,9 @@ impl StaticKeys {
 fn sendable<'a>(field: Option<&'a str>, name: &str, language: Language) -> Result<&'a str, String> {
     let text = field.unwrap_or_default().trim();
     if text.is_empty() {
-        Err(format!("needs `{}`, which is missing or empty", language.spell(name)))
+        Err(format!("needs `{}`, which is missing or empty", language.option(name)))
     } else if !headers::is_sendable(text) {
-        Err(format!("has a line break or control character in `{name}`"))
+        Err(format!("has a line break or control character in `{}`", language.option(name)))
     } else {
         Ok(text)
     }

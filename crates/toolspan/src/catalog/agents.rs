@@ -84,7 +84,10 @@ impl Editor<'_> {
         let (mut tools, mut chosen) = (Vec::new(), HashSet::default());
         for (id, Wanted { binding, .. }) in ids.into_iter().zip(wanted) {
             if !chosen.insert(id.clone()) {
-                return Err(Error::option(format!("`tools` has two entries for `{id}`")));
+                return Err(Error::option(format!(
+                    "`{}` has two entries for `{id}`",
+                    self.language.option("tools")
+                )));
             }
             match binding {
                 None if bindings.contains_key(&id) => tools.extend(bindings.remove(&id).unwrap_or_default()),
@@ -125,7 +128,10 @@ impl Editor<'_> {
         for key in &unpin {
             if !binding.unpin(key) {
                 let near = suggest::did_you_mean(key, binding.pinned_keys());
-                return Err(Error::option(format!("`{key}` in `unpin` is not pinned{near}")));
+                return Err(Error::option(format!(
+                    "`{key}` in `{}` is not pinned{near}",
+                    self.language.option("unpin")
+                )));
             }
         }
         for key in changes.pins.keys().chain(changes.from_context.keys()) {

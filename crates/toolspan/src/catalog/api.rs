@@ -44,7 +44,7 @@ impl Catalog {
         let Some(written) = &record.written else {
             return provider.ok_or_else(|| Error::option(format!("`{}` has no provider", record.id)));
         };
-        let (origin, _) = written::split_url(&written.url)?;
+        let (origin, _) = written::split_url(&written.url, self.language)?;
         let mut inputs = match (provider, &origin) {
             // Another origin gets neither the provider's credential nor its headers.
             (Some(provider), Some(origin)) if self.is_elsewhere(&provider, origin)? => {
@@ -55,11 +55,14 @@ impl Catalog {
             }
             (Some(provider), _) => provider,
             (None, Some(_)) => ApiInputs::new(&record.id, ProviderSettings::default(), &Node::Null),
-            (None, None) => return Err(Error::option("A tool with no provider needs a whole `url`")),
+            (None, None) => {
+                let option = self.language.option("url");
+                return Err(Error::option(format!("A tool with no provider needs a whole `{option}`")));
+            }
         };
         let settings = &mut inputs.settings;
         settings.headers = headers_over(written.headers.clone(), std::mem::take(&mut settings.headers));
-        let mut lowered = written::lower(written, &settings.headers)?;
+        let mut lowered = written::lower(written, &settings.headers, self.language)?;
         settings.credential = written.credential.clone().or(settings.credential.take());
         settings.base_url = origin.as_ref().map(Url::to_string).or(settings.base_url.take());
         // A bare origin would keep the path of the spec's server.
@@ -96,11 +99,12 @@ impl Catalog {
         }
         // With no URL of its own, it is where all its tools are.
         let tools = self.contents.tools.iter().filter(|tool| tool.provider.as_ref() == Some(label));
-        let mut origins = tools.filter_map(|tool| written::split_url(&tool.written.as_ref()?.url).ok()?.0);
+        let mut origins =
+            tools.filter_map(|tool| written::split_url(&tool.written.as_ref()?.url, self.language).ok()?.0);
         if origins.any(|other| !same_origin(&other, origin) && !api.transport.origins.allows(&other)) {
             Err(Error::option(format!(
                 "The tools of `{label}` are on several origins; set its `{}` to the one that gets its credential",
-                self.language.spell("base_url")
+                self.language.option("base_url")
             )))
         } else {
             Ok(false)
@@ -156,9 +160,9 @@ impl Catalog {
         let documents = Documents::new(Document::within(self.document.clone(), root, url).in_zone(zone));
         let provenance = Provenance { name: Some(inputs.label.clone()), ..Provenance::default() };
         let backend = match inputs.written {
-            Some(tool) => {
-                Backend::Template(Box::new(written::lower(tool, &inputs.settings.headers)?.templates))
-            }
+            Some(tool) => Backend::Template(Box::new(
+                written::lower(tool, &inputs.settings.headers, self.language)?.templates,
+            )),
             None => Backend::Spec,
         };
         Ok(Api {

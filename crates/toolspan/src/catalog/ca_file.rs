@@ -27,7 +27,7 @@ impl Catalog {
         if !matches!(setting, Some(VerifySsl::Enabled(false))) {
             return Ok(());
         }
-        let option = self.language.spell("verify_ssl");
+        let option = self.language.option("verify_ssl");
         Err(Error::option(format!(
             "A false `{option}` is not kept in a catalog. Give the API's CA file or its own certificate, or turn the check off where you use the catalog"
         )))

@@ -29,7 +29,9 @@ impl Catalog {
                 self.check_mentions(name, agent, &mut report);
             }
         }
-        let has_toolset = self.report_unusable(only, &mut report);
+        // What is wrong is in the file, whose fields keep their names.
+        let has_toolset = Self { language: self.language.without_flags(), ..self.clone() }
+            .report_unusable(only, &mut report);
         self.check_secrets(&mut report);
         self.check_statuses(only, &mut report);
         if has_toolset {

@@ -17,7 +17,7 @@ pub(super) struct LiteralKey<'a> {
 
 impl LiteralKey<'_> {
     pub fn complaint(&self) -> String {
-        format!("{} holds a key; give that as the `credential`, or read it from the context", self.place)
+        format!("{} holds a key; give that as the credential, or read it from the context", self.place)
     }
 }
 

@@ -79,7 +79,8 @@ impl Editor<'_> {
             Some(name) if !self.contents.credentials.contains_key(name) => {
                 let known = suggest::listed(self.contents.credentials.keys());
                 let known = if known.is_empty() { "none".to_owned() } else { known };
-                Err(Error::option(format!("`credential` names none of the catalog's credentials ({known})")))
+                let option = self.language.option("credential");
+                Err(Error::option(format!("`{option}` names none of the catalog's credentials ({known})")))
             }
             _ => Ok(()),
         }

@@ -194,7 +194,7 @@ fn by_place<T>(tool: &Tool, by_name: BTreeMap<String, T>) -> Result<Vec<(String,
         Some(slot) => Ok((slot.place(), value)),
         None => {
             let near = suggest::did_you_mean(&name, slots.iter().map(|slot| &slot.name));
-            Err(Error::option(format!("`{name}` in `arguments` is no argument of `{}`{near}", tool.name())))
+            Err(Error::option(format!("`{name}` is no argument of `{}`{near}", tool.name())))
         }
     };
     by_name.into_iter().map(place).collect()
@@ -208,6 +208,6 @@ fn check_icon(icon: &Option<String>) -> Result<()> {
     if icon.as_deref().is_none_or(is_image) {
         Ok(())
     } else {
-        Err(Error::option("The option `icon` takes an http(s) URL, or the data URL of an image"))
+        Err(Error::option("A tool's icon takes an http(s) URL, or the data URL of an image"))
     }
 }

@@ -130,9 +130,10 @@ impl Catalog {
 /// What is meant for one API must not reach the others.
 fn check_options(options: &Options, mut labels: Vec<&str>) -> Result<()> {
     if options.names.is_some() || !options.tools.is_empty() {
-        return Err(Error::option(
-            "`names` and `tools` do not apply to a catalog; edit its tools and agents instead",
-        ));
+        let [names, tools] = ["names", "tools"].map(|option| options.language.option(option));
+        return Err(Error::option(format!(
+            "`{names}` and `{tools}` do not apply to a catalog; edit its tools and agents instead"
+        )));
     }
     labels.sort_unstable();
     labels.dedup();
@@ -146,10 +147,14 @@ fn check_options(options: &Options, mut labels: Vec<&str>) -> Result<()> {
         ("auth", options.auth.as_ref().is_some_and(|auth| !is_keyed(auth))),
     ];
     match for_one.into_iter().find(|(_, is_given)| *is_given && labels.len() > 1) {
+        Some(("auth", _)) if options.language.has_flags() => Err(Error::option(format!(
+            "These tools are of several APIs ({}), so one credential cannot apply to all; give each its own, as in `--auth NAME=REF`",
+            suggest::listed(labels.iter().take(10))
+        ))),
         Some((option, _)) => Err(Error::option(format!(
             "These tools are of several APIs ({}), so `{}` cannot apply to all; {}",
             suggest::listed(labels.iter().take(10)),
-            options.language.spell(option),
+            options.language.option(option),
             if option == "auth" { "key it by those names" } else { "edit one provider instead" }
         ))),
         None => Ok(()),

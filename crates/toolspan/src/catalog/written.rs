@@ -11,7 +11,7 @@ use crate::model::{ArgumentLocation as In, template_parts};
 use crate::placeholder::{self, Piece};
 use crate::template::{Template, Templates, tags};
 use crate::tool::{Pin, PinValue};
-use crate::{Error, Result, address, prose};
+use crate::{Error, Language, Result, address, prose};
 
 pub(super) struct Lowered {
     pub path: String,
@@ -20,20 +20,28 @@ pub(super) struct Lowered {
 }
 
 /// `headers` are the tool's own over its provider's.
-pub(super) fn lower(tool: &WrittenTool, headers: &BTreeMap<String, String>) -> Result<Lowered> {
+pub(super) fn lower(
+    tool: &WrittenTool,
+    headers: &BTreeMap<String, String>,
+    language: Language,
+) -> Result<Lowered> {
     if http::Method::from_bytes(tool.method.as_bytes()).is_err() {
-        return Err(Error::option("The option `method` is not an HTTP method"));
+        return Err(Error::option(format!(
+            "The option `{}` is not an HTTP method",
+            language.option("method")
+        )));
     }
-    let (_, path) = split_url(&tool.url)?;
+    let (_, path) = split_url(&tool.url, language)?;
     let in_url: Vec<&str> = template_parts(&path).filter_map(|(_, name)| name).collect();
     let in_headers: Vec<&str> = tool.headers.values().flat_map(|value| placeholder::keys(value)).collect();
     let is_key = |name: &str| tool.parameters.iter().any(|parameter| parameter.key == name);
     let is_plain =
         |name: &&str| is_key(name) || (!name.is_empty() && name.chars().all(|c| is_word(c) || c == '.'));
     if !in_url.iter().chain(&in_headers).all(is_plain) {
-        return Err(Error::option(
-            "In `url` and `headers`, a placeholder is only a name, as in `{{user.id}}`",
-        ));
+        let [url, headers] = ["url", "headers"].map(|option| language.option(option));
+        return Err(Error::option(format!(
+            "In `{url}` and `{headers}`, a placeholder is only a name, as in `{{{{user.id}}}}`"
+        )));
     }
     let (mut parameters, mut members, mut required) = (Vec::new(), Map::new(), Vec::new());
     let (mut keys, mut pins, mut unsent) = (Vec::<String>::new(), Vec::new(), Vec::new());
@@ -41,7 +49,8 @@ pub(super) fn lower(tool: &WrittenTool, headers: &BTreeMap<String, String>) -> R
         let key = parameter.key.as_str();
         if key.trim().is_empty() || keys.iter().any(|known| known == key) {
             return Err(Error::option(format!(
-                "Each of `parameters` needs a `key` of its own, but one has `{key}`"
+                "Each of `{}` needs a `key` of its own, but one has `{key}`",
+                language.option("parameters")
             )));
         }
         keys.push(key.to_owned());
@@ -135,7 +144,7 @@ fn location(tool: &WrittenTool, parameter: &WrittenParameter, is_in_url: bool) -
 }
 
 /// The origin, and the rest with every placeholder as `{name}`.
-pub(super) fn split_url(url: &str) -> Result<(Option<Url>, String)> {
+pub(super) fn split_url(url: &str, language: Language) -> Result<(Option<Url>, String)> {
     let mut single = String::new();
     for piece in placeholder::pieces(url) {
         match piece {
@@ -153,14 +162,15 @@ pub(super) fn split_url(url: &str) -> Result<(Option<Url>, String)> {
     let host_at = url.find("://").map_or(0, |at| at + 3);
     let (origin, rest) =
         url.split_at(url[host_at..].find(['/', '?', '#']).map_or(url.len(), |at| host_at + at));
+    let option = language.option("url");
     match Url::parse(origin).ok().filter(address::is_http) {
         // Whoever chooses the host chooses who gets the credential.
         _ if origin.contains('{') => {
-            Err(Error::option("The option `url` cannot have a placeholder in its host"))
+            Err(Error::option(format!("The option `{option}` cannot have a placeholder in its host")))
         }
         Some(origin) => Ok((Some(origin), format!("{}{rest}", if rest.starts_with('/') { "" } else { "/" }))),
-        None => {
-            Err(Error::option("The option `url` takes a whole http(s) URL, or a path under the provider's"))
-        }
+        None => Err(Error::option(format!(
+            "The option `{option}` takes a whole http(s) URL, or a path under the provider's"
+        ))),
     }
 }

@@ -138,7 +138,7 @@ impl<'a> Loader<'a> {
             "http" | "https" => {
                 format!(
                     "{shown} is on another origin; add it to `{}` to allow that",
-                    self.settings.options.language.spell("allowed_origins")
+                    self.settings.options.language.option("allowed_origins")
                 )
             }
             // The other keys of the ConfigMap that holds the spec.
@@ -244,7 +244,7 @@ impl<'a> Loader<'a> {
         let needs_credential = matches!(response.status, Some(401 | 403)) && !is_base;
         let hint = format!(
             " The credential is used for the spec only if it is on the origin of `{}`.",
-            language.spell("base_url")
+            language.option("base_url")
         );
         Err(describe_failure(&response, &secrets, 200, host.now(), language)
             + if needs_credential { &hint } else { "" })

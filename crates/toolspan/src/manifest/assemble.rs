@@ -70,7 +70,7 @@ pub(super) fn toolset(
         };
         return Err(Error::option(format!(
             "`{key}` in `{}` matches {what}{near}",
-            caller.language.spell(option)
+            caller.language.option(option)
         )));
     }
     // A tool stays excluded by either of its names, so that a clash which comes or goes does not let it in.

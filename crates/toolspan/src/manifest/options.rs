@@ -19,10 +19,11 @@ pub(super) fn credentials(
 ) -> Result<Vec<Option<Auth>>> {
     let is_sole = members.len() == 1 && known.is_some();
     let labels = || suggest::listed(members.iter().map(|member| &member.names.label).take(20));
+    let option = caller.language.option("auth");
     let is_secret = |(name, value): &(&String, &String)| is_for_one_api(name, value);
     if !is_sole && let Some((name, _)) = caller.headers.iter().find(is_secret) {
         return Err(Error::option(format!(
-            "The header `{name}` would go to every API. Give it in `auth`, keyed by AgentTool ({})",
+            "The header `{name}` would go to every API. Give it in `{option}`, keyed by AgentTool ({})",
             labels()
         )));
     }
@@ -34,12 +35,16 @@ pub(super) fn credentials(
         return Ok(vec![Some(auth.clone())]);
     }
     let Some(keyed) = keyed else {
-        let message = "`auth` must be keyed by AgentTool, so that one API's credential never reaches another";
-        return Err(Error::option(format!("{message} ({})", labels())));
+        let subject = if caller.language.has_flags() { "A credential" } else { "`auth`" };
+        let how = if caller.language.has_flags() { ", as in `--auth NAME=REF`" } else { "" };
+        return Err(Error::option(format!(
+            "{subject} must be keyed by AgentTool{how}, so that one API's credential never reaches another ({})",
+            labels()
+        )));
     };
     if let Some(key) = keyed.keys().find(|key| !is_known(key)) {
         let near = suggest::did_you_mean(key, known.into_iter().flatten());
-        return Err(Error::option(format!("`{key}` in `auth` is the name of no AgentTool{near}")));
+        return Err(Error::option(format!("`{key}` in `{option}` is the name of no AgentTool{near}")));
     }
     let own = |member: &Member<'_>| {
         let names = &member.names;
@@ -47,7 +52,7 @@ pub(super) fn credentials(
         if known.is_some() && names.label != name && keyed.contains_key(name) {
             let example = &names.qualified;
             return Err(Error::option(format!(
-                "`{name}` in `auth` names several AgentTools; write `{example}`"
+                "`{name}` in `{option}` names several AgentTools; write `{example}`"
             )));
         }
         Ok(keyed.get(&names.qualified).or_else(|| keyed.get(&names.label)).cloned().map(Auth))
@@ -104,7 +109,7 @@ fn permitted_target(member: &Member<'_>, resources: &Resources, caller: &Options
         let message = format!(
             "The manifests are from a public host, but {} is a private address. Add it to `{}` to allow that",
             address::origin(&url),
-            caller.language.spell("allowed_origins")
+            caller.language.option("allowed_origins")
         );
         return Err(target.field.blame(ErrorKind::ForbiddenUrl, &Error::option(message)));
     }

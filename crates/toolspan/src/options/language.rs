@@ -1,5 +1,7 @@
 //! The language of the program that uses the core, which decides how toolspan's own keys are spelled.
 
+mod flags;
+
 use std::borrow::Cow;
 
 use heck::ToLowerCamelCase;
@@ -51,6 +53,28 @@ impl Language {
         } else {
             key.into()
         }
+    }
+
+    /// What a message calls the option with this key, where the user is to set it.
+    pub(crate) fn option(self, key: &str) -> Cow<'_, str> {
+        match self.flag(key) {
+            Some(flag) => flag.into(),
+            None => self.spell(key),
+        }
+    }
+
+    pub(super) fn flag(self, key: &str) -> Option<&'static str> {
+        self.has_flags().then(|| flags::of_option(key)).flatten()
+    }
+
+    /// Whether its user gives flags, and can call none of the library's functions.
+    pub(crate) fn has_flags(self) -> bool {
+        self == Self::CommandLine
+    }
+
+    /// For messages about the fields of a file, or of the JSON that a flag takes.
+    pub(crate) fn without_flags(self) -> Self {
+        if self.has_flags() { Self::Rust } else { self }
     }
 
     /// The options that hold functions or objects, which the host keeps to itself.

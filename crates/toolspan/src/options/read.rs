@@ -15,7 +15,7 @@ use crate::{Error, Result, suggest};
 const FUNCTION: &str = "\0function";
 
 pub(crate) fn read<T: DeserializeOwned>(value: &Value, language: Language, path: &str) -> Result<T> {
-    try_read(value, language, path).map_err(|fault| Error::option(fault.to_string()))
+    try_read(value, language, path).map_err(|fault| Error::option(fault.in_words_of(language)))
 }
 
 /// For values that are not options, whose reader words the error itself.
@@ -33,6 +33,18 @@ pub(crate) struct Fault {
     pub path: Option<String>,
     /// Such as "must be a list".
     pub complaint: String,
+}
+
+impl Fault {
+    fn in_words_of(&self, language: Language) -> String {
+        let path = self.path.as_deref().unwrap_or_default();
+        let (option, inside) = path.split_once('.').unwrap_or((path, ""));
+        match language.flag(option) {
+            Some(flag) if inside.is_empty() => format!("The option `{flag}` {}", self.complaint),
+            Some(flag) => format!("`{inside}` in `{flag}` {}", self.complaint),
+            None => self.to_string(),
+        }
+    }
 }
 
 impl fmt::Display for Fault {

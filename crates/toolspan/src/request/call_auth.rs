@@ -26,7 +26,7 @@ pub(crate) fn secrets_to_mask(tools: &ToolList, auth: Option<&Auth>, context: &C
 /// A call's own `auth`, with the part of it that is for `api`.
 pub(super) fn read(auth: &Auth, api: &Api, tools: &ToolList) -> Result<CallerAuth> {
     let credentials = Credentials::read(part_for(auth, api, tools)?, GivenBy::Caller, api.options.language)?;
-    credentials.check_scheme_names(&api.spec.schemes)?;
+    credentials.check_scheme_names(&api.spec.schemes, api.options.language)?;
     Ok(CallerAuth { auth: auth.clone(), credentials })
 }
 

@@ -35,7 +35,7 @@ impl Settings {
     pub fn with_provenance(options: Options, provenance: Provenance) -> Result<Self> {
         let language = options.language;
         if options.max_result_chars.is_some_and(|chars| chars < FEWEST_RESULT_CHARS) {
-            let option = language.spell("max_result_chars");
+            let option = language.option("max_result_chars");
             return Err(Error::option(format!(
                 "The option `{option}` must be at least {FEWEST_RESULT_CHARS}"
             )));
@@ -84,7 +84,7 @@ pub(crate) enum Backend {
 impl Api {
     pub fn new(documents: Documents, settings: Settings) -> Result<Self> {
         let spec = Spec::new(documents)?;
-        settings.credentials.check_scheme_names(&spec.schemes)?;
+        settings.credentials.check_scheme_names(&spec.schemes, settings.options.language)?;
         let (tokens, backend) = Default::default();
         Ok(Self { spec, settings, tokens, backend })
     }

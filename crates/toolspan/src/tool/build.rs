@@ -15,7 +15,9 @@ use crate::{DiagnosticCode, Error, ErrorKind, Result, suggest};
 /// A tool for every operation, filtered or not, so that no name depends on the filters.
 pub(super) fn tools(api: &Arc<Api>) -> Result<Vec<Arc<Tool>>> {
     let options = &api.options;
-    let bad_rule = |cause| Error::option(format!("The rename rule `names` is not valid: {cause}"));
+    let bad_rule = |cause| {
+        Error::option(format!("The rename rule `{}` is not valid: {cause}", options.language.option("names")))
+    };
     let rule = options.names.as_deref().map(RenameRule::parse).transpose().map_err(bad_rule)?;
     let mut tools = Vec::new();
     for (operation, source) in api.spec.operations()? {
@@ -76,6 +78,7 @@ fn attach_own_options(api: &Api, tools: &mut [Tool]) -> Result<()> {
     if api.options.tools.is_empty() {
         return Ok(());
     }
+    let option = api.options.language.option("tools");
     // Later entries win, so a tool's name comes before another's id, and the first of two equal ids counts.
     let keys =
         |key: fn(&Tool) -> String| tools.iter().enumerate().rev().map(move |(at, tool)| (key(tool), at));
@@ -86,13 +89,13 @@ fn attach_own_options(api: &Api, tools: &mut [Tool]) -> Result<()> {
     for (key, options) in &api.options.tools {
         let Some(&at) = index.get(key).or_else(|| index.get(&filter::route(key)?)) else {
             return Err(Error::option(format!(
-                "`{key}` in `tools` matches no tool{}",
+                "`{key}` in `{option}` matches no tool{}",
                 suggest::did_you_mean(key, index.keys())
             )));
         };
         let tool = &mut tools[at];
         if tool.own.is_some() {
-            return Err(Error::option(format!("`tools` has two entries for {}", tool.operation)));
+            return Err(Error::option(format!("`{option}` has two entries for {}", tool.operation)));
         }
         if let Some(name) = &options.name {
             if !names::is_tool_name(name) {
@@ -108,7 +111,7 @@ fn attach_own_options(api: &Api, tools: &mut [Tool]) -> Result<()> {
     let mut taken = TakenNames::default();
     for tool in tools.iter() {
         if !taken.claim(&tool.name) {
-            let message = format!("`tools` gives the name `{}` to two tools", tool.name);
+            let message = format!("`{option}` gives the name `{}` to two tools", tool.name);
             return Err(Error::new(ErrorKind::NameClash, message));
         }
     }
@@ -126,7 +129,7 @@ pub(crate) fn check_keep_slashes<'a>(api: &Api, tools: impl Iterator<Item = &'a 
     {
         Some(name) => {
             let (option, near) =
-                (api.options.language.spell("keep_slashes"), suggest::did_you_mean(name, placeholders()));
+                (api.options.language.option("keep_slashes"), suggest::did_you_mean(name, placeholders()));
             Err(Error::option(format!("`{name}` in `{option}` matches no path parameter{near}")))
         }
         None => Ok(()),
@@ -146,9 +149,16 @@ pub(crate) fn check_pins(shared: &[Pin], tools: &[Arc<Tool>]) -> Result<()> {
             tool.every_slot().iter_mut().any(claims)
         };
         if !tools.iter().any(matches) {
-            let language = tools.first().map(|tool| tool.api.options.language).unwrap_or_default();
-            let option =
-                language.spell(if matches!(pin.value, PinValue::Value(_)) { "pins" } else { "from_context" });
+            let mut language = tools.first().map(|tool| tool.api.options.language).unwrap_or_default();
+            // A flag gives a binding its pins, but those of a spec's one tool are in the JSON of `tools`.
+            if pin.is_own && !tools[0].api.credentials.is_from_catalog() {
+                language = language.without_flags();
+            }
+            let option = language.option(if matches!(pin.value, PinValue::Value(_)) {
+                "pins"
+            } else {
+                "from_context"
+            });
             let of = if pin.is_own { format!("`{}`", tools[0].name) } else { "any tool".to_owned() };
             let names = tools.iter().flat_map(|tool| tool.every_slot()).map(|slot| slot.name);
             let near = suggest::did_you_mean(&pin.key, names);

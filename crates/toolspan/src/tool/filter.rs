@@ -61,6 +61,7 @@ pub(super) fn apply(
     let mut kept = vec![true; tools.len()];
     for (facet, option, included, excluded) in facets {
         if let Some(values) = included {
+            let option = language.option(option);
             let (matched, misses) = facet.search(values, tools);
             if !matched.contains(&true) {
                 let first = misses.first().map_or("the list is empty", String::as_str);
@@ -76,7 +77,7 @@ pub(super) fn apply(
         if !excluded.is_empty() {
             let (matched, misses) = facet.search(excluded, tools);
             for miss in &misses {
-                note(format!("In the filter `{}`, {miss}", language.spell(&format!("exclude_{option}"))));
+                note(format!("In the filter `{}`, {miss}", language.option(&format!("exclude_{option}"))));
             }
             for (kept, matched) in kept.iter_mut().zip(matched) {
                 *kept &= !matched;
@@ -95,7 +96,7 @@ fn check_excluded_methods(excluded: &[String], tools: &[Arc<Tool>], language: La
     match excluded.iter().find(|value| !known().any(|method| method.eq_ignore_ascii_case(value))) {
         Some(value) => {
             let (option, near) =
-                (language.spell("exclude_methods"), suggest::did_you_mean(&value.to_uppercase(), METHODS));
+                (language.option("exclude_methods"), suggest::did_you_mean(&value.to_uppercase(), METHODS));
             Err(Error::option(format!("`{value}` in `{option}` is not an HTTP method{near}")))
         }
         None => Ok(()),

@@ -49,10 +49,9 @@ impl Pin {
         language: Language,
     ) -> Result<Vec<Self>> {
         if let Some(key) = pins.keys().find(|key| from_context.contains_key(*key)) {
-            return Err(Error::option(format!(
-                "`{key}` is in both `pins` and `{}`",
-                language.spell("from_context")
-            )));
+            let language = if is_own { language.without_flags() } else { language };
+            let [pins, from_context] = ["pins", "from_context"].map(|option| language.option(option));
+            return Err(Error::option(format!("`{key}` is in both `{pins}` and `{from_context}`")));
         }
         let values = pins.iter().map(|(key, value)| (key, PinValue::Value(value.clone())));
         let contextual = from_context.iter().map(|(key, source)| (key, PinValue::Context(source.clone())));

@@ -64,7 +64,7 @@ fn relative_to_base(api: &Api, base: &Url, written: &str) -> Option<Url> {
 }
 
 fn own_url(api: &Api, written: &str) -> Result<Url> {
-    let option = api.options.language.spell("base_url");
+    let option = api.options.language.option("base_url");
     let spec_url = api.url().filter(|url| address::is_http(url));
     let joined = || spec_url?.join(written).ok();
     let url = if written.starts_with("//") {
@@ -143,7 +143,7 @@ fn expand(api: &Api, server: &Server) -> Result<String> {
         let Some(name) = name else { break };
         let default = || server.variables.iter().find(|variable| variable.name == name)?.default.as_deref();
         url.push_str(api.options.server_variables.get(name).map(String::as_str).or_else(default).ok_or_else(|| {
-            let [variables, base_url] = ["server_variables", "base_url"].map(|option| api.options.language.spell(option));
+            let [variables, base_url] = ["server_variables", "base_url"].map(|option| api.options.language.option(option));
             let message = format!("The server `{}` needs a value for `{name}`. Give it in `{variables}`, or set `{base_url}`", server.url);
             Error::new(ErrorKind::NoServer, message)
         })?);
@@ -164,11 +164,12 @@ pub(crate) fn check_server_options<'a>(
     };
     if !is_known {
         let listed = suggest::listed(api.spec.servers.iter().map(|server| &server.url).take(10));
+        let option = api.options.language.option("server");
         return Err(Error::option(format!(
-            "The option `server` matches none of the spec's servers, which are {listed}"
+            "The option `{option}` matches none of the spec's servers, which are {listed}"
         )));
     }
-    let option = api.options.language.spell("server_variables");
+    let option = api.options.language.option("server_variables");
     for (name, value) in &api.options.server_variables {
         let used = || all().flat_map(|server| template_parts(&server.url)).filter_map(|(_, name)| name);
         if !used().any(|used| used == name) {
@@ -205,7 +206,7 @@ pub(crate) fn note_ignored_server(api: &Api, operation: &Operation) {
     let is_documents = url_of(&api.spec.servers).is_some_and(|usual| same_origin(&usual, &own));
     if !is_documents && !api.transport.origins.is_base(&own) && !api.transport.origins.allows(&own) {
         let [base_url, allowed] =
-            ["base_url", "allowed_origins"].map(|option| api.options.language.spell(option));
+            ["base_url", "allowed_origins"].map(|option| api.options.language.option(option));
         let origin = address::origin(&own);
         let message = format!(
             "{operation} has its own server, but goes to `{base_url}`. To use {origin}, add it to `{allowed}`"

@@ -23,7 +23,7 @@ pub(crate) fn describe_failure(
     let status = response.status.map(status_line);
     let text = match (&response.failure, status) {
         (Some((failure, detail)), status) => {
-            let option = language.spell("verify_ssl");
+            let option = language.option("verify_ssl");
             let what = match failure {
                 Failure::Connect => format!("Could not connect: {detail}."),
                 Failure::Tls => format!(
@@ -31,11 +31,14 @@ pub(crate) fn describe_failure(
                 ),
                 Failure::Private => format!(
                     "Stopped: something public led to a name that resolves to a private address ({detail}). To allow that, add its origin to `{}`.",
-                    language.spell("allowed_origins")
+                    language.option("allowed_origins")
                 ),
                 Failure::Refused => format!("Stopped: {detail}."),
                 Failure::Timeout => {
-                    "The request timed out: the answer was not complete within the `timeout`.".to_owned()
+                    format!(
+                        "The request timed out: the answer was not complete within the `{}`.",
+                        language.option("timeout")
+                    )
                 }
                 Failure::Broken => format!("The exchange failed: {detail}."),
             };

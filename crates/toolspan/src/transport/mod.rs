@@ -41,8 +41,9 @@ impl Transport {
     /// Also gives the login that `base_url` had in it, if any.
     pub fn new(options: &Options, provenance: &Provenance) -> Result<(Self, Option<Auth>)> {
         if options.timeout.is_some_and(|seconds| !(seconds > 0.0 && seconds <= LONGEST_TIMEOUT)) {
+            let option = options.language.option("timeout");
             return Err(Error::option(format!(
-                "The option `timeout` must be above 0 and at most {LONGEST_TIMEOUT} seconds"
+                "The option `{option}` must be above 0 and at most {LONGEST_TIMEOUT} seconds"
             )));
         }
         let (origins, login) = Origins::new(options, provenance)?;

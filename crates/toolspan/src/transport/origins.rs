@@ -21,7 +21,7 @@ impl Origins {
             let url = Url::parse(text.trim())
                 .ok()
                 .filter(|url| address::is_http(url) && !url.as_str().contains(['{', '}']));
-            let option = options.language.spell(option);
+            let option = options.language.option(option);
             url.ok_or_else(|| {
                 Error::option(format!(
                     "The option `{option}` takes a whole http(s) URL, such as https://api.example.com"

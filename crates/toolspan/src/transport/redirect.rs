@@ -76,7 +76,7 @@ pub(crate) fn destination(from: &Url, reference: &str, transport: &Transport) ->
     } else if !transport.origins.may_lead(from, &to) {
         Err(format!(
             "{shown} is a private address; add it to `{}` to allow that",
-            transport.language.spell("allowed_origins")
+            transport.language.option("allowed_origins")
         ))
     } else {
         Ok(to)

@@ -9,11 +9,12 @@ use crate::model::SchemeKind;
 impl Authorizer<'_> {
     pub(super) fn token_url(&self) -> Result<Url, String> {
         let [option, allowed] =
-            ["token_url", "allowed_origins"].map(|option| self.transport.language.spell(option));
+            ["token_url", "allowed_origins"].map(|option| self.transport.language.option(option));
+        let place = if self.transport.language.has_flags() { "" } else { " in `auth`" };
         let stated = self.oauth.credential.token_url.as_deref();
         let written = stated
             .or_else(|| self.declared_token_url())
-            .ok_or(format!("the spec names no token URL; set `{option}` in `auth`"))?;
+            .ok_or(format!("the spec names no token URL; set `{option}`{place}"))?;
         let url = self
             .server
             .join(written)
@@ -23,7 +24,7 @@ impl Authorizer<'_> {
         let shown = address::display(&url);
         if stated.is_none() && !same_origin(&url, self.server) && !self.transport.origins.allows(&url) {
             Err(format!(
-                "the spec's token URL {shown} is not on the API's origin; set `{option}` in `auth`, or add it to `{allowed}`"
+                "the spec's token URL {shown} is not on the API's origin; set `{option}`{place}, or add it to `{allowed}`"
             ))
         } else if self.oauth.is_per_call && !self.transport.origins.may_lead(self.server, &url) {
             Err(format!("the token URL {shown} is a private address; add it to `{allowed}` to allow that"))

@@ -68,7 +68,7 @@ impl OAuth {
             Grant::RefreshToken => &[("refresh_token", refresh_token)],
         };
         if let Some((name, _)) = needed.iter().find(|(_, field)| field.as_deref().is_none_or(str::is_empty)) {
-            return Err(format!("needs `{}` for its grant", language.spell(name)));
+            return Err(format!("needs `{}` for its grant", language.option(name)));
         }
         Ok(Self { credential, is_per_call: false, kept_at: None, grant, tokens: OnceLock::new() })
     }

@@ -116,10 +116,12 @@ impl Saver {
             session.kept_at.as_ref().map(|reference| format!(" from {reference}")).unwrap_or_default()
         };
         let callback = self.language.spell("on_refresh_token");
+        let or_else =
+            if self.language.has_flags() { String::new() } else { format!(", or save it in `{callback}`") };
         host.warn(format!(
             "The OAuth server has replaced the refresh token{source}, and nothing stores the new one. That is lost \
              when this process ends, and the old one may no longer work. To keep it, give the token to the command or a \
-             catalog as keyring:NAME or file:PATH, or save it in `{callback}`"
+             catalog as keyring:NAME or file:PATH{or_else}"
         ))
         .await;
     }

@@ -2,8 +2,7 @@
 
 use crate::address;
 use crate::call::Call;
-use crate::machine::Failure;
-use crate::machine::Response;
+use crate::machine::{Failure, Response};
 use crate::transport::{Arrival, describe_failure, retry};
 
 /// More of an error's body is a stack trace, not an explanation.
@@ -32,7 +31,7 @@ impl Call {
         text.extend(self.lack_of_credential(arrival));
         if !arrival.stayed_on_origin && matches!(response.failure, Some((Failure::Tls, _))) {
             let [option, allowed] =
-                ["verify_ssl", "allowed_origins"].map(|option| self.tool.api.options.language.spell(option));
+                ["verify_ssl", "allowed_origins"].map(|option| self.tool.api.options.language.option(option));
             let origin = address::origin(&arrival.url);
             text += &format!(
                 "It was redirected to {origin}, where `{option}` holds only as a CA file, and only if `{allowed}` has it. "
@@ -57,13 +56,21 @@ impl Call {
         } else if !authorization.planned().is_empty() {
             return None;
         }
+        let has_flags = self.tool.api.options.language.has_flags();
         let why = match (authorization.has_credential(), security.waived) {
+            (true, true) if has_flags => {
+                "the spec says `security: []` of this operation. A `--header` is sent all the same"
+            }
             (true, true) => {
                 "the spec says `security: []` of this operation. A credential with a `type` is sent all the same"
             }
+            (true, false) if has_flags => {
+                "the one that was given is for none of this operation's security schemes"
+            }
             (true, false) => "the one in `auth` is for none of this operation's security schemes",
-            (false, _) if response.status == Some(401) => "none was given in `auth`",
-            (false, _) => return None,
+            (false, _) if response.status != Some(401) => return None,
+            (false, _) if has_flags => "none was given, as by `--token` or `--api-key`",
+            (false, _) => "none was given in `auth`",
         };
         Some(format!("No credential was sent, because {why}. "))
     }

@@ -1,7 +1,7 @@
 //! A JSON answer as the model reads it: within the limit, with a note on what is missing and how to get it.
 
 use super::present::MASKED;
-use super::{Data, fields};
+use super::{CallResult, Data, Outcome, fields};
 use crate::Language;
 use crate::call::Call;
 use crate::call::pages::{Pages, descend, is_about_paging};
@@ -19,7 +19,7 @@ impl Call {
         arrival: &Arrival,
         tree: Node,
         mut headers: Vec<(&str, &str)>,
-    ) -> (String, Data) {
+    ) -> CallResult {
         let pages = self.gather(arrival, tree).await;
         let (tree, json, is_masked) = self.scrubbed_json(pages.merged());
         // A bare list is not wrapped for that alone.
@@ -36,20 +36,25 @@ impl Call {
             Node::object(headers.iter().map(|(name, value)| (*name, Some((*value).into())))).if_any();
         let (is_data, shown) = (shown.is_none(), shown.as_ref().unwrap_or(&tree));
         let limit = self.tool.api.max_result_chars();
+        let note = self.note(&pages, None, None, is_masked);
+        let notices = note.iter().filter_map(Node::as_str).map(str::to_owned).collect();
+        let finish = |text, json| CallResult {
+            data: self.json_data(&tree, json),
+            notices,
+            ..CallResult::said(Outcome::Ok, text)
+        };
         // Most answers fit whole, which is much quicker to tell from their text than from their tree.
         if json.len() <= limit {
-            let note = self.note(&pages, None, None, is_masked);
             let whole = if is_data && headers.is_none() && note.is_none() {
                 json.clone()
             } else {
                 annotated(shown.clone(), headers.clone(), note).to_json()
             };
             if whole.len() <= limit {
-                return (whole, self.json_data(&tree, json));
+                return finish(whole, json);
             }
         }
-        let text = self.bounded(shown, &pages, headers, is_masked);
-        (text, self.json_data(&tree, json))
+        finish(self.bounded(shown, &pages, headers, is_masked), json)
     }
 
     fn fields(&self) -> Option<&[String]> {

@@ -79,7 +79,7 @@ pub struct CallResult {
     pub text: String,
     /// What the program may use.
     pub data: Data,
-    /// What toolspan says in `text` of a body that is not JSON, such as that a part is missing. One line each.
+    /// What a reader of `data` should know, such as that a list goes on. One line each, and `text` says it too.
     pub notices: Vec<String>,
     /// The media type of `data`, without parameters.
     pub media_type: Option<String>,
@@ -94,12 +94,11 @@ impl Serialize for CallResult {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let is_data =
             matches!(&self.data, Data::Json(content) | Data::Text(content) if *content == self.text);
-        let mut fields = serializer.serialize_struct("CallResult", 8)?;
+        let mut fields = serializer.serialize_struct("CallResult", 7)?;
         fields.serialize_field("outcome", &self.outcome)?;
         fields.serialize_field("status", &self.status)?;
         fields.serialize_field("text", &(!is_data).then_some(&self.text))?;
         fields.serialize_field("data", &self.data)?;
-        fields.serialize_field("notices", &self.notices)?;
         fields.serialize_field("media_type", &self.media_type)?;
         fields.serialize_field("headers", &self.headers)?;
         fields.serialize_field("request", &self.request)?;
@@ -159,10 +158,7 @@ impl Call {
                 });
                 CallResult { data, ..CallResult::said(outcome, text + &headers::as_lines(&shown_headers)) }
             }
-            Ok(Body::Json(tree)) if !is_unended => {
-                let (text, data) = self.present_json(&arrival, tree, shown_headers).await;
-                CallResult { data, ..CallResult::said(Outcome::Ok, text) }
-            }
+            Ok(Body::Json(tree)) if !is_unended => self.present_json(&arrival, tree, shown_headers).await,
             Ok(body) => self.present(&arrival, body, &shown_headers, is_unended),
         };
         let (status, media_type) =

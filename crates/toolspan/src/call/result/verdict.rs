@@ -25,7 +25,7 @@ impl Call {
                  nothing shows that it ran. Either the API has moved there, and `{}` is out of date, or that is \
                  where it sends callers after a write. The GET was answered with",
                 self.link_without_pins(&address::display(to)),
-                self.tool.api.options.language.spell("base_url"),
+                self.tool.api.options.language.option("base_url"),
             ));
         }
         let response = &arrival.response;

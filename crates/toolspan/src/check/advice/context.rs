@@ -56,7 +56,7 @@ pub(super) fn advise(tools: &[&Tool], report: &mut Report) {
             report.advise(FindingCode::UncoveredByContext, tool, &|| {
                 (
                     format!("`{name}` is not held to {} by {from_context}, so it may reach another user's data", fixed()),
-                    "Leave the tool out, or call it with each user's own `auth` so that the API checks access".into(),
+                    "Leave the tool out, or call it with each user's own credential so that the API checks access".into(),
                 )
             });
         }

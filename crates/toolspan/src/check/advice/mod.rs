@@ -79,5 +79,5 @@ fn some_of(tools: &[&Tool]) -> String {
 
 /// An option's name as the caller's language spells it.
 fn option(tool: &Tool, name: &str) -> String {
-    format!("`{}`", tool.api.options.language.spell(name))
+    format!("`{}`", tool.api.options.language.option(name))
 }

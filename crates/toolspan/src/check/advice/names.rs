@@ -64,7 +64,11 @@ pub(super) fn advise(tools: &[&Tool], report: &mut Report) {
                 if examples.is_empty() { String::new() } else { format!(": {}", examples.join(", ")) };
             (
                 format!("{} names {of_many}, such as `{}`", tools.len(), tools[0].name()),
-                format!("Rename them with a rule in the option `names`, or one by one in `tools`{such_as}"),
+                format!(
+                    "Rename them with a rule in the option {}, or one by one in {}{such_as}",
+                    option(tools[0], "names"),
+                    option(tools[0], "tools")
+                ),
             )
         };
         report.advise_together(code, &tools, &for_one, &for_all);

@@ -38,7 +38,8 @@ pub(super) fn advise_on_approval(tools: &[&Tool], report: &mut Report) {
 
     let disguised: Vec<&Tool> = reads.into_iter().filter(|tool| sounds_like_a_write(tool)).collect();
     let fix = |tool: &Tool| {
-        format!("If so, set {} to true for each such tool in `tools`", option(tool, "require_approval"))
+        let field = tool.api.options.language.spell("require_approval");
+        format!("If so, set `{field}` to true for each such tool in {}", option(tool, "tools"))
     };
     report.advise_together(
         Code::UnapprovedWrite,
@@ -82,10 +83,12 @@ pub(super) fn advise_on_pages(tools: &[&Tool], report: &mut Report) {
         |tool: &&Tool| is_undecided(tool) && page_argument(tool).is_some() && !tool.effect().writes;
     let paged: Vec<&Tool> = tools.iter().copied().filter(is_paged).collect();
     let fix = |tool: &Tool| {
-        format!(
-            "Set {} to true to follow the pages, or to false to leave that to the model",
-            option(tool, "loop_responses")
-        )
+        let option = option(tool, "loop_responses");
+        if tool.api.options.language.has_flags() {
+            format!("Pass {option} to follow the pages")
+        } else {
+            format!("Set {option} to true to follow the pages, or to false to leave that to the model")
+        }
     };
     report.advise_together(
         Code::UnfollowedPages,

@@ -1,6 +1,6 @@
 //! How many tools there are, and what they cost.
 
-use super::all_operations;
+use super::{all_operations, option};
 use crate::check::{FindingCode as Code, Report};
 use crate::{Detail, Tool};
 
@@ -14,8 +14,13 @@ const MODEST_TOKENS: usize = 10_000;
 pub(super) fn advise(tools: &[&Tool], report: &mut Report) {
     let Some(dearest) = tools.iter().max_by_key(|tool| tool.estimated_tokens()) else { return };
     let (api, count) = (&tools[0].api, tools.len());
-    let narrow =
-        "Keep what the agent needs with `tags` or `operations`, or narrow each turn with `select`".to_owned();
+    let [tags, operations, detail] = ["tags", "operations", "detail"].map(|name| option(dearest, name));
+    let or_else = if api.options.language.has_flags() {
+        "serve them with `--on-demand`"
+    } else {
+        "narrow each turn with `select`"
+    };
+    let narrow = format!("Keep what the agent needs with {tags} or {operations}, or {or_else}");
     if count > COMFORTABLE_TOOLS {
         let effect = if count > MOST_TOOLS {
             format!("more than the {MOST_TOOLS} that OpenAI's Chat Completions takes in one request")
@@ -36,7 +41,7 @@ pub(super) fn advise(tools: &[&Tool], report: &mut Report) {
     );
     let fix = match api.options.detail.unwrap_or_default() {
         _ if total < MODEST_TOKENS => "Nothing is needed at this size".to_owned(),
-        Detail::Full => format!("{narrow}; setting `detail` to `compact` also helps"),
+        Detail::Full => format!("{narrow}; setting {detail} to `compact` also helps"),
         Detail::Compact => narrow,
     };
     report.add(Code::TokenCost, || (all_operations(api), (message, fix)));

@@ -124,8 +124,7 @@ impl<'a> Search<'a> {
     fn found(&mut self, secret: &'a str, located: Located<'a>, message: &dyn Fn() -> String) {
         if self.seen.insert(secret) {
             self.report.conceal(secret);
-            let fix =
-                "Take it out of the spec, have it revoked if it is real, and give credentials in `auth`";
+            let fix = "Take it out of the spec, have it revoked if it is real, and give credentials to toolspan itself";
             let describe = || (self.documents.locate(located.place), (message(), fix.to_owned()));
             self.report.add_at(FindingCode::CredentialInSpec, located.place, describe);
         }

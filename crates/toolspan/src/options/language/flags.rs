@@ -1,0 +1,22 @@
+//! The command's flags, by which its messages name options. Its tests hold that each of these exists.
+
+/// Each stands for the option of the same name, in snake_case.
+const ALIKE: &str = "--operations --tags --paths --methods --exclude-operations --exclude-tags --exclude-paths \
+    --exclude-methods --agent --names --prefix --detail --from-context --tools --base-url --server --allowed-origins \
+    --keep-slashes --verify-ssl --timeout --retries --max-result-chars --require-approval --loop-responses --context \
+    --auth --token --username --password --client-id --client-secret --refresh-token --token-url \
+    --credential --icon --method --url --body --fields --unpin";
+
+pub(super) fn of_option(key: &str) -> Option<&'static str> {
+    match key {
+        "pins" => Some("--pin"),
+        "server_variables" => Some("--server-variable"),
+        "headers" => Some("--header"),
+        "value" => Some("--api-key"),
+        "parameters" => Some("--param"),
+        _ => {
+            let flag = format!("--{}", key.replace('_', "-"));
+            ALIKE.split(' ').find(|known| *known == flag)
+        }
+    }
+}
