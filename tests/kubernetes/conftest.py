@@ -27,9 +27,9 @@ class Operator:
         self._cluster, self._stack = cluster, ExitStack()
         self._account = cluster.account("toolspan-system", "toolspan-operator")
 
-    def start(self, *flags):
+    def start(self, *flags, account=None):
         self.kill()
-        running = self._cluster.running("operator", [TOOLSPAN, "operator", *flags], self._account)
+        running = self._cluster.running("operator", [TOOLSPAN, "operator", *flags], account or self._account)
         self.process = self._stack.enter_context(running)
 
     def kill(self):
@@ -43,6 +43,7 @@ def operator(cluster):
     yield operator
     operator.kill()
     assert "Traceback" not in cluster.log("operator")
+    assert "panicked" not in cluster.log("operator")
 
 
 class Space:
@@ -105,7 +106,7 @@ class Api:
         (self.port,) = free_ports(1)
         self.url, self.spec, self.fetches, self._server = f"http://127.0.0.1:{self.port}", None, 0, None
 
-    def start(api):
+    def start(api, tls=None):
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self):
                 is_spec = self.path.endswith("/openapi.json")
@@ -126,6 +127,8 @@ class Api:
             request_queue_size = 128
 
         api._server = Server(("127.0.0.1", api.port), Handler)
+        if tls:
+            api._server.socket = tls.wrap_socket(api._server.socket, server_side=True)
         threading.Thread(target=api._server.serve_forever, args=[0.02]).start()
 
     def stop(self):

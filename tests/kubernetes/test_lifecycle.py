@@ -2,10 +2,14 @@
 
 import json
 import socket
+import ssl
 import subprocess
 import time
+from contextlib import ExitStack
 
 import httpx2
+import pytest
+import trustme
 from control_plane import PATIENCE, TOOLSPAN, eventually, free_ports
 from resources import agent, config_map, declared, spec, tool
 
@@ -121,3 +125,81 @@ def test_it_says_why_it_cannot_start(cluster, space, monkeypatch):
         ran = subprocess.run([TOOLSPAN, "operator"], capture_output=True, text=True, timeout=PATIENCE)
         assert (ran.returncode, ran.stderr.count("\n")) == (1, 1)
         assert cause in ran.stderr
+
+
+@pytest.mark.parametrize(
+    ("flag", "status", "cause"),
+    [
+        ("--refresh=0", 2, "--refresh"),
+        ("--refresh=nan", 2, "--refresh"),
+        ("--health=8080", 2, "an address and a port"),
+        ("--health=127.0.0.1:65536", 2, "an address and a port"),
+        ("--namespace=a,../b", 2, "--namespace"),
+        ("--ca-file=absent.pem", 1, "absent.pem"),
+        ("--health=127.0.0.1:{taken}", 1, "Cannot listen"),
+    ],
+)
+def test_a_wrong_flag_is_named(cluster, flag, status, cause):
+    command = [TOOLSPAN, "operator", flag.format(taken=cluster.port)]
+    ran = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
+    assert (ran.returncode, cause in ran.stderr) == (status, True), ran.stderr
+
+
+def test_role_bindings_are_enough_for_its_namespaces(cluster, operator, spaces, api):
+    first, second, closed = spaces(), spaces(), spaces()
+    first.kubectl("create", "serviceaccount", "own")
+    for space in first, second:
+        role, account = "--clusterrole=toolspan-operator", f"--serviceaccount={first.name}:own"
+        space.kubectl("create", "rolebinding", "own", role, account)
+    operator.start(f"--namespace={first.name},{second.name}", account=cluster.account(first.name, "own"))
+    far = tool("far", None, value=spec("a"))
+    far["spec"]["openApi"]["serviceRef"] = {"name": "api", "namespace": closed.name, "portName": "web"}
+    first.apply(far)
+    second.apply(agent("bot", {"name": "own", "template": declared(api.url, value=spec("a"))}))
+    first.settled("far", "ReferenceForbidden")
+    second.settled("bot.own")
+
+
+def test_its_own_writes_cause_no_fetch_and_an_annotation_does(operator, space, api):
+    operator.start()
+    api.spec = spec("a")
+    space.apply(tool("pets", api.url))
+    space.settled("pets")
+    # A later resource is settled only after the watches have told of the first one's writes.
+    space.apply(tool("later", api.url, value=spec("a")))
+    space.settled("later")
+    assert api.fetches == 1
+    api.spec = spec("a", "b")
+    space.kubectl("annotate", "agenttool", "pets", "refresh=now")
+    space.settled("pets", tools=2)
+    assert api.fetches == 2
+
+
+def test_slow_servers_hold_up_only_their_own_namespace(operator, spaces, api):
+    operator.start()
+    slow, other = spaces(), spaces()
+    with socket.create_server(("127.0.0.1", 0)) as silent, ExitStack() as connections:
+        slow.apply(*(tool(f"slow-{at}", f"http://127.0.0.1:{silent.getsockname()[1]}") for at in range(10)))
+        silent.settimeout(PATIENCE)
+        for _ in range(8):
+            connections.enter_context(silent.accept()[0])
+        api.spec = spec("a")
+        other.apply(tool("pets", api.url))
+        other.settled("pets")
+        silent.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            silent.accept()
+
+
+def test_it_trusts_the_authority_that_it_is_given(operator, space, api, tmp_path):
+    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    api.stop()
+    api.spec = spec("a")
+    api.start(tls)
+    operator.start()
+    space.apply(tool("pets", api.url.replace("http:", "https:")))
+    space.settled("pets", "FetchFailed")
+    operator.start(f"--ca-file={tmp_path / 'ca.pem'}")
+    space.settled("pets")

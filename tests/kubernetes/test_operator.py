@@ -141,3 +141,25 @@ def test_templates_become_tools_and_go_with_their_entries(space, api):
     space.apply(agent("bot", template("one", "a", "b")))
     space.settled("bot.one", tools=2)
     assert (space.get("agenttool", "bot.two"), stored(space, "bot.taken")) == (None, ["mine"])
+
+
+def test_a_config_map_that_cannot_be_written_keeps_the_last_good_spec(space, api):
+    space.apply(tool("pets", api.url, value=spec("a")))
+    space.settled("pets")
+    space.kubectl("label", "configmap", "pets.toolspan", "team=shop")
+    space.apply(tool("pets", api.url, value=spec("b")))
+    eventually(lambda: stored(space, "pets") == ["b"])
+    assert space.get("configmap", "pets.toolspan")["metadata"]["labels"]["team"] == "shop"
+    space.kubectl("patch", "configmap", "pets.toolspan", "-p", '{"immutable": true}')
+    space.apply(tool("pets", api.url, value=spec("b", "c")))
+    assert space.settled("pets", "StoreRefused")["tools"] == 1
+
+
+def test_a_resource_that_nests_deeply_stops_no_other(operator, space, api):
+    deep = spec("a") | {"x-deep": json.loads('{"in":' * 300 + "1.5" + "}" * 300)}
+    template = {"name": "deep", "template": declared(api.url, value=deep)}
+    space.apply(tool("deep", api.url, value=deep), agent("bot", template))
+    operator.start("--refresh=1")
+    space.apply(tool("pets", api.url, value=spec("a")))
+    space.settled("pets")
+    eventually(lambda: "status" in space.get("agenttool", "deep"))
