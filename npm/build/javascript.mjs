@@ -21,13 +21,26 @@ export async function buildJavaScript() {
     await bundleForNode(variant);
     await bundleModules(variant);
   }
+  await bundleCommand();
   await bundleAdapters();
   await writeTypes();
 }
 
-async function bundleForNode({ folder, prefix }) {
+/** Only what `import "toolspan"` needs where there is an addon. */
+export function buildNodeEntry(root) {
+  const contents = 'export function startWasm() { throw new Error("This build has no wasm"); }';
+  const withoutWasm = {
+    name: "without-wasm",
+    setup: (build) => build.onLoad({ filter: /[\\/]src[\\/]wasm\.ts$/ }, () => ({ contents })),
+  };
+  return bundleForNode(WHOLE, join(root, "npm/dist"), [withoutWasm]);
+}
+
+async function bundleForNode({ folder, prefix }, outdir = COMMON.outdir, plugins = []) {
   await build({
     ...COMMON,
+    outdir,
+    plugins,
     entryPoints: { [`${prefix}node`]: `${folder}/node.ts` },
     platform: "node",
     packages: "external",
@@ -35,16 +48,25 @@ async function bundleForNode({ folder, prefix }) {
     outExtension: { ".js": ".cjs" },
   });
   // Programs that both import and require the package share one instance, and one error class.
-  const names = Object.keys(require(resolve(`npm/dist/${prefix}node.cjs`))).join(", ");
+  const names = Object.keys(require(resolve(outdir, `${prefix}node.cjs`))).join(", ");
   // Node scans the CommonJS file that an `import` names, so it is given a short one.
   writeFileSync(
-    `npm/dist/${prefix}relay.cjs`,
+    join(outdir, `${prefix}relay.cjs`),
     `const toolspan = require("./${prefix}node.cjs");\n\nmodule.exports = toolspan;\n`,
   );
   writeFileSync(
-    `npm/dist/${prefix}node.js`,
+    join(outdir, `${prefix}node.js`),
     `import toolspan from "./${prefix}relay.cjs";\n\nexport const { ${names} } = toolspan;\n`,
   );
+}
+
+function bundleCommand() {
+  return build({
+    ...COMMON,
+    entryPoints: ["npm/src/entries/command.ts"],
+    platform: "node",
+    outExtension: { ".js": ".cjs" },
+  });
 }
 
 function bundleModules({ wasm, folder, prefix, modules }) {

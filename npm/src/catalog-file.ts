@@ -1,13 +1,14 @@
 // The I/O behind the core's `CatalogFile`: the newest version of a catalog, in its file or in memory.
-import { Catalog as Core, CatalogFile as CoreFile } from "../wasm/toolspan.js";
+
+import { core, guard, Handle } from "./binding.js";
 import { drive } from "./driver.js";
 import type { Host } from "./host.js";
+import type { Catalog as CoreCatalog, CatalogFile as CoreFile } from "./operations.js";
 import { platform } from "./platform.js";
-import { guard, Handle } from "./wasm.js";
 
 /** One version, with its text, from which it can be made again. @internal */
 export interface Saved {
-  core: Handle<Core>;
+  handle: Handle<CoreCatalog>;
   text: Uint8Array;
 }
 
@@ -41,7 +42,7 @@ export class CatalogFile {
   /** Throws while the file is damaged or unreadable. */
   current(): Saved {
     const saved = this.lastGood();
-    this.#file.use((file) => file.check());
+    this.#file.use(core.checkFile);
     return saved;
   }
 
@@ -51,11 +52,11 @@ export class CatalogFile {
     if (this.#isFreed) this.#setFile();
     if (!url || !system || !this.#stamp) return this.#lastGood;
     const stamp = this.#stamp();
-    if (this.#file.use((file) => file.isUpToDate(stamp))) return this.#lastGood;
+    if (this.#file.use((file) => core.isFileUpToDate(file, stamp))) return this.#lastGood;
 
     const { json, content } = system.fileNow({ op: "read", url });
-    const file = this.#file.use((known) => known.afterRead(stamp, json, content));
-    const newer = this.#lastGood.core.borrow((known) => file.otherThan(known));
+    const file = this.#file.use((known) => core.fileAfterRead(known, stamp, json, content));
+    const newer = this.#lastGood.handle.borrow((known) => core.otherVersion(file, known));
     if (newer) this.#setLastGood(newer);
     this.#setFile(file);
     return this.#lastGood;
@@ -64,9 +65,9 @@ export class CatalogFile {
   /** Each of `changes` is the JSON of the core's `Change`. Saves happen in the order that they were asked for. */
   save(changes: string[], host: Host): Promise<void> {
     const run = async () => {
-      const { core } = this.lastGood();
-      const start = () => core.borrow((known) => known.save(changes, !!host.callbacks.onLog));
-      this.#setLastGood((await drive(start, { host })).payload as Core);
+      const { handle } = this.lastGood();
+      const start = () => handle.borrow((known) => core.saveCatalog(known, changes, !!host.callbacks.onLog));
+      this.#setLastGood((await drive(start, { host })).payload as CoreCatalog);
       this.#setFile();
     };
     const done = this.#saving.then(run);
@@ -77,13 +78,13 @@ export class CatalogFile {
   /** A later use makes it again from its text. */
   free(): void {
     this.#file.free();
-    this.#lastGood.core.free();
+    this.#lastGood.handle.free();
     this.#isFreed = true;
   }
 
-  #setLastGood(core: Core): void {
-    this.#lastGood.core.free();
-    this.#lastGood = this.#saved(core);
+  #setLastGood(catalog: CoreCatalog): void {
+    this.#lastGood.handle.free();
+    this.#lastGood = this.#saved(catalog);
   }
 
   #setFile(file?: CoreFile): void {
@@ -93,27 +94,27 @@ export class CatalogFile {
   }
 
   #fileHandle(file?: CoreFile): Handle<CoreFile> {
-    return new Handle(() => this.#lastGood.core.borrow((core) => new CoreFile(core)), file);
+    return new Handle(() => this.#lastGood.handle.borrow(core.catalogFile), file);
   }
 
-  #saved(core: Core): Saved {
-    const text = guard(() => core.text());
+  #saved(catalog: CoreCatalog): Saved {
+    const text = guard(() => core.catalogText(catalog));
     // An old version is made from the newest, with which it must share its OAuth tokens.
     const remake = () =>
       saved === this.#lastGood
         ? open(this.#setting, text)
-        : this.#lastGood.core.borrow((newest) => newest.reopen(text));
-    const saved: Saved = { core: new Handle(remake, core), text };
+        : this.#lastGood.handle.borrow((newest) => core.reopenCatalog(newest, text));
+    const saved: Saved = { handle: new Handle(remake, catalog), text };
     return saved;
   }
 }
 
-function open({ url, options }: Setting, text: Uint8Array | undefined): Core {
-  const empty = Core.empty(url, options);
+function open({ url, options }: Setting, text: Uint8Array | undefined): CoreCatalog {
+  const empty = core.emptyCatalog(url, options);
   if (!text) return empty;
   try {
-    return empty.reopen(text);
+    return core.reopenCatalog(empty, text);
   } finally {
-    empty.free();
+    core.free(empty);
   }
 }

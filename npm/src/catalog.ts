@@ -1,5 +1,6 @@
 // Curated tools, and the agents that hold them.
-import type { Catalog as Core } from "../wasm/toolspan.js";
+
+import { core, Handle, ready, requireOptionalParts } from "./binding.js";
 import { CatalogFile, type Saved } from "./catalog-file.js";
 import { Batch, Changes, describeSpec, providerSettings, type Spec } from "./changes.js";
 import { drive } from "./driver.js";
@@ -8,12 +9,12 @@ import { ToolspanError } from "./error.js";
 import { Host, type HostOptions } from "./host.js";
 import { following, type Now, Version } from "./live.js";
 import { type LoadOptions, splitOptions } from "./load.js";
+import type { Catalog as CoreCatalog } from "./operations.js";
 import { platform } from "./platform.js";
 import type { Result } from "./result.js";
 import { type Resolver, Secrets } from "./secrets.js";
 import { type Arguments, type CallOptions, Toolset } from "./toolset.js";
 import type * as types from "./types.js";
-import { Handle, ready, requireOptionalParts } from "./wasm.js";
 
 /** How the calls of a catalog's tools are sent. All but `resolver` are as for `load`. */
 export interface CatalogOptions extends HostOptions {
@@ -99,18 +100,18 @@ export class Catalog extends Changes<Promise<void>> {
 
   /** An agent's instructions, with each `@mention` as the name that its model sees. */
   instructions(agent: string, options: { prefix?: string | undefined } = {}): string {
-    return this.#use((core) => core.instructions(String(agent), options.prefix));
+    return this.#use((catalog) => core.agentInstructions(catalog, String(agent), options.prefix));
   }
 
   /** Findings about one agent or all, and advice on their tools, the gravest first. */
   check(agent?: string, options: LoadOptions = {}): types.Finding[] {
-    return JSON.parse(this.#use((core) => core.check(coreOptions(agent, options))));
+    return JSON.parse(this.#use((catalog) => core.checkCatalog(catalog, coreOptions(agent, options))));
   }
 
   /** The JSON of a small catalog with one agent and only what it needs, or that of the whole. */
   export(agent?: string): string {
     if (agent === undefined) return new TextDecoder().decode(this.#file.current().text);
-    return this.#use((core) => core.exportAgent(String(agent)));
+    return this.#use((catalog) => core.exportAgent(catalog, String(agent)));
   }
 
   credentials(): types.CredentialInfo[] {
@@ -141,7 +142,8 @@ export class Catalog extends Changes<Promise<void>> {
   ): Promise<types.Review> {
     const source = describeSpec(spec);
     const [changes, log] = [encodeOptions(providerSettings(settings)), !!this.#host.callbacks.onLog];
-    const start = () => this.#use((core) => core.review(String(provider), source, changes, nonce(), log));
+    const start = () =>
+      this.#use((catalog) => core.reviewImport(catalog, String(provider), source, changes, nonce(), log));
     return (await drive(start, { host: this.#host })).detail as types.Review;
   }
 
@@ -166,22 +168,24 @@ export class Catalog extends Changes<Promise<void>> {
     return new Host({ fetch, approver, onLog, onRefreshToken }, verifySsl, this.#secrets);
   }
 
-  #use<T>(work: (core: Core) => T): T {
-    return this.#file.current().core.borrow(work);
+  #use<T>(work: (catalog: CoreCatalog) => T): T {
+    return this.#file.current().handle.borrow(work);
   }
 
   #show<T>(what: string, subject?: string): T {
-    return JSON.parse(this.#use((core) => core.show(what, subject)));
+    return JSON.parse(this.#use((catalog) => core.showCatalog(catalog, what, subject)));
   }
 
   #forgetToolsets(): void {
-    for (const { first } of this.#toolsets.values()) first.core.release();
+    for (const { first } of this.#toolsets.values()) first.handle.release();
     this.#toolsets.clear();
   }
 
   #follow(options: string, host: Host): Now {
-    const make = ({ core: catalog }: Saved) =>
-      new Version(new Handle(() => catalog.borrow((core) => core.toolset(options))), [host]);
+    const make = ({ handle }: Saved) =>
+      new Version(new Handle(() => handle.borrow((catalog) => core.catalogToolset(catalog, options))), [
+        host,
+      ]);
     return following([() => this.#file.lastGood()], make);
   }
 

@@ -1,8 +1,9 @@
 // The ways to change a catalog, one at a time or as a batch.
-import type { SourceRecord } from "../wasm/toolspan.js";
+
 import { encodeOptions } from "./encode.js";
 import { ToolspanError } from "./error.js";
 import { describeSource, type Source } from "./load.js";
+import type { SourceRecord } from "./operations.js";
 import { platform } from "./platform.js";
 import type * as types from "./types.js";
 

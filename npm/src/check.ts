@@ -1,9 +1,9 @@
 // Findings about a spec and its tools.
-import { check as startCheck } from "../wasm/toolspan.js";
+
+import { core, ready, requireOptionalParts } from "./binding.js";
 import { drive } from "./driver.js";
 import { describeSource, type LoadOptions, type Source, splitOptions } from "./load.js";
 import type { Finding } from "./types.js";
-import { ready, requireOptionalParts } from "./wasm.js";
 
 /**
  * Findings about a spec and the tools that `load` would make of it, the gravest first.
@@ -15,8 +15,7 @@ export async function check(source: Source, options: LoadOptions = {}): Promise<
   const described = describeSource(source);
   await ready();
   requireOptionalParts("check");
-  const { detail: findings } = await drive(() => startCheck(described, settings, !!host.callbacks.onLog), {
-    host,
-  });
+  const start = () => core.checkSource(described, settings, !!host.callbacks.onLog);
+  const { detail: findings } = await drive(start, { host });
   return findings as Finding[];
 }

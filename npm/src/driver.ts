@@ -1,18 +1,19 @@
 // Does what the core's machine asks for.
-import type { Machine } from "../wasm/toolspan.js";
+
 import { warnOfBackgroundFailure } from "./background.js";
+import { core, guard, Handle } from "./binding.js";
 import { outlasts, until } from "./cancel.js";
 import { ToolspanError } from "./error.js";
 import type { Context, Host } from "./host.js";
+import type { Machine } from "./operations.js";
 import { platform } from "./platform.js";
 import { CONTINUE, failed, MISSING, type Reply, reply, secret, UNHANDLED } from "./replies.js";
 import { Proposal } from "./request.js";
 import { send } from "./send.js";
 import type { LogEntry } from "./types.js";
 import { describe, warn } from "./warn.js";
-import { guard, Handle } from "./wasm.js";
 
-/** The core's `StepRecord`. @internal */
+/** A `StepRecord`, with its JSON read. @internal */
 export interface Step {
   kind: string;
   // biome-ignore lint/suspicious/noExplicitAny: each kind has its own, which the core's `Step` describes
@@ -35,9 +36,9 @@ export interface Drive {
 /** @internal */
 export function resume(machine: Machine, { json, content }: Reply): Step {
   const now = (performance.timeOrigin + performance.now()) / 1000;
-  const { step: kind, with: detail } = JSON.parse(machine.resume(json, content, now));
-  const [body, payload] = [machine.takeBody() as Step["body"], machine.takePayload()];
-  return { kind, detail, body, payload, mustFinish: machine.mustFinish() };
+  const record = core.resume(machine, json, content, now);
+  const { step: kind, with: detail } = JSON.parse(record.json);
+  return { kind, detail, body: record.body, payload: record.payload, mustFinish: record.mustFinish };
 }
 
 /** @internal */
@@ -57,10 +58,10 @@ export async function drive(start: () => Machine, options: Drive): Promise<Step>
 export function driveNow(start: () => Machine, host: Host): Step {
   const machine = new Handle(lost, guard(start));
   try {
-    let step = machine.use((core) => resume(core, CONTINUE));
+    let step = machine.use((running) => resume(running, CONTINUE));
     while (step.kind !== "done") {
       const answer = answerNow(step, host);
-      step = machine.use((core) => resume(core, answer));
+      step = machine.use((running) => resume(running, answer));
     }
     return step;
   } finally {
@@ -72,7 +73,7 @@ async function run(machine: Handle<Machine>, options: Drive): Promise<Step> {
   const { host, signal, replies } = options;
   const advance = (answer: Reply): Step => {
     replies?.push(answer);
-    return machine.use((core) => resume(core, answer));
+    return machine.use((running) => resume(running, answer));
   };
   // No signal reaches these steps, which may be those of spending a one-use refresh token.
   const finish = async (first: Step): Promise<Step> => {
@@ -102,7 +103,7 @@ async function run(machine: Handle<Machine>, options: Drive): Promise<Step> {
   } finally {
     if (finishing && signal?.aborted) {
       finishing.finally(() => machine.free()).catch(warnOfBackgroundFailure);
-      machine.use((core) => core.cancel());
+      machine.use(core.cancel);
     } else {
       machine.free();
     }

@@ -1,8 +1,8 @@
 // What the adapters need of the core. They are bundled apart from it, and reach this through their toolset.
-import * as core from "../wasm/toolspan.js";
+
+import { core, guard } from "./binding.js";
 import type { Request, RequestData } from "./request.js";
 import type { Result } from "./result.js";
-import { guard } from "./wasm.js";
 
 /** The core's `mcp::ApprovalRound`, less its request. @internal */
 export interface ApprovalRound {

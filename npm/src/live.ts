@@ -1,28 +1,29 @@
 // Toolsets that follow what they were made from.
-import type { Toolset as Core } from "../wasm/toolspan.js";
+
+import { core, type Handle } from "./binding.js";
 import { driveNow } from "./driver.js";
 import { Host } from "./host.js";
-import type { Handle } from "./wasm.js";
+import type { Toolset as CoreToolset } from "./operations.js";
 
 /** A toolset at one moment. A call keeps the version that it began with. @internal */
 export class Version {
-  readonly core: Handle<Core>;
+  readonly handle: Handle<CoreToolset>;
   /** One for each part of the toolset, or one for all. */
   readonly hosts: readonly Host[];
   #names: string[] | undefined;
 
-  constructor(core: Handle<Core>, hosts: readonly Host[]) {
-    this.core = core;
+  constructor(handle: Handle<CoreToolset>, hosts: readonly Host[]) {
+    this.handle = handle;
     this.hosts = hosts;
   }
 
   get names(): string[] {
-    this.#names ??= JSON.parse(this.core.use((core) => core.names())) as string[];
+    this.#names ??= JSON.parse(this.handle.use(core.toolNames)) as string[];
     return this.#names;
   }
 
   get partHosts(): Host[] {
-    return Array.from({ length: this.core.borrow((core) => core.parts()) }, (_, part) => this.host(part));
+    return Array.from({ length: this.handle.borrow(core.countParts) }, (_, part) => this.host(part));
   }
 
   host(part: number | null | undefined): Host {
@@ -34,11 +35,12 @@ export class Version {
     if (!this.hosts.some((host) => host.secrets)) return undefined;
     const host = this.hostOf(name, given);
     if (!host.secrets) return undefined;
-    return driveNow(() => this.core.use((core) => core.findSecrets(name, given)), host).detail;
+    const finding = this.handle.use((tools) => core.findSecrets(tools, name, given));
+    return finding ? driveNow(() => finding, host).detail : undefined;
   }
 
   hostOf(name: string, given: string): Host {
-    return this.host(this.core.use((core) => core.partOfCall(name, given)));
+    return this.host(this.handle.use((tools) => core.partOfCall(tools, name, given)));
   }
 }
 
@@ -55,7 +57,7 @@ export function following<T>(sources: readonly (() => T)[], make: (...inputs: T[
       const superseded = version;
       version = make(...now);
       inputs = now;
-      superseded.core.release();
+      superseded.handle.release();
     }
     return version;
   };

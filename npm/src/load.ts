@@ -1,14 +1,15 @@
 // The ways to get a toolset.
-import { Toolset as Core, fromEnv as readEnv, type SourceRecord } from "../wasm/toolspan.js";
+
+import { core, guard, Handle, ready } from "./binding.js";
 import { drive, resume } from "./driver.js";
 import { authOf, encodeDocument, encodeLoadOptions } from "./encode.js";
 import { ToolspanError } from "./error.js";
 import { Host, type HostOptions } from "./host.js";
+import type { Toolset as CoreToolset, SourceRecord } from "./operations.js";
 import { platform } from "./platform.js";
 import type { Reply } from "./replies.js";
 import { Toolset } from "./toolset.js";
 import type { Options } from "./types.js";
-import { guard, Handle, ready } from "./wasm.js";
 
 export interface LoadOptions extends Options, HostOptions {}
 
@@ -29,7 +30,7 @@ export function splitOptions(options: LoadOptions, lower?: Options): { host: Hos
 /** @internal */
 export function describeSource(source: Source): SourceRecord {
   if (typeof source === "string" || source instanceof URL)
-    return { address: String(source), fileUrl: platform.urlOf(String(source)) };
+    return { address: String(source), file_url: platform.urlOf(String(source)) };
   if (typeof source !== "object" || ArrayBuffer.isView(source) || source instanceof ArrayBuffer) {
     throw new ToolspanError(
       "`load` takes a path, a URL or a parsed document; for bytes, use `parse`",
@@ -39,23 +40,21 @@ export function describeSource(source: Source): SourceRecord {
   return { text: encodeDocument(source) };
 }
 
+function bytesOf(given: unknown): Uint8Array {
+  if (given instanceof ArrayBuffer) return new Uint8Array(given);
+  if (ArrayBuffer.isView(given)) return new Uint8Array(given.buffer, given.byteOffset, given.byteLength);
+  throw new ToolspanError("`parse` takes text or bytes; for a parsed document, use `load`", "misuse");
+}
+
 /** A toolset from a spec's JSON or YAML. No I/O, so references to other files are left open. */
 export async function parse(
   text: string | Uint8Array | ArrayBuffer,
   options: LoadOptions = {},
 ): Promise<Toolset> {
-  const spec = text instanceof ArrayBuffer ? new Uint8Array(text) : text;
-  if (typeof spec !== "string" && !ArrayBuffer.isView(spec)) {
-    throw new ToolspanError("`parse` takes text or bytes; for a parsed document, use `load`", "misuse");
-  }
+  const spec = typeof text === "string" ? text : bytesOf(text);
   const { host, settings } = splitOptions(options);
   await ready();
-  return Toolset.of(
-    new Handle(() =>
-      typeof spec === "string" ? Core.parseText(spec, settings) : Core.parse(spec, settings),
-    ),
-    host,
-  );
+  return Toolset.of(new Handle(() => core.parse(spec, settings)), host);
 }
 
 /** A toolset from a path, a URL or a parsed document. */
@@ -67,16 +66,16 @@ async function loadOver(source: Source, options: LoadOptions, lower?: Options): 
   const { host, settings } = splitOptions(options, lower);
   const described = describeSource(source);
   await ready();
-  const start = () => Core.load(described, settings, !!host.callbacks.onLog);
+  const start = () => core.load(described, settings, !!host.callbacks.onLog);
   const replies: Reply[] = [];
-  const { payload: core } = await drive(start, { host, replies });
+  const { payload: loaded } = await drive(start, { host, replies });
   const replay = () => {
     const machine = start();
     const ends = replies.map((reply) => resume(machine, reply).payload);
-    machine.free();
-    return ends.at(-1) as Core;
+    core.free(machine);
+    return ends.at(-1) as CoreToolset;
   };
-  return Toolset.of(new Handle(replay, core as Core), host);
+  return Toolset.of(new Handle(replay, loaded as CoreToolset), host);
 }
 
 /** A toolset from the `OPENAPI_*` variables of the environment, or of an object. `options` are laid over them. */
@@ -87,6 +86,8 @@ export async function fromEnv(variables?: Variables, options: LoadOptions = {}):
     );
   const environment = encode(platform.environment());
   await ready();
-  const config = JSON.parse(guard(() => readEnv(variables ? encode(variables) : environment, environment)));
+  const config = JSON.parse(
+    guard(() => core.fromEnv(variables ? encode(variables) : environment, environment)),
+  );
   return loadOver(config.source, options, config.options);
 }

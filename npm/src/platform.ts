@@ -48,8 +48,21 @@ export interface KeychainStep {
   action: { op: "get" | "delete" } | { op: "set"; secret: string };
 }
 
+/** The addon or the wasm. An error of the core's is thrown as its JSON text. */
+export interface Binding {
+  /** The JSON of a list, in the order that `invoke` counts them. */
+  operationNames(): string;
+  invoke(index: number, given: unknown[]): unknown;
+  /** Gives back what a handle holds. It must not be used again. */
+  free(handle: object): void;
+  /** Replaces the wasm's instance, and with it every handle. */
+  restart?: () => void;
+}
+
 /** What differs between runtimes. Each entry point fills in what its runtime has. */
 export interface Platform {
+  /** Undefined where the wasm has to do. */
+  addon?: () => Binding | undefined;
   wasm?: () => WasmSource | Promise<WasmSource>;
   /** Compiles and starts the wasm without awaiting, which is quicker where it is allowed. */
   wasmNow?: () => BufferSource | WebAssembly.Module;

@@ -1,17 +1,18 @@
 // Runs the jobs that the core makes of a model's response.
-import type { Toolset as Core, Turn as CoreTurn } from "../wasm/toolspan.js";
+
+import { core, Handle } from "./binding.js";
 import { until } from "./cancel.js";
 import { drive, lost } from "./driver.js";
 import { authOf, encode, encodeCallOptions, plain } from "./encode.js";
 import { ToolspanError } from "./error.js";
 import type { Context } from "./host.js";
 import type { Version } from "./live.js";
+import type { Toolset as CoreToolset, Turn as CoreTurn } from "./operations.js";
 import { platform } from "./platform.js";
 import { Proposal } from "./request.js";
 import { Result } from "./result.js";
 import type { CallOptions } from "./toolset.js";
 import { describe, warn } from "./warn.js";
-import { Handle } from "./wasm.js";
 
 // biome-ignore lint/suspicious/noExplicitAny: its shape is the provider's or the tool's, known only at run time
 type Open = any;
@@ -93,8 +94,8 @@ export async function respond(
   const text =
     typeof response === "string" ? response : encode(response ?? null, "response", "misuse", markingBytes);
   const settings = { ...options, ...authOf(all), handlers: [...handlers.keys()], bytesKey };
-  const begin = (core: Core) => core.respond(text, encodeCallOptions(settings));
-  const turn = new Handle<CoreTurn>(lost, version.core.use(begin));
+  const begin = (tools: CoreToolset) => core.startTurn(tools, text, encodeCallOptions(settings));
+  const turn = new Handle<CoreTurn>(lost, version.handle.use(begin));
   const context = options.context ?? {};
   const results: Result[] = [];
 
@@ -108,9 +109,11 @@ export async function respond(
         attempt(() => own(JSON.parse(given), context)),
       ));
     signal?.throwIfAborted();
-    const start = (core: CoreTurn) => {
-      if (!answer) return core.start(index, !!host.callbacks.onLog);
-      return "failure" in answer ? core.fail(index, answer.failure) : core.answer(index, answer.returned);
+    const start = (jobs: CoreTurn) => {
+      if (!answer) return core.startJob(jobs, index, !!host.callbacks.onLog);
+      return "failure" in answer
+        ? core.failJob(jobs, index, answer.failure)
+        : core.answerJob(jobs, index, answer.returned);
     };
     results[index] = new Result(await drive(() => turn.use(start), { host, context, signal }));
   }
@@ -119,24 +122,21 @@ export async function respond(
   function abandon(error: unknown): void {
     // Its message may hold a secret, so the model is told only its name.
     const why = error instanceof Error ? error.name : "an exception";
-    if (signal?.aborted || !turn.use((core) => core.abandon(why))) throw error;
+    if (signal?.aborted || !turn.use((jobs) => core.abandonTurn(jobs, why))) throw error;
     warn("A call failed after a write of its turn had run. The turn ends there", error);
   }
 
   try {
     for (;;) {
       signal?.throwIfAborted();
-      const jobs: Job[] = JSON.parse(turn.use((core) => core.jobs()));
+      const jobs: Job[] = JSON.parse(turn.use(core.nextJobs));
       if (jobs.length === 0) break;
       // Nothing may still be running when this throws.
       const ends = await Promise.allSettled(jobs.map(run));
       const failed = ends.find((end) => end.status === "rejected");
       if (failed) abandon(failed.reason);
     }
-    const { said, replies, ids, pending, approvals } = JSON.parse(
-      turn.use((core) => core.finish()),
-      withBytes,
-    );
+    const { said, replies, ids, pending, approvals } = JSON.parse(turn.use(core.finishTurn), withBytes);
     const proposals = pending.map(({ id, proposal, body }: Open) => [id, new Proposal(proposal, body)]);
     const messages = [...said, ...replies];
     return { messages, replies, results, ids, pending: Object.fromEntries(proposals), approvals };

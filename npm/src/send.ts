@@ -1,5 +1,6 @@
 // One exchange over `fetch`: sent once, with no redirect or cookie, and read up to a limit and a deadline.
-import { isPrivateAddress } from "../wasm/toolspan.js";
+
+import { core, guard } from "./binding.js";
 import { outlasts } from "./cancel.js";
 import { ToolspanError } from "./error.js";
 import type { Fetch, HttpResponse } from "./host.js";
@@ -7,7 +8,6 @@ import { type AddressWatch, platform, type Verification } from "./platform.js";
 import type { RequestData } from "./request.js";
 import type { Failure } from "./types.js";
 import { describe } from "./warn.js";
-import { guard } from "./wasm.js";
 
 /** @internal */
 export interface Outgoing {
@@ -86,7 +86,7 @@ export async function send(
   };
 }
 
-const isPrivate = (address: string): boolean => guard(() => isPrivateAddress(address));
+const isPrivate = (address: string): boolean => guard(() => core.isPrivateAddress(address));
 
 let isBrowser: boolean | undefined;
 

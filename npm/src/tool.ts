@@ -1,6 +1,6 @@
-import type { Toolset as Core } from "../wasm/toolspan.js";
+import { core, type Handle } from "./binding.js";
+import type { Toolset as CoreToolset } from "./operations.js";
 import type { Argument } from "./types.js";
-import type { Handle } from "./wasm.js";
 
 export interface InputSchema {
   type: "object";
@@ -20,12 +20,12 @@ export class Tool {
   readonly tags: string[];
   readonly deprecated: boolean;
   readonly requiresApproval: boolean;
-  readonly #core: Handle<Core>;
+  readonly #toolset: Handle<CoreToolset>;
 
   /** @internal */
-  constructor(core: Handle<Core>, name: string) {
-    const about = JSON.parse(core.use((core) => core.describe(name)));
-    this.#core = core;
+  constructor(toolset: Handle<CoreToolset>, name: string) {
+    const about = JSON.parse(toolset.use((tools) => core.describeTool(tools, name)));
+    this.#toolset = toolset;
     this.name = name;
     this.id = about.id;
     this.description = about.description;
@@ -38,15 +38,15 @@ export class Tool {
 
   /** The JSON Schema of the arguments. Each read gives a copy that is yours to change. */
   get inputSchema(): InputSchema {
-    return JSON.parse(this.#core.use((core) => core.inputSchema(this.name)));
+    return JSON.parse(this.#toolset.use((tools) => core.inputSchema(tools, this.name)));
   }
 
   /** About how many tokens its definition adds to every request to a model. */
   get estimatedTokens(): number {
-    return this.#core.use((core) => core.estimatedTokens(this.name));
+    return this.#toolset.use((tools) => core.estimatedTokens(tools, this.name));
   }
 
   get arguments(): Argument[] {
-    return JSON.parse(this.#core.use((core) => core.argumentsOf(this.name)));
+    return JSON.parse(this.#toolset.use((tools) => core.toolArguments(tools, this.name)));
   }
 }

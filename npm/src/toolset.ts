@@ -1,17 +1,18 @@
 /// <reference lib="esnext.disposable" preserve="true" />
-import { Toolset as Core, type Machine } from "../wasm/toolspan.js";
+
+import { core, Handle, requireOptionalParts } from "./binding.js";
 import { drive } from "./driver.js";
 import { authOf, encodeArguments, encodeCallOptions, encodeOptions } from "./encode.js";
 import { ToolspanError } from "./error.js";
 import { forAdapters } from "./for-adapters.js";
 import type { Host } from "./host.js";
 import { following, type Now, Version } from "./live.js";
+import type { Toolset as CoreToolset, Machine } from "./operations.js";
 import { Request } from "./request.js";
 import { type RespondOptions, respond, type Turn } from "./respond.js";
 import { Result } from "./result.js";
 import { type InputSchema, Tool } from "./tool.js";
 import type { CallOptions as CoreCallOptions, Diagnostic, Dialect, Filters, Finding } from "./types.js";
-import { Handle, requireOptionalParts } from "./wasm.js";
 
 /** An object, or JSON text, which keeps the digits that a number would round. */
 export type Arguments = object | string | null;
@@ -55,8 +56,8 @@ export class Toolset implements Iterable<Tool> {
   }
 
   /** @internal */
-  static of(core: Handle<Core>, host: Host): Toolset {
-    const version = new Version(core, [host]);
+  static of(handle: Handle<CoreToolset>, host: Host): Toolset {
+    const version = new Version(handle, [host]);
     return new Toolset(() => version);
   }
 
@@ -67,17 +68,17 @@ export class Toolset implements Iterable<Tool> {
         "Each argument of `combine` is a toolset of its own entry, `toolspan` or `toolspan/core`";
       throw new ToolspanError(message, "misuse");
     }
-    const add = (all: Core, version: Version): Core => {
+    const add = (all: CoreToolset, version: Version): CoreToolset => {
       try {
-        return version.core.borrow((core) => all.combine(core));
+        return version.handle.borrow((tools) => core.combine([all, tools]));
       } finally {
-        all.free();
+        core.free(all);
       }
     };
     const combined = (...versions: Version[]) => {
-      const core = new Handle(() => versions.reduce(add, Core.empty()));
+      const handle = new Handle(() => versions.reduce(add, core.combine([])));
       return new Version(
-        core,
+        handle,
         versions.flatMap((version) => version.partHosts),
       );
     };
@@ -88,8 +89,8 @@ export class Toolset implements Iterable<Tool> {
     return new Toolset(now, { isView: toolsets.some((toolset) => toolset.#isView) });
   }
 
-  get #core(): Handle<Core> {
-    return this.#now().core;
+  get #handle(): Handle<CoreToolset> {
+    return this.#now().handle;
   }
 
   /** @internal */
@@ -106,27 +107,27 @@ export class Toolset implements Iterable<Tool> {
   }
 
   *[Symbol.iterator](): IterableIterator<Tool> {
-    const { names, core } = this.#now();
-    for (const name of names) yield new Tool(core, name);
+    const { names, handle } = this.#now();
+    for (const name of names) yield new Tool(handle, name);
   }
 
   has(name: string): boolean {
-    return this.#core.use((core) => core.partOf(String(name))) !== undefined;
+    return this.#handle.use((tools) => core.partOf(tools, String(name))) !== null;
   }
 
   get(name: string): Tool | undefined {
-    return this.has(name) ? new Tool(this.#core, name) : undefined;
+    return this.has(name) ? new Tool(this.#handle, name) : undefined;
   }
 
   /** What was skipped or changed, and why. */
   get diagnostics(): Diagnostic[] {
-    return JSON.parse(this.#core.use((core) => core.diagnostics()));
+    return JSON.parse(this.#handle.use(core.diagnostics));
   }
 
   /** Findings about its specs, and advice on its tools under its options, the gravest first. Not in `toolspan/core`. */
   check(): Finding[] {
     requireOptionalParts("check");
-    return JSON.parse(this.#core.use((core) => core.check()));
+    return JSON.parse(this.#handle.use(core.checkToolset));
   }
 
   /** One entry for each tool, in the provider's format. */
@@ -134,30 +135,32 @@ export class Toolset implements Iterable<Tool> {
     dialect: D,
     options: { strict?: boolean | undefined } = {},
   ): Definitions[D][] {
-    return JSON.parse(this.#core.use((core) => core.definitions(String(dialect), encodeOptions(options))));
+    return JSON.parse(
+      this.#handle.use((tools) => core.definitions(tools, String(dialect), encodeOptions(options))),
+    );
   }
 
   /** A cheap, narrower view, for one user or one turn. */
   select(filters: Filters): Toolset {
     const text = encodeOptions(filters);
-    return this.#view((core) => core.select(text));
+    return this.#view((tools) => core.select(tools, text));
   }
 
   /** The tools that best fit a request in everyday words, best first: at most `limit`, or five. */
   search(query: string, options: { limit?: number | undefined } = {}): Tool[] {
-    const handle = this.#core;
-    const names = handle.use((core) => core.search(String(query), encodeOptions(options)));
+    const handle = this.#handle;
+    const names = handle.use((tools) => core.search(tools, String(query), encodeOptions(options)));
     return (JSON.parse(names) as string[]).map((name) => new Tool(handle, name));
   }
 
   /** A view of three tools that find, describe and call these ones. */
   onDemand(): Toolset {
-    return this.#view((core) => core.onDemand());
+    return this.#view(core.onDemand);
   }
 
-  #view(make: (core: Core) => Core): Toolset {
-    const narrowed = ({ core, hosts }: Version) =>
-      new Version(new Handle(() => core.borrow(make), core.use(make)), hosts);
+  #view(make: (tools: CoreToolset) => CoreToolset): Toolset {
+    const narrowed = ({ handle, hosts }: Version) =>
+      new Version(new Handle(() => handle.borrow(make), handle.use(make)), hosts);
     return new Toolset(following([this.#now], narrowed), { isView: true });
   }
 
@@ -166,14 +169,16 @@ export class Toolset implements Iterable<Tool> {
     const [args, settings] = [encodeArguments(given), options ? encodeCallOptions(options) : "{}"];
     const version = this.#now();
     const secrets = version.secretsOf(String(name), args);
-    const { json, body } = version.core.use((core) => core.request(String(name), args, settings, secrets));
-    const built = JSON.parse(json);
+    const { json, body } = version.handle.use((tools) =>
+      core.request(tools, String(name), args, settings, secrets),
+    );
+    const built = JSON.parse(json).with;
     return new Request(built.request, body, built.masked);
   }
 
   /** Runs a tool. Whatever a model could cause or should read is a result, never an exception. */
   call(name: string, given?: Arguments, options: CallOptions = {}): Promise<Result> {
-    return this.#run(name, given, options, (core, text, log) => core.call(...text, false, log));
+    return this.#run(name, given, options, (tools, text, log) => core.call(tools, ...text, false, log));
   }
 
   /** Runs the tool calls of a model's response, given as its SDK's object, plain data or JSON text. */
@@ -183,7 +188,7 @@ export class Toolset implements Iterable<Tool> {
 
   /** Runs the bare operation, for a developer: no pins, approval or paging. */
   execute(name: string, given?: Arguments, options: Omit<CallOptions, "approved"> = {}): Promise<Result> {
-    return this.#run(name, given, options, (core, text, log) => core.call(...text, true, log));
+    return this.#run(name, given, options, (tools, text, log) => core.call(tools, ...text, true, log));
   }
 
   /** Whether `call` would give `needs_approval`. It asks the approver, if there is one, and sends nothing. */
@@ -192,7 +197,7 @@ export class Toolset implements Iterable<Tool> {
     given?: Arguments,
     options: Omit<CallOptions, "approved"> = {},
   ): Promise<boolean> {
-    const { outcome } = await this.#run(name, given, options, (core, text) => core.rehearse(...text));
+    const { outcome } = await this.#run(name, given, options, (tools, text) => core.rehearse(tools, ...text));
     return outcome === "needs_approval";
   }
 
@@ -200,20 +205,24 @@ export class Toolset implements Iterable<Tool> {
     name: string,
     given: Arguments | undefined,
     options: CallOptions,
-    begin: (core: Core, text: [name: string, given: string, options: string], log: boolean) => Machine,
+    begin: (
+      tools: CoreToolset,
+      text: [name: string, given: string, options: string],
+      log: boolean,
+    ) => Machine,
   ): Promise<Result> {
     const { signal, ...rest } = options;
     const settings = encodeCallOptions({ ...rest, ...authOf(options) });
     const text: [string, string, string] = [String(name), encodeArguments(given), settings];
     const version = this.#now();
     const host = version.hostOf(text[0], text[1]);
-    const start = () => version.core.use((core) => begin(core, text, !!host.callbacks.onLog));
+    const start = () => version.handle.use((tools) => begin(tools, text, !!host.callbacks.onLog));
     return new Result(await drive(start, { host, context: rest.context, signal }));
   }
 
   /** Gives its memory back now, rather than when it is collected. Views and calls in flight go on working. */
   free(): void {
-    if (!this.#isShared) this.#core.free();
+    if (!this.#isShared) this.#handle.free();
   }
 
   /** `free`, and closes the connections that toolspan opened. A view from `select` leaves those to its toolset. */

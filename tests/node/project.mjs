@@ -1,5 +1,5 @@
 // The built package and its examples, copied to where Node finds the tests' frameworks as the package's peers.
-import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -13,6 +13,7 @@ process.on("exit", () => rmSync(project, { recursive: true }));
 for (const path of ["package.json", "npm/dist", "examples/frameworks"]) {
   cpSync(inRepository(path), join(project, path), { recursive: true });
 }
+symlinkSync(inRepository("npm/addon"), join(project, "npm/addon"));
 
 const importer = join(project, "importer.mjs");
 writeFileSync(importer, "export default (name) => import(name);\n");

@@ -3,26 +3,17 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { load, parse } from "../../npm/dist/node.js";
+import { parse } from "../../npm/dist/node.js";
+import { runDeepestInput, taking } from "./deep.mjs";
 import { inRepository } from "./support.mjs";
-
-const to = (name) => ({ $ref: `#/s/${name}` });
-const numbered = (count, make) =>
-  Object.fromEntries(Array.from({ length: count }, (_, at) => [at, make(at)]));
-
-function taking(schema, s = {}) {
-  const post = { operationId: "run", requestBody: { content: { "application/json": { schema } } } };
-  return { openapi: "3.1.0", servers: [{ url: "https://api.test" }], paths: { "/a": { post } }, s };
-}
 
 /** What `program` prints in a process whose wasm may have 64 MiB. */
 function underCap(program) {
   const head = `const { combine, load, parse } = require(${JSON.stringify(inRepository("npm/dist/node.cjs"))});
     const spec = ${JSON.stringify(taking({ type: "array" }))};`;
   const script = `${head} (async () => console.log(JSON.stringify(await (${program})())))()`;
-  return JSON.parse(
-    execFileSync(process.execPath, ["--wasm-max-mem-pages=1024", "-e", script], { timeout: 60_000 }),
-  );
+  const options = { env: { ...process.env, TOOLSPAN_WASM: "1" }, timeout: 60_000 };
+  return JSON.parse(execFileSync(process.execPath, ["--wasm-max-mem-pages=1024", "-e", script], options));
 }
 
 test("input past a limit is refused under a cap on memory", () => {
@@ -39,19 +30,7 @@ test("input past a limit is refused under a cap on memory", () => {
   assert.deepEqual(kinds, Array(4).fill("limit_exceeded"));
 });
 
-test("the deepest input that the limits allow fits the stack", async () => {
-  const tower = Array.from({ length: 190 }).reduce((items) => ({ items }), {});
-  const chain = numbered(3000, (at) => ({ allOf: [to(at + 1)], anyOf: [to(at + 1), { items: to(0) }] }));
-  for (const spec of [taking(tower), taking(to(0), chain)]) {
-    const tools = await load(spec);
-    assert.equal(tools.definitions("openai", { strict: true }).length, 1);
-    assert.ok(Array.isArray(tools.diagnostics));
-    assert.match(
-      (await tools.call("run", `{"body": ${"[".repeat(63)}${"]".repeat(63)}}`)).outcome,
-      /needs_approval|invalid_arguments/,
-    );
-  }
-});
+test("the deepest input that the limits allow fits the stack", runDeepestInput);
 
 test("after a trap, toolsets work again, and a call in flight fails without being repeated", () => {
   const seen = underCap(async () => {

@@ -1,60 +1,35 @@
-//! The wasm module. It converts, and decides nothing: data crosses as JSON text, with bodies beside it as bytes.
+//! The wasm module. It converts values for the boundary's operations, and decides nothing.
 
-#[cfg(feature = "catalog")]
-mod catalog;
 mod charsets;
-#[cfg(feature = "check")]
-mod check;
-mod machine;
-mod mcp;
-mod respond;
-mod search;
-#[cfg(feature = "catalog")]
-mod secrets;
-mod source;
+mod convert;
+mod handle;
 mod text;
-mod toolset;
 
-use toolspan::Language;
+use toolspan::{Language, Result};
+use toolspan_boundary::{Caller, operations, to_json, wrong_type};
 use wasm_bindgen::prelude::*;
 
-const LANGUAGE: Language = Language::JavaScript;
+use crate::convert::List;
 
-/// Thrown as its JSON text, which tells it from a trap.
-pub struct Error(toolspan::Error);
+/// The JSON of the operations' names, in the order that `invoke` counts them.
+#[wasm_bindgen(js_name = operationNames)]
+pub fn operation_names() -> String {
+    let names: Vec<_> =
+        operations(false).map(|operation| Language::JavaScript.spell(operation.name)).collect();
+    to_json(&names)
+}
 
-type Result<T> = std::result::Result<T, Error>;
+/// An error is thrown as its JSON text, which tells it from a trap.
+#[wasm_bindgen]
+pub fn invoke(index: usize, given: &List) -> Result<JsValue, String> {
+    run(index, given).map_err(|error| to_json(&error))
+}
 
-impl From<toolspan::Error> for Error {
-    fn from(error: toolspan::Error) -> Self {
-        Self(error)
+fn run(index: usize, given: &List) -> Result<JsValue> {
+    let operation = operations(false).nth(index).ok_or_else(wrong_type)?;
+    let mut inputs = Vec::with_capacity(operation.parameters.len());
+    for (at, parameter) in operation.parameters.iter().enumerate() {
+        inputs.push(convert::read(&given.item(at), parameter.takes)?);
     }
-}
-
-impl From<Error> for JsValue {
-    fn from(Error(error): Error) -> Self {
-        json(&error).into()
-    }
-}
-
-/// A record that the host's own code has written.
-fn from_json<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
-    let unreadable =
-        |error| toolspan::Error::new(toolspan::ErrorKind::Misuse, format!("Cannot read a record: {error}"));
-    Ok(serde_json::from_str(text).map_err(unreadable)?)
-}
-
-fn json(value: &impl serde::Serialize) -> String {
-    serde_json::to_string(value).unwrap_or_default()
-}
-
-/// False in the wasm of `toolspan/core`, whose glue still names what it lacks.
-#[wasm_bindgen(js_name = hasOptionalParts)]
-pub fn has_optional_parts() -> bool {
-    cfg!(all(feature = "catalog", feature = "check"))
-}
-
-#[wasm_bindgen(js_name = fromEnv)]
-pub fn from_env(variables: &str, environment: &str) -> Result<String> {
-    Ok(json(&toolspan::from_env(&LANGUAGE.read(variables)?, &LANGUAGE.read(environment)?, LANGUAGE)?))
+    operation.run(Caller::JAVASCRIPT, &mut inputs).map(convert::write)
 }

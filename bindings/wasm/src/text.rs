@@ -4,12 +4,8 @@
 
 use wasm_bindgen::prelude::*;
 
-use crate::Result;
-use crate::toolset::Toolset;
-
 #[wasm_bindgen]
 extern "C" {
-    #[wasm_bindgen(typescript_type = "string")]
     pub type Text;
     #[wasm_bindgen(method, getter)]
     fn length(this: &Text) -> usize;
@@ -29,16 +25,8 @@ extern "C" {
     fn written(this: &Progress) -> usize;
 }
 
-#[wasm_bindgen]
-impl Toolset {
-    #[wasm_bindgen(js_name = parseText)]
-    pub fn parse_text(spec: &Text, options: &str) -> Result<Toolset> {
-        Self::parse(&to_utf8(spec), options)
-    }
-}
-
 /// A spec is nearly all ASCII. Guessing its size takes half the time of measuring it first, as `encode` does.
-fn to_utf8(text: &Text) -> Vec<u8> {
+pub fn to_utf8(text: &Text) -> Vec<u8> {
     let (encoder, length) = (TextEncoder::new(), text.length());
     let mut bytes = vec![0; length + length / 50];
     let progress = encoder.encode_into(text, &mut bytes);

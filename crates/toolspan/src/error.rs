@@ -98,7 +98,6 @@ impl Error {
     }
 
     /// For a source that this build cannot read, since it lacks the Cargo `feature`.
-    #[cfg(not(all(feature = "catalog", feature = "manifests")))]
     pub(crate) fn needs_feature(kind: ErrorKind, source: &str, feature: &str) -> Self {
         let remedy = "In JavaScript, use `toolspan` and toolspan.wasm, not `toolspan/core` and core.wasm";
         let message = format!(

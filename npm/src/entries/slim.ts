@@ -1,6 +1,7 @@
 // For programs that get the wasm themselves.
+
+import { ready } from "../binding.js";
 import { platform, type WasmSource } from "../platform.js";
-import { ready } from "../wasm.js";
 
 /** Starts from `toolspan/toolspan.wasm` or `toolspan/core.wasm`: a URL, a response, bytes or a compiled module. */
 export async function init(wasm: WasmSource): Promise<void> {

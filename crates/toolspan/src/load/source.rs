@@ -1,16 +1,36 @@
 //! Where a spec is.
 
+use serde::Deserialize;
 use url::Url;
 
 use crate::{Error, ErrorKind, Result};
 
 /// A spec or manifests, or where they are.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize)]
+#[serde(from = "SourceRecord")]
 pub enum Source {
     /// A path or URL as a person wrote it, and the `file:` URL that it would be as a path, where there are files.
     Address(String, Option<String>),
     /// The spec itself.
     Text(String),
+}
+
+/// As a host writes it: `{"text"}`, or `{"address", "file_url"}`.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SourceRecord {
+    text: Option<String>,
+    address: Option<String>,
+    file_url: Option<String>,
+}
+
+impl From<SourceRecord> for Source {
+    fn from(record: SourceRecord) -> Self {
+        match record.text {
+            Some(text) => Self::Text(text),
+            None => Self::Address(record.address.unwrap_or_default(), record.file_url),
+        }
+    }
 }
 
 pub(crate) fn locate(written: &str, as_file: Option<&str>) -> Result<Url> {

@@ -22,9 +22,6 @@ impl Version {
             Error::new(ErrorKind::NotOpenapi, message).at(documents.locate(located.place))
         };
         if root.get(CATALOG_MARKER).is_some() {
-            #[cfg(not(feature = "catalog"))]
-            return Err(Error::needs_feature(ErrorKind::CatalogAsSpec, "a toolspan catalog", "catalog"));
-            #[cfg(feature = "catalog")]
             return Err(Error::new(
                 ErrorKind::CatalogAsSpec,
                 "This is a toolspan catalog, not a spec; open it with `Catalog`, from a local file",

@@ -99,6 +99,11 @@ with_filters! {
         /// `auth` was passed as null, so no stored credential or login may stand in for it.
         #[serde(skip)]
         pub is_auth_null: bool,
+        /// Refuses catalogs and manifests as a build without those features does. Node's addon has them, and sets
+        /// this for `toolspan/core`.
+        #[serde(skip)]
+        #[doc(hidden)]
+        pub is_specs_only: bool,
         /// The language whose spelling messages use.
         #[serde(skip)]
         pub language: Language,

@@ -45,6 +45,7 @@ impl Options {
             verify_ssl: self.verify_ssl.or(lower.verify_ssl),
             agent: self.agent.or(lower.agent),
             is_auth_null: self.is_auth_null,
+            is_specs_only: self.is_specs_only,
             language: self.language,
         }
     }

@@ -7,7 +7,7 @@ use crate::load::{Found, Loader, Login, Source, locate};
 use crate::machine::{Host, Machine, Reply, Step};
 #[cfg(feature = "manifests")]
 use crate::manifest::{self, Resources};
-use crate::openapi::Version;
+use crate::openapi::{CATALOG_MARKER, Version};
 use crate::options::{Auth, Options};
 use crate::tool::{Settings, ToolList};
 use crate::{Error, ErrorKind, Result};
@@ -38,10 +38,9 @@ impl Opened {
         match loader.source(url).await? {
             Found::Document(document) => Self::of(*document, options, settings, login),
             #[cfg(feature = "manifests")]
-            Found::Folder(url, listing) => {
+            Found::Folder(url, listing) if !options.is_specs_only => {
                 Ok(Self::Manifests(manifest::read_folder(&loader, &url, &listing).await?, Box::new(options)))
             }
-            #[cfg(not(feature = "manifests"))]
             Found::Folder(..) => Err(without_manifests("a folder")),
         }
     }
@@ -54,11 +53,16 @@ impl Opened {
     fn of(document: Document, options: Options, settings: Settings, login: Option<Login>) -> Result<Self> {
         if crate::load::holds_resources(&document.root) {
             #[cfg(feature = "manifests")]
-            return Ok(Self::Manifests(Resources::of([document])?, Box::new(options)));
-            #[cfg(not(feature = "manifests"))]
+            if !options.is_specs_only {
+                return Ok(Self::Manifests(Resources::of([document])?, Box::new(options)));
+            }
             return Err(without_manifests("Kubernetes manifests"));
         }
         let root = document.single()?;
+        let lacks_catalog = options.is_specs_only || cfg!(not(feature = "catalog"));
+        if lacks_catalog && root.root.get(CATALOG_MARKER).is_some() {
+            return Err(Error::needs_feature(ErrorKind::CatalogAsSpec, "a toolspan catalog", "catalog"));
+        }
         if options.agent.is_some() {
             // It may be no spec either, but a catalog.
             Version::of(&Documents::new(root))?;
@@ -124,7 +128,6 @@ pub(crate) async fn spec_documents(host: &Host, source: Source, options: Options
     }
 }
 
-#[cfg(not(feature = "manifests"))]
 fn without_manifests(what: &str) -> Error {
     Error::needs_feature(ErrorKind::NotOpenapi, what, "manifests")
 }

@@ -1,5 +1,6 @@
-//! Writes the hosts' option and result types from the core's own, and the catalog's JSON Schema: `cargo host-types`.
+//! `cargo host-types` writes the hosts' types from the core's own and the boundary's, and the catalog's JSON Schema.
 
+mod operations;
 mod python;
 mod shape;
 mod typescript;
@@ -49,6 +50,7 @@ fn main() -> std::io::Result<()> {
         root.join("docs/catalog.schema.json"),
         format!("{:#}\n", Catalog::json_schema().as_value()),
     )?;
+    std::fs::write(root.join("npm/src/operations.ts"), operations::typescript())?;
     std::fs::write(root.join("npm/src/types.ts"), typescript::write(NOTICE, &declarations))?;
     std::fs::write(root.join("python/toolspan/_types.py"), python::write(NOTICE, &declarations))
 }

@@ -1,0 +1,25 @@
+//! The operations. To add one, write a function in one of these files, and run `make types`.
+
+mod call;
+#[cfg(feature = "optional-parts")]
+mod catalog;
+#[cfg(feature = "optional-parts")]
+mod check;
+mod mcp;
+mod toolset;
+mod turn;
+
+use crate::Operation;
+
+const BASIC: &[&[Operation]] = &[call::OPERATIONS, toolset::OPERATIONS, turn::OPERATIONS, mcp::OPERATIONS];
+
+#[cfg(feature = "optional-parts")]
+const OPTIONAL: &[&[Operation]] = &[catalog::OPERATIONS, check::OPERATIONS];
+#[cfg(not(feature = "optional-parts"))]
+const OPTIONAL: &[&[Operation]] = &[];
+
+/// All that this build has, or those of `toolspan/core`. The order is always the same.
+pub fn operations(is_specs_only: bool) -> impl Iterator<Item = &'static Operation> {
+    let optional = if is_specs_only { &[] } else { OPTIONAL };
+    BASIC.iter().chain(optional).copied().flatten()
+}

@@ -1,0 +1,95 @@
+//! Making a toolset, and looking at it.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use toolspan::{Content, Result, Source, Tool, Toolset};
+
+use crate::operation::operations;
+use crate::{Caller, Machine, Object, to_json};
+
+impl Object for Toolset {
+    const NAME: &str = "Toolset";
+}
+
+#[derive(Deserialize)]
+struct DefinitionOptions {
+    strict: Option<bool>,
+}
+
+fn names_as_json<'a>(tools: impl IntoIterator<Item = &'a Arc<Tool>>) -> String {
+    to_json(&tools.into_iter().map(|tool| tool.name()).collect::<Vec<_>>())
+}
+
+operations!(
+    fn parse(caller: Caller, spec: Content, options: &str) -> Result<Toolset> {
+        caller.long_work(|| Toolset::parse(spec, caller.options(options)?))
+    }
+
+    fn load(caller: Caller, source: Source, options: &str, log: bool) -> Result<Machine> {
+        Ok(Machine::of_object(Toolset::load(source, caller.options(options)?).with_log(log)))
+    }
+
+    /// The source and the options that the `OPENAPI_*` variables give.
+    fn from_env(caller: Caller, variables: &str, environment: &str) -> Result<String> {
+        Ok(to_json(&toolspan::from_env(
+            &caller.read(variables)?,
+            &caller.read(environment)?,
+            caller.language,
+        )?))
+    }
+
+    fn combine(_: Caller, toolsets: Vec<&Toolset>) -> Result<Toolset> {
+        Toolset::combine(toolsets)
+    }
+
+    fn select(caller: Caller, toolset: &Toolset, filters: &str) -> Result<Toolset> {
+        toolset.select(&caller.read(filters)?)
+    }
+
+    fn on_demand(_: Caller, toolset: &Toolset) -> Result<Toolset> {
+        toolset.on_demand()
+    }
+
+    fn tool_names(_: Caller, toolset: &Toolset) -> String {
+        names_as_json(toolset.tools())
+    }
+
+    /// The names of the tools that it finds.
+    fn search(caller: Caller, toolset: &Toolset, query: &str, options: &str) -> Result<String> {
+        caller.long_work(|| Ok(names_as_json(toolset.search(query, caller.read(options)?))))
+    }
+
+    fn definitions(caller: Caller, toolset: &Toolset, dialect: &str, options: &str) -> Result<String> {
+        let DefinitionOptions { strict } = caller.read(options)?;
+        caller.long_work(|| Ok(toolset.definitions(dialect.parse()?, strict.unwrap_or_default())))
+    }
+
+    fn diagnostics(caller: Caller, toolset: &Toolset) -> Result<String> {
+        caller.long_work(|| Ok(to_json(&toolset.diagnostics())))
+    }
+
+    fn count_parts(_: Caller, toolset: &Toolset) -> usize {
+        toolset.parts()
+    }
+
+    fn part_of(_: Caller, toolset: &Toolset, name: &str) -> Option<usize> {
+        toolset.part_of(name)
+    }
+
+    fn describe_tool(_: Caller, toolset: &Toolset, name: &str) -> Result<String> {
+        Ok(to_json(&**toolset.get(name)?))
+    }
+
+    fn tool_arguments(_: Caller, toolset: &Toolset, name: &str) -> Result<String> {
+        Ok(to_json(&toolset.get(name)?.arguments()))
+    }
+
+    fn input_schema(_: Caller, toolset: &Toolset, name: &str) -> Result<String> {
+        Ok(toolset.get(name)?.input_schema().to_owned())
+    }
+
+    fn estimated_tokens(_: Caller, toolset: &Toolset, name: &str) -> Result<usize> {
+        Ok(toolset.get(name)?.estimated_tokens())
+    }
+);

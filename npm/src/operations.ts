@@ -1,0 +1,104 @@
+// What the wasm and the addon offer. Generated from bindings/boundary by `make types`; do not edit.
+
+export interface StepRecord {
+  json: string;
+  body?: Uint8Array<ArrayBuffer> | undefined;
+  payload: unknown;
+  mustFinish: boolean;
+}
+
+export interface Catalog {
+  readonly handleOf: "Catalog";
+}
+
+export interface CatalogFile {
+  readonly handleOf: "CatalogFile";
+}
+
+export interface Machine {
+  readonly handleOf: "Machine";
+}
+
+export interface SourceRecord {
+  text?: string | undefined;
+  address?: string | undefined;
+  file_url?: string | undefined;
+}
+
+export interface Toolset {
+  readonly handleOf: "Toolset";
+}
+
+export interface Turn {
+  readonly handleOf: "Turn";
+}
+
+export interface Operations {
+  /** `reply` is the JSON of the answer to the last step, and `content` is its bytes. */
+  resume(machine: Machine, reply: string, content: Uint8Array | null | undefined, now: number): StepRecord;
+  /** Tells it that nobody waits for its result. */
+  cancel(machine: Machine): void;
+  /** Ends it now, though its handle may live on. It may hold the right to fetch a token. */
+  close(machine: Machine): void;
+  /** A `bare` call has no pins, approval or paging. */
+  call(toolset: Toolset, name: string, given: string, options: string, bare: boolean, log: boolean): Machine;
+  rehearse(toolset: Toolset, name: string, given: string, options: string): Machine;
+  /** It ends with the `secrets` that `request` takes. There is none for a request that needs none. */
+  findSecrets(toolset: Toolset, name: string, given: string): Machine | null;
+  /** A request and its masked twin, in the form of a last step. */
+  request(toolset: Toolset, name: string, given: string, options: string, secrets: string | null | undefined): StepRecord;
+  partOfCall(toolset: Toolset, name: string, given: string): number | null;
+  /** What is no address at all, such as one with its interface after `%`, is not public either. */
+  isPrivateAddress(address: string): boolean;
+  parse(spec: string | Uint8Array, options: string): Toolset;
+  load(source: SourceRecord, options: string, log: boolean): Machine;
+  /** The source and the options that the `OPENAPI_*` variables give. */
+  fromEnv(variables: string, environment: string): string;
+  combine(toolsets: readonly Toolset[]): Toolset;
+  select(toolset: Toolset, filters: string): Toolset;
+  onDemand(toolset: Toolset): Toolset;
+  toolNames(toolset: Toolset): string;
+  /** The names of the tools that it finds. */
+  search(toolset: Toolset, query: string, options: string): string;
+  definitions(toolset: Toolset, dialect: string, options: string): string;
+  diagnostics(toolset: Toolset): string;
+  countParts(toolset: Toolset): number;
+  partOf(toolset: Toolset, name: string): number | null;
+  describeTool(toolset: Toolset, name: string): string;
+  toolArguments(toolset: Toolset, name: string): string;
+  inputSchema(toolset: Toolset, name: string): string;
+  estimatedTokens(toolset: Toolset, name: string): number;
+  startTurn(toolset: Toolset, response: string, options: string): Turn;
+  /** Those that may run now, side by side. */
+  nextJobs(turn: Turn): string;
+  startJob(turn: Turn, index: number, log: boolean): Machine;
+  /** `returned` is the JSON of what the job's handler has returned. */
+  answerJob(turn: Turn, index: number, returned: string): Machine;
+  failJob(turn: Turn, index: number, why: string): Machine;
+  abandonTurn(turn: Turn, why: string): boolean;
+  finishTurn(turn: Turn): string;
+  describeRequest(request: string, body: Uint8Array | null | undefined): string;
+  mcpApprovalStep(round: string, body: Uint8Array | null | undefined): string;
+  mcpResult(result: string, content: Uint8Array | null | undefined): string;
+  emptyCatalog(url: string | null | undefined, options: string): Catalog;
+  /** Another version of it, which shares its OAuth tokens. */
+  reopenCatalog(catalog: Catalog, text: string | Uint8Array): Catalog;
+  catalogText(catalog: Catalog): Uint8Array;
+  /** Each of `changes` is the JSON of a `Change`. It ends with the new version. */
+  saveCatalog(catalog: Catalog, changes: readonly string[], log: boolean): Machine;
+  reviewImport(catalog: Catalog, provider: string, source: SourceRecord | null | undefined, changes: string, nonce: string, log: boolean): Machine;
+  catalogToolset(catalog: Catalog, options: string): Toolset;
+  checkCatalog(catalog: Catalog, options: string): string;
+  showCatalog(catalog: Catalog, what: string, subject: string | null | undefined): string;
+  agentInstructions(catalog: Catalog, agent: string, prefix: string | null | undefined): string;
+  exportAgent(catalog: Catalog, agent: string): string;
+  catalogFile(lastGood: Catalog): CatalogFile;
+  isFileUpToDate(file: CatalogFile, stamp: string): boolean;
+  fileAfterRead(file: CatalogFile, stamp: string, reply: string, content: Uint8Array | null | undefined): CatalogFile;
+  /** The last good version, unless that is `known`. */
+  otherVersion(file: CatalogFile, known: Catalog): Catalog | null;
+  /** It fails while the file is damaged or unreadable. */
+  checkFile(file: CatalogFile): void;
+  checkSource(source: SourceRecord, options: string, log: boolean): Machine;
+  checkToolset(toolset: Toolset): string;
+}
