@@ -72,7 +72,7 @@ pub use auth::TokenCache;
 #[cfg(feature = "schemars")]
 pub use auth::secret_field_names;
 pub use call::{CallResult, Data, Outcome, call_line};
-pub use charset::{CharsetDecoder, set_charset_decoder};
+pub use charset::{CharsetDecoder, decode_text, set_charset_decoder};
 #[cfg(feature = "check")]
 pub use check::{Finding, FindingCode, Severity};
 pub use diagnostic::{Diagnostic, DiagnosticCode};

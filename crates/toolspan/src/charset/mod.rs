@@ -41,6 +41,12 @@ pub(crate) fn decode<'a>(bytes: &'a [u8], label: Option<&str>) -> Decoded<'a> {
     }
 }
 
+/// The text of a file as an editor saves it: UTF-8, or UTF-16 with a byte order mark. None if it is neither.
+pub fn decode_text(bytes: &[u8]) -> Option<Cow<'_, str>> {
+    let decoded = decode(bytes, None);
+    (!decoded.is_malformed).then_some(decoded.text)
+}
+
 /// None if the charset lacks one of the characters.
 pub(crate) fn encode(text: &str, label: Option<&str>) -> Option<Vec<u8>> {
     let encoding = encoding_of(label).output_encoding();

@@ -27,6 +27,8 @@ pub enum Reply {
     Missing,
     /// This host has nothing that does the step.
     Unhandled,
+    /// What would do the step is out of reach, for this reason.
+    Unavailable(String),
     /// It did not work, for this reason.
     Failed(String),
 }
@@ -45,6 +47,7 @@ impl fmt::Debug for Reply {
             Self::Secret(_) => f.write_str("Secret(***)"),
             Self::Missing => f.write_str("Missing"),
             Self::Unhandled => f.write_str("Unhandled"),
+            Self::Unavailable(reason) => write!(f, "Unavailable({reason:?})"),
             Self::Failed(_) => f.write_str("Failed"),
         }
     }

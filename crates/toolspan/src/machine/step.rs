@@ -54,7 +54,8 @@ pub enum Step<T> {
         /// The variable.
         name: String,
     },
-    /// Use the system's keychain. Reply with `Unhandled` if there is none, and with `Failed` if it refuses.
+    /// Use the system's keychain. Reply with `Unavailable` or `Unhandled` if there is none, and with `Failed` if it
+    /// refuses.
     Keychain(KeychainStep),
     /// Hand a new OAuth refresh token to the program, since the old one may no longer work. Reply with `Unhandled`
     /// if nothing takes it. After `Failed` it is offered again.

@@ -14,8 +14,8 @@ const INDEX_PREFIX: &str = "toolspan-parts:";
 const MAX_PARTS: usize = 1024;
 
 pub(super) enum KeychainError {
-    /// There is no keychain, or it has been turned off.
-    Absent,
+    /// There is no keychain, or it has been turned off. Holds the reason, if the host has given one.
+    Absent(Option<String>),
     Refused(String),
 }
 
@@ -134,7 +134,7 @@ async fn read(host: &Host, name: &str) -> Result<Option<String>, KeychainError> 
     match ask(host, name, KeychainAction::Get).await? {
         Reply::Secret(entry) => Ok(Some(entry)),
         Reply::Missing => Ok(None),
-        _ => Err(KeychainError::Absent),
+        _ => Err(KeychainError::Absent(None)),
     }
 }
 
@@ -148,13 +148,14 @@ async fn write(host: &Host, name: &str, entry: &str) -> Result<(), KeychainError
         Some(kept) if kept == entry => Ok(()),
         Some(_) => Err(KeychainError::Refused("it gave back something else".to_owned())),
         // A keychain that has been turned off takes every secret, and keeps none.
-        None => Err(KeychainError::Absent),
+        None => Err(KeychainError::Absent(None)),
     }
 }
 
 async fn ask(host: &Host, name: &str, action: KeychainAction) -> Result<Reply, KeychainError> {
     match host.ask(Step::Keychain(KeychainStep { service: SERVICE, name: name.to_owned(), action })).await {
-        Reply::Unhandled => Err(KeychainError::Absent),
+        Reply::Unhandled => Err(KeychainError::Absent(None)),
+        Reply::Unavailable(reason) => Err(KeychainError::Absent(Some(reason))),
         Reply::Failed(reason) => Err(KeychainError::Refused(reason)),
         reply => Ok(reply),
     }

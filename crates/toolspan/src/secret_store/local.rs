@@ -2,6 +2,7 @@
 
 use super::vault::{self, IfRefused};
 use super::{NOT_RESOLVED, NOT_TEXT, Reference, trim_secret};
+use crate::charset::{self, decode_text};
 use crate::claim::{self, Mode};
 use crate::machine::file::{FileError, FileReply, FileStep};
 use crate::machine::{Host, Reply, Step};
@@ -18,7 +19,7 @@ pub(super) async fn find(host: &Host, reference: &str) -> Result<String, String>
         },
         Some(Reference::File(path)) => {
             let content = read(host, path).await.map_err(|error| error.message)?;
-            String::from_utf8(content).map_err(|_| NOT_TEXT.to_owned())
+            decode_text(&content).map(String::from).ok_or_else(|| NOT_TEXT.to_owned())
         }
         Some(Reference::Vault(name)) => vault::get(host, name).await.map_err(|error| error.to_string()),
         Some(Reference::Resolver) | None => Err(NOT_RESOLVED.to_owned()),
@@ -44,13 +45,14 @@ async fn rewrite(host: &Host, path: &str, secret: &str) -> Result<()> {
     let failure = |error: FileError| Error::new(ErrorKind::MissingSecret, error.message);
     let url = file_url(host, path).await.map_err(failure)?;
     let old = host.read_file(&url).await.map_err(failure)?;
+    let old_text = old.as_deref().map(|old| charset::decode(old, None).text).unwrap_or_default();
     // The server chooses what is written, so a reference to the wrong file must not cost that file.
     let is_one_word = |text: &str| !trim_secret(text).trim().contains(char::is_whitespace);
-    if !is_one_word(secret) || !old.iter().all(|old| is_one_word(&String::from_utf8_lossy(old))) {
+    if !is_one_word(secret) || !is_one_word(&old_text) {
         return Err(failure(FileError::new("the file or the new token holds more than one word")));
     }
     let mode = if old.is_some() { Mode::Kept } else { Mode::Private };
-    let line_break = if old.as_ref().is_some_and(|old| old.ends_with(b"\n")) { "\n" } else { "" };
+    let line_break = if old_text.ends_with('\n') { "\n" } else { "" };
     let mut content = format!("{secret}{line_break}").into_bytes();
     let replaced = claim::update(host, &url, mode, |_| std::future::ready(Ok((content.clone(), ())))).await;
     let Some(old) = old.filter(|_| replaced.is_err()) else { return replaced };

@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::keychain::{self, KeychainError};
 use super::{VAULT, config_url, trim_secret};
+use crate::charset::decode_text;
 use crate::claim::{self, Mode};
 use crate::machine::file::display_path;
 use crate::machine::{Host, Machine};
@@ -21,6 +22,8 @@ pub struct Entry {
     pub name: String,
     /// The path of the file that holds it. None where the system's keychain does.
     pub file: Option<String>,
+    /// Why the keychain has not taken a secret that was just stored, where that is known.
+    pub reason: Option<String>,
 }
 
 /// Stores a secret. `name` may be given with or without `keyring:`.
@@ -49,17 +52,24 @@ pub fn list() -> Machine<Vec<Entry>> {
 pub fn remove(name: &str) -> Machine<bool> {
     let name = bare(name);
     Machine::new(|host| async move {
+        let file = VaultFile::locate(&host).await?;
+        let listed = file.read().await?.remove(&name);
         let was_in_keychain = match keychain::delete(&host, &name).await {
             Ok(was_there) => was_there,
-            Err(KeychainError::Absent) => false,
+            // Forgetting only its name would leave a secret that still works, and that no list shows.
+            Err(KeychainError::Absent(reason)) if listed == Some(Value::Null) => {
+                return Err(failure(format!(
+                    "Nothing is removed: it is {}",
+                    out_of_reach(reason.as_deref())
+                )));
+            }
+            Err(KeychainError::Absent(_)) => false,
             Err(KeychainError::Refused(reason)) => return Err(refusal(&reason)),
         };
-        let file = VaultFile::locate(&host).await?;
-        let was_listed = file.read().await?.contains_key(&name);
-        if was_listed {
+        if listed.is_some() {
             file.write(&name, None).await?;
         }
-        Ok(was_in_keychain || was_listed)
+        Ok(was_in_keychain || listed.is_some())
     })
 }
 
@@ -68,13 +78,17 @@ pub(super) async fn get(host: &Host, name: &str) -> Result<String> {
     if let Some(Value::String(secret)) = listed {
         return Ok(secret);
     }
+    let advice = format!("store it with `toolspan secret set {name}`");
     match keychain::get(host, name).await {
         Ok(Some(secret)) => Ok(secret),
         Err(KeychainError::Refused(reason)) => Err(refusal(&reason)),
-        Err(KeychainError::Absent) if listed.is_some() => {
-            Err(failure("it is in the keychain, which needs a session, and @napi-rs/keyring in Node"))
+        _ if listed.is_none() => Err(failure(advice)),
+        Ok(None) => {
+            Err(failure(format!("it was put in another keychain, or has gone from this one; {advice}")))
         }
-        _ => Err(failure(format!("store it with `toolspan secret set {name}`"))),
+        Err(KeychainError::Absent(reason)) => {
+            Err(failure(format!("it is {}", out_of_reach(reason.as_deref()))))
+        }
     }
 }
 
@@ -87,23 +101,36 @@ pub(super) enum IfRefused {
 
 pub(super) async fn put(host: &Host, name: &str, secret: &str, if_refused: IfRefused) -> Result<Entry> {
     let file = VaultFile::locate(host).await?;
-    let (value, refused) = match (keychain::set(host, name, secret).await, if_refused) {
-        (Ok(()), _) => (Value::Null, None),
-        (Err(KeychainError::Absent), _) => (secret.into(), None),
-        (Err(KeychainError::Refused(reason)), IfRefused::UseFile) => (secret.into(), Some(reason)),
-        (Err(KeychainError::Refused(reason)), IfRefused::Fail) => return Err(refusal(&reason)),
-    };
-    if file.read().await?.get(name) != Some(&value) {
+    // A file that is damaged must fail the change before the keychain's secret is replaced.
+    file.read().await?;
+    let not_kept = keychain::set(host, name, secret).await.err();
+    if let (Some(KeychainError::Refused(reason)), IfRefused::Fail) = (&not_kept, if_refused) {
+        return Err(refusal(reason));
+    }
+    let value = if not_kept.is_some() { secret.into() } else { Value::Null };
+    let listed = file.read().await?.remove(name);
+    if listed.as_ref() != Some(&value) {
         file.write(name, Some(&value)).await?;
     }
-    if let Some(reason) = refused {
-        let path = display_path(&file.url);
-        host.warn(format!(
-            "The keychain refused {VAULT}{name} ({reason}), so it is in {path}, which only you can read"
-        ))
-        .await;
+    let mut entry = file.entry(name, &value);
+    match not_kept {
+        Some(KeychainError::Refused(reason)) => {
+            let path = display_path(&file.url);
+            host.warn(format!(
+                "The keychain refused {VAULT}{name} ({reason}), so it is in {path}, which only you can read"
+            ))
+            .await;
+        }
+        Some(KeychainError::Absent(reason)) => {
+            if listed == Some(Value::Null) {
+                let place = out_of_reach(reason.as_deref());
+                host.warn(format!("The earlier {VAULT}{name} is no longer used. It stays {place}")).await;
+            }
+            entry.reason = reason;
+        }
+        None => {}
     }
-    Ok(file.entry(name, &value))
+    Ok(entry)
 }
 
 /// Each name with its secret, or null where the keychain has that.
@@ -123,7 +150,11 @@ impl<'a> VaultFile<'a> {
     }
 
     fn entry(&self, name: &str, value: &Value) -> Entry {
-        Entry { name: name.to_owned(), file: (!value.is_null()).then(|| display_path(&self.url)) }
+        Entry {
+            name: name.to_owned(),
+            file: (!value.is_null()).then(|| display_path(&self.url)),
+            reason: None,
+        }
     }
 
     async fn read(&self) -> Result<Secrets> {
@@ -150,9 +181,9 @@ impl<'a> VaultFile<'a> {
 
     fn parse(&self, content: Option<Vec<u8>>) -> Result<Secrets> {
         let Some(content) = content else { return Ok(Secrets::new()) };
-        let json = content.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&content);
+        let json = decode_text(&content).unwrap_or_default();
         // The parser's own message could quote a secret.
-        let mut vault: Value = serde_json::from_slice(json).unwrap_or_default();
+        let mut vault: Value = serde_json::from_str(&json).unwrap_or_default();
         let is_known_version = vault["toolspan_vault"] == VERSION;
         match vault.get_mut("secrets").map(Value::take) {
             Some(Value::Object(secrets)) if is_known_version => Ok(secrets),
@@ -163,6 +194,13 @@ impl<'a> VaultFile<'a> {
 
 fn bare(name: &str) -> String {
     name.strip_prefix(VAULT).unwrap_or(name).to_owned()
+}
+
+/// What to say of a secret that is in a keychain which is absent.
+fn out_of_reach(reason: Option<&str>) -> String {
+    let reason =
+        reason.unwrap_or("that needs a session, must not be turned off, and needs @napi-rs/keyring in Node");
+    format!("in the keychain, but {reason}")
 }
 
 fn refusal(reason: &str) -> Error {

@@ -114,7 +114,7 @@ fn a_vault_of_the_first_release_opens_whole_and_stays_so_after_a_change() {
 fn a_vault_that_is_not_understood_is_neither_quoted_nor_overwritten() {
     let damaged = [r#"{"secrets": {"a": "hunter22"#, r#"{"toolspan_vault": 2, "secrets": {}}"#, "[1]", ""];
     for content in damaged {
-        let mut computer = Computer::default();
+        let mut computer = Computer::with_keychain();
         computer.disk.files.insert(VAULT.to_owned(), (content.into(), None));
         for error in [computer.get("a").unwrap_err(), computer.run(vault::set("a", "b")).unwrap_err()] {
             assert!(
@@ -123,6 +123,7 @@ fn a_vault_that_is_not_understood_is_neither_quoted_nor_overwritten() {
             );
         }
         assert_eq!(computer.disk.files[VAULT].0, content.as_bytes());
+        assert_eq!(computer.keychain, Some(BTreeMap::new()));
     }
 }
 
@@ -135,6 +136,20 @@ fn a_secret_that_cannot_be_found_says_why() {
     assert!(computer.get("long").unwrap_err().to_string().ends_with("a part of the secret is missing"));
     computer.keychain = None;
     assert!(computer.get("long").unwrap_err().to_string().contains("it is in the keychain"));
+    assert!(computer.run(vault::remove("long")).unwrap_err().to_string().starts_with("Nothing is removed"));
+    computer.keychain = Some(BTreeMap::new());
+    assert!(computer.get("long").unwrap_err().to_string().contains("it was put in another keychain"));
+}
+
+#[test]
+fn a_token_file_in_utf_16_is_read_and_takes_its_successor() {
+    let mut computer = Computer::default();
+    let saved = "\u{feff}refresh-0\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    computer.disk.files.insert("file:///token".to_owned(), (saved, None));
+    assert_eq!(computer.run(find_secret("file:/token".to_owned())).unwrap(), "refresh-0");
+    let result = computer.run(process("file:/token").call("me", "{}", &CallOptions::default())).unwrap();
+    assert_eq!(result.outcome, Outcome::Ok);
+    assert_eq!(computer.disk.files["file:///token"].0, b"refresh-1\n");
 }
 
 #[test]
@@ -154,14 +169,14 @@ fn any_secret_comes_back_from_the_keychain_and_leaves_nothing_behind() {
     seeded(32).run(&prop::collection::vec(secret, 1..4), check).unwrap();
 }
 
-/// The toolset of a process that has read `refresh-0` from the vault.
-fn process() -> Toolset {
+/// The toolset of a process that has read `refresh-0` by this reference.
+fn process(reference: &str) -> Toolset {
     let spec =
         "{openapi: 3.1.0, servers: [{url: 'https://api.test'}], paths: {/me: {get: {operationId: me}}}}";
     let auth = Auth(json!({ "refresh_token": "refresh-0", "token_url": "https://id.test/token" }));
     let tools = Toolset::parse(spec, Options { auth: Some(auth), ..Options::default() }).unwrap();
     let tokens = TokenCache::default();
-    tokens.store_at("refresh-0", "keyring:rt");
+    tokens.store_at("refresh-0", reference);
     tools.keep_tokens_in(&tokens);
     tools
 }
@@ -171,7 +186,7 @@ fn no_order_of_steps_and_no_cancel_spends_a_token_twice_or_loses_one() {
     let check = |(cancel_after, order): (Vec<usize>, Vec<usize>)| {
         let mut computer = Computer::with_keychain();
         computer.run(vault::set("rt", "refresh-0")).unwrap();
-        let processes = [process(), process(), process()];
+        let processes = ["keyring:rt"; 3].map(process);
         let start = |(at, steps_left): (usize, usize)| {
             (
                 processes[at % processes.len()].call("me", "{}", &CallOptions::default()),
