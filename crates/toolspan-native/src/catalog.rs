@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use toolspan::catalog::{self, CatalogFile, Change};
-use toolspan::{Error, ErrorKind, Language, Options, Reply, Result, VerifySsl};
+use serde_json::Value;
+use toolspan::catalog::{self, CatalogFile, Change, Review};
+use toolspan::{Error, ErrorKind, Language, Options, Reply, Result, Source, VerifySsl};
 
+use crate::driver::random_bytes;
 use crate::{Host, Toolset, files};
 
 /// A catalog in a file, which other processes may change too. Cheap to clone.
@@ -58,6 +60,13 @@ impl Catalog {
         let saved = self.host.run(self.last_good().save(changes)).await?;
         *self.known.lock() = CatalogFile::new(saved.clone());
         Ok(saved)
+    }
+
+    /// What importing a spec, by default the last one, would change. The provider may be new, and `changes` are to its
+    /// settings.
+    pub async fn review(&self, provider: &str, source: Option<Source>, changes: Value) -> Result<Review> {
+        let nonce = format!("{:08x}", u128::from_le_bytes(random_bytes()?) as u32);
+        self.host.run(self.current()?.review(provider, source, changes, &nonce)).await
     }
 
     /// The tools of the current version, or those of the agent that `options` names.

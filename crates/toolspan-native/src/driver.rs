@@ -117,7 +117,7 @@ fn warn(host: &Host, message: &str) {
     }
 }
 
-fn random_bytes() -> Result<[u8; 16]> {
+pub fn random_bytes() -> Result<[u8; 16]> {
     let mut bytes = [0; 16];
     match getrandom::fill(&mut bytes) {
         Ok(()) => Ok(bytes),

@@ -26,10 +26,10 @@ def test_a_provider_keeps_each_setting_that_a_flag_gives():
         --operations listPets,listToys --tags toys --paths '/toys' --methods GET
         --exclude-operations listPets --exclude-tags 'x, y' --exclude-paths /pets --exclude-methods POST
         --names snake --prefix zoo --base-url https://zoo.test --allowed-origins https://id.test
-        --keep-slashes path --detail compact --timeout 2.5 --retries 0 --max-result-chars 900
+        --detail compact --timeout 2.5 --retries 0 --max-result-chars 900
         -H 'X-Team: blue' --header X-Zone:eu --token env:ZOO"""
     )
-    assert (said.stdout, said.stderr) == ("", "Added zoo with 1 tools\n")
+    assert (said.stdout, said.stderr) == ("", "Added zoo with 1 tool\n")
     file = json.loads(Path("zoo.json").read_text())
     assert [own["name"] for own in file["tools"]] == ["zoo_list_toys"]
     assert file["credentials"] == {"zoo": {"token": "env:ZOO"}}
@@ -38,7 +38,6 @@ def test_a_provider_keeps_each_setting_that_a_flag_gives():
         "headers": {"X-Team": "blue", "X-Zone": "eu"},
         "credential": "zoo",
         "allowed_origins": ["https://id.test"],
-        "keep_slashes": ["path"],
         "detail": "compact",
         "timeout": 2.5,
         "retries": 0,
@@ -65,9 +64,11 @@ def test_a_provider_chooses_a_server_and_its_variables():
         {"url": "https://{zone}.test", "variables": {"zone": {"default": "us"}}},
     ]
     spec = json.loads(Path("spec.json").read_text()) | {"servers": servers}
+    key = {"name": "key", "in": "path", "required": True, "schema": {"type": "string"}}
+    spec["paths"] = {"/files/{key}": {"get": {"operationId": "read", "parameters": [key]}}}
     Path("two.json").write_text(json.dumps(spec))
-    run("provider add two two.json --prefix two --server 1 --server-variable zone=eu")
-    assert Catalog(CATALOG).toolset().request("two_listToys").url == "https://eu.test/toys"
+    run("provider add two two.json --keep-slashes key --server 1 --server-variable zone=eu")
+    assert Catalog(CATALOG).toolset().request("read", {"key": "a/b"}).url == "https://eu.test/files/a/b"
 
 
 def test_an_edit_changes_only_what_it_names():
@@ -178,7 +179,7 @@ def test_a_secret_that_is_written_out_is_neither_kept_nor_repeated(vault):
 def test_an_imported_tool_is_edited_and_given_back_to_its_spec():
     run(
         """tool edit 'GET /pets' --name pets --title Pets --description 'All of them' --tags a,b
-        --icon https://shop.test/i.png --argument 'kind=Cat, or a=b'"""
+        --icon https://shop.test/i.png --argument 'kind=Cat, or a=b' --argument owner=Whose"""
     )
     assert stored()["tools"][0]["edits"] == {
         "name": "pets",
@@ -186,9 +187,9 @@ def test_an_imported_tool_is_edited_and_given_back_to_its_spec():
         "icon": "https://shop.test/i.png",
         "description": "All of them",
         "added_tags": ["a", "b"],
-        "arguments": {"query:kind": "Cat, or a=b"},
+        "arguments": {"query:kind": "Cat, or a=b", "query:owner": "Whose"},
     }
-    run("tool edit shop:listPets --reset name --reset title --reset icon --tags ''")
+    run("tool edit shop:listPets --reset name --reset title --reset icon --tags '' --argument owner=")
     assert stored()["tools"][0]["edits"] == {
         "description": "All of them",
         "arguments": {"query:kind": "Cat, or a=b"},
@@ -318,6 +319,8 @@ def test_a_catalog_that_windows_saved_is_edited_like_any_other(encoding):
         ("tool add ping", 1, "url"),
         ("tool edit listPets --name listToys", 1, "`listToys`"),
         ("tool edit listPets --argument kind", 2, "NAME=VALUE"),
+        ("tool add a --url https://a.test --param n:int", 2, "`integer`"),
+        ("agent bind desk listPets --reset pins", 2, "--unpin"),
         ("agent bind desk listPets", 1, "`desk`"),
         ("agent bind desk listPets --pin a=1 --pin a=2", 2, "given twice"),
         ("agent bind desk listPets --require-approval maybe", 2, "--require-approval"),

@@ -150,6 +150,16 @@ def test_a_blocked_tool_fails_the_import_and_keeps_its_pin():
     assert Catalog(CATALOG).toolset("desk").request("listPets").url == "https://shop.test/pets?keeper=ann"
 
 
+def test_a_saved_decision_to_accept_all_fails_on_a_blocked_tool_too():
+    Catalog(CATALOG).set_agent("desk", tools={"listPets": {"pins": {"owner": "ann"}}})
+    write_spec(owner="keeper")
+    review = saved_review()
+    review["changed"][0]["decision"] = "yes"
+    assert "`changed.0.decision` must be one of" in refusal("import --apply -", input=json.dumps(review))
+    review = saved_review() | {"decision": "accept"}
+    assert "undo a pin: listPets" in run("import --apply -", input=json.dumps(review), status=1).stderr
+
+
 def test_an_edit_that_is_made_while_the_spec_is_fetched_stays():
     write_spec(toys="listToys")
 

@@ -85,6 +85,48 @@ def test_an_entry_that_only_the_keychain_knows_is_read_and_removed():
     assert items() == ["café not"]
 
 
+def test_of_the_two_entries_that_node_and_python_leave_the_later_counts():
+    in_python(
+        "collection.create_item('As Node does', {'service': 'toolspan', 'username': 'shop'}, b'spent')\n"
+        "keyring.set_password('toolspan', 'shop', 'rotated')"
+    )
+    assert (items(), sent("shop")) == (["shop rotated", "shop spent"], "rotated")
+    run("secret set shop", input="new")
+    assert items() == ["shop new"]
+
+
+@pytest.mark.parametrize(
+    ("env", "cause"),
+    [
+        ({"DBUS_SESSION_BUS_ADDRESS": "unix:path=none"}, "there is no keychain in this session"),
+        ({"PYTHON_KEYRING_BACKEND": "keyring.backends.null.Keyring"}, "PYTHON_KEYRING_BACKEND turns"),
+        ({"PYTHON_KEYRING_BACKEND": "sagecipher.keyring.Keyring"}, "only Python can use"),
+    ],
+)
+def test_a_keychain_that_is_out_of_reach_is_named_and_loses_nothing(env, cause):
+    run("secret set shop", input="first")
+    assert cause in sent("shop", status=2, env=env)
+    assert cause in run("secret remove shop", status=1, env=env).stderr
+    assert (run("secret list").stdout, sent("shop")) == ("shop\tthe system's keychain\n", "first")
+
+    stored = run("secret set shop", input="second", env=env)
+    assert (cause in stored.stdout, "It stays in the keychain" in stored.stderr) == (True, True)
+    assert sent("shop") == "second"
+    run("secret remove shop")
+    assert items() == []
+
+
+def test_the_backend_in_pythons_own_configuration_counts_unless_the_variable_names_another():
+    in_python("keyring.core.disable()")
+    assert "keyringrc.cfg turns the keychain off" in run("secret set a", input="first").stdout
+    run(
+        "secret set b",
+        input="second",
+        env={"PYTHON_KEYRING_BACKEND": "keyring.backends.SecretService.Keyring"},
+    )
+    assert items() == ["b second"]
+
+
 def test_a_locked_keychain_refuses_and_nothing_goes_to_the_file(vault):
     run("secret set shop", input="first")
     in_python("collection.lock()")

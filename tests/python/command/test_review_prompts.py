@@ -1,7 +1,9 @@
 """The `import` command, with a person at a terminal."""
 
+import signal
+
 import pytest
-from shop import CATALOG, names, run, start_in, stored, tool, write_spec
+from shop import CATALOG, names, run, settings, start_in, stored, tool, write_spec
 from terminal import CTRL_C, CTRL_D, Terminal
 
 from toolspan import Catalog
@@ -117,7 +119,7 @@ def test_missing_tools_are_asked_about_apart(answer, status):
     assert tool("listToys")["status"] == status
 
 
-@pytest.mark.parametrize(("keys", "status"), [("n\n", 0), (CTRL_C, 1), (CTRL_D, 1)])
+@pytest.mark.parametrize(("keys", "status"), [("n\n", 0), (CTRL_C, -signal.SIGINT), (CTRL_D, 1)])
 def test_a_person_who_stops_changes_nothing_and_holds_nobody_up(keys, status):
     write_spec(toys="listToys")
     with Terminal("import") as terminal:
@@ -129,6 +131,31 @@ def test_a_person_who_stops_changes_nothing_and_holds_nobody_up(keys, status):
         terminal.type(keys)
         assert terminal.status() == status
     assert CATALOG.read_bytes() == before
+
+
+def test_an_answer_that_cannot_be_applied_is_asked_for_again():
+    Catalog(CATALOG).set_agent("desk", tools={"listPets": {"pins": {"owner": "ann"}}})
+    write_spec(owner="keeper", toys="listToys")
+    renaming = [
+        exchange
+        for name in ("two words", "listPets", "toys")
+        for exchange in [(EDITABLE, "e"), ("Name [", name), ("Description [", "")]
+    ]
+    screen = converse((FIRST, "o"), *renaming, (CHANGED, "a"), (CHANGED, "s"), (LAST, "y"))
+    assert (screen.count("Error: "), names()) == (3, ["listPets", "toys"])
+
+
+def test_answers_and_an_edit_that_is_made_meanwhile_both_stay():
+    write_spec(toys="listToys", vets="listVets")
+    with Terminal("import") as terminal:
+        terminal.answer(FIRST, "o")
+        terminal.answer(EDITABLE, "r")
+        terminal.answer(EDITABLE, "a")
+        run("provider edit shop --timeout 5 --token env:SHOP")
+        terminal.answer(LAST, "y")
+        assert terminal.status() == 0
+    assert (names(), ignored()) == (["listPets", "listVets"], ["GET /toys"])
+    assert settings() == {"credential": "shop", "timeout": 5, "source": "spec.json"}
 
 
 def test_answers_are_not_applied_to_a_tool_that_has_changed_since():

@@ -1,6 +1,7 @@
 """The `secret` command where there is no keychain."""
 
 import json
+import signal
 import stat
 from concurrent.futures import ThreadPoolExecutor
 
@@ -35,7 +36,17 @@ def test_what_is_no_secret_is_refused(vault):
     assert "empty" in run("secret set a", input="\n", status=1).stderr
     said = run("secret set a", input=b"hunter2\xe9", status=1).stderr
     assert (b"not UTF-8" in said, b"hunter2" in said) == (True, False)
+    for word in ("hunter2", "--hunter2"):
+        assert "hunter2" not in run("secret set a", word, status=2).stderr
     assert not vault.exists()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_secret_and_a_vault_that_windows_saved_are_read(vault, encoding):
+    run("secret set a", input="pässword\r\n".encode(encoding))
+    vault.write_text(vault.read_text(encoding="utf-8"), encoding=encoding, newline="\r\n")
+    run("secret set b", input="other")
+    assert secrets(vault) == {"a": "pässword", "b": "other"}
 
 
 def test_a_damaged_vault_is_neither_quoted_nor_replaced(vault):
@@ -54,7 +65,9 @@ def test_commands_that_run_at_once_lose_no_secret(vault):
     assert secrets(vault) == expected
 
 
-@pytest.mark.parametrize(("keys", "status"), [("hünter2\n", 0), (f"hünter2{CTRL_C}", 1), (CTRL_D, 1)])
+@pytest.mark.parametrize(
+    ("keys", "status"), [("hünter2\n", 0), (f"hünter2{CTRL_C}", -signal.SIGINT), (CTRL_D, 1)]
+)
 def test_a_terminal_shows_no_secret_and_echoes_again_afterwards(vault, keys, status):
     with Terminal("secret", "set", "shop") as terminal:
         terminal.expect("Secret:")

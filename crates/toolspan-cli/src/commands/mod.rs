@@ -6,6 +6,8 @@ mod show;
 mod export;
 mod check;
 mod serve;
+mod catalog;
+mod secret;
 mod operator;
 mod completions;
 
@@ -23,7 +25,12 @@ pub enum Command {
     Export(export::Export),
     Check(check::Check),
     Serve(serve::Serve),
-
+    Import(catalog::import::Import),
+    Provider(catalog::provider::Provider),
+    Credential(catalog::credential::Credential),
+    Tool(catalog::tool::Tool),
+    Agent(catalog::agent::Agent),
+    Secret(secret::Secret),
     Operator(operator::Operator),
     Completions(completions::Completions),
 }
@@ -37,7 +44,12 @@ impl Command {
             Self::Export(command) => command.run(session).await,
             Self::Check(command) => command.run(session).await,
             Self::Serve(command) => command.run(session).await,
-
+            Self::Import(command) => command.run(session).await,
+            Self::Provider(command) => command.run(session).await,
+            Self::Credential(command) => command.run(session).await,
+            Self::Tool(command) => command.run(session).await,
+            Self::Agent(command) => command.run(session).await,
+            Self::Secret(command) => command.run(session).await,
             Self::Operator(command) => command.run(session).await,
             Self::Completions(command) => command.run(),
         }

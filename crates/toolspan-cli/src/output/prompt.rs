@@ -24,10 +24,16 @@ pub fn ask(question: &str) -> Option<String> {
 
 /// An empty answer is a no. None once the input has ended.
 pub fn confirm(question: &str) -> Option<bool> {
+    confirm_with_default(question, false)
+}
+
+pub fn confirm_with_default(question: &str, default: bool) -> Option<bool> {
+    let choices = if default { "Y/n" } else { "y/N" };
     loop {
-        match ask(&format!("{question} [y/N]: "))?.to_lowercase().as_str() {
+        match ask(&format!("{question} [{choices}]: "))?.to_lowercase().as_str() {
             "y" | "yes" => return Some(true),
-            "n" | "no" | "" => return Some(false),
+            "n" | "no" => return Some(false),
+            "" => return Some(default),
             _ => say("Answer y or n."),
         }
     }

@@ -26,7 +26,7 @@ impl Editor<'_> {
                 "The catalog has changed since this review was made, so nothing is applied; review it again";
             return Err(Error::new(ErrorKind::StaleReview, message));
         }
-        review.decision = review.decision.or(accept_all.then_some(Decision::Accept));
+        review.decision = review.decision_for_all(accept_all);
         let incoming = self.incoming_of(&review)?;
         self.take_credential(&review.provider, &incoming);
         self.carry_out(&review, &incoming)

@@ -18,6 +18,8 @@ mod naming;
 mod offer;
 mod pair;
 mod pins;
+mod questions;
+mod saved;
 mod shared;
 mod update;
 

@@ -1,0 +1,175 @@
+//! `toolspan agent`.
+
+use clap::{Args, Subcommand};
+use serde_json::{Map, Value};
+use toolspan::catalog::{AgentInfo, BoundTool, Catalog, Change};
+
+use super::file::CatalogFlag;
+use super::flags::ResetFlag;
+use super::inline_json::inline_json;
+use crate::error::{Error, Exit, Result};
+use crate::flags::{Given, List, Pair, approval_rules};
+use crate::output;
+use crate::session::Session;
+
+/// Edit a catalog's agents
+#[derive(Args)]
+pub struct Agent {
+    #[command(flatten)]
+    catalog: CatalogFlag,
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// List the agents
+    List {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Show an agent's instructions as its model gets them, and its bindings
+    Show {
+        /// The agent
+        name: String,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Add an agent, or change one
+    Set {
+        /// The agent
+        name: String,
+        /// For its model. @name mentions a tool
+        #[arg(long, value_name = "TEXT")]
+        instructions: Option<String>,
+        /// All the tools that it holds. Each keeps its binding
+        #[arg(long, value_name = "A,B")]
+        tools: Vec<List>,
+    },
+    /// Give an agent a tool, or change how it uses one
+    Bind {
+        /// The agent
+        name: String,
+        /// The tool's name, its id or "METHOD /path"
+        tool: String,
+        #[command(flatten)]
+        binding: BindingFlags,
+    },
+    /// Take a tool from an agent
+    Unbind {
+        /// The agent
+        name: String,
+        /// The tool's name, its id or "METHOD /path"
+        tool: String,
+    },
+    /// Remove an agent
+    Remove {
+        /// The agent
+        name: String,
+    },
+    /// Print a small catalog with this agent and only what it needs
+    Export {
+        /// The agent
+        name: String,
+    },
+}
+
+#[derive(Args)]
+struct BindingFlags {
+    /// Fix an argument to a value, and hide it from the model
+    #[arg(long = "pin", value_name = "NAME=VALUE")]
+    pins: Vec<Pair>,
+    /// Fix an argument to a key of the call's context
+    #[arg(long, value_name = "NAME=KEY")]
+    from_context: Vec<Pair>,
+    /// Give these arguments back to the model
+    #[arg(long, value_name = "A,B")]
+    unpin: Vec<List>,
+    /// Whether its calls wait for approval; by default, if it writes
+    #[arg(long, value_name = "RULE", value_parser = approval_rules())]
+    require_approval: Option<String>,
+    /// Follow pages, and join them into one list
+    #[arg(long, overrides_with = "no_loop_responses")]
+    loop_responses: bool,
+    /// Do not follow pages
+    #[arg(long)]
+    no_loop_responses: bool,
+    /// The only paths of its results that the model reads
+    #[arg(long, value_name = "A,B")]
+    fields: Vec<List>,
+    #[command(flatten)]
+    resets: ResetFlag,
+}
+
+impl Agent {
+    pub async fn run(self, session: &Session) -> Result<Exit> {
+        let Self { catalog, action } = self;
+        match action {
+            Action::List { json: true } => output::print_json(&catalog.read(session)?.agents())?,
+            Action::List { json: false } => {
+                let rows = catalog.read(session)?.agents().into_iter().map(row);
+                output::print_table(["Agent", "Tools"], rows)?;
+            }
+            Action::Show { name, json } => show(&catalog.read(session)?, name, json)?,
+            Action::Set { name, instructions, tools } => {
+                let tools = (!tools.is_empty()).then(|| List::join(&tools).into());
+                catalog.edit(session, Change::SetAgent { name, instructions, tools }).await?;
+            }
+            Action::Bind { name, tool, binding } => {
+                let changes = binding.given()?.0.into();
+                catalog.edit(session, Change::Bind { agent: name, tool, changes }).await?;
+            }
+            Action::Unbind { name, tool } => {
+                catalog.edit(session, Change::Unbind { agent: name, tool }).await?
+            }
+            Action::Remove { name } => catalog.edit(session, Change::RemoveAgent { name }).await?,
+            Action::Export { name } => output::print_bytes(catalog.read(session)?.export(&name)?)?,
+        }
+        Ok(Exit::Success)
+    }
+}
+
+impl BindingFlags {
+    fn given(&self) -> Result<Given> {
+        let mut given = self.resets.given();
+        if given.0.contains_key("pins") || given.0.contains_key("from_context") {
+            return Err(Error::usage("--reset takes away no pin; name each one with --unpin"));
+        }
+        given.set_pairs("pins", &self.pins)?;
+        given.set_pairs("from_context", &self.from_context)?;
+        given.set_list("unpin", &self.unpin);
+        given.set("require_approval", &self.require_approval);
+        given.set("loop_responses", &self.loop_responses.then_some(true));
+        given.set("loop_responses", &self.no_loop_responses.then_some(false));
+        given.set_list("fields", &self.fields);
+        Ok(given)
+    }
+}
+
+fn row(agent: AgentInfo) -> [String; 2] {
+    let tools: Vec<_> = agent.tools.into_iter().map(|tool| tool.name).collect();
+    [agent.name, tools.join(", ")]
+}
+
+fn show(catalog: &Catalog, name: String, as_json: bool) -> Result<()> {
+    let instructions = catalog.instructions(&name, None)?;
+    let agent = catalog.agents().into_iter().find(|agent| agent.name == name);
+    let tools = agent.map(|agent| agent.tools).unwrap_or_default();
+    if as_json {
+        return output::print_json(&AgentInfo { name, instructions, tools });
+    }
+    if !instructions.is_empty() {
+        output::print(format_args!("{instructions}\n"))?;
+    }
+    let rows: Result<Vec<_>> = tools.into_iter().map(binding_row).collect();
+    output::print_table(["Tool", "Binding"], rows?)
+}
+
+/// With only what the binding states.
+fn binding_row(tool: BoundTool) -> Result<[String; 2]> {
+    let mut stated = serde_json::to_value(tool.binding)?.as_object().cloned().unwrap_or_default();
+    stated.retain(|_, value| !value.is_null() && *value != Value::Object(Map::new()));
+    Ok([tool.name, if stated.is_empty() { String::new() } else { inline_json(&stated.into()) }])
+}
