@@ -1,16 +1,15 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t toolspan:0.1.0 .
 FROM rust:1-trixie AS build
-RUN apt-get update && apt-get install -y --no-install-recommends python3-venv
 WORKDIR /source
-COPY Cargo.toml Cargo.lock pyproject.toml README.md ./
+COPY Cargo.toml Cargo.lock ./
+# Cargo reads every member of the workspace, though it builds none of these.
 COPY bindings bindings
 COPY crates crates
-COPY python python
-RUN python3 -m venv /venv && /venv/bin/pip wheel --no-deps --wheel-dir /wheels .
+RUN cargo build --release --locked -p toolspan-cli
 
-FROM python:3.13-slim-trixie
-RUN --mount=from=build,source=/wheels,target=/wheels \
-    pip install --no-cache-dir "$(echo /wheels/toolspan-*.whl)[all]" \
-    && useradd --uid 10001 toolspan
-USER 10001
-ENTRYPOINT ["toolspan"]
+# The same Debian's C library and CA certificates, with no shell.
+FROM gcr.io/distroless/cc-debian13:nonroot
+COPY --from=build /source/target/release/toolspan /usr/local/bin/toolspan
+# `runAsNonRoot` can check only a number.
+USER 65532:65532
+ENTRYPOINT ["/usr/local/bin/toolspan"]

@@ -13,7 +13,7 @@ import httpx2
 import pytest
 from control_plane import PATIENCE, ROOT, TOOLSPAN, eventually
 from demo import serving
-from mcp import Client
+from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 from resources import agent, config_map, declared, spec, tool
 
@@ -177,6 +177,19 @@ def test_the_example_deployment_serves_over_mcp(cluster, api):
         eventually(lambda: "Reloaded: 1 tools" in cluster.log("a"))
     assert "call tool=getOrder outcome=ok status=200" in cluster.log("a")
     assert "right-token" not in cluster.log("a")
+
+
+def test_a_client_gets_the_agents_instructions(cluster, space, api):
+    async def visit():
+        words, variables = ["serve", "--cluster", "--agent=bot"], {"KUBECONFIG": str(reader(cluster, space))}
+        server = StdioServerParameters(command=TOOLSPAN, args=words, env=variables)
+        async with asyncio.timeout(PATIENCE), Client(server) as client:
+            return client.instructions, names((await client.list_tools()).tools)
+
+    bot = agent("bot", "pets")
+    bot["spec"]["instruction"] = {"template": "Answer in one line."}
+    space.apply(tool("pets", api.url, value=spec("a")), bot)
+    assert asyncio.run(visit()) == ("Answer in one line.", ["a"])
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use clap::Args;
 use serde_json::Value;
+use tokio::sync::watch;
 use toolspan::{Auth, Options};
+use toolspan_kubernetes::{DEFAULT_WAIT, FollowOptions, Follower, Update};
 use toolspan_native::Host;
 use toolspan_server::{Access, Log, Server, Settings};
 
@@ -74,7 +76,12 @@ impl Serve {
             source.options.auth = None;
         }
         let log: Log = Arc::new(|line| output::say(line));
-        let server = Server::new(follow(host, source, log.clone()).await?, settings, log)?;
+        let versions = if self.cluster {
+            follow_agent(host, source, log.clone()).await?
+        } else {
+            follow(host, source, log.clone()).await?
+        };
+        let server = Server::new(versions, settings, log)?;
 
         let stop = Stop::listen()?;
         let stopping = async {
@@ -130,6 +137,23 @@ async fn follow(host: &Host, source: Source, log: Log) -> Result<toolspan_server
         Opened::Spec(versions) => Ok(versions),
         Opened::Catalog(catalog) => Ok(toolspan_server::Source::catalog(catalog, source.options, log)?),
     }
+}
+
+async fn follow_agent(host: &Host, source: Source, log: Log) -> Result<toolspan_server::Source> {
+    let Source { address: agent, options } = source;
+    host.read_ca_file(options.verify_ssl.as_ref())?;
+    let mut follower =
+        Follower::start(FollowOptions { agent, kubeconfig: None, wait: DEFAULT_WAIT, options }).await?;
+    let (sender, versions) = watch::channel(follower.current().toolset().clone());
+    tokio::spawn(async move {
+        loop {
+            match follower.next().await {
+                Update::Version(version) => _ = sender.send_replace(version.toolset().clone()),
+                Update::Warning(warning) => log(&warning),
+            }
+        }
+    });
+    Ok(toolspan_server::Source::new(host, versions))
 }
 
 impl HttpFlags {
