@@ -12,8 +12,8 @@ from typing import get_args
 
 import yaml
 from features.api import serving
+from mcp_clients import HELLO
 from run import DIRECTORY, GITHUB, HERE, run, table
-from serve import HELLO
 
 import toolspan
 
