@@ -2,18 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import time
 
+from ._core import call_line
 from ._driver import Steps
 from ._warn import warn_of_log
-
-
-def call_line(name: str, outcome: str, status: int | None, seconds: float) -> str:
-    # A model chose the name, so it must not be able to end the line or forge a field.
-    is_plain = name.isascii() and name.replace("-", "_").replace(":", "_").isidentifier()
-    shown = name[:129] if is_plain else json.dumps(name[:64])
-    return f"call tool={shown} outcome={outcome} status={status or '-'} ms={seconds * 1000:.0f}"
 
 
 def logged(steps: Steps, name: str) -> Steps:

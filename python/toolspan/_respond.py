@@ -11,7 +11,7 @@ from typing import Any, TypeAlias, TypedDict
 
 from . import _core
 from ._calls import logged
-from ._driver import End, Steps, Waits, adrive, drive, settled, steps
+from ._driver import End, Steps, Waits, adrive, drive, settled, steps, wait_for
 from ._encode import encode_options, plain, readable_context
 from ._errors import ToolspanError
 from ._host import Context, wants_log
@@ -63,6 +63,10 @@ class Turn:
         return f"<Turn of {len(self.results)} calls, {len(self.pending)} pending>"
 
 
+class _Abandoned(BaseException):
+    """Ends a job whose turn was interrupted, before it sends anything more."""
+
+
 class Responder:
     def __init__(self, version: Version, response: object, options: RespondOptions) -> None:
         self._version = version
@@ -104,12 +108,37 @@ class Responder:
         if len(jobs) == 1:
             self._run(jobs[0])
             return
-        from concurrent.futures import ThreadPoolExecutor
+        import threading
         from contextvars import copy_context
 
-        with ThreadPoolExecutor(len(jobs), "toolspan") as threads:
-            for running in [threads.submit(copy_context().run, self._run, job) for job in jobs]:
-                running.result()
+        errors: dict[int, BaseException] = {}
+        abandoned = threading.Event()
+
+        def wait_unless_abandoned(kind: str, detail: Any) -> object:
+            if abandoned.is_set():
+                raise _Abandoned
+            return wait_for(kind, detail)
+
+        def run(job: dict[str, Any]) -> None:
+            try:
+                self._ends[job["index"]] = drive(self._steps(job), wait_unless_abandoned)
+            except BaseException as error:
+                errors[job["index"]] = error
+
+        # They only read. So after Ctrl-C nothing waits for them, not even the end of the process.
+        threads = [
+            threading.Thread(target=copy_context().run, args=[run, job], name="toolspan", daemon=True)
+            for job in jobs
+        ]
+        try:
+            for thread in threads:
+                thread.start()
+            for thread in threads:
+                thread.join()
+        finally:
+            abandoned.set()
+        if errors:
+            raise errors[min(errors)]
 
     async def _arun_together(self, jobs: list[dict[str, Any]]) -> None:
         import asyncio

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import json
+import signal
 import threading
 from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -199,6 +200,31 @@ def test_half_a_character_does_not_cost_the_turn():
     response = calling("listBooks")
     response["content"].append({"type": "text", "text": "\ud83d"})
     assert shop().respond(response).results[0].ok
+
+
+def test_an_interrupt_waits_for_no_read_and_nothing_more_is_sent():
+    methods, readers = [], []
+    both, interrupted = threading.Barrier(2), threading.Event()
+
+    def serve(request):
+        methods.append(request.method)
+        readers.append(threading.current_thread())
+        if both.wait(60) == 0:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGUSR1)
+        interrupted.wait(60)
+        return httpx2.Response(503, headers={"retry-after": "0"})
+
+    before = signal.signal(signal.SIGUSR1, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            shop(serve, require_approval="none").respond(calling("listBooks", "getCover", "createOrder"))
+    finally:
+        signal.signal(signal.SIGUSR1, before)
+    assert all(reader.is_alive() for reader in readers)
+    interrupted.set()
+    for reader in readers:
+        reader.join()
+    assert methods == ["GET", "GET"]
 
 
 def test_cancelling_stops_the_reads_and_starts_no_write():

@@ -17,6 +17,7 @@ mod watch;
 use std::collections::BTreeMap;
 
 use pyo3::prelude::*;
+use pyo3::types::PyString;
 use toolspan::Language;
 
 const LANGUAGE: Language = Language::Python;
@@ -62,6 +63,11 @@ fn is_private_address(address: &str) -> bool {
     address.parse().map_or(true, toolspan::is_private_address)
 }
 
+#[pyfunction]
+fn call_line(name: &Bound<'_, PyString>, outcome: &str, status: Option<u16>, seconds: f64) -> String {
+    toolspan::call_line(&name.to_string_lossy(), outcome, status, seconds)
+}
+
 #[pymodule]
 mod _core {
     #[pymodule_export]
@@ -82,7 +88,7 @@ mod _core {
     use super::secrets::{TokenCache, find_secret, find_secrets, vault_list, vault_remove, vault_set};
     #[pymodule_export]
     use super::{
-        check::check, check::check_toolset, from_env, is_private_address, machine::Machine, machine::Step,
-        respond::Turn, toolset::Toolset, watch::SpecWatcher,
+        call_line, check::check, check::check_toolset, from_env, is_private_address, machine::Machine,
+        machine::Step, respond::Turn, toolset::Toolset, watch::SpecWatcher,
     };
 }

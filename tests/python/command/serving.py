@@ -148,6 +148,18 @@ class Http(Server):
         message = modern("tools/call", capabilities, name=name, **params) | {"id": 1}
         return self.client.post(self.url, json=message, headers=protocol | (headers or {}))
 
+    def send(self, headers, **message):
+        """A message of the handshake era."""
+        return self.client.post(self.url, json={"jsonrpc": "2.0"} | message, headers=headers)
+
+    def open_session(self, capabilities=None):
+        """Gives the headers of its requests."""
+        response = self.send({}, id=0, method="initialize", params=hello(capabilities or {}))
+        return {"Mcp-Session-Id": response.headers["mcp-session-id"], "MCP-Protocol-Version": "2025-11-25"}
+
+    def call_in(self, session, name):
+        return self.send(session, id=1, method="tools/call", params={"name": name})
+
 
 @contextmanager
 def _running(kind, words, env):

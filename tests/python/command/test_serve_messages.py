@@ -64,9 +64,10 @@ def test_a_message_may_have_100_levels(ask):
 
 
 def test_deep_arguments_are_a_result_for_the_model(ask, notes):
-    result = ask(call(b'{"name":"add_note","arguments":%s}' % nested(100_000)))["result"]
-    assert (result["isError"], notes.sent) == (True, [])
-    assert "64" in result["content"][0]["text"]
+    for levels in (100, 100_000):
+        result = ask(call(b'{"name":"add_note","arguments":{"body":%s}}' % nested(levels)))["result"]
+        assert (result["isError"], notes.sent) == (True, [])
+        assert "limit" in result["content"][0]["text"]
 
 
 def test_numbers_keep_their_digits(ask, notes):

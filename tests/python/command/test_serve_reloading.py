@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from mcp import Client
 from mcp_types import ToolListChangedNotification
-from serving import NOTE, for_sdk, in_a_loop, over_http
+from serving import NOTE, both_eras, for_sdk, in_a_loop, over_http
 
 from toolspan import Catalog
 
@@ -109,3 +109,35 @@ async def test_a_new_file_in_a_folder_of_manifests_is_seen(tmp_path):
             (tmp_path / "agent.yaml").write_text(agent)
             assert server.said.until("Reloaded") == "Reloaded: 2 tools"
             assert await names(client) == ["getOrder", "trackParcel"]
+
+
+@both_eras
+@in_a_loop
+async def test_an_agents_instructions_reach_the_client(notes, mode):
+    path, manifests = notes.file.with_name("toolspan.json"), notes.file.with_name("agent.yaml")
+    with Catalog(path) as writer:
+        writer.add_provider("notes", notes.file)
+        writer.set_agent("desk", instructions="Start with @list-notes.", tools=["list_notes"])
+    manifests.write_text(MANIFESTS.read_text() + "  instruction: {template: Be brief.}\n")
+    for words, instructions in [
+        ([path, "--agent", "desk", "--prefix", "my"], "Start with my_list_notes."),
+        ([path], None),
+        ([manifests, "--on-demand"], "Be brief."),
+        ([notes.file], None),
+    ]:
+        async with Client(for_sdk(*words), mode=mode) as client:
+            assert client.instructions == instructions
+
+
+def test_a_token_outlasts_a_reload(notes):
+    def answer(request):
+        return 200, {"access_token": "fetched-token", "expires_in": 3600} if request.path == "/token" else []
+
+    notes.answer = answer
+    oauth = ["--client-id", "me", "--client-secret", "env:API", "--token-url", f"{notes.url}/token"]
+    with over_http(notes.file, *oauth) as server:
+        server.post()
+        notes.write("/elsewhere")
+        server.said.until("Reloaded")
+        server.post()
+    assert [request.path for request in notes.sent] == ["/token", "/notes", "/elsewhere"]
