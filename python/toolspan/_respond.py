@@ -112,7 +112,7 @@ class Responder:
         from contextvars import copy_context
 
         errors: dict[int, BaseException] = {}
-        abandoned = threading.Event()
+        abandoned, ended = threading.Event(), threading.Semaphore(0)
 
         def wait_unless_abandoned(kind: str, detail: Any) -> object:
             if abandoned.is_set():
@@ -124,17 +124,15 @@ class Responder:
                 self._ends[job["index"]] = drive(self._steps(job), wait_unless_abandoned)
             except BaseException as error:
                 errors[job["index"]] = error
+            ended.release()
 
         # They only read. So after Ctrl-C nothing waits for them, not even the end of the process.
-        threads = [
-            threading.Thread(target=copy_context().run, args=[run, job], name="toolspan", daemon=True)
-            for job in jobs
-        ]
         try:
-            for thread in threads:
-                thread.start()
-            for thread in threads:
-                thread.join()
+            for job in jobs:
+                threading.Thread(None, copy_context().run, "toolspan", [run, job], daemon=True).start()
+            # Before Python 3.13, a `join` that is interrupted takes its thread for ended.
+            for _ in jobs:
+                ended.acquire()
         finally:
             abandoned.set()
         if errors:
