@@ -1,4 +1,5 @@
 #![doc = include_str!("../README.md")]
+#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 // The lower layers have helpers that only an optional part uses.
 #![cfg_attr(not(all(feature = "catalog", feature = "manifests")), allow(dead_code, unused_imports))]
@@ -90,7 +91,7 @@ pub use options::{
     Approval, ApprovalRule, Auth, CallOptions, ClientAuth, Credential, CredentialType, Detail, Filters,
     Grant, Language, LoopResponses, Options, Paging, PagingStyle, ServerChoice, ToolOptions, VerifySsl,
 };
-pub use request::BuiltRequest;
+pub use request::{BuiltRequest, FileArgument};
 pub use respond::{Ending, Job, RespondOptions, Turn};
 pub use search::SearchOptions;
 #[cfg(feature = "vault")]

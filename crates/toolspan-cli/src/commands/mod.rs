@@ -4,6 +4,7 @@ mod list;
 mod search;
 mod show;
 mod export;
+mod call;
 mod check;
 mod serve;
 mod catalog;
@@ -23,6 +24,7 @@ pub enum Command {
     Search(search::Search),
     Show(show::Show),
     Export(export::Export),
+    Call(call::Call),
     Check(check::Check),
     Serve(serve::Serve),
     Import(catalog::import::Import),
@@ -42,6 +44,7 @@ impl Command {
             Self::Search(command) => command.run(session).await,
             Self::Show(command) => command.run(session).await,
             Self::Export(command) => command.run(session).await,
+            Self::Call(command) => command.run(session).await,
             Self::Check(command) => command.run(session).await,
             Self::Serve(command) => command.run(session).await,
             Self::Import(command) => command.run(session).await,

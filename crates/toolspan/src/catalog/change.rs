@@ -192,7 +192,7 @@ impl<'a> Editor<'a> {
             before: before.clone(),
             is_changed: false,
             contents: Contents::clone(&before.contents),
-            vault: Vault::new(nonce),
+            vault: Vault::new(nonce, before.language),
             language: before.language,
             touched_tools: HashSet::default(),
             touched_providers: HashSet::default(),

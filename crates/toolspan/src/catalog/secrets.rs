@@ -19,17 +19,18 @@ use crate::{Auth, Credential, Error, Language, Result, placeholder};
 pub(super) struct Vault<'a> {
     /// Makes each reference new, since all of a user's projects share one vault. With none, a literal is an error.
     nonce: Option<&'a str>,
+    language: Language,
     /// Each reference with the secret that the host must store under it.
     pub secrets: Vec<(String, String)>,
 }
 
 impl<'a> Vault<'a> {
-    pub fn new(nonce: &'a str) -> Self {
-        Self { nonce: Some(nonce), secrets: Vec::new() }
+    pub fn new(nonce: &'a str, language: Language) -> Self {
+        Self { nonce: Some(nonce), language, secrets: Vec::new() }
     }
 
     pub fn closed() -> Self {
-        Self { nonce: None, secrets: Vec::new() }
+        Self { nonce: None, language: Language::Rust, secrets: Vec::new() }
     }
 
     /// A checked credential in the file's spelling.
@@ -62,12 +63,12 @@ impl<'a> Vault<'a> {
             if let Some(url) = url
                 && is_given(setting)
             {
-                check_url(setting, url, spec, Language::Rust)?;
+                check_url(setting, url, spec, self.language)?;
             }
         }
         if is_given("allowed_origins") {
             for origin in &settings.allowed_origins {
-                check_url("allowed_origins", origin, spec, Language::Rust)?;
+                check_url("allowed_origins", origin, spec, self.language)?;
             }
         }
         let is_secret =
@@ -76,7 +77,7 @@ impl<'a> Vault<'a> {
             && let Some((key, _)) = settings.server_variables.iter().find(is_secret)
         {
             return Err(Error::option(format!(
-                "The server variable `{key}` cannot be a secret here; give it to `toolset`"
+                "The server variable `{key}` cannot be a secret here; give it where the tools are used"
             )));
         }
         if is_given("headers") {
@@ -88,7 +89,7 @@ impl<'a> Vault<'a> {
     /// For the same reason, a URL that the tool already had passes.
     pub fn tool(&mut self, tool: &mut WrittenTool, earlier_url: Option<&str>, spec: &Node) -> Result<()> {
         if earlier_url != Some(&tool.url) {
-            check_url("url", &tool.url, spec, Language::Rust)?;
+            check_url("url", &tool.url, spec, self.language)?;
         }
         self.headers(&tool.name, &mut tool.headers, spec)
     }
@@ -98,7 +99,7 @@ impl<'a> Vault<'a> {
         for (name, value) in headers {
             if !is_secret_reference(value) && value.split(' ').any(is_secret_reference) {
                 return Err(Error::option(format!(
-                    "A reference must be all of the header `{name}`; or give it as the `credential`"
+                    "A reference must be all of the header `{name}`; or give it as the credential"
                 )));
             }
             let is_secret = secrecy(NameOf::Header, name, value) == Secrecy::Secret
@@ -182,10 +183,8 @@ fn check_url(option: &str, url: &str, spec: &Node, language: Language) -> Result
         is_secret_value(name, value) || (is_key_of_scheme(spec, name, value) && !value.contains('{'))
     });
     if has_login || in_query {
-        let option = language.spell(option);
-        return Err(Error::option(format!(
-            "`{option}` holds a login or a key; give that as the `credential`"
-        )));
+        let option = language.option(option);
+        return Err(Error::option(format!("`{option}` holds a login or a key; give that as the credential")));
     }
     Ok(())
 }

@@ -7,6 +7,7 @@ mod choice;
 mod delete_options;
 mod encoded;
 mod file;
+mod file_argument;
 mod headers;
 mod mistaken_file;
 mod multipart;
@@ -21,6 +22,7 @@ use std::collections::BTreeMap;
 
 pub(crate) use build::draft;
 pub(crate) use call_auth::secrets_to_mask;
+pub use file_argument::FileArgument;
 pub(crate) use headers::fixed_headers;
 pub(crate) use prepared::{Prepared, endpoint};
 use serde::Serialize;

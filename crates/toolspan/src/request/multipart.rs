@@ -9,7 +9,7 @@ use super::file::{File, OCTET_STREAM};
 use super::style::{self, Escape, plain};
 use crate::json::{Node, Text};
 use crate::media;
-use crate::model::{Encoding, Encodings};
+use crate::model::{Encoding, Encodings, Style};
 use crate::openapi::Spec;
 use crate::schema::{Fact, Schema, SchemaId};
 use crate::transport::headers::is_sendable;
@@ -80,6 +80,12 @@ pub(super) fn write(
     Ok((format!("{media_type}; boundary={boundary}"), join(&parts, &boundary)))
 }
 
+/// Whether any data URL in the member `name` is sent as the file that it holds.
+pub(super) fn takes_file(spec: &Spec, schema: SchemaId, encodings: &Encodings, name: &str) -> bool {
+    let plan = Plan::of_member(spec, spec.schemas.get(schema), encodings, name);
+    plan.is_file || (plan.is_untyped && plan.style().is_none())
+}
+
 fn named_parts(
     spec: &Spec,
     schema: &Schema,
@@ -88,12 +94,8 @@ fn named_parts(
 ) -> Result<Vec<BodyPart>, Complaint> {
     let mut parts = Vec::new();
     for (name, member) in members.iter().filter(|(_, member)| !member.is_null()) {
-        let owners = [schema].into_iter().chain(schema.any_of.iter().map(|branch| spec.schemas.get(*branch)));
-        let declared: Vec<SchemaId> = owners.map(|owner| owner.member_schema(name)).collect();
-        let mut plan = Plan::new(spec, name, &declared, encodings.named(name));
-        if let Some(style) = plan.encoding.and_then(|encoding| encoding.style)
-            && !plan.is_file
-        {
+        let mut plan = Plan::of_member(spec, schema, encodings, name);
+        if let Some(style) = plan.style() {
             for (name, text) in style::pairs(name, member, style, Escape::Nothing) {
                 parts.push(BodyPart { name: Some(name), content: text.into(), ..BodyPart::default() });
             }
@@ -152,6 +154,17 @@ impl<'a> Plan<'a> {
         let mut plan = Self { spec, stem, schema, encoding, is_file, is_untyped };
         plan.is_file |= is_untyped && media::is_binary(&media::essence(plan.allowed_types()));
         plan
+    }
+
+    fn of_member(spec: &'a Spec, body: &Schema, encodings: &'a Encodings, name: &'a str) -> Self {
+        let owners = [body].into_iter().chain(body.any_of.iter().map(|branch| spec.schemas.get(*branch)));
+        let declared: Vec<SchemaId> = owners.map(|owner| owner.member_schema(name)).collect();
+        Self::new(spec, name, &declared, encodings.named(name))
+    }
+
+    /// That in which it is written as a query would be. A file has none.
+    fn style(&self) -> Option<Style> {
+        self.encoding?.style.filter(|_| !self.is_file)
     }
 
     fn allowed_types(&self) -> &'a str {

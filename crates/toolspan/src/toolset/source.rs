@@ -66,9 +66,10 @@ impl Opened {
         if options.agent.is_some() {
             // It may be no spec either, but a catalog.
             Version::of(&Documents::new(root))?;
-            return Err(Error::option(
-                "The option `agent` is set, but the source is a spec, which has no agents",
-            ));
+            let option = options.language.option("agent");
+            return Err(Error::option(format!(
+                "The option `{option}` is set, but the source is a spec, which has no agents"
+            )));
         }
         let lacks_auth = options.auth.is_some() && settings.options.auth.is_none();
         let settings = if lacks_auth { Settings::new(options)? } else { settings };

@@ -1,0 +1,113 @@
+//! `toolspan call`.
+
+mod files;
+mod report;
+
+use std::ffi::OsString;
+
+use clap::{Args, ValueHint};
+use serde_json::Value;
+use toolspan::{CallOptions, Outcome, Proposal};
+
+use crate::error::{Exit, Result};
+use crate::flags::{Pair, ToolsetFlags};
+use crate::output::{self, prompt};
+use crate::session::Session;
+use crate::source::{SOURCE_HELP, open_toolset, split_source};
+
+const AFTER_HELP: &str = "\
+A terminal gets the text that a model would read, and a file or a pipe gets the answer's whole body. The status is 1 \
+if the call fails.
+
+Examples:
+  toolspan call openapi.yaml add_pet name=Rex 'tags=[\"dog\"]' --token env:PETS_TOKEN
+  toolspan call openapi.yaml upload_photo id=7 --file photo rex.jpg --dry-run";
+
+/// Run a tool, and ask before a write
+#[derive(Args)]
+#[command(override_usage = "toolspan call [OPTIONS] [SOURCE] TOOL [NAME=VALUE]...", after_help = AFTER_HELP)]
+pub struct Call {
+    // Which word is which shows only once all are read.
+    #[arg(value_name = "SOURCE", value_hint = ValueHint::AnyPath, help = SOURCE_HELP)]
+    first: Option<String>,
+    /// The tool's name
+    #[arg(value_name = "TOOL")]
+    second: Option<String>,
+    /// Its arguments. A list or an object is given as JSON
+    #[arg(value_name = "NAME=VALUE")]
+    rest: Vec<String>,
+    /// A file as an argument, or - for standard input. Repeat it for a list of files
+    #[arg(long = "file", num_args = 2, value_names = ["NAME", "PATH"], value_hint = ValueHint::FilePath)]
+    files: Vec<OsString>,
+    /// A value of the call's context
+    #[arg(long, value_name = "KEY=VALUE")]
+    context: Vec<Pair>,
+    /// Print the masked request, and send nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Approve a write without being asked
+    #[arg(long, short)]
+    yes: bool,
+    /// Print JSON: the outcome, status, text, data and request
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    flags: ToolsetFlags,
+}
+
+impl Call {
+    pub async fn run(self, session: &Session) -> Result<Exit> {
+        let words = || self.first.iter().chain(&self.second).chain(&self.rest);
+        let (address, name) = split_source(words().filter(|word| as_argument(word).is_none()), "TOOL")?;
+        let mut arguments = Pair::collect(&words().filter_map(|word| as_argument(word)).collect::<Vec<_>>())?;
+        let files = files::read(&self.files)?;
+        let options = CallOptions {
+            context: Pair::context(&self.context)?,
+            approved: self.yes.then_some(true),
+            ..CallOptions::default()
+        };
+
+        let host = session.host.clone().with_approver(ask);
+        let tools = open_toolset(&host, address, &self.flags).await?;
+        files::add_to(&mut arguments, &files, tools, name)?;
+        let arguments = Value::Object(arguments).to_string();
+
+        if self.dry_run {
+            report::request(&tools.request(name, &arguments, &options).await?.masked, self.json)?;
+            return Ok(Exit::Success);
+        }
+        let result = session.interruptible(tools.call_with(name, &arguments, &options)).await??;
+        let is_ok = result.outcome == Outcome::Ok;
+        // A file or a pipe gets the body itself, unless the text for a model is asked for by its length.
+        let wants_body = !output::is_terminal() && self.flags.calls.max_result_chars.is_none();
+        if self.json {
+            report::json(&result)?;
+        } else if !is_ok {
+            output::say(&result.text);
+        } else if wants_body {
+            report::body(&result)?;
+        } else {
+            report::text(&result)?;
+        }
+        Ok(Exit::success_if(is_ok))
+    }
+}
+
+/// A URL or a path may hold `=` too, but what stands before it is then no argument's name.
+fn as_argument(word: &str) -> Option<Pair> {
+    let (name, value) = word.split_once('=')?;
+    let may_start = |character: char| character.is_alphanumeric() || "_$@-".contains(character);
+    let is_name =
+        name.starts_with(may_start) && name.chars().all(|each| may_start(each) || ".[]".contains(each));
+    is_name.then(|| Pair { name: name.to_owned(), value: value.to_owned() })
+}
+
+async fn ask(proposal: Proposal) -> Option<bool> {
+    output::say(proposal.request.describe());
+    // On a thread of its own, so that a signal can end the wait.
+    let answer = tokio::task::spawn_blocking(|| prompt::confirm("Send this?")).await.ok()?;
+    if answer.is_none() {
+        output::say("To approve without being asked, pass --yes.");
+    }
+    answer
+}

@@ -1,0 +1,61 @@
+//! A file that the program has read, as the value of an argument.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+
+use super::file::OCTET_STREAM;
+use super::multipart;
+use crate::model::{Body, Format};
+use crate::openapi::Spec;
+use crate::tool::{Target, Tool};
+use crate::{address, media};
+
+/// A file of the program's, to be given to a tool.
+#[derive(Clone, Debug, Default)]
+pub struct FileArgument {
+    /// Its bytes.
+    pub content: Vec<u8>,
+    /// Without its folder.
+    pub name: Option<String>,
+    /// Such as `image/png`.
+    pub media_type: Option<String>,
+}
+
+impl FileArgument {
+    /// The text to give as `argument`. Where that is uploaded, the file keeps its name and type. Anywhere else, such
+    /// as in a base64 string or a body of text, only its bytes go.
+    pub fn to_value(&self, tool: &Tool, argument: &str) -> String {
+        let mut value = if is_upload(tool, argument) {
+            let media_type = media::essence(self.media_type.as_deref().unwrap_or(OCTET_STREAM));
+            let name = self.name.as_ref().map(|name| format!(";name={}", address::encode(name)));
+            format!("data:{media_type}{};base64,", name.unwrap_or_default())
+        } else {
+            media::BYTES.to_owned()
+        };
+        BASE64_STANDARD.encode_string(&self.content, &mut value);
+        value
+    }
+}
+
+/// Whether a data URL of any type is sent as the file that it holds, and not as text.
+fn is_upload(tool: &Tool, argument: &str) -> bool {
+    let (spec, signature) = (&tool.api.spec, tool.signature());
+    let slot = signature.slots.iter().find(|slot| slot.name == argument);
+    let (Some(slot), Some(body)) = (slot, &signature.inputs.body) else { return false };
+    match (slot.target, slot.key.as_deref()) {
+        (Target::Parameter(_), _) => false,
+        (_, None) => {
+            matches!(body.format, Format::Binary)
+                || (matches!(body.format, Format::Json) && body.is_untyped())
+        }
+        (_, Some(member)) => match body.upload.as_deref().filter(|_| signature.offers_upload) {
+            // Only a file makes the call go as multipart.
+            Some(upload) => spec.holds_file(spec.schemas.get(upload.schema).member_schema(member)),
+            None => is_file_part(spec, body, member),
+        },
+    }
+}
+
+fn is_file_part(spec: &Spec, body: &Body, member: &str) -> bool {
+    matches!(&body.format, Format::Multipart(encodings) if multipart::takes_file(spec, body.schema, encodings, member))
+}
