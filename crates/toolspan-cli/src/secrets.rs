@@ -23,7 +23,8 @@ pub async fn reveal(host: &Host, reference: &str) -> Result<String> {
 
 fn from_standard_input() -> Result<String> {
     let unreadable = |cause| Error::usage(format!("The secret `{STANDARD_INPUT}` cannot be read: {cause}"));
-    let text = String::from_utf8(prompt::read_input()?).map_err(|_| unreadable("it is not UTF-8 text"))?;
+    let bytes = prompt::read_input()?;
+    let text = toolspan::decode_text(&bytes).ok_or_else(|| unreadable("it is not UTF-8 text"))?;
     match toolspan::trim_secret(&text) {
         "" => Err(unreadable("it is empty")),
         secret => Ok(secret.to_owned()),

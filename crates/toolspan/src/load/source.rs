@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use url::Url;
 
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Language, Result};
 
 /// A spec or manifests, or where they are.
 #[derive(Clone, Debug, Deserialize)]
@@ -33,15 +33,16 @@ impl From<SourceRecord> for Source {
     }
 }
 
-pub(crate) fn locate(written: &str, as_file: Option<&str>) -> Result<Url> {
+pub(crate) fn locate(written: &str, as_file: Option<&str>, language: Language) -> Result<Url> {
     let written = written.trim();
     let unreadable = |message: &str| Error::new(ErrorKind::Unreadable, message);
     if written.is_empty() {
         return Err(unreadable("The source is empty; give the spec's path or URL"));
     } else if written.contains('\n') || written.starts_with("{\"") {
-        return Err(unreadable(
-            "The source looks like a spec's text, not its path or URL; use `parse` for that",
-        ));
+        let advice = if language.has_flags() { "pipe it in as /dev/stdin" } else { "use `parse` for that" };
+        return Err(unreadable(&format!(
+            "The source looks like a spec's text, not its path or URL; {advice}"
+        )));
     }
     let is_url = written.contains("://") || written.starts_with("file:");
     let address = if is_url {

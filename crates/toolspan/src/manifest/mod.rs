@@ -34,7 +34,7 @@ pub(crate) async fn toolset(
     resources: &Resources,
     caller: &Options,
 ) -> Result<ToolList> {
-    let Some(agent) = resources.agent(caller.agent.as_deref())? else {
+    let Some(agent) = resources.agent(caller)? else {
         return toolset_of(agent::all_members(resources)?, host, resources, caller).await;
     };
     let mut tools = toolset_of(agent::members(agent, resources)?, host, resources, caller).await?;

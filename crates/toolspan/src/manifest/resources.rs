@@ -9,7 +9,7 @@ use crate::document::Document;
 use crate::json::Node;
 use crate::load::GROUP;
 use crate::prose::shorten;
-use crate::{Content, Error, ErrorKind, Result, suggest};
+use crate::{Content, Error, ErrorKind, Options, Result, suggest};
 
 pub(super) const API_VERSION: &str = "agent.flokoa.ai/v1alpha1";
 
@@ -179,8 +179,9 @@ impl Resources {
         })
     }
 
-    /// The Agent of this `name` or `namespace/name`; with none given, the only one if there is any.
-    pub(super) fn agent(&self, wanted: Option<&str>) -> Result<Option<&Resource>> {
+    /// The Agent that `options` names, as `name` or `namespace/name`; with none named, the only one if there is any.
+    pub(super) fn agent(&self, options: &Options) -> Result<Option<&Resource>> {
+        let wanted = options.agent.as_deref();
         let qualified = |agent: &Resource| format!("{}/{}", agent.namespace, agent.name);
         let is_wanted = |agent: &&Resource| {
             wanted.is_none_or(|wanted| wanted == agent.name || wanted == qualified(agent))
@@ -195,7 +196,8 @@ impl Resources {
                 if known().is_empty() { ", nor any other".to_owned() } else { format!(", only {}", known()) }
             ))),
             _ => Err(Error::option(format!(
-                "The manifests have several Agents; choose one with `agent`: {}",
+                "The manifests have several Agents; choose one with `{}`: {}",
+                options.language.option("agent"),
                 suggest::listed(found.into_iter().map(qualified).take(20))
             ))),
         }

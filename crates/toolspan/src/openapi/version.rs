@@ -30,7 +30,7 @@ impl Version {
         let Some(field) = root.get("openapi").or(root.get("swagger")).or(root.get("swaggerVersion")) else {
             return Err(refuse(
                 root,
-                format!("This is not an OpenAPI document: {}", what_it_is_instead(root)),
+                format!("This is not an OpenAPI document: {}", what_it_is_instead(root, documents)),
             ));
         };
         let stated = field.node.spelling().unwrap_or_default();
@@ -57,7 +57,7 @@ impl Version {
     }
 }
 
-fn what_it_is_instead(root: Located<'_>) -> String {
+fn what_it_is_instead(root: Located<'_>, documents: &Documents) -> String {
     let keys = || root.entries().map(|(key, _)| shorten(key, 40)).take(6);
     if root.get("asyncapi").is_some() {
         "it is an AsyncAPI document".to_owned()
@@ -67,6 +67,8 @@ fn what_it_is_instead(root: Located<'_>) -> String {
         format!("it has no `openapi` or `swagger` field, only {}", suggest::listed(keys()))
     } else if root.node.as_array().is_some() {
         "it is a list".to_owned()
+    } else if root.node.spelling().is_some() && documents.locate(root.place).file.is_some() {
+        "it is plain text".to_owned()
     } else if root.node.spelling().is_some() {
         "it is plain text. To read a path or URL, use `load`".to_owned()
     } else {

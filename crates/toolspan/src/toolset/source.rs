@@ -32,7 +32,7 @@ impl Opened {
             Source::Address(written, as_file) => (written, as_file),
         };
         let settings = settings_for_any_source(&options)?;
-        let mut url = locate(&written, as_file.as_deref())?;
+        let mut url = locate(&written, as_file.as_deref(), options.language)?;
         let login = Login::take(&mut url, options.language)?;
         let loader = Loader { login: login.as_ref(), ..Loader::new(Some(host), &settings) };
         match loader.source(url).await? {
