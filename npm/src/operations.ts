@@ -48,6 +48,8 @@ export interface Operations {
   /** A request and its masked twin, in the form of a last step. */
   request(toolset: Toolset, name: string, given: string, options: string, secrets: string | null | undefined): StepRecord;
   partOfCall(toolset: Toolset, name: string, given: string): number | null;
+  /** The line that a log has for one call. */
+  callLine(name: string, outcome: string, status: number | null | undefined, seconds: number): string;
   /** What is no address at all, such as one with its interface after `%`, is not public either. */
   isPrivateAddress(address: string): boolean;
   parse(spec: string | Uint8Array, options: string): Toolset;

@@ -10,6 +10,7 @@ from contextlib import suppress
 from contextvars import Context, copy_context
 from typing import TYPE_CHECKING, NamedTuple
 
+from . import _core
 from ._driver import Run, Steps, adrive, drive, running_loop, steps
 from ._fork import in_progress
 from ._host import Host
@@ -62,7 +63,7 @@ async def afinish(host: Host) -> None:
 def finish_all() -> None:
     """For a process that is about to end."""
     for shielded in unfinished.copy():
-        shielded.run.machine.cancel()
+        _core.cancel(shielded.run.machine)
     for shielded in unfinished.copy():
         shielded.join()
     for run in _scheduled.copy():

@@ -121,16 +121,17 @@ class Catalog(Changes, Closing):
 
     def instructions(self, agent: str, *, prefix: str | None = None) -> str:
         """An agent's instructions, with each `@mention` as the name that its model sees."""
-        return self._file.current().instructions(agent, prefix)
+        return _core.agent_instructions(self._file.current(), agent, prefix)
 
     def check(self, agent: str | None = None, /, **options: Unpack[LoadOptions]) -> list[Finding]:
         """Findings about one agent or all, and advice on their tools, the gravest first."""
-        found = self._file.current().check(split_options({"agent": agent} | options)[1])
+        found = _core.check_catalog(self._file.current(), split_options({"agent": agent} | options)[1])
         return [Finding(**finding) for finding in json.loads(found)]
 
     def export(self, agent: str | None = None) -> str:
         """The JSON of a small catalog with one agent and only what it needs, or that of the whole."""
-        return self._file.current().text() if agent is None else self._file.current().export(agent)
+        catalog = self._file.current()
+        return _core.catalog_text(catalog).decode() if agent is None else _core.export_agent(catalog, agent)
 
     # Reading it
 
@@ -144,7 +145,7 @@ class Catalog(Changes, Closing):
         return self._show("tools", provider)
 
     def tool(self, tool: str) -> ToolInfo:
-        info: ToolInfo = json.loads(self._file.current().show("tool", tool))
+        info: ToolInfo = json.loads(_core.show_catalog(self._file.current(), "tool", tool))
         return info
 
     def agents(self) -> list[AgentInfo]:
@@ -192,16 +193,19 @@ class Catalog(Changes, Closing):
         return Host({**self._options, **with_absolute_ca(own)}, folder)
 
     def _follow(self, options: str, host: Host) -> Now:
-        return following([self._file.last_good], lambda catalog: Version(catalog.toolset(options), [host]))
+        return following(
+            [self._file.last_good], lambda catalog: Version(_core.catalog_toolset(catalog, options), [host])
+        )
 
     def _show(self, what: str, subject: str | None = None) -> list[Any]:
-        shown: list[Any] = json.loads(self._file.current().show(what, subject))
+        shown: list[Any] = json.loads(_core.show_catalog(self._file.current(), what, subject))
         return shown
 
     def _reviewing(self, provider: str, spec: Source | bytes | None, settings: ProviderSettings) -> Steps:
         described = None if spec is None else describe_spec(spec)
-        machine = self._file.current().review(
-            provider, described, encode_options(with_ca_url(settings)), _nonce(), wants_log()
+        changes = encode_options(with_ca_url(settings))
+        machine = _core.review_import(
+            self._file.current(), provider, described, changes, _nonce(), wants_log()
         )
         return steps(machine, self._host, {})
 

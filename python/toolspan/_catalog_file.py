@@ -31,14 +31,14 @@ class CatalogFile:
         # Each call of a tool stamps the file, which is quicker for a plain string.
         self._name = os.fspath(path) if path else None
         self._lock = PerProcess(Lock)
-        empty = _core.Catalog(url_of(path) if path else None, options)
-        self._start_from(empty if text is None else empty.reopen(text))
+        empty = _core.empty_catalog(url_of(path) if path else None, options)
+        self._start_from(empty if text is None else _core.reopen_catalog(empty, text))
         self.current()
 
     def current(self) -> _core.Catalog:
         """Raises while the file is damaged or unreadable."""
         known = self._look()
-        known.file.check()
+        _core.check_file(known.file)
         return known.last_good
 
     def last_good(self) -> _core.Catalog:
@@ -47,16 +47,17 @@ class CatalogFile:
     def save(self, changes: list[str], host: Host) -> None:
         """Each of `changes` is the JSON of the core's `Change`."""
         with self._lock.get():
-            self._start_from(drive(steps(self.last_good().save(changes, wants_log()), host, {})).payload)
+            saving = _core.save_catalog(self.last_good(), changes, wants_log())
+            self._start_from(drive(steps(saving, host, {})).payload)
 
     def _start_from(self, catalog: _core.Catalog) -> None:
-        self._known = _Known(_core.CatalogFile(catalog), catalog)
+        self._known = _Known(_core.catalog_file(catalog), catalog)
 
     def _look(self) -> _Known:
         known = self._known
-        if self._name is None or known.file.is_up_to_date(now := stamp(self._name)):
+        if self._name is None or _core.is_file_up_to_date(known.file, now := stamp(self._name)):
             return known
         reply = read(self._name, _MOST_BYTES)
-        file = known.file.after_read(now, reply.json, reply.content)
-        self._known = known = _Known(file, file.other_than(known.last_good) or known.last_good)
+        file = _core.file_after_read(known.file, now, reply.json, reply.content)
+        self._known = known = _Known(file, _core.other_version(file, known.last_good) or known.last_good)
         return known

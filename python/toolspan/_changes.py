@@ -117,7 +117,7 @@ def with_ca_url(settings: ProviderSettings) -> ProviderSettings:
     return {**settings, "verify_ssl": path.as_uri()}
 
 
-def describe_spec(spec: Source | bytes) -> _core._Source:
+def describe_spec(spec: Source | bytes) -> _core.SourceRecord:
     try:
         return {"text": spec.decode()} if isinstance(spec, bytes) else describe_source(spec)
     except UnicodeError:

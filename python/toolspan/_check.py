@@ -26,4 +26,4 @@ async def acheck(source: Source, **options: Unpack[LoadOptions]) -> list[Finding
 
 def _start(source: Source, options: LoadOptions) -> Steps:
     host, core_options = split_options(options)
-    return steps(_core.check(describe_source(source), core_options, wants_log()), host, {})
+    return steps(_core.check_source(describe_source(source), core_options, wants_log()), host, {})

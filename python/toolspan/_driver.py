@@ -60,7 +60,7 @@ def steps(
     run, shielded = Run(machine, host, context, loop), None
     in_progress.add(machine)
     try:
-        step = machine.resume(CONTINUE.json, b"", time.time())
+        step = _core.resume(machine, CONTINUE.json, None, time.time())
         while True:
             if step.must_finish:
                 from ._shield import Shielded
@@ -75,7 +75,8 @@ def steps(
                 return End(record["with"], step.body, step.payload)
             # Most calls have no other step, so this one is spared the generators of `advance`.
             if kind == "send":
-                step = machine.respond((yield kind, (host, record["with"], step.body)), time.time())
+                response = yield kind, (host, record["with"], step.body)
+                step = _core.resume_with_response(machine, response, time.time())
             else:
                 step = yield from run.advance(kind, record.get("with"), step)
     finally:
@@ -83,11 +84,6 @@ def steps(
             shielded.abandon()
         else:
             run.close()
-
-
-def finish(machine: _core.Machine) -> Any:
-    """What a machine that needs none of the program's callbacks ends with."""
-    return drive(steps(machine, Host({}), {})).value
 
 
 class Run:
@@ -101,16 +97,16 @@ class Run:
         self.machine, self.host, self.context, self.loop = machine, host, context, loop
 
     def resume(self, answer: Reply) -> _core.Step:
-        return self.machine.resume(answer.json, answer.content, time.time())
+        return _core.resume(self.machine, answer.json, answer.content, time.time())
 
     def close(self) -> None:
-        self.machine.close()
+        _core.close(self.machine)
         in_progress.discard(self.machine)
 
     def advance(self, kind: str, detail: Any, step: _core.Step) -> Waits[_core.Step]:
         if kind == "send":
             response = yield kind, (self.host, detail, step.body)
-            return self.machine.respond(response, time.time())
+            return _core.resume_with_response(self.machine, response, time.time())
         return self.resume((yield from self._answer(kind, detail, step)))
 
     def _answer(self, kind: str, detail: Any, step: _core.Step) -> Waits[Reply]:

@@ -66,7 +66,7 @@ def _after_fork_in_child() -> None:
     _core.after_fork_in_child()
     # They are the parent's to finish. One may hold the right to fetch a token, which others would wait for.
     while in_progress:
-        in_progress.pop().close()
+        _core.close(in_progress.pop())
 
 
 if hasattr(os, "register_at_fork"):

@@ -5,11 +5,9 @@ from __future__ import annotations
 import sys
 from _thread import allocate_lock
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from contextvars import ContextVar
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from . import _core
 from ._errors import ToolspanError
 from ._fork import PerProcess
 from ._request import Proposal
@@ -42,9 +40,6 @@ class Response(NamedTuple):
 
 _INFO = 20
 
-command_tokens: ContextVar[_core.TokenCache | None] = ContextVar("command_tokens", default=None)
-"""Set while a command runs: all that it loads, and loads again, shares these OAuth tokens."""
-
 
 class Host:
     OPTIONS = ("client", "approver", "on_refresh_token")
@@ -57,8 +52,6 @@ class Host:
         self.approver: Approver | None = _callback(options, "approver")
         self.on_refresh_token: OnRefreshToken | None = _callback(options, "on_refresh_token")
         self._settings = options.get("client"), options.get("verify_ssl")
-        self.tokens = command_tokens.get()
-        """Set where OAuth tokens must outlast each version of the toolset."""
         self.has_background_work = False
         self._clients: Clients | None = None
         self._lock = PerProcess(allocate_lock)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import operator
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
@@ -18,9 +19,7 @@ class Version:
         """There is a host for each part of the toolset, or one for all."""
         self.core = core
         self.hosts = hosts
-        self.part_hosts = [*hosts] * core.parts() if len(hosts) == 1 else hosts
-        if len(hosts) == 1 and hosts[0].tokens:
-            hosts[0].tokens.keep_tokens_of(core)
+        self.part_hosts = [*hosts] * _core.count_parts(core) if len(hosts) == 1 else hosts
 
     def host(self, part: int | None) -> Host:
         return Host({}) if part is None else self.part_hosts[part]
@@ -30,7 +29,8 @@ class Version:
 
     @cached
     def names(self) -> list[str]:
-        return self.core.names()
+        names: list[str] = json.loads(_core.tool_names(self.core))
+        return names
 
 
 Now: TypeAlias = Callable[[], Version]

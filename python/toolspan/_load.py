@@ -40,8 +40,8 @@ def parse(text: str | bytes, **options: Unpack[LoadOptions]) -> Toolset:
         )
     host, core_options = split_options(options)
     try:
-        return Toolset(_core.Toolset.parse(text, core_options), [host])
-    except TypeError:
+        return Toolset(_core.parse(text, core_options), [host])
+    except UnicodeEncodeError:
         raise ToolspanError("The text holds half a surrogate pair; pass the file's bytes", "syntax") from None
 
 
@@ -59,15 +59,15 @@ async def aload(source: Source, **options: Unpack[LoadOptions]) -> Toolset:
 
 def from_env(variables: Mapping[str, str] | None = None, **options: Unpack[LoadOptions]) -> Toolset:
     """A toolset from the `OPENAPI_*` variables of the environment or a mapping, then `options`."""
-    source, configured = read_env(variables)
+    source, configured = _read_env(variables)
     host, loading = _start(source, options, configured)
     return Toolset(drive(loading).payload, [host])
 
 
-def read_env(variables: Mapping[str, str] | None = None) -> tuple[str, LoadOptions]:
-    def readable(mapping: Mapping[str, object]) -> dict[str, str]:
+def _read_env(variables: Mapping[str, str] | None) -> tuple[str, LoadOptions]:
+    def readable(mapping: Mapping[str, object]) -> str:
         given = {name: str(value) for name, value in mapping.items() if value is not None}
-        return {_valid(name): _valid(value) for name, value in given.items()}
+        return json.dumps({_valid(name): _valid(value) for name, value in given.items()})
 
     environment = readable(os.environ)
     config = json.loads(
@@ -104,7 +104,7 @@ def split_options(options: Mapping[str, Any], lower: Mapping[str, Any] | None = 
     return host, encode([lower, rest], "options", "invalid_option")
 
 
-def describe_source(source: Source) -> _core._Source:
+def describe_source(source: Source) -> _core.SourceRecord:
     if isinstance(source, Mapping):
         return {"text": encode(source, "document", "not_openapi")}
     if not isinstance(source, str | os.PathLike):
@@ -118,4 +118,4 @@ def describe_source(source: Source) -> _core._Source:
 
 def _start(source: Source, options: LoadOptions, lower: LoadOptions | None = None) -> tuple[Host, Steps]:
     host, core_options = split_options(options, lower)
-    return host, steps(_core.Toolset.load(describe_source(source), core_options, wants_log()), host, {})
+    return host, steps(_core.load(describe_source(source), core_options, wants_log()), host, {})

@@ -75,7 +75,8 @@ class Responder:
         if not isinstance(self._handlers, Mapping) or not all(map(callable, self._handlers.values())):
             raise ToolspanError("The option `handlers` must map names to functions", "invalid_option")
         own = {"context": readable_context(self._context), "handlers": [*self._handlers], "bytes_key": _BYTES}
-        self._turn = _core.Turn(version.core, _encode_response(response), encode_options({**options, **own}))
+        settings = encode_options({**options, **own})
+        self._turn = _core.start_turn(version.core, _encode_response(response), settings)
         self._ends: dict[int, End] = {}
 
     def run(self) -> Turn:
@@ -91,7 +92,7 @@ class Responder:
         return self._finish()
 
     def _batches(self) -> Iterator[list[dict[str, Any]]]:
-        while jobs := json.loads(self._turn.jobs()):
+        while jobs := json.loads(_core.next_jobs(self._turn)):
             yield jobs
 
     @contextmanager
@@ -100,7 +101,7 @@ class Responder:
             yield
         except Exception as error:
             # Its message may hold a secret, so the model is told only its type.
-            if not self._turn.abandon(type(error).__name__):
+            if not _core.abandon_turn(self._turn, type(error).__name__):
                 raise
             warn("A call failed after a write of its turn had run. The turn ends there", error)
 
@@ -157,7 +158,7 @@ class Responder:
 
     def _steps(self, job: dict[str, Any]) -> Steps:
         if job["handler"] is None:
-            machine = self._turn.start(job["index"], wants_log())
+            machine = _core.start_job(self._turn, job["index"], wants_log())
         else:
             machine = yield from self._handle(job)
         running = steps(machine, host := self._version.host(job["part"]), self._context)
@@ -170,11 +171,11 @@ class Responder:
             returned = yield from settled(handler(json.loads(job["arguments"]), self._context))
             text = _RETURNED.encode(returned)
         except Exception as error:
-            return self._turn.fail(job["index"], describe(error))
-        return self._turn.answer(job["index"], text)
+            return _core.fail_job(self._turn, job["index"], describe(error))
+        return _core.answer_job(self._turn, job["index"], text)
 
     def _finish(self) -> Turn:
-        ending = json.loads(self._turn.finish(), object_hook=_with_bytes)
+        ending = json.loads(_core.finish_turn(self._turn), object_hook=_with_bytes)
         return Turn(ending, [Result(*self._ends[index]) for index in sorted(self._ends)])
 
 

@@ -99,7 +99,7 @@ class Shielded:
     def abandon(self) -> None:
         """Nobody waits any longer. The machine is closed once it may be."""
         self._is_abandoned = True
-        self.run.machine.cancel()
+        _core.cancel(self.run.machine)
         # This works only if the thread has not begun.
         self._outcome.cancel()
         self._outcome.add_done_callback(lambda _: self.run.close())
@@ -155,7 +155,7 @@ class Shielded:
                 if first_error:
                     raise
                 first_error = error
-                self.run.machine.cancel()
+                _core.cancel(self.run.machine)
                 step = self.run.resume(failed(describe(error)))
         if first_error:
             raise first_error

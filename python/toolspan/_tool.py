@@ -11,8 +11,8 @@ class Tool:
     """One operation, as a model sees it."""
 
     def __init__(self, core: _core.Toolset, name: str) -> None:
-        about = json.loads(core.describe(name))
-        self._core = core
+        about = json.loads(_core.describe_tool(core, name))
+        self._toolset = core
         self.name = name
         self.id: str = about["id"]
         """The operationId, or the id made from the method and path."""
@@ -26,17 +26,19 @@ class Tool:
     @property
     def input_schema(self) -> dict[str, Any]:
         """The JSON Schema of the arguments. Each read gives a copy that is yours to change."""
-        schema: dict[str, Any] = json.loads(self._core.input_schema(self.name))
+        schema: dict[str, Any] = json.loads(_core.input_schema(self._toolset, self.name))
         return schema
 
     @property
     def arguments(self) -> list[Argument]:
-        return [Argument(**argument) for argument in json.loads(self._core.arguments(self.name))]
+        return [
+            Argument(**argument) for argument in json.loads(_core.tool_arguments(self._toolset, self.name))
+        ]
 
     @property
     def estimated_tokens(self) -> int:
         """About how many tokens its definition adds to every request to a model."""
-        return self._core.estimated_tokens(self.name)
+        return _core.estimated_tokens(self._toolset, self.name)
 
     def __repr__(self) -> str:
         return f"<Tool {self.name}: {self.method} {self.path}>"

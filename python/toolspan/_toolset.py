@@ -47,7 +47,7 @@ class Toolset(Closing):
         return (Tool(version.core, name) for name in version.names)
 
     def __contains__(self, name: object) -> bool:
-        return isinstance(name, str) and self._now().core.part_of(name) is not None
+        return isinstance(name, str) and _core.part_of(self._now().core, name) is not None
 
     def __getitem__(self, name: str) -> Tool:
         return Tool(self._now().core, name)
@@ -58,7 +58,7 @@ class Toolset(Closing):
     @property
     def diagnostics(self) -> list[Diagnostic]:
         """What was skipped or changed, and why."""
-        notes = json.loads(self._now().core.diagnostics())
+        notes = json.loads(_core.diagnostics(self._now().core))
         return [Diagnostic(note["code"], note["message"], location_of(note["location"])) for note in notes]
 
     def check(self) -> list[Finding]:
@@ -67,18 +67,20 @@ class Toolset(Closing):
 
     def definitions(self, dialect: Dialect, strict: bool = False) -> list[Any]:
         """One entry for each tool, in the provider's format."""
-        entries: list[Any] = json.loads(self._now().core.definitions(dialect, strict))
+        options = encode_options({"strict": strict})
+        entries: list[Any] = json.loads(_core.definitions(self._now().core, dialect, options))
         return entries
 
     def select(self, **filters: Unpack[Filters]) -> Toolset:
         """A cheap, narrower view, for one user or one turn."""
         text = encode_options(filters)
-        return self._view(lambda core: core.select(text))
+        return self._view(lambda core: _core.select(core, text))
 
     def search(self, query: str, limit: int | None = None) -> list[Tool]:
         """The tools that best fit a request in everyday words, best first: at most `limit`, or five."""
         core = self._now().core
-        return [Tool(core, name) for name in _core.find_tools(core, query, encode_options({"limit": limit}))]
+        names = json.loads(_core.search(core, query, encode_options({"limit": limit})))
+        return [Tool(core, name) for name in names]
 
     def on_demand(self) -> Toolset:
         """A view of three tools that find, describe and call these ones."""
@@ -95,11 +97,11 @@ class Toolset(Closing):
         """The request that a call would send. Sends nothing, and raises if the arguments are bad."""
         version, given = self._now(), encode_arguments(arguments)
         found = None
-        if references := version.core.references(name, given):
-            found = drive(steps(_core.find_secrets(references), version.host_of(name, given), {})).value
-        record = version.core.request(name, given, _call_options(auth, context, None), found)
-        built = json.loads(record["json"])
-        return Request(built["request"], record["body"], built["masked"])
+        if finding := _core.find_secrets(version.core, name, given):
+            found = drive(steps(finding, version.host_of(name, given), {})).value
+        step = _core.request(version.core, name, given, _call_options(auth, context, None), found)
+        built = json.loads(step.json)["with"]
+        return Request(built["request"], step.body, built["masked"])
 
     def call(
         self,
@@ -183,7 +185,7 @@ class Toolset(Closing):
         self, name: str, arguments: Arguments, auth: Auth | LeftOut | None, context: Context | None
     ) -> Steps:
         version, text = self._now(), encode_arguments(arguments)
-        machine = version.core.rehearse(name, text, _call_options(auth, context, None))
+        machine = _core.rehearse(version.core, name, text, _call_options(auth, context, None))
         return steps(machine, version.host_of(name, text), context or {})
 
     def _start(
@@ -197,7 +199,8 @@ class Toolset(Closing):
         bare: bool,
     ) -> Steps:
         version, text = self._now(), encode_arguments(arguments)
-        machine = version.core.call(name, text, _call_options(auth, context, approved), bare, wants_log())
+        options = _call_options(auth, context, approved)
+        machine = _core.call(version.core, name, text, options, bare, wants_log())
         running = steps(machine, host := version.host_of(name, text), context or {})
         return logged(running, name) if host.logs_calls else running
 
@@ -216,7 +219,7 @@ def combine(*toolsets: Toolset) -> Toolset:
     """Several APIs as one toolset. Each tool keeps its own server, credential and options."""
 
     def combined(*versions: Version) -> Version:
-        core = _core.Toolset.combine([version.core for version in versions])
+        core = _core.combine([version.core for version in versions])
         return Version(core, [host for version in versions for host in version.part_hosts])
 
     now = following([toolset._now for toolset in toolsets], combined)

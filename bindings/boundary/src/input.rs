@@ -20,6 +20,21 @@ pub enum Input<'a> {
     List(Vec<Input<'a>>),
 }
 
+impl Input<'_> {
+    /// For one that must outlive the value that it was read from.
+    pub fn into_owned(self) -> Input<'static> {
+        match self {
+            Self::None => Input::None,
+            Self::Bool(flag) => Input::Bool(flag),
+            Self::Number(number) => Input::Number(number),
+            Self::Text(text) => Input::Text(text.into_owned().into()),
+            Self::Bytes(bytes) => Input::Bytes(bytes.into_owned().into()),
+            Self::Handle(handle) => Input::Handle(handle),
+            Self::List(items) => Input::List(items.into_iter().map(Input::into_owned).collect()),
+        }
+    }
+}
+
 pub(crate) trait FromInput<'a>: Sized {
     const TYPE: Type;
 

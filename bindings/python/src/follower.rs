@@ -12,9 +12,9 @@ use tokio_util::sync::CancellationToken;
 use toolspan::TokenCache;
 use toolspan_kubernetes::{FollowOptions, Update, Version};
 
+use crate::CALLER;
+use crate::convert::{Handle, raise};
 use crate::gil::between_forks;
-use crate::toolset::Toolset;
-use crate::{Error, LANGUAGE, Result};
 
 /// It holds no runtime or connection, which only `run` has on its stack. So a forked child can drop it safely.
 #[pyclass(frozen, module = "toolspan._core")]
@@ -30,9 +30,9 @@ pub struct Follower {
 #[pymethods]
 impl Follower {
     #[new]
-    fn new(agent: String, kubeconfig: Option<PathBuf>, wait: f64, options: &str) -> Result<Self> {
+    fn new(agent: String, kubeconfig: Option<PathBuf>, wait: f64, options: &str) -> PyResult<Self> {
         let wait = Duration::try_from_secs_f64(wait.max(0.0)).unwrap_or(Duration::MAX);
-        let settings = FollowOptions { agent, kubeconfig, wait, options: LANGUAGE.options(options)? };
+        let settings = FollowOptions { agent, kubeconfig, wait, options: CALLER.options(options).map_err(raise)? };
         Ok(Self { settings, tokens: Arc::default(), newest: None.into(), stopped: CancellationToken::new() })
     }
 
@@ -60,7 +60,7 @@ impl Follower {
                 let toolset = version.toolset().clone();
                 toolset.keep_tokens_in(&self.tokens);
                 *self.newest.lock() = Some(version);
-                on_tools.call1((Toolset(toolset),)).map(drop)
+                on_tools.call1((Handle(toolspan_boundary::Handle::new(toolset)),)).map(drop)
             }
         });
         // A credential plugin or the lookup of a name may hang.
@@ -85,7 +85,7 @@ impl Follower {
             Some(version) => self.wait(py, runtime, toolspan_kubernetes::Follower::resume(settings, version)),
             None => self.wait(py, runtime, toolspan_kubernetes::Follower::start(settings)),
         };
-        let Some(mut follower) = started.transpose().map_err(Error::from)? else { return Ok(()) };
+        let Some(mut follower) = started.transpose().map_err(raise)? else { return Ok(()) };
         while let Some(warning) = follower.try_next() {
             tell(warning)?;
         }

@@ -22,15 +22,17 @@ impl Drop for Working {
 }
 
 /// Lets other threads run meanwhile, unless one of them is about to fork.
-pub fn without_gil<T: Send>(py: Python<'_>, work: impl FnOnce() -> T + Send) -> T {
+pub fn without_gil(work: &mut (dyn FnMut() + Send)) {
     if FORKING.load(SeqCst) > 0 {
         return work();
     }
     WORKING.fetch_add(1, SeqCst);
-    py.detach(|| {
-        let _working = Working;
-        work()
-    })
+    Python::attach(|py| {
+        py.detach(|| {
+            let _working = Working;
+            work();
+        });
+    });
 }
 
 /// For a thread that does not have the GIL: lets a fork that has begun finish first.

@@ -79,6 +79,11 @@ operations!(
         toolset.part_of_call(name, given)
     }
 
+    /// The line that a log has for one call.
+    fn call_line(_: Caller, name: &str, outcome: &str, status: Option<usize>, seconds: f64) -> String {
+        toolspan::call_line(name, outcome, status.and_then(|status| status.try_into().ok()), seconds)
+    }
+
     /// What is no address at all, such as one with its interface after `%`, is not public either.
     fn is_private_address(_: Caller, address: &str) -> bool {
         address.parse().map_or(true, toolspan::is_private_address)

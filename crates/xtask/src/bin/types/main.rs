@@ -51,6 +51,8 @@ fn main() -> std::io::Result<()> {
         format!("{:#}\n", Catalog::json_schema().as_value()),
     )?;
     std::fs::write(root.join("npm/src/operations.ts"), operations::typescript())?;
+    let stub = root.join("python/toolspan/_core.pyi");
+    std::fs::write(&stub, operations::python(&std::fs::read_to_string(&stub)?))?;
     std::fs::write(root.join("npm/src/types.ts"), typescript::write(NOTICE, &declarations))?;
     std::fs::write(root.join("python/toolspan/_types.py"), python::write(NOTICE, &declarations))
 }

@@ -76,7 +76,7 @@ pub fn python(stub: &str) -> String {
     let mut text = stub.split(NOTICE).next().unwrap_or_default().to_owned() + NOTICE;
     for (name, fields) in named_types() {
         text += &match fields {
-            [] => format!("\n@type_check_only\nclass {name}(Handle): ...\n"),
+            [] => format!("\n@type_check_only\nclass {name}: ...\n"),
             _ => {
                 let members: String =
                     fields.iter().map(|field| format!("    {field}: str | None\n")).collect();

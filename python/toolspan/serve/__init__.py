@@ -1,1 +1,0 @@
-"""The MCP server behind `toolspan serve`. Its modules need the `mcp` extra."""
