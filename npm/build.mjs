@@ -1,9 +1,10 @@
 // Builds the npm package, but for the Studio: `node npm/build.mjs [PART...]`. By default it builds all three parts.
 //
-//   addon        npm/addon, for this platform. With TOOLSPAN_PROFILE=dev it is not optimised
+//   addon        npm/addon, for this platform
 //   wasm         npm/wasm: the two wasm files, and their glue
 //   javascript   npm/dist: one bundle of each wasm for every way of getting it, the command, and the types
 //
+// With TOOLSPAN_PROFILE=dev, nothing is optimised.
 // `--quick FOLDER` builds there the least package that `import "toolspan"` works with: a debug addon, and no command.
 import { cpSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -13,9 +14,10 @@ import { buildAddon } from "./build/addon.mjs";
 import { buildJavaScript, buildNodeEntry } from "./build/javascript.mjs";
 import { buildWasm } from "./build/wasm.mjs";
 
+const isDebug = process.env.TOOLSPAN_PROFILE === "dev";
 const PARTS = {
-  addon: () => buildAddon({ isDebug: process.env.TOOLSPAN_PROFILE === "dev" }),
-  wasm: buildWasm,
+  addon: () => buildAddon({ isDebug }),
+  wasm: () => buildWasm({ isDebug }),
   javascript: buildJavaScript,
 };
 

@@ -1,5 +1,5 @@
 // Builds npm/wasm: toolspan.wasm, core.wasm, and the JavaScript glue that serves both.
-import { readFileSync } from "node:fs";
+import { readFileSync, renameSync } from "node:fs";
 import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import { join } from "node:path";
@@ -17,15 +17,27 @@ const CORE = {
   glue: "npm/wasm/core",
 };
 
-export async function buildWasm() {
+export async function buildWasm({ isDebug }) {
   try {
     await run("rustup", "target", "add", TARGET);
   } catch (error) {
     // Rust from a package manager has no rustup, and brings its targets as packages.
     if (error.code !== "ENOENT") throw error;
   }
-  await Promise.all([WHOLE, CORE].map(buildOne));
+  if (isDebug) for (const variant of [WHOLE, CORE]) await buildForDebugging(variant);
+  else await Promise.all([WHOLE, CORE].map(buildOne));
   checkGlue();
+}
+
+async function buildForDebugging({ name, features, glue }) {
+  const flags = ["--locked", "--target", TARGET, "--config=profile.dev.debug=false", ...features];
+  await run("cargo", "build", "-p", "toolspan-wasm", ...flags);
+  await run("cargo", "wasm-glue", linkedIn("debug"), glue);
+  renameSync(join(glue, "toolspan_bg.wasm"), `npm/wasm/${name}.wasm`);
+}
+
+function linkedIn(folder) {
+  return join(process.env.CARGO_TARGET_DIR ?? "target", TARGET, folder, "toolspan_wasm.wasm");
 }
 
 async function buildOne({ name, profile, features, glue }) {
@@ -33,8 +45,7 @@ async function buildOne({ name, profile, features, glue }) {
   const noHome = `--config=target.${TARGET}.rustflags=${JSON.stringify([`--remap-path-prefix=${homedir()}=~`])}`;
   const flags = ["--locked", "--target", TARGET, "--profile", profile, noHome, ...features];
   await run("cargo", "build", "-p", "toolspan-wasm", ...flags);
-  const linked = join(process.env.CARGO_TARGET_DIR ?? "target", TARGET, profile, "toolspan_wasm.wasm");
-  await run("cargo", "wasm-glue", linked, glue);
+  await run("cargo", "wasm-glue", linkedIn(profile), glue);
 
   // The glue's generator has left the messages of panics unused.
   const unused = ["--dce", "--vacuum", "--remove-unused-module-elements"];

@@ -95,15 +95,22 @@ function switchToCore(folder) {
 }
 
 /** A new project from a folder of `tests/install`, with the job, and an agent's catalog in `desk.json`. */
-export async function install(template, entry = "toolspan") {
+export async function install(template, entry = "toolspan", from = tarball) {
   const folder = fs.mkdtempSync(join(scratch, "project-"));
   fs.writeFileSync(join(folder, "package.json"), '{ "private": true }');
   fs.cpSync(inRepository(`tests/install/${template}`), folder, { recursive: true });
   fs.cpSync(inRepository("tests/install/app/job.mjs"), join(folder, "job.mjs"));
   if (entry === "toolspan/core") switchToCore(folder);
-  await run(folder, "npm", "install", "--prefer-offline", "--no-audit", "--no-fund", tarball);
+  await run(folder, "npm", "install", "--prefer-offline", "--no-audit", "--no-fund", from);
   await run(folder, "node", "--input-type=module", "--eval", EXPORT_DESK);
   return folder;
+}
+
+/** The tarball as a release has it for another platform, or with no addon. */
+export async function repack(...addon) {
+  const copy = join(fs.mkdtempSync(join(scratch, "repacked-")), "toolspan.tgz");
+  await run(scratch, inRepository("npm/build/repack.sh"), tarball, copy, ...addon);
+  return copy;
 }
 
 /** No test may reach the real keychain. Call it after bundling, so that the bundler meets the native module. */

@@ -15,7 +15,9 @@ env/bin/python agent_turn.py "$(cat address)" | grep customer-7
 
 echo '{ "private": true }' > package.json
 npm install "git+file://$root"
+npx --no toolspan list "$(cat address)" | grep create_order
 node agent-turn.mjs "$(cat address)" | grep customer-7
+TOOLSPAN_WASM=1 node agent-turn.mjs "$(cat address)" | grep customer-7
 node -e 'require("toolspan").load(process.argv[1]).then((tools) => process.exit(tools.size === 2 ? 0 : 1))' "$(cat address)"
 node_modules/.bin/toolspan-studio --static site
 test -s site/index.html

@@ -1,19 +1,23 @@
 // The npm tarball, as each runtime, bundler and checker sees it.
 import assert from "node:assert/strict";
-import { execSync } from "node:child_process";
-import { copyFileSync, createReadStream, existsSync, readdirSync, readFileSync } from "node:fs";
+import { execSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { copyFileSync, createReadStream, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
+import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import * as esbuild from "esbuild";
 import { chromium } from "playwright-core";
 import * as vite from "vite";
 import workerd from "workerd";
+import { platformName } from "../../npm/build/addon.mjs";
 import {
   addresses,
   install,
   listen,
+  repack,
   replaceKeychain,
   run,
   spec,
@@ -53,6 +57,18 @@ function testEachEntry(name, work) {
 
 // The program itself, since the `bun` package's install script is not run.
 const bun = tool(`@oven/${readdirSync(tool("@oven"))[0]}/bin/bun`);
+const deno = [tool(".bin/deno"), "run", "--allow-read", "--allow-env", "--allow-sys", "--allow-net=127.0.0.1"];
+
+const inPackage = (folder, path) => join(folder, "node_modules/toolspan", path);
+const ADDON = `npm/addon/${platformName()}.node`;
+
+async function assertJobRuns(t, folder, commands, expected) {
+  for (const [name, command] of Object.entries(commands)) {
+    await t.test(name, async () => {
+      assert.deepEqual(JSON.parse((await run(folder, ...command, addresses)).stdout), expected);
+    });
+  }
+}
 
 async function post(url) {
   const response = await fetch(url, { method: "POST", body: addresses });
@@ -70,7 +86,7 @@ test("the download", async () => {
   async function gzipped(entry, wasm) {
     const stdin = { contents: `export * from "${entry}";`, resolveDir: folder };
     const built = await esbuild.build({ stdin, bundle: true, minify: true, format: "esm", write: false });
-    const file = readFileSync(join(folder, "node_modules/toolspan/npm/dist", wasm));
+    const file = readFileSync(inPackage(folder, `npm/dist/${wasm}`));
     return { wasm: gzipSync(file).length, bundle: gzipSync(built.outputFiles[0].contents).length };
   }
   const [core, whole] = [
@@ -90,26 +106,66 @@ testEachEntry("server runtimes", async (t, { entry, onServer }) => {
   const split = { format: "esm", splitting: true, outExtension: { ".js": ".mjs" }, banner: { js } };
   await bundle(folder, "main.mjs", { platform: "node", ...split });
   replaceKeychain(folder);
-  for (const [name, command] of Object.entries({
-    "Node, by import": ["node", "main.mjs"],
-    "Node, by require": ["node", "main.cjs"],
+  for (const name of readdirSync(join(folder, "out")))
+    assert.doesNotMatch(readFileSync(join(folder, "out", name), "utf8"), /dlopen\(/, name);
+
+  const onWasm = {
+    "Node, with TOOLSPAN_WASM": ["env", "TOOLSPAN_WASM=1", "node", "main.mjs"],
     "Node, bundled as CommonJS": ["node", "out/main.js"],
     "Node, bundled as ES modules": ["node", "out/main.mjs"],
+    "Bun, with TOOLSPAN_WASM": ["env", "TOOLSPAN_WASM=1", bun, "--no-install", "main.mjs"],
+    Deno: [...deno, "main.mjs"],
+  };
+  await assertJobRuns(t, folder, onWasm, onServer);
+
+  // So the rest can only have run on the addon.
+  for (const wasm of ["toolspan.wasm", "core.wasm"]) rmSync(inPackage(folder, `npm/dist/${wasm}`));
+  const onAddon = {
+    "Node, by import": ["node", "main.mjs"],
+    "Node, by require": ["node", "main.cjs"],
     Bun: [bun, "--no-install", "main.mjs"],
-    Deno: [
-      tool(".bin/deno"),
-      "run",
-      "--allow-read",
-      "--allow-env",
-      "--allow-sys",
-      "--allow-net=127.0.0.1",
-      "main.mjs",
-    ],
-  })) {
-    await t.test(name, async () => {
-      assert.deepEqual(JSON.parse((await run(folder, ...command, addresses)).stdout), onServer);
-    });
+    "Deno, with --allow-ffi": [...deno, "--allow-ffi", "main.mjs"],
+  };
+  await assertJobRuns(t, folder, onAddon, onServer);
+});
+
+test("with no addon that opens, the library takes the wasm, and the command says what to do", async (t) => {
+  const [bare, damaged] = [await install("app", "toolspan", await repack()), await install("app")];
+  writeFileSync(inPackage(damaged, ADDON), "for another system");
+  for (const [name, folder] of Object.entries({ bare, damaged })) {
+    replaceKeychain(folder);
+    await assertJobRuns(t, folder, { [name]: ["node", "main.mjs"] }, ON_SERVER);
+    await assert.rejects(run(folder, "npx", "--no", "toolspan", "list", spec), /Install the tarball/);
   }
+});
+
+test("a release's tarball for a platform installs only there", async () => {
+  const addon = inPackage(await install("app"), ADDON);
+  const folder = await install("app", "toolspan", await repack(platformName(), addon));
+  assert.match((await run(folder, "npx", "--no", "toolspan", "list", spec)).stdout, /create_order/);
+  await assert.rejects(install("app", "toolspan", await repack("aix-ppc64", addon)), /EBADPLATFORM/);
+});
+
+test("npx toolspan serve", async (t) => {
+  const cwd = await install("app");
+  const command = ["--no", "toolspan", "serve", spec, "--token", "env:SHOP_TOKEN"];
+  const env = { ...process.env, SHOP_TOKEN: "demo-token" };
+  const server = spawn("npx", command, { cwd, env, stdio: ["pipe", "pipe", "inherit"] });
+  t.after(() => server.stdin.end());
+  const lines = createInterface(server.stdout)[Symbol.asyncIterator]();
+  const send = (message) => server.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+  async function ask(method, params) {
+    send({ id: method, method, params });
+    return JSON.parse((await lines.next()).value).result;
+  }
+  const clientInfo = { name: "test", version: "1" };
+  await ask("initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo });
+  send({ method: "notifications/initialized" });
+  assert.deepEqual((await ask("tools/list")).tools.map(({ name }) => name), ANYWHERE.names);
+  const { content } = await ask("tools/call", { name: "list_books", arguments: { genre: "history" } });
+  assert.deepEqual(JSON.parse(content[0].text), ANYWHERE.books);
+  server.stdin.end();
+  assert.deepEqual(await once(server, "exit"), [0, null]);
 });
 
 testEachEntry("a route of a built Next.js app", async (t, { entry, onServer }) => {
