@@ -2,7 +2,15 @@
 import assert from "node:assert/strict";
 import { execSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { copyFileSync, createReadStream, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  createReadStream,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
 import { createInterface } from "node:readline";
@@ -57,7 +65,14 @@ function testEachEntry(name, work) {
 
 // The program itself, since the `bun` package's install script is not run.
 const bun = tool(`@oven/${readdirSync(tool("@oven"))[0]}/bin/bun`);
-const deno = [tool(".bin/deno"), "run", "--allow-read", "--allow-env", "--allow-sys", "--allow-net=127.0.0.1"];
+const deno = [
+  tool(".bin/deno"),
+  "run",
+  "--allow-read",
+  "--allow-env",
+  "--allow-sys",
+  "--allow-net=127.0.0.1",
+];
 
 const inPackage = (folder, path) => join(folder, "node_modules/toolspan", path);
 const ADDON = `npm/addon/${platformName()}.node`;
@@ -161,7 +176,10 @@ test("npx toolspan serve", async (t) => {
   const clientInfo = { name: "test", version: "1" };
   await ask("initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo });
   send({ method: "notifications/initialized" });
-  assert.deepEqual((await ask("tools/list")).tools.map(({ name }) => name), ANYWHERE.names);
+  assert.deepEqual(
+    (await ask("tools/list")).tools.map(({ name }) => name),
+    ANYWHERE.names,
+  );
   const { content } = await ask("tools/call", { name: "list_books", arguments: { genre: "history" } });
   assert.deepEqual(JSON.parse(content[0].text), ANYWHERE.books);
   server.stdin.end();

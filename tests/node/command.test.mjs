@@ -32,7 +32,11 @@ async function startServer(t) {
   t.after(() => server.kill("SIGKILL"));
   // It must wait for its input, and not take an empty pipe for an error.
   await setTimeout(500);
-  const params = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "test", version: "1" } };
+  const params = {
+    protocolVersion: "2025-06-18",
+    capabilities: {},
+    clientInfo: { name: "test", version: "1" },
+  };
   server.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params })}\n`);
   const [line] = await once(createInterface(server.stdout), "line");
   assert.equal(JSON.parse(line).result.serverInfo.name, "toolspan");
@@ -41,7 +45,10 @@ async function startServer(t) {
 
 test("it ends with the command's status", () => {
   const statusOf = (...given) => spawnSync(process.execPath, [LAUNCHER, ...given]).status;
-  assert.deepEqual([statusOf("--version"), statusOf("list", "missing.json"), statusOf("--inspect")], [0, 1, 2]);
+  assert.deepEqual(
+    [statusOf("--version"), statusOf("list", "missing.json"), statusOf("--inspect")],
+    [0, 1, 2],
+  );
 });
 
 test("a slow reader gets all of its output", async () => {
@@ -76,5 +83,8 @@ test("with no addon, it says what to do", () => {
   cpSync(LAUNCHER, alone);
   const { status, stdout, stderr } = spawnSync(process.execPath, [alone, "--version"], { encoding: "utf8" });
   assert.deepEqual([status, stdout], [1, ""]);
-  assert.match(stderr, new RegExp(`none that runs on ${process.platform}-${process.arch}.*\\nInstall the tarball`));
+  assert.match(
+    stderr,
+    new RegExp(`none that runs on ${process.platform}-${process.arch}.*\\nInstall the tarball`),
+  );
 });

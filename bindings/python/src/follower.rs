@@ -32,7 +32,8 @@ impl Follower {
     #[new]
     fn new(agent: String, kubeconfig: Option<PathBuf>, wait: f64, options: &str) -> PyResult<Self> {
         let wait = Duration::try_from_secs_f64(wait.max(0.0)).unwrap_or(Duration::MAX);
-        let settings = FollowOptions { agent, kubeconfig, wait, options: CALLER.options(options).map_err(raise)? };
+        let settings =
+            FollowOptions { agent, kubeconfig, wait, options: CALLER.options(options).map_err(raise)? };
         Ok(Self { settings, tokens: Arc::default(), newest: None.into(), stopped: CancellationToken::new() })
     }
 

@@ -6,34 +6,30 @@ mod follower;
 mod gil;
 mod response;
 
+use std::ffi::CString;
+
 use pyo3::prelude::*;
-use pyo3::types::PyTuple;
+use pyo3::types::{PyCFunction, PyTuple};
 use toolspan::Language;
-use toolspan_boundary::{Caller, operations, wrong_type};
+use toolspan_boundary::{Caller, Operation, operations};
 
 use crate::convert::raise;
 
 const CALLER: Caller =
     Caller { language: Language::Python, is_specs_only: false, around_long_work: gil::without_gil };
 
-/// One of the module's functions.
-#[pyclass(frozen, module = "toolspan._core")]
-struct Operation(&'static toolspan_boundary::Operation);
+fn as_function<'py>(py: Python<'py>, operation: &'static Operation) -> PyResult<Bound<'py, PyCFunction>> {
+    let name = Box::leak(CString::new(operation.name)?.into_boxed_c_str());
+    PyCFunction::new_closure(py, Some(name), None, |given, _keywords| invoke(operation, given))
+}
 
-#[pymethods]
-impl Operation {
-    #[pyo3(signature = (*given))]
-    fn __call__(&self, py: Python<'_>, given: &Bound<'_, PyTuple>) -> PyResult<Py<PyAny>> {
-        let given: Vec<_> = given.iter().collect();
-        if given.len() != self.0.parameters.len() {
-            return Err(raise(wrong_type()));
-        }
-        let mut inputs = Vec::with_capacity(given.len());
-        for (value, parameter) in given.iter().zip(self.0.parameters) {
-            inputs.push(convert::read(value, parameter.takes)?);
-        }
-        convert::write(py, self.0.run(CALLER, &mut inputs).map_err(raise)?)
+fn invoke(operation: &Operation, given: &Bound<'_, PyTuple>) -> PyResult<Py<PyAny>> {
+    let values: Vec<_> = given.iter().collect();
+    let mut inputs = Vec::with_capacity(values.len());
+    for (value, parameter) in values.iter().zip(operation.parameters) {
+        inputs.push(convert::read(value, parameter.takes)?);
     }
+    convert::write(given.py(), operation.run(CALLER, &mut inputs).map_err(raise)?)
 }
 
 /// Runs the `toolspan` command to its end, and gives its exit status.
@@ -59,7 +55,7 @@ mod _core {
     #[pymodule_init]
     fn add_operations(module: &Bound<'_, PyModule>) -> PyResult<()> {
         for operation in operations(false) {
-            module.setattr(operation.name, Operation(operation))?;
+            module.setattr(operation.name, as_function(module.py(), operation)?)?;
         }
         // Or `_core.pyi` would have to list each name twice.
         module.delattr("__all__")

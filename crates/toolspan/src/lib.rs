@@ -64,10 +64,6 @@ mod watch;
 #[cfg(feature = "catalog")]
 pub mod catalog;
 
-// For the bindings to other languages.
-#[doc(hidden)]
-pub mod boundary;
-
 pub use address::is_private_address;
 pub use auth::TokenCache;
 #[cfg(feature = "schemars")]

@@ -1,7 +1,7 @@
 //! The ways in which a catalog changes. Each is checked in full, and either happens or does not.
 
 use foldhash::HashSet;
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::faults::{Fault, Subject};
@@ -26,7 +26,6 @@ pub enum Change {
     AddProvider {
         name: String,
         settings: Value,
-        #[serde(default, deserialize_with = "read_source")]
         spec: Option<Source>,
         review: Option<Value>,
         tools: Vec<Value>,
@@ -52,22 +51,6 @@ pub enum Change {
     Unbind { agent: String, tool: String },
     /// Carries out the decisions in a [`Review`](super::Review).
     Apply { review: Value, accept_all: bool },
-}
-
-/// `{"text"}`, or `{"address", "file_url"}`.
-fn read_source<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Source>, D::Error> {
-    #[derive(Default, Deserialize)]
-    #[serde(default, deny_unknown_fields)]
-    struct Record {
-        text: Option<String>,
-        address: String,
-        #[serde(alias = "fileUrl")]
-        file_url: Option<String>,
-    }
-    Ok(Option::<Record>::deserialize(deserializer)?.map(|record| match record.text {
-        Some(text) => Source::Text(text),
-        None => Source::Address(record.address, record.file_url),
-    }))
 }
 
 impl std::str::FromStr for Change {
