@@ -158,8 +158,9 @@ def test_a_config_map_that_cannot_be_written_keeps_the_last_good_spec(space, api
 def test_a_resource_that_nests_deeply_stops_no_other(operator, space, api):
     deep = spec("a") | {"x-deep": json.loads('{"in":' * 300 + "1.5" + "}" * 300)}
     template = {"name": "deep", "template": declared(api.url, value=deep)}
+    operator.kill()
     space.apply(tool("deep", api.url, value=deep), agent("bot", template))
     operator.start("--refresh=1")
     space.apply(tool("pets", api.url, value=spec("a")))
     space.settled("pets")
-    eventually(lambda: "status" in space.get("agenttool", "deep"))
+    assert "nested past the limit" in space.settled("deep", "InvalidManifest")["Validated"]["message"]
