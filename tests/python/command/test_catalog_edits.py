@@ -315,7 +315,7 @@ def test_a_catalog_that_windows_saved_is_edited_like_any_other(encoding):
         ("provider edit shop --credential a --token env:A", 2, "either --credential or"),
         ("provider edit shop --retries many", 2, "--retries"),
         ("provider remove zoo", 1, "`zoo`"),
-        ("credential set main", 1, "`token`"),
+        ("credential set main", 1, "`--token`"),
         ("tool add ping", 1, "url"),
         ("tool edit listPets --name listToys", 1, "`listToys`"),
         ("tool edit listPets --argument kind", 2, "NAME=VALUE"),

@@ -126,7 +126,6 @@ impl Tool {
                 changes.set("name", &name);
                 changes.set_pairs("arguments", &arguments)?;
                 reset_where_empty(&mut changes, "arguments");
-                reset_where_empty(&mut changes, "headers");
                 catalog.edit(session, Change::EditTool { tool, changes: changes.0.into() }).await?;
             }
             Action::Remove { tool } => catalog.edit(session, Change::RemoveTool { tool }).await?,
@@ -148,6 +147,7 @@ impl ToolFlags {
         given.set("parameters", &(!parameters.is_empty()).then_some(parameters));
         given.set("body", body);
         given.extend(headers.given()?);
+        reset_where_empty(&mut given, "headers");
         given.extend(self.credential.given()?);
         Ok(given)
     }
