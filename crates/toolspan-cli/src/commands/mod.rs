@@ -18,7 +18,6 @@ use crate::error::{Exit, Result};
 use crate::session::Session;
 
 #[derive(Subcommand)]
-#[expect(clippy::large_enum_variant, reason = "a process makes only one")]
 pub enum Command {
     List(list::List),
     Search(search::Search),
