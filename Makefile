@@ -1,8 +1,17 @@
 # Each target does its own set-up. They need Rust, Python 3.11+, Node 20+ and make.
 PYTHON ?= python3
 BIN := .venv/bin
-CORE := Cargo.toml Cargo.lock $(shell find crates/toolspan/src crates/toolspan/Cargo.toml -type f)
+# `make test PROFILE=dev` optimises nothing, and builds several times as fast.
+PROFILE ?= release
+export TOOLSPAN_PROFILE := $(PROFILE)
+BUILT_AS := target/built-as-$(PROFILE)
+files_in = $(shell find $(1) -type f)
+CORE := $(BUILT_AS) Cargo.toml Cargo.lock $(call files_in,crates/toolspan/src bindings/boundary/src)
+NATIVE := $(CORE) $(call files_in,crates/toolspan-*/src)
+HOST_CRATES := $(addprefix -p ,$(notdir $(wildcard crates/toolspan-*)))
 EXTENSION := python/toolspan/_core.abi3.so
+ADDON := npm/addon
+WASM := npm/wasm/core.wasm
 BUNDLE := npm/dist/node.cjs
 STUDIO := npm/dist/studio.js
 STUDIO_TOOLS := tests/studio/node_modules/.package-lock.json
@@ -16,29 +25,37 @@ NO_HOME := --config 'build.rustflags=["--remap-path-prefix=$(HOME)=~"]'
 
 build: $(EXTENSION) $(BUNDLE) $(STUDIO)
 
-demo: build
-	$(BIN)/python examples/demo.py
+# A project of its own, with debug builds of the two libraries alone.
+demo: export MATURIN_PEP517_ARGS := --locked --profile dev --no-default-features
+demo: node_modules/.package-lock.json
+	$(PYTHON) -m venv target/demo/env
+	target/demo/env/bin/pip install -q . fastapi uvicorn
+	node npm/build.mjs --quick target/demo/node_modules/toolspan
+	echo '{}' > target/demo/package.json
+	cp examples/*.* target/demo
+	target/demo/env/bin/python target/demo/demo.py
 
-# The packaged crate has no workspace. With the same profile, its check builds few dependencies again.
-dist test-install: export CARGO_PROFILE_DEV_DEBUG := line-tables-only
 dist: build
 	rm -rf dist target/package
 	$(BIN)/maturin build -q --release --locked $(NO_HOME) --out dist
 	$(BIN)/maturin sdist --out dist
 	npm pack --silent --ignore-scripts --pack-destination dist
-	cargo package -q --locked --allow-dirty -p toolspan --target-dir target
+	cargo package -q --locked --allow-dirty --no-verify -p toolspan $(HOST_CRATES) --target-dir target
 	cp target/package/toolspan-*.crate dist
 
 test: test-rust test-python test-node test-docs
 
 test-rust:
 	cargo test --locked --all-features
+	cargo test --locked $(HOST_CRATES) -p toolspan-boundary
 
 test-python: $(EXTENSION)
+	cargo build -q --locked $(HOST_CRATES) --example calls
 	$(BIN)/pytest -q
 
 test-node: build $(NODE_TOOLS)
 	node --test tests/node/*.test.mjs
+	TOOLSPAN_WASM=1 node --test $(filter-out %/addon.test.mjs %/command.test.mjs,$(wildcard tests/node/*.test.mjs))
 
 test-docs: build $(NODE_TOOLS)
 	$(BIN)/pytest -q tests/docs
@@ -62,18 +79,18 @@ test-browser: $(BUNDLE) $(NODE_TOOLS)
 test-studio: build $(STUDIO_TOOLS)
 	node --test tests/studio/*.e2e.mjs
 
-# Needs Chromium too. The git URLs give what is committed. The installs share this checkout's build cache.
-test-install: export CARGO_TARGET_DIR := $(CURDIR)/target
-test-install: export MATURIN_PEP517_ARGS := $(NO_HOME)
+# Needs Chromium too. The git URLs give what is committed. What is installed from source is a debug build, and shares
+# this checkout's build cache.
+FROM_SOURCE := CARGO_TARGET_DIR=$(CURDIR)/target MATURIN_PEP517_ARGS='--profile dev' TOOLSPAN_PROFILE=dev
 test-install: dist tests/install/node_modules/.package-lock.json
-	$(BIN)/pytest -q tests/install
+	$(FROM_SOURCE) $(BIN)/pytest -q tests/install
 	node --test tests/install/tarball.test.mjs
-	tests/install/run.sh
+	$(FROM_SOURCE) tests/install/run.sh
 
 bench: build $(BENCH_TOOLS) $(NODE_TOOLS)
 	$(BIN)/pip install -q --group bench
 	$(BIN)/python tests/bench/run.py $(SECTIONS)
-	$(if $(filter serve,$(or $(SECTIONS),serve)),$(BIN)/python tests/bench/serve.py)
+	$(if $(filter serve,$(or $(SECTIONS),serve)),cargo build -q --release --locked -p toolspan-cli $(NO_HOME) && $(BIN)/python tests/bench/serve.py)
 	$(if $(filter interfaces,$(or $(SECTIONS),interfaces)),$(BIN)/python tests/bench/interfaces.py)
 	$(BIN)/python tests/bench/search.py $(SECTIONS)
 
@@ -100,7 +117,7 @@ lint: build $(NODE_TOOLS)
 	cargo fmt --all --check
 	rustfmt --check --edition 2024 fuzz/fuzz_targets/*.rs
 	cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
-	RUSTDOCFLAGS=-Dwarnings cargo doc --locked --no-deps --all-features
+	RUSTDOCFLAGS=-Dwarnings cargo doc --locked --no-deps --workspace --all-features
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
@@ -118,7 +135,7 @@ format: .venv/installed $(NODE_TOOLS)
 
 types: .venv/installed
 	cargo host-types
-	$(BIN)/ruff format -q python/toolspan/_types.py
+	$(BIN)/ruff format -q python/toolspan/_types.py python/toolspan/_core.pyi
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -126,14 +143,25 @@ types: .venv/installed
 	$(BIN)/pip install -q --group dev
 	touch $@
 
-$(EXTENSION): .venv/installed $(CORE) $(wildcard bindings/python/src/*)
-	env -u CONDA_PREFIX VIRTUAL_ENV=$(CURDIR)/.venv $(BIN)/maturin develop -q --release --locked $(NO_HOME)
+$(BUILT_AS):
+	mkdir -p target
+	rm -f target/built-as-*
 	touch $@
 
-$(BUNDLE): node_modules/.package-lock.json $(CORE) $(wildcard bindings/wasm/src/*) $(shell find npm/src npm/build npm/*.* -type f)
-	node npm/build.mjs
+$(EXTENSION): .venv/installed $(NATIVE) $(call files_in,bindings/python/src)
+	env -u CONDA_PREFIX VIRTUAL_ENV=$(CURDIR)/.venv $(BIN)/maturin develop -q --locked $(if $(filter release,$(PROFILE)),--release $(NO_HOME))
+	touch $@
 
-$(STUDIO): $(BUNDLE) $(shell find npm/studio/src npm/studio/*.* -type f)
+$(ADDON): node_modules/.package-lock.json $(NATIVE) $(call files_in,bindings/node/src) npm/build/addon.mjs
+	node npm/build.mjs addon
+
+$(WASM): node_modules/.package-lock.json $(CORE) $(call files_in,bindings/wasm/src) npm/build/wasm.mjs
+	node npm/build.mjs wasm
+
+$(BUNDLE): $(ADDON) $(WASM) $(call files_in,npm/src npm/build npm/*.*)
+	node npm/build.mjs javascript
+
+$(STUDIO): $(BUNDLE) $(call files_in,npm/studio/src npm/studio/*.*)
 	node npm/studio/build.mjs
 
 node_modules/.package-lock.json: package-lock.json

@@ -44,7 +44,7 @@ jobs:
           target: ${{ matrix.target }}
           manylinux: ${{ matrix.manylinux || 'auto' }}
           args: --release --locked --out dist
-      - name: Play an agent's turn with the wheel
+      - name: Play an agent's turn with the wheel, and run its command
         if: ${{ !endsWith(matrix.target, '-musl') }}
         working-directory: examples
         run: |
@@ -54,6 +54,7 @@ jobs:
           from demo import HERE, serving
           with serving(HERE / "sample_api.py") as spec:
               assert b"ok: {" in subprocess.check_output([sys.executable, "agent_turn.py", spec])
+              assert b"create_order" in subprocess.check_output(["toolspan", "list", spec])
           END
       - uses: actions/upload-artifact@v6
         with:
@@ -62,7 +63,7 @@ jobs:
           if-no-files-found: error
 
   portable:
-    name: sdist, npm tarball and crate
+    name: sdist, npm tarball and crates
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v6

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs both packages from this repository's git URL into an empty folder, and runs the main job there.
+# Installs each package from this repository's git URL into an empty folder, and runs the main job there.
 set -euo pipefail
 root=$(git -C "$(dirname "$0")" rev-parse --show-toplevel)
 folder=$(mktemp -d)
@@ -22,3 +22,6 @@ node -e 'require("toolspan").load(process.argv[1]).then((tools) => process.exit(
 node_modules/.bin/toolspan-studio --static site
 test -s site/index.html
 test ! -e node_modules/vite
+
+cargo install -q --debug --locked --root crate --git "file://$root" toolspan-cli
+crate/bin/toolspan call "$(cat address)" list_books genre=history --dry-run | grep genre=history

@@ -67,7 +67,7 @@ export function forMcp(source: string, options: Options, context: string[]): Sni
   const args = ["serve", source, ...flags, ...context.flatMap((key) => ["--context", `${key}=...`])];
   return {
     text: lines(JSON.stringify({ mcpServers: { toolspan: { command: "toolspan", args } } }, null, 2)),
-    note: "For Claude Desktop, Cursor and Gemini CLI. It needs toolspan[mcp], and a file's full path.",
+    note: "For Claude Desktop, Cursor and Gemini CLI. It needs a file's full path.",
   };
 }
 
