@@ -59,11 +59,6 @@ impl Stop {
         self.signal().unwrap_or(Signal::Terminate)
     }
 
-    /// Cancelled by the first signal.
-    pub fn token(&self) -> CancellationToken {
-        self.requested.clone()
-    }
-
     /// The first signal, if one has come.
     pub fn signal(&self) -> Option<Signal> {
         self.signal.get().copied()

@@ -83,15 +83,7 @@ impl Source {
         let loaded = host.load(toolspan_native::source(&self.address), self.options.clone()).await;
         let tools = match self.or_catalog(host, loaded)? {
             Opened::Spec(tools) => tools,
-            Opened::Catalog(catalog) => {
-                let tools = Box::leak(Box::new(catalog)).toolset(&self.options)?;
-                for note in tools.diagnostics() {
-                    if note.code == DiagnosticCode::WithheldTool {
-                        output::say(format_args!("Note: {}. Run `toolspan check`", note.message));
-                    }
-                }
-                tools
-            }
+            Opened::Catalog(catalog) => tools_of(Box::leak(Box::new(catalog)), &self.options)?,
         };
         Ok(Box::leak(Box::new(tools)))
     }
@@ -103,6 +95,19 @@ pub async fn open_toolset(
     flags: &ToolsetFlags,
 ) -> Result<&'static Toolset> {
     Source::resolve(host, address, flags).await?.load(host).await
+}
+
+fn tools_of(catalog: &Catalog, options: &Options) -> Result<Toolset> {
+    let tools = catalog.toolset(options)?;
+    // Diagnostics read every tool, and only a fault withholds one.
+    if catalog.last_good().faults().next().is_some() {
+        for note in tools.diagnostics() {
+            if note.code == DiagnosticCode::WithheldTool {
+                output::say(format_args!("Note: {}. Run `toolspan check`", note.message));
+            }
+        }
+    }
+    Ok(tools)
 }
 
 fn read_options(options: serde_json::Map<String, Value>) -> Result<Options> {

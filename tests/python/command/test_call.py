@@ -1,9 +1,11 @@
 """`toolspan call`."""
 
 import json
+import random
 import signal
 import subprocess
 import threading
+from contextlib import suppress
 
 import pytest
 from loopback import SPEC, api
@@ -115,6 +117,29 @@ def test_a_closed_terminal_ends_it_unless_that_is_ignored(spec, prefix):
             assert process.wait(60) == (0 if prefix else -signal.SIGHUP)
 
 
+def test_a_second_signal_does_not_wait_for_a_refresh(spec):
+    has_arrived, is_released = threading.Event(), threading.Event()
+
+    def hold(_request):
+        has_arrived.set()
+        is_released.wait(60)
+        return 400, {}
+
+    spec.with_name("token").write_text("the-first-token")
+    with api(hold) as server:
+        flags = ["--base-url", server.url, "--token-url", server.url, "--refresh-token", "file:token"]
+        with subprocess.Popen([TOOLSPAN, "call", spec, "me", *flags], cwd=spec.parent) as process:
+            assert has_arrived.wait(60)
+            # Two that come together may be heard as one.
+            for _ in range(100):
+                process.terminate()
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(0.1)
+            status = process.poll()
+            is_released.set()
+    assert status == -signal.SIGTERM
+
+
 # What a pipe gets
 
 
@@ -173,6 +198,22 @@ def test_json_keeps_digits_and_holds_nothing_that_a_terminal_obeys(piped):
     assert list(result) == ["ok", "outcome", "status", "text", "data", "request"]
     assert result["data"] == json.loads(body)
     assert list(result["request"]) == ["method", "url", "headers", "body"]
+
+
+def test_any_json_is_printed_as_python_would(piped):
+    dice = random.Random(7)
+
+    def text():
+        return "".join(dice.choices('a "\\/{}[],:\n\t\x00\x7f\x85é\u2028😀', k=dice.randrange(6)))
+
+    def value(depth):
+        items = [value(depth - 1) for _ in range(dice.randrange(4) if depth else 0)]
+        return dice.choice([None, True, -7, text(), items, items, {text(): item for item in items}])
+
+    data = [value(4) for _ in range(200)]
+    printed = piped((200, data), "--json").stdout.decode()
+    assert json.loads(printed)["data"] == data
+    assert printed == json.dumps(json.loads(printed), indent=2) + "\n"
 
 
 # Files

@@ -53,6 +53,18 @@ def test_a_secret_is_read_from_where_its_reference_leads(tmp_path):
         assert headers_sent("-H", f"X-Key: {reference}", **settings)["x-key"] == secret
 
 
+def test_a_piped_secret_may_be_as_powershell_saves_it():
+    sent = headers_sent("--token", "file:-", input="a-secret\r\n".encode("utf-16"))
+    assert sent["authorization"] == "Bearer a-secret"
+
+
+def test_a_catalog_is_never_opened_from_a_url(tmp_path):
+    assert command("provider", "add", "notes", "spec.json").returncode == 0
+    with api(lambda _: (200, (tmp_path / "toolspan.json").read_bytes())) as server:
+        ran = command("list", server.url)
+    assert (ran.returncode, "opened only by its path" in ran.stderr) == (1, True)
+
+
 def test_a_key_goes_where_its_flags_say():
     flags = ["--api-key", "env:KEY", "--api-key-header", "X-Shop"]
     assert headers_sent(*flags, env={"KEY": "a-secret"})["x-shop"] == "a-secret"

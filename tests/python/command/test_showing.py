@@ -21,12 +21,18 @@ def spec_of(tmp_path):
 
 
 def test_list(sample_url):
-    listed = json.loads(command("list", sample_url, "--json", "--methods", "post", "--names", "pascal").stdout)
+    listed = json.loads(
+        command("list", sample_url, "--json", "--methods", "post", "--names", "pascal").stdout
+    )
     assert [[tool[key] for key in ("id", "name", "method", "path")] for tool in listed] == [
         ["create_order", "CreateOrder", "POST", "/orders"]
     ]
     assert list(listed[0])[4:] == ["description", "tags", "deprecated", "requires_approval"]
-    assert command("list", sample_url).stdout.splitlines()[0].split("\t")[:3] == ["list_books", "GET", "/books"]
+    assert command("list", sample_url).stdout.splitlines()[0].split("\t")[:3] == [
+        "list_books",
+        "GET",
+        "/books",
+    ]
 
 
 def test_list_notes_a_filter_that_matches_nothing(sample_url):
@@ -53,7 +59,9 @@ def test_export(sample_url):
 def test_numbers_keep_their_digits(spec_of):
     limit = {"name": "limit", "in": "query", "schema": {"type": "number", "enum": ["PRICE", "LONG"]}}
     spec = spec_of({"/a": {"get": {"operationId": "run", "parameters": [limit]}}})
-    spec.write_text(spec.read_text().replace('"PRICE"', "1.10").replace('"LONG"', "0.12345678901234567890123"))
+    spec.write_text(
+        spec.read_text().replace('"PRICE"', "1.10").replace('"LONG"', "0.12345678901234567890123")
+    )
     for words in (["show", spec, "run"], ["show", spec, "run", "--json"], ["export", spec, "--dialect=mcp"]):
         printed = command(*words).stdout
         assert ("1.10" in printed, "0.12345678901234567890123" in printed) == (True, True)
@@ -74,7 +82,9 @@ def test_no_color_is_heeded(sample_url):
     assert ("list_books" in terminal.screen, "\x1b" in terminal.screen) == (True, False)
 
 
-@pytest.mark.parametrize("words", [["list"], ["export", "--dialect=mcp"], ["check"], ["list", "--help"]], ids=str)
+@pytest.mark.parametrize(
+    "words", [["list"], ["export", "--dialect=mcp"], ["check"], ["list", "--help"]], ids=str
+)
 def test_a_closed_pipe_ends_it_quietly(sample_url, words):
     reader, writer = os.pipe()
     os.close(reader)

@@ -14,6 +14,20 @@ Add the line for your shell to its start-up file:
   elvish      eval (toolspan completions elvish | slurp)
   powershell  toolspan completions powershell | Out-String | Invoke-Expression";
 
+/// clap's script offers flags for an empty word too, which hides the files that SOURCE could be.
+const FILES_FIRST_IN_BASH: &str = r#"
+_toolspan_files_first() {
+    _toolspan "$@"
+    [[ $2 == -* ]] && return
+    local offer offers=()
+    for offer in "${COMPREPLY[@]}"; do
+        [[ $offer == -* ]] || offers+=("$offer")
+    done
+    COMPREPLY=("${offers[@]}")
+}
+complete -F _toolspan_files_first -o bashdefault -o default toolspan
+"#;
+
 /// Print a script that completes commands and flags in a shell
 #[derive(Args)]
 #[command(after_help = HOW_TO_INSTALL)]
@@ -26,6 +40,9 @@ impl Completions {
     pub fn run(self) -> Result<Exit> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut parse::grammar(), "toolspan", &mut script);
+        if self.shell == Shell::Bash {
+            script.extend(FILES_FIRST_IN_BASH.as_bytes());
+        }
         output::print_bytes(script)?;
         Ok(Exit::Success)
     }
