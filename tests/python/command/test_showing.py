@@ -97,13 +97,13 @@ def test_a_pipe_that_does_not_block_gets_everything(spec_of):
     spec = spec_of({f"/things/{number}": {"get": {}} for number in range(3000)})
     reader, writer = os.pipe()
     os.set_blocking(writer, False)
-    with subprocess.Popen([TOOLSPAN, "list", spec, "--json"], stdout=writer), open(reader) as output:
+    with subprocess.Popen([TOOLSPAN, "list", spec, "--json"], stdout=writer), os.fdopen(reader) as output:
         os.close(writer)
         assert len(json.load(output)) == 3000
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="it needs a device that is always full")
 def test_output_that_cannot_be_written_is_a_failure(sample_url):
-    with open("/dev/full", "wb") as full:
+    with Path("/dev/full").open("wb") as full:
         ran = subprocess.run([TOOLSPAN, "list", sample_url], stdout=full, stderr=subprocess.PIPE, text=True)
     assert (ran.returncode, "No space left" in ran.stderr) == (1, True)
