@@ -21,6 +21,7 @@ import { chromium } from "playwright-core";
 import * as vite from "vite";
 import workerd from "workerd";
 import { platformName } from "../../npm/build/addon.mjs";
+import { inRepository } from "../node/support.mjs";
 import {
   addresses,
   install,
@@ -155,10 +156,10 @@ test("with no addon that opens, the library takes the wasm, and the command says
 });
 
 test("a release's tarball for a platform installs only there", async () => {
-  const addon = inPackage(await install("app"), ADDON);
-  const folder = await install("app", "toolspan", await repack(platformName(), addon));
+  const folder = await install("app", "toolspan", await repack(platformName(), inRepository(ADDON)));
   assert.match((await run(folder, "npx", "--no", "toolspan", "list", spec)).stdout, /create_order/);
-  await assert.rejects(install("app", "toolspan", await repack("aix-ppc64", addon)), /EBADPLATFORM/);
+  const foreign = await repack("aix-ppc64", inRepository("README.md"));
+  await assert.rejects(install("app", "toolspan", foreign), /EBADPLATFORM/);
 });
 
 test("npx toolspan serve", async (t) => {

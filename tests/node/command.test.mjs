@@ -51,6 +51,12 @@ test("it ends with the command's status", () => {
   );
 });
 
+test("an argument that is not UTF-8 is refused, and not mended", () => {
+  const script = String.raw`exec "$@" "$(printf 'a\377')"`;
+  const { stderr } = spawnSync("sh", ["-c", script, "sh", process.execPath, LAUNCHER, "list"]);
+  assert.match(String(stderr), /Argument 2 is not UTF-8/);
+});
+
 test("a slow reader gets all of its output", async () => {
   const command = start("export", spec, "--dialect", "mcp");
   await once(command.stdout, "readable");

@@ -9,7 +9,17 @@ use napi_derive::napi;
 pub fn run_command(arguments: Vec<String>) -> u8 {
     #[cfg(unix)]
     undo_what_node_set_up();
-    toolspan_cli::run(arguments.into_iter().map(OsString::from).collect())
+    toolspan_cli::run(as_given(arguments))
+}
+
+/// Node reads bytes that are not UTF-8 as U+FFFD, which the command would send on. Most systems still have the bytes.
+fn as_given(arguments: Vec<String>) -> Vec<OsString> {
+    let mut raw: Vec<OsString> = std::env::args_os().collect();
+    let raw = raw.split_off(raw.len().saturating_sub(arguments.len()));
+    if raw.iter().map(|argument| argument.to_string_lossy()).eq(arguments.iter().map(String::as_str)) {
+        return raw;
+    }
+    arguments.into_iter().map(OsString::from).collect()
 }
 
 /// Leaves the process as a bare Rust program finds it. Both ignore SIGPIPE.
