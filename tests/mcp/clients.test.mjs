@@ -1,12 +1,14 @@
 import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
 import { test } from "node:test";
+import { promisify } from "node:util";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { Client as ClientV1 } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as StdioV1 } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport as HttpV1 } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
-import { serveHttp, startApi, toolspan } from "./support.mjs";
+import { beside, python, serveHttp, startApi, toolspan } from "./support.mjs";
 
 const secrets = { SHOP: "demo-token", MCP: "mcp-token" };
 const order = { book_id: 2, copies: 1, customer: "ada" };
@@ -31,7 +33,7 @@ for (const [label, isStateless, Kind, Stdio, Http, elicitation] of clients) {
     test(`${label}, over ${overHttp ? "HTTP" : "stdio"}`, async (t) => {
       const era = isStateless ? { versionNegotiation: { mode: { pin: "2026-07-28" } } } : {};
       const client = new Kind({ name: "test", version: "1" }, { capabilities: { elicitation: {} }, ...era });
-      const answers = [{ action: "decline" }, { action: "accept", content: {} }];
+      const answers = [{ action: "decline" }, { action: "accept", content: { decision: "allow_once" } }];
       client.setRequestHandler(elicitation, ({ params }) => {
         assert.match(params.message, /POST http:.*\/orders/);
         return answers.shift();
@@ -55,12 +57,22 @@ for (const [label, isStateless, Kind, Stdio, Http, elicitation] of clients) {
       const write = () => client.callTool({ name: "create_order", arguments: order });
       const refused = await write();
       assert.equal(refused.isError, true);
-      if (overHttp && !isStateless) {
-        assert.match(refused.content[0].text, /--require-approval none/);
-      } else {
-        assert.match(refused.content[0].text, /denied/);
-        assert.deepEqual(JSON.parse((await write()).content[0].text), order);
-      }
+      assert.match(refused.content[0].text, /denied/);
+      assert.deepEqual(JSON.parse((await write()).content[0].text), order);
     });
   }
+}
+
+const transports = { stdio: { command: toolspan, args: command.args, env: secrets }, HTTP: { url, headers } };
+for (const [name, server] of Object.entries(transports)) {
+  test(`Python's v1, over ${name}`, async () => {
+    const env = { ...process.env, PYTHONPATH: beside(".programs/python-v1") };
+    const words = [beside("python_v1.py"), JSON.stringify(server), JSON.stringify(order)];
+    const seen = JSON.parse((await promisify(execFile)(python, words, { env })).stdout);
+    assert.match(seen.sdk, /^1\./);
+    assert.deepEqual(seen.tools, ["list_books", "create_order"]);
+    assert.match(seen.books, /The Salt Road/);
+    assert.match(seen.declined, /denied/);
+    assert.deepEqual(JSON.parse(seen.accepted), order);
+  });
 }

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { beside, serveHttp, startApi } from "./support.mjs";
 
-// The others need resources, prompts, completion, logging, progress, sampling, roots, tasks or sessions, or
+// The others need resources, prompts, completion, logging, progress, sampling, roots or tasks, or
 // else a fixture's own content, form, header or schema, word for word.
 const inBothEras = [
   "dns-rebinding-protection",

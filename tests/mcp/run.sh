@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs these tests on Node 22 or later. PYTHON names an interpreter that has toolspan[mcp] and FastAPI.
+# Runs these tests on Node 22 or later. PYTHON names an interpreter that has FastAPI.
+# The `toolspan` command is the one beside that, unless TOOLSPAN names another.
 set -euo pipefail
 cd "$(dirname "$0")"
 
@@ -12,5 +13,9 @@ if (($(node -p 'parseInt(process.versions.node)') < 22)); then
     micromamba create -qy -p "$PWD/.node" --override-channels -c conda-forge nodejs=22
   fi
   PATH=$PWD/.node/bin:$PATH
+fi
+# Both versions of Python's SDK are the package `mcp`, so the old one gets a folder of its own.
+if [[ ! -d .programs/python-v1/mcp ]]; then
+  "${PYTHON:-python3}" -m pip install -q --upgrade --target .programs/python-v1 mcp==1.30.0
 fi
 exec node --test ./*.test.mjs

@@ -8,7 +8,7 @@ from mcp import Client
 from mcp_types import ToolListChangedNotification
 from serving import FORMS, UPSTREAM, in_a_loop, over_http
 
-ONCE = {"action": "accept", "content": {"decision": "once"}}
+ONCE = {"action": "accept", "content": {"decision": "allow_once"}}
 
 
 @contextmanager
@@ -69,7 +69,7 @@ def test_a_grant_is_its_sessions_and_callers_alone(notes):
     with over_http(*notes.words) as server:
         mine = server.open_session(FORMS)
         with writing(server, mine) as messages:
-            for_session = {"action": "accept", "content": {"decision": "session"}}
+            for_session = {"action": "accept", "content": {"decision": "allow_for_session"}}
             server.send(mine, id=next(messages)["id"], result=for_session)
             assert not next(messages)["result"]["isError"]
         assert not server.call_in(mine, "add_note").json()["result"]["isError"]

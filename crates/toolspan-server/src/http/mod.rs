@@ -3,11 +3,10 @@
 mod access;
 mod era;
 mod exchange;
+mod listener;
 mod reply;
 mod session;
 
-use std::io;
-use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -18,7 +17,6 @@ use axum::extract::{Request, State};
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::any;
-use axum::serve::ListenerExt;
 use era::Era;
 use futures_util::{StreamExt, stream};
 use rmcp::model::{
@@ -26,7 +24,6 @@ use rmcp::model::{
     ToolListChangedNotification,
 };
 use session::{Session, Sessions};
-use tokio::net::{TcpListener, TcpSocket};
 use toolspan::{Error, ErrorKind, Result};
 
 use crate::handler::Handler;
@@ -36,7 +33,6 @@ use crate::wire::{self, Refusal};
 
 const SESSION_ID: &str = "mcp-session-id";
 const BODY_BYTES: usize = 4 << 20;
-const BACKLOG: u32 = 1024;
 
 pub(crate) async fn serve(server: Arc<Shared>, access: &Access) -> Result<()> {
     let cannot_listen = |error| {
@@ -45,12 +41,8 @@ pub(crate) async fn serve(server: Arc<Shared>, access: &Access) -> Result<()> {
             format!("Cannot listen on port {}: {error}", access.address.port()),
         )
     };
-    let listener = listen(access.address).map_err(cannot_listen)?;
+    let listener = listener::bind(access.address).map_err(cannot_listen)?;
     (server.log)(&format!("Listening on http://{}/mcp", listener.local_addr().map_err(cannot_listen)?));
-    // Otherwise the second part of a response waits for the client's delayed ACK.
-    let listener = listener.tap_io(|connection| {
-        connection.set_nodelay(true).ok();
-    });
 
     let endpoint =
         Arc::new(Endpoint { server: server.clone(), access: access.clone(), sessions: Sessions::default() });
@@ -59,19 +51,10 @@ pub(crate) async fn serve(server: Arc<Shared>, access: &Access) -> Result<()> {
     if let Some(cors) = access.cors() {
         router = router.layer(cors);
     }
-    let stopping = server.stopping.clone().cancelled_owned();
-    axum::serve(listener, router).with_graceful_shutdown(stopping).await.map_err(cannot_listen)?;
+    listener::serve(listener, router, &server.stopping).await;
     // A session's call goes on after its connection has closed.
     server.requests.wait().await;
     Ok(())
-}
-
-fn listen(address: SocketAddr) -> io::Result<TcpListener> {
-    let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
-    // A server that restarts gets its port back at once. On Windows, the option would let another take it.
-    socket.set_reuseaddr(cfg!(unix))?;
-    socket.bind(address)?;
-    socket.listen(BACKLOG)
 }
 
 struct Endpoint {
