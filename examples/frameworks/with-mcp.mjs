@@ -29,7 +29,8 @@ const client = new Client(
 client.setRequestHandler("elicitation/create", ({ params }) => {
   console.log("asked:", params.message);
   // Here a person decides.
-  return { action: params.message.includes('"copies":1,') ? "accept" : "decline", content: {} };
+  const decision = params.message.includes('"copies":1,') ? "allow_once" : "deny";
+  return { action: "accept", content: { decision } };
 });
 await client.connect(new StreamableHTTPClientTransport(new URL("http://localhost/mcp"), { fetch }));
 for (const call of [

@@ -4,10 +4,16 @@ import { core, guard } from "./binding.js";
 import type { Request, RequestData } from "./request.js";
 import type { Result } from "./result.js";
 
-/** The core's `mcp::ApprovalRound`, less its request. @internal */
-export interface ApprovalRound {
+/** @internal */
+export interface ToolOfCall {
   tool: string;
+  fingerprint: string;
+}
+
+/** The core's `mcp::ApprovalRound`, less its request. @internal */
+export interface ApprovalRound extends ToolOfCall {
   caller: string | undefined;
+  grants: string[] | undefined;
   capabilities: object;
   ticket: string | undefined;
   responses: object | null;
@@ -18,9 +24,10 @@ export interface ApprovalRound {
 
 /** The core's `mcp::ApprovalStep`. Its messages have the protocol's shapes. @internal */
 export type ApprovalStep =
+  | { step: "granted" }
   | { step: "refuse"; result: object }
   | { step: "ask"; requests: object; ticket: string }
-  | { step: "answered"; approved: boolean; ticket_id: string; expires: number; if_spent: object };
+  | { step: "answered"; verdict: boolean | object; grant: string | null; ticket_id: string; expires: number; if_spent: object };
 
 const headOf = ({ method, url, headers }: Request): RequestData => ({
   method,
@@ -35,13 +42,18 @@ export const forAdapters = {
     return guard(() => core.describeRequest(JSON.stringify(headOf(request)), request.body));
   },
 
+  /** The name to serve for each. */
+  mcpNames(names: string[]): string[] {
+    return JSON.parse(guard(() => core.mcpNames(JSON.stringify(names))));
+  },
+
   mcpApprovalStep(request: Request, round: ApprovalRound): ApprovalStep {
     const text = JSON.stringify({ ...round, request: headOf(request) });
     return JSON.parse(guard(() => core.mcpApprovalStep(text, request.body)));
   },
 
-  mcpResult({ ok, text, mediaType, data }: Result): object {
-    const head = JSON.stringify({ ok, text, media_type: mediaType });
+  mcpResult({ ok, text, mediaType, hasSecret, data }: Result): object {
+    const head = JSON.stringify({ ok, text, media_type: mediaType, has_secret: hasSecret });
     return JSON.parse(guard(() => core.mcpResult(head, data instanceof Uint8Array ? data : null)));
   },
 };

@@ -9,6 +9,7 @@ interface ResultData {
   text: string | null;
   data: "none" | "json" | "text" | "bytes";
   media_type: string | null;
+  has_secret: boolean;
   headers: Record<string, string>;
   request: RequestData | null;
 }
@@ -28,6 +29,8 @@ export class Result {
   /** Masked. Null if no request could be built. */
   readonly request: Request | null;
 
+  readonly #hasSecret: boolean;
+
   /** @internal */
   constructor({ detail, body: requestBody, payload: content }: Step) {
     const end = detail as ResultData;
@@ -37,8 +40,14 @@ export class Result {
     this.text = end.text ?? (content as string);
     this.data = end.data === "json" ? JSON.parse(content as string) : content;
     this.mediaType = end.media_type;
+    this.#hasSecret = end.has_secret;
     this.headers = end.headers;
     this.request = end.request && new Request(end.request, requestBody);
+  }
+
+  /** Whether `data` is bytes with a credential in them. @internal */
+  get hasSecret(): boolean {
+    return this.#hasSecret;
   }
 
   toString(): string {

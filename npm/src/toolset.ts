@@ -4,7 +4,7 @@ import { core, Handle, requireOptionalParts } from "./binding.js";
 import { drive } from "./driver.js";
 import { authOf, encodeArguments, encodeCallOptions, encodeOptions } from "./encode.js";
 import { ToolspanError } from "./error.js";
-import { forAdapters } from "./for-adapters.js";
+import { forAdapters, type ToolOfCall } from "./for-adapters.js";
 import type { Host } from "./host.js";
 import { following, type Now, Version } from "./live.js";
 import type { Toolset as CoreToolset, Machine } from "./operations.js";
@@ -98,6 +98,12 @@ export class Toolset implements Iterable<Tool> {
     return forAdapters;
   }
 
+  /** The tool whose request a call would send. @internal */
+  toolOfCall(name: string, given: Arguments): ToolOfCall | null {
+    const args = encodeArguments(given);
+    return JSON.parse(this.#now().handle.use((tools) => core.mcpToolOfCall(tools, name, args)));
+  }
+
   get size(): number {
     return this.#now().names.length;
   }
@@ -153,9 +159,9 @@ export class Toolset implements Iterable<Tool> {
     return (JSON.parse(names) as string[]).map((name) => new Tool(handle, name));
   }
 
-  /** A view of three tools that find, describe and call these ones. */
-  onDemand(): Toolset {
-    return this.#view(core.onDemand);
+  /** A view of three tools that find, describe and call these ones. `readTool` adds a fourth, which runs only reads. */
+  onDemand({ readTool = false }: { readTool?: boolean | undefined } = {}): Toolset {
+    return this.#view(readTool ? core.onDemandWithReadTool : core.onDemand);
   }
 
   #view(make: (tools: CoreToolset) => CoreToolset): Toolset {

@@ -200,7 +200,7 @@ test("an MCP server that verifies request state can share its codec", async () =
 test("an MCP answer counts once, for the call and the caller that were asked", async (t) => {
   const [toolset, sent] = await notes();
   const { handler } = adapters.mcp.toTools(toolset)[2];
-  const yes = { action: "accept", content: {} };
+  const yes = { action: "accept", content: { decision: "allow_once" } };
   const call = (id, state, token = "ada", approval = yes) =>
     handler(
       { id },

@@ -115,7 +115,7 @@ export async function mcpClient(era, toolset, decide, options, serverOptions) {
   if (decide) {
     client.setRequestHandler("elicitation/create", ({ params }) => {
       const approve = decide({ id: Number(params.message.match(/\/notes\/(\d+)/)?.[1]) });
-      return { action: approve ? "accept" : "decline", content: {} };
+      return { action: "accept", content: { decision: approve ? "allow_once" : "deny" } };
     });
   }
   if (era === "stateless") {

@@ -65,11 +65,9 @@ impl Call<'_> {
             return Err(ErrorData::invalid_params(error.to_string(), None));
         }
         if self.handler.server.settings.on_demand
-            && let Some(tool) = serde_json::from_str::<Value>(&self.arguments)
-                .ok()
-                .and_then(|arguments| arguments["name"].as_str().map(str::to_owned))
+            && let Some(tool) = self.version.tools.tool_of_call(&self.params.name, &self.arguments)
         {
-            entry.name = format!("{}:{}", self.params.name, tool);
+            entry.name = format!("{}:{}", self.params.name, tool.name());
         }
         let mut result = self.attempt(None, entry).await;
         if let Ok(CallResult { outcome: Outcome::NeedsApproval, request: Some(request), .. }) = &result {

@@ -60,7 +60,7 @@ pub(crate) struct Shared {
 impl Server {
     /// Starts to write the list of tools and to follow the source, so it needs a tokio runtime.
     pub fn new(source: Source, settings: Settings, log: Log) -> Result<Self> {
-        let is_local = settings.http.as_ref().is_none_or(Access::is_loopback);
+        let is_local = settings.http.as_ref().is_none_or(Access::is_local);
         let approvals = Approvals::new(&settings.sealing_keys, is_local)
             .map_err(|reason| Error::new(ErrorKind::InvalidOption, reason))?;
         let versions = version::follow(source, settings.on_demand, log.clone())?;

@@ -19,8 +19,8 @@ pub(crate) struct Version {
 impl Version {
     fn new(host: &Host, loaded: toolspan::Toolset, on_demand: bool) -> Result<Arc<Self>> {
         let instructions = loaded.instructions().map(str::to_owned);
-        let tools = host.attach(loaded);
-        let tools = if on_demand { tools.on_demand()? } else { tools };
+        let served = if on_demand { loaded.on_demand_with_read_tool()? } else { loaded };
+        let tools = host.attach(served.with_mcp_names());
         Ok(Arc::new(Self { tools, instructions, definitions: OnceLock::new() }))
     }
 

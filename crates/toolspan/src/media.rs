@@ -43,3 +43,17 @@ pub(crate) fn is_binary(essence: &str) -> bool {
         || matches!(subtype, "pdf" | "zip" | "gzip" | "tar" | "msword" | "wasm" | "protobuf");
     is_known && !is_text(essence)
 }
+
+/// `stem` with the extension of this type, if that is evident.
+pub(crate) fn file_name(stem: &str, essence: &str) -> String {
+    let subtype = essence.rsplit('/').next().unwrap_or_default();
+    let extension = match subtype.split('+').next().unwrap_or_default() {
+        "plain" => "txt",
+        "jpeg" => "jpg",
+        "markdown" => "md",
+        "mpeg" if essence.starts_with("audio/") => "mp3",
+        short if short.len() <= 5 && short.bytes().all(|byte| byte.is_ascii_alphanumeric()) => short,
+        _ => "",
+    };
+    if extension.is_empty() { stem.to_owned() } else { format!("{stem}.{extension}") }
+}

@@ -6,15 +6,36 @@ import {
   type InputRequests,
   type InputRequiredResult,
   inputRequired,
+  type McpServer,
   type RequestStateCodec,
   type ServerContext,
 } from "@modelcontextprotocol/server";
+import type { ToolOfCall } from "../for-adapters.js";
 import type { Request } from "../request.js";
 import type { Toolset } from "../toolset.js";
 
 /** What the client carries from the question to the answer, under seal. */
 interface State {
   ticket?: string;
+}
+
+/** A call that has stopped for approval. */
+interface Pending extends ToolOfCall {
+  request: Request;
+  /** Those of its session, if it has one. */
+  grants: Set<string> | undefined;
+}
+
+/** A transport lasts as long as its session. */
+const grantsByTransport = new WeakMap<object, Set<string>>();
+
+/** The tools that this client's user has allowed. A stateless HTTP request is of no session. */
+export function grantsOf(server: McpServer, run: ServerContext): Set<string> | undefined {
+  const { transport } = server.server;
+  if (!transport || (run.http && run.sessionId === undefined)) return undefined;
+  const grants = grantsByTransport.get(transport) ?? new Set();
+  grantsByTransport.set(transport, grants);
+  return grants;
 }
 
 /** When each answered ticket expires. One for the process, since a server may last for only one request. */
@@ -24,7 +45,7 @@ let ownCodec: RequestStateCodec | undefined;
 /** The person's answer, or else what to tell the client. */
 export async function decide(
   toolset: Toolset,
-  { tool, request }: { tool: string; request: Request },
+  { tool, fingerprint, request, grants }: Pending,
   run: ServerContext,
   givenCodec?: RequestStateCodec,
 ): Promise<boolean | CallToolResult | InputRequiredResult> {
@@ -34,6 +55,8 @@ export async function decide(
   const now = Date.now() / 1000;
   const next = toolset.forAdapters.mcpApprovalStep(request, {
     tool,
+    fingerprint,
+    grants: grants && [...grants],
     caller: run.http?.authInfo?.token,
     capabilities: capabilitiesOf(run),
     ticket: state?.ticket,
@@ -42,6 +65,7 @@ export async function decide(
     now,
     waiver: 'requireApproval: "none"',
   });
+  if (next.step === "granted") return true;
   if (next.step === "refuse") return next.result as CallToolResult;
   if (next.step === "ask") {
     const requestState = await codec.mint({ ticket: next.ticket } satisfies State, run);
@@ -50,7 +74,8 @@ export async function decide(
   if (spent.has(next.ticket_id)) return next.if_spent as CallToolResult;
   for (const [id, expires] of spent) if (expires < now) spent.delete(id);
   spent.set(next.ticket_id, next.expires);
-  return next.approved;
+  if (next.grant) grants?.add(next.grant);
+  return next.verdict as boolean | CallToolResult;
 }
 
 /** A client of the handshake era says nothing in its requests. The SDK refuses for those that cannot be asked. */

@@ -11,7 +11,7 @@ import type {
 } from "@modelcontextprotocol/server";
 import type { Toolset } from "../toolset.js";
 import { type AdapterOptions, optionsFor } from "./caller.js";
-import { decide } from "./mcp-approval.js";
+import { decide, grantsOf } from "./mcp-approval.js";
 
 export interface McpOptions extends AdapterOptions<ServerContext> {
   /** Seals pending approvals. Replicas need one with a shared key; by default each process has its own. */
@@ -31,26 +31,29 @@ export function registerTools(
   toolset: Toolset,
   options: McpOptions = {},
 ): RegisteredTool[] {
-  return toTools(toolset, options).map(({ name, config, handler }) =>
+  return makeTools(toolset, options, server).map(({ name, config, handler }) =>
     server.registerTool(name, config, handler),
   );
 }
 
-/** The same tools, to be made once and registered on a server for each request. */
+/** The same tools, to be made once and registered on a server for each request. They offer no approval for a session. */
 export function toTools(toolset: Toolset, options: McpOptions = {}): McpTool[] {
-  return toolset.definitions("mcp").map(({ name, description, inputSchema, annotations }) => ({
-    name,
+  return makeTools(toolset, options);
+}
+
+function makeTools(toolset: Toolset, options: McpOptions, server?: McpServer): McpTool[] {
+  const definitions = toolset.definitions("mcp");
+  const servedNames = toolset.forAdapters.mcpNames(definitions.map(({ name }) => name));
+  return definitions.map(({ name, description, inputSchema, annotations }, at) => ({
+    name: servedNames[at] ?? name,
     config: { description, inputSchema: unvalidated(inputSchema), annotations },
     async handler(input, run) {
       const settings = { ...(await optionsFor(options, run)), signal: run.mcpReq.signal };
       let result = await toolset.call(name, input, settings);
-      if (result.outcome === "needs_approval" && result.request) {
-        const decision = await decide(
-          toolset,
-          { tool: name, request: result.request },
-          run,
-          options.stateCodec,
-        );
+      const tool = result.outcome === "needs_approval" ? toolset.toolOfCall(name, input) : null;
+      if (tool && result.request) {
+        const pending = { ...tool, request: result.request, grants: server && grantsOf(server, run) };
+        const decision = await decide(toolset, pending, run, options.stateCodec);
         if (typeof decision !== "boolean") return decision;
         result = await toolset.call(name, input, { ...settings, approved: decision });
       }

@@ -1,8 +1,9 @@
 //! What the adapters need.
 
 use serde::de::DeserializeOwned;
-use toolspan::mcp::{ApprovalRound, ToolResult};
-use toolspan::{Error, ErrorKind, Request, Result};
+use serde_json::json;
+use toolspan::mcp::{self, ApprovalRound, ToolResult};
+use toolspan::{Error, ErrorKind, Request, Result, Toolset};
 
 use crate::operation::operations;
 use crate::{Caller, to_json};
@@ -16,6 +17,17 @@ fn from_json<T: DeserializeOwned>(text: &str) -> Result<T> {
 operations!(
     fn describe_request(_: Caller, request: &str, body: Option<&[u8]>) -> Result<String> {
         Ok(Request { body: body.map(Into::into), ..from_json(request)? }.describe())
+    }
+
+    fn mcp_names(_: Caller, names: &str) -> Result<String> {
+        let names: Vec<String> = from_json(names)?;
+        Ok(to_json(&mcp::fitted_names(&names.iter().map(String::as_str).collect::<Vec<_>>())))
+    }
+
+    /// The `tool` and `fingerprint` of an approval's round.
+    fn mcp_tool_of_call(_: Caller, toolset: &Toolset, name: &str, given: &str) -> String {
+        let tool = toolset.tool_of_call(name, given);
+        to_json(&tool.map(|tool| json!({ "tool": tool.name(), "fingerprint": tool.fingerprint() })))
     }
 
     fn mcp_approval_step(_: Caller, round: &str, body: Option<&[u8]>) -> Result<String> {

@@ -51,6 +51,10 @@ operations!(
         toolset.on_demand()
     }
 
+    fn on_demand_with_read_tool(_: Caller, toolset: &Toolset) -> Result<Toolset> {
+        toolset.on_demand_with_read_tool()
+    }
+
     fn tool_names(_: Caller, toolset: &Toolset) -> String {
         names_as_json(toolset.tools())
     }

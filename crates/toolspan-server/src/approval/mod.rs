@@ -1,43 +1,233 @@
-//! What comes of a call that waits for approval.
+//! Carries the core's question about a call to a person, and their answer back.
+//!
+//! A client with elicitation shows the question itself. For any other, a page opens in the browser.
 
-use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock};
+mod browser;
+mod elicitation;
+mod page;
+mod seal;
+mod waiting;
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use rmcp::model::{CallToolRequestParams, CallToolResponse, InputRequiredResult};
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+use toolspan::mcp::{self, ApprovalRound, ApprovalStep, Choice, Verdict};
+use toolspan::{Request, Toolset};
 
-pub struct Approvals;
+use self::elicitation::Elicited;
+use self::page::{Ending, Page};
+use self::seal::{Seal, SpentTickets};
+use self::waiting::{Interruption, Waiting};
 
-#[expect(dead_code)]
+type Context = RequestContext<RoleServer>;
+
+/// One for the process.
+pub struct Approvals {
+    seal: Seal,
+    spent: SpentTickets,
+    /// None where the user may be at another machine.
+    page: Option<Page>,
+    closed: CancellationToken,
+}
+
+/// The tools that one client's user has allowed, for as long as that client stays connected.
+#[derive(Default)]
+pub struct Session {
+    grants: watch::Sender<Vec<String>>,
+}
+
+/// A call that has stopped for approval.
 pub struct Pending<'a> {
-    pub tools: &'a toolspan::Toolset,
+    /// The version of the tools that built `request`.
+    pub tools: &'a Toolset,
     pub call: &'a CallToolRequestParams,
+    /// As JSON text.
     pub arguments: &'a str,
-    pub request: &'a toolspan::Request,
+    /// Masked.
+    pub request: &'a Request,
+    /// The credential that the caller has brought.
     pub caller: Option<&'a str>,
+    /// None unless the request is known to be from one client, and so from one caller.
     pub session: Option<&'a Session>,
 }
 
-#[derive(Default)]
-pub struct Session;
-
-#[expect(dead_code)]
 pub enum Decision {
+    /// Call the tool again, with this as `approved`.
     Answered(bool),
+    /// Send nothing to the API, and this to the client.
     Reply(CallToolResponse),
 }
 
 impl Approvals {
-    pub fn new(_sealing_keys: &[String], _is_local: bool) -> Result<Self, String> {
-        Ok(Self)
+    /// With no keys it makes its own. `is_local` says that the clients' user is at this machine.
+    pub fn new(sealing_keys: &[String], is_local: bool) -> Result<Self, String> {
+        Ok(Self {
+            seal: Seal::new(sealing_keys)?,
+            spent: SpentTickets::default(),
+            page: is_local.then(Page::default),
+            closed: CancellationToken::new(),
+        })
     }
 
-    pub async fn decide(
+    /// Ends every open question as unanswered.
+    pub fn close(&self) {
+        self.closed.cancel();
+        if let Some(page) = &self.page {
+            page.close();
+        }
+    }
+
+    pub async fn decide(&self, pending: Pending<'_>, context: &Context) -> Result<Decision, ErrorData> {
+        let mut round = self.round(&pending, context)?;
+        let mut step = round.step();
+        // In the handshake era the server asks and waits, so both rounds are in one call.
+        if !is_stateless(context)
+            && let ApprovalStep::Ask { requests, ticket } = step
+        {
+            let waiting = Waiting::for_form(context, &self.closed);
+            match elicitation::ask(typed(requests)?, context, waiting).await {
+                Elicited::Responses(responses) => (round.ticket, round.responses) = (Some(ticket), responses),
+                Elicited::Nothing => return reply(mcp::unanswered(&round.tool)),
+                Elicited::Failure => round.capabilities = Value::Null,
+            }
+            step = round.step();
+        }
+        match step {
+            ApprovalStep::Granted => Ok(Decision::Answered(true)),
+            ApprovalStep::Refuse { .. } => self.ask_in_browser(&round, pending.session, context).await,
+            ApprovalStep::Ask { requests, ticket } if is_stateless(context) => {
+                let state = self.seal.seal(&ticket, &pending);
+                Ok(Decision::Reply(InputRequiredResult::new(Some(typed(requests)?), Some(state)).into()))
+            }
+            ApprovalStep::Ask { .. } => reply(mcp::unanswered(&round.tool)),
+            ApprovalStep::Answered { verdict, grant, ticket_id, expires, if_spent } => {
+                if !self.spent.spend(ticket_id, expires, round.now) {
+                    return reply(if_spent);
+                }
+                if let Some((session, grant)) = pending.session.zip(grant) {
+                    session.add(grant);
+                }
+                match verdict {
+                    Verdict::Decided(approved) => Ok(Decision::Answered(approved)),
+                    Verdict::Unanswered(result) => reply(result),
+                }
+            }
+        }
+    }
+
+    fn round(&self, pending: &Pending, context: &Context) -> Result<ApprovalRound, ErrorData> {
+        let tool = pending.tools.tool_of_call(&pending.call.name, pending.arguments);
+        let tool = tool.ok_or_else(|| internal("The call that waits for approval has no tool"))?;
+        let state = pending.call.request_state.as_deref().filter(|_| is_stateless(context));
+        Ok(ApprovalRound {
+            tool: tool.name().to_owned(),
+            fingerprint: tool.fingerprint(),
+            request: pending.request.clone(),
+            // The seal binds a ticket to the caller, without giving the client a digest of their password.
+            caller: None,
+            grants: pending.session.map(|session| session.grants.borrow().clone()),
+            capabilities: json!(context.client_capabilities()),
+            ticket: state.map(|state| self.seal.open(state, pending)).transpose()?,
+            responses: json!(pending.call.input_responses),
+            nonce: random_text().map_err(internal)?,
+            now: SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64(),
+            waiver: "--require-approval none".to_owned(),
+        })
+    }
+
+    async fn ask_in_browser(
         &self,
-        pending: Pending<'_>,
-        _: &RequestContext<RoleServer>,
+        round: &ApprovalRound,
+        session: Option<&Session>,
+        context: &Context,
     ) -> Result<Decision, ErrorData> {
-        let text = format!("The call to `{}` needs approval. Nothing was sent.", pending.call.name);
-        Ok(Decision::Reply(CallToolResult::error(vec![ContentBlock::text(text)]).into()))
+        let Some(page) = &self.page else {
+            return reply(round.cannot_ask(
+                "This server is for other machines, so it opens no approval page. \
+                 Run `toolspan serve` on your own machine, or use a client that has elicitation.",
+            ));
+        };
+        if self.closed.is_cancelled() {
+            return reply(mcp::unanswered(&round.tool));
+        }
+        let no_browser = |reason: &str| {
+            reply(round.cannot_ask(&format!(
+                "The approval page could not be opened, since {reason}. \
+                 Set BROWSER in the server's environment to a graphical browser, or use a client that has elicitation."
+            )))
+        };
+        let question = match page.ask(round) {
+            Ok(question) => question,
+            Err(reason) => return no_browser(&reason),
+        };
+        let grant = round.grant();
+        let answering = async {
+            tokio::select! {
+                ending = question.ending() => ending,
+                () = Session::until_granted(session, &grant) => Ending::Answered(Choice::AllowForSession),
+            }
+        };
+        let ending = match Waiting::for_page(context, &self.closed).until(answering).await {
+            Ok(ending) => ending,
+            Err(Interruption::Expired) => Ending::Expired,
+            Err(Interruption::Cancelled) => Ending::Cancelled,
+        };
+        match question.end(ending) {
+            Ending::Answered(choice) => {
+                if let Some(session) = session.filter(|_| choice == Choice::AllowForSession) {
+                    session.add(grant);
+                }
+                Ok(Decision::Answered(choice.approves()))
+            }
+            Ending::NoBrowser(reason) => no_browser(&reason),
+            Ending::Cancelled | Ending::Expired | Ending::Abandoned => reply(mcp::unanswered(&round.tool)),
+        }
+    }
+}
+
+impl Session {
+    fn add(&self, grant: String) {
+        if !self.grants.borrow().contains(&grant) {
+            self.grants.send_modify(|grants| grants.push(grant));
+        }
     }
 
-    pub fn close(&self) {}
+    /// Without a session it never ends.
+    async fn until_granted(session: Option<&Self>, grant: &String) {
+        match session {
+            Some(session) => _ = session.grants.subscribe().wait_for(|grants| grants.contains(grant)).await,
+            None => std::future::pending().await,
+        }
+    }
+}
+
+fn is_stateless(context: &Context) -> bool {
+    context.protocol_version().is_some_and(|version| !version.has_initialize())
+}
+
+fn reply(result: Value) -> Result<Decision, ErrorData> {
+    Ok(Decision::Reply(CallToolResponse::Complete(typed(result)?)))
+}
+
+/// One of the core's messages as the SDK's type.
+fn typed<T: DeserializeOwned>(message: Value) -> Result<T, ErrorData> {
+    serde_json::from_value(message).map_err(internal)
+}
+
+fn internal(error: impl ToString) -> ErrorData {
+    ErrorData::internal_error(error.to_string(), None)
+}
+
+/// 256 bits that can stand in a URL or a file's name.
+fn random_text() -> Result<String, String> {
+    let mut bytes = [0; 32];
+    getrandom::fill(&mut bytes).map_err(|error| format!("the system gave no random bytes ({error})"))?;
+    Ok(BASE64_URL_SAFE_NO_PAD.encode(bytes))
 }

@@ -20,6 +20,7 @@ pub struct Access {
     token: Option<String>,
     /// Empty where any name will do.
     hosts: Patterns,
+    has_named_hosts: bool,
     local_origins: Patterns,
     named_origins: Patterns,
 }
@@ -65,7 +66,7 @@ impl Access {
             ));
         };
         let (hosts, local_origins, named_origins) = Default::default();
-        let mut access = Self { address, token, hosts, local_origins, named_origins };
+        let mut access = Self { address, token, hosts, has_named_hosts: false, local_origins, named_origins };
         if access.is_loopback() {
             let own = match address.ip() {
                 IpAddr::V4(ip) => ip.to_string(),
@@ -87,6 +88,7 @@ impl Access {
     /// Names that clients may use for the server. With none, a server that is not on loopback takes any name, since a
     /// page that rebinds one lacks the token.
     pub fn with_hosts(mut self, names: &[String]) -> Self {
+        self.has_named_hosts |= !names.is_empty();
         for name in names {
             self.hosts.add_on_any_port(name);
         }
@@ -99,7 +101,12 @@ impl Access {
         self
     }
 
-    pub(crate) fn is_loopback(&self) -> bool {
+    /// Whether its clients are on this machine. Another name for it means a proxy or a tunnel.
+    pub(crate) fn is_local(&self) -> bool {
+        self.is_loopback() && !self.has_named_hosts
+    }
+
+    fn is_loopback(&self) -> bool {
         self.address.ip().is_loopback()
     }
 

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::error_result;
+use super::question::{self, Choice};
 use crate::Request;
 
 /// How long a question can be answered.
@@ -19,12 +20,17 @@ const KEY: &str = "approval";
 /// One `tools/call` of a tool that waits for approval: the first, or the client's return with an answer.
 #[derive(Debug, Deserialize)]
 pub struct ApprovalRound {
-    /// The tool's name.
+    /// The name of the tool that would run: see [`Toolset::tool_of_call`](crate::Toolset::tool_of_call).
     pub tool: String,
+    /// That tool's [fingerprint](crate::Tool::fingerprint).
+    #[serde(default)]
+    pub fingerprint: String,
     /// What would be sent, masked.
     pub request: Request,
     /// Who calls, such as their token, unless the seal already binds a ticket to them.
     pub caller: Option<String>,
+    /// The grants that this client's session holds. None without a session, and then none is offered.
+    pub grants: Option<Vec<String>>,
     /// The client's `ClientCapabilities`. Null if no question can reach it.
     pub capabilities: Value,
     /// The `requestState`, once its seal has been checked and opened.
@@ -43,6 +49,8 @@ pub struct ApprovalRound {
 #[derive(Debug, Serialize)]
 #[serde(tag = "step", rename_all = "snake_case")]
 pub enum ApprovalStep {
+    /// Call the tool as approved, since the session holds a grant for it.
+    Granted,
     /// Answer the call with this `CallToolResult`.
     Refuse {
         /// It says that the client cannot be asked.
@@ -55,10 +63,12 @@ pub enum ApprovalStep {
         /// To seal as the `requestState`.
         ticket: String,
     },
-    /// Record the ticket as spent, then call the tool with the answer.
+    /// Record the ticket as spent, then act on the verdict.
     Answered {
-        /// The person has accepted. To decline, to cancel or to say anything else is to deny.
-        approved: bool,
+        /// What the answer comes to.
+        verdict: Verdict,
+        /// To add to the session's grants.
+        grant: Option<String>,
         /// What to record.
         ticket_id: String,
         /// Seconds since the Unix epoch, past which the record is not needed.
@@ -66,6 +76,16 @@ pub enum ApprovalStep {
         /// The `CallToolResult` to give in place of calling, if the ticket was spent before.
         if_spent: Value,
     },
+}
+
+/// What a client's answer comes to.
+#[derive(Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Verdict {
+    /// The person has said yes or no. Call the tool with that as `approved`.
+    Decided(bool),
+    /// The form was closed, or came back with no choice. Answer the call with this `CallToolResult`.
+    Unanswered(Value),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -79,26 +99,57 @@ struct Ticket {
 impl ApprovalRound {
     /// An answer counts only if this caller was lately asked about this very request. If not, they are asked again.
     pub fn step(&self) -> ApprovalStep {
-        if !self.client_shows_forms() {
-            return ApprovalStep::Refuse { result: self.cannot_ask() };
-        }
         let subject = self.subject();
         let ticket = self.ticket.as_deref().and_then(|text| serde_json::from_str::<Ticket>(text).ok());
+        let response = &self.responses[KEY];
+        // Before the grants, so that an answer that is sent twice never runs twice.
         if let Some(ticket) = ticket
             && ticket.subject == subject
             && self.now <= ticket.expires
-            && let Some(action) = self.responses[KEY]["action"].as_str()
+            && response["action"].is_string()
         {
+            let choice = question::choice_in(response, self.choices());
             return ApprovalStep::Answered {
-                approved: action == "accept",
+                verdict: match choice {
+                    Some(choice) => Verdict::Decided(choice.approves()),
+                    None => Verdict::Unanswered(question::unanswered(&self.tool)),
+                },
+                grant: (choice == Some(Choice::AllowForSession)).then(|| self.grant()),
                 ticket_id: ticket.id,
                 expires: ticket.expires,
                 if_spent: self.already_answered(),
             };
         }
+        if self.grants.as_ref().is_some_and(|grants| grants.contains(&self.grant())) {
+            return ApprovalStep::Granted;
+        }
+        if !self.client_shows_forms() {
+            return ApprovalStep::Refuse { result: self.cannot_ask("Use a client that has it.") };
+        }
         let expires = self.now + f64::from(TICKET_SECONDS);
         let ticket = json!(Ticket { id: self.nonce.clone(), subject, expires }).to_string();
-        ApprovalStep::Ask { requests: json!({ KEY: self.question() }), ticket }
+        let request = question::elicitation(&self.tool, &self.request, self.choices());
+        ApprovalStep::Ask { requests: json!({ KEY: request }), ticket }
+    }
+
+    /// What the person may answer.
+    pub fn choices(&self) -> &'static [Choice] {
+        Choice::offered(self.grants.is_some())
+    }
+
+    /// What a session keeps after [`Choice::AllowForSession`]. It fits only this caller, and this tool as it is now.
+    pub fn grant(&self) -> String {
+        BASE64_STANDARD.encode(Sha256::digest(json!([self.tool, self.fingerprint, self.caller]).to_string()))
+    }
+
+    /// The `CallToolResult` for a client that cannot be asked. `remedy` is a sentence on what its user can do.
+    pub fn cannot_ask(&self, remedy: &str) -> Value {
+        let Self { tool, waiver, .. } = self;
+        error_result(&format!(
+            "The call to `{tool}` needs approval, and this client cannot be asked for it by MCP elicitation. \
+             Nothing was sent. Tell the user: {remedy} \
+             Or, if the client confirms calls by itself, start the server with `{waiver}`."
+        ))
     }
 
     /// A client that names no mode of elicitation has forms.
@@ -112,23 +163,6 @@ impl ApprovalRound {
         let head = json!([self.tool, self.caller, self.request]).to_string();
         let body = self.request.body.as_deref().unwrap_or_default();
         BASE64_STANDARD.encode(Sha256::new().chain_update(head).chain_update(body).finalize())
-    }
-
-    fn question(&self) -> Value {
-        let message = format!("Allow `{}` to send this request?\n\n{}", self.tool, self.request.describe());
-        // With no fields, the client's own accept and decline are the answer.
-        let schema = json!({ "type": "object", "properties": {} });
-        let params = json!({ "mode": "form", "message": message, "requestedSchema": schema });
-        json!({ "method": "elicitation/create", "params": params })
-    }
-
-    fn cannot_ask(&self) -> Value {
-        let Self { tool, waiver, .. } = self;
-        error_result(&format!(
-            "The call to `{tool}` needs approval, and this client cannot be asked for it. Nothing was sent. \
-             Tell the user: it takes a client with MCP elicitation (over stateless HTTP, of protocol 2026-07-28 or \
-             later). If the client confirms calls by itself, start the server with `{waiver}`."
-        ))
     }
 
     /// To ask again would invite a second yes to a write that may have run.

@@ -3,12 +3,14 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use xxhash_rust::xxh64::xxh64;
 
+use super::sniff;
 use crate::image::Image;
-use crate::{CallResult, Data, Outcome};
+use crate::{CallResult, Data, Outcome, media};
 
 /// A model's provider may fail the whole turn past 5 MB of base64.
-const MOST_AUDIO_BYTES: usize = 3_750_000;
+const MOST_BYTES: usize = 3_750_000;
 
 /// What a client is told of a [`CallResult`].
 #[derive(Debug, Deserialize)]
@@ -19,6 +21,9 @@ pub struct ToolResult<'a> {
     pub text: String,
     /// The media type of `bytes`.
     pub media_type: Option<String>,
+    /// As [`CallResult::has_secret`].
+    #[serde(default)]
+    pub has_secret: bool,
     /// The answer, if it is neither JSON nor text.
     #[serde(skip)]
     pub bytes: Option<&'a [u8]>,
@@ -30,6 +35,7 @@ impl<'a> From<&'a CallResult> for ToolResult<'a> {
             ok: result.outcome == Outcome::Ok,
             text: result.text.clone(),
             media_type: result.media_type.clone(),
+            has_secret: result.has_secret,
             bytes: if let Data::Bytes(bytes) = &result.data { Some(bytes) } else { None },
         }
     }
@@ -41,20 +47,38 @@ impl ToolResult<'_> {
         if !self.ok {
             return error_result(&self.text);
         }
-        let block = self.media().unwrap_or_else(|| text_block(&self.text));
-        json!({ "content": [block], "isError": false })
+        json!({ "content": self.blocks(), "isError": false })
     }
 
-    fn media(&self) -> Option<Value> {
-        let bytes = self.bytes?;
+    fn blocks(&self) -> Vec<Value> {
+        let Some(bytes) = self.bytes else { return vec![text_block(&self.text)] };
+        let media_type = sniff::file_type(bytes, self.media_type.as_deref());
+        // A log or a diff is in the text already, and an error page is no file.
+        if media_type != sniff::PDF && sniff::is_text(bytes) {
+            return vec![text_block(&self.text)];
+        }
+        let with_notice = |notice: &str| text_block(&format!("{}\n[{notice}]", self.text));
+        if self.has_secret {
+            return vec![with_notice("The file has a credential in it, so it is withheld.")];
+        }
+        if bytes.len() > MOST_BYTES {
+            return vec![with_notice("The file is not attached, since it is larger than 3.75 MB.")];
+        }
         if let Some(image) = Image::recognize(bytes) {
-            return Some(json!({ "type": "image", "data": image.base64(), "mimeType": image.media_type() }));
+            return vec![json!({ "type": "image", "data": image.base64(), "mimeType": image.media_type() })];
         }
-        let media_type = self.media_type.as_deref()?;
-        if !media_type.starts_with("audio/") || bytes.len() > MOST_AUDIO_BYTES {
-            return None;
+        let data = BASE64_STANDARD.encode(bytes);
+        if let Some(audio_type) = sniff::audio_type(bytes) {
+            return vec![json!({ "type": "audio", "data": data, "mimeType": audio_type })];
         }
-        Some(json!({ "type": "audio", "data": BASE64_STANDARD.encode(bytes), "mimeType": media_type }))
+        // The URL that it came from may hold a key or a pinned value, so it is named by its content.
+        let name = media::file_name(&format!("{:016x}", xxh64(bytes, 0)), media_type);
+        let resource =
+            json!({ "uri": format!("toolspan://files/{name}"), "mimeType": media_type, "blob": data });
+        vec![
+            with_notice("The file is attached as a resource."),
+            json!({ "type": "resource", "resource": resource }),
+        ]
     }
 }
 

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
+use super::runners::Runners;
 use crate::tool::ToolList;
 use crate::{CallResult, Data, Outcome, SearchOptions, Tool, prose, suggest};
 
@@ -12,7 +13,7 @@ const LONGEST_REQUIRED: usize = 160;
 const LISTED_PARTS: usize = 40;
 
 /// Two or three short lines for each tool.
-pub(super) fn search(tools: &ToolList, query: &str, limit: Option<usize>) -> CallResult {
+pub(super) fn search(tools: &ToolList, query: &str, limit: Option<usize>, runners: &Runners) -> CallResult {
     let (mut text, mut data) = (String::new(), Vec::new());
     for tool in crate::search::search(tools, query, SearchOptions { limit }) {
         let description = tool.description();
@@ -20,7 +21,7 @@ pub(super) fn search(tools: &ToolList, query: &str, limit: Option<usize>) -> Cal
         let summary = prose::first_sentence(summary, LONGEST_SUMMARY);
         let slots = tool.signature().slots.iter();
         let required: Vec<&str> = slots.filter(|slot| slot.required).map(|slot| slot.name.as_str()).collect();
-        let _ = writeln!(text, "{}\n  {summary}", heading(tool));
+        let _ = writeln!(text, "{}\n  {summary}", heading(tool, runners));
         if !required.is_empty() {
             let _ = writeln!(text, "  Requires: {}", prose::shorten(&required.join(", "), LONGEST_REQUIRED));
         }
@@ -33,11 +34,11 @@ pub(super) fn search(tools: &ToolList, query: &str, limit: Option<usize>) -> Cal
 }
 
 /// The tool and its schema, or with a `path` only that part. Either way it says what is left to ask for.
-pub(super) fn describe(tool: &Tool, path: &str) -> crate::Result<CallResult> {
+pub(super) fn describe(tool: &Tool, path: &str, runners: &Runners) -> crate::Result<CallResult> {
     let is_whole = path.trim_matches('/').is_empty();
     let mut part = if is_whole { tool.whole() } else { tool.part(path)? };
     let mut text = if is_whole {
-        format!("{}\n{}\nArguments: {}", heading(tool), tool.description(), part.schema)
+        format!("{}\n{}\nArguments: {}", heading(tool, runners), tool.description(), part.schema)
     } else {
         format!("`{path}` of {}: {}", tool.name(), part.schema)
     };
@@ -57,10 +58,11 @@ pub(super) fn describe(tool: &Tool, path: &str) -> crate::Result<CallResult> {
     Ok(answer(text, &data))
 }
 
-fn heading(tool: &Tool) -> String {
+fn heading(tool: &Tool, runners: &Runners) -> String {
     let deprecated = if tool.is_deprecated() { " (deprecated)" } else { "" };
     let approval = if tool.requires_approval() { " (needs approval)" } else { "" };
-    format!("{}: {}{deprecated}{approval}", tool.name(), tool.operation)
+    let runner = runners.advice_for(tool).map(|name| format!(" (run with {name})")).unwrap_or_default();
+    format!("{}: {}{deprecated}{approval}{runner}", tool.name(), tool.operation)
 }
 
 fn about(tool: &Tool, description: &str, key: &str, value: Value) -> Value {

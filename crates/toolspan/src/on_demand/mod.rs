@@ -1,8 +1,10 @@
-//! Three tools that stand for any number: one finds a tool, one describes it, and one calls it.
+//! Three tools that stand for any number: one finds a tool, one describes it, and one calls it. A fourth, if it
+//! is wanted, calls only those that read.
 //!
 //! They are made from a small spec, so they are defined, validated and repaired as any tool is.
 
 mod answer;
+mod runners;
 mod spec;
 
 use std::borrow::Cow;
@@ -10,6 +12,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use self::runners::Runners;
 use crate::call::{self, CallResult};
 use crate::document::{Document, Documents};
 use crate::machine::Machine;
@@ -42,8 +45,8 @@ impl<'a> Dispatch<'a> {
 }
 
 /// Three tools that find, describe and call these ones. Their filters, pins and approval still hold.
-pub(crate) fn front(tools: &ToolList) -> Result<ToolList> {
-    let (text, options) = spec::write(tools);
+pub(crate) fn front(tools: &ToolList, has_read_tool: bool) -> Result<ToolList> {
+    let (text, options) = spec::write(tools, has_read_tool);
     let documents = Documents::new(Document::read(text.as_str().into(), None)?);
     tools.fronted_by(Api {
         backend: Backend::OnDemand(tools.clone()),
@@ -54,10 +57,15 @@ pub(crate) fn front(tools: &ToolList) -> Result<ToolList> {
 /// As [`ToolList::part_of`], for one call: an on-demand call belongs to the part of the tool that it runs.
 /// None if the call can send nothing.
 pub(crate) fn part_of_call(tools: &ToolList, name: &str, arguments: &str) -> Option<usize> {
-    // Finding the part must not run a search.
-    tools.get(name).ok().filter(|tool| tool.api.stands_for().is_none() || tool.id() == spec::CALL)?;
+    tools.part_with(&*tool_of_call(tools, name, arguments)?)
+}
+
+/// The tool whose request a call would send, if it can send one.
+pub(crate) fn tool_of_call(tools: &ToolList, name: &str, arguments: &str) -> Option<Arc<Tool>> {
+    // Finding it must not run a search.
+    tools.find(name).filter(|tool| tool.api.stands_for().is_none() || runners::is_runner(tool))?;
     let (tool, _) = resolve(tools, name, arguments).ok()?.into_operation(name).ok()?;
-    tools.part_with(&tool)
+    Some(tool)
 }
 
 pub(crate) fn resolve<'a>(tools: &ToolList, name: &str, arguments: &'a str) -> Result<Dispatch<'a>> {
@@ -65,14 +73,22 @@ pub(crate) fn resolve<'a>(tools: &ToolList, name: &str, arguments: &'a str) -> R
     let Some(behind) = tool.api.stands_for() else {
         return Ok(Dispatch::Operation(tool.clone(), arguments.into()));
     };
-    // Each of the three has two parameters, which stand among the values by their index.
+    // Each of them has two parameters, which stand among the values by their index.
     let values = check_arguments(tool, tool.signature(), arguments, &Default::default())?;
     let (subject, detail) = (values["0"].as_str().unwrap_or_default(), &values["1"]);
+    let runners = Runners::beside(tools, tool);
     let answer = match tool.id() {
-        spec::SEARCH => answer::search(behind, subject, detail.as_f64().map(|limit| limit as usize)),
-        spec::DESCRIBE => answer::describe(behind.get(subject)?, detail.as_str().unwrap_or_default())?,
+        spec::SEARCH => {
+            answer::search(behind, subject, detail.as_f64().map(|limit| limit as usize), &runners)
+        }
+        spec::DESCRIBE => {
+            answer::describe(behind.get(subject)?, detail.as_str().unwrap_or_default(), &runners)?
+        }
         _ => {
             return Ok(match resolve(behind, subject, &Value::to_string(detail))? {
+                Dispatch::Operation(run, _) if tool.id() == spec::CALL_READ && run.effect().writes => {
+                    return Err(runners.refusal_of_write(tool, &run));
+                }
                 Dispatch::Operation(tool, arguments) => {
                     Dispatch::Operation(tool, arguments.into_owned().into())
                 }
@@ -85,10 +101,10 @@ pub(crate) fn resolve<'a>(tools: &ToolList, name: &str, arguments: &'a str) -> R
 
 /// Models often call a tool that they have found as if they had been given it.
 fn redirection(tools: &ToolList, name: &str) -> Option<Error> {
-    let runs_it = |tool: &&Arc<Tool>| {
-        tool.id() == spec::CALL && tool.api.stands_for().is_some_and(|behind| behind.part_of(name).is_some())
-    };
-    let caller = tools.tools().iter().find(runs_it)?.name();
+    let caller = tools.tools().iter().find_map(|front| {
+        let wanted = front.api.stands_for()?.find(name)?;
+        Runners::beside(tools, front).best_for(wanted)
+    })?;
     let message = format!("`{name}` cannot be called directly; give its name and arguments to `{caller}`");
     Some(Error::new(ErrorKind::UnknownTool, message))
 }

@@ -1,4 +1,6 @@
-//! The three tools, as a spec and its options.
+//! The on-demand tools, as a spec and its options.
+
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use serde_json::{Value, json};
@@ -6,27 +8,29 @@ use serde_json::{Value, json};
 use crate::options::{Approval, Options, ToolOptions};
 use crate::prose;
 use crate::search::DEFAULT_LIMIT;
-use crate::tool::ToolList;
+use crate::tool::{Tool, ToolList};
 
 pub(super) const SEARCH: &str = "search_tools";
 pub(super) const DESCRIBE: &str = "describe_tool";
 pub(super) const CALL: &str = "call_tool";
+pub(super) const CALL_READ: &str = "call_read_tool";
 
 const MOST_RESULTS: usize = 25;
 /// Bytes of tags that tell the model what there is to search for.
 const TOPIC_BYTES: usize = 200;
 
-pub(super) fn write(behind: &ToolList) -> (String, Options) {
+pub(super) fn write(behind: &ToolList, has_read_tool: bool) -> (String, Options) {
     let prefix = shared_prefix(behind);
     let named = |id: &str| prefix.as_ref().map_or(id.to_owned(), |prefix| format!("{prefix}_{id}"));
-    let (search, describe, call) = (named(SEARCH), named(DESCRIBE), named(CALL));
+    let (search, describe, call, call_read) = (named(SEARCH), named(DESCRIBE), named(CALL), named(CALL_READ));
+    let runners = if has_read_tool { format!("{call_read} or {call}") } else { call.clone() };
     let tool_name =
         parameter("name", true, json!({ "type": "string" }), &format!("A name that {search} gave."));
 
     let searching = operation(
         SEARCH,
         format!(
-            "Finds the API tools for a task, best first, out of {}.{} Then use {describe} and {call}.",
+            "Finds the API tools for a task, best first, out of {}.{} Then use {describe} and {runners}.",
             behind.tools().len(),
             topics(behind)
         ),
@@ -58,23 +62,32 @@ pub(super) fn write(behind: &ToolList) -> (String, Options) {
             ),
         ],
     );
-    let calling = operation(
-        CALL,
-        "Runs an API tool.".to_owned(),
-        [
-            tool_name,
-            parameter("arguments", false, json!({ "type": "object" }), &format!("As {describe} gives them.")),
-        ],
-    );
+    let arguments =
+        parameter("arguments", false, json!({ "type": "object" }), &format!("As {describe} gives them."));
+    let mut purpose = "Runs an API tool.".to_owned();
+    if has_read_tool {
+        purpose += &format!(" For one that only reads, use {call_read}.");
+    }
+    let calling = operation(CALL, purpose, [tool_name.clone(), arguments.clone()]);
 
-    // The tool that calls the others is as harmless as the least harmless of them.
+    // A tool that calls others is as harmless as the least harmless of them.
     let method = if behind.tools().iter().any(|tool| tool.effect().writes) { "post" } else { "get" };
-    let may_ask = behind.tools().iter().any(|tool| tool.requires_approval());
-    let own = ToolOptions { require_approval: Some(Approval::Always(may_ask)), ..ToolOptions::default() };
-    let paths = json!({ "/search": { "get": searching }, "/describe": { "get": describing }, "/call": { method: calling } });
-    let options =
-        Options { prefix, tools: [(CALL.to_owned(), own)].into_iter().collect(), ..Options::default() };
-    (json!({ "openapi": "3.1.0", "paths": paths }).to_string(), options)
+    let mut paths = json!({ "/search": { "get": searching }, "/describe": { "get": describing }, "/call": { method: calling } });
+    let mut options = Options { prefix, ..Options::default() };
+    options.tools.insert(CALL.to_owned(), asking_as(behind.tools().iter()));
+    if has_read_tool {
+        let purpose = format!("Runs an API tool that only reads. For one that changes anything, use {call}.");
+        // QUERY is a read whatever the words around it, and they speak of running.
+        paths["/read"] = json!({ "query": operation(CALL_READ, purpose, [tool_name, arguments]) });
+        let reads = behind.tools().iter().filter(|tool| !tool.effect().writes);
+        options.tools.insert(CALL_READ.to_owned(), asking_as(reads));
+    }
+    (json!({ "openapi": "3.2.0", "paths": paths }).to_string(), options)
+}
+
+fn asking_as<'a>(mut tools: impl Iterator<Item = &'a Arc<Tool>>) -> ToolOptions {
+    let may_ask = tools.any(|tool| tool.requires_approval());
+    ToolOptions { require_approval: Some(Approval::Always(may_ask)), ..ToolOptions::default() }
 }
 
 fn operation(id: &str, description: String, parameters: [Value; 2]) -> Value {

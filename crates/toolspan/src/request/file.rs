@@ -61,23 +61,6 @@ impl File {
 
     /// Its own name, or else `stem` with an extension, by which many APIs tell a file's type.
     pub fn name_or(&self, stem: &str, media_type: &str) -> String {
-        let extension = match media_type
-            .rsplit('/')
-            .next()
-            .and_then(|subtype| subtype.split('+').next())
-            .unwrap_or_default()
-        {
-            "plain" => "txt",
-            "jpeg" => "jpg",
-            "markdown" => "md",
-            "mpeg" if media_type.starts_with("audio/") => "mp3",
-            subtype if subtype.len() <= 5 && subtype.bytes().all(|byte| byte.is_ascii_alphanumeric()) => {
-                subtype
-            }
-            _ => "",
-        };
-        self.name.clone().unwrap_or_else(|| {
-            if extension.is_empty() { stem.to_owned() } else { format!("{stem}.{extension}") }
-        })
+        self.name.clone().unwrap_or_else(|| media::file_name(stem, media_type))
     }
 }

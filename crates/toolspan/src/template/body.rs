@@ -25,6 +25,7 @@ enum Syntax {
 }
 
 pub(crate) struct Template {
+    pub source: String,
     registry: Handlebars<'static>,
     syntax: Syntax,
     pub media_type: String,
@@ -79,7 +80,7 @@ impl Template {
             essence if essence.ends_with("xml") || essence.ends_with("html") => Syntax::Markup,
             _ => Syntax::Plain,
         };
-        Ok(Self { registry, syntax, media_type, at_top })
+        Ok(Self { source: source.to_owned(), registry, syntax, media_type, at_top })
     }
 
     pub(super) fn reads_at_top(&self, path: &str) -> bool {

@@ -30,6 +30,10 @@ impl RequestTemplate for Templates {
         &self.pins
     }
 
+    fn body_source(&self) -> Option<&str> {
+        self.body.as_ref().map(|template| template.source.as_str())
+    }
+
     fn has_header(&self, name: &str) -> bool {
         self.headers.iter().any(|own| own == name)
     }

@@ -92,6 +92,18 @@ impl ToolList {
         })
     }
 
+    /// The same tools under `names`, one for each. They can still be called by the names that they had.
+    pub fn renamed(&self, names: Vec<String>) -> Self {
+        let (mut tools, mut index) = (self.tools.clone(), self.index().clone());
+        for (at, (tool, name)) in tools.iter_mut().zip(names).enumerate() {
+            if tool.name() != name {
+                *tool = Arc::new(tool.renamed(name.into()));
+                index.insert(tool.name.clone(), at);
+            }
+        }
+        Self { tools, index: index.into(), search_index: OnceLock::new(), ..self.clone() }
+    }
+
     /// The tools, in the order of their specs.
     pub fn tools(&self) -> &[Arc<Tool>] {
         &self.tools

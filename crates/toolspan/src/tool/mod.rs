@@ -9,6 +9,7 @@ mod definition;
 mod description;
 mod effect;
 mod filter;
+mod fingerprint;
 mod list;
 mod names;
 mod pins;
@@ -35,7 +36,7 @@ pub(crate) use description::describe;
 pub(crate) use effect::Effect;
 pub(crate) use filter::route;
 pub(crate) use list::ToolList;
-pub(crate) use names::{TakenNames, is_tool_name, tool_name};
+pub(crate) use names::{TakenNames, cut as cut_name, is_tool_name, tool_name};
 pub(crate) use pins::{Pin, PinValue, Preset};
 use serde::ser::{Serialize, SerializeMap};
 pub(crate) use server::{check_server_options, server_url};
@@ -66,6 +67,7 @@ pub struct Tool {
 }
 
 /// What the `tools` option, or a catalog, says about one tool.
+#[derive(Clone)]
 pub(crate) struct ToolSettings {
     pub options: ToolOptions,
     pub pins: Vec<Pin>,
@@ -182,6 +184,22 @@ impl Tool {
     /// About how many tokens its definition adds to every request to a model.
     pub fn estimated_tokens(&self) -> usize {
         self.shown().tokens
+    }
+
+    /// A digest that changes with what the tool takes and sends: its definition, server, pins, headers and credential.
+    /// It is made from secrets too, so it is for comparing and not for showing.
+    pub fn fingerprint(&self) -> String {
+        fingerprint::of(self)
+    }
+
+    fn renamed(&self, name: Text) -> Self {
+        Self::new(
+            self.api.clone(),
+            self.operation.clone(),
+            self.source.clone(),
+            name,
+            self.own.as_deref().cloned(),
+        )
     }
 
     pub(crate) fn options(&self) -> Option<&ToolOptions> {

@@ -67,7 +67,7 @@ pub(super) fn loses_letters(name: &str) -> bool {
 }
 
 /// The whole words at the start of an ASCII name that fit in `room`.
-fn cut(name: &str, room: usize) -> &str {
+pub(crate) fn cut(name: &str, room: usize) -> &str {
     if name.len() <= room {
         return name;
     }

@@ -16,6 +16,9 @@ pub(crate) trait RequestTemplate: Send + Sync {
     /// They let the context fill a placeholder, with or without a binding.
     fn pins(&self) -> &[Pin];
 
+    /// The body as it was written, if it has one.
+    fn body_source(&self) -> Option<&str>;
+
     /// Whether this header is its own. Those of its provider read only the context.
     fn has_header(&self, name: &str) -> bool;
 

@@ -24,7 +24,7 @@ use crate::request::{self, BuiltRequest};
 use crate::respond::{self, RespondOptions, Turn};
 use crate::search::{self, SearchOptions};
 use crate::tool::{Dialect, Tool, ToolList};
-use crate::{Result, on_demand};
+use crate::{Result, mcp, on_demand};
 
 /// Tools that a model can be shown and can call. Cheap to clone, and safe to share between threads.
 #[derive(Clone, Default)]
@@ -80,7 +80,18 @@ impl Toolset {
 
     /// Three tools that find, describe and call these ones. Their filters, pins and approval still hold.
     pub fn on_demand(&self) -> Result<Self> {
-        on_demand::front(&self.0).map(Self)
+        on_demand::front(&self.0, false).map(Self)
+    }
+
+    /// [`Toolset::on_demand`] with a fourth tool, which runs only reads. A client that always allows it allows no write.
+    pub fn on_demand_with_read_tool(&self) -> Result<Self> {
+        on_demand::front(&self.0, true).map(Self)
+    }
+
+    /// The same tools under [names that fit](mcp::fitted_names) every MCP client. A long name can still be called.
+    pub fn with_mcp_names(&self) -> Self {
+        let names: Vec<&str> = self.tools().iter().map(|tool| tool.name()).collect();
+        Self(self.0.renamed(mcp::fitted_names(&names)))
     }
 }
 
@@ -99,6 +110,11 @@ impl Toolset {
     /// The instructions of the agent whose tools these are, if it has any.
     pub fn instructions(&self) -> Option<&str> {
         self.0.instructions.as_deref().filter(|text| !text.is_empty())
+    }
+
+    /// The tool whose request a call would send: the one of that name, or the one that an on-demand tool would run.
+    pub fn tool_of_call(&self, name: &str, arguments: &str) -> Option<Arc<Tool>> {
+        on_demand::tool_of_call(&self.0, name, arguments)
     }
 
     /// The tools that best fit `query`, best first. The first search builds the index.

@@ -167,3 +167,44 @@ fn describe_gives_the_prose_that_was_cut() {
             .contains("card number")
     );
 }
+
+#[test]
+fn the_read_tool_runs_no_write() {
+    let tools = shop(json!({ "require_approval": "none" })).on_demand_with_read_tool().unwrap();
+    assert_eq!(names(&tools), ["search_tools", "describe_tool", "call_tool", "call_read_tool"]);
+    let listed: Value = serde_json::from_str(&tools.definitions(Dialect::Mcp, false)).unwrap();
+    let hints =
+        |at: usize| ["readOnlyHint", "destructiveHint"].map(|hint| listed[at]["annotations"][hint] == true);
+    assert_eq!((hints(2), hints(3)), ([false, true], [true, false]));
+
+    assert!(matches!(first_step(&tools, "call_read_tool", json!({ "name": "listOrders" })), Step::Send(_)));
+    let write = json!({ "name": "createOrder", "arguments": { "copies": 1 } });
+    let refused = answer(&tools, "call_read_tool", write.clone());
+    assert_eq!(refused.outcome, Outcome::InvalidArguments);
+    assert!(refused.text.ends_with("give its name and arguments to `call_tool`"), "{}", refused.text);
+    let nested = tools.on_demand_with_read_tool().unwrap();
+    let refused = answer(&nested, "call_read_tool", json!({ "name": "call_tool", "arguments": write }));
+    assert_eq!(refused.outcome, Outcome::InvalidArguments);
+    assert_eq!(tools.tool_of_call("call_tool", &write.to_string()).unwrap().name(), "createOrder");
+    assert!(tools.tool_of_call("call_read_tool", &write.to_string()).is_none());
+}
+
+#[test]
+fn the_read_tool_asks_only_if_a_read_does() {
+    let asks = |options| shop(options).on_demand_with_read_tool().unwrap().tools()[3].requires_approval();
+    assert_eq!((asks(json!({})), asks(json!({ "require_approval": "all" }))), (false, true));
+}
+
+#[test]
+fn a_model_is_led_to_the_tool_that_runs_what_it_found() {
+    let tools = shop(json!({})).on_demand_with_read_tool().unwrap();
+    let found = answer(&tools, "search_tools", json!({ "query": "orders" })).text;
+    for (name, runner) in [("listOrders", "call_read_tool"), ("createOrder", "call_tool")] {
+        let described = answer(&tools, "describe_tool", json!({ "name": name })).text;
+        let heading = described.lines().next().unwrap();
+        assert!(heading.ends_with(&format!("(run with {runner})")) && found.contains(heading), "{heading}");
+        assert!(answer(&tools, name, json!({})).text.ends_with(&format!("`{runner}`")));
+    }
+    let three = shop(json!({})).on_demand().unwrap();
+    assert!(!answer(&three, "search_tools", json!({ "query": "orders" })).text.contains("run with"));
+}

@@ -83,6 +83,8 @@ pub struct CallResult {
     pub notices: Vec<String>,
     /// The media type of `data`, without parameters.
     pub media_type: Option<String>,
+    /// `data` is bytes with a credential in them, which no mask can replace. They must not go to a model.
+    pub has_secret: bool,
     /// The answer's headers, with lower-case names, scrubbed, and without cookies.
     pub headers: BTreeMap<String, String>,
     /// The request, masked. None if none could be built.
@@ -94,12 +96,13 @@ impl Serialize for CallResult {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let is_data =
             matches!(&self.data, Data::Json(content) | Data::Text(content) if *content == self.text);
-        let mut fields = serializer.serialize_struct("CallResult", 7)?;
+        let mut fields = serializer.serialize_struct("CallResult", 8)?;
         fields.serialize_field("outcome", &self.outcome)?;
         fields.serialize_field("status", &self.status)?;
         fields.serialize_field("text", &(!is_data).then_some(&self.text))?;
         fields.serialize_field("data", &self.data)?;
         fields.serialize_field("media_type", &self.media_type)?;
+        fields.serialize_field("has_secret", &self.has_secret)?;
         fields.serialize_field("headers", &self.headers)?;
         fields.serialize_field("request", &self.request)?;
         fields.end()
@@ -115,6 +118,7 @@ impl CallResult {
             data: Data::None,
             notices: Vec::new(),
             media_type: None,
+            has_secret: false,
             headers: BTreeMap::new(),
             request: None,
         }
@@ -163,7 +167,8 @@ impl Call {
         };
         let (status, media_type) =
             (response.status, headers.get("content-type").map(|label| media::essence(label)));
-        CallResult { status, media_type, headers, ..result }
+        let has_secret = matches!(&result.data, Data::Bytes(bytes) if self.prepared.secrets.occur_in(bytes));
+        CallResult { status, media_type, has_secret, headers, ..result }
     }
 
     /// The body of a success, or what is to be said of a failure.

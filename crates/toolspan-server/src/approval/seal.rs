@@ -1,0 +1,84 @@
+//! Tickets that travel with a stateless client: they cannot be forged, moved to another call, or used twice.
+
+use std::collections::{HashSet, VecDeque};
+
+use parking_lot::Mutex;
+use rmcp::ErrorData;
+use rmcp::model::{RequestStateCodec, SealOptions};
+use serde_json::{Value, json};
+
+use super::{Pending, random_text};
+
+pub struct Seal {
+    current: RequestStateCodec,
+    /// Keys that only open.
+    retired: Vec<RequestStateCodec>,
+}
+
+impl Seal {
+    pub fn new(keys: &[String]) -> Result<Self, String> {
+        let codec = |key: &String| {
+            let least = RequestStateCodec::MIN_KEY_LENGTH;
+            RequestStateCodec::try_new(key.as_bytes())
+                .map_err(|_| format!("a sealing key must have at least {least} bytes"))
+        };
+        Ok(match keys.split_first() {
+            Some((first, rest)) => {
+                Self { current: codec(first)?, retired: rest.iter().map(codec).collect::<Result<_, _>>()? }
+            }
+            None => Self { current: codec(&random_text()?)?, retired: Vec::new() },
+        })
+    }
+
+    pub fn seal(&self, ticket: &str, pending: &Pending) -> String {
+        self.current.seal_with(ticket.as_bytes(), &SealOptions::new().associated_data(&binding(pending)))
+    }
+
+    pub fn open(&self, state: &str, pending: &Pending) -> Result<String, ErrorData> {
+        let binding = binding(pending);
+        let mut codecs = std::iter::once(&self.current).chain(&self.retired);
+        let ticket = codecs.find_map(|codec| String::from_utf8(codec.open_with(state, &binding).ok()?).ok());
+        ticket.ok_or_else(|| {
+            ErrorData::invalid_params("The requestState was not given by this server for this call", None)
+        })
+    }
+}
+
+/// What a ticket is tied to. A client may spell the same arguments in another way when it returns.
+fn binding(pending: &Pending) -> Vec<u8> {
+    let mut arguments =
+        serde_json::from_str(pending.arguments).unwrap_or_else(|_| Value::from(pending.arguments));
+    arguments.sort_all_objects();
+    json!([pending.call.name, arguments, pending.caller]).to_string().into_bytes()
+}
+
+#[derive(Default)]
+pub struct SpentTickets(Mutex<Ledger>);
+
+#[derive(Default)]
+struct Ledger {
+    ids: HashSet<String>,
+    oldest_first: VecDeque<Spent>,
+}
+
+struct Spent {
+    id: String,
+    expires: f64,
+}
+
+impl SpentTickets {
+    /// False if it was spent before.
+    pub fn spend(&self, id: String, expires: f64, now: f64) -> bool {
+        /// A call that read the clock a moment earlier may still take an expired ticket as good.
+        const MARGIN_SECONDS: f64 = 60.0;
+        let mut ledger = self.0.lock();
+        while let Some(old) = ledger.oldest_first.pop_front_if(|spent| spent.expires + MARGIN_SECONDS < now) {
+            ledger.ids.remove(&old.id);
+        }
+        let is_new = ledger.ids.insert(id.clone());
+        if is_new {
+            ledger.oldest_first.push_back(Spent { id, expires });
+        }
+        is_new
+    }
+}

@@ -1,0 +1,74 @@
+//! Keeps a call alive while a person thinks.
+
+use std::time::Duration;
+
+use rmcp::model::ProgressNotificationParam;
+use tokio::time::{Instant, interval_at, sleep};
+use tokio_util::sync::CancellationToken;
+use toolspan::mcp::TICKET_SECONDS;
+
+use super::Context;
+
+const PATIENCE: Duration = Duration::from_secs(TICKET_SECONDS as u64);
+/// Claude Desktop gives a call up after four minutes. A later yes would send a write that the model takes as failed.
+const PATIENCE_WITHOUT_PROGRESS: Duration = Duration::from_secs(230);
+const PROGRESS_PERIOD: Duration = Duration::from_secs(5);
+
+pub struct Waiting<'a> {
+    context: &'a Context,
+    closed: &'a CancellationToken,
+    patience: Duration,
+    first_progress: Duration,
+    message: &'static str,
+}
+
+pub enum Interruption {
+    /// By the client, or by the server's end.
+    Cancelled,
+    Expired,
+}
+
+impl<'a> Waiting<'a> {
+    pub fn for_form(context: &'a Context, closed: &'a CancellationToken) -> Self {
+        Self {
+            context,
+            closed,
+            patience: PATIENCE,
+            first_progress: PROGRESS_PERIOD,
+            message: "Waiting for approval",
+        }
+    }
+
+    /// The client knows of no question, so its user is told at once where to look.
+    pub fn for_page(context: &'a Context, closed: &'a CancellationToken) -> Self {
+        let has_progress = context.meta.get_progress_token().is_some();
+        let patience = if has_progress { PATIENCE } else { PATIENCE_WITHOUT_PROGRESS };
+        let message = "Waiting for approval in your browser";
+        Self { context, closed, patience, first_progress: Duration::ZERO, message }
+    }
+
+    pub async fn until<T>(&self, answer: impl Future<Output = T>) -> Result<T, Interruption> {
+        tokio::select! {
+            biased;
+            () = self.context.ct.cancelled() => Err(Interruption::Cancelled),
+            answer = answer => Ok(answer),
+            () = self.closed.cancelled() => Err(Interruption::Cancelled),
+            () = sleep(self.patience) => Err(Interruption::Expired),
+            () = self.report_progress() => Err(Interruption::Cancelled),
+        }
+    }
+
+    /// Ends only if the client has gone.
+    async fn report_progress(&self) {
+        let Some(token) = self.context.meta.get_progress_token() else { return std::future::pending().await };
+        let mut ticks = interval_at(Instant::now() + self.first_progress, PROGRESS_PERIOD);
+        for count in 1..u32::MAX {
+            ticks.tick().await;
+            let progress =
+                ProgressNotificationParam::new(token.clone(), count.into()).with_message(self.message);
+            if self.context.peer.notify_progress(progress).await.is_err() {
+                return;
+            }
+        }
+    }
+}
