@@ -59,6 +59,7 @@ export interface Operations {
   combine(toolsets: readonly Toolset[]): Toolset;
   select(toolset: Toolset, filters: string): Toolset;
   onDemand(toolset: Toolset): Toolset;
+  onDemandWithReadTool(toolset: Toolset): Toolset;
   toolNames(toolset: Toolset): string;
   /** The names of the tools that it finds. */
   search(toolset: Toolset, query: string, options: string): string;
@@ -80,6 +81,9 @@ export interface Operations {
   abandonTurn(turn: Turn, why: string): boolean;
   finishTurn(turn: Turn): string;
   describeRequest(request: string, body: Uint8Array | null | undefined): string;
+  mcpNames(names: string): string;
+  /** The `tool` and `fingerprint` of an approval's round. */
+  mcpToolOfCall(toolset: Toolset, name: string, given: string): string;
   mcpApprovalStep(round: string, body: Uint8Array | null | undefined): string;
   mcpResult(result: string, content: Uint8Array | null | undefined): string;
   emptyCatalog(url: string | null | undefined, options: string): Catalog;

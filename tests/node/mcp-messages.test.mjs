@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
+import { mcpClient } from "./framework-runs.mjs";
 import { importInProject } from "./project.mjs";
 import { readJson } from "./support.mjs";
 
@@ -44,22 +45,27 @@ async function serving(fetch, elicitation) {
   };
 }
 
-for (const { name, status, media_type, base64, block } of cases.results) {
+for (const { name, status, media_type, base64, blocks } of cases.results) {
   test(`a result: ${name}`, async () => {
     const init = { status, headers: { "content-type": media_type } };
     const call = await serving(async () => new Response(Buffer.from(base64, "base64"), init));
     const { content, isError } = await call("read");
-    assert.deepEqual(content, [{ ...content[0], ...block }]);
+    const flat = content.map(({ resource, ...block }) => ({ ...block, ...resource }));
+    assert.deepEqual(flat, blocks.map((block, at) => ({ ...flat[at], ...block })));
     assert.equal(isError, status !== 200);
   });
 }
 
-for (const { name, body, times, shown } of cases.questions) {
+const LONG = "n".repeat(1001);
+const CUT = `"${"n".repeat(500)}" [301 characters not shown] "${"n".repeat(200)}"`;
+const spelledOut = (text) => text.replaceAll("LONG", LONG).replaceAll("CUT", CUT);
+
+for (const { name, tool, arguments: given, lines } of cases.questions) {
   test(`a question: ${name}`, async () => {
     const call = await serving(assert.fail, {});
-    const { inputRequests } = await call("write", { arguments: { body: body.repeat(times) } });
-    const message = cases.question_head + shown.repeat(times);
-    const params = { mode: "form", message, requestedSchema: { type: "object", properties: {} } };
+    const { inputRequests } = await call(tool, { arguments: JSON.parse(spelledOut(JSON.stringify(given))) });
+    const message = spelledOut([`Allow \`${tool}\` to send this request?`, "```", ...lines, "```"].join("\n"));
+    const params = { mode: "form", message, requestedSchema: cases.form };
     assert.deepEqual(inputRequests, { approval: { method: "elicitation/create", params } });
   });
 }
@@ -76,3 +82,30 @@ for (const { name, elicitation, answer, comes_to } of cases.answers) {
     assert.equal(fetch.mock.callCount(), comes_to === "done" ? 1 : 0);
   });
 }
+
+test("a session's grant is for the real tool, and for that connection", async (t) => {
+  const fetch = t.mock.fn(async () => new Response("done"));
+  const toolset = (await load(cases.spec, { fetch })).onDemand({ readTool: true });
+  const asked = [];
+  for (const names of [["json", "json", "form"], ["json"]]) {
+    const client = await mcpClient("handshake", toolset, () => true);
+    client.setRequestHandler("elicitation/create", ({ params }) => {
+      asked.push(params.message.match(/`(\w+)`/)[1]);
+      return { action: "accept", content: { decision: "allow_for_session" } };
+    });
+    for (const name of names) await client.callTool({ name: "call_tool", arguments: { name } });
+    const refused = await client.callTool({ name: "call_read_tool", arguments: { name: "json" } });
+    assert.match(refused.content[0].text, /`call_tool`/);
+    await client.close();
+  }
+  assert.deepEqual([asked, fetch.mock.callCount()], [["json", "form", "json"], 4]);
+});
+
+test("a long name is shortened, and the tool still runs", async () => {
+  const spec = { ...cases.spec, paths: { "/a": { get: { operationId: "read_".repeat(12) } } } };
+  const client = await mcpClient("stateless", await load(spec, { fetch: async () => new Response("done") }));
+  const [{ name }] = (await client.listTools()).tools;
+  assert.match(name, /^(read_){8}[0-9a-f]{4}$/);
+  assert.equal((await client.callTool({ name })).content[0].text, "done");
+  await client.close();
+});

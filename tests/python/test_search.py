@@ -65,3 +65,10 @@ def test_the_command(sample_url):
     assert [tool["name"] for tool in listed] == ["create_order"]
     assert (search("zebra").stderr, search("zebra", "--json").stdout) == ("No tool matches.\n", "[]\n")
     assert "in quotes" in search("two", "words").stderr
+
+
+def test_the_read_tool_is_added_on_request():
+    spec = {"openapi": "3.1.0", "paths": {"/a": {"delete": {"operationId": "clear"}}}}
+    tools = toolspan.load(spec).on_demand(read_tool=True)
+    assert [tool.name for tool in tools] == ["search_tools", "describe_tool", "call_tool", "call_read_tool"]
+    assert tools.call("call_read_tool", {"name": "clear"}, approved=True).outcome == "invalid_arguments"

@@ -11,6 +11,7 @@ mod mcp;
 mod meaning;
 mod names;
 mod on_demand;
+mod outline;
 mod pins;
 mod properties;
 mod references;
