@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs these tests against an API server of their own. PYTHON names an interpreter that has toolspan[all] and pytest.
+# Runs these tests against an API server of their own. PYTHON names an interpreter that has toolspan and pytest.
 set -euo pipefail
 cd "$(dirname "$0")"
 
