@@ -27,7 +27,14 @@ export type ApprovalStep =
   | { step: "granted" }
   | { step: "refuse"; result: object }
   | { step: "ask"; requests: object; ticket: string }
-  | { step: "answered"; verdict: boolean | object; grant: string | null; ticket_id: string; expires: number; if_spent: object };
+  | {
+      step: "answered";
+      verdict: boolean | object;
+      grant: string | null;
+      ticket_id: string;
+      expires: number;
+      if_spent: object;
+    };
 
 const headOf = ({ method, url, headers }: Request): RequestData => ({
   method,

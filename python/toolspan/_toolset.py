@@ -83,7 +83,7 @@ class Toolset(Closing):
         return [Tool(core, name) for name in names]
 
     def on_demand(self, *, read_tool: bool = False) -> Toolset:
-        """A view of three tools that find, describe and call these ones. `read_tool` adds a fourth, for reads only."""
+        """Three tools that find, describe and call these ones. `read_tool` adds a fourth, for reads only."""
         return self._view(_core.on_demand_with_read_tool if read_tool else _core.on_demand)
 
     def request(

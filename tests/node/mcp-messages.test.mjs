@@ -51,7 +51,10 @@ for (const { name, status, media_type, base64, blocks } of cases.results) {
     const call = await serving(async () => new Response(Buffer.from(base64, "base64"), init));
     const { content, isError } = await call("read");
     const flat = content.map(({ resource, ...block }) => ({ ...block, ...resource }));
-    assert.deepEqual(flat, blocks.map((block, at) => ({ ...flat[at], ...block })));
+    assert.deepEqual(
+      flat,
+      blocks.map((block, at) => ({ ...flat[at], ...block })),
+    );
     assert.equal(isError, status !== 200);
   });
 }
@@ -64,7 +67,9 @@ for (const { name, tool, arguments: given, lines } of cases.questions) {
   test(`a question: ${name}`, async () => {
     const call = await serving(assert.fail, {});
     const { inputRequests } = await call(tool, { arguments: JSON.parse(spelledOut(JSON.stringify(given))) });
-    const message = spelledOut([`Allow \`${tool}\` to send this request?`, "```", ...lines, "```"].join("\n"));
+    const message = spelledOut(
+      [`Allow \`${tool}\` to send this request?`, "```", ...lines, "```"].join("\n"),
+    );
     const params = { mode: "form", message, requestedSchema: cases.form };
     assert.deepEqual(inputRequests, { approval: { method: "elicitation/create", params } });
   });

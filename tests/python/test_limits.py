@@ -6,9 +6,10 @@ import sys
 import pytest
 
 PROGRAM = """
-import resource, threading, toolspan
+import os, resource, threading, toolspan
 resource.setrlimit(resource.RLIMIT_AS, (1536 << 20, 1536 << 20))
-threading.stack_size(512 << 10)
+# The frames of a debug build are several times as large.
+threading.stack_size((2048 if os.environ.get("TOOLSPAN_PROFILE") == "dev" else 512) << 10)
 
 def taking(schema, **schemas):
     body = {{"content": {{"application/json": {{"schema": schema}}}}}}

@@ -43,7 +43,10 @@ async function serve(t) {
     sent: () => api.seen.map(({ body }) => JSON.parse(body).amount),
     cancel: (requestId) => send({ method: "notifications/cancelled", params: { requestId } }),
     async refund(amount, note) {
-      const [result] = await request(amount, "tools/call", { name: "create_refund", arguments: { note, amount } });
+      const [result] = await request(amount, "tools/call", {
+        name: "create_refund",
+        arguments: { note, amount },
+      });
       return result.content[0].text;
     },
   };
@@ -62,7 +65,7 @@ for (const colorScheme of ["light", "dark"]) {
     const text = await page.locator("main").innerText();
     assert.ok(text.includes(markup) && text.includes("Bearer ***") && text.includes("characters not shown"));
     await button(page, "Allow once").click({ trial: true });
-    await page.screenshot({ animations: "disabled", path: process.env.SHOTS && join(process.env.SHOTS, `${colorScheme}.png`) });
+    await page.evaluate(() => Promise.all(document.getAnimations().map(({ finished }) => finished)));
     await isAccessible();
     await page.getByText("Show long values in full").click();
     await shows(page, "A long note. ".repeat(100));

@@ -6,7 +6,7 @@
 )]
 
 #[cfg(feature = "command")]
-mod command;
+pub mod command;
 mod convert;
 mod handle;
 mod memory;

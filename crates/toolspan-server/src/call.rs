@@ -81,7 +81,7 @@ impl Call<'_> {
             };
             match self.handler.server.approvals.decide(pending, self.context).await? {
                 Decision::Answered(approved) => result = self.attempt(Some(approved), entry).await,
-                Decision::Reply(reply) => return Ok(reply),
+                Decision::Reply(reply) => return Ok(*reply),
             }
         }
         match result {

@@ -22,13 +22,17 @@ pub(crate) struct Arguments(pub Arc<str>);
 
 /// Why a message is not handled.
 pub(crate) struct Refusal {
-    pub id: Option<RequestId>,
-    pub error: ErrorData,
+    id: Option<RequestId>,
+    error: Box<ErrorData>,
 }
 
 impl Refusal {
+    pub fn new(id: Option<RequestId>, error: ErrorData) -> Self {
+        Self { id, error: Box::new(error) }
+    }
+
     pub fn invalid(id: Option<RequestId>, reason: impl Into<Cow<'static, str>>) -> Self {
-        Self { id, error: ErrorData::invalid_request(reason, None) }
+        Self::new(id, ErrorData::invalid_request(reason, None))
     }
 
     pub fn too_large(limit: usize) -> Self {
@@ -36,7 +40,7 @@ impl Refusal {
     }
 
     pub fn into_message(self) -> ServerJsonRpcMessage {
-        ServerJsonRpcMessage::error(self.error, self.id)
+        ServerJsonRpcMessage::error(*self.error, self.id)
     }
 }
 
@@ -70,7 +74,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<ClientJsonRpcMessage, Refusal> {
         if error.is_data() {
             return Refusal::invalid(None, format!("The message is not JSON-RPC: {error}"));
         }
-        Refusal { id: None, error: ErrorData::parse_error(format!("The message is not JSON: {error}"), None) }
+        Refusal::new(None, ErrorData::parse_error(format!("The message is not JSON: {error}"), None))
     })?;
     // The id of a response is one of the server's own, which a refusal must not use.
     let id = envelope.id.filter(|_| envelope.method.is_some());
@@ -80,7 +84,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<ClientJsonRpcMessage, Refusal> {
     match (id, envelope.method.as_deref()) {
         (Some(id), Some("tools/call")) => match read_call(envelope.params) {
             Ok(call) => Ok(ClientJsonRpcMessage::request(ClientRequest::CallToolRequest(call), id)),
-            Err(reason) => Err(Refusal { id: Some(id), error: ErrorData::invalid_params(reason, None) }),
+            Err(reason) => Err(Refusal::new(Some(id), ErrorData::invalid_params(reason, None))),
         },
         (id, _) => serde_json::from_slice(bytes)
             .map_err(|error| Refusal::invalid(id, format!("The message is not valid: {}", explain(&error)))),

@@ -47,7 +47,9 @@ def add(server, state=None, text="hello", **more):
 @in_a_loop
 async def test_a_write_is_asked_about(notes, transport, mode, reply, told):
     asked = []
-    async with connected(transport, notes.words, mode=mode, elicitation_callback=answering(reply, asked)) as client:
+    async with connected(
+        transport, notes.words, mode=mode, elicitation_callback=answering(reply, asked)
+    ) as client:
         result = await client.call_tool("add_note", {"text": "hello"})
     assert (len(notes.sent), result.is_error) == ((1, False) if reply is ONCE else (0, True))
     assert told in result.content[0].text
@@ -60,7 +62,11 @@ async def test_a_write_is_asked_about(notes, transport, mode, reply, told):
 
 @pytest.mark.parametrize(
     ("mode", "callback"),
-    [("auto", None), ("legacy", None), ("legacy", answering(ErrorData(code=INVALID_REQUEST, message="No"), []))],
+    [
+        ("auto", None),
+        ("legacy", None),
+        ("legacy", answering(ErrorData(code=INVALID_REQUEST, message="No"), [])),
+    ],
 )
 @in_a_loop
 async def test_a_client_that_cannot_be_asked(notes, mode, callback):

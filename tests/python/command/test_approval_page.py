@@ -18,7 +18,7 @@ http = httpx2.Client(trust_env=False, timeout=PATIENCE, limits=httpx2.Limits(max
 
 
 class Browser:
-    """A program that notes what it is to open. It reads and writes its standard streams, as a careless one may."""
+    """A program that notes what it is to open. It uses its standard streams, as a careless one may."""
 
     def __init__(self, folder, name="my browser"):
         self.log = folder / "opened"
@@ -59,7 +59,9 @@ def told(server):
 def test_the_address_is_only_in_a_private_file(notes, browser):
     with over_stdio(*notes.words, env=browser.env) as server:
         server.shake_hands()
-        server.send(id=1, method="tools/call", params={"name": "clear_notes", "_meta": {"progressToken": "p"}})
+        server.send(
+            id=1, method="tools/call", params={"name": "clear_notes", "_meta": {"progressToken": "p"}}
+        )
         progress = [server.receive()["params"] for _ in range(2)]
         assert [(one["progressToken"], one["progress"]) for one in progress] == [("p", 1), ("p", 2)]
         file, address = browser.file(), browser.address()
@@ -84,7 +86,8 @@ def test_only_one_post_from_the_page_decides(notes, browser):
         assert "frame-ancestors 'none'" in page.headers["content-security-policy"]
         assert http.get(address, headers={"Host": "other.test"}).status_code == 421
         assert http.post(address, data={"decision": "allow_once"}).status_code == 403
-        assert [press(address, "allow_once", Origin=other) for other in ("null", "http://other.test")] == [403] * 2
+        for other in ("null", "http://other.test"):
+            assert press(address, "allow_once", Origin=other) == 403
         assert press(address.replace(address.split("/")[3], "guess"), "allow_once") == 404
         assert press(address, "yes") == 400
         assert [press(address, decision) for decision in ("deny", "allow_once")] == [303, 409]
@@ -122,7 +125,9 @@ def test_the_servers_end_leaves_a_question_unanswered(notes, browser):
 @pytest.mark.parametrize(
     ("chosen", "reason"),
     [
-        pytest.param("", "no display", marks=pytest.mark.skipif(sys.platform != "linux", reason="it has a desktop")),
+        pytest.param(
+            "", "no display", marks=pytest.mark.skipif(sys.platform != "linux", reason="it has a desktop")
+        ),
         ("{folder}/lynx", "text browser"),
         ("{folder}/missing:false", "`false` failed"),
     ],
@@ -130,7 +135,9 @@ def test_the_servers_end_leaves_a_question_unanswered(notes, browser):
 def test_with_no_browser_a_write_is_refused_at_once(notes, tmp_path, chosen, reason):
     lynx = Browser(tmp_path, "lynx")
     headless = dict.fromkeys(("DISPLAY", "WAYLAND_DISPLAY", "WSL_DISTRO_NAME"), "")
-    with over_stdio(*notes.words, env=lynx.env | headless | {"BROWSER": chosen.format(folder=tmp_path)}) as server:
+    with over_stdio(
+        *notes.words, env=lynx.env | headless | {"BROWSER": chosen.format(folder=tmp_path)}
+    ) as server:
         server.shake_hands()
         server.start(1, "clear_notes")
         text = told(server)

@@ -62,7 +62,7 @@ pub enum Decision {
     /// Call the tool again, with this as `approved`.
     Answered(bool),
     /// Send nothing to the API, and this to the client.
-    Reply(CallToolResponse),
+    Reply(Box<CallToolResponse>),
 }
 
 impl Approvals {
@@ -104,7 +104,8 @@ impl Approvals {
             ApprovalStep::Refuse { .. } => self.ask_in_browser(&round, pending.session, context).await,
             ApprovalStep::Ask { requests, ticket } if is_stateless(context) => {
                 let state = self.seal.seal(&ticket, &pending);
-                Ok(Decision::Reply(InputRequiredResult::new(Some(typed(requests)?), Some(state)).into()))
+                let question = InputRequiredResult::new(Some(typed(requests)?), Some(state));
+                Ok(Decision::Reply(Box::new(question.into())))
             }
             ApprovalStep::Ask { .. } => reply(mcp::unanswered(&round.tool)),
             ApprovalStep::Answered { verdict, grant, ticket_id, expires, if_spent } => {
@@ -213,7 +214,7 @@ fn is_stateless(context: &Context) -> bool {
 }
 
 fn reply(result: Value) -> Result<Decision, ErrorData> {
-    Ok(Decision::Reply(CallToolResponse::Complete(typed(result)?)))
+    Ok(Decision::Reply(Box::new(CallToolResponse::Complete(typed(result)?))))
 }
 
 /// One of the core's messages as the SDK's type.

@@ -130,7 +130,7 @@ impl Endpoint {
             Ok(era) => era,
             Err(error) => {
                 let status = era::status_of(error.code).unwrap_or(StatusCode::BAD_REQUEST);
-                return self.refuse(status, Refusal { id: Some(request.id), error });
+                return self.refuse(status, Refusal::new(Some(request.id), error));
             }
         };
         let (session, new_id) = match (&era, &request.request) {
