@@ -157,7 +157,18 @@ export interface ToolOptions {
   loopResponses?: LoopResponses | null | undefined;
   /** The only paths of its results that the model reads, such as `items.owner.login`. */
   fields?: readonly string[] | null | undefined;
+  /** Whether it reads or writes, which decides approval, hints, retries and paging. By default, its method tells. */
+  effect?: Effect | null | undefined;
+  /** The media type that its body is sent as: one that the spec offers, or another. */
+  mediaType?: string | null | undefined;
+  /** Sent with its calls alone. `{{key}}` in a value reads the call's context. */
+  headers?: { readonly [key: string]: string } | undefined;
+  /** False sends what the schema would refuse, unknown members of the body too. Pins and escaping still hold. */
+  validate?: boolean | null | undefined;
 }
+
+/** What a call of a tool does. */
+export type Effect = "read" | "write";
 
 /** How much of each operation the model is shown. */
 export type Detail = "full" | "compact";
@@ -326,6 +337,14 @@ export interface Binding {
   loopResponses?: LoopResponses | null | undefined;
   /** The only paths of its results that the model reads, such as `items.owner.login`. */
   fields?: readonly string[] | null | undefined;
+  /** Whether it reads or writes, which decides approval, hints, retries and paging. By default, its method tells. */
+  effect?: Effect | null | undefined;
+  /** The media type that its body is sent as: one that the spec offers, or another. */
+  mediaType?: string | null | undefined;
+  /** Sent with its calls alone. A value may be a secret's reference, or read the context with `{{key}}`. */
+  headers?: { readonly [key: string]: string } | undefined;
+  /** False sends what the schema would refuse, unknown members of the body too. Pins and escaping still hold. */
+  validate?: boolean | null | undefined;
 }
 
 /** What to change about how an agent uses a tool. No pin goes unless `unpin` names it. */
@@ -342,6 +361,14 @@ export interface BindingChanges {
   loopResponses?: LoopResponses | null | undefined;
   /** The only paths of its results that the model reads. */
   fields?: readonly string[] | null | undefined;
+  /** Whether it reads or writes, which decides approval, hints, retries and paging. By default, its method tells. */
+  effect?: Effect | null | undefined;
+  /** The media type that its body is sent as: one that the spec offers, or another. */
+  mediaType?: string | null | undefined;
+  /** Sent with its calls alone. Only those that are given change, and null removes one. */
+  headers?: { readonly [key: string]: string | null } | undefined;
+  /** False sends what the schema would refuse, unknown members of the body too. Pins and escaping still hold. */
+  validate?: boolean | null | undefined;
 }
 
 /** What a user has changed about an imported tool. */

@@ -176,6 +176,18 @@ class ToolOptions(TypedDict, total=False):
     """Whether to follow its pages, and how."""
     fields: Sequence[str] | None
     """The only paths of its results that the model reads, such as `items.owner.login`."""
+    effect: Effect | None
+    """Whether it reads or writes, which decides approval, hints, retries and paging. By default, its method tells."""
+    media_type: str | None
+    """The media type that its body is sent as: one that the spec offers, or another."""
+    headers: Mapping[str, str]
+    """Sent with its calls alone. `{{key}}` in a value reads the call's context."""
+    validate: bool | None
+    """False sends what the schema would refuse, unknown members of the body too. Pins and escaping still hold."""
+
+
+Effect: TypeAlias = Literal["read", "write"]
+"""What a call of a tool does."""
 
 
 Detail: TypeAlias = Literal["full", "compact"]
@@ -359,6 +371,14 @@ class Binding(TypedDict, total=False):
     """Whether to follow its pages, and how."""
     fields: Sequence[str] | None
     """The only paths of its results that the model reads, such as `items.owner.login`."""
+    effect: Effect | None
+    """Whether it reads or writes, which decides approval, hints, retries and paging. By default, its method tells."""
+    media_type: str | None
+    """The media type that its body is sent as: one that the spec offers, or another."""
+    headers: Mapping[str, str]
+    """Sent with its calls alone. A value may be a secret's reference, or read the context with `{{key}}`."""
+    validate: bool | None
+    """False sends what the schema would refuse, unknown members of the body too. Pins and escaping still hold."""
 
 
 class BindingChanges(TypedDict, total=False):
@@ -376,6 +396,14 @@ class BindingChanges(TypedDict, total=False):
     """Whether to follow its pages, and how."""
     fields: Sequence[str] | None
     """The only paths of its results that the model reads."""
+    effect: Effect | None
+    """Whether it reads or writes, which decides approval, hints, retries and paging. By default, its method tells."""
+    media_type: str | None
+    """The media type that its body is sent as: one that the spec offers, or another."""
+    headers: Mapping[str, str | None]
+    """Sent with its calls alone. Only those that are given change, and null removes one."""
+    validate: bool | None
+    """False sends what the schema would refuse, unknown members of the body too. Pins and escaping still hold."""
 
 
 class Edits(TypedDict, total=False):

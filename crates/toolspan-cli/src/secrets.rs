@@ -37,6 +37,13 @@ pub async fn reveal_in(host: &Host, given: &mut Given) -> Result<()> {
         for (name, value) in entries.as_object_mut().into_iter().flatten() {
             if option == "headers" || (option == "auth" && SECRET_FIELDS.contains(&name.as_str())) {
                 *value = reveal_if_reference(host, value.as_str().unwrap_or_default()).await?.into();
+            } else if option == "tools" {
+                let headers = value.get_mut("headers").and_then(Value::as_object_mut);
+                for header in headers.into_iter().flat_map(Map::values_mut) {
+                    if let Value::String(text) = header {
+                        *text = reveal_if_reference(host, text).await?;
+                    }
+                }
             }
         }
     }

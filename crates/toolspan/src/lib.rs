@@ -84,8 +84,9 @@ pub use machine::{
 };
 pub use model::ArgumentLocation;
 pub use options::{
-    Approval, ApprovalRule, Auth, CallOptions, ClientAuth, Credential, CredentialType, Detail, Filters,
-    Grant, Language, LoopResponses, Options, Paging, PagingStyle, ServerChoice, ToolOptions, VerifySsl,
+    Approval, ApprovalRule, Auth, CallOptions, ClientAuth, Credential, CredentialType, Detail, Effect,
+    Filters, Grant, Language, LoopResponses, Options, Paging, PagingStyle, ServerChoice, ToolOptions,
+    VerifySsl,
 };
 pub use request::{BuiltRequest, FileArgument};
 pub use respond::{Ending, Job, RespondOptions, Turn};

@@ -94,6 +94,8 @@ pub(crate) struct Parameter {
     pub stated_type: Text,
     /// A path value may span several segments.
     pub spans_segments: bool,
+    /// The spec says that a path value may be empty.
+    pub allows_empty: bool,
 }
 
 impl Parameter {
@@ -125,6 +127,7 @@ impl Parameter {
             content: None,
             stated_type: Text::default(),
             spans_segments: false,
+            allows_empty: false,
         }
     }
 }
@@ -180,6 +183,8 @@ pub(crate) struct Body {
     pub upload: Option<Box<Body>>,
     /// For a body that is a file, the other types that it may have.
     pub other_files: Vec<Body>,
+    /// The rest of what the spec offers, which is sent only where the program asks for it.
+    pub unchosen: Vec<Body>,
 }
 
 impl Body {

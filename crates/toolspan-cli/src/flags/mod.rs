@@ -4,12 +4,14 @@
 
 mod credential;
 mod given;
+mod tool;
 mod values;
 
 use clap::{Args, ValueHint};
 pub use credential::{CredentialFlags, SECRET_FIELDS};
 pub use given::Given;
 use serde_json::Value;
+use tool::ToolFlags;
 pub use values::{HOW_TO_REFER, Header, Json, List, Pair, Reference, approval_rules};
 
 use crate::error::Result;
@@ -31,9 +33,9 @@ pub struct ToolsetFlags {
     /// Fix an argument to a key of the call's context
     #[arg(long, value_name = "NAME=KEY")]
     pub from_context: Vec<Pair>,
-    /// Settings for single tools, such as {"add_pet": {"name": "adopt"}}
-    #[arg(long, value_name = "JSON")]
-    pub tools: Option<Json>,
+
+    #[command(flatten)]
+    tools: ToolFlags,
 
     #[command(flatten)]
     pub servers: ServerFlags,
@@ -65,7 +67,7 @@ impl ToolsetFlags {
         given.set("agent", &self.agent);
         given.set_pairs("pins", &self.pins)?;
         given.set_pairs("from_context", &self.from_context)?;
-        given.set("tools", &self.tools);
+        given.set("tools", &self.tools.given()?);
         given.set("require_approval", &self.require_approval);
         given.set("loop_responses", &self.loop_responses.then_some(true));
         Ok(given)

@@ -103,7 +103,7 @@ impl Pair {
 pub struct Header(pub Pair);
 
 impl Header {
-    fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(text: &str) -> Result<Self, String> {
         let (name, value) = text.split_once(':').ok_or("expected NAME:VALUE")?;
         Ok(Self(Pair { name: name.trim().to_owned(), value: value.trim().to_owned() }))
     }

@@ -1,5 +1,6 @@
 //! An `auth` value, checked and taken apart into its schemes and its secrets.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use base64::Engine;
@@ -12,8 +13,10 @@ use super::keys::StaticKeys;
 use super::scheme::AuthScheme;
 use super::{Resolved, SecretMemory, Stored};
 use crate::model::{ArgumentLocation, Scheme, Security};
+use crate::options::headers_over;
 use crate::options::{Auth, Credential, CredentialType, Language, Options, Provenance, read};
 use crate::redact::Secrets;
+use crate::secret_store::is_secret_reference;
 use crate::{Error, Result, suggest};
 
 /// The credentials of one API, or those that a call brings.
@@ -73,6 +76,16 @@ impl Credentials {
     pub fn referring_to(&self, stored: Stored) -> Self {
         let secrets = if stored.auth.is_null() { self.secrets.clone() } else { Secrets::default() };
         Self { secrets, stored: Some(stored), ..self.clone() }
+    }
+
+    /// These, for a catalog's tool with headers of its own, any of which may be a reference.
+    pub fn under_headers(&self, own: &BTreeMap<String, String>) -> Self {
+        let mut credentials = self.clone();
+        if let Some(stored) = &mut credentials.stored {
+            stored.headers = headers_over(own.clone(), std::mem::take(&mut stored.headers));
+            stored.headers.retain(|_, value| is_secret_reference(value));
+        }
+        credentials
     }
 
     pub fn is_from_catalog(&self) -> bool {

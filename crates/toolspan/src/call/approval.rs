@@ -4,6 +4,7 @@ use serde_json::{Map, Value};
 
 use super::{Call, CallResult, Outcome};
 use crate::machine::{Proposal, Reply, Step};
+use crate::tool::{BODY, Signature, Slot};
 
 impl Call {
     /// The result of a call that stops here, with nothing sent.
@@ -53,6 +54,16 @@ impl Call {
         for slot in &self.signature().slots {
             if let Some(value) = slot.value_in(&self.prepared.values) {
                 given.insert(slot.name.to_string(), value.clone());
+            }
+        }
+        if self.signature().takes_unknown_members {
+            let Signature { slots, presets, .. } = self.signature();
+            let paths =
+                || slots.iter().map(Slot::path).chain(presets.iter().map(|preset| preset.path.clone()));
+            for (name, value) in self.prepared.values[BODY].as_object().into_iter().flatten() {
+                if !paths().any(|path| path == [BODY] || path == [BODY, name]) {
+                    given.entry(name).or_insert_with(|| value.clone());
+                }
             }
         }
         Value::Object(given).to_string()

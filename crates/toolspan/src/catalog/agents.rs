@@ -9,9 +9,9 @@ use serde_json::Value;
 use super::change::Editor;
 use super::lookup::{check_label, named, named_mut};
 use super::records::{Agent, Binding, Contents, Held, ToolRecord, record};
-use super::spelling::members;
+use super::spelling::{members, patched};
 use crate::options::read;
-use crate::{Approval, Error, LoopResponses, Result, suggest};
+use crate::{Approval, Effect, Error, LoopResponses, Result, suggest};
 
 record! {
     /// What to change about how an agent uses a tool. No pin goes unless `unpin` names it.
@@ -28,6 +28,14 @@ record! {
         pub loop_responses: Option<LoopResponses>,
         /// The only paths of its results that the model reads.
         pub fields: Option<Vec<String>>,
+        /// Whether it reads or writes, which decides approval, hints, retries and paging. By default, its method tells.
+        pub effect: Option<Effect>,
+        /// The media type that its body is sent as: one that the spec offers, or another.
+        pub media_type: Option<String>,
+        /// Sent with its calls alone. Only those that are given change, and null removes one.
+        pub headers: BTreeMap<String, Option<String>>,
+        /// False sends what the schema would refuse, unknown members of the body too. Pins and escaping still hold.
+        pub validate: Option<bool>,
     }
 }
 
@@ -91,7 +99,18 @@ impl Editor<'_> {
             }
             match binding {
                 None if bindings.contains_key(&id) => tools.extend(bindings.remove(&id).unwrap_or_default()),
-                binding => tools.push(Held { id, binding: binding.unwrap_or_default() }),
+                binding => {
+                    let mut binding = binding.unwrap_or_default();
+                    if !binding.headers.is_empty() {
+                        let record = &self.contents.tools[self.contents.find(&id)?];
+                        self.vault.binding(
+                            record,
+                            &mut binding,
+                            self.contents.spec_of(record.provider.as_deref()),
+                        )?;
+                    }
+                    tools.push(Held { id, binding });
+                }
             }
         }
         // These are the ones that have gone or have been stated anew.
@@ -112,7 +131,8 @@ impl Editor<'_> {
 
     pub fn bind(&mut self, agent: &str, tool: &str, given: &Value) -> Result<()> {
         let changes: BindingChanges = read(given, self.language, "")?;
-        let id = self.contents.tools[self.contents.find(tool)?].id.clone();
+        let record = &self.contents.tools[self.contents.find(tool)?].clone();
+        let (id, spec) = (record.id.clone(), self.contents.spec_of(record.provider.as_deref()).clone());
         // After a merge a pin may have two values, and then the binding has neither.
         let mut unpin = changes.unpin;
         unpin.retain(|key| !self.contents.forget_repeated_pin(agent, &id, key));
@@ -139,16 +159,13 @@ impl Editor<'_> {
         }
         binding.pins.extend(changes.pins);
         binding.from_context.extend(changes.from_context);
-        let given = members(given)?;
-        let is_given = |key| given.contains_key(self.language.spell(key).as_ref());
-        if is_given("require_approval") {
-            binding.require_approval = changes.require_approval;
+        let mut settings = members(given)?.clone();
+        for key in ["pins", "from_context", "unpin"] {
+            settings.remove(self.language.spell(key).as_ref());
         }
-        if is_given("loop_responses") {
-            binding.loop_responses = changes.loop_responses;
-        }
-        if is_given("fields") {
-            binding.fields = changes.fields;
+        *binding = patched(binding, &settings.into(), self.language)?;
+        if !changes.headers.is_empty() {
+            self.vault.binding(record, binding, &spec)?;
         }
         self.touched_tools.insert(id);
         Ok(())

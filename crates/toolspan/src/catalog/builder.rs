@@ -49,14 +49,14 @@ impl<'a> Builder<'a> {
         let api = self.api(at)?;
         let SharedApi { inputs, key, .. } = &self.apis[at];
         let (Some(earlier), Some(api_key)) = (&self.earlier, *key) else {
-            return make_tool(&api, inputs, record, binding).map(Arc::new);
+            return make_tool(&api, inputs, record, binding, Rules::of(self.options)).map(Arc::new);
         };
         let key = (api_key, CacheKey::of(&(record, binding), &record.spec.0));
         let tool = match earlier.tools.get(&key) {
             Some(tool) => tool.clone(),
             None => {
                 self.built.has_new = true;
-                Arc::new(make_tool(&api, inputs, record, binding)?)
+                Arc::new(make_tool(&api, inputs, record, binding, Rules::of(self.options))?)
             }
         };
         self.built.tools.insert(key, tool.clone());
@@ -108,6 +108,7 @@ pub(super) fn make_tool(
     inputs: &ApiInputs<'_>,
     record: &ToolRecord,
     binding: Option<&Binding>,
+    rules: Rules<'_>,
 ) -> Result<Tool> {
     let (method, path, node) = match (&record.written, &inputs.lowered) {
         (Some(written), Some(lowered)) => (&written.method, &lowered.path, &lowered.operation),
@@ -120,18 +121,47 @@ pub(super) fn make_tool(
     operation.deprecated |= record.status == Some(ToolStatus::Deprecated);
     let mark = if operation.deprecated { "Deprecated. " } else { "" };
     let description = record.own_description().map(|own| format!("{mark}{}", own.trim_start_matches(mark)));
-    let Binding { pins, from_context, require_approval, loop_responses, fields } =
-        binding.cloned().unwrap_or_default();
-    let bound =
-        ToolOptions { name: None, description, pins, from_context, require_approval, loop_responses, fields };
-    let rules = Rules { upper: api.options.require_approval.as_ref(), lower: None };
+    let bound = ToolOptions { description, ..binding.cloned().unwrap_or_default().into() };
     let options = ToolOptions::default().over(bound, rules);
     let own = ToolSettings {
         descriptions: record.edits.arguments.clone(),
+        credentials: (!options.headers.is_empty())
+            .then(|| api.credentials.under_headers(&options.headers).into()),
         ..ToolSettings::new(options, api.options.language)?
     };
     let name = prefixed(record.shown_name(), api.options.prefix.as_deref());
-    Ok(Tool::new(api.clone(), operation, source, name.into(), Some(own)))
+    let tool = Tool::new(api.clone(), operation, source, name.into(), Some(own));
+    tool.check_media_type()?;
+    Ok(tool)
+}
+
+impl From<Binding> for ToolOptions {
+    fn from(binding: Binding) -> Self {
+        let Binding {
+            pins,
+            from_context,
+            require_approval,
+            loop_responses,
+            fields,
+            effect,
+            media_type,
+            headers,
+            validate,
+        } = binding;
+        Self {
+            name: None,
+            description: None,
+            pins,
+            from_context,
+            require_approval,
+            loop_responses,
+            fields,
+            effect,
+            media_type,
+            headers,
+            validate,
+        }
+    }
 }
 
 pub(super) fn prefixed(name: &str, prefix: Option<&str>) -> String {

@@ -9,7 +9,7 @@ use super::records::{Agent, ToolRecord, ToolStatus};
 use super::secrets::Vault;
 use super::verify::Unusable;
 use crate::check::{Report, check_into};
-use crate::{Error, Finding, FindingCode as Code, Language, Location, Options, Result, suggest};
+use crate::{Error, ErrorKind, Finding, FindingCode as Code, Language, Location, Options, Result, suggest};
 
 impl Catalog {
     /// Findings about `options.agent` or every agent, and advice on the toolset that the options give. The gravest
@@ -71,8 +71,12 @@ impl Catalog {
             match &subject {
                 Subject::Binding { agent, tool } if only.is_none_or(|only| only == agent) => {
                     has_toolset &= only.is_none();
-                    let wording = (error.to_string(), "Correct the pin, or remove it".to_owned());
-                    report.add_about(Code::OrphanedPin, name_of(tool), || {
+                    let (code, fix) = match error.kind() {
+                        ErrorKind::OrphanedPin => (Code::OrphanedPin, "Correct the pin, or remove it"),
+                        _ => (Code::InvalidEntry, "Correct that setting of the binding, or reset it"),
+                    };
+                    let wording = (error.to_string(), fix.to_owned());
+                    report.add_about(code, name_of(tool), || {
                         (self.place_of(&["agents", agent, "tools"]), wording)
                     });
                 }
@@ -156,6 +160,13 @@ impl Catalog {
             let outcome =
                 Vault::closed().settings(name, &mut provider.settings.clone(), &provider.spec.0, |_| true);
             note(outcome, None, &|| self.place_of(&["providers", name]));
+        }
+        for (name, agent) in &self.contents.agents {
+            for (record, binding) in self.contents.held_by(agent) {
+                let spec = self.contents.spec_of(record.provider.as_deref());
+                let outcome = Vault::closed().binding(record, &mut binding.clone(), spec);
+                note(outcome, Some(record.shown_name()), &|| self.place_of(&["agents", name, "tools"]));
+            }
         }
         for record in &self.contents.tools {
             let Some(tool) = &record.written else { continue };

@@ -49,6 +49,12 @@ impl Contents {
                 let place = || format!("The pin `{pin}` of the agent `{name}`");
                 search(&format!("{pin}: {}", Value::to_string(value)), &place, &["agents", name.as_str()]);
             }
+            for (header, value) in
+                agent.tools.iter().flat_map(|held| &held.binding.headers).filter(stays_in_file)
+            {
+                let place = || format!("The header `{header}` of the agent `{name}`");
+                search(&format!("{header}: {value}"), &place, &["agents", name.as_str()]);
+            }
         }
         found
     }

@@ -7,7 +7,9 @@ use serde_json::Value;
 
 use super::repeats::RepeatedKey;
 use crate::json::Node;
-use crate::{Approval, ArgumentLocation, Auth, Detail, Filters, LoopResponses, ServerChoice, VerifySsl};
+use crate::{
+    Approval, ArgumentLocation, Auth, Detail, Effect, Filters, LoopResponses, ServerChoice, VerifySsl,
+};
 
 /// Declares a struct whose fields may each be left out.
 macro_rules! record {
@@ -209,6 +211,14 @@ record! {
         pub loop_responses: Option<LoopResponses>,
         /// The only paths of its results that the model reads, such as `items.owner.login`.
         pub fields: Option<Vec<String>>,
+        /// Whether it reads or writes, which decides approval, hints, retries and paging. By default, its method tells.
+        pub effect: Option<Effect>,
+        /// The media type that its body is sent as: one that the spec offers, or another.
+        pub media_type: Option<String>,
+        /// Sent with its calls alone. A value may be a secret's reference, or read the context with `{{key}}`.
+        pub headers: BTreeMap<String, String>,
+        /// False sends what the schema would refuse, unknown members of the body too. Pins and escaping still hold.
+        pub validate: Option<bool>,
     }
 }
 

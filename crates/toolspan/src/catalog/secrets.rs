@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 use url::Url;
 
-use super::records::{ProviderSettings, WrittenTool};
+use super::records::{Binding, ProviderSettings, ToolRecord, WrittenTool};
 use super::schemas;
 use super::spelling::brief;
 use crate::auth::{
@@ -92,6 +92,10 @@ impl<'a> Vault<'a> {
             check_url("url", &tool.url, spec, self.language)?;
         }
         self.headers(&tool.name, &mut tool.headers, spec)
+    }
+
+    pub fn binding(&mut self, tool: &ToolRecord, binding: &mut Binding, spec: &Node) -> Result<()> {
+        self.headers(tool.shown_name(), &mut binding.headers, spec)
     }
 
     /// `spec` is that of their provider, or null.

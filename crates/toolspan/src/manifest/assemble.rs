@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::agent::Member;
 use super::options;
 use super::resources::Resources;
-use crate::auth::TokenCache;
+use crate::auth::{TokenCache, is_for_one_api};
 use crate::document::Documents;
 use crate::options::{Provenance, Rules};
 use crate::tool::{Settings, Tool, ToolList};
@@ -54,8 +54,9 @@ pub(super) fn toolset(
         if !caller.tools.is_empty() {
             names.extend(tools.tools().iter().map(|tool| tool.name().to_owned()));
         }
-        let (options, matched) = part.with_callers(&tools, caller);
+        let (options, matched) = part.with_callers(&tools, caller)?;
         if !matched.is_empty() {
+            refuse_shared_secrets(caller, matched.iter().filter(|key| !unmatched.contains(key)))?;
             tools = part.tools_under(options)?;
             unmatched.retain(|key| !matched.contains(key));
         }
@@ -97,6 +98,20 @@ pub(super) fn toolset(
             all.select(&Filters { exclude_paths: vec![String::new()], ..Filters::default() })
         }
     })
+}
+
+/// `keys` have matched a tool of one API, and now one of another.
+fn refuse_shared_secrets<'a>(caller: &Options, keys: impl Iterator<Item = &'a Key>) -> Result<()> {
+    for (_, key) in keys.filter(|(option, _)| *option == "tools") {
+        if let Some((name, _)) =
+            caller.tools[key].headers.iter().find(|(name, value)| is_for_one_api(name, value))
+        {
+            return Err(Error::option(format!(
+                "`{key}` names tools of several APIs, so the header `{name}` would go to all. Give one tool's whole name"
+            )));
+        }
+    }
+    Ok(())
 }
 
 fn keys_of(caller: &Options) -> BTreeSet<Key> {
@@ -184,7 +199,7 @@ impl LoadedApi<'_> {
     }
 
     /// The overrides with those of the caller's keys that match something in `tools`, and those keys.
-    fn with_callers(&self, tools: &ToolList, caller: &Options) -> (Options, Vec<Key>) {
+    fn with_callers(&self, tools: &ToolList, caller: &Options) -> Result<(Options, Vec<Key>)> {
         let (mut overrides, mut matched) = (self.api.overrides.clone(), Vec::new());
         for (option, key) in keys_of(caller) {
             let mut tried = overrides.clone();
@@ -193,14 +208,17 @@ impl LoadedApi<'_> {
             } else {
                 add_argument(&mut tried, caller, option, &key);
                 // What a pin matches is for the tools to say, and they refuse one that matches nothing.
-                self.tools_under(tried.clone()).is_ok()
+                match self.tools_under(tried.clone()) {
+                    Err(error) if error.kind() == ErrorKind::OrphanedPin => return Err(error),
+                    outcome => outcome.is_ok(),
+                }
             };
             if fits {
                 overrides = tried;
                 matched.push((option, key));
             }
         }
-        (overrides, matched)
+        Ok((overrides, matched))
     }
 
     /// The caller's settings go under the key that the manifest has for the same tool, so that the two meet.
@@ -214,7 +232,7 @@ impl LoadedApi<'_> {
         let own_key = declaration.options.tools.keys().find(|own| is_key_of(own, tool)).cloned();
         let entry = overrides.tools.entry(own_key.unwrap_or_else(|| tool.operation.to_string())).or_default();
         // Two of the caller's keys may name one tool.
-        *entry = caller.tools[key].clone().over(std::mem::take(entry), Rules { upper: None, lower: None });
+        *entry = caller.tools[key].clone().over(std::mem::take(entry), Rules::default());
         true
     }
 }

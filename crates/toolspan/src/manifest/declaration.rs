@@ -11,7 +11,7 @@ use crate::auth::{NameOf, is_surely_secret};
 use crate::options::{read, try_read};
 use crate::tool::Settings;
 use crate::transport::headers::check_configured_headers;
-use crate::{ErrorKind, Language, Options, Result, placeholder};
+use crate::{Effect, ErrorKind, Language, Options, Result, placeholder};
 
 const LONGEST_TIMEOUT: u16 = 300;
 
@@ -81,11 +81,17 @@ impl<'a> Declaration<'a> {
         let target = Target::read(&api)?;
         let (source, source_field) = SpecSource::read(api.need("openApiSchema")?)?;
         let timeout = api.get("timeoutSeconds").map(|it| it.number_up_to(LONGEST_TIMEOUT)).transpose()?;
-        let options = Options {
+        let mut options = Options {
             headers: api.get("headers").map(|it| headers(&it)).transpose()?.unwrap_or_default(),
             timeout: timeout.map(f64::from),
             ..field.get("toolspan").map(extras).transpose()?.unwrap_or_default()
         };
+        if !field.resource.is_trusted {
+            // A spec cannot waive approval, and these manifests may have been handed in as one.
+            for tool in options.tools.values_mut() {
+                tool.effect.take_if(|effect| *effect == Effect::Read);
+            }
+        }
         if !field.resource.is_trusted && reads_context(&options) {
             return Err(field.fault(
                 "reads a call's context, through `fromContext` or `{{key}}` in a header. Only manifests in a local file or a cluster may",
@@ -132,7 +138,8 @@ impl SpecSource {
 
 /// The context may hold a user's token, which a spec has no way to ask for.
 fn reads_context(options: &Options) -> bool {
-    options.headers.values().any(|value| placeholder::has_any(value))
+    let of_tools = options.tools.values().flat_map(|tool| tool.headers.values());
+    options.headers.values().chain(of_tools).any(|value| placeholder::has_any(value))
         || !options.from_context.is_empty()
         || options.tools.values().any(|tool| !tool.from_context.is_empty())
 }
@@ -177,6 +184,9 @@ fn extras(field: ManifestField<'_>) -> Result<Options> {
             .map_err(|fault| {
                 extra.error(format!("`{}` {}", fault.path.unwrap_or_default(), fault.complaint))
             })?;
+    }
+    for (_, tool) in field.get("tools").map(|tools| tools.entries()).transpose()?.unwrap_or_default() {
+        tool.get("headers").map(|it| headers(&it)).transpose()?;
     }
     let options = Options { language, ..read(&field.node().to_value(), language, &field.path)? };
     Ok(Settings::new(options).map_err(|error| field.blame(ErrorKind::InvalidManifest, &error))?.options)

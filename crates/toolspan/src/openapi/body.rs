@@ -94,6 +94,7 @@ impl Spec {
             json_patch: None,
             upload: None,
             other_files: Vec::new(),
+            unchosen: Vec::new(),
             stated_type,
             media_type,
             is_range,

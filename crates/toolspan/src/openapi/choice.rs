@@ -31,15 +31,22 @@ impl Spec {
         let is_patch = method == "PATCH";
         let offers_text = offered.iter().any(|body| self.is_plain_text(body));
         offered.sort_by_cached_key(|body| self.rank(body, is_patch, offers_text));
-        let mut usual = offered.remove(0);
+        let mut usual = self.with_alternatives(offered[0].clone(), &offered[1..], is_patch);
+        let chosen: Vec<_> = [&usual].into_iter().chain(usual.alternatives()).collect();
+        offered.retain(|body| chosen.iter().all(|own| own.stated_type != body.stated_type));
+        usual.unchosen = offered;
+        Some(usual)
+    }
+
+    fn with_alternatives(&self, mut usual: Body, offered: &[Body], is_patch: bool) -> Body {
         if matches!(usual.format, Format::Binary) {
             // Files rank last, so all the rest are files too.
             usual.other_files =
-                offered.into_iter().map(|file| Body { schema: usual.schema, ..file }).collect();
-            return Some(usual);
+                offered.iter().map(|file| Body { schema: usual.schema, ..file.clone() }).collect();
+            return usual;
         }
         if !matches!(usual.format, Format::Json) {
-            return Some(usual);
+            return usual;
         }
         let json_patch = offered.iter().find(|body| is_patch && body.patch == Some(PatchFormat::Json));
         if let Some(json_patch) = json_patch {
@@ -47,7 +54,7 @@ impl Spec {
             let has_operations = self.lists_operations(json_patch.schema);
             if self.types_of(&usual).contains(Types::ARRAY) {
                 if has_operations && self.lists_operations(usual.schema) {
-                    return Some(json_patch.clone());
+                    return json_patch.clone();
                 }
             } else if has_operations {
                 usual.json_patch = Some(Box::new(json_patch.clone()));
@@ -55,13 +62,13 @@ impl Spec {
                 usual.json_patch = Some(Box::new(Body { schema: SchemaId::ANY, ..json_patch.clone() }));
             }
         }
-        if let Some(mut upload) = offered.into_iter().find(|body| self.is_upload(body)) {
+        if let Some(mut upload) = offered.iter().find(|body| self.is_upload(body)).cloned() {
             if self.schemas.get(upload.schema).identity() == self.schemas.get(usual.schema).identity() {
                 upload.schema = usual.schema;
             }
             usual.upload = Some(Box::new(upload));
         }
-        Some(usual)
+        usual
     }
 
     fn rank(&self, body: &Body, is_patch: bool, offers_text: bool) -> Rank {

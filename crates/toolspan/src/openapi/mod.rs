@@ -4,6 +4,7 @@ mod body;
 mod choice;
 mod encodings;
 mod key_prefix;
+mod media_type;
 mod operations;
 mod pagination;
 mod parameters;

@@ -23,6 +23,9 @@ const RESERVED_HEADERS: [&str; 7] =
 /// of a list, then that of the lists inside it.
 pub(super) const DELIMITERS: &str = "x-toolspan-delimiters";
 
+/// How `allowEmptyValue` is written back, since the standard has that only for the query.
+pub(super) const ALLOWS_EMPTY: &str = "x-allow-empty-value";
+
 impl Spec {
     /// The parameters proper, and those of Swagger 2 that stand for a body.
     pub(super) fn parameters<'a>(
@@ -132,6 +135,8 @@ impl Spec {
                 && (style.allow_reserved
                     || located.is_set("x-multi-segment")
                     || located.is_set("x-ms-skip-url-encoding")),
+            allows_empty: location == In::Path
+                && (located.is_set("allowEmptyValue") || located.is_set(ALLOWS_EMPTY)),
         };
         // Each call makes its own. A model would repeat itself, and its second write would be dropped.
         parameter.required &= !parameter.is_idempotency_key();

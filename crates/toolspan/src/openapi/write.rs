@@ -48,9 +48,21 @@ impl Spec {
             ("servers", write_servers(&operation.servers)),
             ("security", write_security(&inputs.security)),
             ("parameters", parameters.if_any()),
-            ("requestBody", inputs.body.map(|body| write_body(&body, |id| schema(writer, id)))),
+            ("requestBody", inputs.body.map(|body| self.write_every_body(writer, &body))),
             ("responses", self.responses(source).write()),
         ])
+    }
+
+    /// Also in the media types that a program may yet choose.
+    fn write_every_body(&self, writer: &mut Writer<'_>, usual: &Body) -> Node {
+        let written = write_body(usual, |id| schema(writer, id));
+        let mut content = written.get("content").cloned().unwrap_or(Node::Null);
+        for body in self.distinct_unchosen(usual) {
+            // Text that stands in for a structure would rank higher if it were written as a string.
+            let stated = if body.schema == SchemaId::STRING { None } else { schema(writer, body.schema) };
+            content = content.with(&body.stated_type, Some(media(&body.format, stated)));
+        }
+        written.with("content", Some(content))
     }
 }
 
@@ -77,6 +89,7 @@ pub(crate) fn write_parameter(parameter: &Parameter, schema: Option<Node>) -> No
         ("description", Node::from(parameter.description.markup()).if_any()),
         ("example", parameter.example.clone()),
         ("x-multi-segment", flag(parameter.spans_segments)),
+        (super::parameters::ALLOWS_EMPTY, flag(parameter.allows_empty)),
     ];
     let style = (parameter.style != Style::usual(parameter.location))
         .then(|| style(parameter.style, parameter.location));

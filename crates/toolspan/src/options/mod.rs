@@ -12,7 +12,7 @@ use std::{fmt, mem};
 pub(crate) use auth::keeping_null;
 pub use auth::{Auth, ClientAuth, Credential, CredentialType, Grant};
 pub use language::Language;
-pub(crate) use overlay::{Rules, headers_over};
+pub(crate) use overlay::{Rules, has_header, headers_over};
 pub(crate) use provenance::Provenance;
 pub(crate) use read::{read, try_read};
 use serde::{Deserialize, Serialize};
@@ -157,6 +157,14 @@ pub struct ToolOptions {
     pub loop_responses: Option<LoopResponses>,
     /// The only paths of its results that the model reads, such as `items.owner.login`.
     pub fields: Option<Vec<String>>,
+    /// Whether it reads or writes, which decides approval, hints, retries and paging. By default, its method tells.
+    pub effect: Option<Effect>,
+    /// The media type that its body is sent as: one that the spec offers, or another.
+    pub media_type: Option<String>,
+    /// Sent with its calls alone. `{{key}}` in a value reads the call's context.
+    pub headers: BTreeMap<String, String>,
+    /// False sends what the schema would refuse, unknown members of the body too. Pins and escaping still hold.
+    pub validate: Option<bool>,
 }
 
 /// What one call brings along.
@@ -257,6 +265,17 @@ pub enum ApprovalRule {
     All,
     /// No call.
     None,
+}
+
+/// What a call of a tool does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Effect {
+    /// It changes nothing, so it may be repeated.
+    Read,
+    /// It may change something.
+    Write,
 }
 
 /// How much of each operation the model is shown.

@@ -6,14 +6,15 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::{Approval, ApprovalRule, Options, ToolOptions};
+use super::{Approval, ApprovalRule, Effect, Options, ToolOptions};
 
 impl Options {
     /// These options, with what they leave unset taken from `lower`. Mappings are joined by key, and lists of what
     /// is allowed are joined. Where both say whether a tool waits for approval, the stricter holds.
-    pub fn over(self, lower: Self) -> Self {
-        let rules = Rules { upper: self.require_approval.as_ref(), lower: lower.require_approval.as_ref() };
-        let tools = tools_over(self.tools, lower.tools, rules);
+    pub fn over(mut self, lower: Self) -> Self {
+        let own_tools = std::mem::take(&mut self.tools);
+        let rules = Rules { lower: lower.require_approval.as_ref(), ..Rules::of(&self) };
+        let tools = tools_over(own_tools, lower.tools, rules);
         let (pins, from_context) = pins_over(self.pins, self.from_context, lower.pins, lower.from_context);
         Self {
             operations: self.operations.or(lower.operations),
@@ -51,16 +52,27 @@ impl Options {
     }
 }
 
-/// What each layer says about approval for all of its tools.
-#[derive(Clone, Copy)]
+/// What each layer says for all of its tools.
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Rules<'a> {
-    pub upper: Option<&'a Approval>,
-    pub lower: Option<&'a Approval>,
+    upper: Option<&'a Approval>,
+    lower: Option<&'a Approval>,
+    upper_headers: Option<&'a BTreeMap<String, String>>,
+}
+
+impl<'a> Rules<'a> {
+    /// Those of `upper`, over a layer that has none.
+    pub fn of(upper: &'a Options) -> Self {
+        Self { upper: upper.require_approval.as_ref(), lower: None, upper_headers: Some(&upper.headers) }
+    }
 }
 
 impl ToolOptions {
     /// A tool's setting is an exception to the rule of its own layer, and not to that of the other.
-    pub(crate) fn over(self, lower: Self, rules: Rules<'_>) -> Self {
+    pub(crate) fn over(self, mut lower: Self, rules: Rules<'_>) -> Self {
+        if let Some(shared) = rules.upper_headers {
+            lower.headers.retain(|name, _| !has_header(shared, name));
+        }
         let (pins, from_context) = pins_over(self.pins, self.from_context, lower.pins, lower.from_context);
         Self {
             name: self.name.or(lower.name),
@@ -73,6 +85,15 @@ impl ToolOptions {
             ),
             loop_responses: self.loop_responses.or(lower.loop_responses),
             fields: self.fields.or(lower.fields),
+            // A tool that either layer calls a write must not lose its approval to the other.
+            effect: if lower.effect == Some(Effect::Write) {
+                lower.effect
+            } else {
+                self.effect.or(lower.effect)
+            },
+            media_type: self.media_type.or(lower.media_type),
+            headers: headers_over(self.headers, lower.headers),
+            validate: self.validate.or(lower.validate),
         }
     }
 }
@@ -113,9 +134,13 @@ pub(crate) fn headers_over(
     upper: BTreeMap<String, String>,
     mut lower: BTreeMap<String, String>,
 ) -> BTreeMap<String, String> {
-    lower.retain(|name, _| !upper.keys().any(|given| given.eq_ignore_ascii_case(name)));
+    lower.retain(|name, _| !has_header(&upper, name));
     lower.extend(upper);
     lower
+}
+
+pub(crate) fn has_header(headers: &BTreeMap<String, String>, name: &str) -> bool {
+    headers.keys().any(|known| known.eq_ignore_ascii_case(name))
 }
 
 fn unless_empty(upper: Vec<String>, lower: Vec<String>) -> Vec<String> {

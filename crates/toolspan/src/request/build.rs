@@ -37,7 +37,8 @@ pub(crate) fn draft(
         let is_json = |media_type: &str| media::is_json(&media::essence(media_type));
         let names_json =
             |(name, value): &(String, String)| name.eq_ignore_ascii_case("content-type") && is_json(value);
-        if !(configured.iter().any(names_json) && is_json(&media_type)) {
+        let is_relabelled = configured.iter().any(names_json) && is_json(&media_type);
+        if !is_relabelled || tool.media_type().is_some() {
             set_header(&mut headers, "content-type", media_type);
         }
         bytes.into()

@@ -42,7 +42,7 @@ pub(super) fn choose<'a>(
     let spec = &tool.api.spec;
     let is_upload = members.iter().any(|(name, member)| needs_upload(spec, usual, upload, name, member));
     let chosen = if is_upload { upload } else { usual };
-    if patch_of(&signature.inputs, &spec.schemas).is_none() {
+    if tool.validates() && patch_of(&signature.inputs, &spec.schemas).is_none() {
         check_required(spec, signature, chosen, members)?;
     }
     // Multipart has no null, and in an update it is not the same as a member left out.

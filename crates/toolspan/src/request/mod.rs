@@ -4,7 +4,9 @@ mod body;
 mod build;
 mod call_auth;
 mod choice;
+mod confinement;
 mod delete_options;
+mod empty_path;
 mod encoded;
 mod file;
 mod file_argument;
@@ -63,7 +65,7 @@ pub(crate) fn check_pinned_values(tool: &Tool, pins: &BTreeMap<String, serde_jso
     if pins.is_empty() {
         return Ok(());
     }
-    let signature = Signature::new(&tool.api, &tool.operation, tool.signature().inputs.clone(), pins.iter());
+    let signature = Signature::new(tool, tool.signature().inputs.clone(), pins.iter());
     let flaw = check_arguments(tool, &signature, "{}", &BTreeMap::new()).err();
     flaw.filter(|flaw| flaw.kind() == ErrorKind::InvalidOption).map_or(Ok(()), Err)
 }

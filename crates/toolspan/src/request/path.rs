@@ -3,6 +3,7 @@
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
+use super::empty_path;
 use super::encoded::{asks_for_encoding, is_encoded};
 use super::resource_name::is_resource_name;
 use super::style::{self, Escape, SAFE_IN_PATH};
@@ -37,7 +38,9 @@ pub(super) fn write(
             .map_err(|complaint| unwritable(signature, key, &complaint))?;
         // Azure's scopes start with a slash, and so does their place in the path.
         let text = if path.ends_with('/') { text.trim_start_matches('/') } else { &text };
-        if text.is_empty() {
+        let is_last = path.ends_with('/') && parts[at + 1..] == [("", None)];
+        let is_text = value.is_string();
+        if text.is_empty() && !(is_text && empty_path::is_allowed(tool, parameter, is_last)) {
             return Err(unwritable(signature, key, "must not be empty"));
         }
         filled.push((key, path.len(), path.len() + text.len()));

@@ -41,7 +41,7 @@ impl Prepared {
         let Unauthorized { values, draft, configured, secret_headers, context } =
             Unauthorized::new(tool, signature, arguments, &options.context, &mut secrets)
                 .map_err(|error| secrets.scrub_error(error))?;
-        let (pool, own) = (tools.credentials().pool.clone(), tool.api.credentials.clone());
+        let (pool, own) = (tools.credentials().pool.clone(), tool.credentials().clone());
         let authorization =
             Authorization::new(pool, own, caller, secret_headers, &endpoint(tool, signature, &draft));
         Ok(Self { values, draft, configured, context, authorization, secrets })
@@ -92,8 +92,10 @@ impl Unauthorized {
         };
         let is_own = |name: &String| api.template().is_some_and(|template| template.has_header(name));
         let readable = |name: &String| scope.as_ref().filter(|_| is_own(name)).unwrap_or(context);
-        let (configured, secret_headers) = headers::configured(&api.options.headers, readable)?;
-        for header in secret_headers.iter().filter(|header| !api.credentials.refers_to_header(&header.name)) {
+        let (configured, secret_headers) = headers::configured(&tool.headers(), readable)?;
+        for header in
+            secret_headers.iter().filter(|header| !tool.credentials().refers_to_header(&header.name))
+        {
             add_named_secret(secrets, &header.name, &header.secret);
         }
         // The program's mistake in a header comes before the model's in an argument.

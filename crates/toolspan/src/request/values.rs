@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use super::confinement::Confinement;
 use super::delete_options;
 use crate::prose::shorten;
 use crate::schema::{Problem, Schema, Schemas, Types};
@@ -14,7 +15,11 @@ const LISTED_PROBLEMS: usize = 30;
 
 pub(crate) fn check(tool: &Tool, signature: &Signature, arguments: &str, context: &Context) -> Result<Value> {
     let mut pending = presets(signature, context).collect::<Result<Vec<_>>>()?;
-    let (mut values, mut complaints) = bind(signature, parse(arguments)?);
+    let confinement = (!tool.validates()).then(|| Confinement::new(tool, signature));
+    let (mut values, mut complaints) = bind(signature, parse(arguments)?, confinement.as_ref());
+    if let Some((key, complaint)) = confinement.and_then(|confinement| confinement.check(&values).err()) {
+        complaints.push(format!("`{}` {complaint}", shown_path(signature, &[key])));
+    }
     for round in 1.. {
         pending.retain(|(preset, value)| !place(&mut values, &preset.path, value));
         settle_flat_body(signature, &mut values);
@@ -31,13 +36,19 @@ pub(crate) fn check(tool: &Tool, signature: &Signature, arguments: &str, context
         }
         let mut repairs = verdict.repairs();
         // Left out, a pin would widen the call.
-        for (preset, _) in presets(signature, context).flatten() {
-            if let Some(pinned) = preset.path.iter().try_fold(&values, |value, key| value.get(key)) {
-                repairs.keep_empty_strings(pinned);
-            }
+        for pinned in pinned_parts(signature, context, &values) {
+            repairs.keep_empty_strings(pinned);
         }
         if let Some(part) = where_omission_matters(tool, &values) {
             repairs.keep_empty_strings(part);
+        }
+        // The schema may be what is wrong, so the model's values stay as they are. A flag gives any pin as text.
+        if !tool.validates() {
+            repairs.confine_to(pinned_parts(signature, context, &values));
+            if repairs.is_empty() || round == ROUNDS {
+                verdict.respellings().apply(&mut values);
+                break;
+            }
         }
         if repairs.is_empty() || round == ROUNDS {
             let declined = verdict.repairs();
@@ -74,6 +85,11 @@ pub(crate) fn check(tool: &Tool, signature: &Signature, arguments: &str, context
     let more = if complaints.len() > LISTED_PROBLEMS { "\n- and more" } else { "" };
     complaints.truncate(LISTED_PROBLEMS);
     Err(refusal(format!("Invalid arguments for `{}`:\n- {}{more}", tool.name(), complaints.join("\n- "))))
+}
+
+fn pinned_parts<'a>(signature: &Signature, context: &Context, values: &'a Value) -> Vec<&'a Value> {
+    let part = |(preset, _): (&Preset, _)| preset.path.iter().try_fold(values, |value, key| value.get(key));
+    presets(signature, context).flatten().filter_map(part).collect()
 }
 
 /// The part of the values in which an empty string must not count as left out. Without a filter a deletion is wider,
@@ -141,13 +157,19 @@ fn depth(value: &Value) -> usize {
     }
 }
 
-fn bind(signature: &Signature, arguments: Map<String, Value>) -> (Value, Vec<String>) {
+fn bind(
+    signature: &Signature,
+    arguments: Map<String, Value>,
+    confinement: Option<&Confinement<'_>>,
+) -> (Value, Vec<String>) {
+    let is_member = |name: &str| confinement.is_some_and(|confinement| confinement.admits_member(name));
     let (mut values, mut complaints) = (Value::Object(Map::new()), Vec::new());
     for (name, value) in arguments {
         match signature.slots.iter().find(|slot| slot.name == name) {
             Some(Slot { target: Target::Parameter(index), .. }) => values[index.to_string()] = value,
             Some(Slot { key: Some(key), .. }) => values[BODY][key.as_str()] = value,
             Some(_) => values[BODY] = value,
+            None if is_member(&name) => values[BODY][name] = value,
             None if complaints.len() > LISTED_PROBLEMS => break,
             None => {
                 let names = || signature.slots.iter().map(|slot| &slot.name);

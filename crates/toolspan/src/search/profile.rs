@@ -64,8 +64,14 @@ pub(super) fn read(tool: &Tool, mut add: impl FnMut(SearchField, &str)) -> Profi
             .and_then(action_of),
     };
     let verb = verb.or_else(|| last_word.filter(|_| !ends_in_id && !is_collection).and_then(action_of));
+    let is_read_by_post = tool.method() == "POST" && !tool.effect().writes;
     Profile {
-        action: Action::of(tool.method(), ends_in_id, is_collection, verb),
+        action: Action::of(
+            if is_read_by_post { "QUERY" } else { tool.method() },
+            ends_in_id,
+            is_collection,
+            verb,
+        ),
         standing: NESTED.powi(depth as i32) * if tool.is_deprecated() { DEPRECATED } else { 1.0 },
     }
 }

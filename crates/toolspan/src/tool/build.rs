@@ -107,6 +107,7 @@ fn attach_own_options(api: &Api, tools: &mut [Tool]) -> Result<()> {
             tool.name = name.as_str().into();
         }
         tool.own = Some(ToolSettings::new(options.clone(), api.options.language)?.into());
+        tool.check_media_type()?;
     }
     let mut taken = TakenNames::default();
     for tool in tools.iter() {
@@ -143,12 +144,7 @@ pub(crate) fn check_pins(shared: &[Pin], tools: &[Arc<Tool>]) -> Result<()> {
         .chunks(1)
         .flat_map(|tool| tool[0].own.iter().flat_map(|own| &own.pins).map(move |pin| (pin, tool)));
     for (pin, tools) in shared.chain(own) {
-        let matches = |tool: &Arc<Tool>| {
-            let claims =
-                |slot: &mut _| pin.claim(slot, &tool.signature().inputs, &tool.api.spec.schemas).is_some();
-            tool.every_slot().iter_mut().any(claims)
-        };
-        if !tools.iter().any(matches) {
+        if !tools.iter().any(|tool| pin.matches(tool)) {
             let mut language = tools.first().map(|tool| tool.api.options.language).unwrap_or_default();
             // A flag gives a binding its pins, but those of a spec's one tool are in the JSON of `tools`.
             if pin.is_own && !tools[0].api.credentials.is_from_catalog() {

@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::{Api, ToolList};
 use crate::auth::{
-    NameOf, Secrecy, SecretPool, add_named_secret, add_query_secrets, is_always_secret, is_choice,
-    looks_issued, secrecy,
+    Credentials, NameOf, Secrecy, SecretPool, add_named_secret, add_query_secrets, is_always_secret,
+    is_choice, looks_issued, secrecy,
 };
 use crate::model::SchemeKind;
 use crate::placeholder;
@@ -88,16 +88,7 @@ impl Search {
             add_query_secrets(&mut secrets, source);
         }
         self.found.push(secrets);
-        for (name, value) in &api.options.headers {
-            let header = Destination::new(api, NameOf::Header, name);
-            if api.credentials.refers_to_header(name) {
-                self.has_credential |= header.may_take_credential(value);
-            } else if placeholder::has_any(value) {
-                self.template(header, value.clone());
-            } else {
-                self.fixed(&header, value);
-            }
-        }
+        self.headers(api, &api.options.headers, &api.credentials);
         for (name, value) in api.transport.origins.base_url.iter().flat_map(|url| url.query_pairs()) {
             self.fixed(&Destination::new(api, NameOf::UrlPart, &name), &value);
         }
@@ -110,6 +101,7 @@ impl Search {
         // A filter may have left these tools out.
         for own in api.options.tools.values() {
             self.pins(api, &own.pins, &own.from_context);
+            self.headers(api, &own.headers, &api.credentials);
         }
     }
 
@@ -117,10 +109,24 @@ impl Search {
         for tool in tools.tools() {
             if let Some(own) = tool.options() {
                 self.pins(&tool.api, &own.pins, &own.from_context);
+                self.headers(&tool.api, &own.headers, tool.credentials());
             }
         }
         for behind in tools.behind() {
             self.tools(behind);
+        }
+    }
+
+    fn headers(&mut self, api: &Api, headers: &BTreeMap<String, String>, credentials: &Credentials) {
+        for (name, value) in headers {
+            let header = Destination::new(api, NameOf::Header, name);
+            if credentials.refers_to_header(name) {
+                self.has_credential |= header.may_take_credential(value);
+            } else if placeholder::has_any(value) {
+                self.template(header, value.clone());
+            } else {
+                self.fixed(&header, value);
+            }
         }
     }
 

@@ -4,6 +4,7 @@ use heck::ToSnakeCase;
 
 use super::verbs::Verb;
 use crate::model::{Operation, split_path_key};
+use crate::options::Effect;
 use crate::spelling;
 
 /// To run one of these is to read.
@@ -30,7 +31,7 @@ const COMMANDS: [&str; 12] = [
 const ADDING: [&str; 3] = ["create", "add", "insert"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Effect {
+pub(crate) struct Consequences {
     pub writes: bool,
     /// It may overwrite or delete, and not only add.
     pub destroys: bool,
@@ -38,7 +39,7 @@ pub(crate) struct Effect {
     pub idempotent: bool,
 }
 
-impl Effect {
+impl Consequences {
     pub fn of(operation: &Operation) -> Self {
         let (writes, idempotent) = match operation.method.as_str() {
             "GET" if plainly_acts(operation) => (true, false),
@@ -49,6 +50,15 @@ impl Effect {
         let only_adds = operation.method == "POST"
             && ADDING.contains(&first_word(&operation.summary).trim_end_matches('s'));
         Self { writes, destroys: writes && !only_adds, idempotent }
+    }
+
+    /// With the program's word in place of the spec's. Of a write that was taken for a read, nothing more is known.
+    pub fn under(self, stated: Option<Effect>) -> Self {
+        match stated {
+            Some(Effect::Read) => Self { writes: false, destroys: false, idempotent: true },
+            Some(Effect::Write) if !self.writes => Self { writes: true, destroys: true, idempotent: false },
+            _ => self,
+        }
     }
 }
 

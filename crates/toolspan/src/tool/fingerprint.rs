@@ -14,8 +14,8 @@ pub(super) fn of(tool: &Tool) -> String {
     let places: Vec<Value> = signature.slots.iter().map(|slot| json!(slot.to_argument())).collect();
     let pins: Vec<Value> = signature.presets.iter().map(pin).collect();
     let body = tool.api.template().and_then(|template| template.body_source());
-    let options = &tool.api.options;
-    let all = json!([shown, server, places, pins, body, options.headers, options.auth]);
+    let settings = json!([tool.options().and_then(|own| own.effect), tool.media_type(), tool.validates()]);
+    let all = json!([shown, server, places, pins, body, settings, tool.headers(), tool.api.options.auth]);
     BASE64_STANDARD.encode(Sha256::digest(all.to_string()))
 }
 

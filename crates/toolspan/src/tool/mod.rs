@@ -14,6 +14,7 @@ mod list;
 mod names;
 mod pins;
 mod server;
+mod settings;
 mod signature;
 mod supplied;
 mod template;
@@ -21,7 +22,6 @@ mod to_spec;
 mod verbs;
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -33,13 +33,14 @@ pub(crate) use build::{check_keep_slashes, check_pins};
 pub(crate) use credentials::{ContextSecret, HeldCredentials};
 pub use definition::Dialect;
 pub(crate) use description::describe;
-pub(crate) use effect::Effect;
+pub(crate) use effect::Consequences;
 pub(crate) use filter::route;
 pub(crate) use list::ToolList;
 pub(crate) use names::{TakenNames, cut as cut_name, is_tool_name, tool_name};
 pub(crate) use pins::{Pin, PinValue, Preset};
 use serde::ser::{Serialize, SerializeMap};
 pub(crate) use server::{check_server_options, server_url};
+pub(crate) use settings::ToolSettings;
 pub(crate) use signature::Signature;
 pub(crate) use supplied::default_version;
 pub(crate) use template::{Context, RequestTemplate};
@@ -48,7 +49,7 @@ use url::Url;
 use crate::json::Text;
 use crate::model::Operation;
 use crate::openapi::{OperationSource, Responses};
-use crate::options::{Approval, ApprovalRule, Language, ToolOptions};
+use crate::options::{Approval, ApprovalRule};
 use crate::schema::SchemaId;
 use crate::{Result, prose};
 
@@ -66,22 +67,6 @@ pub struct Tool {
     route: OnceLock<Box<Route>>,
 }
 
-/// What the `tools` option, or a catalog, says about one tool.
-#[derive(Clone)]
-pub(crate) struct ToolSettings {
-    pub options: ToolOptions,
-    pub pins: Vec<Pin>,
-    /// Of its arguments, by their places.
-    pub descriptions: BTreeMap<String, String>,
-}
-
-impl ToolSettings {
-    pub fn new(options: ToolOptions, language: Language) -> Result<Self> {
-        let pins = Pin::list(&options.pins, &options.from_context, true, language)?;
-        Ok(Self { options, pins, descriptions: BTreeMap::new() })
-    }
-}
-
 /// What only a call needs.
 pub(crate) struct Route {
     pub server: Result<Url>,
@@ -90,7 +75,7 @@ pub(crate) struct Route {
     /// The spec is from a public host and has named the server, which may not be at a private address.
     pub public_only: bool,
     pub responses: Responses,
-    pub effect: Effect,
+    pub effect: Consequences,
     bare: OnceLock<Signature>,
 }
 
@@ -186,7 +171,7 @@ impl Tool {
         self.shown().tokens
     }
 
-    /// A digest that changes with what the tool takes and sends: its definition, server, pins, headers and credential.
+    /// A digest that changes with what the tool takes and sends: its definition, server, settings and credential.
     /// It is made from secrets too, so it is for comparing and not for showing.
     pub fn fingerprint(&self) -> String {
         fingerprint::of(self)
@@ -200,10 +185,6 @@ impl Tool {
             name,
             self.own.as_deref().cloned(),
         )
-    }
-
-    pub(crate) fn options(&self) -> Option<&ToolOptions> {
-        self.own.as_ref().map(|own| &own.options)
     }
 
     /// Every input as an argument, the hidden ones too.
@@ -224,27 +205,18 @@ impl Tool {
         matches!(slot.target, Target::Member { .. }) && self.api.spec.schemas.get(slot.schema).read_only
     }
 
-    pub(crate) fn effect(&self) -> Effect {
-        self.route.get().map_or_else(|| Effect::of(&self.operation), |route| route.effect)
+    pub(crate) fn effect(&self) -> Consequences {
+        let stated = self.options().and_then(|own| own.effect);
+        self.route.get().map_or_else(|| Consequences::of(&self.operation), |route| route.effect).under(stated)
     }
 
     pub(crate) fn signature(&self) -> &Signature {
-        self.signature.get_or_init(|| {
-            let pins = self.api.pins.iter().chain(self.own.iter().flat_map(|own| &own.pins));
-            Signature::new(
-                &self.api,
-                &self.operation,
-                self.api.spec.inputs(&self.operation, &self.source),
-                pins,
-            )
-        })
+        self.signature.get_or_init(|| Signature::new(self, self.inputs(), self.pins()))
     }
 
     /// The signature without pins.
     pub(crate) fn bare_signature(&self) -> &Signature {
-        self.route().bare.get_or_init(|| {
-            Signature::new(&self.api, &self.operation, self.signature().inputs.clone(), [].iter())
-        })
+        self.route().bare.get_or_init(|| Signature::new(self, self.signature().inputs.clone(), [].iter()))
     }
 
     fn shown(&self) -> &definition::ShownSchema {
@@ -259,7 +231,7 @@ impl Tool {
                 server,
                 api_server: server::api_server(&self.api, &self.operation),
                 responses: self.api.spec.responses(&self.source),
-                effect: Effect::of(&self.operation),
+                effect: Consequences::of(&self.operation),
                 bare: OnceLock::new(),
             })
         })

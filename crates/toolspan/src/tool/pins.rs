@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::Tool;
 use super::arguments::{Slot, Target};
 use crate::json::pointer;
 use crate::model::{ArgumentLocation, Inputs, Layout, Parameter};
@@ -56,6 +57,13 @@ impl Pin {
         let values = pins.iter().map(|(key, value)| (key, PinValue::Value(value.clone())));
         let contextual = from_context.iter().map(|(key, source)| (key, PinValue::Context(source.clone())));
         Ok(values.chain(contextual).map(|(key, value)| Self { key: key.clone(), value, is_own }).collect())
+    }
+
+    /// Whether it fixes any argument of `tool`, in whole or in part.
+    pub fn matches(&self, tool: &Tool) -> bool {
+        let claims =
+            |slot: &mut _| self.claim(slot, &tool.signature().inputs, &tool.api.spec.schemas).is_some();
+        tool.every_slot().iter_mut().any(claims)
     }
 
     /// The path inside `slot` that this pin fixes, which is empty for all of it. A nested place is taken out of

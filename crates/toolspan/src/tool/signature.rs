@@ -2,13 +2,13 @@
 
 use std::sync::OnceLock;
 
-use super::api::Api;
+use super::Tool;
 use super::arguments::{self, BODY, BodyShape, Slot, Target};
 use super::body;
 use super::pins::{Pin, PinValue, Preset, drop_shadowed_members};
 use super::supplied::{default_version, is_credential};
 use crate::json::Text;
-use crate::model::{Inputs, Operation};
+use crate::model::Inputs;
 use crate::schema::{Member, Schema, SchemaId, Schemas, Types, Validator};
 
 pub(crate) struct Signature {
@@ -20,6 +20,8 @@ pub(crate) struct Signature {
     pub json_patch_key: Option<Text>,
     /// Whether a call may go as the body's upload, if it has one.
     pub offers_upload: bool,
+    /// Whether an argument that is none of the `slots` goes into the body under its own name.
+    pub takes_unknown_members: bool,
     pub slots: Vec<Slot>,
     /// In the order that they are applied, so that of two for one place the later wins.
     pub presets: Vec<Preset>,
@@ -27,30 +29,24 @@ pub(crate) struct Signature {
 }
 
 impl Signature {
-    pub fn new<'a>(
-        api: &'a Api,
-        operation: &Operation,
-        mut inputs: Inputs,
-        pins: impl Iterator<Item = &'a Pin> + Clone,
-    ) -> Self {
-        let schemas = &api.spec.schemas;
-        let pins = api.template().into_iter().flat_map(|template| template.pins()).chain(pins);
+    pub fn new<'a>(tool: &'a Tool, mut inputs: Inputs, pins: impl Iterator<Item = &'a Pin> + Clone) -> Self {
+        let schemas = &tool.api.spec.schemas;
+        let pins = tool.api.template().into_iter().flat_map(|template| template.pins()).chain(pins);
         drop_shadowed_members(&mut inputs.parameters, schemas);
-        let signature = Self::offering(api, operation, inputs, pins.clone(), true);
+        let signature = Self::offering(tool, inputs, pins.clone(), true);
         if signature.upload_evades_a_pin(schemas) {
-            return Self::offering(api, operation, signature.inputs, pins, false);
+            return Self::offering(tool, signature.inputs, pins, false);
         }
         signature
     }
 
     fn offering<'a>(
-        api: &Api,
-        operation: &Operation,
+        tool: &Tool,
         inputs: Inputs,
         pins: impl Iterator<Item = &'a Pin> + Clone,
         offers_upload: bool,
     ) -> Self {
-        let schemas = &api.spec.schemas;
+        let (api, schemas) = (&tool.api, &tool.api.spec.schemas);
         let shape = BodyShape::of(inputs.body.as_ref(), schemas);
         let mut body_schema = body::offered_schema(&api.spec, &inputs, shape, offers_upload);
         let mut slots = arguments::slots(&inputs, shape, body_schema, schemas);
@@ -78,11 +74,11 @@ impl Signature {
             let (schema, key) = (schemas.get(slot.schema), slot.key.as_deref().unwrap_or_default());
             match (slot.target, schema.values.as_deref()) {
                 (Target::Member { .. }, _) if schema.read_only => false,
-                (Target::Member { .. }, _) if is_credential(api, operation, &inputs, slot) => {
+                (Target::Member { .. }, _) if is_credential(tool, &inputs, slot) => {
                     body_schema = body::with_demand(schemas, body_schema, key, false);
                     false
                 }
-                (Target::Parameter(_), _) if is_credential(api, operation, &inputs, slot) => false,
+                (Target::Parameter(_), _) if is_credential(tool, &inputs, slot) => false,
                 (Target::Parameter(_), Some([only])) if slot.required => {
                     presets.push(Preset {
                         key: key.to_owned(),
@@ -99,7 +95,10 @@ impl Signature {
                 _ => true,
             }
         });
+        let has_template = api.template().is_some_and(|template| template.body_source().is_some());
+        let has_members = inputs.body.is_some() && shape != BodyShape::Whole && !has_template;
         let mut signature = Self {
+            takes_unknown_members: has_members && !tool.validates(),
             inputs,
             shape,
             body_schema,
@@ -118,6 +117,11 @@ impl Signature {
         let paths =
             self.presets.iter().filter(|preset| preset.path[0] == BODY).map(|preset| &preset.path[1..]);
         paths.filter(|inner| !inner.is_empty())
+    }
+
+    /// The keys of the pins that fix the body, or something in it.
+    pub fn keys_pinned_in_body(&self) -> impl Iterator<Item = &str> {
+        self.presets.iter().filter(|preset| preset.path[0] == BODY).map(|preset| preset.key.as_str())
     }
 
     /// Judges a call's values: an object of the parameters, by index, and the body.

@@ -1,9 +1,11 @@
 //! Inputs that the model is not asked for, since the program or the spec supplies them.
 
+use super::Tool;
 use super::api::Api;
 use super::arguments::{Slot, Target};
 use crate::json::Text;
 use crate::model::{ArgumentLocation as In, Format, Inputs, Operation, Parameter, Scheme, SchemeKind};
+use crate::options::has_header;
 use crate::schema::{Fact, Schemas};
 use crate::spelling::{is_among, words};
 
@@ -88,13 +90,14 @@ const OTHER_VERSIONS: [&str; 32] = [
 
 /// Whether a credential or a configured header fills this place, or makes it needless. A call may bring its own
 /// credential, so the spec's word is enough.
-pub(super) fn is_credential(api: &Api, operation: &Operation, inputs: &Inputs, slot: &Slot) -> bool {
+pub(super) fn is_credential(tool: &Tool, inputs: &Inputs, slot: &Slot) -> bool {
+    let Tool { api, operation, .. } = tool;
     let Some(key) = slot.key.as_deref().filter(|_| slot.location != In::Path) else { return false };
     let is_here = |there: In, name: &str| there == slot.location && there.same_name(name, key);
     let in_scheme = |scheme: &Scheme| matches!(&scheme.kind, SchemeKind::ApiKey { location, name, .. } if is_here(*location, name));
     let is_filled = slot.location != In::Body
         && (inputs.security.schemes().any(in_scheme)
-            || api.options.headers.keys().any(|name| is_here(In::Header, name))
+            || (slot.location == In::Header && has_header(&tool.headers(), key))
             || api.credentials.fills(&inputs.security, &api.spec.schemes, is_here));
     is_filled || repeats_a_scheme(api, operation, inputs, slot, key)
 }

@@ -182,7 +182,7 @@ impl Toolset {
         let Ok(on_demand::Dispatch::Operation(tool, _)) = on_demand::resolve(&self.0, name, arguments) else {
             return Vec::new();
         };
-        tool.api.credentials.references()
+        tool.credentials().references()
     }
 
     /// [`Toolset::request`], for a tool of a catalog.

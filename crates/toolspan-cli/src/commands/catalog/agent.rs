@@ -5,10 +5,10 @@ use serde_json::{Map, Value};
 use toolspan::catalog::{AgentInfo, BoundTool, Catalog, Change};
 
 use super::file::CatalogFlag;
-use super::flags::ResetFlag;
+use super::flags::{ResetFlag, reset_where_empty};
 use super::inline_json::inline_json;
 use crate::error::{Error, Exit, Result};
-use crate::flags::{Given, List, Pair, approval_rules};
+use crate::flags::{Given, Header, List, Pair, approval_rules};
 use crate::output;
 use crate::session::Session;
 
@@ -99,6 +99,21 @@ struct BindingFlags {
     /// The only paths of its results that the model reads
     #[arg(long, value_name = "A,B")]
     fields: Vec<List>,
+    /// Whether it reads or writes, which decides approval, hints, retries and paging
+    #[arg(long, value_parser = ["read", "write"])]
+    effect: Option<String>,
+    /// The media type that its body is sent as
+    #[arg(long, value_name = "TYPE")]
+    media_type: Option<String>,
+    /// Sent with its calls alone. Its value may be a REF, and with none the header is removed
+    #[arg(long = "header", short = 'H', value_name = "NAME:VALUE")]
+    headers: Vec<Header>,
+    /// Refuse arguments that do not fit its schema, as by default
+    #[arg(long, overrides_with = "no_validate")]
+    validate: bool,
+    /// Send what its schema would refuse
+    #[arg(long)]
+    no_validate: bool,
     #[command(flatten)]
     resets: ResetFlag,
 }
@@ -144,6 +159,12 @@ impl BindingFlags {
         given.set("loop_responses", &self.loop_responses.then_some(true));
         given.set("loop_responses", &self.no_loop_responses.then_some(false));
         given.set_list("fields", &self.fields);
+        given.set("effect", &self.effect);
+        given.set("media_type", &self.media_type);
+        given.set_pairs("headers", self.headers.iter().map(|Header(pair)| pair))?;
+        reset_where_empty(&mut given, "headers");
+        given.set("validate", &self.validate.then_some(true));
+        given.set("validate", &self.no_validate.then_some(false));
         Ok(given)
     }
 }

@@ -11,9 +11,10 @@ use super::compare::Comparer;
 use crate::catalog::Catalog;
 use crate::catalog::api::ApiInputs;
 use crate::catalog::builder::make_tool;
-use crate::catalog::records::{Edits, ToolRecord, ToolStatus};
+use crate::catalog::records::{Binding, Edits, ToolRecord, ToolStatus};
 use crate::json::Node;
 use crate::model::{Operation, template_parts};
+use crate::options::Rules;
 use crate::tool::{Api, describe};
 use crate::{Detail, Result, Tool};
 
@@ -32,8 +33,14 @@ impl Side {
 
     /// As the spec has it, without the user's edits.
     pub fn tool(&self, record: &ToolRecord) -> Result<Tool> {
+        self.tool_sent_as(record, None)
+    }
+
+    /// With its body in the media type that a binding has chosen.
+    pub fn tool_sent_as(&self, record: &ToolRecord, media_type: Option<&String>) -> Result<Tool> {
         let bare = ToolRecord { edits: Edits::default(), status: None, ..record.clone() };
-        make_tool(&self.api, &self.inputs, &bare, None)
+        let binding = Binding { media_type: media_type.cloned(), ..Binding::default() };
+        make_tool(&self.api, &self.inputs, &bare, Some(&binding), Rules::default())
     }
 }
 

@@ -53,6 +53,16 @@ impl Repairs {
         }
     }
 
+    /// Keeps only the changes inside these parts of the value.
+    pub fn confine_to(&mut self, mut parts: Vec<&Value>) {
+        let mut all = std::mem::take(&mut self.0);
+        while let Some(part) = parts.pop() {
+            self.0.extend(all.remove_entry(&std::ptr::from_ref(part)));
+            parts.extend(part.as_array().into_iter().flatten());
+            parts.extend(part.as_object().into_iter().flat_map(Map::values));
+        }
+    }
+
     pub fn apply(mut self, root: &mut Value) {
         self.apply_to(root);
     }

@@ -19,6 +19,9 @@ const COMPACT_TOKENS: usize = 1000;
 /// would never end.
 const REQUIRED_TOKENS: usize = 12_000;
 
+const UNVALIDATED: &str =
+    "This schema is only a guide. Values that do not fit it are sent as they are given.";
+
 pub(in crate::tool) struct ShownSchema {
     pub schema: String,
     pub has_odd_values: bool,
@@ -170,6 +173,14 @@ impl<'a> Fitter<'a> {
                 outline.writer.word(&slot.name);
             }
             outline.writer.close(']');
+        }
+        if self.tool.signature().takes_unknown_members {
+            outline.writer.keyword("additionalProperties");
+            outline.writer.literal("true");
+        }
+        if !self.tool.validates() {
+            outline.writer.keyword("description");
+            outline.writer.prose(UNVALIDATED);
         }
         outline.writer.close('}');
         let tokens =

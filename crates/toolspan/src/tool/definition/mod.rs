@@ -120,7 +120,7 @@ impl Tool {
 }
 
 fn write_hints(out: &mut String, tool: &Tool) {
-    let super::Effect { writes, destroys, idempotent } = tool.effect();
+    let super::Consequences { writes, destroys, idempotent } = tool.effect();
     let hints =
         format!(r#""readOnlyHint":{},"destructiveHint":{destroys},"idempotentHint":{idempotent}"#, !writes);
     out.extend([r#","annotations":{"#, &hints, "}"]);

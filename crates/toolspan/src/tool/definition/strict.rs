@@ -57,6 +57,11 @@ impl Mode {
 
     /// The strict schema, or the reason that the tool cannot have one.
     pub fn convert(&mut self, tool: &Tool) -> Result<String, String> {
+        if !tool.validates() {
+            return Err(
+                "its arguments are not validated, and the provider would hold them to the schema".into()
+            );
+        }
         let mut schema: Value =
             serde_json::from_str(tool.input_schema()).map_err(|error| error.to_string())?;
         let slots = &tool.signature().slots;
