@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from . import _core
 from ._background import unfinished
 from ._driver import Run, Waits, await_for, drive, wait_for
+from ._errors import ToolspanError
 from ._replies import failed
 from ._warn import describe
 
@@ -156,7 +157,11 @@ class Shielded:
                     raise
                 first_error = error
                 _core.cancel(self.run.machine)
-                step = self.run.resume(failed(describe(error)))
+                try:
+                    step = self.run.resume(failed(describe(error)))
+                except ToolspanError:
+                    # It has ended, perhaps with that very error.
+                    break
         if first_error:
             raise first_error
         return step

@@ -106,9 +106,10 @@ def test_an_error_keeps_its_place_across_processes():
     assert (error.kind, error.location.line) == ("syntax", 2)
 
 
-def test_a_login_page_in_place_of_the_spec_is_named(sample_url):
-    with pytest.raises(toolspan.ToolspanError, match=r"HTML.*login"):
-        toolspan.load(sample_url.replace("openapi.json", "docs"))
+@pytest.mark.parametrize("page", ["docs", "redoc"])
+def test_fastapis_pages_lead_to_its_spec(sample_url, page):
+    found = toolspan.load(sample_url.replace("openapi.json", page))
+    assert found.definitions("openai") == toolspan.load(sample_url).definitions("openai")
 
 
 def test_importing_and_parsing_loads_no_heavy_library():

@@ -89,3 +89,8 @@ def test_open_a_pull_request(gitea, model_with):
     assert (pull["base"]["ref"], pull["head"]["ref"]) == ("trunk", "docs/greeting")
     file = gitea.api("GET", f"{repository}/contents/docs/hello%20world.md?ref={pull['head']['sha']}")
     assert file["content"] == content
+
+
+def test_the_documentation_page_leads_to_the_tools(gitea, model_of):
+    model = model_of(f"{gitea.url}/api/swagger", auth={"token": gitea.token})
+    assert model.call("userGetCurrent")["login"] == USER

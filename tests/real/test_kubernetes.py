@@ -6,6 +6,8 @@ import json
 
 import pytest
 
+import toolspan
+
 LABELS = {"app": "shop", "tier": "web"}
 WEB = {
     "name": "web",
@@ -107,3 +109,22 @@ def test_try_a_deletion_and_then_make_it(model, namespace, before, stored, optio
     assert stored() == before
     model.call("deleteAppsV1NamespacedDeployment", **where, **options)
     assert model.call("listAppsV1NamespacedDeployment", namespace=namespace)["items"] == []
+
+
+def test_the_index_gives_the_tools_of_every_group(cluster, model_of, namespace, stored):
+    url, authority = f"https://127.0.0.1:{cluster.port}", str(cluster.folder / "ca.pem")
+    model = model_of(url + "/openapi/v3", base_url=url, auth={"token": cluster.token}, verify_ssl=authority)
+    settings = {"metadata": {"name": "shop"}, "data": {"mode": "live"}}
+    model.call("createCoreV1NamespacedConfigMap", namespace=namespace, **settings)
+    model.call("createAppsV1NamespacedDeployment", namespace=namespace, **DEPLOYMENT)
+    assert model.call("listBatchV1NamespacedJob", namespace=namespace)["items"] == []
+    assert cluster.kubectl("get", "configmap", "shop", "-n", namespace, "-ojsonpath={.data.mode}") == "live"
+    assert stored()["spec"]["replicas"] == 2
+
+
+def test_the_index_has_the_operations_of_the_older_whole_document(cluster):
+    url, authority = f"https://127.0.0.1:{cluster.port}", str(cluster.folder / "ca.pem")
+    options = {"base_url": url, "auth": {"token": cluster.token}, "verify_ssl": authority}
+    whole, indexed = (toolspan.load(f"{url}/openapi/{version}", **options) for version in ("v2", "v3"))
+    assert {tool.name for tool in indexed} == {tool.name for tool in whole}
+    assert [note for note in indexed.diagnostics if "reference" in note.code] == []

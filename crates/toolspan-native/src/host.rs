@@ -83,7 +83,7 @@ impl Host {
     /// The tools of a spec or of manifests.
     pub async fn load(&self, source: Source, options: Options) -> Result<Toolset> {
         self.read_ca_file(options.verify_ssl.as_ref())?;
-        Ok(self.attach(self.run(toolspan::Toolset::load(source, options)).await?))
+        Ok(self.attach(self.run(toolspan::Toolset::load_with_tokens(source, options, self.tokens())).await?))
     }
 
     /// Makes the core's toolset one that this host calls. It keeps its OAuth tokens with the host, so a version that

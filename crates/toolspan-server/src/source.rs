@@ -29,6 +29,7 @@ impl Source {
     pub async fn spec(host: &Host, source: toolspan::Source, options: Options, log: Log) -> Result<Self> {
         host.read_ca_file(options.verify_ssl.as_ref())?;
         let watcher = SpecWatcher::new(source, options);
+        watcher.keep_tokens_in(host.tokens());
         let first = host.run(watcher.load()).await?;
         if !watcher.has_files() {
             return Ok(Self::new(host, watch::channel(first).1));

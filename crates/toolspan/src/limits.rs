@@ -6,6 +6,8 @@ const MIB: usize = 1 << 20;
 pub const SPEC_BYTES: usize = 256 * MIB;
 /// Documents in a spec.
 pub const DOCUMENTS: usize = 10_000;
+/// Scripts of a documentation page that are read in search of its spec.
+pub const PAGE_SCRIPTS: usize = 8;
 /// Levels of nesting in a document.
 pub const NESTING: usize = 200;
 /// Values that a YAML document's aliases may stand for.

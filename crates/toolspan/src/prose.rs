@@ -163,6 +163,19 @@ pub(crate) fn of_page(html: &str, limit: usize) -> String {
     plain(&words, limit)
 }
 
+/// The value of an HTML attribute, as it is meant.
+pub(crate) fn without_entities(mut value: &str) -> String {
+    let mut out = String::new();
+    while let Some((plain, after)) = value.split_once('&') {
+        out.push_str(plain);
+        value = entity(after, &mut out).unwrap_or_else(|| {
+            out.push('&');
+            after
+        });
+    }
+    out + value
+}
+
 /// How many bytes at the start can be copied as they are. It looks at 16 at a time.
 fn run_of_words(bytes: &[u8]) -> usize {
     let (mut at, mut follows_space) = (0, 0);

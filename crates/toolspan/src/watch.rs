@@ -7,7 +7,9 @@ use parking_lot::Mutex;
 
 use crate::machine::Host;
 use crate::machine::file::{FileReply, FileStep};
-use crate::{DiagnosticCode, Error, ErrorKind, Machine, Options, Reply, Result, Source, Step, Toolset};
+use crate::{
+    DiagnosticCode, Error, ErrorKind, Machine, Options, Reply, Result, Source, Step, TokenCache, Toolset,
+};
 
 /// The stamp of each file, by its URL.
 type Stamps = BTreeMap<String, String>;
@@ -17,6 +19,7 @@ type Stamps = BTreeMap<String, String>;
 pub struct SpecWatcher {
     source: Source,
     options: Arc<Options>,
+    tokens: Arc<TokenCache>,
     state: Arc<Mutex<State>>,
 }
 
@@ -32,7 +35,12 @@ struct State {
 impl SpecWatcher {
     /// It reads nothing until [`SpecWatcher::load`].
     pub fn new(source: Source, options: Options) -> Self {
-        Self { source, options: options.into(), state: Arc::default() }
+        Self { source, options: options.into(), tokens: Arc::default(), state: Arc::default() }
+    }
+
+    /// Keeps the OAuth 2 tokens of every version in `cache`. See [`Toolset::load_with_tokens`].
+    pub fn keep_tokens_in(&self, cache: &TokenCache) {
+        self.tokens.join(cache);
     }
 
     /// Starts to load the first version.
@@ -81,7 +89,8 @@ impl SpecWatcher {
 
     /// Stamps each file before it is read, so that an edit made meanwhile is not missed.
     async fn load_with_stamps(&self, host: &Host, stamps: &mut Stamps) -> Result<Toolset> {
-        let mut loading = Toolset::load(self.source.clone(), Options::clone(&self.options));
+        let mut loading =
+            Toolset::load_with_tokens(self.source.clone(), Options::clone(&self.options), &self.tokens);
         let (mut reply, mut _shield) = (Reply::Continue, None);
         loop {
             let step = match loading.resume(reply, host.now())?.pause() {

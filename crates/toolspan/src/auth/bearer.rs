@@ -1,6 +1,6 @@
 //! OAuth 2 as a scheme: which operations get its access token, and where.
 
-use super::credentials::GivenBy;
+use super::credentials::{Credentials, GivenBy};
 use super::oauth::{Authorizer, OAuth};
 use super::scheme::{Attempt, AuthScheme, Endpoint};
 use crate::model::Security;
@@ -82,5 +82,20 @@ impl AuthScheme for OAuthBearer {
 
     fn can_renew(&self) -> bool {
         true
+    }
+
+    fn has_asked_for_token(&self) -> bool {
+        self.oauth.has_asked_for_token()
+    }
+}
+
+impl Credentials {
+    /// Whether one of them is exchanged for a token.
+    pub fn takes_token(&self) -> bool {
+        self.schemes().any(|scheme| scheme.can_renew())
+    }
+
+    pub fn has_asked_for_token(&self) -> bool {
+        self.schemes().any(|scheme| scheme.has_asked_for_token())
     }
 }

@@ -26,6 +26,11 @@ pub(super) trait AuthScheme: Send + Sync {
     fn can_renew(&self) -> bool {
         false
     }
+
+    /// Whether an earlier request has made it ask for a token.
+    fn has_asked_for_token(&self) -> bool {
+        false
+    }
 }
 
 /// The operation that is called.
@@ -40,7 +45,7 @@ pub(crate) struct Endpoint<'a> {
     /// The server may not be at a private address.
     pub is_public_only: bool,
     pub transport: &'a Transport,
-    /// None while a spec is fetched, since that may be what says where tokens come from.
+    /// None for a request that is to go without an OAuth token.
     pub tokens: Option<&'a TokenCache>,
 }
 

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::SecretMemory;
-use super::fields::add_all_secrets;
+use super::fields::{add_all_secrets, map_credentials};
 use super::masking::add_with_parts;
+use super::{SecretMemory, TokenCache};
 use crate::Result;
 use crate::machine::Host;
 use crate::model::ArgumentLocation;
@@ -46,6 +46,16 @@ impl Stored {
             Err(error) => outcome = Err(error),
         });
         outcome.map(|()| auth)
+    }
+
+    /// For a request that is given [`Self::auth`] as literals: a refresh token that it replaces is stored all the same.
+    pub fn keep_refresh_tokens(&self, resolved: &Resolved, tokens: &TokenCache) {
+        _ = map_credentials(&self.auth, &mut |credential| {
+            if let Some(reference) = credential.get("refresh_token").and_then(Value::as_str) {
+                tokens.store_at(resolved.secret(reference)?, reference);
+            }
+            Ok(Value::Null)
+        });
     }
 
     /// The secrets among what was resolved, which the whole catalog masks from now on. A user name may be none.

@@ -124,10 +124,28 @@ impl Catalog {
 
     async fn commit(&self, host: &Host, changes: &[Change], nonce: &str) -> Result<Self> {
         let changed = self.change_all(changes, nonce)?;
-        for (reference, secret) in &changed.secrets {
-            secret_store::store(host, reference, secret).await?;
-        }
+        self.store_secrets(host, &changed.secrets).await?;
         Ok(changed.catalog)
+    }
+
+    /// Each is a reference with its secret. Reading a spec may have spent a refresh token among them.
+    pub(super) async fn store_secrets(&self, host: &Host, secrets: &[(String, String)]) -> Result<()> {
+        for (reference, secret) in secrets {
+            let successor = self.tokens.successor_of(secret);
+            secret_store::store(host, reference, successor.as_ref().unwrap_or(secret)).await?;
+        }
+        Ok(())
+    }
+
+    /// For after a failure. No file will refer to these secrets, so the user must learn where a new token has gone.
+    pub(super) async fn warn_of_spent_tokens(&self, host: &Host, unsaved: &[(String, String)]) {
+        for (reference, secret) in unsaved {
+            if self.tokens.successor_of(secret).is_some() {
+                let warning =
+                    format!("The OAuth server has replaced the refresh token. Give {reference} in its place");
+                host.warn(warning).await;
+            }
+        }
     }
 
     /// Reads the spec of each new provider, with the changes before it in force. That takes too long to do under a claim.

@@ -15,7 +15,7 @@ pub(crate) use needs::Needs;
 use parking_lot::Mutex;
 use percent_encoding::percent_decode_str;
 pub use source::Content;
-pub(crate) use source::{Document, spec_too_large};
+pub(crate) use source::{Document, is_markup, spec_too_large};
 use url::Url;
 
 use crate::address::Zone;
@@ -199,6 +199,9 @@ impl Documents {
     pub fn notes(&self) -> Vec<Note> {
         for root in self.roots() {
             repeats::note(self, root);
+        }
+        for lack in &self.list[0].lacks {
+            self.note(self.root().place, DiagnosticCode::UnfetchedReference, lack);
         }
         self.notes.lock().iter().cloned().collect()
     }

@@ -51,6 +51,8 @@ pub(crate) struct Document {
     pub zone: Zone,
     pub text: Text,
     pub root: Node,
+    /// Where it is put together from several documents, a sentence about each that could not be had.
+    pub lacks: Vec<String>,
     /// `root` lists the YAML documents of a file that has several.
     is_stream: bool,
     /// Set where `root` is put together from pieces of a larger document.
@@ -82,6 +84,7 @@ impl Document {
             zone: Zone::Inside,
             text: Text::from(&*text),
             root: Node::Null,
+            lacks: Vec::new(),
             is_stream: false,
             whole: None,
             milestones,
@@ -123,6 +126,7 @@ impl Document {
             zone: Zone::Inside,
             text: whole.text.clone(),
             root,
+            lacks: Vec::new(),
             is_stream: false,
             whole: Some(whole),
             milestones,
@@ -141,7 +145,7 @@ impl Document {
             Error::new(kind, message).at(self.position(error.offset))
         };
         let start = self.text.trim_start();
-        if start.starts_with('<') && !start.starts_with("<<") {
+        if is_markup(start.as_bytes()) {
             let message = "The document is HTML or XML, not an OpenAPI spec. If this is a login or documentation \
                            page, use the address of the JSON or YAML file instead";
             return Err(Error::new(ErrorKind::NotOpenapi, message).at(self.position(0)));
@@ -222,6 +226,12 @@ impl Document {
             node = child;
         }
     }
+}
+
+/// Whether this is HTML or XML. YAML may start with `<<`.
+pub(crate) fn is_markup(content: &[u8]) -> bool {
+    let start = content.strip_prefix("\u{feff}".as_bytes()).unwrap_or(content).trim_ascii_start();
+    start.starts_with(b"<") && !start.starts_with(b"<<")
 }
 
 pub(crate) fn spec_too_large() -> Error {

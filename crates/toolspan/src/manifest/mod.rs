@@ -24,6 +24,8 @@ pub use operator::{Plan, Reference, Resolution, plan, resolve};
 pub(crate) use resources::Resources;
 pub(crate) use stored::open;
 
+use crate::auth::TokenCache;
+use crate::load::Loader;
 use crate::machine::Host;
 use crate::tool::ToolList;
 use crate::{Options, Result};
@@ -33,20 +35,26 @@ pub(crate) async fn toolset(
     host: Option<&Host>,
     resources: &Resources,
     caller: &Options,
+    tokens: &TokenCache,
 ) -> Result<ToolList> {
     let Some(agent) = resources.agent(caller)? else {
-        return toolset_of(agent::all_members(resources)?, host, resources, caller).await;
+        return toolset_of(agent::all_members(resources)?, host, resources, caller, tokens).await;
     };
-    let mut tools = toolset_of(agent::members(agent, resources)?, host, resources, caller).await?;
+    let mut tools = toolset_of(agent::members(agent, resources)?, host, resources, caller, tokens).await?;
     tools.instructions = agent::instructions(agent);
     Ok(tools)
 }
 
 /// With no Agent named, a check is of all that is declared.
-pub(crate) async fn to_check(host: &Host, resources: &Resources, caller: &Options) -> Result<ToolList> {
+pub(crate) async fn to_check(
+    host: &Host,
+    resources: &Resources,
+    caller: &Options,
+    tokens: &TokenCache,
+) -> Result<ToolList> {
     match caller.agent {
-        Some(_) => toolset(Some(host), resources, caller).await,
-        None => toolset_of(agent::all_members(resources)?, Some(host), resources, caller).await,
+        Some(_) => toolset(Some(host), resources, caller, tokens).await,
+        None => toolset_of(agent::all_members(resources)?, Some(host), resources, caller, tokens).await,
     }
 }
 
@@ -55,6 +63,7 @@ async fn toolset_of(
     host: Option<&Host>,
     resources: &Resources,
     caller: &Options,
+    tokens: &TokenCache,
 ) -> Result<ToolList> {
     let keys = agent::auth_keys(resources);
     let credentials = options::credentials(caller, &members, Some(&keys))?;
@@ -62,8 +71,9 @@ async fn toolset_of(
     for (mut member, auth) in members.into_iter().zip(credentials) {
         spec::stand_in_if_absent(&mut member.declaration, resources);
         let api = ConfiguredApi::new(member, resources, caller, auth)?;
-        let documents =
-            spec::documents(&api.member.declaration, resources, api.settings()?, host, false).await?;
+        let settings = api.settings()?;
+        let loader = Loader { tokens: Some(tokens), ..Loader::new(host, &settings) };
+        let documents = spec::documents(&api.member.declaration, resources, loader).await?;
         parts.push(LoadedApi { api, documents });
     }
     assemble::toolset(&mut parts, caller, Strictness::Exact)

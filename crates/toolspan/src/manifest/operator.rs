@@ -7,6 +7,7 @@ use super::assemble::{ConfiguredApi, LoadedApi};
 use super::declaration::{Declaration, SpecSource};
 use super::resources::{Resource, ResourceKind, Resources};
 use super::{spec, stored};
+use crate::load::Loader;
 use crate::machine::Host;
 use crate::options::VerifySsl;
 use crate::{Error, ErrorKind, Machine, Options, Result, address};
@@ -107,7 +108,9 @@ async fn resolve_first(
     let once = Options { retries: Some(0), verify_ssl: ca_file.map(VerifySsl::CaFile), ..Options::default() };
     let api = ConfiguredApi::new(member, resources, &once, None).map_err(because("InvalidManifest"))?;
     let settings = api.settings().map_err(because("InvalidManifest"))?;
-    let documents = spec::documents(&api.member.declaration, resources, settings, Some(host), true).await;
+    let loader =
+        Loader { is_for_others: true, limit: spec::OPERATOR_BYTES, ..Loader::new(Some(host), &settings) };
+    let documents = spec::documents(&api.member.declaration, resources, loader).await;
     let documents = documents.map_err(|error| match (error.kind(), &api.member.declaration.source) {
         (ErrorKind::Unreadable, SpecSource::Endpoint(_)) => ("FetchFailed", error),
         (ErrorKind::InvalidManifest, _) => ("ReferenceNotFound", error),

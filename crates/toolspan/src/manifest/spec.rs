@@ -10,10 +10,8 @@ use super::resources::{Resource, ResourceKind, Resources};
 use super::{stored, target};
 use crate::document::{Document, Documents};
 use crate::json::Node;
-use crate::load::Loader;
-use crate::machine::Host;
+use crate::load::{Loader, unpacked};
 use crate::openapi::Version;
-use crate::tool::Settings;
 use crate::{Content, Error, ErrorKind, Options, Result, suggest};
 
 /// Bytes that the operator reads for one AgentTool. Its memory is shared by all of them.
@@ -34,16 +32,11 @@ pub(super) fn stand_in_if_absent(declaration: &mut Declaration<'_>, resources: &
 pub(super) async fn documents(
     declaration: &Declaration<'_>,
     resources: &Resources,
-    settings: Settings,
-    host: Option<&Host>,
-    is_operator: bool,
+    loader: Loader<'_>,
 ) -> Result<Documents> {
     let field = &declaration.source_field;
     let manifest = &field.resource.document;
-    let mut loader = Loader::new(host, &settings);
-    if is_operator {
-        (loader.is_for_others, loader.limit) = (true, OPERATOR_BYTES);
-    }
+    let is_operator = loader.is_for_others;
     let documents = match &declaration.source {
         // A look for references goes through the whole file, which may have thousands of specs.
         SpecSource::Inline if !refers_elsewhere(field.node()) => Ok(stored::inline_spec(field)),
@@ -83,7 +76,8 @@ async fn fetched(loader: Loader<'_>, path: &str, tool: &Resource) -> Result<Docu
     }
     let within = (!tool.is_trusted || loader.is_for_others).then_some(&url);
     let loader = Loader { public_only: loader.settings.provenance.is_base_url_public, ..loader };
-    loader.with_referenced(loader.fetch(url.clone(), within, loader.limit).await?).await
+    let root = loader.source(url.clone(), within).await?.unless_folder()?;
+    loader.with_referenced(root.single()?).await
 }
 
 /// The keys are documents side by side, as the files were from which `kubectl create configmap` made them.
@@ -99,7 +93,7 @@ async fn in_config_map(loader: Loader<'_>, map: &Resource, key: &str) -> Result<
         let bytes = BASE64_STANDARD
             .decode(text.replace(['\r', '\n'], ""))
             .map_err(|_| unreadable("is not base64"))?;
-        Document::read(Content::Bytes(&bytes), Some(url.clone()))
+        Document::read(Content::Bytes(&unpacked(&bytes, loader.limit, Some(url))?), Some(url.clone()))
     };
     let url = Url::parse(&format!("configmap://{}/{}/{key}", map.namespace, map.name))
         .map_err(|error| Error::new(ErrorKind::InvalidManifest, error.to_string()))?;

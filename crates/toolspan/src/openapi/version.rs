@@ -61,8 +61,13 @@ fn what_it_is_instead(root: Located<'_>, documents: &Documents) -> String {
     let keys = || root.entries().map(|(key, _)| shorten(key, 40)).take(6);
     if root.get("asyncapi").is_some() {
         "it is an AsyncAPI document".to_owned()
-    } else if root.get("item").is_some() && root.get("info").is_some() {
-        "it is a Postman collection; export it as OpenAPI".to_owned()
+    } else if is_postman_collection(root) || root.get("collection").is_some_and(is_postman_collection) {
+        "it is a Postman collection. Convert it with `npx postman-to-openapi collection.json -f openapi.yaml`"
+            .to_owned()
+    } else if root.str("kind").is_some_and(|kind| kind == "discovery#restDescription") {
+        "it is a Google Discovery document. Convert it with \
+         `npx api-spec-converter --from=google --to=swagger_2 discovery.json > openapi.json`"
+            .to_owned()
     } else if root.is_object() && keys().next().is_some() {
         format!("it has no `openapi` or `swagger` field, only {}", suggest::listed(keys()))
     } else if root.node.as_array().is_some() {
@@ -74,4 +79,9 @@ fn what_it_is_instead(root: Located<'_>, documents: &Documents) -> String {
     } else {
         "it is empty".to_owned()
     }
+}
+
+/// Of format 2. Postman's API gives one inside `collection`.
+fn is_postman_collection(located: Located<'_>) -> bool {
+    located.get("item").is_some() && located.get("info").is_some()
 }

@@ -1,6 +1,7 @@
 //! Checking a source that may not even load.
 
 use super::{Opened, Toolset};
+use crate::auth::TokenCache;
 use crate::check::{Finding, refusal};
 use crate::load::Source;
 use crate::machine::Machine;
@@ -10,14 +11,22 @@ use crate::options::Options;
 ///
 /// A document that does not load is a finding. A source that cannot be read, or a bad option, is an error.
 pub fn check(source: Source, options: Options) -> Machine<Vec<Finding>> {
-    Machine::new(|host| async move {
-        let tools = match Opened::read(&host, source, options).await {
-            Ok(opened) => opened.tools_to_check(&host).await,
-            Err(error) => Err(error),
-        };
-        match tools {
-            Ok(tools) => Ok(Toolset(tools).check()),
-            Err(error) => refusal(error),
-        }
-    })
+    Toolset::check_source(source, options, &TokenCache::default())
+}
+
+impl Toolset {
+    /// [`check`], with the OAuth 2 tokens of [`Toolset::load_with_tokens`].
+    pub fn check_source(source: Source, options: Options, tokens: &TokenCache) -> Machine<Vec<Finding>> {
+        let tokens = tokens.share();
+        Machine::new(|host| async move {
+            let tools = match Opened::read_with_tokens(&host, source, options, tokens).await {
+                Ok(opened) => opened.tools_to_check(&host).await,
+                Err(error) => Err(error),
+            };
+            match tools {
+                Ok(tools) => Ok(Toolset(tools).check()),
+                Err(error) => refusal(error),
+            }
+        })
+    }
 }

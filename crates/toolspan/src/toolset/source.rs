@@ -2,44 +2,67 @@
 
 use std::sync::Arc;
 
+use crate::auth::TokenCache;
 use crate::document::{Content, Document, Documents};
-use crate::load::{Found, Loader, Login, Source, locate};
+use crate::load::{Found, Loader, Login, Source, is_kubernetes_index, locate, unpacked};
 use crate::machine::{Host, Machine, Reply, Step};
 #[cfg(feature = "manifests")]
 use crate::manifest::{self, Resources};
 use crate::openapi::{CATALOG_MARKER, Version};
 use crate::options::{Auth, Options};
 use crate::tool::{Settings, ToolList};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, limits};
 
 /// A source that has been read, with none of what it refers to.
 pub(crate) enum Opened {
     Spec(Box<Spec>),
     #[cfg(feature = "manifests")]
-    Manifests(Resources, Box<Options>),
+    Manifests(Resources, Box<Options>, TokenCache),
 }
 
 pub(crate) struct Spec {
     root: Document,
     settings: Settings,
     login: Option<Login>,
+    tokens: TokenCache,
 }
 
 impl Opened {
     pub async fn read(host: &Host, source: Source, options: Options) -> Result<Self> {
+        Self::read_with_tokens(host, source, options, TokenCache::default()).await
+    }
+
+    /// The tools' calls go on with the `tokens` that reading has got.
+    pub async fn read_with_tokens(
+        host: &Host,
+        source: Source,
+        options: Options,
+        tokens: TokenCache,
+    ) -> Result<Self> {
         let (written, as_file) = match source {
-            Source::Text(text) => return Self::parse(Content::Text(&text), options),
+            Source::Text(text) => {
+                let settings = settings_for_any_source(&options)?;
+                return Self::of(
+                    Document::read_stream(Content::Text(&text), None)?,
+                    options,
+                    settings,
+                    None,
+                    tokens,
+                );
+            }
             Source::Address(written, as_file) => (written, as_file),
         };
         let settings = settings_for_any_source(&options)?;
         let mut url = locate(&written, as_file.as_deref(), options.language)?;
         let login = Login::take(&mut url, options.language)?;
-        let loader = Loader { login: login.as_ref(), ..Loader::new(Some(host), &settings) };
-        match loader.source(url).await? {
-            Found::Document(document) => Self::of(*document, options, settings, login),
+        let loader =
+            Loader { login: login.as_ref(), tokens: Some(&tokens), ..Loader::new(Some(host), &settings) };
+        match loader.source(url, None).await? {
+            Found::Document(document) => Self::of(*document, options, settings, login, tokens),
             #[cfg(feature = "manifests")]
             Found::Folder(url, listing) if !options.is_specs_only => {
-                Ok(Self::Manifests(manifest::read_folder(&loader, &url, &listing).await?, Box::new(options)))
+                let resources = manifest::read_folder(&loader, &url, &listing).await?;
+                Ok(Self::Manifests(resources, Box::new(options), tokens))
             }
             Found::Folder(..) => Err(without_manifests("a folder")),
         }
@@ -47,18 +70,35 @@ impl Opened {
 
     pub fn parse(content: Content<'_>, options: Options) -> Result<Self> {
         let settings = settings_for_any_source(&options)?;
-        Self::of(Document::read_stream(content, None)?, options, settings, None)
+        let document = match content {
+            Content::Text(_) => Document::read_stream(content, None)?,
+            Content::Bytes(bytes) => {
+                Document::read_stream(Content::Bytes(&unpacked(bytes, limits::SPEC_BYTES, None)?), None)?
+            }
+        };
+        Self::of(document, options, settings, None, TokenCache::default())
     }
 
-    fn of(document: Document, options: Options, settings: Settings, login: Option<Login>) -> Result<Self> {
+    fn of(
+        document: Document,
+        options: Options,
+        settings: Settings,
+        login: Option<Login>,
+        tokens: TokenCache,
+    ) -> Result<Self> {
         if crate::load::holds_resources(&document.root) {
             #[cfg(feature = "manifests")]
             if !options.is_specs_only {
-                return Ok(Self::Manifests(Resources::of([document])?, Box::new(options)));
+                return Ok(Self::Manifests(Resources::of([document])?, Box::new(options), tokens));
             }
             return Err(without_manifests("Kubernetes manifests"));
         }
         let root = document.single()?;
+        if is_kubernetes_index(&root.root) {
+            let message = "This is the index of a Kubernetes cluster's OpenAPI documents, which does not say where the \
+                           cluster is. Load it from its URL, which ends in /openapi/v3";
+            return Err(Error::new(ErrorKind::NotOpenapi, message));
+        }
         let lacks_catalog = options.is_specs_only || cfg!(not(feature = "catalog"));
         if lacks_catalog && root.root.get(CATALOG_MARKER).is_some() {
             return Err(Error::needs_feature(ErrorKind::CatalogAsSpec, "a toolspan catalog", "catalog"));
@@ -73,27 +113,34 @@ impl Opened {
         }
         let lacks_auth = options.auth.is_some() && settings.options.auth.is_none();
         let settings = if lacks_auth { Settings::new(options)? } else { settings };
-        Ok(Self::Spec(Box::new(Spec { root, settings, login })))
+        Ok(Self::Spec(Box::new(Spec { root, settings, login, tokens })))
     }
 
     /// With no `host`, nothing more is read.
     pub async fn tools(self, host: Option<&Host>) -> Result<ToolList> {
-        match self {
+        let (tools, tokens) = match self {
             Self::Spec(spec) => {
+                let tokens = spec.tokens.share();
                 let (documents, settings) = spec.with_referenced(host).await?;
-                ToolList::of(documents, settings)
+                (ToolList::of(documents, settings)?, tokens)
             }
             #[cfg(feature = "manifests")]
-            Self::Manifests(resources, options) => manifest::toolset(host, &resources, &options).await,
+            Self::Manifests(resources, options, tokens) => {
+                (manifest::toolset(host, &resources, &options, &tokens).await?, tokens)
+            }
+        };
+        for api in tools.distinct_apis() {
+            api.tokens.join(&tokens);
         }
+        Ok(tools)
     }
 
     /// As [`Self::tools`], but of all that manifests declare where no Agent is named.
     #[cfg(feature = "check")]
     pub async fn tools_to_check(self, host: &Host) -> Result<ToolList> {
         #[cfg(feature = "manifests")]
-        if let Self::Manifests(resources, options) = &self {
-            return manifest::to_check(host, resources, options).await;
+        if let Self::Manifests(resources, options, tokens) = &self {
+            return manifest::to_check(host, resources, options, tokens).await;
         }
         self.tools(Some(host)).await
     }
@@ -106,21 +153,38 @@ impl Opened {
     }
 }
 
+impl super::Toolset {
+    /// [`Toolset::load`](Self::load), with the OAuth 2 tokens in `tokens`. Reading a spec that is behind the API's OAuth
+    /// may spend a refresh token, so give one cache to each load that has the same credential.
+    pub fn load_with_tokens(source: Source, options: Options, tokens: &TokenCache) -> Machine<Self> {
+        let tokens = tokens.share();
+        Machine::new(|host| async move {
+            let opened = Opened::read_with_tokens(&host, source, options, tokens).await?;
+            opened.tools(Some(&host)).await.map(Self)
+        })
+    }
+}
+
 impl Spec {
     async fn with_referenced(self, host: Option<&Host>) -> Result<(Documents, Settings)> {
-        let Self { root, mut settings, login } = self;
+        let Self { root, mut settings, login, tokens } = self;
         if let Some(login) = &login {
             Arc::make_mut(&mut settings.credentials).secrets.extend(login.secrets());
         }
-        let loader = Loader { login: login.as_ref(), ..Loader::new(host, &settings) };
+        let loader = Loader { login: login.as_ref(), tokens: Some(&tokens), ..Loader::new(host, &settings) };
         Ok((loader.with_referenced(root).await?, settings))
     }
 }
 
 /// The documents of a source that must be a spec.
 #[cfg(feature = "catalog")]
-pub(crate) async fn spec_documents(host: &Host, source: Source, options: Options) -> Result<Documents> {
-    match Opened::read(host, source, options).await? {
+pub(crate) async fn spec_documents(
+    host: &Host,
+    source: Source,
+    options: Options,
+    tokens: &TokenCache,
+) -> Result<Documents> {
+    match Opened::read_with_tokens(host, source, options, tokens.share()).await? {
         Opened::Spec(spec) => Ok(spec.with_referenced(Some(host)).await?.0),
         #[cfg(feature = "manifests")]
         Opened::Manifests(..) => {

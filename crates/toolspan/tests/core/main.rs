@@ -6,6 +6,7 @@ mod definitions;
 mod documents;
 mod env;
 mod filters;
+mod finding;
 mod limits;
 mod mcp;
 mod meaning;

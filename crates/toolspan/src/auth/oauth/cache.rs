@@ -24,6 +24,7 @@ struct Sessions {
     references: Vec<Origin>,
 }
 
+#[derive(PartialEq)]
 struct Origin {
     refresh_token: String,
     reference: String,
@@ -41,7 +42,23 @@ impl TokenCache {
     /// it are then stored there, as a catalog's are.
     pub fn store_at(&self, refresh_token: &str, reference: &str) {
         let origin = Origin { refresh_token: refresh_token.to_owned(), reference: reference.to_owned() };
-        self.sessions().lock().references.push(origin);
+        let shared = self.sessions();
+        let references = &mut shared.lock().references;
+        if !references.contains(&origin) {
+            references.push(origin);
+        }
+    }
+
+    /// Another handle to the same tokens.
+    pub(crate) fn share(&self) -> Self {
+        Self(Mutex::new(self.sessions()))
+    }
+
+    /// The refresh token that has taken the place of this one of the program's own, if any has.
+    pub(crate) fn successor_of(&self, refresh_token: &str) -> Option<String> {
+        let shared = self.sessions();
+        let session = shared.lock().own.values().find_map(|of_client| knowing(of_client, refresh_token))?;
+        session.lock().refresh_token.clone().filter(|newest| newest != refresh_token)
     }
 
     /// From now on it holds the same tokens as `other`.

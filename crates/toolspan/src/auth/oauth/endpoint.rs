@@ -14,7 +14,7 @@ impl Authorizer<'_> {
         let stated = self.oauth.credential.token_url.as_deref();
         let written = stated
             .or_else(|| self.declared_token_url())
-            .ok_or(format!("the spec names no token URL; set `{option}`{place}"))?;
+            .ok_or(format!("no token URL is known; set `{option}`{place}"))?;
         let url = self
             .server
             .join(written)

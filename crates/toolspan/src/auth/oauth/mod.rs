@@ -72,6 +72,10 @@ impl OAuth {
         }
         Ok(Self { credential, is_per_call: false, kept_at: None, grant, tokens: OnceLock::new() })
     }
+
+    pub fn has_asked_for_token(&self) -> bool {
+        self.tokens.get().is_some()
+    }
 }
 
 /// A credential's share of the [`TokenCache`]. Holding it keeps its tokens even after the cache has dropped them.

@@ -50,12 +50,14 @@ impl Catalog {
         let Editor { contents, mut vault, .. } = editor;
         let draft = self.draft(contents);
         let source = source.map_or_else(|| draft.last_source(name), Ok)?;
-        let given = unsaved
-            .iter()
-            .chain(&vault.secrets)
-            .map(|(reference, secret)| (reference.clone(), Ok(secret.clone())));
-        let tools = draft.read_spec(host, name, source.clone(), Resolved(given.collect())).await?;
-        let mut incoming = draft.incoming(name, &source, &tools)?;
+        let unsaved = [unsaved, &vault.secrets].concat();
+        let given = unsaved.iter().map(|(reference, secret)| (reference.clone(), Ok(secret.clone())));
+        let read = draft.read_spec(host, name, source.clone(), Resolved(given.collect())).await;
+        let read = read.and_then(|tools| Ok((draft.incoming(name, &source, &tools)?, tools)));
+        if read.is_err() {
+            self.warn_of_spent_tokens(host, &unsaved).await;
+        }
+        let (mut incoming, tools) = read?;
         // Only now is it known where the spec takes a key.
         if let Some(provider) = incoming.providers.get_mut(name) {
             let is_given = |setting: &str| changes.get(&*self.language.spell(setting)).is_some();
@@ -63,9 +65,7 @@ impl Catalog {
         }
         let incoming = draft.with(&incoming)?;
         let review = Review { notes: notes(&tools), ..self.offer(name, &incoming)? };
-        for (reference, secret) in vault.secrets {
-            crate::secret_store::store(host, &reference, &secret).await?;
-        }
+        self.store_secrets(host, &vault.secrets).await?;
         Ok(review)
     }
 
@@ -87,6 +87,7 @@ impl Catalog {
         if url.is_some_and(|url| origins.is_base(&url)) {
             let mut resolved = stored.resolve(host).await;
             resolved.0.extend(given.0);
+            stored.keep_refresh_tokens(&resolved, &self.tokens);
             // A spec that anyone may read must not need a secret, and the server says if it is not one.
             options.auth = stored
                 .auth(&resolved)
@@ -97,7 +98,7 @@ impl Catalog {
                 .headers
                 .extend(stored.headers(&resolved).into_iter().flatten().map(|own| (own.name, own.secret)));
         }
-        let documents = spec_documents(host, source, options).await?;
+        let documents = spec_documents(host, source, options, &self.tokens).await?;
         let settings = &self.contents.providers[name].settings;
         let naming =
             Options { names: settings.names.clone(), prefix: settings.prefix.clone(), ..self.no_options() };

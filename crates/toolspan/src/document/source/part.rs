@@ -11,6 +11,7 @@ impl Document {
             zone: self.zone,
             text: self.text.clone(),
             root: root.clone(),
+            lacks: Vec::new(),
             is_stream: false,
             whole: None,
             milestones: self.milestones.clone(),

@@ -1,0 +1,260 @@
+//! What a script tells Swagger UI, Redoc or Scalar to show.
+
+use foldhash::HashMap;
+use url::Url;
+
+use super::script::{Token, Tokens, unescape};
+use crate::limits;
+
+/// The functions that are given a viewer's settings, and the keys under which settings have more of them. An object
+/// that belongs to anything else, as in `$.ajax({url})`, is not the viewer's.
+const OWNERS: &str = "SwaggerUIBundle SwaggerUI SwaggerUi createApiReference initialize assign customOptions swaggerOptions spec";
+/// The keys of lists from which the reader of the page picks one.
+const LISTS: [&str; 3] = ["urls", "swaggerUrls", "sources"];
+const VIEWERS: [&str; 3] = ["swagger", "redoc", "scalar"];
+/// Text that is longer is no address, and is not worth copying for each use of its variable.
+const LONGEST_ADDRESS: usize = 2048;
+const MOST_TERMS: usize = 8;
+
+#[derive(Clone, PartialEq, Eq)]
+pub(super) enum Shown {
+    /// As it is written.
+    Address(String),
+    /// The spec itself.
+    Text(String),
+}
+
+#[derive(Default)]
+pub(super) struct ViewerSettings {
+    /// The address of more settings, which win over these.
+    pub config_url: Option<String>,
+    /// With the name of each, if it has one.
+    pub listed: Vec<(Shown, Option<String>)>,
+    pub single: Vec<Shown>,
+}
+
+impl ViewerSettings {
+    pub fn is_empty(&self) -> bool {
+        self.config_url.is_none() && self.listed.is_empty() && self.single.is_empty()
+    }
+
+    /// Adds what a script or a JSON document says, on behalf of the page at `page`.
+    pub fn read(&mut self, code: &str, page: &Url) {
+        Reader::new(code, page, self).read(true);
+    }
+}
+
+pub(super) fn mentions_viewer(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    VIEWERS.iter().any(|viewer| text.contains(viewer))
+}
+
+/// A bracket that is open.
+#[derive(Default)]
+struct Scope<'a> {
+    bracket: char,
+    start: usize,
+    /// The key or the function that it is the value or an argument of. Empty for a variable's value, or a block.
+    owner: &'a str,
+    /// It is a spec, or inside one.
+    is_in_spec: bool,
+    url: Option<String>,
+    name: Option<String>,
+    /// The spec that it holds.
+    content: Option<String>,
+}
+
+struct Reader<'a> {
+    code: &'a str,
+    page: &'a Url,
+    tokens: Tokens<'a>,
+    scopes: Vec<Scope<'a>>,
+    variables: HashMap<&'a str, String>,
+    /// Where Scalar for ASP.NET starts its addresses: at the application's root, and not at the page.
+    application: Option<Url>,
+    settings: &'a mut ViewerSettings,
+}
+
+impl<'a> Reader<'a> {
+    fn new(code: &'a str, page: &'a Url, settings: &'a mut ViewerSettings) -> Self {
+        let (scopes, variables) = (vec![Scope::default()], HashMap::default());
+        Self { code, page, tokens: Tokens::of(code), scopes, variables, application: None, settings }
+    }
+
+    /// `may_parse` follows `JSON.parse` into its text.
+    fn read(mut self, may_parse: bool) {
+        use Token::{Mark, Quoted, Word};
+        let mut before = [Mark(';'); 3];
+        while let Some(token) = self.tokens.next().filter(|_| self.scopes.len() <= limits::NESTING) {
+            match (before, token) {
+                (_, Mark('}' | ']' | ')')) => self.close(),
+                ([_, Word(key) | Quoted(key), Mark(':')], Mark(bracket @ ('{' | '['))) => {
+                    self.open(bracket, key)
+                }
+                ([.., Word(function)], Mark('(')) => self.open('(', function),
+                ([.., Mark('(' | '[' | ',')], Mark(bracket @ ('{' | '['))) => {
+                    self.open(bracket, self.scope().owner)
+                }
+                (_, Mark(bracket @ ('{' | '[' | '('))) => self.open(bracket, ""),
+                _ => {}
+            }
+            if !self.scope().is_in_spec {
+                match (before, token) {
+                    ([_, Mark('{' | ','), Word(key) | Quoted(key)], Mark(':')) => self.member(key),
+                    ([_, Mark('{' | ','), Word("url")], Mark(',')) if self.scope().bracket == '{' => {
+                        self.scope_mut().url = self.variables.get("url").cloned();
+                    }
+                    ([.., Word(variable)], Mark('=')) => self.assign(variable),
+                    ([Word("Redoc"), Mark('.'), Word("init")], Mark('(')) => {
+                        self.settings.single.extend(self.address().map(Shown::Address));
+                    }
+                    ([_, Word("initialize"), Mark('(')], Quoted(route)) => self.note_application(route),
+                    ([Mark('.'), Word("parse"), Mark('(')], Quoted(json)) if may_parse => {
+                        Reader::new(&unescape(json), self.page, self.settings).read(false);
+                    }
+                    _ => {}
+                }
+            }
+            before = [before[1], before[2], token];
+        }
+    }
+
+    fn scope(&self) -> &Scope<'a> {
+        &self.scopes[self.scopes.len() - 1]
+    }
+
+    fn scope_mut(&mut self) -> &mut Scope<'a> {
+        let innermost = self.scopes.len() - 1;
+        &mut self.scopes[innermost]
+    }
+
+    fn open(&mut self, bracket: char, owner: &'a str) {
+        let (start, is_in_spec) = (self.tokens.offset() - 1, self.scope().is_in_spec);
+        self.scopes.push(Scope { bracket, start, owner, is_in_spec, ..Scope::default() });
+    }
+
+    fn close(&mut self) {
+        let Some(scope) = (self.scopes.len() > 1).then(|| self.scopes.pop()).flatten() else { return };
+        if self.scope().is_in_spec {
+            return;
+        } else if scope.is_in_spec {
+            let spec = self.code[scope.start..self.tokens.offset()].to_owned();
+            if LISTS.contains(&self.scope().owner) {
+                self.scope_mut().content = Some(spec);
+            } else {
+                self.settings.single.push(Shown::Text(spec));
+            }
+            return;
+        }
+        let Some(shown) = scope.content.map(Shown::Text).or(scope.url.map(Shown::Address)) else { return };
+        if LISTS.contains(&scope.owner) {
+            self.settings.listed.push((shown, scope.name));
+        } else if scope.owner.is_empty() || OWNERS.split(' ').any(|owner| owner == scope.owner) {
+            self.settings.single.push(shown);
+        }
+    }
+
+    /// The value of `key` comes next.
+    fn member(&mut self, key: &str) {
+        match (key, self.tokens.peek()) {
+            ("openapi" | "swagger", Some(Token::Quoted(version))) if version.starts_with(['2', '3']) => {
+                self.scope_mut().is_in_spec = true;
+            }
+            ("content" | "spec", Some(Token::Quoted(text))) if text.contains("paths") => {
+                self.scope_mut().content = Some(unescape(text));
+            }
+            ("url" | "swaggerUrl" | "specUrl", _) => {
+                if let Some(address) = self.address() {
+                    self.scope_mut().url = Some(address);
+                }
+            }
+            ("name" | "title", Some(Token::Quoted(name))) => self.scope_mut().name = Some(unescape(name)),
+            ("configUrl", _) => self.settings.config_url = self.address(),
+            _ => {}
+        }
+    }
+
+    fn assign(&mut self, variable: &'a str) {
+        if let Some(text) = self.sum(&mut self.tokens.clone()) {
+            self.variables.insert(variable, text);
+        }
+    }
+
+    /// `route` is the page's path within the application.
+    fn note_application(&mut self, route: &str) {
+        let route = percent_encoding::percent_decode_str(route).decode_utf8_lossy();
+        let root = self.page.path().strip_suffix(&*route).unwrap_or_default();
+        self.application = self.page.join(&format!("{root}/")).ok();
+    }
+
+    /// The address that comes next, if that can be told without running anything.
+    fn address(&self) -> Option<String> {
+        let written = self.sum(&mut self.tokens.clone()).filter(|text| !text.trim().is_empty())?;
+        match &self.application {
+            Some(application) => application.join(&written).ok().map(String::from),
+            None => Some(written),
+        }
+    }
+
+    fn sum(&self, tokens: &mut Tokens<'a>) -> Option<String> {
+        let mut text = String::new();
+        for _ in 0..MOST_TERMS {
+            text += &self.term(tokens)?;
+            if text.len() > LONGEST_ADDRESS {
+                break;
+            } else if !tokens.take_mark('+') {
+                let goes_on = matches!(tokens.peek(), Some(Token::Mark('.' | '?' | '(' | '[')));
+                return (!goes_on).then_some(text);
+            }
+        }
+        None
+    }
+
+    fn term(&self, tokens: &mut Tokens<'a>) -> Option<String> {
+        let mut name = match tokens.next()? {
+            Token::Quoted(text) if text.len() <= LONGEST_ADDRESS => {
+                return self.interpolated(&unescape(text));
+            }
+            Token::Word(name) => name,
+            _ => return None,
+        };
+        // Fastify's, which starts below the page.
+        if name == "resolveUrl" && tokens.take_mark('(') {
+            let Token::Quoted(path) = tokens.next()? else { return None };
+            return Some(format!("{}/{}", self.page.path().trim_end_matches('/'), unescape(path)));
+        }
+        while matches!(name, "window" | "document" | "location") && tokens.take_mark('.') {
+            let Token::Word(member) = tokens.next()? else { return None };
+            if name == "location" {
+                return self.of_location(member);
+            }
+            name = member;
+        }
+        self.variables.get(name).cloned()
+    }
+
+    /// A template, with each `${…}` filled in.
+    fn interpolated(&self, template: &str) -> Option<String> {
+        let mut pieces = template.split("${");
+        let mut text = pieces.next()?.to_owned();
+        for piece in pieces {
+            let (name, plain) = piece.split_once('}')?;
+            text += &match name.trim().rsplit_once("location.") {
+                Some((_, member)) => self.of_location(member)?,
+                None => self.variables.get(name.trim())?.clone(),
+            };
+            text += plain;
+        }
+        Some(text)
+    }
+
+    fn of_location(&self, member: &str) -> Option<String> {
+        match member {
+            "origin" => Some(crate::address::origin(self.page)),
+            "protocol" => Some(format!("{}:", self.page.scheme())),
+            "host" => Some(self.page.authority().to_owned()),
+            "pathname" => Some(self.page.path().to_owned()),
+            _ => None,
+        }
+    }
+}
