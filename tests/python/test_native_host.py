@@ -4,8 +4,11 @@ import datetime
 import gzip
 import ipaddress
 import json
+import socket
 import ssl
+import threading
 import zlib
+from types import SimpleNamespace
 
 import pytest
 from cryptography import x509
@@ -13,6 +16,8 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from loopback import SPEC, api
 from native import call_natively
+
+import toolspan
 
 
 @pytest.fixture
@@ -105,6 +110,8 @@ def test_a_write_without_a_body_has_a_length(call):
         (200, "deflate", zlib.compress(b"[1]"), [1]),
         (200, "GZIP", gzip.compress(b"[1]"), [1]),
         (200, "gzip", gzip.compress(b"[1,") + gzip.compress(b"2]"), [1, 2]),
+        (200, "identity, gzip", gzip.compress(b"[1]"), [1]),
+        (200, "deflate, gzip", gzip.compress(zlib.compress(b"[1]")), [1]),
         (200, "utf-8", b"[1]", [1]),
         (200, "gzip", b"", None),
         (204, "gzip", b"", None),
@@ -121,11 +128,75 @@ def test_half_of_a_compressed_answer_is_no_answer(call):
         assert call(server).outcome == "transport_error"
 
 
+@pytest.mark.parametrize("encoding", ["br", "zstd", ", ".join(["gzip"] * 5)])
+def test_an_answer_that_cannot_be_unpacked_is_no_answer(call, encoding):
+    with api(lambda _: (200, b"\x0b\x01\x80[1]\x03", {"content-encoding": encoding})) as server:
+        assert call(server).outcome == "transport_error"
+
+
+@pytest.mark.parametrize(("length", "outcome"), [(b"", "ok"), (b"Content-Length: 9\r\n", "transport_error")])
+def test_an_answer_that_ends_without_closing_tls(call, tmp_path, length, outcome):
+    tls = self_signed(tmp_path / "own.pem")
+
+    def answer():
+        with tls.wrap_socket(listener.accept()[0], server_side=True) as connection:
+            connection.recv(65536)
+            connection.sendall(b"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\n" + length + b"\r\n[1]")
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=answer).start()
+        server = SimpleNamespace(url=f"https://127.0.0.1:{listener.getsockname()[1]}")
+        assert call(server, verify_ssl=str(tmp_path / "own.pem")).outcome == outcome
+
+
 def test_an_answer_with_many_headers(call):
     with api(lambda _: (200, [1], {f"x-{number}": "v" for number in range(300)})) as server:
         assert call(server).data == [1]
 
 
+@pytest.fixture
+def no_proxies(monkeypatch):
+    for name in ("all_proxy", "http_proxy", "https_proxy", "no_proxy"):
+        monkeypatch.delenv(name, raising=False)
+        monkeypatch.delenv(name.upper(), raising=False)
+
+
+@pytest.mark.parametrize(
+    ("variables", "is_proxied"),
+    [
+        ({"HTTP_PROXY": "{proxy}"}, True),
+        ({"ALL_PROXY": "{proxy}"}, True),
+        ({"HTTPS_PROXY": "{proxy}"}, False),
+        ({"HTTP_PROXY": "{proxy}", "http_proxy": ""}, False),
+        ({"HTTP_PROXY": "{api}", "http_proxy": "{proxy}"}, True),
+        ({"HTTP_PROXY": "{proxy}", "NO_PROXY": "a.test, 127.0.0.1,"}, False),
+        ({"HTTP_PROXY": "{proxy}", "NO_PROXY": "127.0.0.1:{port}"}, False),
+        ({"HTTP_PROXY": "{proxy}", "NO_PROXY": "127.0.0.1:1"}, True),
+        ({"HTTP_PROXY": "{proxy}", "NO_PROXY": "{api}"}, False),
+        ({"HTTP_PROXY": "{proxy}", "NO_PROXY": "*"}, False),
+        ({"HTTP_PROXY": "{proxy}", "NO_PROXY": "*", "no_proxy": "a.test"}, True),
+    ],
+)
+@pytest.mark.usefixtures("no_proxies")
+def test_the_proxy_is_the_one_that_python_takes(call, monkeypatch, variables, is_proxied):
+    with api() as server, api() as proxy:
+        for name, value in variables.items():
+            monkeypatch.setenv(name, value.format(proxy=proxy.url, api=server.url, port=server.server_port))
+        call(server)
+        with toolspan.load(SPEC, base_url=server.url) as tools:
+            tools.call("me")
+    assert (len(proxy.seen), len(server.seen)) == ((2, 0) if is_proxied else (0, 2))
+
+
+@pytest.mark.usefixtures("no_proxies")
+def test_a_proxy_that_is_down_is_named(call, monkeypatch):
+    with api() as server:
+        with api() as proxy:
+            monkeypatch.setenv("HTTP_PROXY", proxy.url)
+        assert "through the proxy" in call(server).text
+
+
+@pytest.mark.usefixtures("no_proxies")
 def test_a_proxy_that_cannot_be_read_is_not_bypassed(call, monkeypatch):
     monkeypatch.setenv("HTTP_PROXY", "gopher://me:secret@127.0.0.1")
     with api() as server, pytest.raises(RuntimeError, match="HTTP_PROXY") as caught:

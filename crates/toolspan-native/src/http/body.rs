@@ -1,32 +1,68 @@
-//! Reads an answer's body. reqwest would decompress it only if the encoding's name is in lower case.
+//! Reads an answer's body. reqwest would decompress only one coding, and only if its name is in lower case.
 
+use std::future::ready;
 use std::io;
 
 use async_compression::tokio::bufread::{GzipDecoder, ZlibDecoder};
-use futures_util::TryStreamExt;
-use reqwest::header::CONTENT_ENCODING;
-use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt};
+use futures_util::{StreamExt, TryStreamExt};
+use reqwest::header::{CONTENT_ENCODING, CONTENT_LENGTH, HeaderMap, TRANSFER_ENCODING};
+use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio_util::io::StreamReader;
 
-pub const ENCODINGS: &str = "gzip, deflate";
+use super::failure::is_abrupt_close;
+
+/// `deflate` is not asked for, since servers disagree on whether it has a header.
+pub const ENCODINGS: &str = "gzip";
+const MOST_CODINGS: usize = 4;
+
+type Reader = Box<dyn AsyncBufRead + Send + Unpin>;
 
 /// Reads one byte more than `limit`, so that the core can refuse the body.
 pub async fn read(answer: reqwest::Response, limit: usize, body: &mut Vec<u8>) -> io::Result<()> {
-    let encoding = answer.headers().get(CONTENT_ENCODING).map(|name| name.as_bytes().to_ascii_lowercase());
-    let mut received = StreamReader::new(answer.bytes_stream().map_err(io::Error::other));
+    let codings = codings(answer.headers());
+    if codings.len() > MOST_CODINGS {
+        return Err(io::Error::other(format!("the answer has more than {MOST_CODINGS} content codings")));
+    }
+    let mut reader = received(answer);
     // An answer to HEAD names the encoding that its body would have.
-    if received.fill_buf().await?.is_empty() {
+    if reader.fill_buf().await?.is_empty() {
         return Ok(());
     }
-    let decoded: Box<dyn AsyncRead + Send + Unpin> = match encoding.as_deref() {
-        Some(b"gzip" | b"x-gzip") => {
-            let mut gzip = GzipDecoder::new(received);
-            gzip.multiple_members(true);
-            Box::new(gzip)
-        }
-        Some(b"deflate") => Box::new(ZlibDecoder::new(received)),
-        _ => Box::new(received),
-    };
-    decoded.take(limit as u64 + 1).read_to_end(body).await?;
+    for coding in codings.iter().rev() {
+        reader = decoded(reader, coding)?;
+    }
+    reader.take(limit as u64 + 1).read_to_end(body).await?;
     Ok(())
+}
+
+/// In the order in which the server applied them.
+fn codings(headers: &HeaderMap) -> Vec<String> {
+    let lists = headers.get_all(CONTENT_ENCODING).iter().filter_map(|list| list.to_str().ok());
+    lists.flat_map(|list| list.split(',')).map(|name| name.trim().to_ascii_lowercase()).collect()
+}
+
+/// A body with no length ends when its connection does, and many servers do not close TLS first.
+fn received(answer: reqwest::Response) -> Reader {
+    let is_framed =
+        [CONTENT_LENGTH, TRANSFER_ENCODING].iter().any(|name| answer.headers().contains_key(name));
+    let chunks = answer
+        .bytes_stream()
+        .take_while(move |chunk| ready(is_framed || !chunk.as_ref().is_err_and(is_abrupt_close)));
+    Box::new(StreamReader::new(chunks.map_err(io::Error::other)))
+}
+
+fn decoded(reader: Reader, coding: &str) -> io::Result<Reader> {
+    match coding {
+        "gzip" | "x-gzip" => {
+            let mut gzip = GzipDecoder::new(reader);
+            gzip.multiple_members(true);
+            Ok(Box::new(BufReader::new(gzip)))
+        }
+        "deflate" => Ok(Box::new(BufReader::new(ZlibDecoder::new(reader)))),
+        "br" | "zstd" | "compress" => {
+            Err(io::Error::other(format!("the answer is compressed with {coding}, which is not supported")))
+        }
+        // Some servers name a charset here.
+        _ => Ok(reader),
+    }
 }

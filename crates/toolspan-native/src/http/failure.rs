@@ -34,12 +34,22 @@ pub fn within_the_body(error: io::Error) -> Fault {
     (Failure::Broken, words_of(root_cause(&error)))
 }
 
+/// The connection has ended without TLS's `close_notify`.
+pub fn is_abrupt_close(error: &reqwest::Error) -> bool {
+    let mut io_errors = causes(error).filter_map(|cause| cause.downcast_ref::<io::Error>());
+    io_errors.any(|error| error.kind() == io::ErrorKind::UnexpectedEof)
+}
+
 fn words_of(error: &(dyn Error + 'static)) -> String {
     error.downcast_ref().map_or_else(|| error.to_string(), cause)
 }
 
 fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a (dyn Error + 'static) {
-    successors(Some(error), |&error| inner(error)).last().unwrap_or(error)
+    causes(error).last().unwrap_or(error)
+}
+
+fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
+    successors(Some(error), |&error| inner(error))
 }
 
 /// The `source` of an I/O error skips the error that it wraps.

@@ -36,6 +36,7 @@ type AnyError = Box<dyn std::error::Error + Send + Sync>;
 struct Pool {
     verification: Verification,
     public_only: bool,
+    is_direct: bool,
 }
 
 #[derive(Default)]
@@ -54,9 +55,10 @@ impl Clients {
         let pool = Pool {
             verification: outgoing.verification.clone(),
             public_only: outgoing.public_only && is_direct,
+            is_direct,
         };
         let mut response = Response::default();
-        response.failure = match (self.client(pool), to_request(&outgoing)) {
+        response.failure = match (self.client(pool, proxies), to_request(&outgoing)) {
             (Ok(client), Ok(request)) => {
                 let exchange = exchange(&client, request, outgoing.limit, &mut response);
                 match timeout(duration(outgoing.timeout), exchange).await {
@@ -66,11 +68,16 @@ impl Clients {
             }
             (Err(error), _) | (_, Err(error)) => Some((Failure::Refused, error.to_string())),
         };
-        response.peer = response.peer.filter(|_| is_direct);
+        if !is_direct {
+            response.peer = None;
+            if let Some((Failure::Connect, detail)) = &mut response.failure {
+                detail.push_str(", through the proxy");
+            }
+        }
         Ok(response)
     }
 
-    fn client(&self, pool: Pool) -> Result<Client, AnyError> {
+    fn client(&self, pool: Pool, proxies: &Proxies) -> Result<Client, AnyError> {
         let mut pools = self.pools.lock();
         if let Some(client) = pools.get(&pool) {
             return Ok(client.clone());
@@ -85,6 +92,7 @@ impl Clients {
             .http1_title_case_headers()
             .http1_allow_obsolete_multiline_headers_in_responses(true)
             .http1_max_headers(MAX_HEADERS);
+        builder = if pool.is_direct { builder.no_proxy() } else { proxies.route(builder)? };
         if pool.public_only {
             builder = builder.dns_resolver(resolver::PublicOnly);
         }

@@ -53,7 +53,11 @@ impl Verifier {
                     rustls_platform_verifier::Verifier::new_with_extra_roots(certificates.clone(), provider)?;
                 return Ok(Authorities { verifier: Arc::new(system), certificates });
             }
-            certificates.extend(rustls_native_certs::load_native_certs().certs);
+            let system = rustls_native_certs::load_native_certs();
+            certificates.extend(system.certs);
+            if let Some(error) = system.errors.first().filter(|_| certificates.is_empty()) {
+                return Err(rustls::Error::General(format!("no certificate authority was found: {error}")));
+            }
         }
         let mut roots = RootCertStore::empty();
         roots.add_parsable_certificates(certificates.iter().cloned());
