@@ -111,6 +111,15 @@ def test_a_pin_is_never_lost_but_a_removal_is_followed(space, api, caplog):
         eventually(lambda: names(tools) == ["toys"])
 
 
+def test_a_gateways_404_is_no_deletion(cluster, tmp_path):
+    with serving(ROOT / "tests/faults/authorization.py") as gateway:
+        config = json.loads(cluster.admin.read_text())
+        config["clusters"][0]["cluster"] = {"server": gateway}
+        (tmp_path / "kubeconfig").write_text(json.dumps(config))
+        with pytest.raises(toolspan.ToolspanError, match="HTTP 404, from a gateway"):
+            load_agent("bot", kubeconfig=tmp_path / "kubeconfig", wait=0)
+
+
 def test_a_forgotten_toolset_stops_following(space, api):
     space.apply(tool("pets", api.url, value=spec("a")), agent("bot", "pets"))
     assert names(load_agent(f"{space.name}/bot", wait=PATIENCE)) == ["a"]
@@ -210,3 +219,21 @@ def test_a_forked_child_follows_the_cluster_by_itself(cluster, space, api):
         assert process.exitcode == 0
         space.apply(agent("bot", "b"))
         eventually(lambda: names(tools) == ["b"])
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_forked_child_that_cannot_log_in_keeps_the_tools(cluster, space, api, tmp_path):
+    space.apply(tool("a", api.url, value=spec("a")), agent("bot", "a"))
+    kubeconfig = tmp_path / "kubeconfig"
+    kubeconfig.write_text(reader(cluster, space).read_text())
+    with load_agent("bot", kubeconfig=kubeconfig, wait=PATIENCE) as tools:
+        kubeconfig.unlink()
+
+        def child():
+            assert names(tools) == ["a"]
+            tools.close()
+
+        process = multiprocessing.get_context("fork").Process(target=child)
+        process.start()
+        process.join()
+        assert process.exitcode == 0

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use pyo3::prelude::*;
 use tokio::runtime::{Builder, Runtime};
+use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 use toolspan::TokenCache;
 use toolspan_kubernetes::{FollowOptions, Update, Version};
@@ -15,6 +16,8 @@ use toolspan_kubernetes::{FollowOptions, Update, Version};
 use crate::CALLER;
 use crate::convert::{Handle, raise};
 use crate::gil::between_forks;
+
+const LOGIN_INTERVAL: Duration = Duration::from_secs(10);
 
 /// It holds no runtime or connection, which only `run` has on its stack. So a forked child can drop it safely.
 #[pyclass(frozen, module = "toolspan._core")]
@@ -83,10 +86,13 @@ impl Follower {
     ) -> PyResult<()> {
         let (settings, inherited) = (self.settings.clone(), self.newest.lock().clone());
         let started = match inherited {
-            Some(version) => self.wait(py, runtime, toolspan_kubernetes::Follower::resume(settings, version)),
-            None => self.wait(py, runtime, toolspan_kubernetes::Follower::start(settings)),
+            Some(version) => self.resume(py, runtime, version, &tell)?,
+            None => {
+                let started = self.wait(py, runtime, toolspan_kubernetes::Follower::start(settings));
+                started.transpose().map_err(raise)?
+            }
         };
-        let Some(mut follower) = started.transpose().map_err(raise)? else { return Ok(()) };
+        let Some(mut follower) = started else { return Ok(()) };
         while let Some(warning) = follower.try_next() {
             tell(warning)?;
         }
@@ -95,6 +101,29 @@ impl Follower {
             tell(update)?;
         }
         Ok(())
+    }
+
+    /// A child that cannot log in has the tools of its parent until it can.
+    fn resume(
+        &self,
+        py: Python<'_>,
+        runtime: &Runtime,
+        inherited: Version,
+        tell: impl Fn(Update) -> PyResult<()>,
+    ) -> PyResult<Option<toolspan_kubernetes::Follower>> {
+        let attempt = || toolspan_kubernetes::Follower::resume(self.settings.clone(), inherited.clone());
+        let mut resumed = self.wait(py, runtime, attempt());
+        if let Some(Err(error)) = &resumed {
+            tell(Update::Warning(format!("The tools stay as they are. {error}")))?;
+            tell(Update::Version(inherited.clone()))?;
+        }
+        while let Some(Err(_)) = resumed {
+            resumed = self.wait(py, runtime, async {
+                sleep(LOGIN_INTERVAL).await;
+                attempt().await
+            });
+        }
+        Ok(resumed.and_then(Result::ok))
     }
 
     /// None once it is stopped. A fork waits while `work` is busy, and not while it is idle.

@@ -23,7 +23,12 @@ const REQUESTS_AT_ONCE: usize = 8;
 
 #[derive(Debug)]
 pub enum ClusterError {
-    Refused { status: u16, message: String },
+    /// The API server itself says that there is no such object. A gateway's 404 says nothing of that.
+    NotFound(String),
+    Refused {
+        status: u16,
+        message: String,
+    },
     NoAnswer(String),
 }
 
@@ -39,14 +44,16 @@ impl ClusterError {
 
     /// Someone else wrote, or deleted, first.
     pub fn is_lost_race(&self) -> bool {
-        self.is(StatusCode::NOT_FOUND) || self.is(StatusCode::CONFLICT)
+        matches!(self, Self::NotFound(_)) || self.is(StatusCode::CONFLICT)
     }
 }
 
 impl fmt::Display for ClusterError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Refused { message, .. } => write!(f, "The cluster refused: {message}"),
+            Self::NotFound(message) | Self::Refused { message, .. } => {
+                write!(f, "The cluster refused: {message}")
+            }
             Self::NoAnswer(cause) => write!(f, "No answer from the cluster: {cause}"),
         }
     }
@@ -57,8 +64,15 @@ impl From<kube::Error> for ClusterError {
         let kube::Error::Api(status) = error else { return Self::NoAnswer(login::describe(&error)) };
         // Where the body is no Status, as from a gateway, kube makes up a reason and gives the body as the message.
         let is_from_api_server = !status.reason.contains(' ') && !status.message.is_empty();
-        let message = if is_from_api_server { status.message } else { format!("HTTP {}", status.code) };
-        Self::Refused { status: status.code, message }
+        match (is_from_api_server, status.code) {
+            (true, 404) => Self::NotFound(status.message),
+            (true, code) => Self::Refused { status: code, message: status.message },
+            (false, 404) => Self::Refused {
+                status: 404,
+                message: "HTTP 404, from a gateway or because deploy/crds.yaml is not applied".to_owned(),
+            },
+            (false, code) => Self::Refused { status: code, message: format!("HTTP {code}") },
+        }
     }
 }
 
@@ -97,7 +111,7 @@ impl Cluster {
 
     pub async fn get(&self, key: &Key) -> Result<Option<Object>> {
         match self.send(self.objects(key).get(&key.name)).await {
-            Err(error) if error.is(StatusCode::NOT_FOUND) => Ok(None),
+            Err(ClusterError::NotFound(_)) => Ok(None),
             found => found.map(Some),
         }
     }

@@ -53,7 +53,7 @@ def _start(
     if not hasattr(_core, "Follower"):
         message = "This build of toolspan cannot read a cluster: it lacks the Cargo feature `command`"
         raise ToolspanError(f"{message}. Install the wheel, or run `make build`", "misuse")
-    path = str(Path(kubeconfig).expanduser()) if kubeconfig else None
+    path = str(Path(kubeconfig).expanduser().absolute()) if kubeconfig else None
     return FollowingHost(options, _core.Follower(name, path, wait, split_options(options)[1]))
 
 

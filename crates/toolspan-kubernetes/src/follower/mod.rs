@@ -163,7 +163,11 @@ impl Follower {
                 if snapshot.gives_same_tools(&self.current.snapshot) {
                     return;
                 }
-                self.open(&snapshot, true).unwrap_or_default()
+                self.open(&snapshot, true).unwrap_or_else(|error| {
+                    troubles
+                        .push(format!("There are no tools, since those that remain do not load. {error}"));
+                    Toolset::default()
+                })
             }
         };
         self.current = Version { toolset, snapshot: Arc::new(snapshot) };

@@ -14,14 +14,13 @@ use std::time::Duration;
 
 use axum::Router;
 use futures_util::future::join_all;
-use http::StatusCode;
 use k8s_openapi::jiff::Timestamp;
 use kube::api::ListParams;
 use tokio::net::TcpListener;
 use toolspan::{Error, ErrorKind, Result, VerifySsl};
 use toolspan_native::Host;
 
-use crate::cluster::Cluster;
+use crate::cluster::{Cluster, ClusterError};
 use crate::object::Kind;
 use schedule::Schedule;
 use tools::Resolver;
@@ -90,7 +89,7 @@ async fn check_access(cluster: &Cluster, namespace: Option<&str>) -> Result<()> 
     for kind in [Kind::AgentTool, Kind::Agent, Kind::ConfigMap] {
         match cluster.list(kind, namespace, &ListParams::default().limit(1)).await {
             Ok(_) => {}
-            Err(error) if error.is(StatusCode::NOT_FOUND) => {
+            Err(ClusterError::NotFound(_) | ClusterError::Refused { status: 404, .. }) => {
                 return Err(Error::new(
                     ErrorKind::Unreadable,
                     "The cluster lacks the CRDs; apply deploy/crds.yaml",
