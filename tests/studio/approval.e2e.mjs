@@ -6,6 +6,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { after, test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { browserIn } from "../mcp/browser.mjs";
 import { closeAll, newFolder, startApi, toolspanCommand, visit } from "./support.mjs";
 
@@ -121,12 +122,25 @@ test("the page says when the call is cancelled, and when the server has gone", a
   assert.deepEqual([sent(), await page.getByRole("button").count()], [[], 0]);
 });
 
-test("closing the tab is no answer", async (t) => {
+test("the page stays when the server stops, and says so", async (t) => {
+  const { browser, refund, server } = await serve(t);
+  refund(1);
+  const { page } = await visit(await browser.next());
+  await button(page, "Allow once").click({ trial: true });
+  server.kill("SIGTERM");
+  await shows(page, "The server has stopped");
+});
+
+test("closing the tab is no answer, and the next question gets a new one", async (t) => {
   const { browser, refund, sent } = await serve(t);
   const told = refund(1);
   const { page } = await visit(await browser.next());
   await button(page, "Allow once").click({ trial: true });
   await page.close();
+  await setTimeout(2000);
+  const later = refund(2);
+  await button((await visit(await browser.next())).page, "Allow once").click();
   assert.match(await told, /did not answer/);
-  assert.deepEqual(sent(), []);
+  await later;
+  assert.deepEqual(sent(), [2]);
 });

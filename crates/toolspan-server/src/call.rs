@@ -40,6 +40,7 @@ pub(crate) async fn answer(
     let call = Call { handler, params, context, arguments, version: server.current() };
     let mut entry = LogEntry::new(&server.log, &params.name);
     if context.extensions.get::<TooLate>().is_some() {
+        entry.set("not_started", None);
         return complete(error_result("The server is stopping, so nothing was sent."));
     }
     tokio::select! {
@@ -60,10 +61,6 @@ struct Call<'a> {
 
 impl Call<'_> {
     async fn run(&self, entry: &mut LogEntry<'_>) -> Answer {
-        if let Err(error) = self.version.tools.get(&self.params.name) {
-            entry.set(error.kind(), None);
-            return Err(ErrorData::invalid_params(error.to_string(), None));
-        }
         if self.handler.server.settings.on_demand
             && let Some(tool) = self.version.tools.tool_of_call(&self.params.name, &self.arguments)
         {
@@ -85,6 +82,11 @@ impl Call<'_> {
             }
         }
         match result {
+            // The protocol wants an error for a tool that is not listed.
+            Ok(result) if self.version.tools.get(&self.params.name).is_err() => {
+                entry.set(ErrorKind::UnknownTool, None);
+                Err(ErrorData::invalid_params(result.text, None))
+            }
             Ok(result) => present(result).await,
             Err(error) => complete(error_result(&error.to_string())),
         }

@@ -18,9 +18,9 @@ pub(crate) struct Version {
 
 impl Version {
     fn new(host: &Host, loaded: toolspan::Toolset, on_demand: bool) -> Result<Arc<Self>> {
-        let instructions = loaded.instructions().map(str::to_owned);
         let served = if on_demand { loaded.on_demand_with_read_tool()? } else { loaded };
         let tools = host.attach(served.with_mcp_names());
+        let instructions = tools.instructions().map(str::to_owned);
         Ok(Arc::new(Self { tools, instructions, definitions: OnceLock::new() }))
     }
 

@@ -122,6 +122,17 @@ def test_the_servers_end_leaves_a_question_unanswered(notes, browser):
     assert (notes.sent, file.exists()) == ([], False)
 
 
+def test_a_client_that_hangs_up_withdraws_its_question(notes, browser):
+    with over_http(*notes.words, env=browser.env) as server:
+        call = {"name": "clear_notes", "_meta": {"progressToken": 1}}
+        call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
+        with server.client.stream("POST", server.url, json=call, headers=server.open_session({})):
+            address = browser.address()
+        assert http.get(f"{address}/news?waiting=1", timeout=4).text == "0"
+        assert press(address, "allow_once") == 409
+    assert notes.sent == []
+
+
 @pytest.mark.parametrize(
     ("chosen", "reason"),
     [
@@ -141,7 +152,7 @@ def test_with_no_browser_a_write_is_refused_at_once(notes, tmp_path, chosen, rea
         server.shake_hands()
         server.start(1, "clear_notes")
         text = told(server)
-    assert all(part in text for part in (reason, "Nothing was sent", "Set BROWSER"))
+    assert all(part in text for part in (reason, "Nothing was sent", "browser in BROWSER"))
     assert (notes.sent, lynx.opened(), list(tmp_path.glob("*.html"))) == ([], [], [])
 
 

@@ -54,7 +54,7 @@ async def test_on_demand(notes):
         async with Client(server.url) as client:
             names = {tool.name for tool in (await client.list_tools()).tools}
             assert names >= {"search_tools", "describe_tool", "call_tool"}
-            with pytest.raises(MCPError):
+            with pytest.raises(MCPError, match="`call_read_tool`"):
                 await client.call_tool("list_notes")
             assert "add_note" in (await client.call_tool("search_tools", {"query": "add"})).content[0].text
             await client.call_tool("call_tool", {"name": "add_note", "arguments": {"text": "a"}})

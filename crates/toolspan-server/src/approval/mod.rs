@@ -24,6 +24,7 @@ use toolspan::{Request, Toolset};
 use self::elicitation::Elicited;
 use self::page::{Ending, Page};
 use self::seal::{Seal, SpentTickets};
+pub use self::waiting::HungUp;
 use self::waiting::{Interruption, Waiting};
 
 type Context = RequestContext<RoleServer>;
@@ -78,10 +79,10 @@ impl Approvals {
 
     /// Ends every open question as unanswered.
     pub fn close(&self) {
-        self.closed.cancel();
         if let Some(page) = &self.page {
             page.close();
         }
+        self.closed.cancel();
     }
 
     pub async fn decide(&self, pending: Pending<'_>, context: &Context) -> Result<Decision, ErrorData> {
@@ -161,7 +162,7 @@ impl Approvals {
         let no_browser = |reason: &str| {
             reply(round.cannot_ask(&format!(
                 "The approval page could not be opened, since {reason}. \
-                 Set BROWSER in the server's environment to a graphical browser, or use a client that has elicitation."
+                 Give the server DISPLAY, or a graphical browser in BROWSER, or use a client that has elicitation."
             )))
         };
         let question = match page.ask(round) {

@@ -14,6 +14,10 @@ const PATIENCE: Duration = Duration::from_secs(TICKET_SECONDS as u64);
 const PATIENCE_WITHOUT_PROGRESS: Duration = Duration::from_secs(230);
 const PROGRESS_PERIOD: Duration = Duration::from_secs(5);
 
+/// Among the extensions of an HTTP request. Once it is cancelled, the call's answer can reach nobody.
+#[derive(Clone, Default)]
+pub struct HungUp(pub CancellationToken);
+
 pub struct Waiting<'a> {
     context: &'a Context,
     closed: &'a CancellationToken,
@@ -48,9 +52,11 @@ impl<'a> Waiting<'a> {
     }
 
     pub async fn until<T>(&self, answer: impl Future<Output = T>) -> Result<T, Interruption> {
+        let HungUp(hung_up) = self.context.extensions.get().cloned().unwrap_or_default();
         tokio::select! {
             biased;
             () = self.context.ct.cancelled() => Err(Interruption::Cancelled),
+            () = hung_up.cancelled() => Err(Interruption::Cancelled),
             answer = answer => Ok(answer),
             () = self.closed.cancelled() => Err(Interruption::Cancelled),
             () = sleep(self.patience) => Err(Interruption::Expired),

@@ -97,7 +97,7 @@ impl Access {
 
     /// Origins of the web pages that may use the server.
     pub fn with_origins(mut self, origins: &[String]) -> Self {
-        self.named_origins.0.extend_from_slice(origins);
+        self.named_origins.0.extend(origins.iter().map(|origin| origin.trim_end_matches('/').to_owned()));
         self
     }
 

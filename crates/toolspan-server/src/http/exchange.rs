@@ -21,6 +21,7 @@ use tokio_util::sync::CancellationToken;
 use super::era::{Era, status_of};
 use super::reply::{self, KEEP_ALIVE};
 use super::session::{Question, Session, random_id};
+use crate::approval::HungUp;
 use crate::handler::Handler;
 
 /// Answers with plain JSON, unless the server has something to say first or takes long.
@@ -42,9 +43,12 @@ pub(super) async fn run(
     };
     let cancel = session.as_ref().map_or_else(CancellationToken::new, |session| session.ended.child_token());
     // A client with a session cancels by saying so. For any other, hanging up is the only way.
-    let hang_up = session.is_none().then(|| cancel.clone().drop_guard());
+    let hung_up = if session.is_some() { CancellationToken::new() } else { cancel.clone() };
+    let hang_up = hung_up.clone().drop_guard();
 
-    request.request.extensions_mut().insert(server.requests.token());
+    let extensions = request.request.extensions_mut();
+    extensions.insert(server.requests.token());
+    extensions.insert(HungUp(hung_up));
     let (outgoing, mut said) = mpsc::unbounded_channel();
     let exchange = Exchange::new(request, session, &cancel, outgoing);
     tokio::spawn(serve_directly_with_ct(handler, exchange, client, cancel.clone()).waiting());

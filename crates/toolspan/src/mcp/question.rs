@@ -57,7 +57,8 @@ impl Choice {
 
 /// An `elicitation/create` request.
 pub(super) fn elicitation(tool: &str, request: &Request, choices: &[Choice]) -> Value {
-    let outline = outline(request, LongValues::Shortened);
+    // VS Code's notifications make a link of `[label](target)` even inside a fence, and hide the target.
+    let outline = outline(request, LongValues::Shortened).replace("](", "]\\u0028");
     let lines = outline.lines().count();
     let warning =
         if lines > SCREEN_LINES { format!(" It has {lines} lines: read them all.") } else { String::new() };

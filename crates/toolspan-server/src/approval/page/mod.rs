@@ -14,6 +14,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use subtle::ConstantTimeEq;
 use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 use toolspan::mcp::ApprovalRound;
 
@@ -39,6 +40,7 @@ struct Site {
     address: SocketAddr,
     /// The newest is last.
     tabs: Mutex<VecDeque<Arc<Tab>>>,
+    closed: CancellationToken,
 }
 
 impl Page {
@@ -76,6 +78,7 @@ impl Page {
     /// Deletes the files that no browser has followed. The process may end with no destructor run.
     pub fn close(&self) {
         if let Some(listening) = &*self.0.lock() {
+            listening.site.closed.cancel();
             for tab in &*listening.site.tabs.lock() {
                 tab.delete_redirect();
             }
@@ -89,7 +92,8 @@ impl Page {
         }
         let listener = std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
         listener.set_nonblocking(true)?;
-        let site = Arc::new(Site { address: listener.local_addr()?, tabs: Mutex::default() });
+        let (tabs, closed) = Default::default();
+        let site = Arc::new(Site { address: listener.local_addr()?, tabs, closed });
         let serving = axum::serve(TcpListener::from_std(listener)?, routes::router(site.clone()));
         let server = AbortOnDropHandle::new(tokio::spawn(serving.into_future()));
         *listening = Some(Listening { site: site.clone(), _server: server });

@@ -34,6 +34,7 @@ async function followNews(form) {
     while (waiting > 0) {
       document.querySelector("#others").textContent = waiting > 1 ? `${waiting - 1} more waiting` : "";
       const response = await fetch(`${form.action}/news?waiting=${waiting}`, { signal: leaving.signal });
+      if (!response.ok) return reportStop(form);
       waiting = Number(await response.text());
     }
     location.replace(form.action);

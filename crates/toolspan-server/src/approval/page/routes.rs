@@ -114,6 +114,10 @@ async fn news(State(site): State<Arc<Site>>, Path(place): Path<Place>, Form(show
     let waiting = |queue: &Queue| if queue.ending(place.number).is_some() { 0 } else { queue.open().count() };
     let mut queue = tab.queue.subscribe();
     let changed = queue.wait_for(|queue| waiting(queue) != shown.waiting).await;
+    // The page would go on to load the ending, from a server that is gone by then.
+    if site.closed.is_cancelled() {
+        return StatusCode::SERVICE_UNAVAILABLE.into_response();
+    }
     changed.map_or(0, |queue| waiting(&queue)).to_string().into_response()
 }
 

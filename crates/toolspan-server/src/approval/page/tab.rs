@@ -15,6 +15,8 @@ use crate::approval::browser::Redirect;
 const TIME_TO_OPEN: Duration = Duration::from_secs(30);
 /// A tab that has not been heard from for this long was closed.
 const TIME_TO_RETURN: Duration = Duration::from_secs(10);
+/// An open page asks for news again sooner than this.
+const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 
 pub struct Question {
     pub tool: String,
@@ -49,6 +51,7 @@ pub struct Tab {
     redirect: Mutex<Option<Redirect>>,
     /// How many requests for news the page has open.
     listeners: watch::Sender<usize>,
+    last_heard: Mutex<Option<Instant>>,
 }
 
 /// A call's place in a tab. Dropping it cancels the question.
@@ -98,13 +101,14 @@ impl Tab {
             launched: Instant::now(),
             redirect: Mutex::new(Some(redirect)),
             listeners: watch::Sender::new(0),
+            last_heard: Mutex::default(),
         });
         (tab.clone(), OpenQuestion { tab, number: 0 })
     }
 
     /// None if nobody would see it here.
     pub fn join(self: &Arc<Self>, question: &Arc<Question>) -> Option<OpenQuestion> {
-        if !self.has_loaded() && self.launched.elapsed() > TIME_TO_OPEN {
+        if self.may_be_closed() || (!self.has_loaded() && self.launched.elapsed() > TIME_TO_OPEN) {
             return None;
         }
         let mut joined = None;
@@ -153,6 +157,11 @@ impl Tab {
         }
     }
 
+    fn may_be_closed(&self) -> bool {
+        *self.listeners.borrow() == 0
+            && self.last_heard.lock().is_some_and(|heard| heard.elapsed() > LONGEST_PAUSE)
+    }
+
     fn has_loaded(&self) -> bool {
         self.redirect.lock().is_none()
     }
@@ -186,6 +195,7 @@ impl OpenQuestion {
 
 impl Drop for Listener {
     fn drop(&mut self) {
+        *self.0.last_heard.lock() = Some(Instant::now());
         self.0.listeners.send_modify(|count| *count -= 1);
     }
 }

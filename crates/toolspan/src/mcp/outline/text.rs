@@ -61,8 +61,6 @@ fn escaped(text: &str) -> String {
             '\n' => out += "\\n",
             '\r' => out += "\\r",
             '\t' => out += "\\t",
-            // VS Code's notifications make a link of `[label](target)` even inside a fence, and hide the target.
-            '(' if out.ends_with(']') => out += "\\u0028",
             _ if is_invisible(character) => {
                 for unit in character.encode_utf16(&mut [0; 2]) {
                     _ = write!(out, "\\u{unit:04x}");
