@@ -46,9 +46,36 @@ fn with_any_values(command: clap::Command) -> clap::Command {
     command.mut_args(allow).mut_subcommands(with_any_values)
 }
 
+/// With an empty variable, `--tags $TAGS --dry-run` would otherwise be no dry run.
+fn refuse_flag_as_value(root: &clap::Command, arguments: &[OsString]) -> Result<()> {
+    let words: Vec<_> =
+        arguments.iter().map(|word| word.to_string_lossy()).take_while(|word| word != "--").collect();
+    let command =
+        words.iter().fold(root, |command, word| command.find_subcommand(&**word).unwrap_or(command));
+    let flag_named = |word: &str| command.get_arguments().find(|flag| is_spelling_of(flag, word));
+    for (at, word) in words.iter().enumerate() {
+        let count = flag_named(word).and_then(Arg::get_num_args).map_or(0, |range| range.min_values());
+        let mut values = words[at + 1..].iter().take(count);
+        if let Some(value) =
+            values.find(|value| flag_named(value.split('=').next().unwrap_or_default()).is_some())
+        {
+            let name = value.split('=').next().unwrap_or_default();
+            return Err(Error::usage(format!("{word} needs a value, but the flag {name} follows it")));
+        }
+    }
+    Ok(())
+}
+
+fn is_spelling_of(flag: &Arg, word: &str) -> bool {
+    flag.get_long().is_some_and(|long| word == format!("--{long}"))
+        || flag.get_short().is_some_and(|short| word == format!("-{short}"))
+}
+
 pub fn command(arguments: &[OsString]) -> Result<Command> {
     let words = std::iter::once(OsString::from("toolspan")).chain(arguments.iter().cloned());
-    let matches = grammar().try_get_matches_from(words);
+    let mut grammar = grammar();
+    let matches = grammar.try_get_matches_from_mut(words);
+    refuse_flag_as_value(&grammar, arguments)?;
     matches.and_then(|matches| Command::from_arg_matches(&matches)).map_err(|error| {
         match arguments.iter().position(|word| word.to_str().is_none()) {
             Some(at) if error.kind() == ErrorKind::InvalidUtf8 => {

@@ -29,9 +29,11 @@ pub fn split_source<'a>(
     last: &str,
 ) -> Result<(Option<&'a str>, &'a str)> {
     match words.map(String::as_str).collect::<Vec<_>>()[..] {
-        [only] => Ok((None, only)),
+        [only] if std::env::var_os("OPENAPI_URL").is_some() => Ok((None, only)),
         [source, word] => Ok((Some(source), word)),
-        _ => Err(Error::usage(format!("Expected [SOURCE] {last}"))),
+        _ => Err(Error::usage(format!(
+            "Expected [SOURCE] {last}, and SOURCE is needed if OPENAPI_URL is not set"
+        ))),
     }
 }
 

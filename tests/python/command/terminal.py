@@ -46,6 +46,10 @@ class Terminal:
     def echoes(self):
         return bool(termios.tcgetattr(self._theirs)[3] & termios.ECHO)
 
+    @property
+    def has_unread_input(self):
+        return bool(select.select([self._theirs], [], [], 0)[0])
+
     def wait_until(self, condition):
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while self._read() or not condition():

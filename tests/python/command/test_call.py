@@ -50,10 +50,11 @@ def test_flags_and_arguments_may_stand_anywhere(sample_url):
     ("flags", "typed", "outcome"),
     [
         ([], "y\n", "ok"),
-        ([], "what?\nYES\n", "ok"),
+        ([], "YES\n", "ok"),
         ([], "n\n", "denied"),
         ([], "\n", "denied"),
         ([], "", "needs_approval"),
+        ([], "data\nyes\n", "needs_approval"),
         (["--yes"], "", "ok"),
     ],
 )
@@ -169,6 +170,11 @@ def test_a_pipe_gets_the_whole_body_and_nothing_else(piped, media_type, body):
     assert (ran.returncode, ran.stdout, ran.stderr) == (0, body, b"")
 
 
+def test_a_download_that_is_not_in_its_stated_charset_keeps_its_bytes(piped):
+    headers = {"content-type": "text/plain; charset=utf-8", "content-disposition": "attachment"}
+    assert piped((200, b"caf\xe9\r\n", headers)).stdout == b"caf\xe9\r\n"
+
+
 def test_what_is_said_of_a_piped_answer_goes_to_standard_error(piped):
     page = piped((200, [{"id": 1}], {"link": '</me?page=2>; rel="next"'}))
     assert page.stdout == b'[{"id":1}]'
@@ -246,6 +252,8 @@ NAMED = 'filename="ü; 1.txt"\ncontent-type: text/plain\n\nhello\n'
         ({"application/json": holding(), "multipart/form-data": holding(format="binary")}, NAMED),
         ({"multipart/form-data": holding()}, "\n\nhello\n"),
         ({"application/json": holding(format="byte")}, '{"body":"agvsbg8="}'),
+        ({"application/json": holding()}, '{"body":"hello"}'),
+        ({"application/x-www-form-urlencoded": holding()}, "\n\nbody=hello\n"),
         ({"text/plain": {"type": "string"}}, "\n\nhello\n"),
         ({"application/octet-stream": {"type": "string", "format": "binary"}}, "\n\nhello\n"),
         ({"*/*": {}}, "content-type: text/plain\n\nhello\n"),
@@ -254,6 +262,13 @@ NAMED = 'filename="ü; 1.txt"\ncontent-type: text/plain\n\nhello\n'
 def test_a_file_keeps_its_name_and_type_where_it_is_uploaded(sending, tmp_path, content, sent):
     (tmp_path / "ü; 1.txt").write_text("hello")
     assert sent in sending(content, "--file", "body", tmp_path / "ü; 1.txt")
+
+
+def test_a_binary_file_is_shown_by_its_size_and_is_not_text(sending, tmp_path):
+    (tmp_path / "a.bin").write_bytes(b"\xff\x00\x80" * 1000)
+    flags = "--file", "body", tmp_path / "a.bin"
+    assert "[3000 bytes of binary data]" in sending({"multipart/form-data": holding(format="binary")}, *flags)
+    assert "`body` takes text" in sending({"application/json": holding()}, *flags)
 
 
 def test_a_file_may_come_from_standard_input(sending):

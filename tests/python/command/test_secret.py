@@ -76,3 +76,13 @@ def test_a_terminal_shows_no_secret_and_echoes_again_afterwards(vault, keys, sta
         assert (terminal.status(), terminal.echoes) == (status, True)
         assert "hünter2" not in terminal.screen
     assert secrets(vault) == {"shop": "hünter2"} if status == 0 else not vault.exists()
+
+
+def test_no_line_of_a_pasted_key_is_left_for_the_shell(vault):
+    with Terminal("secret", "set", "shop") as terminal:
+        terminal.expect("Secret:")
+        terminal.wait_until(lambda: not terminal.echoes)
+        terminal.type("first\nsecond\nthird\n")
+        assert (terminal.status(), terminal.has_unread_input) == (1, False)
+        assert "takes one line" in terminal.screen
+    assert not vault.exists()

@@ -40,10 +40,13 @@ impl Completions {
     pub fn run(self) -> Result<Exit> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut parse::grammar(), "toolspan", &mut script);
-        if self.shell == Shell::Bash {
-            script.extend(FILES_FIRST_IN_BASH.as_bytes());
-        }
-        output::print_bytes(script)?;
+        let script = String::from_utf8_lossy(&script);
+        output::print_bytes(match self.shell {
+            Shell::Bash => format!("{script}{FILES_FIRST_IN_BASH}"),
+            // With the second colon, zsh offers no flag after the first of a list of words.
+            Shell::Zsh => script.replace("'*::", "'*:"),
+            _ => script.into_owned(),
+        })?;
         Ok(Exit::Success)
     }
 }

@@ -88,10 +88,16 @@ fn ask_unseen() -> Result<String> {
     if cfg!(unix) && File::open(STANDARD_INPUT).is_ok() {
         config = config.input_file_path(STANDARD_INPUT);
     }
-    rpassword::prompt_password_with_config("Secret: ", config.build()).map_err(|error| {
+    let secret = rpassword::prompt_password_with_config("Secret: ", config.build()).map_err(|error| {
         output::say("");
         Error::failed(format!("Nothing is stored: {error}"))
-    })
+    })?;
+    if prompt::discard_waiting_lines() {
+        return Err(Error::failed(
+            "Nothing is stored, since the prompt takes one line. Pipe in a secret of several",
+        ));
+    }
+    Ok(secret)
 }
 
 fn read_piped() -> Result<String> {

@@ -22,7 +22,7 @@ pub fn ask(question: &str) -> Option<String> {
     (!line.is_empty()).then(|| String::from_utf8_lossy(&line).trim().to_owned())
 }
 
-/// An empty answer is a no. None once the input has ended.
+/// An empty answer is a no. None if the input has no answer.
 pub fn confirm(question: &str) -> Option<bool> {
     confirm_with_default(question, false)
 }
@@ -34,9 +34,30 @@ pub fn confirm_with_default(question: &str, default: bool) -> Option<bool> {
             "y" | "yes" => return Some(true),
             "n" | "no" => return Some(false),
             "" => return Some(default),
-            _ => say("Answer y or n."),
+            _ if is_interactive() => say("Answer y or n."),
+            // It is some other program's input, whose next line is no answer either.
+            _ => return None,
         }
     }
+}
+
+/// Drops the lines that wait in the terminal, which the shell would run. True if there were any.
+#[cfg(unix)]
+#[allow(unsafe_code, reason = "the standard library cannot flush a terminal")]
+pub fn discard_waiting_lines() -> bool {
+    const PASTE_MILLISECONDS: i32 = 50;
+    let mut input = libc::pollfd { fd: libc::STDIN_FILENO, events: libc::POLLIN, revents: 0 };
+    // SAFETY: `poll` is given one valid entry, and `tcflush` takes only numbers.
+    unsafe {
+        let are_waiting = libc::poll(&mut input, 1, PASTE_MILLISECONDS) > 0;
+        libc::tcflush(libc::STDIN_FILENO, libc::TCIFLUSH);
+        are_waiting
+    }
+}
+
+#[cfg(not(unix))]
+pub fn discard_waiting_lines() -> bool {
+    false
 }
 
 /// All of standard input.

@@ -7,8 +7,9 @@ use super::file::OCTET_STREAM;
 use super::multipart;
 use crate::model::{Body, Format};
 use crate::openapi::Spec;
+use crate::schema::Schema;
 use crate::tool::{Target, Tool};
-use crate::{address, media};
+use crate::{address, decode_text, media};
 
 /// A file of the program's, to be given to a tool.
 #[derive(Clone, Debug, Default)]
@@ -23,18 +24,33 @@ pub struct FileArgument {
 
 impl FileArgument {
     /// The text to give as `argument`. Where that is uploaded, the file keeps its name and type. Anywhere else, such
-    /// as in a base64 string or a body of text, only its bytes go.
-    pub fn to_value(&self, tool: &Tool, argument: &str) -> String {
+    /// as in a base64 string or a body of text, only its bytes go. None if the argument takes text, and the file is none.
+    pub fn to_value(&self, tool: &Tool, argument: &str) -> Option<String> {
         let mut value = if is_upload(tool, argument) {
             let media_type = media::essence(self.media_type.as_deref().unwrap_or(OCTET_STREAM));
             let name = self.name.as_ref().map(|name| format!(";name={}", address::encode(name)));
             format!("data:{media_type}{};base64,", name.unwrap_or_default())
+        } else if takes_only_text(tool, argument) {
+            return decode_text(&self.content).map(String::from);
         } else {
             media::BYTES.to_owned()
         };
         BASE64_STANDARD.encode_string(&self.content, &mut value);
-        value
+        Some(value)
     }
+}
+
+/// Whether a data URL would be sent as it is written.
+fn takes_only_text(tool: &Tool, argument: &str) -> bool {
+    let (schemas, signature) = (&tool.api.spec.schemas, tool.signature());
+    let Some(slot) = signature.slots.iter().find(|slot| slot.name == argument) else { return false };
+    let can_be_raw = match (slot.target, signature.inputs.body.as_ref().map(|body| &body.format)) {
+        (Target::Parameter(_), _) | (_, None | Some(Format::Json)) => false,
+        (_, Some(format)) => slot.key.is_none() || matches!(format, Format::Multipart(_)),
+    };
+    let schema = schemas.get(slot.schema);
+    let inner = schema.any_of.iter().chain(&schema.items).map(|id| schemas.get(*id));
+    !can_be_raw && !inner.chain([schema]).any(Schema::is_base64)
 }
 
 /// Whether a data URL of any type is sent as the file that it holds, and not as text.

@@ -1,7 +1,7 @@
 //! The keywords whose value is plain data: bounds, and a few annotations.
 
-use super::Types;
 use super::types::number;
+use super::{Schema, Types};
 use crate::json::Node;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +30,12 @@ use Fact::*;
 /// Each lower bound with the upper bound that it must not pass.
 pub(super) const RANGES: [(Fact, Fact); 4] =
     [(Minimum, Maximum), (MinLength, MaxLength), (MinItems, MaxItems), (MinProperties, MaxProperties)];
+
+impl Schema {
+    pub fn is_base64(&self) -> bool {
+        matches!(self.fact(Format).and_then(Node::as_str), Some("byte" | "base64"))
+    }
+}
 
 impl Fact {
     pub fn named(keyword: &str) -> Option<Self> {

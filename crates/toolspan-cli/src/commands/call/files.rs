@@ -37,7 +37,12 @@ fn read_one(path: &Path) -> Result<FileArgument> {
 pub fn add_to(arguments: &mut Map<String, Value>, files: &Files, tools: &Toolset, name: &str) -> Result<()> {
     for (argument, files) in files {
         let tool = tools.get(name)?;
-        let mut values: Vec<Value> = files.iter().map(|file| file.to_value(tool, argument).into()).collect();
+        let values = files.iter().map(|file| file.to_value(tool, argument).map(Value::from));
+        let Some(mut values) = values.collect::<Option<Vec<_>>>() else {
+            return Err(Error::failed(format!(
+                "`{argument}` takes text, and its --file is not text. If the API wants base64, encode the file first"
+            )));
+        };
         let value = if values.len() == 1 { values.remove(0) } else { values.into() };
         if arguments.insert(argument.clone(), value).is_some() {
             return Err(Error::usage(format!("`{argument}` is given both as a value and as a --file")));

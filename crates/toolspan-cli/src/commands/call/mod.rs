@@ -103,7 +103,7 @@ fn as_argument(word: &str) -> Option<Pair> {
 }
 
 async fn ask(proposal: Proposal) -> Option<bool> {
-    output::say(proposal.request.describe());
+    output::say(report::described(&proposal.request));
     // On a thread of its own, so that a signal can end the wait.
     let answer = tokio::task::spawn_blocking(|| prompt::confirm("Send this?")).await.ok()?;
     if answer.is_none() {

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value};
+use toolspan::mcp::{LongValues, outline};
 use toolspan::{CallResult, Data, Outcome, Request};
 
 use crate::error::Result;
@@ -37,7 +38,15 @@ struct ResultRecord<'a> {
 }
 
 pub fn request(masked: &Request, as_json: bool) -> Result<()> {
-    if as_json { output::print_json(&RequestRecord::of(masked)) } else { output::print(masked.describe()) }
+    if as_json { output::print_json(&RequestRecord::of(masked)) } else { output::print(described(masked)) }
+}
+
+/// A binary file is shown by its size, since its bytes would scroll the URL away.
+pub fn described(masked: &Request) -> String {
+    match masked.body.as_deref().map(str::from_utf8) {
+        Some(Err(_)) => outline(masked, LongValues::Whole),
+        _ => masked.describe(),
+    }
 }
 
 pub fn json(result: &CallResult) -> Result<()> {

@@ -17,7 +17,18 @@ pub struct ResetFlag {
 
 impl ResetFlag {
     pub fn given(&self) -> Given {
-        Given(self.reset.iter().map(|field| (field.replace('-', "_"), Value::Null)).collect())
+        Given(self.reset.iter().map(|word| (field_named(word), Value::Null)).collect())
+    }
+}
+
+/// A field may be named as its flag is.
+fn field_named(word: &str) -> String {
+    let field = word.replace('-', "_");
+    match field.as_str() {
+        "argument" | "header" | "pin" | "server_variable" => field + "s",
+        "param" => "parameters".to_owned(),
+        "token" | "api_key" | "username" | "password" => "credential".to_owned(),
+        _ => field,
     }
 }
 

@@ -23,6 +23,9 @@ impl Call {
                 let (tree, json, _) = self.scrubbed_json(tree);
                 self.json_data(&tree, json)
             }
+            Body::Text(text) if self.is_download(response) && has_lost_bytes(&text, &response.body) => {
+                Data::Bytes(response.body.clone())
+            }
             Body::Text(text) => Data::Text(self.prepared.secrets.scrubbed(text)),
             Body::Binary => Data::Bytes(response.body.clone()),
         }
@@ -80,6 +83,11 @@ impl Call {
         }
         CallResult { data: self.data(response, body), notices, ..CallResult::said(Outcome::Ok, text) }
     }
+}
+
+/// Whether decoding has replaced bytes that the stated charset lacks.
+fn has_lost_bytes(text: &str, body: &[u8]) -> bool {
+    text.contains(char::REPLACEMENT_CHARACTER) && str::from_utf8(body).is_err()
 }
 
 fn is_unfinished_json(text: &str, response: &Response) -> bool {

@@ -7,9 +7,9 @@ use serde_json::{Map, Value};
 use super::fault::Subject;
 use super::judge::Judge;
 use super::repair::{Change, Repairs};
-use crate::json::{Decimal, Node};
+use crate::json::Decimal;
 use crate::media::BYTES;
-use crate::schema::{Fact, Others, Schema, SchemaId, Types};
+use crate::schema::{Others, Schema, SchemaId, Types};
 
 pub(super) fn plan<'a>(judge: &mut Judge<'a>, schema: &'a Schema, value: &'a Value) -> Repairs {
     let mut speller = Speller { judge, repairs: Repairs::default() };
@@ -51,7 +51,7 @@ impl<'a> Speller<'_, 'a> {
             }
             Value::String(text) => {
                 if let Some(encoded) = text.strip_prefix(BYTES)
-                    && candidates.iter().copied().any(is_base64)
+                    && candidates.iter().copied().any(Schema::is_base64)
                 {
                     self.repairs.add(value, Change::Replace(encoded.into()));
                 }
@@ -132,8 +132,4 @@ fn admits_null(schema: &Schema) -> bool {
     schema.nullable
         || schema.types.contains(Types::NULL)
         || (schema.types.is_empty() && schema.any_of.is_empty())
-}
-
-fn is_base64(schema: &Schema) -> bool {
-    matches!(schema.fact(Fact::Format).and_then(Node::as_str), Some("byte" | "base64"))
 }
