@@ -65,10 +65,13 @@ export abstract class Changes<Done> {
     return this.take(() => ({ remove_tool: { tool } }));
   }
 
-  /** Adds or changes an agent. A list of `tools` keeps their bindings, and an object states them. */
+  /**
+   * Adds or changes an agent. A list of `tools` keeps their bindings, and an object states them. Its pins hold for each
+   * of its tools that has the argument. No pin goes unless `unpin` names it.
+   */
   setAgent(
     name: string,
-    changes: {
+    changes: Pick<types.BindingChanges, "pins" | "fromContext" | "unpin"> & {
       instructions?: string | undefined;
       tools?: readonly string[] | Readonly<Record<string, types.Binding>> | undefined;
     } = {},

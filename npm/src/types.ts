@@ -452,7 +452,7 @@ export interface Finding {
 }
 
 /** The kind of a [`Finding`]. */
-export type FindingCode = "invalid_syntax" | "not_openapi" | "invalid_manifest" | "limit_exceeded" | "missing_field" | "unknown_field" | "conflicting_field" | "wrong_type" | "invalid_value" | "invalid_name" | "duplicate_item" | "broken_reference" | "unknown_mention" | "orphaned_pin" | "dangling_reference" | "duplicate_entry" | "invalid_entry" | "unused_broken_reference" | "unfetched_reference" | "duplicate_key" | "duplicate_parameter" | "irregular_name" | "undeclared_placeholder" | "undeclared_security_scheme" | "skipped_operation" | "skipped_parameter" | "loosened_schema" | "renamed_tool" | "ignored_server" | "unmatched_filter" | "deprecated_tool" | "missing_tool" | "credential_in_spec" | "unapproved_write" | "uncovered_by_context" | "missing_description" | "vague_description" | "promised_parameter" | "confusable_tools" | "long_name" | "version_in_name" | "name_not_verb_first" | "unfollowed_pages" | "too_many_tools" | "token_cost";
+export type FindingCode = "invalid_syntax" | "not_openapi" | "invalid_manifest" | "limit_exceeded" | "missing_field" | "unknown_field" | "conflicting_field" | "wrong_type" | "invalid_value" | "invalid_name" | "duplicate_item" | "broken_reference" | "unknown_mention" | "orphaned_pin" | "dangling_reference" | "duplicate_entry" | "invalid_entry" | "unused_broken_reference" | "unfetched_reference" | "duplicate_key" | "duplicate_parameter" | "irregular_name" | "undeclared_placeholder" | "undeclared_security_scheme" | "skipped_operation" | "skipped_parameter" | "loosened_schema" | "renamed_tool" | "ignored_server" | "unmatched_filter" | "deprecated_tool" | "missing_tool" | "credential_in_spec" | "unapproved_write" | "uncovered_by_context" | "unpinned_argument" | "missing_description" | "vague_description" | "promised_parameter" | "confusable_tools" | "long_name" | "version_in_name" | "name_not_verb_first" | "unfollowed_pages" | "too_many_tools" | "token_cost";
 
 /** How much a [`Finding`] matters. */
 export type Severity = "error" | "warning" | "advice";
@@ -547,6 +547,10 @@ export interface AgentInfo {
   name: string;
   /** As they were written, with their mentions. */
   instructions: string;
+  /** Arguments fixed to a value, in each of its tools that has them. A binding's own pin wins. */
+  pins: { readonly [key: string]: unknown };
+  /** Arguments fixed to a key of the call's context, in each of its tools that has them. */
+  fromContext: { readonly [key: string]: string };
   /** The tools that it holds. */
   tools: readonly BoundTool[];
 }

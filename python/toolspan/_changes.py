@@ -73,9 +73,23 @@ class Changes(ABC):
         *,
         instructions: str | None = None,
         tools: Sequence[str] | Mapping[str, Binding] | None = None,
+        pins: Mapping[str, object] | None = None,
+        from_context: Mapping[str, str] | None = None,
+        unpin: Sequence[str] | None = None,
     ) -> None:
-        """Adds or changes an agent. A list of `tools` keeps their bindings, and a mapping states them."""
-        self._change("set_agent", name=name, instructions=instructions, tools=tools)
+        """Adds or changes an agent. A list of `tools` keeps their bindings, and a mapping states them.
+
+        Its pins hold for each of its tools that has the argument. No pin goes unless `unpin` names it.
+        """
+        self._change(
+            "set_agent",
+            name=name,
+            instructions=instructions,
+            tools=tools,
+            pins=pins,
+            from_context=from_context,
+            unpin=unpin,
+        )
 
     def remove_agent(self, name: str) -> None:
         self._change("remove_agent", name=name)

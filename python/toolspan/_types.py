@@ -564,6 +564,7 @@ FindingCode: TypeAlias = Literal[
     "credential_in_spec",
     "unapproved_write",
     "uncovered_by_context",
+    "unpinned_argument",
     "missing_description",
     "vague_description",
     "promised_parameter",
@@ -681,6 +682,10 @@ class AgentInfo(TypedDict):
     """Its name."""
     instructions: str
     """As they were written, with their mentions."""
+    pins: Mapping[str, Any]
+    """Arguments fixed to a value, in each of its tools that has them. A binding's own pin wins."""
+    from_context: Mapping[str, str]
+    """Arguments fixed to a key of the call's context, in each of its tools that has them."""
     tools: Sequence[BoundTool]
     """The tools that it holds."""
 

@@ -6,12 +6,14 @@ use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::agent_pins::PinChanges;
 use super::change::Editor;
 use super::lookup::{check_label, named, named_mut};
 use super::records::{Agent, Binding, Contents, Held, ToolRecord, record};
 use super::spelling::{members, patched};
 use crate::options::read;
-use crate::{Approval, Effect, Error, LoopResponses, Result, suggest};
+use crate::tool::Pin;
+use crate::{Approval, Effect, Error, LoopResponses, Result};
 
 record! {
     /// What to change about how an agent uses a tool. No pin goes unless `unpin` names it.
@@ -64,6 +66,20 @@ impl Editor<'_> {
         }
         self.contents.agents.insert(name.to_owned(), agent);
         Ok(())
+    }
+
+    pub fn pin_agent(&mut self, name: &str, mut changes: PinChanges) -> Result<()> {
+        Pin::list(&changes.pins, &changes.from_context, false, self.language)?;
+        // After a merge a pin may have two values, and then the agent has neither.
+        changes.unpin.retain(|key| !self.contents.forget_repeated_pin(&["agents", name], key));
+        for key in changes.pins.keys().chain(changes.from_context.keys()) {
+            self.contents.forget_repeated_pin(&["agents", name], key);
+        }
+        let agent = named_mut(&mut self.contents.agents, "agent", name)?;
+        if !changes.pins.is_empty() || !changes.from_context.is_empty() {
+            self.touched_tools.extend(agent.tools.iter().map(|held| held.id.clone()));
+        }
+        changes.make(&mut agent.pins, &mut agent.from_context, self.language)
     }
 
     fn wanted(&self, tools: &Value) -> Result<Vec<Wanted>> {
@@ -135,8 +151,18 @@ impl Editor<'_> {
         let (id, spec) = (record.id.clone(), self.contents.spec_of(record.provider.as_deref()).clone());
         // After a merge a pin may have two values, and then the binding has neither.
         let mut unpin = changes.unpin;
-        unpin.retain(|key| !self.contents.forget_repeated_pin(agent, &id, key));
-        let tools = &mut named_mut(&mut self.contents.agents, "agent", agent)?.tools;
+        unpin.retain(|key| {
+            !self.contents.forget_repeated_pin(&["agents", agent, "tools", &id, "binding"], key)
+        });
+        let owner = named_mut(&mut self.contents.agents, "agent", agent)?;
+        let own = owner.tools.iter().find(|held| held.id == id).map(|held| &held.binding);
+        let is_own = |key: &String| own.is_some_and(|own| own.pinned_keys().any(|pinned| pinned == key));
+        if let Some(key) = owner.pinned_keys().find(|key| unpin.contains(key) && !is_own(key)) {
+            return Err(Error::option(format!(
+                "`{key}` is pinned for all tools of the agent `{agent}`, so only the agent itself can unpin it"
+            )));
+        }
+        let tools = &mut owner.tools;
         if tools.iter().filter(|held| held.id == id).count() > 1 {
             return Err(Error::option(format!("The agent `{agent}` holds `{id}` twice; unbind it first")));
         }
@@ -145,20 +171,11 @@ impl Editor<'_> {
             tools.push(Held { id: id.clone(), ..Held::default() });
         }
         let binding = &mut tools[at].binding;
-        for key in &unpin {
-            if !binding.unpin(key) {
-                let near = suggest::did_you_mean(key, binding.pinned_keys());
-                return Err(Error::option(format!(
-                    "`{key}` in `{}` is not pinned{near}",
-                    self.language.option("unpin")
-                )));
-            }
-        }
-        for key in changes.pins.keys().chain(changes.from_context.keys()) {
-            binding.unpin(key);
-        }
-        binding.pins.extend(changes.pins);
-        binding.from_context.extend(changes.from_context);
+        PinChanges { pins: changes.pins, from_context: changes.from_context, unpin }.make(
+            &mut binding.pins,
+            &mut binding.from_context,
+            self.language,
+        )?;
         let mut settings = members(given)?.clone();
         for key in ["pins", "from_context", "unpin"] {
             settings.remove(self.language.spell(key).as_ref());
@@ -192,10 +209,10 @@ impl Editor<'_> {
 }
 
 impl Contents {
-    /// False if that pin does not have two values.
-    fn forget_repeated_pin(&mut self, agent: &str, id: &str, key: &str) -> bool {
-        let [is_value, is_from_context] = ["pins", "from_context"]
-            .map(|kind| self.forget_repeated_keys(&["agents", agent, "tools", id, "binding", kind, key]));
+    /// False if that pin of the agent or the binding at `owner` does not have two values.
+    fn forget_repeated_pin(&mut self, owner: &[&str], key: &str) -> bool {
+        let [is_value, is_from_context] =
+            ["pins", "from_context"].map(|kind| self.forget_repeated_keys(&[owner, &[kind, key]].concat()));
         is_value || is_from_context
     }
 

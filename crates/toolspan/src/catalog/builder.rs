@@ -79,7 +79,8 @@ impl<'a> Builder<'a> {
         let at = entry.index();
         if let Entry::Vacant(entry) = entry {
             let inputs = self.catalog.tool_inputs(record)?;
-            let key = self.earlier.is_some().then(|| self.catalog.cache_key(&inputs));
+            let key =
+                self.earlier.is_some().then(|| self.catalog.cache_key(&inputs).with_pins_of(self.options));
             entry.insert(SharedApi { inputs, key, api: None });
         }
         Ok(at)

@@ -6,10 +6,10 @@ use foldhash::HashMap;
 use serde::Serialize;
 use xxhash_rust::xxh64::Xxh64;
 
-use crate::Tool;
 use crate::document::Document;
 use crate::json::Node;
 use crate::tool::Api;
+use crate::{Options, Tool};
 
 /// Tools are slices of the text that they were read from, and an API remembers all that it has read. So each version that
 /// something was made from stays in memory, until the cache starts again after this many.
@@ -69,5 +69,10 @@ impl CacheKey {
         hasher.update(&serde_json::to_vec(record).unwrap_or_default());
         fragment.feed(&mut |text| hasher.update(text.as_bytes()));
         Self(hasher.digest())
+    }
+
+    /// An agent's pins are among the options, and change with the catalog.
+    pub fn with_pins_of(self, options: &Options) -> Self {
+        Self::of(&(self.0, &options.pins, &options.from_context), &Node::Null)
     }
 }

@@ -2,12 +2,15 @@
 
 use foldhash::HashSet;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::agent_pins::PinChanges;
 use super::faults::{Fault, Subject};
 use super::records::Contents;
 use super::secrets::Vault;
 use super::{Catalog, schemas};
+use crate::options::read;
 use crate::{Error, Language, Result, Source};
 
 /// One change. Its values are JSON in the catalog's language, and a tool is given by its name, its id or as
@@ -41,8 +44,16 @@ pub enum Change {
     /// Removes a tool, from its agents too. An imported one is then ignored.
     RemoveTool { tool: String },
     /// Adds or changes an agent. `tools` lists all that it holds, or maps each to its whole
-    /// [`Binding`](super::Binding).
-    SetAgent { name: String, instructions: Option<String>, tools: Option<Value> },
+    /// [`Binding`](super::Binding). `pins` and `from_context` add to its pins, and none goes unless `unpin` names it.
+    SetAgent {
+        name: String,
+        instructions: Option<String>,
+        tools: Option<Value>,
+        pins: Option<Value>,
+        #[serde(alias = "fromContext")]
+        from_context: Option<Value>,
+        unpin: Option<Value>,
+    },
     /// Removes an agent.
     RemoveAgent { name: String },
     /// Gives an agent a tool, and makes some [`BindingChanges`](super::BindingChanges).
@@ -145,6 +156,7 @@ impl Catalog {
                 return Err(Error::option(found.complaint()));
             }
         }
+        self.check_new_pins(before)?;
         let unusable = |catalog: &Self| {
             let mut all = catalog.unusable_providers(&editor.touched_providers);
             all.extend(catalog.unusable_tools(&editor.touched_tools));
@@ -183,6 +195,17 @@ impl<'a> Editor<'a> {
         }
     }
 
+    fn read_or_default<T: DeserializeOwned + Default>(
+        &self,
+        option: &str,
+        value: Option<&Value>,
+    ) -> Result<T> {
+        value.map_or_else(
+            || Ok(T::default()),
+            |value| read(value, self.language, &self.language.spell(option)),
+        )
+    }
+
     /// The catalog with the changes so far.
     pub fn result(&mut self) -> Result<Catalog> {
         for name in self.thinned_providers.drain() {
@@ -215,8 +238,14 @@ impl<'a> Editor<'a> {
             Change::AddTool { provider, tool } => self.add_tool(provider.as_deref(), tool),
             Change::EditTool { tool, changes } => self.edit_tool(tool, changes),
             Change::RemoveTool { tool } => self.remove_tool(tool),
-            Change::SetAgent { name, instructions, tools } => {
-                self.set_agent(name, instructions.clone(), tools.clone())
+            Change::SetAgent { name, instructions, tools, pins, from_context, unpin } => {
+                self.set_agent(name, instructions.clone(), tools.clone())?;
+                let changes = PinChanges {
+                    pins: self.read_or_default("pins", pins.as_ref())?,
+                    from_context: self.read_or_default("from_context", from_context.as_ref())?,
+                    unpin: self.read_or_default("unpin", unpin.as_ref())?,
+                };
+                self.pin_agent(name, changes)
             }
             Change::RemoveAgent { name } => self.remove_agent(name),
             Change::Bind { agent, tool, changes } => self.bind(agent, tool, changes),

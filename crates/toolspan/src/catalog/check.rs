@@ -2,13 +2,13 @@
 
 use foldhash::HashSet;
 
-use super::Catalog;
 use super::faults::{Subject, offset_of};
 use super::mentions::{mentioned, mentions};
 use super::records::{Agent, ToolRecord, ToolStatus};
 use super::secrets::Vault;
 use super::verify::Unusable;
-use crate::check::{Report, check_into};
+use super::{Catalog, agent_pins};
+use crate::check::{Report, advise_on_agent, check_into};
 use crate::{Error, ErrorKind, Finding, FindingCode as Code, Language, Location, Options, Result, suggest};
 
 impl Catalog {
@@ -32,6 +32,11 @@ impl Catalog {
         // What is wrong is in the file, whose fields keep their names.
         let has_toolset = Self { language: self.language.without_flags(), ..self.clone() }
             .report_unusable(only, &mut report);
+        for (name, agent) in
+            self.contents.agents.iter().filter(|(name, _)| only.is_none_or(|only| only == *name))
+        {
+            self.check_pins(name, agent, only.is_some(), &mut report);
+        }
         self.check_secrets(&mut report);
         self.check_statuses(only, &mut report);
         if has_toolset {
@@ -99,6 +104,26 @@ impl Catalog {
             }
         }
         has_toolset
+    }
+
+    /// `is_advised` says that this agent's toolset gets all other advice too.
+    fn check_pins(&self, name: &str, agent: &Agent, is_advised: bool, report: &mut Report) {
+        let in_bindings = agent.tools.iter().flat_map(|held| held.binding.pinned_keys());
+        if agent.tools.is_empty() || agent.pinned_keys().chain(in_bindings).next().is_none() {
+            return;
+        }
+        // What keeps its toolset from being made is a finding already.
+        let Ok(tools) = self.toolset(&Options { agent: Some(name.to_owned()), ..self.no_options() }) else {
+            return;
+        };
+        for key in
+            agent.pinned_keys().filter(|key| !tools.tools().iter().any(|tool| agent_pins::matches(key, tool)))
+        {
+            let message = format!("The pin `{key}` of the agent `{name}` matches no argument of its tools");
+            let fix = "Correct the pin or remove it, or give the agent the tool that it is for".to_owned();
+            report.add(Code::OrphanedPin, || (self.place_of(&["agents", name]), (message, fix)));
+        }
+        advise_on_agent(name, &tools.0, is_advised, report);
     }
 
     fn check_mentions(&self, name: &str, agent: &Agent, report: &mut Report) {

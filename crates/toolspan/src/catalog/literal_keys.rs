@@ -45,7 +45,7 @@ impl Contents {
             }
         }
         for (name, agent) in &self.agents {
-            for (pin, value) in agent.tools.iter().flat_map(|held| &held.binding.pins) {
+            for (pin, value) in agent.tools.iter().flat_map(|held| &held.binding.pins).chain(&agent.pins) {
                 let place = || format!("The pin `{pin}` of the agent `{name}`");
                 search(&format!("{pin}: {}", Value::to_string(value)), &place, &["agents", name.as_str()]);
             }

@@ -3,6 +3,7 @@
 //! A [`Catalog`] never changes: a [`Change`] gives a new one, which [`Catalog::save`] also writes to its file. So a toolset, or a call in
 //! flight, keeps the version that it began with.
 
+mod agent_pins;
 mod agents;
 mod api;
 mod builder;

@@ -187,6 +187,10 @@ record! {
     pub(super) struct Agent {
         /// For its model. `@name` mentions a tool.
         pub instructions: String,
+        /// Arguments fixed to a value, in each of its tools that has them. A binding's own pin wins.
+        pub pins: BTreeMap<String, Value>,
+        /// Arguments fixed to a key of the call's context, in each of its tools that has them.
+        pub from_context: BTreeMap<String, String>,
         /// In the order that the model is shown them.
         pub tools: Vec<Held>,
     }
@@ -347,12 +351,5 @@ impl Binding {
     /// The arguments that are fixed, to a value or from the context.
     pub(super) fn pinned_keys(&self) -> impl Iterator<Item = &String> {
         self.pins.keys().chain(self.from_context.keys())
-    }
-
-    /// False if it was not pinned.
-    pub(super) fn unpin(&mut self, key: &str) -> bool {
-        let had_value = self.pins.remove(key).is_some();
-        let had_context = self.from_context.remove(key).is_some();
-        had_value || had_context
     }
 }

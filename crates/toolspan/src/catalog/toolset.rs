@@ -9,7 +9,7 @@ use super::faults::{Fault, Subject};
 use super::lookup::named;
 use super::records::{Agent, Binding, ToolRecord};
 use crate::auth::is_for_one_api;
-use crate::tool::{ToolList, check_pins};
+use crate::tool::{Pin, ToolList, check_pins};
 use crate::{Auth, Diagnostic, DiagnosticCode, Error, ErrorKind, Options, Result, Toolset, suggest};
 
 /// The tools of an agent, or all tools.
@@ -102,7 +102,8 @@ impl Catalog {
     fn build(&self, options: &Options, earlier: Option<Built>) -> Result<(Toolset, Built)> {
         let agent = options.agent.as_deref().or(self.contents.agent.as_deref());
         let selection = self.select(agent)?;
-        let mut builder = Builder::new(self, options, earlier);
+        let pinned = agent.map(|name| self.contents.agents[name].under(options));
+        let mut builder = Builder::new(self, pinned.as_ref().unwrap_or(options), earlier);
         let labels: Vec<String> =
             selection.tools.iter().map(|(record, _)| builder.label(record)).collect::<Result<_>>()?;
         check_options(options, labels.iter().map(String::as_str).collect())?;
@@ -122,7 +123,11 @@ impl Catalog {
         if let Some(agent) = agent {
             tools.instructions = Some(self.instructions(agent, options.prefix.as_deref())?.into());
         }
-        check_pins(tools.tools().first().map_or(&[], |tool| &tool.api.pins), tools.tools())?;
+        // The agent's own pins may be waiting for a tool that it is yet to be given.
+        let given = Pin::list(&options.pins, &options.from_context, false, options.language)?;
+        if !tools.tools().is_empty() {
+            check_pins(&given, tools.tools())?;
+        }
         Ok((Toolset(tools), built))
     }
 }

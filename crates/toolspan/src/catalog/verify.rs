@@ -44,18 +44,22 @@ impl Catalog {
             {
                 continue;
             }
-            if let Err(error) = builder.tool(record, None) {
-                // An imported tool can fail only through its provider.
-                let subject = match provider {
-                    Some(name) => Subject::Provider(name.clone()),
-                    None => Subject::Tool(record.id.clone()),
-                };
-                failed_providers.extend(provider);
-                unusable.push(Unusable { subject, error });
-                continue;
-            }
+            let bare = match builder.tool(record, None) {
+                Ok(bare) => bare,
+                Err(error) => {
+                    // An imported tool can fail only through its provider.
+                    let subject = match provider {
+                        Some(name) => Subject::Provider(name.clone()),
+                        None => Subject::Tool(record.id.clone()),
+                    };
+                    failed_providers.extend(provider);
+                    unusable.push(Unusable { subject, error });
+                    continue;
+                }
+            };
             for (agent, held) in holders.get(record.id.as_str()).into_iter().flatten() {
-                let made = builder.tool(record, Some(&held.binding));
+                let binding = self.contents.agents[*agent].binding_for(&bare, &held.binding);
+                let made = builder.tool(record, Some(&binding));
                 if let Err(error) = made.and_then(|tool| verify_pins(agent, &tool)) {
                     let subject = Subject::Binding { agent: (*agent).to_owned(), tool: record.id.clone() };
                     unusable.push(Unusable { subject, error });

@@ -1,5 +1,7 @@
 //! A catalog as plain data, for a program or a person to read.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use serde_json::Value;
 
@@ -82,6 +84,10 @@ view! {
         pub name: String,
         /// As they were written, with their mentions.
         pub instructions: String,
+        /// Arguments fixed to a value, in each of its tools that has them. A binding's own pin wins.
+        pub pins: BTreeMap<String, Value>,
+        /// Arguments fixed to a key of the call's context, in each of its tools that has them.
+        pub from_context: BTreeMap<String, String>,
         /// The tools that it holds.
         pub tools: Vec<BoundTool>,
     }
@@ -194,7 +200,13 @@ impl Catalog {
                 name: tool.shown_name().to_owned(),
                 binding: binding.clone(),
             });
-            AgentInfo { name: name.clone(), instructions: agent.instructions.clone(), tools: tools.collect() }
+            AgentInfo {
+                name: name.clone(),
+                instructions: agent.instructions.clone(),
+                pins: agent.pins.clone(),
+                from_context: agent.from_context.clone(),
+                tools: tools.collect(),
+            }
         });
         agents.collect()
     }

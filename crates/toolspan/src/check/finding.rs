@@ -93,6 +93,8 @@ pub enum FindingCode {
     UnapprovedWrite,
     /// A tool escapes the values that hold other tools to one user's data.
     UncoveredByContext,
+    /// A tool lets the model choose an argument that is pinned elsewhere in its agent.
+    UnpinnedArgument,
     /// A tool has no description.
     MissingDescription,
     /// A tool's description says next to nothing.

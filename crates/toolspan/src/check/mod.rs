@@ -10,6 +10,7 @@ mod structure;
 
 use std::sync::Arc;
 
+pub(crate) use advice::advise_on_agent;
 pub(crate) use credentials::evident_keys_in;
 pub use finding::{Finding, FindingCode, Severity};
 pub(crate) use loading::refusal;

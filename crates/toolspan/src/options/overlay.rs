@@ -50,6 +50,13 @@ impl Options {
             language: self.language,
         }
     }
+
+    /// These options, with an agent's pins under their own.
+    #[cfg(any(feature = "catalog", feature = "manifests"))]
+    pub(crate) fn over_pins(mut self, pins: Pins, from_context: FromContext) -> Self {
+        (self.pins, self.from_context) = pins_over(self.pins, self.from_context, pins, from_context);
+        self
+    }
 }
 
 /// What each layer says for all of its tools.

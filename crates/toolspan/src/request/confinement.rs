@@ -5,6 +5,7 @@
 
 use serde_json::Value;
 
+use super::path;
 use crate::Tool;
 use crate::json::pointer;
 use crate::model::{ArgumentLocation as In, Body, Format, Layout, Parameter, Style};
@@ -16,6 +17,7 @@ use crate::tool::{BODY, Signature};
 const METHOD_OVERRIDE: &str = "_method";
 
 pub(super) struct Confinement<'a> {
+    tool: &'a Tool,
     schemas: &'a Schemas,
     signature: &'a Signature,
     /// The names of what the program fills, each as [`loosely`] reads it.
@@ -35,7 +37,7 @@ impl<'a> Confinement<'a> {
             let last = pin.key.starts_with('/').then(|| pointer::segments(&pin.key).last()).flatten();
             reserved.push(loosely(last.as_deref().unwrap_or(&pin.key)));
         }
-        Self { schemas: &tool.api.spec.schemas, signature, reserved }
+        Self { tool, schemas: &tool.api.spec.schemas, signature, reserved }
     }
 
     /// Whether an argument that the tool does not have may go into the body under this name.
@@ -62,9 +64,9 @@ impl<'a> Confinement<'a> {
 
     fn parameter(&self, parameter: &Parameter, value: &Value) -> Result<(), String> {
         let schema = self.schemas.get(parameter.schema);
-        // With slashes a value picks the route, and only its schema holds it to this operation.
-        if parameter.location == In::Path && value.to_string().contains('/') && !self.fits(schema, value) {
-            return Err("has a slash, so it must fit its schema".to_owned());
+        // A value that spans segments picks the route, and only its schema holds it to this operation.
+        if path::may_span(self.tool, parameter) && !value.is_null() && !self.fits(schema, value) {
+            return Err("may span segments of the path, so it must fit its schema".to_owned());
         }
         let spreads = match &parameter.content {
             Some(format) => parameter.location == In::Querystring && matches!(format, Format::Form(_)),
@@ -167,8 +169,8 @@ impl<'a> Confinement<'a> {
     }
 
     fn fits(&self, schema: &Schema, value: &Value) -> bool {
-        let types = schema.evident_types();
-        types.admits_value(value) && Validator::new(schema.clone()).check(self.schemas, value).is_valid()
+        schema.evident_types().admits_value(value)
+            && Validator::new(schema.clone()).check(self.schemas, value).is_valid()
     }
 }
 

@@ -9,7 +9,7 @@ use super::resource_name::is_resource_name;
 use super::style::{self, Escape, SAFE_IN_PATH};
 use super::target::{Given, find};
 use super::values::unwritable;
-use crate::model::{Parameter, template_parts};
+use crate::model::{ArgumentLocation as In, Parameter, template_parts};
 use crate::tool::Signature;
 use crate::{Error, ErrorKind, Result, Tool};
 
@@ -60,8 +60,7 @@ pub(super) fn write(
 fn fill(tool: &Tool, parameter: &Parameter, around: (&str, &str), value: &Value) -> Result<String, String> {
     let text = value.as_str().unwrap_or_default();
     let is_encoded = is_encoded(parameter, text);
-    let may_span =
-        parameter.spans_segments || tool.api.options.keep_slashes.iter().any(|name| *name == *parameter.name);
+    let may_span = may_span(tool, parameter);
     let is_name = !may_span && is_resource_name(tool, parameter, around, text)?;
     if text.contains(['.', '%']) && hides_dot_segment(text) && (is_name || asks_for_encoding(parameter)) {
         return Err(DOTS.to_owned());
@@ -78,6 +77,11 @@ fn fill(tool: &Tool, parameter: &Parameter, around: (&str, &str), value: &Value)
     };
     let written = style::text(&parameter.name, value, parameter.style, escape).unwrap_or_default();
     Ok(if is_odata_string(around) { with_doubled_quotes(&written) } else { written })
+}
+
+pub(super) fn may_span(tool: &Tool, parameter: &Parameter) -> bool {
+    let is_kept = || tool.api.options.keep_slashes.iter().any(|name| *name == *parameter.name);
+    parameter.spans_segments || (parameter.location == In::Path && is_kept())
 }
 
 /// As in `Shops('{name}')` or `find(name='{name}')`.

@@ -2,7 +2,7 @@
 
 use clap::{Args, Subcommand};
 use serde_json::{Map, Value};
-use toolspan::catalog::{AgentInfo, BoundTool, Catalog, Change};
+use toolspan::catalog::{AgentInfo, Binding, Catalog, Change};
 
 use super::file::CatalogFlag;
 use super::flags::{ResetFlag, reset_where_empty};
@@ -37,7 +37,7 @@ enum Action {
         #[arg(long)]
         json: bool,
     },
-    /// Add an agent, or change one
+    /// Add an agent, or change one. Its pins hold for each of its tools that has the argument
     Set {
         /// The agent
         name: String,
@@ -47,6 +47,8 @@ enum Action {
         /// All the tools that it holds. Each keeps its binding
         #[arg(long, value_name = "A,B")]
         tools: Vec<List>,
+        #[command(flatten)]
+        pins: PinFlags,
     },
     /// Give an agent a tool, or change how it uses one
     Bind {
@@ -77,7 +79,7 @@ enum Action {
 }
 
 #[derive(Args)]
-struct BindingFlags {
+struct PinFlags {
     /// Fix an argument to a value, and hide it from the model
     #[arg(long = "pin", value_name = "NAME=VALUE")]
     pins: Vec<Pair>,
@@ -87,6 +89,12 @@ struct BindingFlags {
     /// Give these arguments back to the model
     #[arg(long, value_name = "A,B")]
     unpin: Vec<List>,
+}
+
+#[derive(Args)]
+struct BindingFlags {
+    #[command(flatten)]
+    pins: PinFlags,
     /// Whether its calls wait for approval; by default, if it writes
     #[arg(long, value_name = "RULE", value_parser = approval_rules())]
     require_approval: Option<String>,
@@ -128,9 +136,14 @@ impl Agent {
                 output::print_table(["Agent", "Tools"], rows)?;
             }
             Action::Show { name, json } => show(&catalog.read(session)?, name, json)?,
-            Action::Set { name, instructions, tools } => {
+            Action::Set { name, instructions, tools, pins } => {
                 let tools = (!tools.is_empty()).then(|| List::join(&tools).into());
-                catalog.edit(session, Change::SetAgent { name, instructions, tools }).await?;
+                let mut given = pins.given()?;
+                let [pins, from_context, unpin] =
+                    ["pins", "from_context", "unpin"].map(|key| given.0.remove(key));
+                catalog
+                    .edit(session, Change::SetAgent { name, instructions, tools, pins, from_context, unpin })
+                    .await?;
             }
             Action::Bind { name, tool, binding } => {
                 let changes = binding.given()?.0.into();
@@ -146,15 +159,23 @@ impl Agent {
     }
 }
 
+impl PinFlags {
+    fn given(&self) -> Result<Given> {
+        let mut given = Given::default();
+        given.set_pairs("pins", &self.pins)?;
+        given.set_pairs("from_context", &self.from_context)?;
+        given.set_list("unpin", &self.unpin);
+        Ok(given)
+    }
+}
+
 impl BindingFlags {
     fn given(&self) -> Result<Given> {
         let mut given = self.resets.given();
         if given.0.contains_key("pins") || given.0.contains_key("from_context") {
             return Err(Error::usage("--reset takes away no pin; name each one with --unpin"));
         }
-        given.set_pairs("pins", &self.pins)?;
-        given.set_pairs("from_context", &self.from_context)?;
-        given.set_list("unpin", &self.unpin);
+        given.extend(self.pins.given()?);
         given.set("require_approval", &self.require_approval);
         given.set("loop_responses", &self.loop_responses.then_some(true));
         given.set("loop_responses", &self.no_loop_responses.then_some(false));
@@ -177,20 +198,25 @@ fn row(agent: AgentInfo) -> [String; 2] {
 fn show(catalog: &Catalog, name: String, as_json: bool) -> Result<()> {
     let instructions = catalog.instructions(&name, None)?;
     let agent = catalog.agents().into_iter().find(|agent| agent.name == name);
-    let tools = agent.map(|agent| agent.tools).unwrap_or_default();
+    let (pins, from_context, tools) =
+        agent.map(|agent| (agent.pins, agent.from_context, agent.tools)).unwrap_or_default();
     if as_json {
-        return output::print_json(&AgentInfo { name, instructions, tools });
+        return output::print_json(&AgentInfo { name, instructions, pins, from_context, tools });
     }
     if !instructions.is_empty() {
         output::print(format_args!("{instructions}\n"))?;
     }
-    let rows: Result<Vec<_>> = tools.into_iter().map(binding_row).collect();
+    let shared = Binding { pins, from_context, ..Binding::default() };
+    let shared =
+        Some(binding_row("(every tool)".to_owned(), shared)?).filter(|[_, stated]| !stated.is_empty());
+    let own = tools.into_iter().map(|tool| binding_row(tool.name, tool.binding));
+    let rows: Result<Vec<_>> = shared.map(Ok).into_iter().chain(own).collect();
     output::print_table(["Tool", "Binding"], rows?)
 }
 
 /// With only what the binding states.
-fn binding_row(tool: BoundTool) -> Result<[String; 2]> {
-    let mut stated = serde_json::to_value(tool.binding)?.as_object().cloned().unwrap_or_default();
+fn binding_row(name: String, binding: Binding) -> Result<[String; 2]> {
+    let mut stated = serde_json::to_value(binding)?.as_object().cloned().unwrap_or_default();
     stated.retain(|_, value| !value.is_null() && *value != Value::Object(Map::new()));
-    Ok([tool.name, if stated.is_empty() { String::new() } else { inline_json(&stated.into()) }])
+    Ok([name, if stated.is_empty() { String::new() } else { inline_json(&stated.into()) }])
 }

@@ -234,7 +234,7 @@ impl Editor<'_> {
             if reason.is_none()
                 && let Some(offered) = offered.get(id)
             {
-                reason = pair.block_mix(&offered_side.tool(offered)?, holders, &moves);
+                reason = pair.block_mix(&Pair::new(old, offered, (old_side, offered_side))?, holders, &moves);
             }
             if let Some(reason) = reason {
                 return Err(Error::new(ErrorKind::OrphanedPin, format!("Nothing is applied. {reason}")));
@@ -242,9 +242,9 @@ impl Editor<'_> {
             if moves.is_empty() {
                 continue;
             }
-            for agent in self.contents.agents.values_mut() {
+            for (name, agent) in &mut self.contents.agents {
                 for held in agent.tools.iter_mut().filter(|held| held.id == id) {
-                    pins::carry_out(&mut held.binding, &moves)?;
+                    held.binding = pair.binding_after(name, held, &moves)?;
                 }
             }
             self.touched_tools.insert(id.to_owned());

@@ -100,7 +100,13 @@ impl Pair<'_> {
             return Some(row);
         }
         let (old, new) = (bodies[OLD]?, bodies[NEW]?);
-        for (was, is) in old.alternatives().zip(new.alternatives()) {
+        let chosen: Vec<Pair<'_>> =
+            self.chosen_media_types().filter_map(|own| self.sent_as(own).ok()).collect();
+        let chosen = chosen.iter().filter_map(|pair| {
+            let [was, is] = [&pair.before, &pair.after].map(|tool| tool.signature().inputs.body.as_ref());
+            was.zip(is)
+        });
+        for (was, is) in old.alternatives().zip(new.alternatives()).chain(chosen) {
             let has_own_schema = was.schema != old.schema || is.schema != new.schema;
             let sides = [Some((traits(old), was.schema)), Some((traits(new), is.schema))];
             if has_own_schema && let Some(row) = structure(BODY, sides, Scope::Argument, comparer, shown) {

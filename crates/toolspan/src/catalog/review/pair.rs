@@ -11,7 +11,7 @@ use super::compare::Comparer;
 use crate::catalog::Catalog;
 use crate::catalog::api::ApiInputs;
 use crate::catalog::builder::make_tool;
-use crate::catalog::records::{Binding, Edits, ToolRecord, ToolStatus};
+use crate::catalog::records::{Binding, Contents, Edits, ToolRecord, ToolStatus};
 use crate::json::Node;
 use crate::model::{Operation, template_parts};
 use crate::options::Rules;
@@ -21,14 +21,24 @@ use crate::{Detail, Result, Tool};
 /// One version of a provider, with none of its settings.
 pub(super) struct Side {
     pub api: Arc<Api>,
+    pub contents: Arc<Contents>,
     inputs: ApiInputs<'static>,
+    /// For a tool's id, those that its bindings have chosen.
+    media_types: HashMap<String, BTreeSet<String>>,
 }
 
 impl Side {
     pub fn of(catalog: &Catalog, provider: &str) -> Result<Self> {
         let spec = catalog.contents.providers.get(provider).map_or(&Node::Null, |provider| &provider.spec.0);
         let inputs = ApiInputs::new(provider, <_>::default(), spec);
-        Ok(Self { api: catalog.api(&inputs, &catalog.no_options())?.into(), inputs })
+        let mut media_types = HashMap::<_, BTreeSet<_>>::default();
+        for held in catalog.contents.agents.values().flat_map(|agent| &agent.tools) {
+            if let Some(media_type) = &held.binding.media_type {
+                media_types.entry(held.id.clone()).or_default().insert(media_type.clone());
+            }
+        }
+        let api = catalog.api(&inputs, &catalog.no_options())?.into();
+        Ok(Self { api, contents: catalog.contents.clone(), inputs, media_types })
     }
 
     /// As the spec has it, without the user's edits.
@@ -51,6 +61,7 @@ pub(super) struct Pair<'a> {
     pub after: Tool,
     /// The new name of each placeholder in the path.
     pub placeholders: HashMap<&'a str, &'a str>,
+    pub sides: (&'a Side, &'a Side),
 }
 
 /// The rows that stand for one key of the operation, with that key.
@@ -58,11 +69,26 @@ pub(super) const KEYED: [(&str, &str); 3] =
     [("servers", "servers"), ("security", "security"), ("accept", "responses")];
 
 impl<'a> Pair<'a> {
-    pub fn new(old: &'a ToolRecord, new: &'a ToolRecord, (before, after): (&Side, &Side)) -> Result<Self> {
+    pub fn new(old: &'a ToolRecord, new: &'a ToolRecord, sides: (&'a Side, &'a Side)) -> Result<Self> {
         let names =
             |path: &'a str| template_parts(path).filter_map(|(_, name)| Some(name?.trim_matches(['+', '*'])));
         let placeholders = names(&old.path).zip(names(&new.path)).collect();
-        Ok(Self { old, new, before: before.tool(old)?, after: after.tool(new)?, placeholders })
+        Ok(Self { old, new, before: sides.0.tool(old)?, after: sides.1.tool(new)?, placeholders, sides })
+    }
+
+    /// The two versions as a binding with this media type sends them.
+    pub fn sent_as(&self, media_type: &String) -> Result<Self> {
+        Ok(Self {
+            before: self.sides.0.tool_sent_as(self.old, Some(media_type))?,
+            after: self.sides.1.tool_sent_as(self.new, Some(media_type))?,
+            placeholders: self.placeholders.clone(),
+            ..*self
+        })
+    }
+
+    /// The media types that agents have chosen for this tool.
+    pub fn chosen_media_types(&self) -> impl Iterator<Item = &String> {
+        self.sides.0.media_types.get(&self.old.id).into_iter().flatten()
     }
 
     pub fn rows(&self, comparer: &mut Comparer<'_>) -> Vec<Row> {

@@ -20,63 +20,98 @@ pub(super) type Moves = BTreeMap<String, Option<String>>;
 impl Pair<'_> {
     /// Why the new version cannot take the place of the old for these agents.
     pub fn block(&self, holders: &[(&str, &Held)], moves: &Moves) -> Option<String> {
-        for (agent, held) in holders {
-            for key in held.binding.pinned_keys() {
-                let survives = match moves.get(key) {
-                    None => still_applies(&self.before, &self.after, key),
-                    Some(Some(target)) => !pinned_places(&self.after, target).is_empty(),
-                    Some(None) => true,
-                };
-                if !survives {
-                    return Some(self.orphan_message(agent, key));
-                }
-            }
-        }
-        for (agent, held) in holders {
-            let mut binding = held.binding.clone();
-            let moved =
-                carry_out(&mut binding, moves).and_then(|()| check_pinned_values(&self.after, &binding.pins));
-            if let Err(flaw) = moved
-                && check_pinned_values(&self.before, &held.binding.pins).is_ok()
-            {
-                return Some(format!(
-                    "For the agent `{agent}`, in the new version: {flaw}. Change the pin or drop it, or reject that change"
-                ));
-            }
-        }
-        None
+        holders.iter().find_map(|(agent, held)| match &held.binding.media_type {
+            None => self.block_for(agent, held, moves),
+            Some(media_type) => match self.sent_as(media_type) {
+                Ok(pair) => pair.block_for(agent, held, moves),
+                // One that did not fit the old version either is not this review's to mend.
+                Err(_) if self.sides.0.tool_sent_as(self.old, Some(media_type)).is_err() => None,
+                Err(flaw) => Some(format!(
+                    "For the agent `{agent}`, in the new version: {flaw}. Reset that setting, or reject that change"
+                )),
+            },
+        })
     }
 
-    /// Why a mix of the two versions would get around a pin that the spec's own version, `offered`, has no argument for.
-    ///
+    fn block_for(&self, agent: &str, held: &Held, moves: &Moves) -> Option<String> {
+        let binding = self.binding_of(agent, held);
+        for key in binding.pinned_keys() {
+            let survives = match moves.get(key) {
+                None => still_applies(&self.before, &self.after, key),
+                Some(Some(target)) => !pinned_places(&self.after, target).is_empty(),
+                Some(None) => true,
+            };
+            if !survives {
+                return Some(self.orphan_message(agent, key));
+            }
+        }
+        let mut moved = binding.clone();
+        let flaw = carry_out(&mut moved, moves)
+            .and_then(|()| check_pinned_values(&self.after, &moved.pins))
+            .err()?;
+        check_pinned_values(&self.before, &binding.pins).is_ok().then(|| {
+            format!("For the agent `{agent}`, in the new version: {flaw}. Change the pin or drop it, or reject that change")
+        })
+    }
+
+    /// With the agent's own pins, as far as they hold for the old version.
+    fn binding_of(&self, agent: &str, held: &Held) -> Binding {
+        self.sides.0.contents.agents[agent].binding_for(&self.before, &held.binding)
+    }
+
+    /// The binding once its pins have moved. A pin of the whole agent stays for its other tools, so the binding gets
+    /// one of its own under the new key.
+    pub fn binding_after(&self, agent: &str, held: &Held, moves: &Moves) -> Result<Binding> {
+        let typed = held.binding.media_type.as_ref().and_then(|media_type| self.sent_as(media_type).ok());
+        let mut binding = typed.as_ref().unwrap_or(self).binding_of(agent, held);
+        let is_kept = |key: &String| {
+            moves.get(key).is_some_and(|target| target.as_ref() != Some(key))
+                || held.binding.pinned_keys().any(|own| own == key)
+        };
+        binding.pins.retain(|key, _| is_kept(key));
+        binding.from_context.retain(|key, _| is_kept(key));
+        carry_out(&mut binding, moves)?;
+        Ok(binding)
+    }
+
+    /// Why a mix of the two versions would get around a pin that the spec's own version, the new one of `offered`,
+    /// has no argument for.
+    pub fn block_mix(&self, offered: &Self, holders: &[(&str, &Held)], moves: &Moves) -> Option<String> {
+        holders.iter().find_map(|(agent, held)| match &held.binding.media_type {
+            None => self.block_mix_for(&offered.after, agent, held, moves),
+            Some(media_type) => {
+                let (mix, offered) = (self.sent_as(media_type).ok()?, offered.sent_as(media_type).ok()?);
+                mix.block_mix_for(&offered.after, agent, held, moves)
+            }
+        })
+    }
+
     /// Nothing tells a renamed argument from one that has gone beside another that is new. So while a pin stays on the
     /// old name, the tool gains no argument, and when the pin moves, the old name goes.
-    pub fn block_mix(&self, offered: &Tool, holders: &[(&str, &Held)], moves: &Moves) -> Option<String> {
+    fn block_mix_for(&self, offered: &Tool, agent: &str, held: &Held, moves: &Moves) -> Option<String> {
         let (before, mix, name) = (&self.before, &self.after, self.before.name());
-        for (agent, held) in holders {
-            for key in held.binding.pinned_keys().filter(|key| !still_applies(before, offered, key)) {
-                match moves.get(key) {
-                    None => {
-                        let Some(added) = first_addition(before, mix) else { continue };
+        let binding = self.binding_of(agent, held);
+        for key in binding.pinned_keys().filter(|key| !still_applies(before, offered, key)) {
+            match moves.get(key) {
+                None => {
+                    let Some(added) = first_addition(before, mix) else { continue };
+                    return Some(format!(
+                        "The agent `{agent}` pins `{key}` of `{name}`, which the spec no longer has, and `{added}` \
+                         may be its new name. Move the pin, to `{key}` if it is to stay, or reject `{added}`"
+                    ));
+                }
+                Some(Some(_)) => {
+                    let is_pinned_again = binding
+                        .pinned_keys()
+                        .any(|other| moves.get(other).is_some_and(|target| target.as_ref() == Some(key)));
+                    if !is_pinned_again && has_more_places(mix, offered, key) {
                         return Some(format!(
-                            "The agent `{agent}` pins `{key}` of `{name}`, which the spec no longer has, and `{added}` \
-                             may be its new name. Move the pin, to `{key}` if it is to stay, or reject `{added}`"
+                            "The pin of the agent `{agent}` would move away from `{key}`, which `{name}` would keep \
+                             and its model could then choose. Accept the removal of `{key}` too"
                         ));
                     }
-                    Some(Some(_)) => {
-                        let is_pinned_again = held
-                            .binding
-                            .pinned_keys()
-                            .any(|other| moves.get(other).is_some_and(|target| target.as_ref() == Some(key)));
-                        if !is_pinned_again && has_more_places(mix, offered, key) {
-                            return Some(format!(
-                                "The pin of the agent `{agent}` would move away from `{key}`, which `{name}` would keep \
-                                 and its model could then choose. Accept the removal of `{key}` too"
-                            ));
-                        }
-                    }
-                    Some(None) => {}
                 }
+                Some(None) => {}
             }
         }
         None
@@ -156,7 +191,7 @@ fn is_listed(schemas: &Schemas, id: SchemaId, path: &[String], unions: usize) ->
 }
 
 /// All at once, so that two pins can change places.
-pub(super) fn carry_out(binding: &mut Binding, moves: &Moves) -> Result<()> {
+fn carry_out(binding: &mut Binding, moves: &Moves) -> Result<()> {
     let mut targets = BTreeSet::new();
     for target in binding.pinned_keys().filter_map(|key| target_of(key, moves)) {
         if !targets.insert(target) {

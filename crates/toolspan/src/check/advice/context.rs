@@ -1,4 +1,4 @@
-//! Tools that get around `from_context`, and so could reach another user's data.
+//! Tools that get around `from_context` or an agent's pins, and so could reach another user's data.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use super::option;
 use super::words::{is_among, stems};
 use crate::check::{FindingCode, Report};
 use crate::schema::{SchemaId, Schemas};
-use crate::tool::{Api, PinValue};
+use crate::tool::{Api, PinValue, ToolList};
 use crate::{Tool, placeholder, suggest};
 
 /// Words that only say how a thing is identified.
@@ -19,7 +19,7 @@ const IMPERSONAL: &str = "health healthz healthcheck ping status version metric 
     openapi swagger doc me self";
 const MEMBER_LEVELS: usize = 2;
 
-/// What `from_context` fixes anywhere in one API.
+/// What is fixed anywhere in one API, or in one agent.
 #[derive(Default)]
 struct Guard<'a> {
     arguments: BTreeSet<&'a str>,
@@ -27,17 +27,29 @@ struct Guard<'a> {
     subjects: HashSet<String>,
 }
 
-pub(super) fn advise(tools: &[&Tool], report: &mut Report) {
+impl<'a> Guard<'a> {
+    fn add(&mut self, key: &'a str) {
+        if self.arguments.insert(key) {
+            self.subjects.insert(subject_of_pin(key));
+        }
+    }
+}
+
+/// What `from_context` fixes in each API.
+fn guards<'a>(tools: &[&'a Tool]) -> HashMap<*const Api, Guard<'a>> {
     let mut guards: HashMap<*const Api, Guard<'_>> = HashMap::default();
     for tool in tools {
         let guard = guards.entry(Arc::as_ptr(&tool.api)).or_default();
         let own = tool.options().into_iter().flat_map(|own| own.from_context.keys());
         for key in tool.api.options.from_context.keys().chain(own) {
-            if guard.arguments.insert(key) {
-                guard.subjects.insert(subject(key.rsplit('/').next().unwrap_or_default()));
-            }
+            guard.add(key);
         }
     }
+    guards
+}
+
+pub(super) fn advise(tools: &[&Tool], report: &mut Report) {
+    let guards = guards(tools);
     for tool in tools {
         let guard = &guards[&Arc::as_ptr(&tool.api)];
         if guard.arguments.is_empty() {
@@ -61,6 +73,37 @@ pub(super) fn advise(tools: &[&Tool], report: &mut Report) {
             });
         }
     }
+}
+
+/// Names each tool that leaves open what the agent, or another of its tools, pins. With `is_advised`, the tools get
+/// all other advice too, which names those that get around their own API's `from_context`.
+pub(crate) fn advise_on_agent(agent: &str, toolset: &ToolList, is_advised: bool, report: &mut Report) {
+    let tools: Vec<&Tool> = toolset.tools().iter().map(|tool| &**tool).collect();
+    let (of_apis, mut guard) = (guards(&tools), Guard::default());
+    for pin in tools.iter().flat_map(|tool| tool.pins()) {
+        guard.add(&pin.key);
+    }
+    for tool in tools.iter().filter(|_| !guard.arguments.is_empty()) {
+        let Some(open) = alias(tool, &guard) else { continue };
+        if is_advised && alias(tool, &of_apis[&Arc::as_ptr(&tool.api)]).as_ref() == Some(&open) {
+            continue;
+        }
+        report.advise(FindingCode::UnpinnedArgument, tool, &|| {
+            let alike = guard.arguments.iter().filter(|key| subject_of_pin(key) == subject_of_pin(&open));
+            let (name, pinned) = (tool.name(), suggest::listed(alike.take(super::NAMED_IN_A_MESSAGE)));
+            (
+                format!(
+                    "The agent `{agent}` pins {pinned}, but its tool `{name}` lets the model choose `{open}`"
+                ),
+                format!("Pin `{open}` for the whole agent or for that tool, or take the tool from the agent"),
+            )
+        });
+    }
+}
+
+/// A pin's key may be a JSON Pointer.
+fn subject_of_pin(key: &str) -> String {
+    subject(key.rsplit('/').next().unwrap_or_default())
 }
 
 fn subject(name: &str) -> String {
@@ -109,7 +152,7 @@ fn nested_alias(id: SchemaId, schemas: &Schemas, guard: &Guard<'_>, levels: usiz
 
 fn is_covered(tool: &Tool) -> bool {
     let has_pin = tool.signature().presets.iter().any(|preset| matches!(preset.value, PinValue::Context(_)));
-    has_pin || tool.api.options.headers.values().any(|value| placeholder::has_any(value))
+    has_pin || tool.headers().values().any(|value| placeholder::has_any(value))
 }
 
 fn may_reach_others(tool: &Tool) -> bool {

@@ -9,6 +9,8 @@ mod size;
 mod twins;
 mod words;
 
+pub(crate) use context::advise_on_agent;
+
 use super::report::Wording;
 use super::{FindingCode, Report, credentials};
 use crate::tool::{Api, ToolList};

@@ -1,0 +1,101 @@
+//! Pins for a whole agent, which hold for each of its tools that has the argument.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::Catalog;
+use super::builder::Builder;
+use super::records::{Agent, Binding};
+use crate::tool::{Pin, PinValue};
+use crate::{Error, ErrorKind, Language, Options, Result, Tool, suggest};
+
+/// What to change about the pins of an agent, or of one of its bindings.
+pub(super) struct PinChanges {
+    pub pins: BTreeMap<String, Value>,
+    pub from_context: BTreeMap<String, String>,
+    pub unpin: Vec<String>,
+}
+
+impl PinChanges {
+    pub fn make(
+        self,
+        pins: &mut BTreeMap<String, Value>,
+        from_context: &mut BTreeMap<String, String>,
+        language: Language,
+    ) -> Result<()> {
+        for key in &self.unpin {
+            let (had_value, had_context) = (pins.remove(key).is_some(), from_context.remove(key).is_some());
+            if !had_value && !had_context {
+                let near = suggest::did_you_mean(key, pins.keys().chain(from_context.keys()));
+                return Err(Error::option(format!(
+                    "`{key}` in `{}` is not pinned{near}",
+                    language.option("unpin")
+                )));
+            }
+        }
+        pins.retain(|key, _| !self.from_context.contains_key(key));
+        from_context.retain(|key, _| !self.pins.contains_key(key));
+        pins.extend(self.pins);
+        from_context.extend(self.from_context);
+        Ok(())
+    }
+}
+
+impl Agent {
+    pub(super) fn pinned_keys(&self) -> impl Iterator<Item = &String> {
+        self.pins.keys().chain(self.from_context.keys())
+    }
+
+    /// The program's options, with the agent's pins under its own.
+    pub(super) fn under(&self, options: &Options) -> Options {
+        options.clone().over_pins(self.pins.clone(), self.from_context.clone())
+    }
+
+    /// `own`, with those of the agent's pins that hold for `tool` as if the binding had stated them.
+    pub(super) fn binding_for(&self, tool: &Tool, own: &Binding) -> Binding {
+        let applies = |key: &String| own.pinned_keys().all(|pinned| pinned != key) && matches(key, tool);
+        let mut binding = own.clone();
+        binding.pins.extend(self.pins.clone().into_iter().filter(|(key, _)| applies(key)));
+        binding.from_context.extend(self.from_context.clone().into_iter().filter(|(key, _)| applies(key)));
+        binding
+    }
+}
+
+/// Whether an agent's pin of this key fixes an argument of `tool`.
+pub(super) fn matches(key: &str, tool: &Tool) -> bool {
+    Pin { key: key.to_owned(), value: PinValue::Context(String::new()), is_own: false }.matches(tool)
+}
+
+impl Catalog {
+    /// Fails for a new pin that no tool of the catalog has an argument for, which is most likely a slip. The agent
+    /// need not hold that tool yet.
+    pub(super) fn check_new_pins(&self, before: &Self) -> Result<()> {
+        let options = self.no_options();
+        let mut builder = Builder::new(self, &options, None);
+        for (name, agent) in &self.contents.agents {
+            let earlier = before.contents.agents.get(name);
+            let is_new =
+                |key: &&String| earlier.is_none_or(|earlier| earlier.pinned_keys().all(|old| old != *key));
+            for key in agent.pinned_keys().filter(is_new) {
+                let held = self.contents.held_by(agent).into_iter();
+                let records = held.map(|(record, binding)| (record, Some(binding)));
+                let records = records.chain(self.contents.tools.iter().map(|record| (record, None)));
+                let mut tools = records.filter_map(|(record, binding)| builder.tool(record, binding).ok());
+                let mut arguments = Vec::new();
+                let is_matched = tools.any(|tool| {
+                    arguments.extend(tool.every_slot().into_iter().map(|slot| slot.name));
+                    matches(key, &tool)
+                });
+                if !is_matched && !self.contents.tools.is_empty() {
+                    let near = suggest::did_you_mean(key, arguments);
+                    let message = format!(
+                        "The pin `{key}` of the agent `{name}` matches no argument of any tool{near}"
+                    );
+                    return Err(Error::new(ErrorKind::OrphanedPin, message));
+                }
+            }
+        }
+        Ok(())
+    }
+}
