@@ -189,7 +189,9 @@ impl<'a> Reader<'a> {
 
     /// The address that comes next, if that can be told without running anything.
     fn address(&self) -> Option<String> {
-        let written = self.sum(&mut self.tokens.clone()).filter(|text| !text.trim().is_empty())?;
+        // swagger-ui-express falls back on the bare origin, where no spec is.
+        let is_somewhere = |text: &String| !text.trim().is_empty() && *text != crate::address::origin(self.page);
+        let written = self.sum(&mut self.tokens.clone()).filter(is_somewhere)?;
         match &self.application {
             Some(application) => application.join(&written).ok().map(String::from),
             None => Some(written),

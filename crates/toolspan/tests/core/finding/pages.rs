@@ -39,6 +39,7 @@ fn the_spec_that_a_page_names_is_loaded_and_its_server_starts_from_there() {
         "SwaggerUIBundle({ url: window.location.origin + '/specs/' + 'shop.json' })",
         "const root = `${location.protocol}//${location.host}`; SwaggerUIBundle({ url: `${root}/specs/shop.json` })",
         "var url = location.search.match(/url=([^&'\"]+)/); url = '/specs/shop.json'; new SwaggerUi({ url: url })",
+        r#"url = window.location.origin; var options = { "customOptions": { "url": "/specs/shop.json" } }; SwaggerUIBundle({ url: url })"#,
         "const url = '/specs/shop.json'; SwaggerUIBundle({ url, dom_id: '#ui' })",
         "$.ajax({ url: '/login' }); SwaggerUIBundle({ url: '/specs/shop.json', contact: { url: '/us' } })",
         r#"var settings = JSON.parse('{"urls":[{"url":"../specs/shop.json","name":"V1"}]}'); SwaggerUIBundle(settings)"#,
