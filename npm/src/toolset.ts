@@ -36,7 +36,10 @@ export interface Definitions extends Record<Dialect, object> {
   bedrock: { toolSpec: Named & { inputSchema: { json: InputSchema }; strict?: true } };
   mcp: Named & {
     inputSchema: InputSchema;
-    annotations: Record<`${"readOnly" | "destructive" | "idempotent"}Hint`, boolean>;
+    annotations: Record<`${"readOnly" | "destructive" | "idempotent"}Hint`, boolean> & {
+      openWorldHint?: boolean;
+    };
+    title?: string;
   };
 }
 

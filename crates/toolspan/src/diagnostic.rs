@@ -32,6 +32,12 @@ pub enum DiagnosticCode {
     IgnoredServer,
     /// A filter's value matches no operation.
     UnmatchedFilter,
+    /// An extension for agents, such as `x-mcp`, has a value that cannot be used.
+    IgnoredExtension,
+    /// An XML body cannot be made from its schema, so the model writes the text.
+    XmlAsText,
+    /// A tool is left out, because the spec hides it.
+    HiddenTool,
     /// A catalog's tool is left out, because of a fault that `check` names.
     WithheldTool,
     /// The model is shown less than the whole schema, to stay within the token budget.

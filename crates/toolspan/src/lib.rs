@@ -20,6 +20,7 @@ mod prose;
 mod spelling;
 mod suggest;
 mod rename;
+mod xml;
 mod options;
 mod machine;
 #[cfg(feature = "vault")]

@@ -12,6 +12,10 @@ pub(crate) fn is_json(essence: &str) -> bool {
     essence.ends_with("/json") || essence.ends_with("+json") || essence.starts_with("application/x-amz-json")
 }
 
+pub(crate) fn is_xml(essence: &str) -> bool {
+    essence.ends_with("/xml") || essence.ends_with("+xml")
+}
+
 /// Whether the label is true of JSON, which is YAML too, and passes for plain text.
 pub(crate) fn takes_json(essence: &str) -> bool {
     essence.contains("yaml") || essence.contains("json") || essence == "text/plain"

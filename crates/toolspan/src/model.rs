@@ -1,9 +1,14 @@
 //! One operation, with nothing left of the version or format that it was written in.
 
+mod guidance;
+mod xml;
+
 use std::fmt;
 use std::sync::Arc;
 
+pub(crate) use guidance::{Caution, Guidance};
 use serde::{Deserialize, Serialize};
+pub(crate) use xml::{XmlConvention, XmlLayout};
 
 use crate::document::Place;
 use crate::json::{Node, Text};
@@ -25,7 +30,14 @@ pub(crate) struct Operation {
     pub deprecated: bool,
     /// The servers of the operation or its path. Empty where the document's apply.
     pub servers: Arc<[Server]>,
+    pub guidance: Option<Box<Guidance>>,
     pub place: Place,
+}
+
+impl Operation {
+    pub fn guidance(&self) -> &Guidance {
+        self.guidance.as_deref().unwrap_or(&guidance::NONE)
+    }
 }
 
 impl fmt::Display for Operation {
@@ -193,6 +205,30 @@ impl Body {
         self.json_patch.iter().chain(&self.upload).map(Box::as_ref).chain(&self.other_files)
     }
 
+    /// Itself, and every other that the spec offers.
+    pub fn offered(&self) -> impl Iterator<Item = &Body> {
+        [self].into_iter().chain(self.alternatives()).chain(&self.unchosen)
+    }
+
+    /// Whether it is a document that is made from its schema.
+    pub fn is_xml(&self) -> bool {
+        matches!(self.format, Format::Xml(_))
+    }
+
+    /// That of the body, or of those of its parts that are XML.
+    pub fn xml_convention(&self) -> Option<XmlConvention> {
+        match &self.format {
+            Format::Xml(layout) => Some(layout.convention),
+            Format::Multipart(encodings) => encodings.xml_convention(),
+            _ => None,
+        }
+    }
+
+    /// The same media type, for the caller to write.
+    pub fn into_text(self) -> Self {
+        Self { format: Format::Text, schema: SchemaId::STRING, ..self }
+    }
+
     /// Whether the spec takes any media type at all.
     pub fn is_untyped(&self) -> bool {
         self.stated_type.starts_with("*/*")
@@ -222,6 +258,7 @@ pub(crate) enum Format {
     JsonLines(&'static str),
     Form(Arc<Encodings>),
     Multipart(Arc<Encodings>),
+    Xml(Arc<XmlLayout>),
     Text,
     Binary,
 }
@@ -244,6 +281,14 @@ impl Encodings {
     pub fn at(&self, position: usize) -> Option<&Encoding> {
         self.by_position.get(position).or(self.of_items.as_ref())
     }
+
+    fn xml_convention(&self) -> Option<XmlConvention> {
+        let named = self.by_name.iter().map(|(_, encoding)| encoding);
+        named.chain(&self.by_position).chain(&self.of_items).find_map(|part| match &part.nested {
+            Some(nested) => nested.xml_convention(),
+            None => part.xml.as_ref().map(|layout| layout.convention),
+        })
+    }
 }
 
 /// What the spec says about one member or part.
@@ -252,6 +297,8 @@ pub(crate) struct Encoding {
     pub style: Option<Style>,
     /// One media type or range, or several with commas between them.
     pub media_type: Option<Text>,
+    /// For a part that is XML.
+    pub xml: Option<Arc<XmlLayout>>,
     /// The headers of a part whose values the spec fixes.
     pub headers: Vec<(Text, Text)>,
     /// For a part that is multipart itself.

@@ -21,7 +21,12 @@ export interface McpOptions extends AdapterOptions<ServerContext> {
 /** The three arguments of `McpServer.registerTool`. */
 export interface McpTool {
   name: string;
-  config: { description: string; inputSchema: StandardSchemaWithJSON<object>; annotations: ToolAnnotations };
+  config: {
+    title?: string;
+    description: string;
+    inputSchema: StandardSchemaWithJSON<object>;
+    annotations: ToolAnnotations;
+  };
   handler: (input: object, run: ServerContext) => Promise<CallToolResult | InputRequiredResult>;
 }
 
@@ -44,9 +49,9 @@ export function toTools(toolset: Toolset, options: McpOptions = {}): McpTool[] {
 function makeTools(toolset: Toolset, options: McpOptions, server?: McpServer): McpTool[] {
   const definitions = toolset.definitions("mcp");
   const servedNames = toolset.forAdapters.mcpNames(definitions.map(({ name }) => name));
-  return definitions.map(({ name, description, inputSchema, annotations }, at) => ({
+  return definitions.map(({ name, inputSchema, ...about }, at) => ({
     name: servedNames[at] ?? name,
-    config: { description, inputSchema: unvalidated(inputSchema), annotations },
+    config: { ...about, inputSchema: unvalidated(inputSchema) },
     async handler(input, run) {
       const settings = { ...(await optionsFor(options, run)), signal: run.mcpReq.signal };
       let result = await toolset.call(name, input, settings);

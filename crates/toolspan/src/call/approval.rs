@@ -56,6 +56,11 @@ impl Call {
                 given.insert(slot.name.to_string(), value.clone());
             }
         }
+        if self.signature().has_xml_text(&self.prepared.values)
+            && self.signature().presets.iter().all(|preset| preset.path != [BODY])
+        {
+            given.insert(BODY.to_owned(), self.prepared.values[BODY].clone());
+        }
         if self.signature().takes_unknown_members {
             let Signature { slots, presets, .. } = self.signature();
             let paths =

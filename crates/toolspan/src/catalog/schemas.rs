@@ -9,9 +9,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::records::{Contents, ToolRecord};
 use crate::json::{Node, Text};
-use crate::schema::{SHARED, with_references};
-
-const VERSION_MARK: &str = "--";
+use crate::openapi::XML_LAYOUT;
+use crate::schema::{SHARED, VERSION_MARK, unversioned, with_references};
 
 pub(super) type Shared = BTreeMap<Text, Node>;
 pub(super) type Renames = HashMap<Text, Text>;
@@ -37,12 +36,6 @@ pub(super) fn renamed(node: &Node, renames: &Renames) -> Node {
     } else {
         with_references(node, &mut |name| renames.get(name).cloned())
     }
-}
-
-fn unversioned(name: &str) -> &str {
-    name.rsplit_once(VERSION_MARK)
-        .filter(|(_, version)| version.parse::<u32>().is_ok())
-        .map_or(name, |(name, _)| name)
 }
 
 /// Both sets as one, and the names that the old ones have in it. `is_same` compares an old schema with a new one.
@@ -74,6 +67,15 @@ pub(super) fn merge(
         all.insert(renames.get(name).unwrap_or(name).clone(), renamed(schema, &renames));
     }
     (all, renames)
+}
+
+/// Whether any of the provider's tools writes XML from them.
+pub(super) fn serve_xml(contents: &Contents, name: &str) -> bool {
+    let mut is_found = false;
+    for tool in contents.tools.iter().filter(|tool| tool.is_imported_by(name)) {
+        tool.spec.0.feed(&mut |text| is_found |= text.contains(XML_LAYOUT));
+    }
+    is_found
 }
 
 /// Keeps the schemas that the provider's tools lead to.

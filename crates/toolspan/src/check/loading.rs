@@ -83,6 +83,9 @@ fn as_finding(code: DiagnosticCode) -> Option<(Code, &'static str)> {
         }
         Noted::UnmatchedFilter => (Code::UnmatchedFilter, "Correct the filter's value, or remove it"),
         Noted::WithheldTool => (Code::InvalidEntry, "Check the catalog itself, which says how to mend this"),
+        Noted::IgnoredExtension | Noted::XmlAsText => return None,
+        // Its author meant it.
+        Noted::HiddenTool => return None,
         // These are about how definitions are written, not about the spec.
         Noted::TrimmedSchema | Noted::NotStrict => return None,
     })

@@ -121,7 +121,7 @@ async fn resolve_first(
         ErrorKind::InvalidManifest => ("InvalidManifest", error),
         _ => ("InvalidSpec", error),
     })?;
-    let (count, declaration) = (tools.tools().len(), &part.api.member.declaration);
+    let (count, declaration) = (tools.without_hidden(None).tools().len(), &part.api.member.declaration);
     // A server that is still starting may serve such a spec, which must not replace a good one.
     if count == 0 && !matches!(declaration.source, SpecSource::Absent) {
         let complaint = "gives no tools: the spec has no operations, or none passes the filters";

@@ -29,7 +29,8 @@ impl Spec {
                 .add(Schema { items: Some(self.schemas.written(item)), ..Schema::of(Types::ARRAY) }),
             _ => SchemaId::ANY,
         };
-        self.body_in(media_type, schema, self.encodings(located))
+        let body = self.body_in(media_type, schema, self.encodings(located));
+        if body.is_xml() { Body { format: Format::Xml(self.xml_layout(located)), ..body } } else { body }
     }
 
     pub(super) fn body_in(&self, media_type: &Text, schema: SchemaId, encodings: Encodings) -> Body {
@@ -68,10 +69,13 @@ impl Spec {
             _ if is_range => (named("application/json"), Format::Json),
             _ if is_file() => (media_type.clone(), Format::Binary),
             _ if media::is_json(&essence) => (media_type.clone(), Format::Json),
+            _ if media::is_xml(&essence) && self.describes_xml(schema) => {
+                (media_type.clone(), Format::Xml(Arc::default()))
+            }
             _ if media::is_text(&essence) => (media_type.clone(), Format::Text),
             _ => (media_type.clone(), Format::Binary),
         };
-        // For the rest, such as XML, the model writes the text itself.
+        // For the rest, such as CSV, the model writes the text itself.
         let takes_json = media::takes_json(&essence);
         let schema = match format {
             Format::Binary if !is_file() => {

@@ -82,7 +82,7 @@ impl Spec {
             (Format::Multipart(_), _) if self.is_upload(body) => Rank::Upload,
             (Format::Form(_), _) => Rank::Form,
             (Format::Multipart(_) | Format::JsonLines(_), _) => Rank::Parts,
-            (Format::Text, _) => Rank::Text,
+            (Format::Xml(_) | Format::Text, _) => Rank::Text,
             (Format::Binary, _) => Rank::Binary,
         }
     }
@@ -95,7 +95,7 @@ impl Spec {
         Types::STRING.contains(self.types_of(body))
     }
 
-    /// Text by its own schema, unlike XML that the model must write in place of an object.
+    /// Text by its own schema, unlike CSV that the model must write in place of an object.
     fn is_plain_text(&self, body: &Body) -> bool {
         matches!(body.format, Format::Text) && body.schema != SchemaId::STRING && self.may_be_text(body)
     }

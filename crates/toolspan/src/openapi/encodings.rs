@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Spec, parameters};
 use crate::document::Located;
 use crate::json::Text;
+use crate::media;
 use crate::model::{ArgumentLocation, Encoding, Encodings};
 use crate::schema::Fact;
 
@@ -29,9 +30,12 @@ impl Spec {
                 headers.push((name.clone(), value));
             }
         }
+        let media_type = located.text("contentType");
+        let is_xml = media_type.as_ref().is_some_and(|stated| media::is_xml(&media::essence(stated)));
         Encoding {
             style: is_styled.then(|| parameters::style(located, ArgumentLocation::Body)),
-            media_type: located.text("contentType"),
+            media_type,
+            xml: is_xml.then(|| self.xml_layout(located)),
             headers,
             nested: None,
         }

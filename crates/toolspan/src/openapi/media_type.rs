@@ -5,26 +5,25 @@ use data_url::mime::Mime;
 use super::Spec;
 use crate::json::Text;
 use crate::media;
-use crate::model::{Body, Encodings, Format, PatchFormat};
+use crate::model::{Body, Encodings, Format, Operation, PatchFormat};
 use crate::schema::{SchemaId, Types};
 
 impl Spec {
     /// The body that goes as `media_type` and as no other. The error says why there can be none.
-    pub fn body_as(&self, usual: &Body, media_type: &str) -> Result<Body, &'static str> {
+    pub fn body_as(&self, operation: &Operation, usual: &Body, media_type: &str) -> Result<Body, String> {
         let (media_type, essence) = (media_type.trim(), media::essence(media_type));
         let is_one_type = !essence.contains('*') && http::HeaderValue::from_str(media_type).is_ok();
         let parsed = media_type.parse::<Mime>().ok().filter(|_| is_one_type);
         let parsed = parsed.ok_or("it must be one type and subtype, such as `application/json`")?;
-        let offered = || [usual].into_iter().chain(usual.alternatives()).chain(&usual.unchosen);
         let is_exact = |body: &&Body| body.stated_type.eq_ignore_ascii_case(media_type);
-        let body = match offered().find(is_exact) {
-            Some(body) => body.clone(),
+        let body = match usual.offered().find(is_exact) {
+            Some(body) => self.with_xml_root(operation, body.clone()),
             None => {
-                let alike = offered().find(|body| media::essence(&body.stated_type) == essence);
+                let alike = usual.offered().find(|body| media::essence(&body.stated_type) == essence);
                 let body = self.recast(alike.unwrap_or(usual), &media_type.into())?;
                 let charset = parsed.get_parameter("charset").unwrap_or("utf-8");
-                if !charset.eq_ignore_ascii_case("utf-8") && !is_opaque(&body) {
-                    return Err("such a body is written only in UTF-8");
+                if !charset.eq_ignore_ascii_case("utf-8") && !is_opaque(&body) && !body.is_xml() {
+                    return Err("such a body is written only in UTF-8".to_owned());
                 }
                 body
             }
@@ -42,13 +41,20 @@ impl Spec {
     }
 
     /// The same value in another type.
-    fn recast(&self, body: &Body, media_type: &Text) -> Result<Body, &'static str> {
-        let recast = self.body_in(media_type, body.schema, encodings_of(body).cloned().unwrap_or_default());
+    fn recast(&self, body: &Body, media_type: &Text) -> Result<Body, String> {
+        let mut recast =
+            self.body_in(media_type, body.schema, encodings_of(body).cloned().unwrap_or_default());
+        if body.is_xml() && recast.is_xml() {
+            recast.format = body.format.clone();
+        }
+        if let Some(flaw) = self.flaw_of_xml(&recast) {
+            return Err(flaw);
+        }
         let schema = self.schemas.get(body.schema);
         let types = schema.evident_types();
         let has_structure = types.intersects(Types::OBJECT | Types::ARRAY) || !schema.any_of.is_empty();
         if has_structure && is_opaque(&recast) && recast.schema != body.schema {
-            return Err("its arguments cannot be written in that type");
+            return Err("its arguments cannot be written in that type".to_owned());
         }
         // A JSON Patch is a list of operations on the object that the spec describes.
         if recast.patch == Some(PatchFormat::Json)
@@ -65,6 +71,7 @@ impl Spec {
         let identity = |body: &Body| self.schemas.get(body.schema).identity();
         usual.unchosen.iter().filter(move |body| {
             identity(body) != identity(usual)
+                || body.is_xml()
                 || body.patch == Some(PatchFormat::Json)
                 || encodings_of(body).is_some_and(|encodings| !encodings.by_name.is_empty())
         })

@@ -1,8 +1,10 @@
 //! Swagger 2.0 and OpenAPI 3.0, 3.1 and 3.2, lowered to the model. The only place that knows versions.
 
+mod amazon;
 mod body;
 mod choice;
 mod encodings;
+mod extensions;
 mod key_prefix;
 mod media_type;
 mod operations;
@@ -15,9 +17,11 @@ mod servers;
 mod swagger;
 mod version;
 mod write;
+mod xml;
 
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use extensions::{write_guidance, write_hints};
 use foldhash::{HashMap, HashSet};
 pub(crate) use operations::METHODS;
 pub(crate) use parameters::is_header_parameter;
@@ -27,6 +31,7 @@ pub(crate) use partial::PARTIAL;
 pub(crate) use responses::Responses;
 pub(crate) use version::{CATALOG_MARKER, Version};
 pub(crate) use write::{write_body, write_parameter};
+pub(crate) use xml::LAYOUT as XML_LAYOUT;
 
 use crate::Result;
 use crate::document::{Bookmark, Documents, Located};
@@ -81,10 +86,11 @@ impl Spec {
     pub fn inputs(&self, operation: &Operation, source: &OperationSource) -> Inputs {
         let located = source.operation.located();
         let (parameters, in_body) = self.parameters(operation, source);
-        let mut body = match located.get("requestBody").and_then(|body| self.documents().follow(body)) {
+        let body = match located.get("requestBody").and_then(|body| self.documents().follow(body)) {
             Some(body) => self.request_body(&operation.method, body),
             None => self.swagger_body(&operation.method, located, &in_body),
         };
+        let mut body = body.map(|body| self.with_xml_root(operation, body));
         if let Some(body) = body.as_mut().filter(|body| operation.method == "PATCH" && body.patch.is_none()) {
             body.is_partial = body.is_partial || self.borrows_whole_schema(located);
         }

@@ -98,6 +98,7 @@ impl Spec {
             tags: located.texts("tags"),
             deprecated: located.is_set("deprecated"),
             servers: if own_servers.is_empty() { path_servers.clone() } else { own_servers.into() },
+            guidance: self.guidance(located),
             place: located.place,
         }
     }

@@ -102,6 +102,7 @@ impl Spec {
         }
         let content =
             located.entries_of("content").next().map(|(media_type, media)| self.media(media_type, media));
+        let content = content.map(|content| if content.is_xml() { content.into_text() } else { content });
         let schema = match (&content, located.get("schema")) {
             (Some(content), _) => content.schema,
             (None, Some(schema)) if located.get("type").is_none() || self.version > Version::Swagger2 => {

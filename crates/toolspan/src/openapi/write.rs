@@ -5,7 +5,8 @@ use indexmap::IndexMap;
 
 use super::key_prefix::PREFIX;
 use super::parameters::DELIMITERS;
-use super::{OperationSource, PARTIAL, Spec};
+use super::xml::{LAYOUT, write_layout};
+use super::{OperationSource, PARTIAL, Spec, write_guidance};
 use crate::json::{Node, Text};
 use crate::model::{
     ArgumentLocation as In, Body, Encoding, Encodings, Format, Layout, Operation, Parameter, Scheme,
@@ -39,7 +40,7 @@ impl Spec {
         let inputs = self.inputs(operation, source);
         let parameters: Node =
             inputs.parameters.iter().map(|p| write_parameter(p, schema(writer, p.schema))).collect();
-        Node::object([
+        let keys = [
             ("operationId", operation.id.as_ref().map(Node::from)),
             ("summary", Node::from(&operation.summary).if_any()),
             ("description", Node::from(&operation.description).if_any()),
@@ -50,11 +51,13 @@ impl Spec {
             ("parameters", parameters.if_any()),
             ("requestBody", inputs.body.map(|body| self.write_every_body(writer, &body))),
             ("responses", self.responses(source).write()),
-        ])
+        ];
+        Node::object(keys.into_iter().chain(write_guidance(operation.guidance())))
     }
 
     /// Also in the media types that a program may yet choose.
     fn write_every_body(&self, writer: &mut Writer<'_>, usual: &Body) -> Node {
+        writer.has_xml |= usual.offered().any(|body| body.xml_convention().is_some());
         let written = write_body(usual, |id| schema(writer, id));
         let mut content = written.get("content").cloned().unwrap_or(Node::Null);
         for body in self.distinct_unchosen(usual) {
@@ -136,7 +139,8 @@ fn media(format: &Format, schema: Option<Node>) -> Node {
         Format::Form(encodings) | Format::Multipart(encodings) => Some(write_encodings(encodings)),
         _ => None,
     };
-    Node::object([("schema", schema)].into_iter().chain(encodings.into_iter().flatten()))
+    let layout = if let Format::Xml(layout) = format { Some(write_layout(layout)) } else { None };
+    Node::object([("schema", schema), (LAYOUT, layout)].into_iter().chain(encodings.into_iter().flatten()))
 }
 
 fn write_encodings(encodings: &Encodings) -> [(&'static str, Option<Node>); 3] {
@@ -155,6 +159,7 @@ fn write_encoding(encoding: &Encoding) -> Node {
     };
     let mut keys: Vec<_> = encoding.style.into_iter().flat_map(|own| style(own, In::Body)).collect();
     keys.push(("contentType", encoding.media_type.as_ref().map(Node::from)));
+    keys.push((LAYOUT, encoding.xml.as_deref().map(write_layout)));
     keys.push(("headers", encoding.headers.iter().map(header).collect::<Node>().if_any()));
     keys.extend(encoding.nested.iter().flat_map(|nested| write_encodings(nested)));
     Node::object(keys)

@@ -10,7 +10,7 @@ use super::file::{File, OCTET_STREAM};
 use super::multipart::Complaint;
 use super::style::{self, Escape, GuardedPairs, SAFE_IN_QUERY, plain};
 use super::values::unwritable;
-use super::{choice, multipart};
+use super::{choice, multipart, xml};
 use crate::address::encode;
 use crate::model::{ArgumentLocation, Body, Encodings, Format, Style};
 use crate::openapi::Spec;
@@ -104,7 +104,10 @@ fn content(spec: &Spec, body: &Body, value: &Value) -> Result<(String, Vec<u8>),
             .flat_map(|item| format!("{prefix}{item}\n").into_bytes())
             .collect(),
         Format::Form(encodings) => form(encodings, value)?.into(),
-        Format::Text => match plain(value) {
+        Format::Xml(layout) if !value.as_str().is_some_and(crate::xml::is_document) => {
+            xml::write(&spec.schemas, layout, body.schema, None, value, &body.media_type)?
+        }
+        Format::Xml(_) | Format::Text => match plain(value) {
             text if text.starts_with(media::BYTES) => File::read(&text)?.bytes,
             text => in_charset(&text, &body.media_type)?,
         },
@@ -117,10 +120,12 @@ fn is_json_document(text: &str) -> bool {
     text.trim_start().starts_with(['{', '[']) && serde_json::from_str::<IgnoredAny>(text).is_ok()
 }
 
-fn in_charset(text: &str, media_type: &str) -> Result<Vec<u8>, String> {
-    let parsed = media_type.parse::<Mime>().ok();
-    let label = parsed.as_ref().and_then(|parsed| parsed.get_parameter("charset"));
-    crate::charset::encode(text, label)
+pub(super) fn charset_of(media_type: &str) -> Option<String> {
+    media_type.parse::<Mime>().ok()?.get_parameter("charset").map(str::to_owned)
+}
+
+pub(super) fn in_charset(text: &str, media_type: &str) -> Result<Vec<u8>, String> {
+    crate::charset::encode(text, charset_of(media_type).as_deref())
         .ok_or_else(|| format!("has a character that `{media_type}` cannot hold"))
 }
 

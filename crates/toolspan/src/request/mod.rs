@@ -19,6 +19,7 @@ mod resource_name;
 mod style;
 mod target;
 mod values;
+mod xml;
 
 use std::collections::BTreeMap;
 

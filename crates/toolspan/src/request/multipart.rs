@@ -7,11 +7,12 @@ use serde_json::{Map, Value};
 
 use super::file::{File, OCTET_STREAM};
 use super::style::{self, Escape, plain};
+use super::xml;
 use crate::json::{Node, Text};
 use crate::media;
-use crate::model::{Encoding, Encodings, Style};
+use crate::model::{Encoding, Encodings, Style, XmlLayout};
 use crate::openapi::Spec;
-use crate::schema::{Fact, Schema, SchemaId};
+use crate::schema::{Fact, NodeType, Schema, SchemaId};
 use crate::transport::headers::is_sendable;
 
 const DISPOSITION: &str = "content-disposition";
@@ -50,8 +51,8 @@ struct BodyPart {
 /// What the spec says about the parts that one member or item becomes.
 struct Plan<'a> {
     spec: &'a Spec,
-    /// What a file is called that has no name of its own.
-    stem: &'a str,
+    /// None for an item of a body that is a list.
+    member: Option<&'a str>,
     schema: SchemaId,
     encoding: Option<&'a Encoding>,
     is_file: bool,
@@ -107,7 +108,8 @@ fn named_parts(
         {
             items = each;
             let item_schema = spec.schemas.get(plan.schema).items.unwrap_or(SchemaId::ANY);
-            plan = Plan { is_file: plan.is_file, ..Plan::new(spec, name, &[item_schema], plan.encoding) };
+            plan =
+                Plan { is_file: plan.is_file, ..Plan::new(spec, Some(name), &[item_schema], plan.encoding) };
         }
         // Models fill an argument that they do not use with an empty string.
         let is_required = schema.members().iter().any(|own| own.required && own.name == *name);
@@ -137,7 +139,7 @@ fn ordered_parts(
         if item.is_null() {
             return Err(format!("has a null at [{at}], which cannot be a part"));
         }
-        let plan = Plan::new(spec, "file", &[declared], encodings.at(at));
+        let plan = Plan::new(spec, None, &[declared], encodings.at(at));
         let part = plan.part(item).map_err(|complaint| format!("has an item [{at}] that {complaint}"))?;
         // Every part of a form needs a name.
         parts.push(BodyPart { name: is_form.then(|| at.to_string()), ..part });
@@ -147,11 +149,16 @@ fn ordered_parts(
 
 impl<'a> Plan<'a> {
     /// `declared` are its schemas in the body and in each branch of the body's union.
-    fn new(spec: &'a Spec, stem: &'a str, declared: &[SchemaId], encoding: Option<&'a Encoding>) -> Self {
+    fn new(
+        spec: &'a Spec,
+        member: Option<&'a str>,
+        declared: &[SchemaId],
+        encoding: Option<&'a Encoding>,
+    ) -> Self {
         let schema = declared.iter().copied().find(|id| *id != SchemaId::ANY).unwrap_or(SchemaId::ANY);
         let is_untyped = declared.iter().all(|id| spec.schemas.get(*id).evident_types().is_empty());
         let is_file = declared.iter().any(|id| spec.holds_file(*id));
-        let mut plan = Self { spec, stem, schema, encoding, is_file, is_untyped };
+        let mut plan = Self { spec, member, schema, encoding, is_file, is_untyped };
         plan.is_file |= is_untyped && media::is_binary(&media::essence(plan.allowed_types()));
         plan
     }
@@ -159,7 +166,7 @@ impl<'a> Plan<'a> {
     fn of_member(spec: &'a Spec, body: &Schema, encodings: &'a Encodings, name: &'a str) -> Self {
         let owners = [body].into_iter().chain(body.any_of.iter().map(|branch| spec.schemas.get(*branch)));
         let declared: Vec<SchemaId> = owners.map(|owner| owner.member_schema(name)).collect();
-        Self::new(spec, name, &declared, encodings.named(name))
+        Self::new(spec, Some(name), &declared, encodings.named(name))
     }
 
     /// That in which it is written as a query would be. A file has none.
@@ -181,12 +188,21 @@ impl<'a> Plan<'a> {
         self.stated_type().is_some_and(|media_type| media::is_json(&media::essence(media_type)))
     }
 
+    /// With its media type, for a part that is XML.
+    fn xml(&self) -> Option<(&'a XmlLayout, &'a str)> {
+        self.encoding?.xml.as_deref().zip(self.stated_type())
+    }
+
     fn nested(&self) -> Option<&'a Encodings> {
         self.encoding?.nested.as_deref()
     }
 
     fn takes_whole_list(&self) -> bool {
-        self.is_json() || self.nested().is_some()
+        let is_wrapped = |layout: &XmlLayout| {
+            let stated = self.spec.schemas.xml_hints(self.schema).xml;
+            layout.convention.resolve(stated, true, false).node_type != Some(NodeType::None)
+        };
+        self.is_json() || self.nested().is_some() || self.xml().is_some_and(|(layout, _)| is_wrapped(layout))
     }
 
     fn part(&self, value: &Value) -> Result<BodyPart, String> {
@@ -196,6 +212,12 @@ impl<'a> Plan<'a> {
                 let (media_type, content) = write(self.spec, media_type, self.schema, nested, value)
                     .map_err(|complaint| complaint.to_string())?;
                 BodyPart { media_type: Some(media_type), content, ..BodyPart::default() }
+            }
+            (Value::Array(_) | Value::Object(_), _) if let Some((layout, media_type)) = self.xml() => {
+                let content =
+                    xml::write(&self.spec.schemas, layout, self.schema, self.member, value, media_type)
+                        .map_err(|complaint| complaint.to_string())?;
+                BodyPart { media_type: Some(media_type.to_owned()), content, ..BodyPart::default() }
             }
             _ => self.field(value),
         };
@@ -213,7 +235,7 @@ impl<'a> Plan<'a> {
         let file = File::upload(text, self.allowed_types())?;
         let media_type = file.media_type.as_deref().or(self.stated_type()).unwrap_or(OCTET_STREAM).to_owned();
         Ok(BodyPart {
-            filename: Some(file.name_or(self.stem, &media_type)),
+            filename: Some(file.name_or(self.member.unwrap_or("file"), &media_type)),
             media_type: Some(media_type),
             content: file.bytes,
             ..BodyPart::default()

@@ -16,7 +16,13 @@ const LISTED_PROBLEMS: usize = 30;
 pub(crate) fn check(tool: &Tool, signature: &Signature, arguments: &str, context: &Context) -> Result<Value> {
     let mut pending = presets(signature, context).collect::<Result<Vec<_>>>()?;
     let confinement = (!tool.validates()).then(|| Confinement::new(tool, signature));
-    let (mut values, mut complaints) = bind(signature, parse(arguments)?, confinement.as_ref());
+    let mut arguments = parse(arguments)?;
+    let xml_text = signature.take_xml_text(&tool.api.spec.schemas, &mut arguments);
+    let xml_text = xml_text.map_err(|complaint| unwritable(signature, BODY, complaint))?;
+    let (mut values, mut complaints) = bind(signature, arguments, confinement.as_ref());
+    if let Some(document) = xml_text {
+        values[BODY] = document;
+    }
     if let Some((key, complaint)) = confinement.and_then(|confinement| confinement.check(&values).err()) {
         complaints.push(format!("`{}` {complaint}", shown_path(signature, &[key])));
     }
@@ -29,7 +35,7 @@ pub(crate) fn check(tool: &Tool, signature: &Signature, arguments: &str, context
                 limits::ARGUMENT_NESTING
             )));
         }
-        let mut verdict = signature.validator().check(&tool.api.spec.schemas, &values);
+        let mut verdict = signature.validator_for(&values).check(&tool.api.spec.schemas, &values);
         if verdict.is_valid() {
             verdict.respellings().apply(&mut values);
             break;

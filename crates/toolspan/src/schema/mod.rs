@@ -15,6 +15,7 @@ mod store;
 mod types;
 mod validate;
 mod write;
+mod xml;
 
 use std::sync::Arc;
 
@@ -24,8 +25,9 @@ pub(crate) use patch::Patch;
 pub(crate) use pattern::Pattern;
 pub(crate) use store::{SchemaId, Schemas};
 pub(crate) use types::Types;
-pub(crate) use validate::{Problem, Validator};
-pub(crate) use write::{SHARED, Writer, with_references};
+pub(crate) use validate::{Branches, Problem, Validator};
+pub(crate) use write::{SHARED, VERSION_MARK, Writer, unversioned, with_references};
+pub(crate) use xml::{NodeType, Xml, XmlHints};
 
 use crate::json::{Node, Text};
 use crate::prose::Prose;

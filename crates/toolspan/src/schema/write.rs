@@ -7,12 +7,15 @@ use foldhash::{HashMap, HashSet};
 use super::discriminator::{Discriminator, RESOLVED};
 use super::read::{HARMLESS_SIBLINGS, INT_OR_STRING, KEEPS_UNKNOWN};
 use super::store::Origin;
+use super::xml::{COMPONENT, component_name};
 use super::{Others, Schema, SchemaId, Schemas};
 use crate::document::Located;
 use crate::json::{Entry, Node, Text, pointer};
 
 /// What the name of a shared schema follows in a reference.
 pub(crate) const SHARED: &str = "#/components/schemas/";
+/// What stands before the number of an earlier version of a shared schema, as in `Pet--2`.
+pub(crate) const VERSION_MARK: &str = "--";
 
 const HOLDS_SCHEMAS: [&str; 18] = [
     "items",
@@ -46,12 +49,16 @@ pub(crate) struct Writer<'a> {
     taken: HashSet<Text>,
     pending: Vec<(Text, Option<Located<'a>>)>,
     copies: HashMap<usize, Node>,
+    /// The shared schemas whose names are not those of their components, each with that name, if it has one.
+    renamed: HashMap<Text, Option<Text>>,
+    /// Whether an XML body has been written, for which the name of a component matters.
+    pub has_xml: bool,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(schemas: &'a Schemas) -> Self {
-        let (names, taken, pending, copies) = Default::default();
-        Self { schemas, names, taken, pending, copies }
+        let (names, taken, pending, copies, renamed) = Default::default();
+        Self { schemas, names, taken, pending, copies, renamed, has_xml: false }
     }
 
     pub fn schema(&mut self, id: SchemaId) -> Node {
@@ -110,7 +117,13 @@ impl<'a> Writer<'a> {
     pub fn finish(mut self) -> Node {
         let mut shared: Vec<Entry> = Vec::new();
         while let Some((name, target)) = self.pending.pop() {
-            shared.push((name, target.map_or(Node::object([]), |target| self.copy(target))));
+            let mut copy = target.map_or(Node::object([]), |target| self.copy(target));
+            if let Some(component) =
+                self.renamed.get(&name).filter(|_| self.has_xml && copy.as_object().is_some())
+            {
+                copy = copy.with(COMPONENT, Some(component.as_ref().map_or(Node::Null, Node::from)));
+            }
+            shared.push((name, copy));
         }
         shared.sort_by(|(a, _), (b, _)| a.cmp(b));
         shared.into_iter().collect()
@@ -132,7 +145,7 @@ impl<'a> Writer<'a> {
         let resolved =
             Discriminator::read(self.schemas, located).map(|found| (RESOLVED.into(), found.to_resolved()));
         let is_kept = |(key, value): &(&Text, Located<'_>)| match key.as_str() {
-            "$ref" => true,
+            "$ref" | "xml" => true,
             "required" if value.node.as_flag().is_some() => true,
             key if HARMLESS_SIBLINGS.contains(&key) => true,
             INT_OR_STRING | KEEPS_UNKNOWN => constraints_apply,
@@ -171,10 +184,20 @@ impl<'a> Writer<'a> {
             name = format!("{wanted}_{number}").into();
             number += 1;
         }
+        let component = target.and_then(|target| component_name(reference, target));
+        if component.as_deref() != Some(unversioned(&name)) {
+            self.renamed.insert(name.clone(), component);
+        }
         self.names.insert(key, name.clone());
         self.pending.push((name.clone(), target));
         name
     }
+}
+
+pub(crate) fn unversioned(name: &str) -> &str {
+    name.rsplit_once(VERSION_MARK)
+        .filter(|(_, version)| version.parse::<u32>().is_ok())
+        .map_or(name, |(name, _)| name)
 }
 
 /// A component's own name, or one made of the file and the way into it.

@@ -143,13 +143,20 @@ pub(super) fn slots(
         }
         _ => {}
     }
-    name(&mut slots);
+    let takes_xml_text = inputs.body.as_ref().is_some_and(Body::is_xml) && shape == BodyShape::Flat;
+    name(&mut slots, takes_xml_text);
     slots
 }
 
-/// A whole body has first call on its name, then the names that are legal as they are.
-fn name(slots: &mut [Slot]) {
+/// A whole body has first call on its name, then the names that are legal as they are. XML that is given as text
+/// counts as a whole body, unless a member has that name.
+fn name(slots: &mut [Slot], takes_xml_text: bool) {
     let mut taken = TakenNames::default();
+    if takes_xml_text
+        && !slots.iter().any(|slot| slot.location == ArgumentLocation::Body && slot.name == BODY)
+    {
+        taken.claim(&BODY.into());
+    }
     let others = match slots {
         [others @ .., body] if body.target == Target::Body => {
             taken.claim(&body.name);

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::names::{self, TakenNames};
 use super::pins::{Pin, PinValue};
-use super::{Api, Tool, ToolSettings, filter, server};
+use super::{Api, Tool, ToolSettings, filter, guided, server};
 use crate::json::Text;
 use crate::model::{Operation, template_parts};
 use crate::rename::RenameRule;
@@ -27,6 +27,7 @@ pub(super) fn tools(api: &Arc<Api>) -> Result<Vec<Arc<Tool>>> {
         tools.push(tool);
     }
     number_repeats(&mut tools);
+    guided::rename(api, &mut tools);
     attach_own_options(api, &mut tools)?;
     server::check_server_options(api, tools.iter().map(|tool| &tool.operation))?;
     check_keep_slashes(api, tools.iter())?;
@@ -40,11 +41,9 @@ fn wanted_name(
     prefix: Option<&str>,
 ) -> Result<Text, String> {
     let rename = |id: Text| rule.map_or(Ok(id.clone()), |rule| rule.apply(&id).map(Text::from));
-    let is_readable =
-        |name: &Text| names::is_tool_name(name) || name.bytes().any(|byte| byte.is_ascii_alphanumeric());
     let mut name = rename(id.clone())?;
-    if !is_readable(&name) {
-        name = if is_readable(id) { id.clone() } else { rename(names::made_id(operation).into())? };
+    if !names::is_readable(&name) {
+        name = if names::is_readable(id) { id.clone() } else { rename(names::made_id(operation).into())? };
     }
     if let Some(prefix) = prefix.filter(|prefix| !prefix.is_empty()) {
         name = format!("{prefix}_{name}").into();
@@ -83,6 +82,7 @@ fn attach_own_options(api: &Api, tools: &mut [Tool]) -> Result<()> {
     let keys =
         |key: fn(&Tool) -> String| tools.iter().enumerate().rev().map(move |(at, tool)| (key(tool), at));
     let index: HashMap<String, usize> = keys(|tool| tool.id.to_string())
+        .chain(keys(|tool| tool.plain_name.as_ref().unwrap_or(&tool.name).to_string()))
         .chain(keys(|tool| tool.name.to_string()))
         .chain(keys(|tool| tool.operation.to_string()))
         .collect();
@@ -104,7 +104,7 @@ fn attach_own_options(api: &Api, tools: &mut [Tool]) -> Result<()> {
                     "`{name}` is not a name that every provider accepts; `{near}` would be"
                 )));
             }
-            tool.name = name.as_str().into();
+            (tool.name, tool.plain_name) = (name.as_str().into(), None);
         }
         tool.own = Some(ToolSettings::new(options.clone(), api.options.language)?.into());
         tool.check_media_type()?;

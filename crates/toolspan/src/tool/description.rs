@@ -12,8 +12,15 @@ pub(crate) fn describe(operation: &Operation, detail: Detail) -> String {
     // An id that was written for people says more than the name that is left of it.
     let label =
         operation.id.as_deref().filter(|id| id.contains(' ') || names::loses_letters(id)).unwrap_or_default();
+    let guidance = operation.guidance();
+    let (label, summary, description) = match &guidance.description {
+        Some(for_agents) => ("", "", for_agents),
+        None => {
+            (label, guidance.summary.as_ref().unwrap_or(&operation.summary).as_str(), &operation.description)
+        }
+    };
     let mut text = String::new();
-    for (part, is_essential) in [(label, true), (&operation.summary, true), (&operation.description, false)] {
+    for (part, is_essential) in [(label, true), (summary, true), (description, false)] {
         if part.is_empty() {
             continue;
         }

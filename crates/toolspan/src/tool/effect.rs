@@ -3,7 +3,7 @@
 use heck::ToSnakeCase;
 
 use super::verbs::Verb;
-use crate::model::{Operation, split_path_key};
+use crate::model::{Caution, Operation, split_path_key};
 use crate::options::Effect;
 use crate::spelling;
 
@@ -49,7 +49,19 @@ impl Consequences {
         };
         let only_adds = operation.method == "POST"
             && ADDING.contains(&first_word(&operation.summary).trim_end_matches('s'));
-        Self { writes, destroys: writes && !only_adds, idempotent }
+        Self { writes, destroys: writes && !only_adds, idempotent }.with(operation.guidance().caution)
+    }
+
+    /// The spec's author may say that a call does more than it seems to, and never less.
+    fn with(self, caution: Caution) -> Self {
+        if !self.writes {
+            return self.under((caution.writes || caution.destroys).then_some(Effect::Write));
+        }
+        Self {
+            destroys: self.destroys || caution.destroys,
+            idempotent: self.idempotent && !caution.is_unrepeatable,
+            ..self
+        }
     }
 
     /// With the program's word in place of the spec's. Of a write that was taken for a read, nothing more is known.

@@ -90,6 +90,12 @@ pub(super) fn apply(
     Ok(kept)
 }
 
+/// Whether any of these values of the filter `operations` stands for the tool.
+pub(super) fn names(values: &[String], tool: &Tool) -> bool {
+    let index = OperationIndex::new([tool]);
+    values.iter().any(|value| !index.find(value).is_empty())
+}
+
 /// A slip here would leave the model the very tools that were meant to be kept from it.
 fn check_excluded_methods(excluded: &[String], tools: &[Arc<Tool>], language: Language) -> Result<()> {
     let known = || METHODS.into_iter().chain(tools.iter().map(|tool| tool.method()));
@@ -113,9 +119,10 @@ impl Facet {
             let those =
                 |test: &dyn Fn(&Tool) -> bool| (0..tools.len()).filter(|at| test(&tools[*at])).collect();
             let hits: Vec<usize> = match self {
-                Self::Operations => {
-                    index.get_or_insert_with(|| OperationIndex::new(tools)).find(value).to_vec()
-                }
+                Self::Operations => index
+                    .get_or_insert_with(|| OperationIndex::new(tools.iter().map(Arc::as_ref)))
+                    .find(value)
+                    .to_vec(),
                 Self::Tags => those(&|tool| {
                     tool.tags().any(|tag| tag.chars().flat_map(char::to_lowercase).eq(lower.chars()))
                 }),
@@ -152,11 +159,14 @@ struct OperationIndex {
 }
 
 impl OperationIndex {
-    fn new(tools: &[Arc<Tool>]) -> Self {
+    fn new<'a>(tools: impl IntoIterator<Item = &'a Tool>) -> Self {
         let mut index = Self { exact: HashMap::default(), loose: HashMap::default() };
-        for (at, tool) in tools.iter().enumerate() {
+        for (at, tool) in tools.into_iter().enumerate() {
             for key in [tool.id().to_owned(), tool.name().to_owned(), tool.operation.to_string()] {
                 index.exact.entry(key).or_default().push(at);
+            }
+            if let Some(plain) = &tool.plain_name {
+                index.exact.entry(plain.to_string()).or_default().push(at);
             }
             // Other tools make up the same id with more underscores, or with the method again at the end.
             if tool.operation.id.is_none() {

@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use foldhash::HashMap;
 
 use super::definition::{self, Dialect};
-use super::{Api, HeldCredentials, Settings, Tool, build, filter, server};
+use super::{Api, HeldCredentials, Settings, Tool, build, filter, guided, server};
 use crate::document::Documents;
 use crate::json::Text;
 use crate::options::{Filters, Language};
@@ -31,11 +31,26 @@ pub(crate) struct ToolList {
 
 impl ToolList {
     pub fn of(documents: Documents, settings: Settings) -> Result<Self> {
+        Ok(Self::with_hidden(documents, settings)?.without_hidden(None))
+    }
+
+    /// Also the tools that the spec hides.
+    pub fn with_hidden(documents: Documents, settings: Settings) -> Result<Self> {
         let api = Arc::new(Api::new(documents, settings)?);
         let all = Self { apis: vec![api.clone()], tools: build::tools(&api)?, ..Self::default() };
         let kept = all.select(&api.options.filters())?;
         build::check_pins(&api.pins, &kept.tools)?;
         Ok(kept)
+    }
+
+    /// Less the tools that their specs hide, unless `operations` or their own API's filter of that name has them.
+    pub fn without_hidden(mut self, operations: Option<&Vec<String>>) -> Self {
+        let (before, notes) = (self.tools.len(), &mut self.notes);
+        self.tools.retain(|tool| guided::absence(tool, operations).map(|note| notes.push(note)).is_none());
+        if self.tools.len() < before {
+            (self.index, self.search_index, self.credentials) = Default::default();
+        }
+        self
     }
 
     pub fn of_parts(apis: Vec<Arc<Api>>, tools: Vec<Arc<Tool>>) -> Self {
@@ -120,14 +135,18 @@ impl ToolList {
         })
     }
 
+    /// One that its spec has renamed is also found by the name that it would have had.
     pub fn find(&self, name: &str) -> Option<&Arc<Tool>> {
-        self.index().get(name).map(|at| &self.tools[*at])
+        self.index().get(name).map(|at| &self.tools[*at]).or_else(|| {
+            let mut renamed = self.tools.iter().filter(|tool| tool.plain_name.as_deref() == Some(name));
+            renamed.next().filter(|_| renamed.next().is_none())
+        })
     }
 
     /// Which of the loaded toolsets that were combined into this one has the tool, counted from 0. A host keeps
     /// its own client and callbacks for each.
     pub fn part_of(&self, name: &str) -> Option<usize> {
-        let tool = &self.tools[*self.index().get(name)?];
+        let tool = self.find(name)?;
         // An on-demand tool is of no one part: see `part_of_call`.
         Some(self.part_with(tool).unwrap_or_default())
     }

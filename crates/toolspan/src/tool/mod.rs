@@ -10,6 +10,7 @@ mod description;
 mod effect;
 mod filter;
 mod fingerprint;
+mod guided;
 mod list;
 mod names;
 mod pins;
@@ -20,6 +21,7 @@ mod supplied;
 mod template;
 mod to_spec;
 mod verbs;
+mod xml_text;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -36,7 +38,7 @@ pub(crate) use description::describe;
 pub(crate) use effect::Consequences;
 pub(crate) use filter::route;
 pub(crate) use list::ToolList;
-pub(crate) use names::{TakenNames, cut as cut_name, is_tool_name, tool_name};
+pub(crate) use names::{TakenNames, cut as cut_name, is_tool_name, prefixed, tool_name};
 pub(crate) use pins::{Pin, PinValue, Preset};
 use serde::ser::{Serialize, SerializeMap};
 pub(crate) use server::{check_server_options, server_url};
@@ -60,6 +62,8 @@ pub struct Tool {
     pub(crate) source: OperationSource,
     id: Text,
     name: Text,
+    /// The name that it would have, where its spec gives it another.
+    plain_name: Option<Text>,
     own: Option<Box<ToolSettings>>,
     description: OnceLock<String>,
     signature: OnceLock<Signature>,
@@ -89,7 +93,7 @@ impl Tool {
     ) -> Self {
         let (id, own) = (names::id(&operation), own.map(Box::new));
         let (description, signature, shown, route) = Default::default();
-        Self { api, operation, source, id, name, own, description, signature, shown, route }
+        Self { api, operation, source, id, name, plain_name: None, own, description, signature, shown, route }
     }
 
     /// What the model calls it.
@@ -152,8 +156,13 @@ impl Tool {
         match own.or(self.api.options.require_approval.as_ref()).map(Approval::rule) {
             Some(ApprovalRule::All) => true,
             Some(ApprovalRule::None) => false,
-            Some(ApprovalRule::Writes) | None => self.effect().writes,
+            Some(ApprovalRule::Writes) | None => self.effect().writes || self.spec_asks_approval(),
         }
+    }
+
+    /// The program's word on its effect comes first.
+    fn spec_asks_approval(&self) -> bool {
+        self.operation.guidance().caution.confirms && self.options().is_none_or(|own| own.effect.is_none())
     }
 
     /// The arguments that the model gives.
@@ -178,13 +187,9 @@ impl Tool {
     }
 
     fn renamed(&self, name: Text) -> Self {
-        Self::new(
-            self.api.clone(),
-            self.operation.clone(),
-            self.source.clone(),
-            name,
-            self.own.as_deref().cloned(),
-        )
+        let (api, own) = (self.api.clone(), self.own.as_deref().cloned());
+        let tool = Self::new(api, self.operation.clone(), self.source.clone(), name, own);
+        Self { plain_name: self.plain_name.clone(), ..tool }
     }
 
     /// Every input as an argument, the hidden ones too.

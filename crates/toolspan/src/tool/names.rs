@@ -53,6 +53,19 @@ pub(crate) fn tool_name(name: &str) -> Cow<'_, str> {
     legal.into()
 }
 
+/// Whether anything is left of it once it is made legal.
+pub(super) fn is_readable(name: &str) -> bool {
+    is_tool_name(name) || name.bytes().any(|byte| byte.is_ascii_alphanumeric())
+}
+
+/// As a legal name, after the prefix if there is one.
+pub(crate) fn prefixed(name: &str, prefix: Option<&str>) -> String {
+    match prefix.filter(|prefix| !prefix.is_empty()) {
+        Some(prefix) => tool_name(&format!("{prefix}_{name}")).into_owned(),
+        None => tool_name(name).into_owned(),
+    }
+}
+
 pub(super) fn argument_name(key: &str) -> String {
     // Twilio's `DateSent<` and `DateSent>` differ in nothing else.
     let key = key.replace('<', "_lt_").replace('>', "_gt_").replace("!=", "_ne_");

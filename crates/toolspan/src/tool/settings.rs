@@ -20,13 +20,15 @@ pub(crate) struct ToolSettings {
     pub descriptions: BTreeMap<String, String>,
     /// Those of its API, where its own headers change which secrets a catalog refers to.
     pub credentials: Option<Arc<Credentials>>,
+    /// The program has named this very tool, so its spec cannot hide it.
+    pub is_chosen: bool,
 }
 
 impl ToolSettings {
     pub fn new(options: ToolOptions, language: Language) -> Result<Self> {
         check_configured_headers(&options.headers)?;
         let pins = Pin::list(&options.pins, &options.from_context, true, language)?;
-        Ok(Self { options, pins, descriptions: BTreeMap::new(), credentials: None })
+        Ok(Self { options, pins, descriptions: BTreeMap::new(), credentials: None, is_chosen: true })
     }
 }
 
@@ -66,7 +68,7 @@ impl Tool {
     pub(super) fn inputs(&self) -> Inputs {
         let mut inputs = self.api.spec.inputs(&self.operation, &self.source);
         if let (Some(media_type), Some(usual)) = (self.media_type(), &inputs.body)
-            && let Ok(body) = self.api.spec.body_as(usual, media_type)
+            && let Ok(body) = self.api.spec.body_as(&self.operation, usual, media_type)
         {
             inputs.body = Some(body);
         }
@@ -86,7 +88,10 @@ impl Tool {
         }
         let inputs = self.api.spec.inputs(&self.operation, &self.source);
         let usual = inputs.body.as_ref().ok_or_else(|| unwritable("it takes no body"))?;
-        self.api.spec.body_as(usual, media_type).map_err(unwritable)?;
+        self.api
+            .spec
+            .body_as(&self.operation, usual, media_type)
+            .map_err(|reason| refusal(ErrorKind::InvalidOption, &reason))?;
         let usual = Signature::new(self, inputs, self.pins());
         let is_kept = |key: &str| self.signature().keys_pinned_in_body().any(|kept| kept == key);
         match usual.keys_pinned_in_body().find(|key| !is_kept(key)) {

@@ -4,11 +4,11 @@ use std::sync::OnceLock;
 
 use super::Tool;
 use super::arguments::{self, BODY, BodyShape, Slot, Target};
-use super::body;
 use super::pins::{Pin, PinValue, Preset, drop_shadowed_members};
 use super::supplied::{default_version, is_credential};
+use super::{body, xml_text};
 use crate::json::Text;
-use crate::model::Inputs;
+use crate::model::{Body, Inputs};
 use crate::schema::{Member, Schema, SchemaId, Schemas, Types, Validator};
 
 pub(crate) struct Signature {
@@ -26,12 +26,20 @@ pub(crate) struct Signature {
     /// In the order that they are applied, so that of two for one place the later wins.
     pub presets: Vec<Preset>,
     validator: OnceLock<Validator>,
+    text_validator: OnceLock<Validator>,
 }
 
 impl Signature {
     pub fn new<'a>(tool: &'a Tool, mut inputs: Inputs, pins: impl Iterator<Item = &'a Pin> + Clone) -> Self {
         let schemas = &tool.api.spec.schemas;
         let pins = tool.api.template().into_iter().flat_map(|template| template.pins()).chain(pins);
+        if inputs
+            .body
+            .as_ref()
+            .is_some_and(|body| pins.clone().any(|pin| xml_text::is_pinned_by(schemas, body, pin)))
+        {
+            inputs.body = inputs.body.map(Body::into_text);
+        }
         drop_shadowed_members(&mut inputs.parameters, schemas);
         let signature = Self::offering(tool, inputs, pins.clone(), true);
         if signature.upload_evades_a_pin(schemas) {
@@ -107,6 +115,7 @@ impl Signature {
             slots,
             presets,
             validator: OnceLock::new(),
+            text_validator: OnceLock::new(),
         };
         signature.offer_json_patch(schemas, &names);
         signature
@@ -126,22 +135,32 @@ impl Signature {
 
     /// Judges a call's values: an object of the parameters, by index, and the body.
     pub fn validator(&self) -> &Validator {
-        self.validator.get_or_init(|| {
-            let is_demanded = |index| {
-                self.slots.iter().any(|slot| slot.required && slot.target == Target::Parameter(index))
-            };
-            let member =
-                |name: &str, schema, required| Member { name: name.into(), schema, required, declared: true };
-            let parameters = self.inputs.parameters.iter().enumerate();
-            let parameters = parameters.map(|(at, p)| member(&at.to_string(), p.schema, is_demanded(at)));
-            let body =
-                self.inputs.body.iter().map(|body| {
-                    member(BODY, self.body_schema, body.required && self.shape != BodyShape::Absent)
-                });
-            Validator::new(Schema {
-                members: Some(parameters.chain(body).collect()),
-                ..Schema::of(Types::OBJECT)
-            })
+        self.validator.get_or_init(|| self.validator_with(self.body_schema))
+    }
+
+    /// The one for these values, in which the body may be XML text.
+    pub fn validator_for(&self, values: &serde_json::Value) -> &Validator {
+        if self.has_xml_text(values) {
+            return self.text_validator.get_or_init(|| self.validator_with(SchemaId::STRING));
+        }
+        self.validator()
+    }
+
+    fn validator_with(&self, body_schema: SchemaId) -> Validator {
+        let is_demanded =
+            |index| self.slots.iter().any(|slot| slot.required && slot.target == Target::Parameter(index));
+        let member =
+            |name: &str, schema, required| Member { name: name.into(), schema, required, declared: true };
+        let parameters = self.inputs.parameters.iter().enumerate();
+        let parameters = parameters.map(|(at, p)| member(&at.to_string(), p.schema, is_demanded(at)));
+        let body = self
+            .inputs
+            .body
+            .iter()
+            .map(|body| member(BODY, body_schema, body.required && self.shape != BodyShape::Absent));
+        Validator::new(Schema {
+            members: Some(parameters.chain(body).collect()),
+            ..Schema::of(Types::OBJECT)
         })
     }
 

@@ -114,8 +114,9 @@ fn repeats_a_scheme(api: &Api, operation: &Operation, inputs: &Inputs, slot: &Sl
         SchemeKind::ApiKey { name, .. } => is_token && is_among(name, &TOKEN_NAMES),
         SchemeKind::Basic | SchemeKind::Elsewhere => false,
     };
-    let is_json = || inputs.body.as_ref().is_some_and(|body| matches!(body.format, Format::Json));
-    if !inputs.security.schemes().any(takes_the_same) || (slot.location == In::Body && is_json()) {
+    let is_document =
+        || inputs.body.as_ref().is_some_and(|body| matches!(body.format, Format::Json | Format::Xml(_)));
+    if !inputs.security.schemes().any(takes_the_same) || (slot.location == In::Body && is_document()) {
         return false;
     }
     let description = match slot.target {

@@ -5,6 +5,7 @@ mod check;
 mod definitions;
 mod documents;
 mod env;
+mod extensions;
 mod filters;
 mod finding;
 mod limits;

@@ -6,11 +6,12 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::mem::discriminant;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::json::Node;
+use crate::model::XmlConvention;
 use crate::prose::shorten;
-use crate::schema::{Member, Others, Schema, SchemaId, Schemas, Writer};
+use crate::schema::{Member, Others, Schema, SchemaId, Schemas, Writer, Xml};
 
 /// What counts at the top. Below it, everything does.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -33,7 +34,9 @@ enum Cause<'a> {
 pub(super) struct Comparer<'a> {
     old: &'a Schemas,
     new: &'a Schemas,
-    numbers: HashMap<(*const Schema, *const Schema, Scope), usize>,
+    numbers: HashMap<(*const Schema, *const Schema, Scope, Option<XmlConvention>), usize>,
+    /// For schemas that are written as XML, where hints and the order of members count too.
+    xml: Option<XmlConvention>,
     causes: Vec<Option<Cause<'a>>>,
 }
 
@@ -46,11 +49,20 @@ struct ChildPair<'a> {
 
 impl<'a> Comparer<'a> {
     pub fn new(old: &'a Schemas, new: &'a Schemas) -> Self {
-        Self { old, new, numbers: HashMap::default(), causes: Vec::new() }
+        Self { old, new, numbers: HashMap::default(), xml: None, causes: Vec::new() }
+    }
+
+    /// Says whether the schemas that are compared from now on are written as XML.
+    pub fn for_xml(&mut self, convention: Option<XmlConvention>) -> &mut Self {
+        self.xml = convention;
+        self
     }
 
     /// What differs and where, with the new schema at that place.
     pub fn difference(&mut self, old: SchemaId, new: SchemaId, scope: Scope) -> Option<(String, &'a Schema)> {
+        if let Some(what) = self.xml_difference(old, new) {
+            return Some((what, self.new.get(new)));
+        }
         let (mut at, mut path) = (self.explore(old, new, scope), String::new());
         loop {
             match self.causes[at].as_ref()? {
@@ -111,7 +123,7 @@ impl<'a> Comparer<'a> {
         pending: &mut VecDeque<(usize, &'a Schema, &'a Schema, Scope)>,
     ) -> usize {
         let (old, new) = (self.old.get(old), self.new.get(new));
-        *self.numbers.entry((old, new, scope)).or_insert_with(|| {
+        *self.numbers.entry((old, new, scope, self.xml)).or_insert_with(|| {
             pending.push_back((self.causes.len(), old, new, scope));
             self.causes.push(None);
             self.causes.len() - 1
@@ -132,7 +144,37 @@ impl<'a> Comparer<'a> {
         let each = old.items.zip(new.items).into_iter().chain(others(old).zip(others(new)));
         children.extend(each.map(|(old, new)| ChildPair { segment: "*", old, new }));
         children.extend(listed(old).zip(listed(new)).map(|(old, new)| ChildPair { segment: "", old, new }));
+        for ChildPair { segment, old, new } in &children {
+            match self.xml_difference(*old, *new) {
+                Some(what) if segment.is_empty() => return Err(what),
+                Some(what) => return Err(format!("{what} in `{}`", shorten(segment, 100))),
+                None => {}
+            }
+        }
         Ok(children)
+    }
+
+    /// Hints belong to the place where a schema is used, and not to the schema that it shares with other places.
+    fn xml_difference(&self, old: SchemaId, new: SchemaId) -> Option<String> {
+        let convention = self.xml?;
+        let sides = [(self.old, old), (self.new, new)];
+        let [was, is] = sides.map(|(schemas, id)| {
+            let hints = schemas.xml_hints(id);
+            let is_named = convention == XmlConvention::Components && hints.is_reference;
+            let name = hints.xml.name.clone().or(hints.component.filter(|_| is_named));
+            (Xml { name, ..hints.xml }, hints.content)
+        });
+        if was != is {
+            return Some(format!("`xml` is now {}", is.0.write()));
+        }
+        let [mut was, mut is] = sides.map(|(schemas, id)| {
+            schemas.members_in_order(id).iter().map(|member| &member.name).collect::<Vec<_>>()
+        });
+        let known: HashSet<_> = was.iter().copied().collect();
+        is.retain(|name| known.contains(name));
+        let kept: HashSet<_> = is.iter().copied().collect();
+        was.retain(|name| kept.contains(name));
+        (was != is).then(|| "the order of the elements differs".to_owned())
     }
 
     /// What is read-only is never shown or sent, and changes with every response.

@@ -102,7 +102,7 @@ impl Catalog {
         let settings = &self.contents.providers[name].settings;
         let naming =
             Options { names: settings.names.clone(), prefix: settings.prefix.clone(), ..self.no_options() };
-        ToolList::of(documents, Settings::new(naming)?)
+        ToolList::with_hidden(documents, Settings::new(naming)?)
     }
 
     /// A catalog of one provider, with the endpoints that this one has, ignores, or would be offered.
@@ -129,13 +129,14 @@ impl Catalog {
                 now_ignored[at].clone_from(endpoint);
             }
             ids.insert(id.clone());
+            let operation = tool.operation_under(settings.filters.operations.as_ref());
             tools.push(ToolRecord {
                 id,
                 provider: Some(name.to_owned()),
                 method: tool.method().to_owned(),
                 path: tool.path().to_owned(),
                 name: tool.name().to_owned(),
-                spec: Fragment(api.spec.write_operation(&mut writer, &tool.operation, &tool.source)),
+                spec: Fragment(api.spec.write_operation(&mut writer, &operation, &tool.source)),
                 ..ToolRecord::default()
             });
         }

@@ -7,8 +7,8 @@ use super::pair::{KEYED, Pair};
 use crate::Tool;
 use crate::catalog::schemas::{Renames, renamed};
 use crate::json::Node;
-use crate::model::ArgumentLocation as In;
-use crate::openapi::write_body;
+use crate::model::{ArgumentLocation as In, Caution, Guidance};
+use crate::openapi::{write_body, write_guidance};
 use crate::schema::{Schema, SchemaId, Writer};
 use crate::tool::{BODY, Slot, Target};
 
@@ -35,7 +35,7 @@ impl Mix<'_> {
         let parameters: Node =
             places.iter().filter_map(|(place, slots)| self.parameter(place, slots, &versions)).collect();
         let [servers, security, accept] = KEYED.map(|(field, key)| of(field, key));
-        Node::object([
+        let keys = [
             of("name", "operationId"),
             of("description", "summary"),
             of("description", "description"),
@@ -46,7 +46,16 @@ impl Mix<'_> {
             ("parameters", parameters.if_any()),
             ("requestBody", self.body(&places, &versions)),
             accept,
-        ])
+        ];
+        Node::object(keys.into_iter().chain(write_guidance(&self.guidance())))
+    }
+
+    fn guidance(&self) -> Guidance {
+        let of = |field: &str| self.tool(self.side(field)).operation.guidance().clone();
+        let Guidance { summary, description, .. } = of("description");
+        let (name, title, hidden_by) = (of("name").name, of("title").title, of("hidden").hidden_by);
+        let caution = Caution { confirms: of("confirm").caution.confirms, ..of("hints").caution };
+        Guidance { name, title, summary, description, hidden_by, caution }
     }
 
     fn side(&self, field: &str) -> usize {
@@ -110,6 +119,7 @@ impl Mix<'_> {
     fn flat_body(&self, places: &Places) -> Option<Node> {
         let mut writers = [OLD, NEW].map(|side| Writer::new(&self.tool(side).api.spec.schemas));
         let in_use = |side: usize, node: Node| if side == OLD { renamed(&node, self.renames) } else { node };
+        let body = self.tool(self.side(BODY)).signature().inputs.body.as_ref()?;
         let (mut properties, mut required) = (Vec::new(), Vec::new());
         for (place, slots) in places {
             let side = self.side(place);
@@ -121,6 +131,10 @@ impl Mix<'_> {
             };
             let schema = in_use(side, writers[side].schema(*schema));
             let described = |text| {
+                // In XML, a reference inside `allOf` may have another name than a bare one.
+                if body.is_xml() && schema.get("$ref").is_some() {
+                    return schema.with("description", Some(text));
+                }
                 Node::object([
                     ("description", Some(text)),
                     ("allOf", Some([schema.clone()].into_iter().collect())),
@@ -132,9 +146,18 @@ impl Mix<'_> {
             }
         }
         let side = self.side(BODY);
-        let body = self.tool(side).signature().inputs.body.as_ref()?;
-        let around = Schema { members: None, ..self.tool(side).api.spec.schemas.get(body.schema).clone() };
+        let schemas = &self.tool(side).api.spec.schemas;
+        let around = Schema { members: None, ..schemas.get(body.schema).clone() };
+        let mut xml = None;
+        if body.xml_convention().is_some() {
+            let order = schemas.members_in_order(body.schema);
+            properties.sort_by_cached_key(|(key, _)| {
+                order.iter().position(|own| own.name == *key).unwrap_or(usize::MAX)
+            });
+            xml = schemas.xml_hints(body.schema).of_root().write().if_any();
+        }
         let schema = in_use(side, writers[side].level(&around))
+            .with("xml", xml)
             .with("properties", Some(properties.into_iter().collect()))
             .with("required", required.into_iter().collect::<Node>().if_any());
         Some(write_body(body, |id| match id {

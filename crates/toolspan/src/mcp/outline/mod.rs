@@ -134,7 +134,12 @@ impl Outline {
             {
                 self.write_parts(&inner, depth + 1);
             } else if let Some(content) = text::decoded(part.content) {
-                self.write_value(&content, depth);
+                if media::is_xml(&media::essence(part.content_type())) {
+                    // Its members must not be lost in its middle.
+                    self.text += &text::quoted(&content, LongValues::Whole);
+                } else {
+                    self.write_value(&content, depth);
+                }
             } else {
                 self.text += &text::binary(part.content);
             }

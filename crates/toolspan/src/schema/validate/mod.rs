@@ -4,6 +4,7 @@
 //! about the branches of a union. No step keeps the faults of every branch, which would multiply at each level.
 
 mod bounds;
+mod branch;
 mod explain;
 mod fault;
 mod judge;
@@ -11,6 +12,7 @@ mod repair;
 mod respell;
 mod unevaluated;
 
+pub(crate) use branch::Branches;
 pub(crate) use explain::Problem;
 use fault::{Fault, Subject};
 use judge::Judge;

@@ -16,7 +16,9 @@ use serde::Deserialize;
 
 use super::{Slot, Target, Tool};
 use crate::json::{push_ascii, write_string};
-use crate::{DiagnosticCode, Error, Language, Result};
+use crate::{DiagnosticCode, Error, Language, Result, prose};
+
+const LONGEST_TITLE: usize = 200;
 
 /// A provider's format for tool definitions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -123,7 +125,21 @@ fn write_hints(out: &mut String, tool: &Tool) {
     let super::Consequences { writes, destroys, idempotent } = tool.effect();
     let hints =
         format!(r#""readOnlyHint":{},"destructiveHint":{destroys},"idempotentHint":{idempotent}"#, !writes);
-    out.extend([r#","annotations":{"#, &hints, "}"]);
+    out.extend([r#","annotations":{"#, &hints]);
+    let guidance = tool.operation.guidance();
+    match guidance.caution.is_open_world {
+        Some(true) => out.push_str(r#","openWorldHint":true"#),
+        // A client may ask less about a write that stays within its API.
+        Some(false) if !writes => out.push_str(r#","openWorldHint":false"#),
+        _ => {}
+    }
+    out.push('}');
+    if let Some(title) = &guidance.title {
+        let mut quoted = String::new();
+        write_string(&mut quoted, prose::shorten(&prose::plain(title, LONGEST_TITLE), LONGEST_TITLE));
+        out.push_str(r#","title":"#);
+        push_ascii(out, &quoted);
+    }
 }
 
 fn note_not_strict(tool: &Tool, reason: &str) {

@@ -1,0 +1,141 @@
+"""XML bodies, as another parser reads them, and beside those that Amazon's own SDK writes."""
+
+import random
+import xml.etree.ElementTree as ET
+
+import pytest
+from botocore.serialize import create_serializer
+from botocore.session import Session
+from loopback import api
+
+import toolspan
+
+TEXT = {"type": "string"}
+NOTE = {
+    "type": "object",
+    "xml": {"name": "note", "namespace": "urn:notes"},
+    "properties": {
+        "label": {**TEXT, "xml": {"attribute": True}},
+        "lines": {"type": "array", "items": TEXT},
+        "source": {"type": "object", "properties": {"code": {**TEXT, "xml": {"nodeType": "cdata"}}}},
+        "meta": {"type": "object", "additionalProperties": TEXT},
+    },
+}
+PIECES = [*"<>&\"' \t\r\n:=/aé😀\x85\u2028", "]]>", "<![CDATA[", "&#0;", "<!--", "?>", "xmlns"]
+
+
+def taking(schema, media_type="application/xml"):
+    body = {"required": True, "content": {media_type: {"schema": schema}}}
+    return {"openapi": "3.2.0", "paths": {"/notes": {"post": {"operationId": "add", "requestBody": body}}}}
+
+
+def test_any_text_arrives_as_it_was_given():
+    chance = random.Random(1)
+
+    def text():
+        return "".join(chance.choices(PIECES, k=chance.randrange(1, 8)))
+
+    with api() as server:
+        tools = toolspan.load(taking(NOTE), base_url=server.url, require_approval=False)
+        for _ in range(100):
+            label, lines, code = text(), [text(), text()], text()
+            assert tools.call("add", {"label": label, "lines": lines, "source": {"code": code}}).ok
+            root = ET.fromstring(server.seen[-1].body)
+            assert (root.tag, root.attrib) == ("{urn:notes}note", {"label": label})
+            assert [child.text for child in root] == [*lines, code]
+
+
+def test_a_key_is_one_element_or_is_refused():
+    chance, tools, sent = random.Random(2), toolspan.load(taking(NOTE), base_url="https://api.test"), 0
+    for _ in range(300):
+        key = "".join(chance.choices(["a", "é", "_", "-", "1", *'<>: "/='], k=chance.randrange(4)))
+        try:
+            body = tools.request("add", {"meta": {key: "v"}}).body
+        except toolspan.ToolspanError as error:
+            assert "cannot be a name in XML" in str(error)
+        else:
+            assert [(entry.tag, entry.text) for entry in ET.fromstring(body)[0]] == [
+                (f"{{urn:notes}}{key}", "v")
+            ]
+            sent += 1
+    assert sent > 10
+
+
+def test_the_declaration_names_the_charset():
+    tools = toolspan.load(taking(NOTE, "text/xml; charset=ISO-8859-1"), base_url="https://api.test")
+    body = tools.request("add", {"label": "é"}).body
+    assert b"\xe9" in body and ET.fromstring(body).get("label") == "é"
+    with pytest.raises(toolspan.ToolspanError, match="cannot hold"):
+        tools.request("add", {"label": "😀"})
+
+
+def test_an_approver_sees_the_document_without_a_secret():
+    secret = "k&y<of>the-api-0123"
+    tools = toolspan.load(taking(NOTE), base_url="https://api.test", auth={"type": "bearer", "token": secret})
+    body = tools.call("add", {"label": secret, "lines": [secret, "hello"]}).request.body
+    assert [ET.fromstring(body).get("label"), *(line.text for line in ET.fromstring(body))] == [
+        "***",
+        "***",
+        "hello",
+    ]
+
+
+def test_a_document_with_no_root_is_text_and_says_why():
+    tools = toolspan.load(taking({"properties": {"surname": TEXT}}), base_url="https://api.test")
+    assert "surname" in tools["add"].input_schema["properties"]["body"]["description"]
+    assert [(note.code, "`xml.name`" in note.message) for note in tools.diagnostics] == [
+        ("xml_as_text", True)
+    ]
+    spec = taking({"properties": {"surname": TEXT}}, "application/json")
+    with pytest.raises(toolspan.ToolspanError, match=r"xml\.name"):
+        toolspan.load(spec, tools={"add": {"media_type": "application/xml"}})
+
+
+def from_amazon(service, version, action, members, shapes):
+    """A spec in the manner of aws2openapi."""
+    spec = taking({"type": "object", "properties": members}, "text/xml")
+    spec["paths"]["/notes"]["post"]["operationId"] = action
+    origin = [{"converter": {"url": "https://github.com/mermade/aws2openapi"}}]
+    info = {"version": version, "x-serviceName": service, "x-origin": origin}
+    spec |= {"openapi": "3.0.0", "info": info, "components": {"schemas": shapes}}
+    return toolspan.load(spec, base_url="https://api.test")
+
+
+def tree(element):
+    return element.tag, element.attrib, element.text or "", [tree(child) for child in element]
+
+
+def by_botocore(service, action, parameters):
+    model = Session().get_service_model(service).operation_model(action)
+    return create_serializer("rest-xml", include_validation=False).serialize_to_request(parameters, model)[
+        "body"
+    ]
+
+
+def named(name, **members):
+    return {"type": "object", "properties": members, "xml": {"name": name}}
+
+
+def test_amazons_bodies_are_those_of_its_sdk():
+    payload = {"xml": {"namespace": "http://s3.amazonaws.com/doc/2006-03-01/"}}
+    objects = {
+        "type": "array",
+        "items": {"properties": {"Key": TEXT}},
+        "xml": {"wrapped": False, "name": "Object"},
+    }
+    members = {"Delete": {"properties": {"Objects": objects}}}
+    s3 = from_amazon("s3", "2006-03-01", "DeleteObjects", members, {"DeleteObjectsRequest": payload})
+    given = {"Delete": {"Objects": [{"Key": "a&b"}, {"Key": "c"}]}}
+    theirs = by_botocore("s3", "DeleteObjects", {"Bucket": "b", **given})
+    assert tree(ET.fromstring(s3.request("DeleteObjects", given).body)) == tree(ET.fromstring(theirs))
+
+    action, members = "ChangeTagsForResource", {"AddTags": {"type": "array", "items": named("Tag", Key=TEXT)}}
+    route53 = from_amazon("route53", "2013-04-01", action, members, {f"{action}Request": {}})
+    given = {"AddTags": [{"Key": "a"}]}
+    theirs = by_botocore("route53", action, {"ResourceType": "hostedzone", "ResourceId": "z", **given})
+    assert tree(ET.fromstring(route53.request(action, given).body)) == tree(ET.fromstring(theirs))
+
+
+def test_what_amazon_only_labels_as_xml_stays_text():
+    s3 = from_amazon("s3", "2006-03-01", "PutObject", {"Body": TEXT}, {"PutObjectRequest": {}})
+    assert s3.request("PutObject", {"body": "any text"}).body == b"any text"
