@@ -412,7 +412,7 @@ export interface Diagnostic {
 }
 
 /** The kind of a [`Diagnostic`]. */
-export type DiagnosticCode = "broken_reference" | "unfetched_reference" | "duplicate_key" | "skipped_operation" | "skipped_parameter" | "undeclared_placeholder" | "undeclared_security_scheme" | "loosened_schema" | "renamed_tool" | "ignored_server" | "unmatched_filter" | "withheld_tool" | "trimmed_schema" | "not_strict";
+export type DiagnosticCode = "broken_reference" | "unfetched_reference" | "duplicate_key" | "skipped_operation" | "skipped_parameter" | "undeclared_placeholder" | "undeclared_security_scheme" | "loosened_schema" | "renamed_tool" | "ignored_server" | "unmatched_filter" | "ignored_extension" | "xml_as_text" | "hidden_tool" | "withheld_tool" | "trimmed_schema" | "not_strict";
 
 /** A place in a document. */
 export interface Location {
@@ -452,7 +452,7 @@ export interface Finding {
 }
 
 /** The kind of a [`Finding`]. */
-export type FindingCode = "invalid_syntax" | "not_openapi" | "invalid_manifest" | "limit_exceeded" | "missing_field" | "unknown_field" | "conflicting_field" | "wrong_type" | "invalid_value" | "invalid_name" | "duplicate_item" | "broken_reference" | "unknown_mention" | "orphaned_pin" | "dangling_reference" | "duplicate_entry" | "invalid_entry" | "unused_broken_reference" | "unfetched_reference" | "duplicate_key" | "duplicate_parameter" | "irregular_name" | "undeclared_placeholder" | "undeclared_security_scheme" | "skipped_operation" | "skipped_parameter" | "loosened_schema" | "renamed_tool" | "ignored_server" | "unmatched_filter" | "deprecated_tool" | "missing_tool" | "credential_in_spec" | "unapproved_write" | "uncovered_by_context" | "unpinned_argument" | "missing_description" | "vague_description" | "promised_parameter" | "confusable_tools" | "long_name" | "version_in_name" | "name_not_verb_first" | "unfollowed_pages" | "too_many_tools" | "token_cost";
+export type FindingCode = "invalid_syntax" | "not_openapi" | "invalid_manifest" | "limit_exceeded" | "missing_field" | "unknown_field" | "conflicting_field" | "wrong_type" | "invalid_value" | "invalid_name" | "duplicate_item" | "broken_reference" | "unknown_mention" | "orphaned_pin" | "dangling_reference" | "duplicate_entry" | "invalid_entry" | "unused_broken_reference" | "unfetched_reference" | "duplicate_key" | "duplicate_parameter" | "irregular_name" | "undeclared_placeholder" | "undeclared_security_scheme" | "skipped_operation" | "skipped_parameter" | "loosened_schema" | "ignored_extension" | "xml_as_text" | "renamed_tool" | "ignored_server" | "unmatched_filter" | "deprecated_tool" | "missing_tool" | "credential_in_spec" | "unapproved_write" | "uncovered_by_context" | "unpinned_argument" | "missing_description" | "vague_description" | "promised_parameter" | "confusable_tools" | "long_name" | "version_in_name" | "name_not_verb_first" | "unfollowed_pages" | "too_many_tools" | "token_cost";
 
 /** How much a [`Finding`] matters. */
 export type Severity = "error" | "warning" | "advice";

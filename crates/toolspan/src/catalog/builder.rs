@@ -13,7 +13,7 @@ use super::records::{Binding, ToolRecord, ToolStatus};
 use crate::document::{Located, Place};
 use crate::json::Text;
 use crate::options::Rules;
-use crate::tool::{Api, ToolList, ToolSettings, tool_name};
+use crate::tool::{Api, ToolList, ToolSettings, prefixed};
 use crate::{Options, Result, Tool, ToolOptions};
 
 /// Makes tools under one set of options. Those of one provider share their API.
@@ -126,6 +126,7 @@ pub(super) fn make_tool(
     let options = ToolOptions::default().over(bound, rules);
     let own = ToolSettings {
         descriptions: record.edits.arguments.clone(),
+        is_chosen: binding.is_some(),
         credentials: (!options.headers.is_empty())
             .then(|| api.credentials.under_headers(&options.headers).into()),
         ..ToolSettings::new(options, api.options.language)?
@@ -162,12 +163,5 @@ impl From<Binding> for ToolOptions {
             headers,
             validate,
         }
-    }
-}
-
-pub(super) fn prefixed(name: &str, prefix: Option<&str>) -> String {
-    match prefix.filter(|prefix| !prefix.is_empty()) {
-        Some(prefix) => tool_name(&format!("{prefix}_{name}")).into_owned(),
-        None => name.to_owned(),
     }
 }

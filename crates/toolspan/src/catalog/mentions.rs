@@ -7,6 +7,7 @@ use heck::ToKebabCase;
 use super::Catalog;
 use super::records::{Agent, Contents, ToolRecord};
 use crate::Result;
+use crate::tool::prefixed;
 
 /// Where each mention stands, with its `@`. That of an e-mail address or a URL is none, nor is `\@`.
 pub(super) fn mentions(text: &str) -> impl Iterator<Item = Range<usize>> {
@@ -63,8 +64,7 @@ impl Catalog {
     /// An agent's instructions, with each mention as the name that its model sees under `prefix`.
     pub fn instructions(&self, agent: &str, prefix: Option<&str>) -> Result<String> {
         let agent = self.agent(agent)?;
-        let text =
-            replaced(&self.contents, agent, |tool| Some(super::builder::prefixed(tool.shown_name(), prefix)));
+        let text = replaced(&self.contents, agent, |tool| Some(prefixed(tool.shown_name(), prefix)));
         Ok(text.replace("\\@", "@"))
     }
 }

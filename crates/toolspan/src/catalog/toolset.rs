@@ -128,7 +128,7 @@ impl Catalog {
         if !tools.tools().is_empty() {
             check_pins(&given, tools.tools())?;
         }
-        Ok((Toolset(tools), built))
+        Ok((Toolset(tools.without_hidden(options.operations.as_ref())), built))
     }
 }
 

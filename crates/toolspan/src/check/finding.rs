@@ -76,6 +76,10 @@ pub enum FindingCode {
     SkippedParameter,
     /// A flawed part of a schema is not enforced.
     LoosenedSchema,
+    /// An extension for agents, such as `x-mcp`, has a value that cannot be used.
+    IgnoredExtension,
+    /// An XML body cannot be made from its schema, so the model writes the text.
+    XmlAsText,
     /// A tool was given a number, because its name was taken.
     RenamedTool,
     /// An operation's own server is not used.

@@ -83,7 +83,10 @@ fn as_finding(code: DiagnosticCode) -> Option<(Code, &'static str)> {
         }
         Noted::UnmatchedFilter => (Code::UnmatchedFilter, "Correct the filter's value, or remove it"),
         Noted::WithheldTool => (Code::InvalidEntry, "Check the catalog itself, which says how to mend this"),
-        Noted::IgnoredExtension | Noted::XmlAsText => return None,
+        Noted::IgnoredExtension => (Code::IgnoredExtension, "Correct this value, or remove it"),
+        Noted::XmlAsText => {
+            (Code::XmlAsText, "Give the schema its `xml` hints, in the spec or in an overlay")
+        }
         // Its author meant it.
         Noted::HiddenTool => return None,
         // These are about how definitions are written, not about the spec.

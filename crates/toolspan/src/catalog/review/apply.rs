@@ -15,6 +15,7 @@ use crate::catalog::records::{Provider, ToolRecord, ToolStatus};
 use crate::catalog::schemas::{self, Renames};
 use crate::catalog::{Catalog, mentions, spelling};
 use crate::document::{Located, Place};
+use crate::model::XmlConvention;
 use crate::options::read;
 use crate::{Error, ErrorKind, Language, Result};
 
@@ -70,6 +71,8 @@ impl Editor<'_> {
         let current = self.contents.providers.remove(name).unwrap_or_default();
         let offered = &incoming.contents.providers[name];
         let (old_schemas, new_schemas) = (schemas::of(&current.spec.0), schemas::of(&offered.spec.0));
+        // In doubt, an old schema stays for the tools that are held back.
+        comparer.for_xml(schemas::serve_xml(&self.contents, name).then_some(XmlConvention::Components));
         let (all_schemas, renames) = schemas::merge(&old_schemas, new_schemas.clone(), |old, new| {
             let id =
                 |side: &Side, node| side.api.spec.schemas.written(Located { node, place: Place::default() });

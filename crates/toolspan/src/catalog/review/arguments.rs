@@ -10,6 +10,7 @@ use super::Row;
 use super::compare::{Comparer, Scope};
 use super::pair::{Pair, edited};
 use crate::Tool;
+use crate::json::Node;
 use crate::model::{ArgumentLocation as In, Body};
 use crate::openapi::{PARTIAL, write_body, write_parameter};
 use crate::schema::{SchemaId, Writer};
@@ -54,6 +55,8 @@ impl Pair<'_> {
         let shown = tools.map(|tool| {
             LazyCell::new(|| serde_json::from_str::<Value>(tool.input_schema()).unwrap_or_default())
         });
+        let body = self.after.signature().inputs.body.as_ref();
+        let xml = body.and_then(Body::xml_convention);
         let mut rows = Vec::new();
         for (place, slots) in self.places() {
             let is_sent =
@@ -64,6 +67,8 @@ impl Pair<'_> {
                     .map(|side| slots[side].as_ref().map(|slot| (traits(tools[side], slot), slot.schema)));
                 let schema =
                     |side: usize| Some(shown_argument(tools[side], slots[side].as_ref()?, &shown[side]));
+                let is_in_body = slots.iter().flatten().any(|slot| slot.location == In::Body);
+                let comparer = comparer.for_xml(xml.filter(|_| is_in_body));
                 let row = structure(&place, sides, Scope::Argument, comparer, &schema);
                 rows.extend(row.map(|row| Row { argument: argument.clone(), ..row }));
             }
@@ -81,8 +86,18 @@ impl Pair<'_> {
             }
         }
         let schema = |side: usize| (!self.has_flat_bodies()).then(|| shown_body(tools[side], &shown[side]));
-        rows.extend(self.body_row(comparer, &schema));
+        rows.extend(self.body_row(comparer.for_xml(xml), &schema));
         rows
+    }
+
+    /// A component may be renamed at will, unless an XML document is named after it.
+    fn xml_row(&self, bodies: [&Body; 2]) -> Option<Row> {
+        bodies[OLD].xml_convention().and(bodies[NEW].xml_convention())?;
+        let [was, is] = [(&self.before, bodies[OLD]), (&self.after, bodies[NEW])].map(|(tool, body)| {
+            let content = write_body(body, |_| None).get("content").map(Node::to_value);
+            json!({ "content": content, "roots": tool.api.spec.xml_roots(body) })
+        });
+        Row::between(BODY, was, is)
     }
 
     /// The first difference in how the body is sent, or in the schema of any of its media types.
@@ -100,6 +115,9 @@ impl Pair<'_> {
             return Some(row);
         }
         let (old, new) = (bodies[OLD]?, bodies[NEW]?);
+        if let Some(row) = self.xml_row([old, new]) {
+            return Some(row);
+        }
         let chosen: Vec<Pair<'_>> =
             self.chosen_media_types().filter_map(|own| self.sent_as(own).ok()).collect();
         let chosen = chosen.iter().filter_map(|pair| {
@@ -109,7 +127,11 @@ impl Pair<'_> {
         for (was, is) in old.alternatives().zip(new.alternatives()).chain(chosen) {
             let has_own_schema = was.schema != old.schema || is.schema != new.schema;
             let sides = [Some((traits(old), was.schema)), Some((traits(new), is.schema))];
+            let comparer = comparer.for_xml(is.xml_convention());
             if has_own_schema && let Some(row) = structure(BODY, sides, Scope::Argument, comparer, shown) {
+                return Some(row);
+            }
+            if let Some(row) = self.xml_row([was, is]) {
                 return Some(row);
             }
         }

@@ -60,7 +60,7 @@ impl<'a> Comparer<'a> {
 
     /// What differs and where, with the new schema at that place.
     pub fn difference(&mut self, old: SchemaId, new: SchemaId, scope: Scope) -> Option<(String, &'a Schema)> {
-        if let Some(what) = self.xml_difference(old, new) {
+        if let Some(what) = self.xml_difference(old, new, scope) {
             return Some((what, self.new.get(new)));
         }
         let (mut at, mut path) = (self.explore(old, new, scope), String::new());
@@ -145,7 +145,7 @@ impl<'a> Comparer<'a> {
         children.extend(each.map(|(old, new)| ChildPair { segment: "*", old, new }));
         children.extend(listed(old).zip(listed(new)).map(|(old, new)| ChildPair { segment: "", old, new }));
         for ChildPair { segment, old, new } in &children {
-            match self.xml_difference(*old, *new) {
+            match self.xml_difference(*old, *new, Scope::Whole) {
                 Some(what) if segment.is_empty() => return Err(what),
                 Some(what) => return Err(format!("{what} in `{}`", shorten(segment, 100))),
                 None => {}
@@ -155,12 +155,13 @@ impl<'a> Comparer<'a> {
     }
 
     /// Hints belong to the place where a schema is used, and not to the schema that it shares with other places.
-    fn xml_difference(&self, old: SchemaId, new: SchemaId) -> Option<String> {
+    fn xml_difference(&self, old: SchemaId, new: SchemaId, scope: Scope) -> Option<String> {
         let convention = self.xml?;
         let sides = [(self.old, old), (self.new, new)];
         let [was, is] = sides.map(|(schemas, id)| {
             let hints = schemas.xml_hints(id);
-            let is_named = convention == XmlConvention::Components && hints.is_reference;
+            let is_named =
+                scope == Scope::FlatBody || (convention == XmlConvention::Components && hints.is_reference);
             let name = hints.xml.name.clone().or(hints.component.filter(|_| is_named));
             (Xml { name, ..hints.xml }, hints.content)
         });

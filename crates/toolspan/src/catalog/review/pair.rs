@@ -14,6 +14,7 @@ use crate::catalog::builder::make_tool;
 use crate::catalog::records::{Binding, Contents, Edits, ToolRecord, ToolStatus};
 use crate::json::Node;
 use crate::model::{Operation, template_parts};
+use crate::openapi::write_hints;
 use crate::options::Rules;
 use crate::tool::{Api, describe};
 use crate::{Detail, Result, Tool};
@@ -105,12 +106,17 @@ impl<'a> Pair<'a> {
             };
             Row::between(field, value(before, old), value(after, new))
         });
+        let (was, is) = (before.operation.guidance(), after.operation.guidance());
         let own = [
             edited("name", &old.name, &new.name, old.edits.name.as_ref()),
             edited("description", &wording(before), &wording(after), old.edits.description.as_ref()),
             Row::between("tags", tags(before), tags(after)).filter(|_| as_set(before) != as_set(after)),
             Row::between("deprecated", is_deprecated, after.is_deprecated()),
             Row::between("path", old.path.as_str(), new.path.as_str()),
+            Row::between("title", was.title.as_deref(), is.title.as_deref()),
+            Row::between("hidden", was.hidden_by.is_some(), is.hidden_by.is_some()),
+            Row::between("confirm", was.caution.confirms, is.caution.confirms),
+            Row::between("hints", write_hints(was.caution).to_value(), write_hints(is.caution).to_value()),
         ];
         own.into_iter().chain(keyed).flatten().chain(self.argument_rows(comparer)).collect()
     }
