@@ -1,96 +1,21 @@
 """Turns an OpenAPI document into tools that an AI agent can call, and runs those calls safely."""
 
-from typing import TYPE_CHECKING
-
-from ._check import acheck, check
-from ._errors import ToolspanError
-from ._load import LoadOptions, aload, from_env, load, parse
-from ._request import Proposal, Request
-from ._respond import RespondOptions, Turn
-from ._result import Result
-from ._tool import Tool
-from ._toolset import Toolset, combine
-from ._types import (
-    AgentInfo,
-    Argument,
-    Auth,
-    Binding,
-    Credential,
-    CredentialInfo,
-    Diagnostic,
-    Dialect,
-    Endpoint,
-    Filters,
-    Finding,
-    Location,
-    LogEntry,
-    Outcome,
-    Paging,
-    ProviderInfo,
-    ProviderSettings,
-    Review,
-    Row,
-    ToolInfo,
-    ToolOptions,
-    WrittenParameter,
-    WrittenTool,
-)
+# The command needs none of the library and must start quickly, so the library is imported when it is
+# first used. Even `typing` would be felt.
+TYPE_CHECKING = False
 
 if TYPE_CHECKING:
-    from ._catalog import Catalog, CatalogOptions
-    from ._changes import Batch
+    from ._api import *  # noqa: F403
 else:
 
     def __getattr__(name: str) -> object:
-        """A catalog needs modules for files and threads, which would slow every import."""
-        if name not in ("Batch", "Catalog", "CatalogOptions"):
+        # `from . import _core` asks here before it imports.
+        if name.startswith("_") and name != "__all__":
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from . import _catalog
+        from . import _api
 
-        return getattr(_catalog, name)
+        globals()[name] = value = getattr(_api, name)
+        return value
 
-
-__all__ = [
-    "AgentInfo",
-    "Argument",
-    "Auth",
-    "Batch",
-    "Binding",
-    "Catalog",
-    "CatalogOptions",
-    "Credential",
-    "CredentialInfo",
-    "Diagnostic",
-    "Dialect",
-    "Endpoint",
-    "Filters",
-    "Finding",
-    "LoadOptions",
-    "Location",
-    "LogEntry",
-    "Outcome",
-    "Paging",
-    "Proposal",
-    "ProviderInfo",
-    "ProviderSettings",
-    "Request",
-    "RespondOptions",
-    "Result",
-    "Review",
-    "Row",
-    "Tool",
-    "ToolInfo",
-    "ToolOptions",
-    "Toolset",
-    "ToolspanError",
-    "Turn",
-    "WrittenParameter",
-    "WrittenTool",
-    "acheck",
-    "aload",
-    "check",
-    "combine",
-    "from_env",
-    "load",
-    "parse",
-]
+    def __dir__() -> list[str]:
+        return __getattr__("__all__")

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import subprocess
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -160,3 +161,12 @@ def test_bash_completes(spec, line, offered):
 def test_other_shells_get_a_script(shell):
     ran = command("completions", shell)
     assert (ran.returncode, "exclude-tags" in ran.stdout) == (0, True)
+
+
+def test_the_command_imports_none_of_the_library():
+    program = "import sys, toolspan.__main__; print(*sorted(sys.modules))"
+    modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert [name for name in modules if name.startswith("toolspan.")] == [
+        "toolspan.__main__",
+        "toolspan._core",
+    ]

@@ -1,0 +1,96 @@
+"""The names that `toolspan` offers."""
+
+from typing import TYPE_CHECKING
+
+from ._check import acheck, check
+from ._errors import ToolspanError
+from ._load import LoadOptions, aload, from_env, load, parse
+from ._request import Proposal, Request
+from ._respond import RespondOptions, Turn
+from ._result import Result
+from ._tool import Tool
+from ._toolset import Toolset, combine
+from ._types import (
+    AgentInfo,
+    Argument,
+    Auth,
+    Binding,
+    Credential,
+    CredentialInfo,
+    Diagnostic,
+    Dialect,
+    Endpoint,
+    Filters,
+    Finding,
+    Location,
+    LogEntry,
+    Outcome,
+    Paging,
+    ProviderInfo,
+    ProviderSettings,
+    Review,
+    Row,
+    ToolInfo,
+    ToolOptions,
+    WrittenParameter,
+    WrittenTool,
+)
+
+if TYPE_CHECKING:
+    from ._catalog import Catalog, CatalogOptions
+    from ._changes import Batch
+else:
+
+    def __getattr__(name: str) -> object:
+        """A catalog needs modules for files and threads, which would slow every import."""
+        if name not in ("Batch", "Catalog", "CatalogOptions"):
+            raise AttributeError(f"module 'toolspan' has no attribute {name!r}")
+        from . import _catalog
+
+        return getattr(_catalog, name)
+
+
+__all__ = [
+    "AgentInfo",
+    "Argument",
+    "Auth",
+    "Batch",
+    "Binding",
+    "Catalog",
+    "CatalogOptions",
+    "Credential",
+    "CredentialInfo",
+    "Diagnostic",
+    "Dialect",
+    "Endpoint",
+    "Filters",
+    "Finding",
+    "LoadOptions",
+    "Location",
+    "LogEntry",
+    "Outcome",
+    "Paging",
+    "Proposal",
+    "ProviderInfo",
+    "ProviderSettings",
+    "Request",
+    "RespondOptions",
+    "Result",
+    "Review",
+    "Row",
+    "Tool",
+    "ToolInfo",
+    "ToolOptions",
+    "Toolset",
+    "ToolspanError",
+    "Turn",
+    "WrittenParameter",
+    "WrittenTool",
+    "acheck",
+    "aload",
+    "check",
+    "combine",
+    "from_env",
+    "load",
+    "parse",
+]
