@@ -83,7 +83,7 @@ items:
                                 key: {type: string}
                                 optional: {type: boolean, description: "If it is missing, there are no tools."}
                     toolspan:
-                      description: toolspan's filters, names, pins and approval, in camelCase.
+                      description: toolspan's filters, names, pins, approval and settings for single `tools`, in camelCase.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                 status:
@@ -122,7 +122,7 @@ items:
           subresources: {status: {}}
           schema:
             openAPIV3Schema:
-              description: A choice of tools. Fields other than `tools` are kept for whatever runs the agent.
+              description: A choice of tools. Fields other than `tools` and `toolspan` are kept for whatever runs the agent.
               type: object
               required: [spec]
               properties:
@@ -144,6 +144,20 @@ items:
                               name: {type: string, minLength: 1}
                               namespace: {type: string, description: "By default, the Agent's."}
                           template: *tool
+                    toolspan:
+                      description: Pins that hold for each of its tools that has the argument.
+                      type: object
+                      # Pruned, a misspelt field would leave its arguments to the model without a word.
+                      x-kubernetes-preserve-unknown-fields: true
+                      properties:
+                        pins:
+                          description: Arguments fixed to a value, by name or by JSON Pointer inside the body.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        fromContext:
+                          description: Arguments fixed to a key of the call's context.
+                          type: object
+                          additionalProperties: {type: string}
                 status:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true

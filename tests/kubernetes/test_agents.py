@@ -237,3 +237,21 @@ def test_a_forked_child_that_cannot_log_in_keeps_the_tools(cluster, space, api, 
         process.start()
         process.join()
         assert process.exitcode == 0
+
+
+def test_an_agents_pins_and_a_tools_settings_reach_a_running_agent(cluster, spaces, api):
+    own = spaces()
+    notes = tool("notes", api.url, value=spec("find"))
+    notes["spec"]["toolspan"] = {"tools": {"find": {"effect": "write", "validate": False}}}
+
+    def pinned_to(tenant):
+        bot = agent("bot", "notes")
+        bot["spec"]["toolspan"] = {"pins": {"tenant": tenant}}
+        return bot
+
+    own.apply(notes, pinned_to("a"))
+    with load_agent("bot", kubeconfig=reader(cluster, own), wait=PATIENCE) as tools:
+        assert tools.call("find", {}).outcome == "needs_approval"
+        assert tools.call("find", {}, approved=True).data["path"] == "/find?tenant=a"
+        own.apply(pinned_to(7))
+        eventually(lambda: tools.request("find", {}).url.endswith("/find?tenant=7"))

@@ -152,6 +152,9 @@ OPTIONS = [
     {"retries": 0},
     {"max_result_chars": 150},
     {"tools": {"list": {"fields": ["id"], "pins": {"owner": "bo"}, "require_approval": True}}},
+    {"tools": {"add": {"effect": "read"}, "list": {"effect": "write"}}},
+    {"tools": {"list": {"headers": {"X-Team": "{{user}}"}}}},
+    {"tools": {"list": {"validate": False}}},
 ]
 
 
@@ -183,6 +186,9 @@ def of_add(**settings):
         ({"pins": {"owner": "bo"}}, {"from_context": {"owner": "user"}}, {"from_context": {"owner": "user"}}),
         (of_add(require_approval=False), {"require_approval": "all"}, {"require_approval": "all"}),
         (of_add(require_approval=False), {"require_approval": "writes"}, {}),
+        (of_add(headers={"X-Team": "a"}), {"headers": {"x-team": "b"}}, {"headers": {"X-Team": "b"}}),
+        (of_add(effect="write"), of_add(effect="read"), {}),
+        (of_add(effect="read"), {"require_approval": "writes"}, of_add(effect="read")),
         (of_add(require_approval=True), {"require_approval": "none"}, {}),
         ({"require_approval": "all"}, of_add(require_approval=False), {"require_approval": "all"}),
         (

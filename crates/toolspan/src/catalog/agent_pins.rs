@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashSet;
 use serde_json::Value;
 
 use super::Catalog;
@@ -68,6 +69,37 @@ pub(super) fn matches(key: &str, tool: &Tool) -> bool {
 }
 
 impl Catalog {
+    /// Fails if one of these hand-written tools has lost an argument that its agent pins, and has gained one that
+    /// the model could choose, which may be the same under a new name. A review guards the imported ones.
+    pub(super) fn check_edited_tools(&self, before: &Self, ids: &HashSet<String>) -> Result<()> {
+        let earlier = before.contents.by_id();
+        for (name, agent) in
+            self.contents.agents.iter().filter(|(_, agent)| agent.pinned_keys().next().is_some())
+        {
+            let (bare, pinned) = (self.no_options(), agent.under(&self.no_options()));
+            for (record, binding) in self.contents.held_by(agent) {
+                let is_edited = record.written.is_some() && ids.contains(&record.id);
+                let Some(old) = earlier.get(record.id.as_str()).filter(|_| is_edited) else { continue };
+                let old = Builder::new(before, &bare, None).tool(old, None);
+                let new = Builder::new(self, &pinned, None).tool(record, Some(binding));
+                let (Ok(old), Ok(new)) = (old, new) else { continue };
+                let known = old.every_slot();
+                let lost = agent.pinned_keys().find(|key| matches(key, &old) && !matches(key, &new));
+                let gained =
+                    new.signature().slots.iter().find(|slot| known.iter().all(|own| own.name != slot.name));
+                if let (Some(lost), Some(gained)) = (lost, gained) {
+                    let (tool, gained) = (new.name(), &gained.name);
+                    let message = format!(
+                        "The agent `{name}` pins `{lost}`, which `{tool}` would lose, and `{gained}` may be its new name. \
+                         Pin `{gained}` in the same batch, or add it in a later change"
+                    );
+                    return Err(Error::new(ErrorKind::OrphanedPin, message));
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Fails for a new pin that no tool of the catalog has an argument for, which is most likely a slip. The agent
     /// need not hold that tool yet.
     pub(super) fn check_new_pins(&self, before: &Self) -> Result<()> {

@@ -157,6 +157,7 @@ impl Catalog {
             }
         }
         self.check_new_pins(before)?;
+        self.check_edited_tools(before, &editor.touched_tools)?;
         let unusable = |catalog: &Self| {
             let mut all = catalog.unusable_providers(&editor.touched_providers);
             all.extend(catalog.unusable_tools(&editor.touched_tools));

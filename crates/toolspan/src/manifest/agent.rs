@@ -6,10 +6,10 @@ use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 use xxhash_rust::xxh64::xxh64;
 
-use super::declaration::Declaration;
+use super::declaration::{Declaration, check_trust, extras};
 use super::field::{ManifestField, is_label};
 use super::resources::{Resource, ResourceKind, Resources};
-use crate::Result;
+use crate::{Options, Result};
 
 /// One API of a toolset.
 pub(super) struct Member<'a> {
@@ -94,6 +94,7 @@ pub(super) fn spec_of(tool: &Resource) -> Result<ManifestField<'_>> {
 pub(super) fn entries(agent: &Resource) -> Result<Vec<AgentEntry<'_>>> {
     let spec = spec_of(agent)?;
     spec.entries()?;
+    pins(agent)?;
     let items = spec.get("tools").map_or(Ok(Vec::new()), |tools| tools.items())?;
     let mut entries = items.into_iter().map(AgentEntry::read).collect::<Result<Vec<_>>>()?;
     let mut seen = HashSet::default();
@@ -111,6 +112,36 @@ pub(super) fn entries(agent: &Resource) -> Result<Vec<AgentEntry<'_>>> {
 pub(super) fn instructions(agent: &Resource) -> Option<Arc<str>> {
     let template = spec_of(agent).ok()?.get("instruction")?.get("template")?;
     Some(template.text().ok()?.into())
+}
+
+/// An Agent's `toolspan`, whose pins hold for each of its tools that has the argument.
+pub(super) struct AgentPins<'a> {
+    pub field: ManifestField<'a>,
+    pub options: Options,
+}
+
+pub(super) fn pins(agent: &Resource) -> Result<Option<AgentPins<'_>>> {
+    const FIELDS: [&str; 2] = ["pins", "fromContext"];
+    let spec = spec_of(agent)?;
+    // Other fields are left to whatever runs the Agent, and these would then fix nothing.
+    if let Some(misplaced) = FIELDS.iter().find_map(|key| spec.get(key)) {
+        return Err(misplaced.fault("belongs under `spec.toolspan`"));
+    }
+    let Some(field) = spec.get("toolspan") else { return Ok(None) };
+    let options = extras(field.clone().only(&FIELDS)?)?;
+    check_trust(&field, &options)?;
+    Ok(Some(AgentPins { field, options }))
+}
+
+/// Whether the Agent, or any of its AgentTools, pins anything.
+#[cfg(feature = "check")]
+pub(super) fn has_pins(agent: &Resource, resources: &Resources) -> Result<bool> {
+    let is_pinning = |Member { declaration: Declaration { options, .. }, .. }: &Member<'_>| {
+        let in_a_tool =
+            options.tools.values().any(|own| !own.pins.is_empty() || !own.from_context.is_empty());
+        in_a_tool || !options.pins.is_empty() || !options.from_context.is_empty()
+    };
+    Ok(pins(agent)?.is_some() || members(agent, resources)?.iter().any(is_pinning))
 }
 
 pub(super) fn members<'a>(agent: &'a Resource, resources: &'a Resources) -> Result<Vec<Member<'a>>> {

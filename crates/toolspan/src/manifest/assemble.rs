@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use foldhash::HashSet;
 
-use super::agent::Member;
+use super::agent::{self, AgentPins, Member};
 use super::options;
-use super::resources::Resources;
+use super::resources::{Resource, Resources};
 use crate::auth::{TokenCache, is_for_one_api};
 use crate::document::Documents;
 use crate::options::{Provenance, Rules};
@@ -31,6 +31,8 @@ pub(super) struct LoadedApi<'a> {
 pub(super) enum Strictness {
     /// An error, since it is most likely a slip.
     Exact,
+    /// An error too. But some of the Agent's tools are missing, and its own pins may be for those.
+    Incomplete,
     /// Nothing. Tools leave a running Agent, and the rest must go on without them.
     Lenient,
 }
@@ -38,11 +40,17 @@ pub(super) enum Strictness {
 /// An option's name, and a key in it.
 type Key = (&'static str, String);
 
+/// The tools of `agent`, or of APIs that are no one Agent's.
 pub(super) fn toolset(
     parts: &mut [LoadedApi<'_>],
-    caller: &Options,
+    agent: Option<&Resource>,
+    given: &Options,
     strictness: Strictness,
 ) -> Result<ToolList> {
+    let agent_pins = agent.map(agent::pins).transpose()?.flatten();
+    let Options { pins, from_context, .. } =
+        agent_pins.as_ref().map(|own| own.options.clone()).unwrap_or_default();
+    let caller = &given.clone().over_pins(pins, from_context);
     let (mut built, mut unmatched, mut names) = (Vec::new(), keys_of(caller), Vec::new());
     if caller.names.is_some() || caller.prefix.is_some() || !caller.tools.is_empty() {
         for part in parts.iter_mut() {
@@ -62,9 +70,16 @@ pub(super) fn toolset(
         }
         built.push((part.api.member.names.qualifier(), tools));
     }
+    let given_keys = keys_of(given);
+    unmatched.retain(|key| strictness == Strictness::Exact || given_keys.contains(key));
     if let Some((option, key)) = unmatched.first()
-        && strictness == Strictness::Exact
+        && strictness != Strictness::Lenient
     {
+        if let Some(AgentPins { field, .. }) =
+            agent_pins.filter(|_| !given_keys.contains(&(option, key.clone())))
+        {
+            return Err(field.fault(format!("pins `{key}`, which matches no argument of the Agent's tools")));
+        }
         let (what, near) = match *option {
             "tools" => ("no tool", suggest::did_you_mean(key, names)),
             _ => ("no argument of any tool", String::new()),
@@ -92,12 +107,14 @@ pub(super) fn toolset(
     }
     let excluded = all.tools().iter().zip(excluded).filter(|(_, is_excluded)| *is_excluded);
     filters.exclude_operations.extend(excluded.map(|(tool, _)| tool.name().to_owned()));
-    all.select(&filters).or_else(|error| match strictness {
-        Strictness::Exact => Err(error),
+    let mut tools = all.select(&filters).or_else(|error| match strictness {
+        Strictness::Exact | Strictness::Incomplete => Err(error),
         Strictness::Lenient => {
             all.select(&Filters { exclude_paths: vec![String::new()], ..Filters::default() })
         }
-    })
+    })?;
+    tools.instructions = agent.and_then(agent::instructions);
+    Ok(tools)
 }
 
 /// `keys` have matched a tool of one API, and now one of another.

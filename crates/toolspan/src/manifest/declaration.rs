@@ -92,11 +92,7 @@ impl<'a> Declaration<'a> {
                 tool.effect.take_if(|effect| *effect == Effect::Read);
             }
         }
-        if !field.resource.is_trusted && reads_context(&options) {
-            return Err(field.fault(
-                "reads a call's context, through `fromContext` or `{{key}}` in a header. Only manifests in a local file or a cluster may",
-            ));
-        }
+        check_trust(&field, &options)?;
         Ok(Self { field, description, target, source, source_field, options })
     }
 }
@@ -137,6 +133,15 @@ impl SpecSource {
 }
 
 /// The context may hold a user's token, which a spec has no way to ask for.
+pub(super) fn check_trust(field: &ManifestField<'_>, options: &Options) -> Result<()> {
+    if !field.resource.is_trusted && reads_context(options) {
+        return Err(field.fault(
+            "reads a call's context, through `fromContext` or `{{key}}` in a header. Only manifests in a local file or a cluster may",
+        ));
+    }
+    Ok(())
+}
+
 fn reads_context(options: &Options) -> bool {
     let of_tools = options.tools.values().flat_map(|tool| tool.headers.values());
     options.headers.values().chain(of_tools).any(|value| placeholder::has_any(value))
@@ -175,7 +180,7 @@ pub(super) fn refuse_credentials<T: AsRef<str>>(
     Ok(())
 }
 
-fn extras(field: ManifestField<'_>) -> Result<Options> {
+pub(super) fn extras(field: ManifestField<'_>) -> Result<Options> {
     // Kubernetes spells its fields as JavaScript does.
     let language = Language::JavaScript;
     let field = field.only(&EXTRAS)?;

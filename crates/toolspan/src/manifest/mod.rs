@@ -16,11 +16,11 @@ mod spec;
 mod stored;
 mod target;
 
-use agent::Member;
 pub use agent::{Use, uses};
 use assemble::{ConfiguredApi, LoadedApi, Strictness};
 pub(crate) use folder::read_folder;
 pub use operator::{Plan, Reference, Resolution, plan, resolve};
+use resources::Resource;
 pub(crate) use resources::Resources;
 pub(crate) use stored::open;
 
@@ -37,34 +37,47 @@ pub(crate) async fn toolset(
     caller: &Options,
     tokens: &TokenCache,
 ) -> Result<ToolList> {
-    let Some(agent) = resources.agent(caller)? else {
-        return toolset_of(agent::all_members(resources)?, host, resources, caller, tokens).await;
-    };
-    let mut tools = toolset_of(agent::members(agent, resources)?, host, resources, caller, tokens).await?;
-    tools.instructions = agent::instructions(agent);
-    Ok(tools)
+    toolset_of(resources.agent(caller)?, host, resources, caller, tokens).await
 }
 
-/// With no Agent named, a check is of all that is declared.
+/// The tools to check, which with no Agent named are all that is declared. And then, under its name, the toolset
+/// of each Agent in which something is pinned.
+#[cfg(feature = "check")]
 pub(crate) async fn to_check(
     host: &Host,
     resources: &Resources,
     caller: &Options,
     tokens: &TokenCache,
-) -> Result<ToolList> {
-    match caller.agent {
-        Some(_) => toolset(Some(host), resources, caller, tokens).await,
-        None => toolset_of(agent::all_members(resources)?, Some(host), resources, caller, tokens).await,
+) -> Result<(ToolList, Vec<(String, ToolList)>)> {
+    if let Some(name) = &caller.agent {
+        let tools = toolset(Some(host), resources, caller, tokens).await?;
+        return Ok((tools.clone(), vec![(name.clone(), tools)]));
     }
+    let all = toolset_of(None, Some(host), resources, caller, tokens).await?;
+    // What the caller says of tools and arguments may be meant for another Agent's.
+    let (mut connection, _) = caller.clone().split_filters();
+    (connection.pins, connection.from_context, connection.tools, connection.keep_slashes) =
+        Default::default();
+    let mut agents = Vec::new();
+    for agent in resources.all(resources::ResourceKind::Agent) {
+        if agent::has_pins(agent, resources)? {
+            let tools = toolset_of(Some(agent), Some(host), resources, &connection, tokens).await?;
+            agents.push((agent.name.clone(), tools));
+        }
+    }
+    Ok((all, agents))
 }
 
+/// With no `agent`, of all that is declared.
 async fn toolset_of(
-    members: Vec<Member<'_>>,
+    agent: Option<&Resource>,
     host: Option<&Host>,
     resources: &Resources,
     caller: &Options,
     tokens: &TokenCache,
 ) -> Result<ToolList> {
+    let members =
+        agent.map_or_else(|| agent::all_members(resources), |agent| agent::members(agent, resources))?;
     let keys = agent::auth_keys(resources);
     let credentials = options::credentials(caller, &members, Some(&keys))?;
     let mut parts = Vec::new();
@@ -76,5 +89,5 @@ async fn toolset_of(
         let documents = spec::documents(&api.member.declaration, resources, loader).await?;
         parts.push(LoadedApi { api, documents });
     }
-    assemble::toolset(&mut parts, caller, Strictness::Exact)
+    assemble::toolset(&mut parts, agent, caller, Strictness::Exact)
 }

@@ -79,10 +79,14 @@ pub(crate) fn open(
         let api = ConfiguredApi::new(member, &Resources::default(), caller, auth)?;
         parts.push(LoadedApi { api, documents });
     }
-    let strictness = if is_reload { Strictness::Lenient } else { Strictness::Exact };
-    let mut tools = assemble::toolset(&mut parts, caller, strictness)?;
-    tools.instructions = agent::instructions(&agent);
-    Ok(tools)
+    let strictness = if is_reload {
+        Strictness::Lenient
+    } else if stored.contains(&None) {
+        Strictness::Incomplete
+    } else {
+        Strictness::Exact
+    };
+    assemble::toolset(&mut parts, Some(&agent), caller, strictness)
 }
 
 /// The spec in `value`, with nothing that it refers to. A stored one is again where it was fetched from.

@@ -43,9 +43,8 @@ impl<'a> Confinement<'a> {
     /// Whether an argument that the tool does not have may go into the body under this name.
     pub fn admits_member(&self, name: &str) -> bool {
         let Signature { slots, takes_unknown_members, .. } = self.signature;
-        // A member may go by another name as an argument, and is then given by that one.
-        let is_renamed =
-            slots.iter().any(|slot| slot.location == In::Body && slot.key.as_deref() == Some(name));
+        // `X-Note` is a slip for the argument `X_Note`, and no new member.
+        let is_renamed = slots.iter().any(|slot| slot.key.as_deref() == Some(name));
         *takes_unknown_members && !is_renamed && !self.is_reserved(name)
     }
 

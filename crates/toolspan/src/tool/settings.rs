@@ -56,7 +56,7 @@ impl Tool {
     }
 
     /// Whether arguments that do not fit their schema are refused.
-    pub(crate) fn validates(&self) -> bool {
+    pub fn validates(&self) -> bool {
         self.options().and_then(|own| own.validate).unwrap_or(true)
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Opened, Toolset};
 use crate::auth::TokenCache;
-use crate::check::{Finding, refusal};
+use crate::check::{Finding, Report, advise_on_agent, check_into, refusal};
 use crate::load::Source;
 use crate::machine::Machine;
 use crate::options::Options;
@@ -19,14 +19,21 @@ impl Toolset {
     pub fn check_source(source: Source, options: Options, tokens: &TokenCache) -> Machine<Vec<Finding>> {
         let tokens = tokens.share();
         Machine::new(|host| async move {
+            let is_of_one_agent = options.agent.is_some();
             let tools = match Opened::read_with_tokens(&host, source, options, tokens).await {
                 Ok(opened) => opened.tools_to_check(&host).await,
                 Err(error) => Err(error),
             };
-            match tools {
-                Ok(tools) => Ok(Toolset(tools).check()),
-                Err(error) => refusal(error),
+            let (tools, agents) = match tools {
+                Ok(found) => found,
+                Err(error) => return refusal(error),
+            };
+            let mut report = Report::default();
+            check_into(&tools, &mut report);
+            for (name, tools) in &agents {
+                advise_on_agent(name, tools, is_of_one_agent, &mut report);
             }
+            Ok(report.finish())
         })
     }
 }

@@ -135,14 +135,15 @@ impl Opened {
         Ok(tools)
     }
 
-    /// As [`Self::tools`], but of all that manifests declare where no Agent is named.
+    /// As [`Self::tools`], but of all that manifests declare where no Agent is named. With them come the toolsets
+    /// of the Agents whose pins are to be checked.
     #[cfg(feature = "check")]
-    pub async fn tools_to_check(self, host: &Host) -> Result<ToolList> {
+    pub async fn tools_to_check(self, host: &Host) -> Result<(ToolList, Vec<(String, ToolList)>)> {
         #[cfg(feature = "manifests")]
         if let Self::Manifests(resources, options, tokens) = &self {
             return manifest::to_check(host, resources, options, tokens).await;
         }
-        self.tools(Some(host)).await
+        Ok((self.tools(Some(host)).await?, Vec::new()))
     }
 
     pub fn without_io(self) -> Result<ToolList> {

@@ -11,6 +11,8 @@ mod properties;
 mod review;
 mod schemas;
 mod secrets;
+mod agent_pins;
+mod settings;
 mod shop;
 mod storage;
 #[path = "../core/support.rs"]

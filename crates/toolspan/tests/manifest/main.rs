@@ -3,5 +3,6 @@
 mod agents;
 mod cluster;
 mod fields;
+mod settings;
 mod sources;
 mod support;

@@ -6,8 +6,8 @@ mod report;
 use std::ffi::OsString;
 
 use clap::{Args, ValueHint};
-use serde_json::Value;
-use toolspan::{CallOptions, Outcome, Proposal};
+use serde_json::{Map, Value};
+use toolspan::{CallOptions, Outcome, Proposal, Tool};
 
 use crate::error::{Exit, Result};
 use crate::flags::{Pair, ToolsetFlags};
@@ -69,6 +69,9 @@ impl Call {
 
         let host = session.host.clone().with_approver(ask);
         let tools = open_toolset(&host, address, &self.flags).await?;
+        if let Some(tool) = tools.get(name).ok().filter(|tool| !tool.validates()) {
+            read_as_json(&mut arguments, tool);
+        }
         files::add_to(&mut arguments, &files, tools, name)?;
         let arguments = Value::Object(arguments).to_string();
 
@@ -100,6 +103,17 @@ fn as_argument(word: &str) -> Option<Pair> {
     let is_name =
         name.starts_with(may_start) && name.chars().all(|each| may_start(each) || ".[]".contains(each));
     is_name.then(|| Pair { name: name.to_owned(), value: value.to_owned() })
+}
+
+/// No repair gives such a tool's arguments their types. Only where it takes a string does `7` stay one.
+fn read_as_json(arguments: &mut Map<String, Value>, tool: &Tool) {
+    let schema: Value = serde_json::from_str(tool.input_schema()).unwrap_or_default();
+    for (name, value) in arguments {
+        let Some(Ok(read)) = value.as_str().map(serde_json::from_str::<Value>) else { continue };
+        if read.is_object() || read.is_array() || schema["properties"][name]["type"] != "string" {
+            *value = read;
+        }
+    }
 }
 
 async fn ask(proposal: Proposal) -> Option<bool> {
