@@ -43,8 +43,8 @@ def test_a_finding_names_the_file_that_has_the_flaw(invalid: Path) -> None:
 
 def test_each_way_to_check_knows_the_options(valid: Path) -> None:
     findings = toolspan.check(valid, require_approval="none")
-    assert [finding.code for finding in findings] == ["token_cost", "unapproved_write"]
-    assert [finding.tool for finding in findings] == [None, "deletePet"]
+    assert [finding.code for finding in findings] == ["unapproved_write"]
+    assert [finding.tool for finding in findings] == ["deletePet"]
     assert toolspan.load(valid, require_approval="none").check() == findings
     assert asyncio.run(toolspan.acheck(valid, require_approval="none")) == findings
 
@@ -73,4 +73,4 @@ def test_an_error_is_printed_with_its_place_and_fails(invalid: Path) -> None:
         "id.yaml:4:1: error: `required` must be true, but is text [wrong_type]",
         "  Remove the quotes",
     ]
-    assert lines[-1] == "Errors: 1, warnings: 0, advice: 1"
+    assert lines[-1] == "Errors: 1, warnings: 0, advice: 0"

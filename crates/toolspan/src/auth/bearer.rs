@@ -4,7 +4,7 @@ use super::credentials::{Credentials, GivenBy};
 use super::oauth::{Authorizer, OAuth};
 use super::scheme::{Attempt, AuthScheme, Endpoint};
 use crate::model::Security;
-use crate::options::{Credential, CredentialType, Language};
+use crate::options::{Credential, CredentialType, Grant, Language};
 use crate::transport::{Attachment, Signing, Unsigned};
 
 pub(super) struct OAuthBearer {
@@ -84,6 +84,10 @@ impl AuthScheme for OAuthBearer {
         true
     }
 
+    fn grant_lacking_token_url(&self, security: &Security) -> Option<Grant> {
+        (self.is_wanted(security) && self.oauth.credential.token_url.is_none()).then_some(self.oauth.grant)
+    }
+
     fn has_asked_for_token(&self) -> bool {
         self.oauth.has_asked_for_token()
     }
@@ -93,6 +97,10 @@ impl Credentials {
     /// Whether one of them is exchanged for a token.
     pub fn takes_token(&self) -> bool {
         self.schemes().any(|scheme| scheme.can_renew())
+    }
+
+    pub fn grant_lacking_token_url(&self, security: &Security) -> Option<Grant> {
+        self.schemes().find_map(|scheme| scheme.grant_lacking_token_url(security))
     }
 
     pub fn has_asked_for_token(&self) -> bool {

@@ -30,6 +30,7 @@ pub(crate) use names::{
     looks_issued, secrecy,
 };
 pub use oauth::TokenCache;
+pub(crate) use oauth::{declared_token_url, may_get_secrets};
 pub(crate) use scheme::Endpoint;
 pub(crate) use stored::Stored;
 

@@ -8,6 +8,7 @@ use url::Url;
 use super::TokenCache;
 use crate::machine::Host;
 use crate::model::{Scheme, Security};
+use crate::options::Grant;
 use crate::redact::Secrets;
 use crate::transport::{Attachment, Draft, Signing, Transport};
 
@@ -25,6 +26,11 @@ pub(super) trait AuthScheme: Send + Sync {
     /// Whether signing again may give something that the API accepts, after it has answered 401.
     fn can_renew(&self) -> bool {
         false
+    }
+
+    /// Its grant, if it needs the spec to say where an operation's token comes from.
+    fn grant_lacking_token_url(&self, _security: &Security) -> Option<Grant> {
+        None
     }
 
     /// Whether an earlier request has made it ask for a token.

@@ -8,7 +8,8 @@ use super::records::{Agent, ToolRecord, ToolStatus};
 use super::secrets::Vault;
 use super::verify::Unusable;
 use super::{Catalog, agent_pins};
-use crate::check::{Report, advise_on_agent, check_into};
+use crate::check::{CatalogPlace, Report, advise_on_agent, check_into};
+use crate::machine::file::display_path;
 use crate::{Error, ErrorKind, Finding, FindingCode as Code, Language, Location, Options, Result, suggest};
 
 impl Catalog {
@@ -17,6 +18,9 @@ impl Catalog {
     pub fn check(&self, options: &Options) -> Result<Vec<Finding>> {
         let only = options.agent.as_deref().or(self.contents.agent.as_deref());
         let mut report = Report::default();
+        report.catalog = self
+            .file_url()
+            .map(|url| CatalogPlace { path: display_path(url), agent: only.map(str::to_owned) });
         self.report_faults(&mut report);
         if let Some(name) = only {
             if self.faults.of(&Subject::Agent(name.to_owned())).is_some() {

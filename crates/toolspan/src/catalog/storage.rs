@@ -102,7 +102,7 @@ impl Catalog {
         std::sync::Arc::ptr_eq(&self.document, &other.document)
     }
 
-    fn file_url(&self) -> Option<&str> {
+    pub(super) fn file_url(&self) -> Option<&str> {
         self.document.url.as_ref().filter(|url| url.scheme() == "file").map(url::Url::as_str)
     }
 

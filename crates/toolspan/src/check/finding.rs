@@ -9,7 +9,7 @@ use serde::Serialize;
 pub enum Severity {
     /// The standard's schemas forbid it, or a tool needs something that is not there.
     Error,
-    /// Another breach of the standard, or something that loading had to work around.
+    /// Something that is likely to stop a task, another breach of the standard, or what loading had to work around.
     Warning,
     /// Allowed, but an agent would do better without it.
     Advice,
@@ -91,6 +91,15 @@ pub enum FindingCode {
     /// An agent holds a tool that its spec no longer has.
     MissingTool,
 
+    /// An OAuth credential will not be sent to the spec's token URL, or the spec has none.
+    RefusedTokenUrl,
+    /// A call needs a credential that nothing gives, and a default hides that.
+    HiddenCredential,
+    /// A path value may have slashes, which would be escaped.
+    EscapedSlashes,
+    /// A tool seems only to read, but waits for approval because it is a POST.
+    ReadByPost,
+
     /// A credential seems to be written into the spec.
     CredentialInSpec,
     /// A tool that may change something runs without approval.
@@ -133,6 +142,25 @@ impl FindingCode {
             Severity::Advice
         }
     }
+
+    pub(super) fn rank(self) -> Rank {
+        match self {
+            Self::RefusedTokenUrl | Self::HiddenCredential | Self::EscapedSlashes | Self::ReadByPost => {
+                Rank::Obstacle(self)
+            }
+            Self::LongName | Self::VersionInName | Self::NameNotVerbFirst => Rank::Naming,
+            _ => Rank::Flaw(self.severity()),
+        }
+    }
+}
+
+/// Where findings of a kind stand in the list. Those of one rank are in the order of their places.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Rank {
+    /// It would stop a task. Most breaches of the standard stop none, and there may be hundreds.
+    Obstacle(FindingCode),
+    Flaw(Severity),
+    Naming,
 }
 
 /// One thing to put right or to consider, and where.

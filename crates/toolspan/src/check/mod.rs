@@ -1,10 +1,11 @@
-//! Findings about a spec and its tools: what the standard forbids, what loading had to work around, and what
-//! would make an agent do worse.
+//! Findings about a spec and its tools: what would stop a task, what the standard forbids, what loading had to work
+//! around, and what would make an agent do worse.
 
 mod advice;
 mod credentials;
 mod finding;
 mod loading;
+mod obstacles;
 mod report;
 mod structure;
 
@@ -14,6 +15,7 @@ pub(crate) use advice::advise_on_agent;
 pub(crate) use credentials::evident_keys_in;
 pub use finding::{Finding, FindingCode, Severity};
 pub(crate) use loading::refusal;
+pub(crate) use obstacles::CatalogPlace;
 pub(crate) use report::Report;
 
 use crate::tool::ToolList;
@@ -36,5 +38,6 @@ pub(crate) fn check_into(tools: &ToolList, report: &mut Report) {
         report.name_tools(of_api.map(Arc::as_ref).collect());
     }
     loading::report_filters(tools, report);
+    obstacles::report(tools, report);
     advice::give(tools, report);
 }

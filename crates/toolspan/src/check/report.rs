@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Finding, FindingCode, credentials};
+use super::{CatalogPlace, Finding, FindingCode, credentials};
 use crate::document::Place;
 use crate::redact::Secrets;
 use crate::{Location, Tool};
@@ -26,6 +26,8 @@ pub(crate) struct Report {
     /// The findings whose tools are still to be named.
     placed: Vec<Placed>,
     secrets: Secrets,
+    /// Set where a catalog's file is checked, so that a fix can be a command that changes it.
+    pub catalog: Option<CatalogPlace>,
 }
 
 struct Placed {
@@ -127,7 +129,7 @@ impl Report {
                 credentials::mask(text);
             }
         }
-        findings.sort_by(|a, b| (a.severity, place(a)).cmp(&(b.severity, place(b))));
+        findings.sort_by(|a, b| (a.code.rank(), place(a)).cmp(&(b.code.rank(), place(b))));
         findings
     }
 }

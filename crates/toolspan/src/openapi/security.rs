@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::key_prefix::{PREFIX, stated_prefix};
+use super::{OperationSource, Spec};
 use crate::DiagnosticCode;
-use crate::document::{Documents, Located};
+use crate::document::{Bookmark, Documents, Located};
 use crate::json::Text;
 use crate::model::{ArgumentLocation as In, Scheme, SchemeKind, Security};
 use crate::options::Grant;
@@ -82,4 +83,19 @@ pub(super) fn requirements(
     let alternatives =
         listed.items().map(|requirement| requirement.entries().filter_map(scheme).collect()).collect();
     Some(Security { alternatives, waived: listed.node.items().is_empty() })
+}
+
+impl Spec {
+    /// Whether an operation lists `Authorization` as a header that is required, or that has a default.
+    pub fn asks_for_authorization(&self, source: &OperationSource) -> bool {
+        let of_path = source.path_parameters.iter().map(Bookmark::located);
+        let written = of_path.chain(source.operation.located().get("parameters")).flat_map(Located::items);
+        written.filter_map(|parameter| self.peek(parameter)).any(|parameter| {
+            let is = |key, wanted| parameter.str(key).is_some_and(|text| text.eq_ignore_ascii_case(wanted));
+            let has_default = || parameter.get("schema").unwrap_or(parameter).str("default").is_some();
+            is("in", "header")
+                && is("name", "authorization")
+                && (parameter.is_set("required") || has_default())
+        })
+    }
 }

@@ -19,7 +19,7 @@ fn looks_encoded(value: &str) -> bool {
     value.contains('%') && value.split('%').skip(1).all(is_escape) && !is_raw
 }
 
-pub(super) fn asks_for_encoding(parameter: &Parameter) -> bool {
+pub(crate) fn asks_for_encoding(parameter: &Parameter) -> bool {
     let description = parameter.description.plain().to_ascii_lowercase().replace(['-', '_'], " ");
     description.split(". ").any(|sentence| {
         let Some(at) = REQUESTS.iter().filter_map(|request| sentence.find(request)).min() else {

@@ -25,9 +25,11 @@ use std::collections::BTreeMap;
 
 pub(crate) use build::draft;
 pub(crate) use call_auth::secrets_to_mask;
+pub(crate) use encoded::asks_for_encoding;
 pub use file_argument::FileArgument;
 pub(crate) use headers::fixed_headers;
 pub(crate) use prepared::{Prepared, endpoint};
+pub(crate) use resource_name::takes_resource_names;
 use serde::Serialize;
 pub(crate) use style::plain;
 pub(crate) use values::{check as check_arguments, context_value, is_blank};

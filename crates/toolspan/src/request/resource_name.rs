@@ -42,6 +42,11 @@ pub(super) fn is_resource_name(
     Err(format!("must be a resource name of the form `{}`", first.join("/")))
 }
 
+/// Whether the names of some shape keep their slashes here.
+pub(crate) fn takes_resource_names(tool: &Tool, parameter: &Parameter, around: (&str, &str)) -> bool {
+    is_resource_name(tool, parameter, around, "/") != Ok(false)
+}
+
 fn ends_with_version(path: &str) -> bool {
     let last = path.strip_suffix('/').and_then(|path| path.rsplit('/').next()).unwrap_or_default();
     last.strip_prefix('v').is_some_and(|number| number.starts_with(|c: char| c.is_ascii_digit()))

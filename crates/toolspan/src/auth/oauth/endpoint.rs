@@ -1,10 +1,14 @@
 //! Which token endpoint a credential's secrets may be sent to.
 
+use std::sync::Arc;
+
 use url::Url;
 
 use super::Authorizer;
 use crate::address::{self, Zone, same_origin};
-use crate::model::SchemeKind;
+use crate::model::{Scheme, SchemeKind, Security};
+use crate::options::Grant;
+use crate::transport::Origins;
 
 impl Authorizer<'_> {
     pub(super) fn token_url(&self) -> Result<Url, String> {
@@ -22,7 +26,7 @@ impl Authorizer<'_> {
             .filter(address::is_http)
             .ok_or("the token URL is not an http(s) address")?;
         let shown = address::display(&url);
-        if stated.is_none() && !same_origin(&url, self.server) && !self.transport.origins.allows(&url) {
+        if stated.is_none() && !may_get_secrets(&url, self.server, &self.transport.origins) {
             Err(format!(
                 "the spec's token URL {shown} is not on the API's origin; set `{option}`{place}, or add it to `{allowed}`"
             ))
@@ -45,12 +49,25 @@ impl Authorizer<'_> {
             && self.transport.origins.is_public_only(self.server, Zone::of(self.server, None), url)
     }
 
-    /// The operation's own schemes come first, and of their flows, the one for this grant.
     fn declared_token_url(&self) -> Option<&str> {
-        let schemes = self.security.schemes().chain(self.schemes.iter().map(AsRef::as_ref));
-        let flows = schemes.flat_map(|scheme| {
-            if let SchemeKind::OAuth2 { token_urls } = &scheme.kind { &token_urls[..] } else { &[] }
-        });
-        flows.min_by_key(|(grant, _)| *grant != self.oauth.grant).map(|(_, url)| url.as_str())
+        declared_token_url(self.security, self.schemes, self.oauth.grant)
     }
+}
+
+/// The operation's own schemes come first, and of their flows, the one for this grant.
+pub(crate) fn declared_token_url<'a>(
+    security: &'a Security,
+    schemes: &'a [Arc<Scheme>],
+    wanted: Grant,
+) -> Option<&'a str> {
+    let schemes = security.schemes().chain(schemes.iter().map(AsRef::as_ref));
+    let flows = schemes.flat_map(|scheme| {
+        if let SchemeKind::OAuth2 { token_urls } = &scheme.kind { &token_urls[..] } else { &[] }
+    });
+    flows.min_by_key(|(grant, _)| *grant != wanted).map(|(_, url)| url.as_str())
+}
+
+/// For a token URL that only the spec has named.
+pub(crate) fn may_get_secrets(token_url: &Url, server: &Url, origins: &Origins) -> bool {
+    same_origin(token_url, server) || origins.allows(token_url)
 }

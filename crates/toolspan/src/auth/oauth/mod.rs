@@ -26,6 +26,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use cache::TokenCache;
 use cache::client_key;
+pub(crate) use endpoint::{declared_token_url, may_get_secrets};
 use saver::Saver;
 use session::{AccessToken, Lease, SharedAccess, SharedSession};
 use token_request::Issued;
@@ -49,7 +50,7 @@ pub(crate) struct OAuth {
     pub is_per_call: bool,
     /// The reference that its refresh token was read from.
     pub kept_at: Option<String>,
-    grant: Grant,
+    pub grant: Grant,
     tokens: OnceLock<Tokens>,
 }
 

@@ -7,7 +7,7 @@ mod promises;
 mod settings;
 mod size;
 mod twins;
-mod words;
+pub(super) mod words;
 
 pub(crate) use context::advise_on_agent;
 
@@ -45,7 +45,7 @@ pub(super) fn all_operations(api: &Api) -> Location {
     documents.locate(documents.root().get("paths").unwrap_or(documents.root()).place)
 }
 
-fn operation_of(tool: &Tool) -> Location {
+pub(super) fn operation_of(tool: &Tool) -> Location {
     tool.api.spec.documents().locate(tool.operation.place)
 }
 
@@ -73,7 +73,7 @@ impl Report {
 }
 
 /// The first few names, and how many more there are.
-fn some_of(tools: &[&Tool]) -> String {
+pub(super) fn some_of(tools: &[&Tool]) -> String {
     let (named, rest) = tools.split_at(tools.len().min(NAMED_IN_A_MESSAGE));
     let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
     suggest::listed(named.iter().map(|tool| tool.name())) + &more

@@ -33,6 +33,9 @@ pub(super) fn advise(tools: &[&Tool], report: &mut Report) {
     }
 
     let total: usize = tools.iter().map(|tool| tool.estimated_tokens()).sum();
+    if total < MODEST_TOKENS {
+        return;
+    }
     let message = format!(
         "The definitions cost about {} tokens in every request; the largest is `{}`, with about {}",
         rounded(total),
@@ -40,7 +43,6 @@ pub(super) fn advise(tools: &[&Tool], report: &mut Report) {
         rounded(dearest.estimated_tokens())
     );
     let fix = match api.options.detail.unwrap_or_default() {
-        _ if total < MODEST_TOKENS => "Nothing is needed at this size".to_owned(),
         Detail::Full => format!("{narrow}; setting {detail} to `compact` also helps"),
         Detail::Compact => narrow,
     };

@@ -1,6 +1,6 @@
 //! The little English that advice needs.
 
-pub(super) use crate::spelling::words;
+pub(in crate::check) use crate::spelling::words;
 
 /// Verbs that mean the same in a tool's name, each group with its plainest first.
 const SYNONYMS: [&[&str]; 4] = [
@@ -24,25 +24,25 @@ const NOUN_VERBS: &str = "archive batch block book build call capture change cha
 const FILLERS: &str = "a an the of for to in on by with from at as and or all any is are be it its this that \
     these their your you will can given specified specific single one";
 
-pub(super) fn is_among(word: &str, list: &str) -> bool {
+pub(in crate::check) fn is_among(word: &str, list: &str) -> bool {
     let ends_word = |at: usize| list.as_bytes().get(at).is_none_or(|byte| *byte == b' ');
     list.match_indices(word).any(|(at, _)| ends_word(at.wrapping_sub(1)) && ends_word(at + word.len()))
 }
 
-pub(super) fn is_plain_verb(word: &str) -> bool {
+pub(in crate::check) fn is_plain_verb(word: &str) -> bool {
     is_among(word, PLAIN_VERBS)
 }
 
-pub(super) fn is_verb(word: &str) -> bool {
+pub(in crate::check) fn is_verb(word: &str) -> bool {
     is_plain_verb(word) || is_among(word, NOUN_VERBS)
 }
 
-pub(super) fn is_filler(word: &str) -> bool {
+pub(in crate::check) fn is_filler(word: &str) -> bool {
     is_among(word, FILLERS)
 }
 
 /// A word without the ending of a plural or of the third person.
-pub(super) fn stem(word: &str) -> String {
+pub(in crate::check) fn stem(word: &str) -> String {
     match word.strip_suffix("ies") {
         Some(start) if start.len() > 1 => format!("{start}y"),
         _ if ["sses", "ches", "shes", "xes", "tuses"].iter().any(|end| word.ends_with(end)) => {
@@ -53,12 +53,12 @@ pub(super) fn stem(word: &str) -> String {
     }
 }
 
-pub(super) fn stems(text: &str) -> Vec<String> {
+pub(in crate::check) fn stems(text: &str) -> Vec<String> {
     words(text).iter().map(|word| stem(word)).collect()
 }
 
 /// `text` as it would be with the plainest verbs and no articles, so that two that mean the same are equal.
-pub(super) fn meaning(text: &str) -> String {
+pub(in crate::check) fn meaning(text: &str) -> String {
     let plainest = |word: String| {
         let stem = stem(&word);
         SYNONYMS.iter().find(|group| group.contains(&stem.as_str())).map_or(word, |group| group[0].to_owned())

@@ -6,7 +6,7 @@ use url::Url;
 
 use super::table::ObjectType;
 use super::{Walk, rules, wording};
-use crate::check::loading::{FETCH_REFERENCE, MEND_REFERENCE};
+use crate::check::loading::MEND_REFERENCE;
 use crate::document::{Located, Note, Place, Unresolved};
 use crate::{DiagnosticCode, FindingCode as Code, address};
 
@@ -52,8 +52,8 @@ impl<'a> Walk<'a> {
                 if self.references.unfetched.insert(url) {
                     self.flag(Code::UnfetchedReference, holder, &|_| {
                         (
-                            format!("{shown} was not fetched, since no tool needs it"),
-                            FETCH_REFERENCE.to_owned(),
+                            format!("{shown} was not fetched, so this reference is not checked"),
+                            "To have it checked, copy what it refers to into the spec".to_owned(),
                         )
                     });
                 }

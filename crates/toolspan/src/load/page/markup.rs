@@ -3,10 +3,12 @@
 use url::Url;
 
 use super::html::{Tag, Tags};
-use super::settings::{Shown, ViewerSettings, mentions_viewer};
+use super::settings::{LONGEST_ADDRESS, Shown, ViewerSettings, mentions_viewer};
 
 /// Words in the names of the viewers' own code, which is large and names no spec.
 const LIBRARIES: [&str; 6] = ["bundle", "standalone", ".min.", "polyfill", "jquery", "swagger-ui.js"];
+
+const MOST_SCRIPT_TAGS: usize = 100;
 
 pub(super) struct Markup {
     pub settings: ViewerSettings,
@@ -18,28 +20,27 @@ pub(super) struct Markup {
 
 impl Markup {
     pub fn read(html: &str, page: &Url) -> Self {
-        let mut markup =
-            Self { settings: ViewerSettings::default(), scripts: Vec::new(), base: page.clone() };
-        let mut is_of_drf_yasg = false;
+        let (mut settings, mut sources, mut base) = (ViewerSettings::default(), Vec::new(), None);
         for tag in Tags::of(html) {
             if tag.is("base") {
-                markup.base =
-                    tag.attribute("href").and_then(|href| page.join(&href).ok()).unwrap_or(markup.base);
-            } else if let Some(source) = tag.attribute("src").filter(|_| tag.is("script")) {
-                is_of_drf_yasg |= source.contains("/drf-yasg/");
-                markup.scripts.extend(markup.base.join(&source).ok().filter(may_hold_settings));
+                base = base.or(tag.attribute("href"));
+            } else if tag.is("script") && sources.len() < MOST_SCRIPT_TAGS {
+                sources.extend(tag.attribute("src"));
             }
-            read_tag(&tag, page, &mut markup.settings);
+            read_tag(&tag, page, &mut settings);
         }
-        if is_of_drf_yasg && markup.settings.is_empty() {
-            markup.settings.single.push(Shown::Address("?format=openapi".to_owned()));
+        // Its script works this address out.
+        if settings.is_empty() && sources.iter().any(|source| source.contains("/drf-yasg/")) {
+            settings = ViewerSettings::of_address("?format=openapi".to_owned());
         }
         if !mentions_viewer(html) {
-            markup.scripts.clear();
+            sources.clear();
         }
-        let (likely, others): (Vec<_>, _) =
-            markup.scripts.into_iter().partition(|url| file_name(url).contains("init"));
-        Self { scripts: [likely, others].concat(), ..markup }
+        let base = base.filter(|href| href.len() <= LONGEST_ADDRESS).and_then(|href| page.join(&href).ok());
+        let base = base.unwrap_or_else(|| page.clone());
+        let scripts = sources.iter().filter_map(|source| base.join(source).ok()).filter(may_hold_settings);
+        let (likely, others): (Vec<_>, _) = scripts.partition(|url| file_name(url).contains("init"));
+        Self { settings, scripts: [likely, others].concat(), base }
     }
 }
 

@@ -60,7 +60,7 @@ impl Viewer<'_> {
     /// As in Swagger UI, the page's query wins over `configUrl`, and that over the page's own settings.
     async fn settings(&self, mut settings: ViewerSettings, scripts: &[Url]) -> Result<ViewerSettings> {
         if let Some(address) = self.query("url") {
-            return Ok(ViewerSettings { single: vec![Shown::Address(address)], ..ViewerSettings::default() });
+            return Ok(ViewerSettings::of_address(address));
         }
         settings.config_url = self.query("configUrl").or(settings.config_url);
         if settings.is_empty() {
@@ -130,7 +130,7 @@ impl Viewer<'_> {
 
     fn is_sample(&self, shown: &Shown) -> bool {
         let Shown::Address(written) = shown else { return false };
-        let Ok(url) = self.base.join(written) else { return false };
+        let Ok(url) = Url::parse(written) else { return false };
         url.host_str().is_some_and(|host| SAMPLE_HOSTS.contains(&host)) && url.host() != self.page.url.host()
     }
 

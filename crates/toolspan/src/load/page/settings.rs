@@ -1,5 +1,7 @@
 //! What a script tells Swagger UI, Redoc or Scalar to show.
 
+use std::cell::Cell;
+
 use foldhash::HashMap;
 use url::Url;
 
@@ -12,9 +14,10 @@ const OWNERS: &str = "SwaggerUIBundle SwaggerUI SwaggerUi createApiReference ini
 /// The keys of lists from which the reader of the page picks one.
 const LISTS: [&str; 3] = ["urls", "swaggerUrls", "sources"];
 const VIEWERS: [&str; 3] = ["swagger", "redoc", "scalar"];
-/// Text that is longer is no address, and is not worth copying for each use of its variable.
-const LONGEST_ADDRESS: usize = 2048;
-const MOST_TERMS: usize = 8;
+/// Text that is longer is no address.
+pub(super) const LONGEST_ADDRESS: usize = 2048;
+/// A short name can stand for a long text any number of times.
+const MOST_COPIED_BYTES: usize = 1 << 20;
 
 #[derive(Clone, PartialEq, Eq)]
 pub(super) enum Shown {
@@ -31,9 +34,14 @@ pub(super) struct ViewerSettings {
     /// With the name of each, if it has one.
     pub listed: Vec<(Shown, Option<String>)>,
     pub single: Vec<Shown>,
+    copied_bytes: Cell<usize>,
 }
 
 impl ViewerSettings {
+    pub fn of_address(address: String) -> Self {
+        Self { single: vec![Shown::Address(address)], ..Self::default() }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.config_url.is_none() && self.listed.is_empty() && self.single.is_empty()
     }
@@ -102,13 +110,15 @@ impl<'a> Reader<'a> {
                 match (before, token) {
                     ([_, Mark('{' | ','), Word(key) | Quoted(key)], Mark(':')) => self.member(key),
                     ([_, Mark('{' | ','), Word("url")], Mark(',')) if self.scope().bracket == '{' => {
-                        self.scope_mut().url = self.variables.get("url").cloned();
+                        self.scope_mut().url = self.variable("url");
                     }
                     ([.., Word(variable)], Mark('=')) => self.assign(variable),
                     ([Word("Redoc"), Mark('.'), Word("init")], Mark('(')) => {
                         self.settings.single.extend(self.address().map(Shown::Address));
                     }
-                    ([_, Word("initialize"), Mark('(')], Quoted(route)) => self.note_application(route),
+                    ([_, Word("initialize"), Mark('(')], Quoted(route)) if self.application.is_none() => {
+                        self.note_application(route)
+                    }
                     ([Mark('.'), Word("parse"), Mark('(')], Quoted(json)) if may_parse => {
                         Reader::new(&unescape(json), self.page, self.settings).read(false);
                     }
@@ -190,26 +200,22 @@ impl<'a> Reader<'a> {
     /// The address that comes next, if that can be told without running anything.
     fn address(&self) -> Option<String> {
         // swagger-ui-express falls back on the bare origin, where no spec is.
-        let is_somewhere = |text: &String| !text.trim().is_empty() && *text != crate::address::origin(self.page);
+        let is_somewhere =
+            |text: &String| !text.trim().is_empty() && *text != crate::address::origin(self.page);
         let written = self.sum(&mut self.tokens.clone()).filter(is_somewhere)?;
         match &self.application {
-            Some(application) => application.join(&written).ok().map(String::from),
+            Some(application) => self.copy(application.join(&written).ok()?.as_str()),
             None => Some(written),
         }
     }
 
     fn sum(&self, tokens: &mut Tokens<'a>) -> Option<String> {
-        let mut text = String::new();
-        for _ in 0..MOST_TERMS {
+        let mut text = self.term(tokens)?;
+        while tokens.take_mark('+') {
             text += &self.term(tokens)?;
-            if text.len() > LONGEST_ADDRESS {
-                break;
-            } else if !tokens.take_mark('+') {
-                let goes_on = matches!(tokens.peek(), Some(Token::Mark('.' | '?' | '(' | '[')));
-                return (!goes_on).then_some(text);
-            }
         }
-        None
+        let goes_on = matches!(tokens.peek(), Some(Token::Mark('.' | '?' | '(' | '[')));
+        (!goes_on && text.len() <= LONGEST_ADDRESS).then_some(text)
     }
 
     fn term(&self, tokens: &mut Tokens<'a>) -> Option<String> {
@@ -223,7 +229,11 @@ impl<'a> Reader<'a> {
         // Fastify's, which starts below the page.
         if name == "resolveUrl" && tokens.take_mark('(') {
             let Token::Quoted(path) = tokens.next()? else { return None };
-            return Some(format!("{}/{}", self.page.path().trim_end_matches('/'), unescape(path)));
+            return Some(format!(
+                "{}/{}",
+                self.copy(self.page.path().trim_end_matches('/'))?,
+                unescape(path)
+            ));
         }
         while matches!(name, "window" | "document" | "location") && tokens.take_mark('.') {
             let Token::Word(member) = tokens.next()? else { return None };
@@ -232,7 +242,7 @@ impl<'a> Reader<'a> {
             }
             name = member;
         }
-        self.variables.get(name).cloned()
+        self.variable(name)
     }
 
     /// A template, with each `${…}` filled in.
@@ -243,7 +253,7 @@ impl<'a> Reader<'a> {
             let (name, plain) = piece.split_once('}')?;
             text += &match name.trim().rsplit_once("location.") {
                 Some((_, member)) => self.of_location(member)?,
-                None => self.variables.get(name.trim())?.clone(),
+                None => self.variable(name.trim())?,
             };
             text += plain;
         }
@@ -252,11 +262,21 @@ impl<'a> Reader<'a> {
 
     fn of_location(&self, member: &str) -> Option<String> {
         match member {
-            "origin" => Some(crate::address::origin(self.page)),
+            "origin" => self.copy(&crate::address::origin(self.page)),
             "protocol" => Some(format!("{}:", self.page.scheme())),
-            "host" => Some(self.page.authority().to_owned()),
-            "pathname" => Some(self.page.path().to_owned()),
+            "host" => self.copy(self.page.authority()),
+            "pathname" => self.copy(self.page.path()),
             _ => None,
         }
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        self.copy(self.variables.get(name)?)
+    }
+
+    fn copy(&self, text: &str) -> Option<String> {
+        let copied = &self.settings.copied_bytes;
+        copied.set(copied.get().saturating_add(text.len()));
+        (copied.get() <= MOST_COPIED_BYTES).then(|| text.to_owned())
     }
 }

@@ -41,17 +41,22 @@ const LIST_PETS: Operation<'_> = ("get /pets", "listPets", "List the pets for sa
 const DELETE_PET: Operation<'_> = ("delete /pets/{id}", "deletePet", "Take a pet off the list", &[]);
 
 #[test]
-fn a_good_toolset_is_told_only_its_cost() {
+fn a_good_toolset_has_no_finding() {
     let findings = advise(&[LIST_PETS, DELETE_PET], json!({"loop_responses": true}));
-    assert_eq!(findings.iter().map(code).collect::<Vec<_>>(), ["token_cost"]);
+    assert_eq!(findings, []);
 }
 
 #[test]
 fn the_cost_is_estimated_and_names_the_largest_tool() {
     let summary = "Count the pets. ".repeat(60);
-    let findings = advise(&[DELETE_PET, ("get /count", "countPets", &summary, &[])], json!({}));
-    let figures = findings[0].message.split(' ').filter_map(|word| word.parse().ok());
-    assert!(matches!(figures.collect::<Vec<usize>>()[..], [250..350, 200..300]), "{}", findings[0].message);
+    let routes: Vec<_> = (0..60).map(|n| (format!("get /pens/{n}"), format!("countPen{n}"))).collect();
+    let mut operations: Vec<Operation<'_>> =
+        routes.iter().map(|(route, id)| (&**route, &**id, &summary[..800], &[][..])).collect();
+    operations.push(("get /count", "countPets", &summary, &[]));
+    let findings = advise(&operations, json!({}));
+    let [cost] = &super::said(&findings, "token_cost")[..] else { panic!("{findings:?}") };
+    let figures = cost.split(' ').filter_map(|word| word.replace([',', '.'], "").parse().ok());
+    assert!(matches!(figures.collect::<Vec<usize>>()[..], [11_000..16_000, 200..300]), "{cost}");
     assert_says(&findings, "token_cost", &["the largest is `countPets`"]);
 }
 
@@ -213,7 +218,7 @@ fn a_finding_names_the_one_tool_that_it_is_about() {
     assert_eq!(tool_at("/paths/~1a~1{id}/get/deprecated"), Some("x_first"));
     assert_eq!(tool_at("/paths/~1a~1{id}/put/summary"), Some("x_second"));
     assert_eq!(tool_at("/paths/~1a~1{id}/get"), Some("x_first"));
-    for pointer in ["/paths/~1a~1{id}/parameters/0", "/paths/~1b/get/tags", "/components/schemas", "/paths"] {
+    for pointer in ["/paths/~1a~1{id}/parameters/0", "/paths/~1b/get/tags", "/components/schemas"] {
         assert_eq!(tool_at(pointer), None, "{pointer}");
     }
 }

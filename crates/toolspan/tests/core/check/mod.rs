@@ -4,6 +4,7 @@ mod advice;
 mod credentials;
 mod initiative;
 mod loading;
+mod obstacles;
 mod structure;
 
 use serde_json::{Value, json};

@@ -148,6 +148,17 @@ fn a_page_that_names_nothing_of_its_own_says_so() {
 }
 
 #[test]
+fn frameworks_that_work_the_address_out_are_followed() {
+    let fastify = script("SwaggerUIBundle(Object.assign({}, config, { url: resolveUrl('./json') }))");
+    let drf_yasg =
+        r#"<div id="swagger-ui"></div><script src="/static/drf-yasg/swagger-ui-init.js"></script>"#;
+    for (page, address) in [(&*fastify, "/json"), (drf_yasg, "?format=openapi")] {
+        let files = [(PAGE, page), (&format!("{PAGE}{address}"), SPEC)];
+        assert_eq!(names(&load(&files, json!({})).0.unwrap()), ["ping"]);
+    }
+}
+
+#[test]
 fn a_local_page_may_name_a_local_file() {
     let files = [("file:///site/index.html", "<redoc spec-url='api.json'>"), ("file:///site/api.json", SPEC)];
     assert_eq!(names(&load(&files, json!({})).0.unwrap()), ["ping"]);

@@ -1,0 +1,61 @@
+//! Token URLs to which an OAuth credential will not be sent.
+
+use url::Url;
+
+use super::{Obstacle, Remedy, grouped};
+use crate::auth::{declared_token_url, may_get_secrets};
+use crate::check::FindingCode;
+use crate::model::{SchemeKind, Security};
+use crate::options::Grant;
+use crate::tool::Api;
+use crate::{Tool, address};
+
+pub(super) fn find<'a>(api: &Api, tools: &[&'a Tool]) -> Vec<Obstacle<'a>> {
+    let refused = grouped(tools.iter().filter_map(|tool| Some((refused_url(tool)?, *tool))));
+    let mut obstacles = Vec::new();
+    for (url, tools) in refused {
+        let (message, condition, remedy) = match url {
+            Some(url) => (
+                format!(
+                    "The token URL {} is not on the API's origin, so no OAuth credential is sent there",
+                    address::display(&url)
+                ),
+                "If you trust that server",
+                Remedy::AllowedOrigins([&api.options.allowed_origins[..], &[address::origin(&url)]].concat()),
+            ),
+            None => (
+                "The credential is for OAuth, but the spec names no token URL that can be used".to_owned(),
+                "From the API's documentation",
+                Remedy::TokenUrl,
+            ),
+        };
+        obstacles.push(Obstacle { code: FindingCode::RefusedTokenUrl, tools, message, condition, remedy });
+    }
+    obstacles
+}
+
+/// None if all is well. Otherwise the spec's token URL, if it has one.
+fn refused_url(tool: &Tool) -> Option<Option<Url>> {
+    let (api, security) = (&tool.api, &tool.signature().inputs.security);
+    let grant = if tool.credentials().is_empty() {
+        grant_without_browser(security)?
+    } else {
+        tool.credentials().grant_lacking_token_url(security)?
+    };
+    let server = tool.route().server.as_ref().ok()?;
+    let declared = declared_token_url(security, &api.spec.schemes, grant);
+    match declared.and_then(|written| server.join(written).ok()).filter(address::is_http) {
+        Some(url) if may_get_secrets(&url, server, &api.transport.origins) => None,
+        Some(url) => Some(Some(url)),
+        None => (!tool.credentials().is_empty()).then_some(None),
+    }
+}
+
+/// With no credential to go by: the grant that a program would use. For any other, people mostly bring a token.
+fn grant_without_browser(security: &Security) -> Option<Grant> {
+    let flows = security.schemes().flat_map(|scheme| match &scheme.kind {
+        SchemeKind::OAuth2 { token_urls } => &token_urls[..],
+        _ => &[],
+    });
+    flows.map(|(grant, _)| *grant).find(|grant| *grant != Grant::RefreshToken)
+}
