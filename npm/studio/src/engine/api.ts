@@ -66,7 +66,7 @@ export const apiOf = (session: Session) => ({
   closeSpec: () => session.inTurn(async () => session.closeSpec()),
   configureSpec: (options: Omit<DraftOptions, "tools">) =>
     session.inTurn(() => session.spec.configure(options)),
-  specText: () => session.spec.loader.text ?? session.surroundings.readSpec?.() ?? "",
+  specText: async () => (await session.spec.loader.text()) ?? session.surroundings.readSpec?.() ?? "",
   /** Only a finding about another document than the main one names its file. */
   checkSpec(): Finding[] {
     const { shaped, loader } = session.spec;

@@ -23,7 +23,7 @@ export async function saveDraft(
     );
   }
   const { tools: own = {}, ...settings } = draft.options;
-  const review = await catalog.review(provider, asSpec(draft.loader.source), {
+  const review = await catalog.review(provider, await asSpec(draft.loader.source), {
     ...settings,
     credential,
     filters: byEndpoint(draft, filters),

@@ -90,7 +90,7 @@ export class Session {
 
   async compare(comparison: Comparison): Promise<void> {
     const { provider, source, settings } = comparison;
-    const review = await this.catalog.review(provider, source && asSpec(source), settings);
+    const review = await this.catalog.review(provider, source && (await asSpec(source)), settings);
     this.pending = { comparison, review };
   }
 

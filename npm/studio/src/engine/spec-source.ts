@@ -19,12 +19,19 @@ const encodingOf = ([first]: Uint8Array) =>
 /** For bytes that the library has read, so they are UTF-8, or UTF-16 with its mark. */
 export const decoded = (bytes: Uint8Array): string => new TextDecoder(encodingOf(bytes)).decode(bytes);
 
+const HAS_VERSION = /\b(openapi|swagger)["']?\s*:\s*["']?\d/;
+
+async function unpacked(bytes: Uint8Array): Promise<Uint8Array> {
+  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return bytes;
+  const stream = new Blob([bytes as BlobPart]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return new Uint8Array(await new Response(stream).arrayBuffer());
+}
+
 /** A review takes only UTF-8. */
-export function asSpec(source: SpecSource): Spec {
+export async function asSpec(source: SpecSource): Promise<Spec> {
   if ("address" in source) return source.address;
-  return encodingOf(source.bytes) === "utf-8"
-    ? source.bytes
-    : new TextEncoder().encode(decoded(source.bytes));
+  const bytes = await unpacked(source.bytes);
+  return encodingOf(bytes) === "utf-8" ? bytes : new TextEncoder().encode(decoded(bytes));
 }
 
 /** Loads one spec under ever new options, and fetches each of its documents only once. */
@@ -54,10 +61,16 @@ export class SpecLoader {
   }
 
   /** The text of the main document, unless that is a local file. */
-  get text(): string | undefined {
-    if ("bytes" in this.source) return decoded(this.source.bytes);
-    const [first] = this.#documents.values();
-    return first && decoded(new Uint8Array(first.body));
+  async text(): Promise<string | undefined> {
+    if ("bytes" in this.source) return decoded(await unpacked(this.source.bytes));
+    let first: string | undefined;
+    // A documentation page and its scripts come before the spec that they name.
+    for (const { body } of this.#documents.values()) {
+      const text = decoded(await unpacked(new Uint8Array(body)));
+      if (first === undefined ? !text.trimStart().startsWith("<") : HAS_VERSION.test(text)) return text;
+      first ??= text;
+    }
+    return first;
   }
 
   async #document(url: string, request: RequestInit): Promise<Response> {

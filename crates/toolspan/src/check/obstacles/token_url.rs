@@ -10,12 +10,18 @@ use crate::options::Grant;
 use crate::tool::Api;
 use crate::{Tool, address};
 
+#[derive(PartialEq, Eq, Hash)]
+enum Fault {
+    Elsewhere(Url),
+    Missing,
+}
+
 pub(super) fn find<'a>(api: &Api, tools: &[&'a Tool]) -> Vec<Obstacle<'a>> {
-    let refused = grouped(tools.iter().filter_map(|tool| Some((refused_url(tool)?, *tool))));
+    let refused = grouped(tools.iter().filter_map(|tool| Some((fault_of(tool)?, *tool))));
     let mut obstacles = Vec::new();
-    for (url, tools) in refused {
-        let (message, condition, remedy) = match url {
-            Some(url) => (
+    for (fault, tools) in refused {
+        let (message, condition, remedy) = match fault {
+            Fault::Elsewhere(url) => (
                 format!(
                     "The token URL {} is not on the API's origin, so no OAuth credential is sent there",
                     address::display(&url)
@@ -23,7 +29,7 @@ pub(super) fn find<'a>(api: &Api, tools: &[&'a Tool]) -> Vec<Obstacle<'a>> {
                 "If you trust that server",
                 Remedy::AllowedOrigins([&api.options.allowed_origins[..], &[address::origin(&url)]].concat()),
             ),
-            None => (
+            Fault::Missing => (
                 "The credential is for OAuth, but the spec names no token URL that can be used".to_owned(),
                 "From the API's documentation",
                 Remedy::TokenUrl,
@@ -34,8 +40,7 @@ pub(super) fn find<'a>(api: &Api, tools: &[&'a Tool]) -> Vec<Obstacle<'a>> {
     obstacles
 }
 
-/// None if all is well. Otherwise the spec's token URL, if it has one.
-fn refused_url(tool: &Tool) -> Option<Option<Url>> {
+fn fault_of(tool: &Tool) -> Option<Fault> {
     let (api, security) = (&tool.api, &tool.signature().inputs.security);
     let grant = if tool.credentials().is_empty() {
         grant_without_browser(security)?
@@ -46,8 +51,8 @@ fn refused_url(tool: &Tool) -> Option<Option<Url>> {
     let declared = declared_token_url(security, &api.spec.schemes, grant);
     match declared.and_then(|written| server.join(written).ok()).filter(address::is_http) {
         Some(url) if may_get_secrets(&url, server, &api.transport.origins) => None,
-        Some(url) => Some(Some(url)),
-        None => (!tool.credentials().is_empty()).then_some(None),
+        Some(url) => Some(Fault::Elsewhere(url)),
+        None => (!tool.credentials().is_empty()).then_some(Fault::Missing),
     }
 }
 

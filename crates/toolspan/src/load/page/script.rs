@@ -1,5 +1,7 @@
 //! The tokens of JavaScript, and so of JSON: enough to read the literals in a script without running it.
 
+const LINE_ENDS: [char; 2] = ['\n', '\r'];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Token<'a> {
     /// A name, a keyword or a number.
@@ -43,12 +45,12 @@ impl<'a> Tokens<'a> {
     fn skip_space_and_comments(&mut self) {
         loop {
             self.rest = self.rest.trim_start();
-            let end = match self.rest.get(..2) {
-                Some("//") => "\n",
-                Some("/*") => "*/",
+            let comment_and_rest = match self.rest.split_at_checked(2) {
+                Some(("//", comment)) => comment.split_once(LINE_ENDS),
+                Some(("/*", comment)) => comment.split_once("*/"),
                 _ => return,
             };
-            self.rest = self.rest[2..].split_once(end).unwrap_or_default().1;
+            self.rest = comment_and_rest.unwrap_or_default().1;
         }
     }
 
@@ -56,7 +58,7 @@ impl<'a> Tokens<'a> {
     fn take_until(&mut self, delimiter: char) -> &'a str {
         let mut is_escaped = false;
         let is_end = |c: char| {
-            let is_end = !is_escaped && (c == delimiter || (c == '\n' && delimiter != '`'));
+            let is_end = !is_escaped && (c == delimiter || (LINE_ENDS.contains(&c) && delimiter != '`'));
             is_escaped = !is_escaped && c == '\\';
             is_end
         };

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use toolspan::{Finding, Language, Toolset};
 
-use super::{code, said};
+use super::said;
 use crate::support::try_parse;
 
 /// An operation's route, id, summary and query parameters.
@@ -54,7 +54,7 @@ fn the_cost_is_estimated_and_names_the_largest_tool() {
         routes.iter().map(|(route, id)| (&**route, &**id, &summary[..800], &[][..])).collect();
     operations.push(("get /count", "countPets", &summary, &[]));
     let findings = advise(&operations, json!({}));
-    let [cost] = &super::said(&findings, "token_cost")[..] else { panic!("{findings:?}") };
+    let [cost] = &said(&findings, "token_cost")[..] else { panic!("{findings:?}") };
     let figures = cost.split(' ').filter_map(|word| word.replace([',', '.'], "").parse().ok());
     assert!(matches!(figures.collect::<Vec<usize>>()[..], [11_000..16_000, 200..300]), "{cost}");
     assert_says(&findings, "token_cost", &["the largest is `countPets`"]);

@@ -35,7 +35,7 @@ fn the_spec_that_a_page_names_is_loaded_and_its_server_starts_from_there() {
     let scripts = [
         "const ui = SwaggerUIBundle({\n url: '/specs/shop.json',\n \"dom_id\": \"#ui\", oauth2RedirectUrl: location.origin + '/back'})",
         r#"SwaggerUIBundle({ url: "\u002Fspecs\/shop\x2Ejson", ...more })"#,
-        "// url: '/old.json'\nSwaggerUIBundle({ /* url: '/older.json', */ url: `../specs/shop.json#top` })",
+        "// url: '/old.json'\rSwaggerUIBundle({ /* url: '/older.json', */ url: `../specs/shop.json#top` })",
         "SwaggerUIBundle({ url: window.location.origin + '/specs/' + 'shop.json' })",
         "const root = `${location.protocol}//${location.host}`; SwaggerUIBundle({ url: `${root}/specs/shop.json` })",
         "var url = location.search.match(/url=([^&'\"]+)/); url = '/specs/shop.json'; new SwaggerUi({ url: url })",
