@@ -29,7 +29,7 @@ test("advice knows the options, and spells them as JavaScript does", async () =>
   assert.match(findings.find(({ code }) => code === "unapproved_write").fix, /`requireApproval`/);
   assert.deepEqual(
     findings.map(({ tool }) => tool),
-    [null, "addPet"],
+    ["addPet"],
   );
   assert.deepEqual((await load(document, { requireApproval: "none" })).check(), findings);
 });
