@@ -54,7 +54,8 @@ export class Draft implements Subject {
   }
 
   shape(key: string, { edits, binding }: Shape): Promise<void> {
-    const own = withoutBlanks({ ...rebound(this.options.tools?.[key] ?? {}, binding), ...edits });
+    const wording: Pick<ToolOptions, "name" | "description"> | undefined = edits;
+    const own = withoutBlanks({ ...rebound(this.options.tools?.[key] ?? {}, binding), ...wording });
     return this.configure({ tools: withoutBlanks({ ...this.options.tools, [key]: own }) });
   }
 
@@ -78,14 +79,16 @@ export class Draft implements Subject {
 
 function rebound(
   own: ToolOptions,
-  { unpin = [], pins, fromContext, ...rest }: BindingChanges = {},
+  { unpin = [], pins, fromContext, headers, ...rest }: BindingChanges = {},
 ): ToolOptions {
   const kept = <T>(all: Record<string, T> = {}) =>
     Object.fromEntries(Object.entries(all).filter(([name]) => !unpin.includes(name)));
+  const isSet = (header: [string, string | null]): header is [string, string] => header[1] !== null;
   return {
     ...own,
     ...rest,
     pins: { ...kept(own.pins), ...pins },
     fromContext: { ...kept(own.fromContext), ...fromContext },
+    headers: Object.fromEntries(Object.entries({ ...own.headers, ...headers }).filter(isSet)),
   };
 }
