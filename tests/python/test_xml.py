@@ -139,3 +139,11 @@ def test_amazons_bodies_are_those_of_its_sdk():
 def test_what_amazon_only_labels_as_xml_stays_text():
     s3 = from_amazon("s3", "2006-03-01", "PutObject", {"Body": TEXT}, {"PutObjectRequest": {}})
     assert s3.request("PutObject", {"body": "any text"}).body == b"any text"
+
+
+def test_a_strict_model_leaves_a_member_out_with_null():
+    note = {**NOTE, "properties": {name: NOTE["properties"][name] for name in ["label", "lines", "source"]}}
+    tools = toolspan.load(taking(note), base_url="https://api.test")
+    assert tools.definitions("openai", strict=True)[0]["function"]["strict"]
+    body = tools.request("add", {"label": None, "lines": None, "source": {"code": None}}).body
+    assert tree(ET.fromstring(body)) == ("{urn:notes}note", {}, "", [("{urn:notes}source", {}, "", [])])

@@ -185,6 +185,8 @@ pub(crate) struct Body {
     pub required: bool,
     pub description: Prose,
     pub schema: SchemaId,
+    /// For XML that lacks a hint and so is text, the schema that the spec gives it.
+    pub schema_of_text: Option<SchemaId>,
     /// The kind of patch that its media type names.
     pub patch: Option<PatchFormat>,
     /// It updates an object, with the schema that creates one.

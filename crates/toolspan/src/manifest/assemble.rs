@@ -114,7 +114,7 @@ pub(super) fn toolset(
         }
     })?;
     tools.instructions = agent.and_then(agent::instructions);
-    Ok(tools)
+    Ok(tools.without_hidden(filters.operations.as_ref()))
 }
 
 /// `keys` have matched a tool of one API, and now one of another.
@@ -161,8 +161,9 @@ impl<'a> ConfiguredApi<'a> {
 }
 
 impl LoadedApi<'_> {
+    /// With the tools that its spec hides, which the caller may yet ask for.
     pub fn build(&self, settings: Settings) -> Result<ToolList> {
-        ToolList::of(self.documents.copy(), settings)
+        ToolList::with_hidden(self.documents.copy(), settings)
     }
 
     fn tools_under(&self, overrides: Options) -> Result<ToolList> {

@@ -94,6 +94,7 @@ impl Spec {
         };
         Body {
             patch: patch_format(&essence).filter(|_| matches!(format, Format::Json)),
+            schema_of_text: None,
             is_partial: false,
             json_patch: None,
             upload: None,

@@ -57,7 +57,8 @@ impl Spec {
 
     /// Also in the media types that a program may yet choose.
     fn write_every_body(&self, writer: &mut Writer<'_>, usual: &Body) -> Node {
-        writer.has_xml |= usual.offered().any(|body| body.xml_convention().is_some());
+        writer.has_xml |=
+            usual.offered().any(|body| body.xml_convention().is_some() || body.schema_of_text.is_some());
         let written = write_body(usual, |id| schema(writer, id));
         let mut content = written.get("content").cloned().unwrap_or(Node::Null);
         for body in self.distinct_unchosen(usual) {
@@ -125,7 +126,9 @@ fn style(style: Style, location: In) -> [(&'static str, Option<Node>); 4] {
 
 pub(crate) fn write_body(body: &Body, mut schema: impl FnMut(SchemaId) -> Option<Node>) -> Node {
     let offered = [body].into_iter().chain(body.alternatives());
-    let content = offered.map(|own| (own.stated_type.clone(), media(&own.format, schema(own.schema))));
+    let content = offered.map(|own| {
+        (own.stated_type.clone(), media(&own.format, schema(own.schema_of_text.unwrap_or(own.schema))))
+    });
     Node::object([
         ("required", flag(body.required)),
         ("description", Node::from(body.description.markup()).if_any()),

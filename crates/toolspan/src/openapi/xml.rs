@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use foldhash::HashSet;
+
 use super::{Spec, Version};
 use crate::document::Located;
 use crate::json::Node;
@@ -68,16 +70,14 @@ impl Spec {
         let message = format!("{operation} takes its XML as text, since {flaw}");
         self.documents().note(operation.place, DiagnosticCode::XmlAsText, message);
         let members = self.schemas.get(body.schema).members();
+        let body = Body { schema_of_text: Some(body.schema), ..body.into_text() };
         if members.is_empty() {
-            return body.into_text();
+            return body;
         }
         let names =
             suggest::listed(members.iter().take(LISTED_MEMBERS).map(|member| shorten(&member.name, 100)));
         let description = Prose::new(format!("An XML document with {names}.").into());
-        Body {
-            schema: self.schemas.add(Schema { description, ..Schema::of(Types::STRING) }),
-            ..body.into_text()
-        }
+        Body { schema: self.schemas.add(Schema { description, ..Schema::of(Types::STRING) }), ..body }
     }
 
     /// The names that the elements at the top of its documents take from their schemas or components.
@@ -99,16 +99,25 @@ impl Spec {
     /// Why no document can be made for an XML body.
     pub(super) fn flaw_of_xml(&self, body: &Body) -> Option<String> {
         let Format::Xml(layout) = &body.format else { return None };
-        self.flaw_of_root(body.schema, &layout.root, UNION_LEVELS)
+        self.flaw_of_root(body.schema, &layout.root, UNION_LEVELS, &mut HashSet::default())
     }
 
     /// `outer` are the hints that override the schema's.
-    fn flaw_of_root(&self, id: SchemaId, outer: &Xml, unions: usize) -> Option<String> {
+    fn flaw_of_root(
+        &self,
+        id: SchemaId,
+        outer: &Xml,
+        unions: usize,
+        seen: &mut HashSet<SchemaId>,
+    ) -> Option<String> {
+        if !seen.insert(id) {
+            return None;
+        }
         let (schema, root) = (self.schemas.get(id), outer.clone().over(self.schemas.xml_hints(id).of_root()));
         if !schema.any_of.is_empty() && unions > 0 {
             let mut branches =
                 schema.any_of.iter().filter(|branch| self.schemas.get(**branch).types != Types::NULL);
-            return branches.find_map(|branch| self.flaw_of_root(*branch, &root, unions - 1));
+            return branches.find_map(|branch| self.flaw_of_root(*branch, &root, unions - 1, seen));
         }
         let is_list = schema.evident_types().contains(Types::ARRAY);
         let is_allowed = |name: &str| xml::Name::new(name, None, None).is_some();

@@ -34,6 +34,10 @@ pub(super) fn write(
         Place { name: name.map(Text::from), given: layout.root.clone(), is_top: true, ..Place::default() };
     builder.add(&mut top, schema, value, place)?;
     builder.check_unlisted(&top)?;
+    // Where a member is the root, a call without it has no document.
+    if top.element.children.is_empty() && top.element.attributes.is_empty() {
+        return Ok(Vec::new());
+    }
     let ([Child::Element(root)], []) = (&top.element.children[..], &top.element.attributes[..]) else {
         return Err("must make exactly one element, as the root of the XML document".to_owned().into());
     };
@@ -136,6 +140,12 @@ impl<'a> Builder<'a> {
                     ..Place::default()
                 };
                 match &hints.content {
+                    // A chain of them at every level of a value could exhaust the stack.
+                    Some(referred) if referred.content.is_some() => {
+                        return Err("has two references in a row that each say `nodeType: element`"
+                            .to_owned()
+                            .into());
+                    }
                     Some(referred) if !value.is_null() => {
                         self.add_node(&mut content, referred, described, inside)?
                     }
@@ -153,7 +163,8 @@ impl<'a> Builder<'a> {
                 // With no element of their own, these are for the elements that stand in its place.
                 let inherited =
                     Xml { namespace: xml.namespace.clone(), prefix: xml.prefix.clone(), ..Xml::default() };
-                let given = self.convention.for_unwrapped_items(&xml);
+                let key = Xml { name: place.given.name.clone(), ..Xml::default() };
+                let given = key.over(self.convention.for_unwrapped_items(&xml));
                 self.fill(parent, &xml, described, Place { given, inherited, ..place })?;
             }
             (NodeType::Attribute, _) => {

@@ -22,6 +22,8 @@ pub(crate) struct Signature {
     pub offers_upload: bool,
     /// Whether an argument that is none of the `slots` goes into the body under its own name.
     pub takes_unknown_members: bool,
+    /// The body is XML text, and a pin names one of its members.
+    pub has_pin_in_text: bool,
     pub slots: Vec<Slot>,
     /// In the order that they are applied, so that of two for one place the later wins.
     pub presets: Vec<Preset>,
@@ -105,7 +107,9 @@ impl Signature {
         });
         let has_template = api.template().is_some_and(|template| template.body_source().is_some());
         let has_members = inputs.body.is_some() && shape != BodyShape::Whole && !has_template;
+        let hides_a_pin = |body: &Body| pins.clone().any(|pin| xml_text::hides_place_of(schemas, body, pin));
         let mut signature = Self {
+            has_pin_in_text: inputs.body.as_ref().is_some_and(hides_a_pin),
             takes_unknown_members: has_members && !tool.validates(),
             inputs,
             shape,

@@ -3,7 +3,9 @@
 use serde_json::{Map, Value};
 
 use super::arguments::{BODY, BodyShape, Target};
+use super::pins::has_place;
 use super::{Pin, PinValue, Signature};
+use crate::json::pointer;
 use crate::model::Body;
 use crate::schema::Schemas;
 use crate::xml;
@@ -16,6 +18,11 @@ impl Signature {
         arguments: &mut Map<String, Value>,
     ) -> Result<Option<Value>, &'static str> {
         let (Some(body), Some(given)) = (&self.inputs.body, arguments.get(BODY)) else { return Ok(None) };
+        if self.has_pin_in_text && !given.is_null() {
+            return Err(
+                "cannot be given: a value in it is fixed, and the spec lacks the `xml` hints to put it there",
+            );
+        }
         if !is_document(schemas, body, given) {
             return Ok(None);
         }
@@ -46,6 +53,17 @@ pub(super) fn is_pinned_by(schemas: &Schemas, body: &Body, pin: &Pin) -> bool {
         PinValue::Value(value) => is_document(schemas, body, value),
         PinValue::Context(_) | PinValue::Preferred(_) => !has_namesake(schemas, body),
     }
+}
+
+/// Whether the pin names a member of XML that is text, where it could not be enforced.
+pub(super) fn hides_place_of(schemas: &Schemas, body: &Body, pin: &Pin) -> bool {
+    let Some(schema) = body.schema_of_text else { return false };
+    let path: Vec<String> = if pin.key.starts_with('/') {
+        pointer::segments(&pin.key).map(String::from).collect()
+    } else {
+        vec![pin.key.clone()]
+    };
+    has_place(schemas, schema, &path)
 }
 
 /// Whether a member of the body is an argument named `body`.

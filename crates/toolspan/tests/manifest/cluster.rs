@@ -47,6 +47,25 @@ fn what_is_stored_gives_the_tools_of_the_manifest() {
 }
 
 #[test]
+fn what_a_spec_says_for_agents_holds_in_a_manifest_and_in_what_is_stored() {
+    let mut served = with(spec(&["list", "drop"]), "paths./list.get.x-gram", json!({ "name": "find" }));
+    served = with(served, "paths./drop.get.x-mcp", json!(false));
+    let pets = sourced(tool("pets", &[]), json!({ "value": served }));
+    let (resolution, _) = resolve(std::slice::from_ref(&pets), &[]);
+    assert_eq!(resolution.tools, 1);
+    for (given, expected) in [
+        (json!({}), &["find"][..]),
+        (json!({ "operations": ["drop"] }), &["drop"]),
+        (json!({ "tools": { "drop": {} } }), &["find", "drop"]),
+    ] {
+        assert_eq!(names(&parse(std::slice::from_ref(&pets), given.clone()).unwrap()), expected);
+        assert_eq!(names(&open(&[resolution.stored.as_deref(), None], given, false).unwrap()), expected);
+    }
+    let own = with(pets, "spec.toolspan", json!({ "operations": ["drop"] }));
+    assert_eq!(names(&parse(&[own], json!({})).unwrap()), ["drop"]);
+}
+
+#[test]
 fn a_cluster_is_trusted() {
     let extras = json!({ "requireApproval": "none", "fromContext": { "tenant": "user" } });
     let pets = with(tool("pets", &["list"]), "spec.toolspan", extras);
