@@ -14,7 +14,8 @@ use crate::source::{SourceWord, open_toolset};
 
 const GIST_CHARS: usize = 80;
 /// The diagnostics that tell why a tool may be missing from the list.
-const WORTH_A_NOTE: [DiagnosticCode; 4] = [
+const WORTH_A_NOTE: [DiagnosticCode; 5] = [
+    DiagnosticCode::HiddenTool,
     DiagnosticCode::SkippedOperation,
     DiagnosticCode::UnmatchedFilter,
     DiagnosticCode::UnfetchedReference,
