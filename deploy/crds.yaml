@@ -83,7 +83,7 @@ items:
                                 key: {type: string}
                                 optional: {type: boolean, description: "If it is missing, there are no tools."}
                     toolspan:
-                      description: toolspan's filters, names, pins, approval and settings for single `tools`, in camelCase.
+                      description: toolspan's overlays, filters, names, pins, approval and settings for single `tools`, in camelCase.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                 status:

@@ -2,7 +2,7 @@
 
 import { encodeOptions } from "./encode.js";
 import { ToolspanError } from "./error.js";
-import { describeSource, type Source } from "./load.js";
+import { describeSource, type Source, withOverlayUrls } from "./load.js";
 import type { SourceRecord } from "./operations.js";
 import { platform } from "./platform.js";
 import type * as types from "./types.js";
@@ -124,14 +124,14 @@ export class Batch extends Changes<void> {
 export const given = (changes: object): object =>
   Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined));
 
-/** A CA file's path starts from the current folder, which the core does not know. @internal */
+/** The paths of overlays and of a CA file start from the current folder, which the core does not know. @internal */
 export function providerSettings(settings: types.ProviderSettings): object {
   const { verifySsl } = settings;
-  if (typeof verifySsl !== "string" || !platform.connect) return given(settings);
+  if (typeof verifySsl !== "string" || !platform.connect) return given(withOverlayUrls(settings));
   // This reads it, so that a mistake shows now.
   platform.connect(verifySsl);
   return given({
-    ...settings,
+    ...withOverlayUrls(settings),
     verifySsl: verifySsl.startsWith("file:") ? verifySsl : platform.urlOf(verifySsl),
   });
 }

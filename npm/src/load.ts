@@ -5,7 +5,7 @@ import { drive, resume } from "./driver.js";
 import { authOf, encodeDocument, encodeLoadOptions } from "./encode.js";
 import { ToolspanError } from "./error.js";
 import { Host, type HostOptions } from "./host.js";
-import type { Toolset as CoreToolset, SourceRecord } from "./operations.js";
+import type { Toolset as CoreToolset, Machine, SourceRecord } from "./operations.js";
 import { platform } from "./platform.js";
 import type { Reply } from "./replies.js";
 import { Toolset } from "./toolset.js";
@@ -21,10 +21,18 @@ type Variables = Readonly<Record<string, string | undefined>>;
 /** What the host keeps, and the JSON of the rest, which the core lays over `lower`. @internal */
 export function splitOptions(options: LoadOptions, lower?: Options): { host: Host; settings: string } {
   const { fetch, approver, onLog, onRefreshToken, ...rest } = options;
-  const given = { ...rest, ...authOf(options) };
+  const given = { ...withOverlayUrls(rest), ...authOf(options) };
   const settings = encodeLoadOptions(lower ? [lower, given] : given);
   const verifySsl = rest.verifySsl ?? lower?.verifySsl;
   return { host: new Host({ fetch, approver, onLog, onRefreshToken }, verifySsl), settings };
+}
+
+/** An overlay's path starts from the current folder, which the core does not know. @internal */
+export function withOverlayUrls(options: Pick<Options, "overlays">): object {
+  if (!Array.isArray(options.overlays)) return options;
+  const describe = (overlay: unknown) =>
+    typeof overlay === "string" || overlay instanceof URL ? describeSource(overlay) : overlay;
+  return { ...options, overlays: options.overlays.map(describe) };
 }
 
 /** @internal */
@@ -46,7 +54,7 @@ function bytesOf(given: unknown): Uint8Array {
   throw new ToolspanError("`parse` takes text or bytes; for a parsed document, use `load`", "misuse");
 }
 
-/** A toolset from a spec's JSON or YAML. No I/O, so references to other files are left open. */
+/** A toolset from a spec's JSON or YAML. It reads only overlays, so references to other files are left open. */
 export async function parse(
   text: string | Uint8Array | ArrayBuffer,
   options: LoadOptions = {},
@@ -54,6 +62,7 @@ export async function parse(
   const spec = typeof text === "string" ? text : bytesOf(text);
   const { host, settings } = splitOptions(options);
   await ready();
+  if (options.overlays) return toolsetOf(() => core.parseWithOverlays(spec, settings, !!options.onLog), host);
   return Toolset.of(new Handle(() => core.parse(spec, settings)), host);
 }
 
@@ -66,7 +75,11 @@ async function loadOver(source: Source, options: LoadOptions, lower?: Options): 
   const { host, settings } = splitOptions(options, lower);
   const described = describeSource(source);
   await ready();
-  const start = () => core.load(described, settings, !!host.callbacks.onLog);
+  return toolsetOf(() => core.load(described, settings, !!host.callbacks.onLog), host);
+}
+
+/** It keeps the host's replies, so that it can be made again without I/O. */
+async function toolsetOf(start: () => Machine, host: Host): Promise<Toolset> {
   const replies: Reply[] = [];
   const { payload: loaded } = await drive(start, { host, replies });
   const replay = () => {

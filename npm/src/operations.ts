@@ -53,6 +53,8 @@ export interface Operations {
   /** What is no address at all, such as one with its interface after `%`, is not public either. */
   isPrivateAddress(address: string): boolean;
   parse(spec: string | Uint8Array, options: string): Toolset;
+  /** `parse`, for options that may name overlays to read. */
+  parseWithOverlays(spec: string | Uint8Array, options: string, log: boolean): Machine;
   load(source: SourceRecord, options: string, log: boolean): Machine;
   /** The source and the options that the `OPENAPI_*` variables give. */
   fromEnv(variables: string, environment: string): string;

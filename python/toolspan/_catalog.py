@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from . import _core
 from ._catalog_file import CatalogFile
-from ._changes import Batch, Changes, describe_spec, with_ca_url
+from ._changes import Batch, Changes, describe_spec, with_file_urls
 from ._closing import Closing
 from ._driver import Steps, adrive, drive, steps
 from ._encode import encode, encode_options
@@ -203,7 +203,7 @@ class Catalog(Changes, Closing):
 
     def _reviewing(self, provider: str, spec: Source | bytes | None, settings: ProviderSettings) -> Steps:
         described = None if spec is None else describe_spec(spec)
-        changes = encode_options(with_ca_url(settings))
+        changes = encode_options(with_file_urls(settings))
         machine = _core.review_import(
             self._file.current(), provider, described, changes, _nonce(), wants_log()
         )

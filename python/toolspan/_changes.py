@@ -10,7 +10,7 @@ from typing import Unpack
 from . import _core
 from ._encode import encode_options
 from ._errors import ToolspanError
-from ._load import Source, describe_source
+from ._load import Source, describe_source, with_overlay_urls
 from ._types import Auth, Binding, BindingChanges, ProviderSettings, Review, ToolChanges, WrittenTool
 
 
@@ -34,7 +34,7 @@ class Changes(ABC):
     ) -> None:
         """Adds a provider in one step with the tools of its spec, and with any hand-written ones."""
         source = None if spec is None else describe_spec(spec)
-        self._change("add_provider", name=name, settings=with_ca_url(settings), spec=source, tools=tools)
+        self._change("add_provider", name=name, settings=with_file_urls(settings), spec=source, tools=tools)
 
     def apply(self, review: Review, *, accept_all: bool = False) -> None:
         """Carries out the decisions written in a review: all of them, or none."""
@@ -49,7 +49,7 @@ class Changes(ABC):
 
     def edit_provider(self, name: str, **changes: Unpack[ProviderSettings]) -> None:
         """None resets a setting. Of `headers`, only those that are given change."""
-        self._change("edit_provider", name=name, changes=with_ca_url(changes))
+        self._change("edit_provider", name=name, changes=with_file_urls(changes))
 
     def remove_provider(self, name: str) -> None:
         """Its tools go with it, from their agents too."""
@@ -119,8 +119,9 @@ class Batch(Changes):
         return self._changes
 
 
-def with_ca_url(settings: ProviderSettings) -> ProviderSettings:
-    """A CA file's path starts from the current folder, which the core does not know."""
+def with_file_urls(given: ProviderSettings) -> Mapping[str, object]:
+    """The paths of overlays and of a CA file start from the current folder, which the core does not know."""
+    settings = with_overlay_urls(given)
     ca_file = settings.get("verify_ssl")
     if not isinstance(ca_file, str | os.PathLike):
         return settings

@@ -77,6 +77,9 @@ def is_private_address(address: str, /) -> bool:
     """What is no address at all, such as one with its interface after `%`, is not public either."""
 
 def parse(spec: str | bytes, options: str, /) -> Toolset: ...
+def parse_with_overlays(spec: str | bytes, options: str, log: bool, /) -> Machine:
+    """`parse`, for options that may name overlays to read."""
+
 def load(source: SourceRecord, options: str, log: bool, /) -> Machine: ...
 def from_env(variables: str, environment: str, /) -> str:
     """The source and the options that the `OPENAPI_*` variables give."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 from . import _core
@@ -33,14 +33,17 @@ class LoadOptions(Options, total=False):
 
 
 def parse(text: str | bytes, **options: Unpack[LoadOptions]) -> Toolset:
-    """A toolset from a spec's JSON or YAML. No I/O, so references to other files are left open."""
+    """A toolset from a spec's JSON or YAML. It reads only overlays, so references to other files are left open."""
     if not isinstance(text, str | bytes | bytearray):
         raise ToolspanError(
             "`parse` takes text or bytes; for a path or a parsed document, use `load`", "misuse"
         )
     host, core_options = split_options(options)
     try:
-        return Toolset(_core.parse(text, core_options), [host])
+        if not options.get("overlays"):
+            return Toolset(_core.parse(text, core_options), [host])
+        parsing = _core.parse_with_overlays(text, core_options, wants_log())
+        return Toolset(drive(steps(parsing, host, {})).payload, [host])
     except UnicodeEncodeError:
         raise ToolspanError("The text holds half a surrogate pair; pass the file's bytes", "syntax") from None
 
@@ -91,9 +94,18 @@ def with_absolute_ca(options: Mapping[str, Any]) -> Mapping[str, Any]:
     return {**options, "verify_ssl": str(Path(ca_file).absolute())}
 
 
+def with_overlay_urls(options: Mapping[str, Any]) -> Mapping[str, Any]:
+    """An overlay's path starts from the current folder, which the core does not know."""
+    overlays = options.get("overlays")
+    if not isinstance(overlays, Sequence) or isinstance(overlays, str):
+        return options
+    described = [describe_source(each) if isinstance(each, str | os.PathLike) else each for each in overlays]
+    return {**options, "overlays": described}
+
+
 def split_options(options: Mapping[str, Any], lower: Mapping[str, Any] | None = None) -> tuple[Host, str]:
     """What the host keeps, and the JSON of the rest, which the core lays over `lower`."""
-    options = with_absolute_ca(options)
+    options = with_overlay_urls(with_absolute_ca(options))
     rest = {key: value for key, value in options.items() if key not in Host.OPTIONS}
     # The core names an option that holds a function, as it does any other mistake.
     rest |= {key: "\0function" for key, value in rest.items() if callable(value)}

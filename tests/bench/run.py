@@ -177,6 +177,18 @@ def native():
     )
 
 
+def overlays():
+    files = [HERE / "overlays/typical.json", HERE / "overlays/sweeping.json"]
+    command = ("cargo", "bench", "--quiet", "--locked", "--bench", "overlays", "--")
+    usual, *ours = run(*command, *(path.resolve() for path in (GITHUB, *files)))
+    titles = [json.loads(path.read_bytes())["info"]["title"] for path in files]
+    table(
+        "Loading GitHub's spec with an overlay, in Rust",
+        ["Overlay", "With it, ms", "Without, ms", "Ratio"],
+        [[title, took, usual, f"{took / usual:.2f}"] for title, took in zip(titles, ours, strict=True)],
+    )
+
+
 def tokens():
     rows, shares = [], {"full": [], "compact": []}
     for name, theirs in FASTMCP_TOKENS.items():
@@ -268,6 +280,6 @@ if __name__ == "__main__":
     compileall.compile_dir(Path(toolspan.__file__).parent, quiet=1)
     node = run("node", "-p", "JSON.stringify(process.version)")
     print(f"{platform.machine()}, Python {platform.python_version()}, Node {node}")
-    for section in (loading, popular, untuned, scale, native, size, tokens, calls):
+    for section in (loading, popular, untuned, scale, native, overlays, size, tokens, calls):
         if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
             section()

@@ -32,6 +32,9 @@ def write_files(page, language, spec):
     Path("rex.jpg").write_bytes(b"\xff\xd8\xff")
     if language == "console":
         Path("api.yaml").write_text(FLAWED)
+    if page == "corrections":
+        text = (Path(__file__).parents[2] / "docs/corrections.md").read_text()
+        Path("fixes.yaml").write_text(text.split("```yaml\n")[1].split("```")[0])
     if page == "kubernetes":
         write_manifests(document)
     if page == "review":

@@ -260,6 +260,14 @@ def test_the_first_format_opens_whole_and_fits_the_published_schema(catalog, pat
         jsonschema.validate(json.loads(file.read_text()), schema)
 
 
+def test_a_review_that_was_saved_beside_the_first_format_still_applies():
+    old = Catalog((ROOT / "tests/catalog/version-1.json").read_bytes())
+    old.apply(json.loads((ROOT / "tests/catalog/version-1.review.json").read_text()))
+    (shop,) = old.providers()
+    assert (shop["settings"]["retries"], shop["ignored"]) == (1, ["DELETE /pets/{id}", "DELETE /toys/{id}"])
+    assert [argument.name for argument in old.toolset()["listToys"].arguments] == ["size"]
+
+
 @pytest.mark.skipif(not VERSIONS.is_dir(), reason="needs ../shared")
 @pytest.mark.parametrize(("api", "added", "removed"), [("agent-protocol", 12, 11), ("firecracker", 8, 0)])
 def test_real_apis_change_and_every_edit_survives(path, api, added, removed):

@@ -27,7 +27,12 @@ def cluster(tmp_path_factory):
 
 @contextmanager
 def in_python(source, options):
-    with toolspan.load(source, **options) as tools:
+    is_catalog = isinstance(source, dict)
+    with (
+        toolspan.Catalog(source["catalog"]).toolset()
+        if is_catalog
+        else toolspan.load(source, **options) as tools
+    ):
 
         def call(name, arguments):
             result = tools.call(name, arguments, approved=True)
@@ -69,6 +74,6 @@ class Model:
 
 @pytest.fixture(params=[in_python, in_node], ids=["python", "node"])
 def model_of(request):
-    """Gives a model the tools of the document at a URL."""
+    """Gives a model the tools of the document at a URL, or of `{"catalog": path}`."""
     with ExitStack() as stack:
         yield lambda source, **options: Model(stack.enter_context(request.param(source, options)))

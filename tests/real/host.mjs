@@ -1,6 +1,6 @@
 // Lets the tasks run in Node. The first line of input is a source and its options. Each later one is a call.
 import { createInterface } from "node:readline";
-import { load } from "../../npm/dist/node.js";
+import { Catalog, load } from "../../npm/dist/node.js";
 
 let tools;
 for await (const line of createInterface(process.stdin)) {
@@ -9,7 +9,7 @@ for await (const line of createInterface(process.stdin)) {
     const { ok, text } = await tools.call(subject, given, { approved: true });
     console.log(JSON.stringify([ok, text]));
   } else {
-    tools = await load(subject, given);
+    tools = subject.catalog ? (await Catalog.open(subject.catalog)).toolset() : await load(subject, given);
   }
 }
 await tools.close();

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Plays whole tasks against Gitea and kube-apiserver. PYTHON names an interpreter that has toolspan, pytest and trustme.
+# Plays whole tasks against Gitea, Jupyter Server and kube-apiserver. PYTHON names an interpreter that has toolspan,
+# jupyter-server, pytest and trustme.
 set -euo pipefail
 cd "$(dirname "$0")"
 

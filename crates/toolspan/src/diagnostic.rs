@@ -38,6 +38,8 @@ pub enum DiagnosticCode {
     XmlAsText,
     /// A tool is left out, because the spec hides it.
     HiddenTool,
+    /// An overlay's action matches nothing.
+    UnmatchedAction,
     /// A catalog's tool is left out, because of a fault that `check` names.
     WithheldTool,
     /// The model is shown less than the whole schema, to stay within the token budget.

@@ -32,6 +32,8 @@ pub enum ErrorKind {
     MissingSecret,
     /// A Kubernetes manifest has a wrong field, or refers to something that is not there.
     InvalidManifest,
+    /// An overlay is not one, or has an action that cannot be carried out.
+    InvalidOverlay,
     /// The input is past a stated limit.
     LimitExceeded,
     /// An option or environment variable is unknown, ill-typed or matches nothing.

@@ -27,6 +27,8 @@ mod machine;
 mod claim;
 mod secret_store;
 mod document;
+#[cfg(feature = "overlays")]
+mod overlay;
 
 // What a spec says.
 mod schema;
@@ -86,8 +88,8 @@ pub use machine::{
 pub use model::ArgumentLocation;
 pub use options::{
     Approval, ApprovalRule, Auth, CallOptions, ClientAuth, Credential, CredentialType, Detail, Effect,
-    Filters, Grant, Language, LoopResponses, Options, Paging, PagingStyle, ServerChoice, ToolOptions,
-    VerifySsl,
+    Filters, Grant, Language, LoopResponses, Options, OverlaySource, Paging, PagingStyle, ServerChoice,
+    ToolOptions, VerifySsl,
 };
 pub use request::{BuiltRequest, FileArgument};
 pub use respond::{Ending, Job, RespondOptions, Turn};

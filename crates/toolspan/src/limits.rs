@@ -41,6 +41,21 @@ pub const CONCURRENT_READS: usize = 16;
 /// OAuth credentials whose tokens one API keeps.
 pub const CACHED_TOKENS: usize = 4096;
 
+/// Overlays of one spec.
+pub const OVERLAYS: usize = 100;
+/// Steps that they take together. A step is about the work of looking at one value.
+pub const OVERLAY_STEPS: usize = 50_000_000;
+/// Bytes that they add together, with each copy counted.
+pub const OVERLAY_ADDED_BYTES: usize = 64 * MIB;
+/// Bytes in the JSONPath query of an overlay's action.
+pub const QUERY_BYTES: usize = 16_384;
+/// Brackets and parentheses inside each other in that query.
+pub const QUERY_NESTING: usize = 12;
+/// Functions inside each other in it.
+pub const NESTED_FUNCTIONS: usize = 3;
+/// Values that it matches.
+pub const QUERY_MATCHES: usize = 1_000_000;
+
 /// Bytes in the template of a hand-written tool's body.
 pub const TEMPLATE_BYTES: usize = 262_144;
 /// Blocks in that template, and subexpressions in one of its tags.

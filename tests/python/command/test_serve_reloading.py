@@ -18,6 +18,11 @@ async def names(client):
     return [tool.name for tool in (await client.list_tools()).tools]
 
 
+async def names_at(server):
+    async with Client(server.url) as client:
+        return await names(client)
+
+
 async def members(client):
     return [name for tool in (await client.list_tools()).tools for name in tool.input_schema["properties"]]
 
@@ -127,6 +132,19 @@ async def test_an_agents_instructions_reach_the_client(notes, mode):
     ]:
         async with Client(for_sdk(*words), mode=mode) as client:
             assert client.instructions == instructions
+
+
+def test_an_edited_overlay_is_followed(notes, tmp_path):
+    def correct(name):
+        action = {"target": "$.paths.*.get.operationId", "update": name}
+        (tmp_path / "fix.json").write_text(json.dumps({"overlay": "1.1.0", "actions": [action]}))
+
+    correct("read_notes")
+    with over_http(*notes.words, "--overlay", tmp_path / "fix.json") as server:
+        assert asyncio.run(names_at(server))[0] == "read_notes"
+        correct("read_all_notes")
+        server.said.until("Reloaded")
+        assert asyncio.run(names_at(server))[0] == "read_all_notes"
 
 
 def test_a_token_outlasts_a_reload(notes):

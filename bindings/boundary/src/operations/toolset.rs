@@ -26,6 +26,12 @@ operations!(
         caller.long_work(|| Toolset::parse(spec, caller.options(options)?))
     }
 
+    /// `parse`, for options that may name overlays to read.
+    fn parse_with_overlays(caller: Caller, spec: Content, options: &str, log: bool) -> Result<Machine> {
+        let parsing = caller.long_work(|| Toolset::parse_with_overlays(spec, caller.options(options)?))?;
+        Ok(Machine::of_object(parsing.with_log(log)))
+    }
+
     fn load(caller: Caller, source: Source, options: &str, log: bool) -> Result<Machine> {
         Ok(Machine::of_object(Toolset::load(source, caller.options(options)?).with_log(log)))
     }

@@ -4,12 +4,14 @@
 
 mod credential;
 mod given;
+mod overlay;
 mod tool;
 mod values;
 
 use clap::{Args, ValueHint};
 pub use credential::{CredentialFlags, SECRET_FIELDS};
 pub use given::Given;
+pub use overlay::OverlayFlag;
 use serde_json::Value;
 use tool::ToolFlags;
 pub use values::{HOW_TO_REFER, Header, Json, List, Pair, Reference, approval_rules};
@@ -19,6 +21,9 @@ use crate::error::Result;
 /// The flags of every command that takes a SOURCE.
 #[derive(Args)]
 pub struct ToolsetFlags {
+    #[command(flatten)]
+    pub overlays: OverlayFlag,
+
     #[command(flatten)]
     pub filters: FilterFlags,
     /// The agent whose tools to take, in a catalog or manifests
@@ -60,6 +65,7 @@ impl ToolsetFlags {
     /// All but `--auth`, which cannot be read without its secrets.
     pub fn given(&self) -> Result<Given> {
         let mut given = self.filters.given();
+        given.extend(self.overlays.given());
         given.extend(self.naming.given());
         given.extend(self.servers.given()?);
         given.extend(self.calls.given()?);

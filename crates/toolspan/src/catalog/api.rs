@@ -6,7 +6,7 @@ use url::Url;
 use super::cache::CacheKey;
 use super::lookup::named;
 use super::records::{CredentialChoice, Provider, ProviderSettings, ToolRecord, WrittenTool};
-use super::{Catalog, schemas, secrets, written};
+use super::{Catalog, overlays, schemas, secrets, written};
 use crate::address::{self, Zone, same_origin};
 use crate::auth::{Stored, is_secret_reference};
 use crate::document::{Document, Documents};
@@ -157,7 +157,8 @@ impl Catalog {
         let url = inputs.spec.get(OWN_URL).and_then(|url| Url::parse(url.as_str()?).ok());
         let root = inputs.spec.with("openapi", Some("3.2.0".into()));
         let zone = inputs.spec.get(OWN_ZONE).and_then(Node::as_str).map(Zone::named).unwrap_or_default();
-        let documents = Documents::new(Document::within(self.document.clone(), root, url).in_zone(zone));
+        let mut documents = Documents::new(Document::within(self.document.clone(), root, url).in_zone(zone));
+        documents.remote_overlays = overlays::read_remote(&inputs.spec);
         let provenance = Provenance { name: Some(inputs.label.clone()), ..Provenance::default() };
         let backend = match inputs.written {
             Some(tool) => Backend::Template(Box::new(
@@ -202,6 +203,7 @@ impl From<ProviderSettings> for Options {
             credential: _,
             verify_ssl: _,
             source: _,
+            overlays: _,
             filters: _,
             names: _,
             prefix: _,

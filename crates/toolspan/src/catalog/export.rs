@@ -26,6 +26,7 @@ impl Catalog {
             provider.ignored.clear();
             provider.rejected.clear();
             provider.settings.source = None;
+            provider.settings.overlays.clear();
             provider.settings.filters = Filters::default();
         }
         for name in self.contents.providers.keys() {

@@ -17,6 +17,7 @@ mod file;
 mod literal_keys;
 mod lookup;
 mod mentions;
+mod overlays;
 mod providers;
 mod records;
 mod repeats;

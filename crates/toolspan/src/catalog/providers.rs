@@ -105,6 +105,8 @@ impl Editor<'_> {
             changes.get(&*self.language.spell(setting)).is_some()
         })?;
         settings.verify_ssl = self.before.ca_file_to_keep(settings.verify_ssl)?;
+        let overlays = settings.overlays.into_iter().map(|overlay| self.before.overlay_to_keep(overlay));
+        settings.overlays = overlays.collect::<Result<_>>()?;
         self.name_credential(&mut settings.credential, name, name)?;
         self.contents.providers.entry(name.to_owned()).or_default().settings = settings;
         self.touched_providers.insert(name.to_owned());

@@ -8,7 +8,8 @@ use serde_json::Value;
 use super::repeats::RepeatedKey;
 use crate::json::Node;
 use crate::{
-    Approval, ArgumentLocation, Auth, Detail, Effect, Filters, LoopResponses, ServerChoice, VerifySsl,
+    Approval, ArgumentLocation, Auth, Detail, Effect, Filters, LoopResponses, OverlaySource, ServerChoice,
+    VerifySsl,
 };
 
 /// Declares a struct whose fields may each be left out.
@@ -87,6 +88,8 @@ record! {
         pub verify_ssl: Option<VerifySsl>,
         /// Where its spec last came from: a URL, which may be relative to the catalog's file.
         pub source: Option<String>,
+        /// The OpenAPI Overlays that each import applies. A path is kept as a URL relative to the catalog's file.
+        pub overlays: Vec<OverlaySource>,
         /// Which operations an import offers as new tools.
         pub filters: Filters,
         /// The rename rule that an import applies.

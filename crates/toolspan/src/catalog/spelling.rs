@@ -7,9 +7,9 @@ use serde_json::{Map, Value};
 use crate::options::read;
 use crate::{Error, Language, Result};
 
-/// Mappings whose keys the user chose.
-const USER_KEYED: [&str; 7] =
-    ["headers", "pins", "from_context", "server_variables", "params", "arguments", "rejected"];
+/// Values whose keys the user chose.
+const USER_KEYED: [&str; 8] =
+    ["headers", "pins", "from_context", "server_variables", "params", "arguments", "rejected", "overlays"];
 
 /// With every key, for a program to read.
 pub(super) fn whole(record: &impl Serialize, language: Language) -> Value {

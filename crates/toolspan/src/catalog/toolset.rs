@@ -100,6 +100,7 @@ impl Catalog {
     }
 
     fn build(&self, options: &Options, earlier: Option<Built>) -> Result<(Toolset, Built)> {
+        self.refuse_overlays(options)?;
         let agent = options.agent.as_deref().or(self.contents.agent.as_deref());
         let selection = self.select(agent)?;
         let pinned = agent.map(|name| self.contents.agents[name].under(options));

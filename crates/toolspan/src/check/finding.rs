@@ -27,6 +27,8 @@ pub enum FindingCode {
     NotOpenapi,
     /// A Kubernetes manifest has a wrong field, or refers to something that is not there.
     InvalidManifest,
+    /// An overlay is not one, or has an action that cannot be carried out.
+    InvalidOverlay,
     /// The spec is past a stated limit.
     LimitExceeded,
     /// A required field is absent.
@@ -84,6 +86,8 @@ pub enum FindingCode {
     RenamedTool,
     /// An operation's own server is not used.
     IgnoredServer,
+    /// An overlay's action matches nothing.
+    UnmatchedAction,
     /// A filter's value matches no operation.
     UnmatchedFilter,
     /// An agent holds a deprecated tool.

@@ -16,6 +16,7 @@ pub(crate) fn refusal(error: Error) -> Result<Vec<Finding>> {
             "Give one document with `openapi` (3.0 to 3.2) or `swagger` (2.0), `info` and a mapping of `paths`",
         ),
         ErrorKind::InvalidManifest => (Code::InvalidManifest, "Correct this field of the manifest"),
+        ErrorKind::InvalidOverlay => (Code::InvalidOverlay, "Correct this part of the overlay"),
         ErrorKind::LimitExceeded => (Code::LimitExceeded, "Split or simplify the spec"),
         _ => return Err(error),
     };
@@ -82,6 +83,9 @@ fn as_finding(code: DiagnosticCode) -> Option<(Code, &'static str)> {
             (Code::IgnoredServer, "Allow the operation's own origin, or leave the operation out")
         }
         Noted::UnmatchedFilter => (Code::UnmatchedFilter, "Correct the filter's value, or remove it"),
+        Noted::UnmatchedAction => {
+            (Code::UnmatchedAction, "Correct the query, or remove the action if the spec no longer needs it")
+        }
         Noted::WithheldTool => (Code::InvalidEntry, "Check the catalog itself, which says how to mend this"),
         Noted::IgnoredExtension => (Code::IgnoredExtension, "Correct this value, or remove it"),
         Noted::XmlAsText => {

@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 pub(crate) use located::{Bookmark, Located, Place};
-pub(crate) use needs::Needs;
+pub(crate) use needs::{Needs, referenced_urls};
 use parking_lot::Mutex;
 use percent_encoding::percent_decode_str;
 pub use source::Content;
@@ -32,6 +32,9 @@ pub(crate) struct Documents {
     list: Vec<Document>,
     /// For each URL, its place in the list or the reason that it has none.
     fetched: HashMap<Url, Result<u32, String>>,
+    /// Where each overlay from a URL came from. The spec may lead only where each of them may.
+    pub remote_overlays: Vec<(Url, Zone)>,
+    unmatched_actions: Vec<Note>,
     indexes: Mutex<HashMap<usize, HashMap<Text, usize>>>,
     notes: Mutex<BTreeSet<Note>>,
 }
@@ -47,7 +50,8 @@ pub(crate) enum Unresolved {
 impl Documents {
     pub fn new(root: Document) -> Self {
         let fetched = root.url.iter().map(|url| (url.clone(), Ok(0))).collect();
-        Self { list: vec![root], fetched, indexes: Mutex::default(), notes: Mutex::default() }
+        let (remote_overlays, unmatched_actions, indexes, notes) = Default::default();
+        Self { list: vec![root], fetched, remote_overlays, unmatched_actions, indexes, notes }
     }
 
     /// Records what came of fetching `url`: a document, or the reason that there is none.
@@ -59,10 +63,39 @@ impl Documents {
         self.fetched.insert(url, index);
     }
 
+    pub fn index_of(&self, url: &Url) -> Option<u32> {
+        self.fetched.get(url)?.as_ref().ok().copied()
+    }
+
+    pub fn get(&self, index: u32) -> &Document {
+        &self.list[index as usize]
+    }
+
+    /// Takes what an overlay has made of a document. `unmatched` has an offset and a sentence for each idle action.
+    pub fn replace(&mut self, index: u32, document: Document, unmatched: Vec<(u32, String)>) {
+        self.list[index as usize] = document;
+        self.indexes.get_mut().clear();
+        for (offset, message) in unmatched {
+            let place = Place { document: index, offset };
+            self.unmatched_actions.push((place, DiagnosticCode::UnmatchedAction, message));
+        }
+    }
+
+    pub fn unmatched_actions(&self) -> &[Note] {
+        &self.unmatched_actions
+    }
+
     /// The same documents, with nothing noted yet.
     pub fn copy(&self) -> Self {
         let (indexes, notes) = Default::default();
-        Self { list: self.list.clone(), fetched: self.fetched.clone(), indexes, notes }
+        Self {
+            list: self.list.clone(),
+            fetched: self.fetched.clone(),
+            remote_overlays: self.remote_overlays.clone(),
+            unmatched_actions: self.unmatched_actions.clone(),
+            indexes,
+            notes,
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -79,6 +112,12 @@ impl Documents {
 
     pub fn zone(&self) -> Zone {
         self.list[0].zone
+    }
+
+    /// Where those who have written it are: the spec's own address, and those of its remote overlays.
+    pub fn authors(&self) -> impl Iterator<Item = (&Url, Zone)> {
+        let overlays = self.remote_overlays.iter().map(|(url, zone)| (url, *zone));
+        self.url().map(|url| (url, self.zone())).into_iter().chain(overlays)
     }
 
     pub fn root(&self) -> Located<'_> {
@@ -203,7 +242,9 @@ impl Documents {
         for lack in &self.list[0].lacks {
             self.note(self.root().place, DiagnosticCode::UnfetchedReference, lack);
         }
-        self.notes.lock().iter().cloned().collect()
+        let mut notes = self.notes.lock();
+        notes.extend(self.unmatched_actions.iter().cloned());
+        notes.iter().cloned().collect()
     }
 
     pub fn diagnostics(&self) -> Vec<Diagnostic> {

@@ -1,9 +1,13 @@
 //! Which other documents the tools of a spec need.
 
+use std::sync::LazyLock;
+
 use foldhash::{HashMap, HashSet};
+use memchr::memmem::Finder;
 use url::Url;
 
-use super::{Bookmark, Documents, Located, Unresolved};
+use super::{Bookmark, Document, Documents, Located, Unresolved};
+use crate::json::Node;
 
 /// Keys under which a mapping holds names that its author chose, not keywords.
 const NAMED_ENTRIES: [&str; 4] = ["properties", "patternProperties", "dependentSchemas", "securitySchemes"];
@@ -21,7 +25,13 @@ pub(crate) struct Needs {
 impl Needs {
     pub fn new(documents: &Documents) -> Self {
         let mut needs = Self::default();
-        if may_refer_elsewhere(&documents.list[0].text) {
+        let spec = &documents.list[0];
+        let has_any = if spec.is_overlaid() {
+            !referenced_urls(spec).is_empty()
+        } else {
+            may_refer_elsewhere(&spec.text)
+        };
+        if has_any {
             let root = documents.root();
             for (key, section) in root.entries() {
                 match key.as_str() {
@@ -82,9 +92,27 @@ impl Needs {
     }
 }
 
+/// Every document that a `$ref` in this one names, whether or not a tool needs it.
+pub(crate) fn referenced_urls(document: &Document) -> HashSet<Url> {
+    let (mut urls, mut pending) = (HashSet::default(), vec![&document.root]);
+    while let Some(node) = pending.pop() {
+        if node.unread_text().is_some_and(|text| !may_refer_elsewhere(text)) {
+            continue;
+        }
+        let references = node.entries().iter().filter(|(key, _)| key == "$ref");
+        let addresses = references.filter_map(|(_, reference)| reference.as_str()?.split('#').next());
+        for address in addresses.filter(|address| !address.is_empty()) {
+            urls.extend(Url::options().base_url(document.url.as_ref()).parse(address));
+        }
+        pending.extend(node.children().filter(|child| Node::is_container(child)));
+    }
+    urls
+}
+
 /// Most specs are one file, and a look at the text shows that without parsing any more of it.
 fn may_refer_elsewhere(text: &str) -> bool {
-    memchr::memmem::find_iter(text.as_bytes(), "$ref").any(|at| {
+    static REFERENCE: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("$ref"));
+    REFERENCE.find_iter(text.as_bytes()).any(|at| {
         let mut rest = text.as_bytes()[at + "$ref".len()..].iter();
         rest.find(|byte| !matches!(byte, b'"' | b'\'' | b':') && !byte.is_ascii_whitespace()) != Some(&b'#')
     })

@@ -1,5 +1,6 @@
 //! One document: its text, its tree, and the way from an offset back to a line and column.
 
+mod overlaid;
 mod part;
 
 use std::sync::{Arc, OnceLock};
@@ -55,8 +56,10 @@ pub(crate) struct Document {
     pub lacks: Vec<String>,
     /// `root` lists the YAML documents of a file that has several.
     is_stream: bool,
-    /// Set where `root` is put together from pieces of a larger document.
+    /// The document as it is written, where `root` is put together from pieces of it or changed by overlays.
     whole: Option<Arc<Document>>,
+    /// Each with the offset at which its own start.
+    overlays: Vec<(u32, Arc<Document>)>,
     milestones: Arc<OnceLock<Vec<(u32, u32)>>>,
     names: OnceLock<Names>,
 }
@@ -87,6 +90,7 @@ impl Document {
             lacks: Vec::new(),
             is_stream: false,
             whole: None,
+            overlays: Vec::new(),
             milestones,
             names,
         };
@@ -129,6 +133,7 @@ impl Document {
             lacks: Vec::new(),
             is_stream: false,
             whole: Some(whole),
+            overlays: Vec::new(),
             milestones,
             names,
         }
@@ -164,7 +169,8 @@ impl Document {
     /// Finding them takes reading all of the document, which the few that have any can afford.
     pub(super) fn names(&self) -> &Names {
         self.names.get_or_init(|| {
-            let mentions = |keyword| memchr::memmem::find(self.text.as_bytes(), keyword).is_some();
+            let mentions =
+                |keyword| self.texts().any(|text| memchr::memmem::find(text.as_bytes(), keyword).is_some());
             if mentions(&b"$id"[..]) || mentions(b"$anchor") {
                 Names::of(&self.root)
             } else {
@@ -175,7 +181,9 @@ impl Document {
 
     /// The line, column and pointer of what stands at `offset`.
     pub fn locate(&self, offset: u32) -> Location {
-        if let Some(whole) = &self.whole {
+        if let Some((overlay, offset)) = self.overlay_at(offset) {
+            return overlay.locate(offset);
+        } else if let Some(whole) = &self.whole {
             return whole.locate(offset);
         }
         // Keys and strings are sliced without their quotes, but an editor should point at the quote.

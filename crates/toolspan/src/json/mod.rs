@@ -6,17 +6,22 @@ mod build;
 mod decimal;
 mod equality;
 mod long_integers;
+mod offsets;
 mod parse;
 pub(crate) mod pointer;
 mod pretty;
+mod words;
 mod write;
 
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use decimal::Decimal;
 pub(crate) use equality::{canonical, is_among};
+use offsets::offset_of;
+pub(crate) use offsets::placed;
 pub(crate) use parse::{SyntaxError, parse, parse_lazily};
 use serde_json::Value;
+pub(crate) use words::{escapes_words, is_word_byte};
 pub(crate) use write::{push_ascii, write_string};
 
 /// A slice of a source text that keeps the source alive.
@@ -126,6 +131,16 @@ impl Node {
         self.as_object().unwrap_or_default()
     }
 
+    /// An array's items, or the values of an object's entries.
+    pub fn children(&self) -> impl Iterator<Item = &Node> {
+        self.items().iter().chain(self.entries().iter().map(|(_, value)| value))
+    }
+
+    /// The JSON text of a node that was left unread.
+    pub fn unread_text(&self) -> Option<&str> {
+        if let Node::Unread(unread) = self { Some(&unread.text) } else { None }
+    }
+
     /// Of a repeated key the last wins, as in JavaScript and Python.
     pub fn entry(&self, key: &str) -> Option<&Entry> {
         self.entries().iter().rev().find(|(name, _)| name.as_str() == key)
@@ -187,11 +202,6 @@ impl From<&str> for Node {
 /// Where an entry's key stands in the source, if that is known.
 pub(crate) fn entry_offset((key, value): &Entry) -> Option<u32> {
     offset_of(key).or_else(|| value.offset())
-}
-
-/// Text that had to be unescaped is an allocation of its own, and so starts at 0.
-fn offset_of(text: &Text) -> Option<u32> {
-    u32::try_from(text.range().start).ok().filter(|start| *start > 0)
 }
 
 /// `part` as a slice of `source` if it lies there, and otherwise a copy.

@@ -3,6 +3,7 @@
 mod download;
 mod gzip;
 mod kubernetes;
+mod overlays;
 mod page;
 mod references;
 mod resources;
@@ -35,6 +36,8 @@ pub(crate) struct Loader<'a> {
     pub login: Option<&'a Login>,
     /// Keeps the OAuth tokens that a document needs. With none, no token is asked for.
     pub tokens: Option<&'a TokenCache>,
+    /// Applied to the spec before its references are followed.
+    pub overlays: &'a [Document],
     /// Gives the documents that are keys of a ConfigMap.
     pub keys: Option<&'a ReadKey<'a>>,
     /// The operator reads for people who may have no right to see the answer, and keeps what it has read. So no
@@ -84,6 +87,7 @@ impl<'a> Loader<'a> {
             settings,
             login: None,
             tokens: None,
+            overlays: &[],
             keys: None,
             is_for_others: false,
             public_only: false,

@@ -9,15 +9,24 @@ use crate::openapi::Version;
 use crate::{Error, ErrorKind, Result, limits};
 
 impl Loader<'_> {
-    /// A spec with the documents that its tools need. One that cannot be had costs only what refers to it.
+    /// A spec with its overlays applied, and with the documents that its tools need. One that cannot be had costs only what refers to it.
     pub async fn with_referenced(&self, root: Document) -> Result<Documents> {
         let mut documents = Documents::new(root);
-        if self.host.is_none() && self.keys.is_none() {
-            return Ok(documents);
+        #[cfg(feature = "overlays")]
+        if !self.overlays.is_empty() {
+            Box::pin(self.apply_overlays(&mut documents)).await?;
         }
-        Version::of(&documents)?;
-        let (mut needs, mut bytes) = (Needs::new(&documents), documents.bytes());
-        while let Some((url, referrer)) = needs.next(&documents) {
+        self.add_referenced(&mut documents).await?;
+        Ok(documents)
+    }
+
+    pub(super) async fn add_referenced(&self, documents: &mut Documents) -> Result<()> {
+        if self.host.is_none() && self.keys.is_none() {
+            return Ok(());
+        }
+        Version::of(documents)?;
+        let (mut needs, mut bytes) = (Needs::new(documents), documents.bytes());
+        while let Some((url, referrer)) = needs.next(documents) {
             if documents.count() >= limits::DOCUMENTS {
                 return Err(too_many_documents());
             }
@@ -36,7 +45,7 @@ impl Loader<'_> {
             }
             documents.add(url, document.map_err(|error| error.to_string()));
         }
-        Ok(documents)
+        Ok(())
     }
 
     pub fn may_read(&self, url: &Url, referrer: Option<&Url>) -> Result<()> {

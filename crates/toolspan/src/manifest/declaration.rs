@@ -8,6 +8,7 @@ use url::form_urlencoded;
 use super::field::ManifestField;
 use super::target::Target;
 use crate::auth::{NameOf, is_surely_secret};
+use crate::document::Document;
 use crate::options::{read, try_read};
 use crate::tool::Settings;
 use crate::transport::headers::check_configured_headers;
@@ -16,7 +17,8 @@ use crate::{Effect, ErrorKind, Language, Options, Result, placeholder};
 const LONGEST_TIMEOUT: u16 = 300;
 
 /// The options that a manifest may set. None of them names an address, a file or a credential.
-const EXTRAS: [&str; 19] = [
+const EXTRAS: [&str; 20] = [
+    "overlays",
     "operations",
     "tags",
     "paths",
@@ -45,6 +47,7 @@ pub(super) struct Declaration<'a> {
     pub source: SpecSource,
     /// The field that `source` was read from.
     pub source_field: ManifestField<'a>,
+    pub overlays: Vec<Document>,
     /// With the headers and the timeout.
     pub options: Options,
 }
@@ -84,6 +87,7 @@ impl<'a> Declaration<'a> {
         let mut options = Options {
             headers: api.get("headers").map(|it| headers(&it)).transpose()?.unwrap_or_default(),
             timeout: timeout.map(f64::from),
+            overlays: Vec::new(),
             ..field.get("toolspan").map(extras).transpose()?.unwrap_or_default()
         };
         if !field.resource.is_trusted {
@@ -93,7 +97,8 @@ impl<'a> Declaration<'a> {
             }
         }
         check_trust(&field, &options)?;
-        Ok(Self { field, description, target, source, source_field, options })
+        let overlays = overlays(&field)?;
+        Ok(Self { field, description, target, source, source_field, overlays, options })
     }
 }
 
@@ -130,6 +135,20 @@ impl SpecSource {
         };
         Ok((source, field))
     }
+}
+
+/// Each stands in the manifest itself. A path or a URL would have the operator read what its author may not.
+fn overlays(tool: &ManifestField<'_>) -> Result<Vec<Document>> {
+    let Some(list) = tool.get("toolspan").and_then(|extras| extras.get("overlays")) else {
+        return Ok(Vec::new());
+    };
+    let inline = |item: &ManifestField<'_>| match item.node().as_object() {
+        Some(_) => Ok(tool.resource.document.part(item.node())),
+        None => {
+            Err(item.fault("must be the overlay itself, as a mapping, since a manifest names no file or URL"))
+        }
+    };
+    list.items()?.iter().map(inline).collect()
 }
 
 /// The context may hold a user's token, which a spec has no way to ask for.

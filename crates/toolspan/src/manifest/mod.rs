@@ -78,6 +78,9 @@ async fn toolset_of(
 ) -> Result<ToolList> {
     let members =
         agent.map_or_else(|| agent::all_members(resources), |agent| agent::members(agent, resources))?;
+    if members.len() > 1 {
+        options::refuse_overlays(caller, "The manifests have several APIs")?;
+    }
     let keys = agent::auth_keys(resources);
     let credentials = options::credentials(caller, &members, Some(&keys))?;
     let mut parts = Vec::new();

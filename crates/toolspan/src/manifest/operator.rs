@@ -12,6 +12,9 @@ use crate::machine::Host;
 use crate::options::VerifySsl;
 use crate::{Error, ErrorKind, Machine, Options, Result, address};
 
+/// Of the actions that match nothing, a condition names this many.
+const LISTED_ACTIONS: usize = 5;
+
 /// What an AgentTool has to do with the rest of its cluster.
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
@@ -114,6 +117,7 @@ async fn resolve_first(
     let documents = documents.map_err(|error| match (error.kind(), &api.member.declaration.source) {
         (ErrorKind::Unreadable, SpecSource::Endpoint(_)) => ("FetchFailed", error),
         (ErrorKind::InvalidManifest, _) => ("ReferenceNotFound", error),
+        (ErrorKind::InvalidOverlay, _) => ("InvalidManifest", error),
         _ => ("InvalidSpec", error),
     })?;
     let part = LoadedApi { api, documents };
@@ -128,7 +132,10 @@ async fn resolve_first(
         return Err(("InvalidSpec", declaration.source_field.fault(complaint)));
     }
     let stored = Some(stored::write(&part).map_err(because("InvalidSpec"))?);
-    let message = format!("The spec gives {count} {}", if count == 1 { "tool" } else { "tools" });
+    let mut message = format!("The spec gives {count} {}", if count == 1 { "tool" } else { "tools" });
+    for (_, _, unmatched) in part.documents.unmatched_actions().iter().take(LISTED_ACTIONS) {
+        message += &format!(". {unmatched}");
+    }
     Ok(Resolution { reason: "Valid", message, tools: count, stored })
 }
 

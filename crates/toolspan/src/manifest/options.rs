@@ -60,6 +60,17 @@ pub(super) fn credentials(
     members.iter().map(own).collect()
 }
 
+/// `situation` says why the caller's overlays cannot be applied.
+pub(super) fn refuse_overlays(caller: &Options, situation: &str) -> Result<()> {
+    if caller.overlays.is_empty() {
+        return Ok(());
+    }
+    Err(Error::option(format!(
+        "{situation}, so `{}` cannot be applied. Put each overlay in its AgentTool's `toolspan.overlays`",
+        caller.language.option("overlays")
+    )))
+}
+
 /// What is laid over the options of `member`: the caller's, less its filters and what it says of single tools and
 /// arguments, which need the specs.
 pub(super) fn overrides(

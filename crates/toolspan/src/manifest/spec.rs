@@ -37,9 +37,13 @@ pub(super) async fn documents(
     let field = &declaration.source_field;
     let manifest = &field.resource.document;
     let is_operator = loader.is_for_others;
+    let overlays = [declaration.overlays.clone(), loader.read_overlays(None).await?].concat();
+    let loader = Loader { overlays: &overlays, ..loader };
     let documents = match &declaration.source {
         // A look for references goes through the whole file, which may have thousands of specs.
-        SpecSource::Inline if !refers_elsewhere(field.node()) => Ok(stored::inline_spec(field)),
+        SpecSource::Inline if overlays.is_empty() && !refers_elsewhere(field.node()) => {
+            Ok(stored::inline_spec(field))
+        }
         SpecSource::Inline => loader.with_referenced(manifest.part(field.node())).await,
         SpecSource::Absent => Document::read(NO_OPERATIONS.into(), None).map(Documents::new),
         SpecSource::Endpoint(path) => fetched(loader, path, field.resource).await,

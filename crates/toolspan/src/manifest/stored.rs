@@ -39,7 +39,8 @@ pub(super) fn write(part: &LoadedApi<'_>) -> Result<String> {
         "spec": {
             "type": "openapi",
             "description": declaration.description,
-            "toolspan": extras.map(|extras| extras.node().to_value()),
+            // The spec is stored as they have left it.
+            "toolspan": extras.map(|extras| extras.node().with("overlays", None).to_value()),
             "openApi": {
                 "url": part.api.overrides.base_url,
                 "headers": declaration.options.headers,
@@ -61,6 +62,7 @@ pub(crate) fn open(
     caller: &Options,
     is_reload: bool,
 ) -> Result<ToolList> {
+    options::refuse_overlays(caller, "The operator has read the specs already")?;
     let agent = Resource::read(ResourceKind::Agent, agent.into())?;
     let mut tools = Vec::new();
     for (entry, stored) in agent::entries(&agent)?.into_iter().zip(stored) {

@@ -3,6 +3,7 @@
 mod auth;
 mod language;
 mod overlay;
+mod overlay_source;
 mod provenance;
 mod read;
 
@@ -13,6 +14,7 @@ pub(crate) use auth::keeping_null;
 pub use auth::{Auth, ClientAuth, Credential, CredentialType, Grant};
 pub use language::Language;
 pub(crate) use overlay::{Rules, has_header, headers_over};
+pub use overlay_source::OverlaySource;
 pub(crate) use provenance::Provenance;
 pub(crate) use read::{read, try_read};
 use serde::{Deserialize, Serialize};
@@ -56,6 +58,8 @@ with_filters! {
 with_filters! {
     /// How a spec becomes a toolset, and how its calls are made.
     pub struct Options {
+        /// OpenAPI Overlays that correct the spec, in their order.
+        pub overlays: Vec<OverlaySource>,
         /// Where every call goes, in place of the spec's server.
         pub base_url: Option<String>,
         /// One of the spec's servers, by its position from 0, its URL, its name or its description.

@@ -25,6 +25,7 @@ impl Options {
             exclude_tags: unless_empty(self.exclude_tags, lower.exclude_tags),
             exclude_paths: unless_empty(self.exclude_paths, lower.exclude_paths),
             exclude_methods: unless_empty(self.exclude_methods, lower.exclude_methods),
+            overlays: [lower.overlays, self.overlays].concat(),
             base_url: self.base_url.or(lower.base_url),
             server: self.server.or(lower.server),
             server_variables: lower.server_variables.into_iter().chain(self.server_variables).collect(),

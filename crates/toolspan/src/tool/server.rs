@@ -30,9 +30,10 @@ pub(crate) fn is_public_only(api: &Api, server: &Url) -> bool {
     if api.transport.origins.is_base(server) {
         return api.provenance.is_base_url_public;
     }
-    api.url().is_some_and(|spec_url| {
-        api.transport.origins.is_public_only(spec_url, api.spec.documents().zone(), server)
-    })
+    api.spec
+        .documents()
+        .authors()
+        .any(|(from, zone)| api.transport.origins.is_public_only(from, zone, server))
 }
 
 fn chosen_url(api: &Api, operation: &Operation) -> Result<Url> {
@@ -83,10 +84,13 @@ fn own_url(api: &Api, written: &str) -> Result<Url> {
             format!("The spec {what}. Set `{option}` to where the API is"),
         ));
     };
-    if spec_url.is_some_and(|spec_url| !api.transport.origins.may_lead(spec_url, &url)) {
+    let mut remote =
+        api.spec.documents().authors().map(|(from, _)| from).filter(|from| address::is_http(from));
+    if let Some(public) = remote.find(|from| !api.transport.origins.may_lead(from, &url)) {
+        let what = if Some(public) == spec_url { "is" } else { "has an overlay" };
         let url = address::display(&url);
         let message = format!(
-            "The spec is from a public host, but its server {url} is a private address. Set `{option}` to allow that"
+            "The spec {what} from a public host, but its server {url} is a private address. Set `{option}` to allow that"
         );
         return Err(Error::new(ErrorKind::ForbiddenUrl, message));
     }

@@ -45,6 +45,15 @@ impl Toolset {
         Opened::parse(content.into(), options)?.without_io().map(Self)
     }
 
+    /// [`Toolset::parse`], for options that name overlays by their path or URL. The machine reads nothing else.
+    pub fn parse_with_overlays<'a>(
+        content: impl Into<Content<'a>>,
+        options: Options,
+    ) -> Result<Machine<Self>> {
+        let opened = Opened::parse(content.into(), options)?;
+        Ok(Machine::new(|host| async move { opened.tools_alone(&host).await.map(Self) }))
+    }
+
     /// The tools of a document that the `openapiv3` crate has read.
     #[cfg(feature = "openapiv3")]
     pub fn from_openapiv3(document: &openapiv3::OpenAPI, options: Options) -> Result<Self> {

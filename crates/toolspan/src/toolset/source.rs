@@ -25,6 +25,7 @@ pub(crate) struct Spec {
     settings: Settings,
     login: Option<Login>,
     tokens: TokenCache,
+    follows_references: bool,
 }
 
 impl Opened {
@@ -113,7 +114,7 @@ impl Opened {
         }
         let lacks_auth = options.auth.is_some() && settings.options.auth.is_none();
         let settings = if lacks_auth { Settings::new(options)? } else { settings };
-        Ok(Self::Spec(Box::new(Spec { root, settings, login, tokens })))
+        Ok(Self::Spec(Box::new(Spec { root, settings, login, tokens, follows_references: true })))
     }
 
     /// With no `host`, nothing more is read.
@@ -146,6 +147,16 @@ impl Opened {
         Ok((self.tools(Some(host)).await?, Vec::new()))
     }
 
+    /// As [`Self::tools`], but of all else only a spec's overlays are read.
+    pub async fn tools_alone(mut self, host: &Host) -> Result<ToolList> {
+        match &mut self {
+            Self::Spec(spec) => spec.follows_references = false,
+            #[cfg(feature = "manifests")]
+            Self::Manifests(..) => return self.tools(None).await,
+        }
+        self.tools(Some(host)).await
+    }
+
     pub fn without_io(self) -> Result<ToolList> {
         match Machine::new(|_| self.tools(None)).resume(Reply::Continue, 0.0)? {
             Step::Done(tools) => Ok(tools),
@@ -168,11 +179,13 @@ impl super::Toolset {
 
 impl Spec {
     async fn with_referenced(self, host: Option<&Host>) -> Result<(Documents, Settings)> {
-        let Self { root, mut settings, login, tokens } = self;
+        let Self { root, mut settings, login, tokens, follows_references } = self;
         if let Some(login) = &login {
             Arc::make_mut(&mut settings.credentials).secrets.extend(login.secrets());
         }
         let loader = Loader { login: login.as_ref(), tokens: Some(&tokens), ..Loader::new(host, &settings) };
+        let overlays = loader.read_overlays(root.url.as_ref()).await?;
+        let loader = Loader { host: host.filter(|_| follows_references), overlays: &overlays, ..loader };
         Ok((loader.with_referenced(root).await?, settings))
     }
 }

@@ -14,6 +14,7 @@ mod meaning;
 mod names;
 mod on_demand;
 mod outline;
+mod overlays;
 mod pins;
 mod properties;
 mod references;

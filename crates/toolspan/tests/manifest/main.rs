@@ -4,5 +4,6 @@ mod agents;
 mod cluster;
 mod fields;
 mod settings;
+mod overlays;
 mod sources;
 mod support;

@@ -6,7 +6,7 @@ use toolspan::{Filters, VerifySsl};
 use toolspan_native::{Host, file_url};
 
 use crate::error::{Error, Result};
-use crate::flags::{CallFlags, CredentialFlags, FilterFlags, Given, NamingFlags, ServerFlags};
+use crate::flags::{CallFlags, CredentialFlags, FilterFlags, Given, NamingFlags, OverlayFlag, ServerFlags};
 
 #[derive(Args)]
 pub struct ResetFlag {
@@ -58,6 +58,8 @@ impl CredentialChoiceFlags {
 #[derive(Args)]
 pub struct ProviderFlags {
     #[command(flatten)]
+    overlays: OverlayFlag,
+    #[command(flatten)]
     filters: FilterFlags,
     #[command(flatten)]
     naming: NamingFlags,
@@ -81,6 +83,7 @@ impl ProviderFlags {
         let (mut filters, mut given) = (Given(filters), Given(others));
         filters.extend(self.filters.given());
         given.set_group("filters", filters);
+        given.extend(self.overlays.given());
         given.extend(self.naming.given());
         given.extend(self.servers.given()?);
         given.extend(self.credential.given()?);

@@ -36,7 +36,7 @@ enum Action {
         #[command(flatten)]
         settings: ProviderFlags,
     },
-    /// Change a provider's settings. Filters and names apply from the next import
+    /// Change a provider's settings. Overlays, filters and names apply from the next import
     Edit {
         /// The provider
         name: String,
@@ -58,8 +58,13 @@ impl Provider {
         match action {
             Action::List { json: true } => output::print_json(&catalog.read(session)?.providers())?,
             Action::List { json: false } => {
-                let rows = catalog.read(session)?.providers().into_iter().map(row);
-                output::print_table(["Provider", "Tools", "Credential", "URL"], rows)?;
+                let providers = catalog.read(session)?.providers();
+                let overlays: Vec<String> = providers.iter().filter_map(overlays).collect();
+                output::print_table(
+                    ["Provider", "Tools", "Credential", "URL"],
+                    providers.into_iter().map(row),
+                )?;
+                overlays.iter().try_for_each(output::print)?;
             }
             Action::Add { name, spec, settings } => {
                 let change = Change::AddProvider {
@@ -85,6 +90,14 @@ impl Provider {
         }
         Ok(Exit::Success)
     }
+}
+
+/// None for a provider that has none.
+fn overlays(provider: &ProviderInfo) -> Option<String> {
+    let overlays = provider.settings.overlays.iter();
+    let shown: Vec<&str> =
+        overlays.map(|overlay| overlay.address().unwrap_or("one in the catalog")).collect();
+    (!shown.is_empty()).then(|| format!("Overlays of {}: {}", provider.name, shown.join(", ")))
 }
 
 fn row(provider: ProviderInfo) -> [String; 4] {

@@ -9,6 +9,7 @@ use crate::auth::Resolved;
 use crate::catalog::api::{OWN_URL, OWN_ZONE};
 use crate::catalog::change::Editor;
 use crate::catalog::lookup::new_id;
+use crate::catalog::overlays::{REMOTE_OVERLAYS, write_remote};
 use crate::catalog::records::{Contents, Fragment, Provider, ToolRecord};
 use crate::catalog::secrets::without_secrets;
 use crate::catalog::{Catalog, CredentialChoice};
@@ -16,7 +17,7 @@ use crate::machine::Host;
 use crate::schema::Writer;
 use crate::tool::{Settings, ToolList};
 use crate::toolset::spec_documents;
-use crate::{Auth, DiagnosticCode, Error, Machine, Options, Result, Source, address};
+use crate::{Auth, DiagnosticCode, Error, Machine, Options, OverlaySource, Result, Source, address};
 
 const LISTED_NOTES: usize = 20;
 
@@ -64,7 +65,10 @@ impl Catalog {
             vault.settings(name, &mut provider.settings, &provider.spec.0, is_given)?;
         }
         let incoming = draft.with(&incoming)?;
-        let review = Review { notes: notes(&tools), ..self.offer(name, &incoming)? };
+        let review = Review {
+            notes: [unmatched_actions(&tools), notes(&tools)].concat(),
+            ..self.offer(name, &incoming)?
+        };
         self.store_secrets(host, &vault.secrets).await?;
         Ok(review)
     }
@@ -78,13 +82,16 @@ impl Catalog {
         url.map(|url| Source::Address(url.into(), None)).ok_or_else(lacking)
     }
 
-    /// Every operation, whatever the filters say. Secrets are asked for only if the spec is on the API's origin.
+    /// Every operation, whatever the filters say. Secrets are asked for only if the spec or an overlay is on the API's origin.
     async fn read_spec(&self, host: &Host, name: &str, source: Source, given: Resolved) -> Result<ToolList> {
         let (mut options, stored) = self.options(&self.provider_inputs(name)?, &self.no_options());
-        let url =
-            if let Source::Address(written, _) = &source { Url::parse(written.trim()).ok() } else { None };
+        let settings = &self.contents.providers[name].settings;
+        options.overlays = self.overlays_to_read(&settings.overlays);
         let origins = Settings::new(options.clone())?.transport.origins;
-        if url.is_some_and(|url| origins.is_base(&url)) {
+        let is_on_api = |written: &str| Url::parse(written.trim()).is_ok_and(|url| origins.is_base(&url));
+        if matches!(&source, Source::Address(written, _) if is_on_api(written))
+            || options.overlays.iter().filter_map(OverlaySource::address).any(is_on_api)
+        {
             let mut resolved = stored.resolve(host).await;
             resolved.0.extend(given.0);
             stored.keep_refresh_tokens(&resolved, &self.tokens);
@@ -99,7 +106,6 @@ impl Catalog {
                 .extend(stored.headers(&resolved).into_iter().flatten().map(|own| (own.name, own.secret)));
         }
         let documents = spec_documents(host, source, options, &self.tokens).await?;
-        let settings = &self.contents.providers[name].settings;
         let naming =
             Options { names: settings.names.clone(), prefix: settings.prefix.clone(), ..self.no_options() };
         ToolList::with_hidden(documents, Settings::new(naming)?)
@@ -144,7 +150,8 @@ impl Catalog {
         let own_url =
             api.url().filter(|url| address::is_http(url)).map(|url| address::display(url).as_str().into());
         let zone = api.spec.documents().zone().name().map(Into::into);
-        let spec = Fragment(api.spec.write_shared(writer).with(OWN_URL, own_url).with(OWN_ZONE, zone));
+        let shared = api.spec.write_shared(writer).with(OWN_URL, own_url).with(OWN_ZONE, zone);
+        let spec = Fragment(shared.with(REMOTE_OVERLAYS, write_remote(api.spec.documents())));
         let mut provider =
             Provider { settings: settings.clone(), ignored: now_ignored, spec, ..Provider::default() };
         provider.settings.source = self.stored_source(source, api.url()).or(provider.settings.source);
@@ -166,6 +173,23 @@ impl Catalog {
         }
         Some(self.relative_url(read_from?))
     }
+}
+
+/// A correction that has stopped matching is no longer made.
+fn unmatched_actions(tools: &ToolList) -> Vec<String> {
+    let mut notes = Vec::new();
+    for documents in tools.distinct_apis().map(|api| api.spec.documents()) {
+        for (place, _, message) in documents.unmatched_actions() {
+            let location = documents.locate(*place);
+            let place = if location.file.is_some() { location.to_string() } else { location.pointer };
+            notes.push(format!("{message} ({place})"));
+        }
+    }
+    if notes.len() > LISTED_NOTES {
+        let unlisted = notes.drain(LISTED_NOTES..).count();
+        notes.push(format!("{unlisted} more of the overlays' actions match nothing"));
+    }
+    notes
 }
 
 /// The flaws that cost a tool or an argument, which would otherwise look like changes to the API.

@@ -51,7 +51,7 @@ record! {
         pub ignored: Vec<Endpoint>,
         /// Tools that the spec no longer has. Accepting one marks it as deprecated, and nothing deletes it.
         pub missing: Vec<Endpoint>,
-        /// What had to be skipped in reading the spec.
+        /// The overlays' actions that match nothing, and what had to be skipped in reading the spec.
         pub notes: Vec<String>,
         /// Stands for the catalog that it was made against.
         pub state: String,

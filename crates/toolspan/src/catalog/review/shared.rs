@@ -1,10 +1,12 @@
 //! The rows of what all tools of a provider share: its servers and its security schemes.
 
+use indexmap::IndexMap;
 use serde_json::Value;
 use url::Url;
 
 use super::Row;
 use crate::catalog::api::{OWN_URL, OWN_ZONE};
+use crate::catalog::overlays::REMOTE_OVERLAYS;
 use crate::catalog::schemas::{section, with_section};
 use crate::json::{Entry, Node};
 
@@ -44,7 +46,15 @@ pub(super) fn merge(
     let earlier = known.entries().iter().filter(|(name, _)| offered.get(name).is_none()).cloned();
     let schemes: Node = offered.entries().iter().filter_map(current).chain(earlier).collect();
     let merged = if is_held(SERVERS) { old.clone() } else { with_servers(old, new) };
-    with_section(&merged, SCHEMES, schemes)
+    with_section(&with_remote_overlays(&merged, new), SCHEMES, schemes)
+}
+
+/// The servers that stay from the old version may be the work of the overlays that it had.
+fn with_remote_overlays(merged: &Node, new: &Node) -> Node {
+    let earlier = merged.get(REMOTE_OVERLAYS).filter(|_| merged.get(SERVERS) != new.get(SERVERS));
+    let all = earlier.into_iter().chain(new.get(REMOTE_OVERLAYS)).flat_map(Node::entries).cloned();
+    let by_url: IndexMap<_, _> = all.collect();
+    merged.with(REMOTE_OVERLAYS, Node::from_iter(by_url).if_any())
 }
 
 /// A copy of the spec from a file keeps the address that its relative servers were joined to.

@@ -14,6 +14,7 @@ impl Document {
             lacks: Vec::new(),
             is_stream: false,
             whole: None,
+            overlays: Vec::new(),
             milestones: self.milestones.clone(),
             names: Default::default(),
         }

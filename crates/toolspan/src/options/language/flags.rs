@@ -9,6 +9,7 @@ const ALIKE: &str = "--operations --tags --paths --methods --exclude-operations 
 
 pub(super) fn of_option(key: &str) -> Option<&'static str> {
     match key {
+        "overlays" => Some("--overlay"),
         "pins" => Some("--pin"),
         "server_variables" => Some("--server-variable"),
         "headers" => Some("--header"),

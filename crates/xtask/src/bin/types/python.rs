@@ -1,6 +1,6 @@
 use crate::shape::{Body, Declaration, Direction, Field, Shape};
 
-const IMPORTS: &str = "from collections.abc import Mapping, Sequence\nfrom typing import Any, Literal, NamedTuple, TypeAlias, TypedDict\n";
+const IMPORTS: &str = "from collections.abc import Mapping, Sequence\nfrom os import PathLike\nfrom typing import Any, Literal, NamedTuple, TypeAlias, TypedDict\n";
 
 pub fn write(notice: &str, declarations: &[Declaration]) -> String {
     let head = format!("\"\"\"{notice}\"\"\"\n\nfrom __future__ import annotations\n\n{IMPORTS}");
@@ -36,6 +36,7 @@ fn spell(shape: &Shape) -> String {
             let names = [("string", "str"), ("integer", "int"), ("number", "float"), ("boolean", "bool")];
             names.iter().find(|(json, _)| json == name).map_or("None", |(_, python)| python).to_owned()
         }
+        Shape::Address => "str | PathLike[str]".to_owned(),
         Shape::Named(name) => name.clone(),
         Shape::Literals(values) => format!("Literal[{}]", values.join(", ")),
         Shape::FieldNames(names) => format!("Literal{names:?}"),

@@ -15,6 +15,8 @@ pub enum Shape {
     Any,
     /// A type of JSON Schema, by its name there.
     Simple(String),
+    /// A path or URL, which each language also has a type for.
+    Address,
     Named(String),
     Literals(Vec<String>),
     /// Literals that each language spells as it does its fields.
@@ -66,6 +68,7 @@ impl Shape {
         let of_type = |name: &Value| match name.as_str().unwrap_or_default() {
             "array" => Self::List(Self::read(&schema["items"]).into()),
             "object" => Self::Map(Self::read(&schema["additionalProperties"]).into()),
+            "string" if schema["format"] == "uri-reference" => Self::Address,
             simple => Self::Simple(simple.to_owned()),
         };
         if let Some(reference) = schema["$ref"].as_str() {

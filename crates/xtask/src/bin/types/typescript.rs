@@ -30,6 +30,7 @@ fn spell(shape: &Shape) -> String {
         Shape::Any => "unknown".to_owned(),
         Shape::Simple(name) if name == "integer" => "number".to_owned(),
         Shape::Simple(name) | Shape::Named(name) => name.clone(),
+        Shape::Address => "string | URL".to_owned(),
         Shape::Literals(values) => values.join(" | "),
         Shape::FieldNames(names) => names
             .iter()
