@@ -147,3 +147,13 @@ def test_a_strict_model_leaves_a_member_out_with_null():
     assert tools.definitions("openai", strict=True)[0]["function"]["strict"]
     body = tools.request("add", {"label": None, "lines": None, "source": {"code": None}}).body
     assert tree(ET.fromstring(body)) == ("{urn:notes}note", {}, "", [("{urn:notes}source", {}, "", [])])
+
+
+def test_a_tools_media_type_asks_for_xml():
+    for offered in [{}, {"application/xml": {"schema": NOTE}}]:
+        spec = taking(NOTE, "application/json")
+        spec["paths"]["/notes"]["post"]["requestBody"]["content"] |= offered
+        tools = toolspan.load(
+            spec, base_url="https://api.test", tools={"add": {"media_type": "application/xml"}}
+        )
+        assert ET.fromstring(tools.request("add", {"label": "a"}).body).attrib == {"label": "a"}
