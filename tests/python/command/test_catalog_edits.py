@@ -260,6 +260,8 @@ def test_a_binding_changes_only_in_what_is_named():
     assert json.loads(run("agent show desk --json").stdout) == {
         "name": "desk",
         "instructions": "Use listPets",
+        "pins": {},
+        "from_context": {},
         "tools": Catalog(CATALOG).agents()[0]["tools"],
     }
     assert run("agent export desk").stdout == Catalog(CATALOG).export("desk")
