@@ -18,6 +18,8 @@ export interface Options {
   excludePaths?: readonly string[] | undefined;
   /** Leaves out operations with any of these methods. */
   excludeMethods?: readonly string[] | undefined;
+  /** OpenAPI Overlays that correct the spec, in their order. */
+  overlays?: readonly OverlaySource[] | undefined;
   /** Where every call goes, in place of the spec's server. */
   baseUrl?: string | null | undefined;
   /** One of the spec's servers, by its position from 0, its URL, its name or its description. */
@@ -59,6 +61,9 @@ export interface Options {
   /** The agent whose tools to take, where the source is a catalog or manifests. */
   agent?: string | null | undefined;
 }
+
+/** An OpenAPI Overlay: its path or URL, or the parsed document. */
+export type OverlaySource = string | URL | { readonly [key: string]: unknown };
 
 /** One of the spec's servers. */
 export type ServerChoice = number | string;
@@ -240,6 +245,8 @@ export interface ProviderSettings {
   verifySsl?: VerifySsl | null | undefined;
   /** Where its spec last came from: a URL, which may be relative to the catalog's file. */
   source?: string | null | undefined;
+  /** The OpenAPI Overlays that each import applies. A path is kept as a URL relative to the catalog's file. */
+  overlays?: readonly OverlaySource[] | undefined;
   /** Which operations an import offers as new tools. */
   filters?: Filters | undefined;
   /** The rename rule that an import applies. */
@@ -412,7 +419,7 @@ export interface Diagnostic {
 }
 
 /** The kind of a [`Diagnostic`]. */
-export type DiagnosticCode = "broken_reference" | "unfetched_reference" | "duplicate_key" | "skipped_operation" | "skipped_parameter" | "undeclared_placeholder" | "undeclared_security_scheme" | "loosened_schema" | "renamed_tool" | "ignored_server" | "unmatched_filter" | "ignored_extension" | "xml_as_text" | "hidden_tool" | "withheld_tool" | "trimmed_schema" | "not_strict";
+export type DiagnosticCode = "broken_reference" | "unfetched_reference" | "duplicate_key" | "skipped_operation" | "skipped_parameter" | "undeclared_placeholder" | "undeclared_security_scheme" | "loosened_schema" | "renamed_tool" | "ignored_server" | "unmatched_filter" | "ignored_extension" | "xml_as_text" | "hidden_tool" | "unmatched_action" | "withheld_tool" | "trimmed_schema" | "not_strict";
 
 /** A place in a document. */
 export interface Location {
@@ -427,7 +434,7 @@ export interface Location {
 }
 
 /** What went wrong, in a form that programs can rely on. */
-export type ErrorKind = "unreadable" | "syntax" | "not_openapi" | "catalog_as_spec" | "not_catalog" | "stale_review" | "orphaned_pin" | "missing_secret" | "invalid_manifest" | "limit_exceeded" | "invalid_option" | "name_clash" | "unknown_tool" | "invalid_arguments" | "missing_context" | "no_server" | "forbidden_url" | "misuse" | "internal";
+export type ErrorKind = "unreadable" | "syntax" | "not_openapi" | "catalog_as_spec" | "not_catalog" | "stale_review" | "orphaned_pin" | "missing_secret" | "invalid_manifest" | "invalid_overlay" | "limit_exceeded" | "invalid_option" | "name_clash" | "unknown_tool" | "invalid_arguments" | "missing_context" | "no_server" | "forbidden_url" | "misuse" | "internal";
 
 /** One thing to put right or to consider, and where. */
 export interface Finding {
@@ -452,7 +459,7 @@ export interface Finding {
 }
 
 /** The kind of a [`Finding`]. */
-export type FindingCode = "invalid_syntax" | "not_openapi" | "invalid_manifest" | "limit_exceeded" | "missing_field" | "unknown_field" | "conflicting_field" | "wrong_type" | "invalid_value" | "invalid_name" | "duplicate_item" | "broken_reference" | "unknown_mention" | "orphaned_pin" | "dangling_reference" | "duplicate_entry" | "invalid_entry" | "unused_broken_reference" | "unfetched_reference" | "duplicate_key" | "duplicate_parameter" | "irregular_name" | "undeclared_placeholder" | "undeclared_security_scheme" | "skipped_operation" | "skipped_parameter" | "loosened_schema" | "ignored_extension" | "xml_as_text" | "renamed_tool" | "ignored_server" | "unmatched_filter" | "deprecated_tool" | "missing_tool" | "credential_in_spec" | "unapproved_write" | "uncovered_by_context" | "unpinned_argument" | "missing_description" | "vague_description" | "promised_parameter" | "confusable_tools" | "long_name" | "version_in_name" | "name_not_verb_first" | "unfollowed_pages" | "too_many_tools" | "token_cost";
+export type FindingCode = "invalid_syntax" | "not_openapi" | "invalid_manifest" | "invalid_overlay" | "limit_exceeded" | "missing_field" | "unknown_field" | "conflicting_field" | "wrong_type" | "invalid_value" | "invalid_name" | "duplicate_item" | "broken_reference" | "unknown_mention" | "orphaned_pin" | "dangling_reference" | "duplicate_entry" | "invalid_entry" | "unused_broken_reference" | "unfetched_reference" | "duplicate_key" | "duplicate_parameter" | "irregular_name" | "undeclared_placeholder" | "undeclared_security_scheme" | "skipped_operation" | "skipped_parameter" | "loosened_schema" | "ignored_extension" | "xml_as_text" | "renamed_tool" | "ignored_server" | "unmatched_action" | "unmatched_filter" | "deprecated_tool" | "missing_tool" | "refused_token_url" | "hidden_credential" | "escaped_slashes" | "read_by_post" | "credential_in_spec" | "unapproved_write" | "uncovered_by_context" | "unpinned_argument" | "missing_description" | "vague_description" | "promised_parameter" | "confusable_tools" | "long_name" | "version_in_name" | "name_not_verb_first" | "unfollowed_pages" | "too_many_tools" | "token_cost";
 
 /** How much a [`Finding`] matters. */
 export type Severity = "error" | "warning" | "advice";
@@ -583,7 +590,7 @@ export interface Review {
   ignored: readonly Endpoint[];
   /** Tools that the spec no longer has. Accepting one marks it as deprecated, and nothing deletes it. */
   missing: readonly Endpoint[];
-  /** What had to be skipped in reading the spec. */
+  /** The overlays' actions that match nothing, and what had to be skipped in reading the spec. */
   notes: readonly string[];
   /** Stands for the catalog that it was made against. */
   state: string;

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from os import PathLike
 from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict
 
 
@@ -25,6 +26,8 @@ class Options(TypedDict, total=False):
     """Leaves out operations whose path contains any of these."""
     exclude_methods: Sequence[str]
     """Leaves out operations with any of these methods."""
+    overlays: Sequence[OverlaySource]
+    """OpenAPI Overlays that correct the spec, in their order."""
     base_url: str | None
     """Where every call goes, in place of the spec's server."""
     server: ServerChoice | None
@@ -65,6 +68,10 @@ class Options(TypedDict, total=False):
     """False to accept any certificate, or the path of a CA file to trust. The host applies it."""
     agent: str | None
     """The agent whose tools to take, where the source is a catalog or manifests."""
+
+
+OverlaySource: TypeAlias = "str | PathLike[str] | Mapping[str, Any]"
+"""An OpenAPI Overlay: its path or URL, or the parsed document."""
 
 
 ServerChoice: TypeAlias = "int | str"
@@ -267,6 +274,8 @@ class ProviderSettings(TypedDict, total=False):
     """The CA file to trust at the API's origin. It is kept as a URL, which may be relative to the catalog's file."""
     source: str | None
     """Where its spec last came from: a URL, which may be relative to the catalog's file."""
+    overlays: Sequence[OverlaySource]
+    """The OpenAPI Overlays that each import applies. A path is kept as a URL relative to the catalog's file."""
     filters: Filters
     """Which operations an import offers as new tools."""
     names: str | None
@@ -464,6 +473,7 @@ DiagnosticCode: TypeAlias = Literal[
     "ignored_extension",
     "xml_as_text",
     "hidden_tool",
+    "unmatched_action",
     "withheld_tool",
     "trimmed_schema",
     "not_strict",
@@ -494,6 +504,7 @@ ErrorKind: TypeAlias = Literal[
     "orphaned_pin",
     "missing_secret",
     "invalid_manifest",
+    "invalid_overlay",
     "limit_exceeded",
     "invalid_option",
     "name_clash",
@@ -535,6 +546,7 @@ FindingCode: TypeAlias = Literal[
     "invalid_syntax",
     "not_openapi",
     "invalid_manifest",
+    "invalid_overlay",
     "limit_exceeded",
     "missing_field",
     "unknown_field",
@@ -563,9 +575,14 @@ FindingCode: TypeAlias = Literal[
     "xml_as_text",
     "renamed_tool",
     "ignored_server",
+    "unmatched_action",
     "unmatched_filter",
     "deprecated_tool",
     "missing_tool",
+    "refused_token_url",
+    "hidden_credential",
+    "escaped_slashes",
+    "read_by_post",
     "credential_in_spec",
     "unapproved_write",
     "uncovered_by_context",
@@ -726,7 +743,7 @@ class Review(TypedDict):
     missing: Sequence[Endpoint]
     """Tools that the spec no longer has. Accepting one marks it as deprecated, and nothing deletes it."""
     notes: Sequence[str]
-    """What had to be skipped in reading the spec."""
+    """The overlays' actions that match nothing, and what had to be skipped in reading the spec."""
     state: str
     """Stands for the catalog that it was made against."""
     incoming: str

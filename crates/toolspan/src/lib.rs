@@ -100,5 +100,5 @@ pub use secret_store::{Resolved, find_secret, is_secret_reference, trim_secret};
 pub use tool::{Argument, Dialect, Tool};
 pub use toolset::Toolset;
 #[cfg(feature = "check")]
-pub use toolset::check;
+pub use toolset::{check, check_with_tokens};
 pub use watch::SpecWatcher;

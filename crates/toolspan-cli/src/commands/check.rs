@@ -32,7 +32,7 @@ impl Check {
         let source = Source::resolve(host, self.word.source.as_deref(), &self.flags).await?;
         host.read_ca_file(source.options.verify_ssl.as_ref())?;
         let address = toolspan_native::source(&source.address);
-        let checking = toolspan::Toolset::check_source(address, source.options.clone(), host.tokens());
+        let checking = toolspan::check_with_tokens(address, source.options.clone(), host.tokens());
         let findings = match source.or_catalog(host, host.run(checking).await)? {
             Opened::Spec(findings) => findings,
             Opened::Catalog(catalog) => catalog.current()?.check(&source.options)?,

@@ -8,7 +8,7 @@ use std::fmt;
 use std::sync::Arc;
 
 #[cfg(feature = "check")]
-pub use check::check;
+pub use check::{check, check_with_tokens};
 use source::Opened;
 #[cfg(feature = "catalog")]
 pub(crate) use source::spec_documents;
@@ -34,8 +34,15 @@ pub struct Toolset(pub(crate) ToolList);
 impl Toolset {
     /// Starts to load a spec or manifests, with the other documents that the tools need.
     pub fn load(source: Source, options: Options) -> Machine<Self> {
+        Self::load_with_tokens(source, options, &TokenCache::default())
+    }
+
+    /// [`Toolset::load`], with the OAuth 2 tokens in `tokens`. Reading a spec that is behind the API's OAuth
+    /// may spend a refresh token, so give one cache to each load that has the same credential.
+    pub fn load_with_tokens(source: Source, options: Options, tokens: &TokenCache) -> Machine<Self> {
+        let tokens = tokens.share();
         Machine::new(|host| async move {
-            let opened = Opened::read(&host, source, options).await?;
+            let opened = Opened::read(&host, source, options, tokens).await?;
             opened.tools(Some(&host)).await.map(Self)
         })
     }

@@ -29,27 +29,13 @@ pub(crate) struct Spec {
 }
 
 impl Opened {
-    pub async fn read(host: &Host, source: Source, options: Options) -> Result<Self> {
-        Self::read_with_tokens(host, source, options, TokenCache::default()).await
-    }
-
     /// The tools' calls go on with the `tokens` that reading has got.
-    pub async fn read_with_tokens(
-        host: &Host,
-        source: Source,
-        options: Options,
-        tokens: TokenCache,
-    ) -> Result<Self> {
+    pub async fn read(host: &Host, source: Source, options: Options, tokens: TokenCache) -> Result<Self> {
         let (written, as_file) = match source {
             Source::Text(text) => {
                 let settings = settings_for_any_source(&options)?;
-                return Self::of(
-                    Document::read_stream(Content::Text(&text), None)?,
-                    options,
-                    settings,
-                    None,
-                    tokens,
-                );
+                let document = Document::read_stream(Content::Text(&text), None)?;
+                return Self::of(document, options, settings, None, tokens);
             }
             Source::Address(written, as_file) => (written, as_file),
         };
@@ -165,18 +151,6 @@ impl Opened {
     }
 }
 
-impl super::Toolset {
-    /// [`Toolset::load`](Self::load), with the OAuth 2 tokens in `tokens`. Reading a spec that is behind the API's OAuth
-    /// may spend a refresh token, so give one cache to each load that has the same credential.
-    pub fn load_with_tokens(source: Source, options: Options, tokens: &TokenCache) -> Machine<Self> {
-        let tokens = tokens.share();
-        Machine::new(|host| async move {
-            let opened = Opened::read_with_tokens(&host, source, options, tokens).await?;
-            opened.tools(Some(&host)).await.map(Self)
-        })
-    }
-}
-
 impl Spec {
     async fn with_referenced(self, host: Option<&Host>) -> Result<(Documents, Settings)> {
         let Self { root, mut settings, login, tokens, follows_references } = self;
@@ -198,7 +172,7 @@ pub(crate) async fn spec_documents(
     options: Options,
     tokens: &TokenCache,
 ) -> Result<Documents> {
-    match Opened::read_with_tokens(host, source, options, tokens.share()).await? {
+    match Opened::read(host, source, options, tokens.share()).await? {
         Opened::Spec(spec) => Ok(spec.with_referenced(Some(host)).await?.0),
         #[cfg(feature = "manifests")]
         Opened::Manifests(..) => {
