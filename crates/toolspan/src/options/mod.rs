@@ -2,7 +2,7 @@
 
 mod auth;
 mod language;
-mod overlay;
+mod layers;
 mod overlay_source;
 mod provenance;
 mod read;
@@ -13,7 +13,7 @@ use std::{fmt, mem};
 pub(crate) use auth::keeping_null;
 pub use auth::{Auth, ClientAuth, Credential, CredentialType, Grant};
 pub use language::Language;
-pub(crate) use overlay::{Rules, has_header, headers_over};
+pub(crate) use layers::{Rules, has_header, headers_over};
 pub use overlay_source::OverlaySource;
 pub(crate) use provenance::Provenance;
 pub(crate) use read::{read, try_read};
