@@ -48,6 +48,20 @@ pub(crate) fn is_binary(essence: &str) -> bool {
     is_known && !is_text(essence)
 }
 
+/// The type of a common file that is not text, by its first bytes.
+pub(crate) fn by_signature(bytes: &[u8]) -> Option<&'static str> {
+    match bytes {
+        [b'%', b'P', b'D', b'F', b'-', ..] => Some("application/pdf"),
+        [b'P', b'K', 3, 4, ..] => Some("application/zip"),
+        [0x1f, 0x8b, 8, ..] => Some("application/gzip"),
+        [0x89, b'P', b'N', b'G', ..] => Some("image/png"),
+        [0xff, 0xd8, 0xff, ..] => Some("image/jpeg"),
+        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => Some("image/gif"),
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Some("image/webp"),
+        _ => None,
+    }
+}
+
 /// `stem` with the extension of this type, if that is evident.
 pub(crate) fn file_name(stem: &str, essence: &str) -> String {
     let subtype = essence.rsplit('/').next().unwrap_or_default();

@@ -23,7 +23,10 @@ impl Body {
         let essence = media::essence(media_type);
         if response.body.is_empty() || (media::is_text(&essence) && response.body.trim_ascii().is_empty()) {
             return Self::Empty;
-        } else if !essence.is_empty() && !media::is_text(&essence) {
+        }
+        // Servers give every answer the label that their framework has by default.
+        if media::by_signature(&response.body).is_some() || (!essence.is_empty() && !media::is_text(&essence))
+        {
             return Self::Binary;
         }
         let Decoded { text, is_malformed } =

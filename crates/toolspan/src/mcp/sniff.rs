@@ -1,5 +1,7 @@
 //! Media types from a file's first bytes, since servers mislabel files and a model's provider checks the label.
 
+use crate::media;
+
 const UNKNOWN: &str = "application/octet-stream";
 pub(super) const PDF: &str = "application/pdf";
 
@@ -32,7 +34,9 @@ pub(super) fn file_type<'a>(bytes: &[u8], label: Option<&'a str>) -> &'a str {
     {
         return PDF;
     }
-    match label {
+    // A more exact label is kept, since a spreadsheet is a zip file too.
+    let label = label.filter(|label| *label != UNKNOWN && !media::is_text(label));
+    match label.or_else(|| media::by_signature(bytes)) {
         // Clients hand a resource of these types to the model, whose provider would refuse this one.
         Some(PDF | "image/png" | "image/jpeg" | "image/jpg" | "image/gif" | "image/webp") | None => UNKNOWN,
         Some("audio/wav" | "audio/x-wav" | "audio/mpeg" | "audio/mp3" | "audio/flac") => UNKNOWN,
