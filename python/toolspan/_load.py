@@ -33,7 +33,7 @@ class LoadOptions(Options, total=False):
 
 
 def parse(text: str | bytes, **options: Unpack[LoadOptions]) -> Toolset:
-    """A toolset from a spec's JSON or YAML. It reads only overlays, so references to other files are left open."""
+    """A toolset from a spec's JSON or YAML. It reads no file but an overlay, so references stay open."""
     if not isinstance(text, str | bytes | bytearray):
         raise ToolspanError(
             "`parse` takes text or bytes; for a path or a parsed document, use `load`", "misuse"

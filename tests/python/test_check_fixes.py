@@ -1,4 +1,4 @@
-"""What would stop a task comes first, and the fix of each such finding removes it when it is pasted as printed."""
+"""What would stop a task comes first, and each such finding goes when its fix is pasted as printed."""
 
 import json
 import os

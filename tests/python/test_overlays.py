@@ -108,9 +108,11 @@ def test_the_review_says_when_an_action_has_stopped_matching():
     assert catalog.review("notes")["notes"] == []
     Path("spec.json").write_text(json.dumps(SPEC).replace('"me"', '"getMe"'))
     (note,) = catalog.review("notes")["notes"]
-    assert "matches nothing" in note and f"{FIX}, line 9" in note
+    assert "matches nothing" in note
+    assert f"{FIX}, line 9" in note
     added = command("provider", "add", "again", "spec.json", "--overlay", FIX)
-    assert added.returncode == 0 and "matches nothing" in added.stderr
+    assert added.returncode == 0
+    assert "matches nothing" in added.stderr
 
 
 def test_a_catalog_sends_its_credential_for_an_overlay_on_the_apis_origin_and_keeps_none_in_a_url(

@@ -52,7 +52,8 @@ def test_a_key_is_one_element_or_is_refused():
         try:
             body = tools.request("add", {"meta": {key: "v"}}).body
         except toolspan.ToolspanError as error:
-            assert "cannot be a name in XML" in str(error)
+            if "cannot be a name in XML" not in str(error):
+                raise
         else:
             assert [(entry.tag, entry.text) for entry in ET.fromstring(body)[0]] == [
                 (f"{{urn:notes}}{key}", "v")
@@ -64,7 +65,8 @@ def test_a_key_is_one_element_or_is_refused():
 def test_the_declaration_names_the_charset():
     tools = toolspan.load(taking(NOTE, "text/xml; charset=ISO-8859-1"), base_url="https://api.test")
     body = tools.request("add", {"label": "é"}).body
-    assert b"\xe9" in body and ET.fromstring(body).get("label") == "é"
+    assert b"\xe9" in body
+    assert ET.fromstring(body).get("label") == "é"
     with pytest.raises(toolspan.ToolspanError, match="cannot hold"):
         tools.request("add", {"label": "😀"})
 

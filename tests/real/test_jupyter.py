@@ -1,4 +1,4 @@
-"""Saving a notebook to Jupyter Server, whose spec calls its content a string. The file on disk is the judge."""
+"""Saving a notebook to Jupyter Server, whose spec calls its content a string. The saved file is the judge."""
 
 import json
 import subprocess

@@ -48,7 +48,7 @@ def test_each_flag_that_a_message_names_exists():
     named = set()
     for file in CRATES.glob("toolspan*/src/**/*.rs"):
         code = re.sub(r"^ *// .*", "", file.read_text(encoding="utf-8"), flags=re.M)
-        named.update(FLAG.findall(code))
+        named.update(FLAG.findall(re.sub("`npx [^`]*`", "", code)))
     assert {"--base-url", "--api-key"} <= named
     assert named - declared == set()
 
