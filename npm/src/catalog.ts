@@ -182,10 +182,13 @@ export class Catalog extends Changes<Promise<void>> {
   }
 
   #follow(options: string, host: Host): Now {
-    const make = ({ handle }: Saved) =>
-      new Version(new Handle(() => handle.borrow((catalog) => core.catalogToolset(catalog, options))), [
-        host,
-      ]);
+    let earlier: Version | undefined;
+    const make = ({ handle }: Saved) => {
+      const tools = new Handle(() => handle.borrow((catalog) => core.catalogToolset(catalog, options)));
+      earlier?.handle.borrow((before) => tools.use((now) => core.checkKeepsPins(now, before)));
+      earlier = new Version(tools, [host]);
+      return earlier;
+    };
     return following([() => this.#file.lastGood()], make);
   }
 

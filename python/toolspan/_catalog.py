@@ -193,9 +193,17 @@ class Catalog(Changes, Closing):
         return Host({**self._options, **with_absolute_ca(own)}, folder)
 
     def _follow(self, options: str, host: Host) -> Now:
-        return following(
-            [self._file.last_good], lambda catalog: Version(_core.catalog_toolset(catalog, options), [host])
-        )
+        earlier: _core.Toolset | None = None
+
+        def make(catalog: _core.Catalog) -> Version:
+            nonlocal earlier
+            tools = _core.catalog_toolset(catalog, options)
+            if earlier is not None:
+                _core.check_keeps_pins(tools, earlier)
+            earlier = tools
+            return Version(tools, [host])
+
+        return following([self._file.last_good], make)
 
     def _show(self, what: str, subject: str | None = None) -> list[Any]:
         shown: list[Any] = json.loads(_core.show_catalog(self._file.current(), what, subject))

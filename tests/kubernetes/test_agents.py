@@ -111,6 +111,15 @@ def test_a_pin_is_never_lost_but_a_removal_is_followed(space, api, caplog):
         eventually(lambda: names(tools) == ["toys"])
 
 
+def test_a_pin_is_not_lost_for_one_api_while_it_fits_another(space, api, caplog):
+    pets, toys = (tool(name, api.url, value=spec(name)) for name in ("pets", "toys"))
+    space.apply(pets, toys, agent("bot", "pets", "toys"))
+    with load_agent(f"{space.name}/bot", wait=PATIENCE, pins={"tenant": "mine"}) as tools:
+        space.apply(tool("pets", api.url, value=spec("pets", argument="renamed")))
+        eventually(lambda: "`pets` no longer has that argument" in caplog.text)
+        assert tools.request("pets").url == f"{api.url}/pets?tenant=mine"
+
+
 def test_a_gateways_404_is_no_deletion(cluster, tmp_path):
     with serving(ROOT / "tests/faults/authorization.py") as gateway:
         config = json.loads(cluster.admin.read_text())

@@ -110,6 +110,16 @@ test("while the file is away, it is read from memory and not saved", async () =>
   assert.equal(tools.size, 2);
 });
 
+test("a toolset does not follow an edit that frees its caller's pin", async () => {
+  const path = newPath();
+  const get = { parameters: [{ name: "tenant", in: "query" }] };
+  const catalog = await Catalog.open(path);
+  await catalog.addProvider("api", { openapi: "3.1.0", paths: { "/a": { get }, "/b": { get } } });
+  const tools = catalog.toolset(undefined, { pins: { tenant: "mine" } });
+  writeFileSync(path, readFileSync(path, "utf8").replace('"tenant"', '"tenantId"'));
+  assert.throws(() => tools.definitions("openai"), /`tenant` is pinned/);
+});
+
 test("saving follows a link to a file that is not there yet, and keeps the owner", onLinux, async () => {
   const link = newPath();
   const target = join(dirname(link), "new földer/#1.json");

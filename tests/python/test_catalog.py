@@ -97,6 +97,21 @@ def test_toolsets_and_their_views_follow_every_writer(catalog, path):
         tools.call("list_books")
 
 
+def test_a_toolset_does_not_follow_an_edit_that_frees_its_callers_pin(path):
+    def taking(*names):
+        operations = ({"get": {"parameters": [{"name": name, "in": "query"}]}} for name in names)
+        return {"openapi": "3.1.0", "paths": dict(zip(["/a", "/b"], operations, strict=True))}
+
+    catalog = Catalog(path)
+    catalog.add_provider("api", taking("tenant", "tenant"))
+    tools = catalog.toolset(pins={"tenant": "mine"})
+    head, _, tail = path.read_text().rpartition('"tenant"')
+    path.write_text(f'{head}"tenantId"{tail}')
+    for _ in range(2):
+        with pytest.raises(ToolspanError, match="`tenant` is pinned"):
+            tools.definitions("openai")
+
+
 def test_a_call_in_flight_finishes_on_the_old_version():
     arrived, may_answer = threading.Event(), threading.Event()
 

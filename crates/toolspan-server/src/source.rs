@@ -52,7 +52,7 @@ impl Source {
             log(&fault);
         }
         let host = file.host().clone();
-        let mut watcher = CatalogWatcher { file, options, seen, damage: None, log };
+        let mut watcher = CatalogWatcher { file, options, seen, last_good: first.clone(), damage: None, log };
         Ok(Self::polling(&host, first, move || watcher.poll()))
     }
 
@@ -81,6 +81,7 @@ struct CatalogWatcher {
     file: Catalog,
     options: Options,
     seen: catalog::Catalog,
+    last_good: Toolset,
     /// Why the file could not be read at the last poll, which is said only once.
     damage: Option<Error>,
     log: Log,
@@ -104,19 +105,26 @@ impl CatalogWatcher {
             return None;
         }
         self.seen = catalog;
-        match self.seen.toolset(&self.options) {
+        match self.tools() {
             Ok(tools) => {
+                self.last_good = tools.clone();
                 if let Some(fault) = withholding(&self.seen) {
                     (self.log)(&fault);
                 }
                 Some(tools)
             }
-            // The file is sound, so its agent has been taken away on purpose.
+            // The file is sound, so the edit may have taken tools away on purpose.
             Err(error) => {
                 (self.log)(&format!("No tools are served: {error}"));
                 Some(Toolset::default())
             }
         }
+    }
+
+    fn tools(&self) -> Result<Toolset> {
+        let tools = self.seen.toolset(&self.options)?;
+        tools.check_keeps_pins(&self.last_good)?;
+        Ok(tools)
     }
 }
 

@@ -82,6 +82,7 @@ impl SpecWatcher {
         let loaded = loaded?;
         if let Some(last_good) = &state.last_good {
             check_no_worse(&loaded, last_good)?;
+            loaded.check_keeps_pins(last_good)?;
         }
         state.last_good = Some(loaded.clone());
         Ok(loaded)

@@ -126,12 +126,14 @@ async def test_an_agents_instructions_reach_the_client(notes, mode):
     manifests.write_text(MANIFESTS.read_text() + "  instruction: {template: Be brief.}\n")
     for words, instructions in [
         ([path, "--agent", "desk", "--prefix", "my"], "Start with my_list_notes."),
+        ([path, "--agent", "desk", "--prefix", "p" * 40], f"Start with {'p' * 40}_HASH."),
         ([path], None),
         ([manifests, "--on-demand"], "Be brief."),
         ([notes.file], None),
     ]:
         async with Client(for_sdk(*words), mode=mode) as client:
-            assert client.instructions == instructions
+            hashed = (await names(client))[0][-4:]
+            assert client.instructions == (instructions and instructions.replace("HASH", hashed))
 
 
 def test_an_edited_overlay_is_followed(notes, tmp_path):

@@ -51,6 +51,10 @@ operations!(
         caller.long_work(|| catalog.cached_toolset(options))
     }
 
+    fn check_keeps_pins(caller: Caller, toolset: &Toolset, earlier: &Toolset) -> Result<()> {
+        caller.long_work(|| toolset.check_keeps_pins(earlier))
+    }
+
     fn check_catalog(caller: Caller, catalog: &Catalog, options: &str) -> Result<String> {
         caller.long_work(|| Ok(to_json(&catalog.check(&caller.options(options)?)?)))
     }

@@ -153,7 +153,11 @@ impl Follower {
             self.current.snapshot = Arc::new(snapshot);
             return;
         }
-        let toolset = match self.open(&snapshot, false) {
+        let opened = self.open(&snapshot, false).and_then(|toolset| {
+            blocking(|| toolset.check_keeps_pins(&self.current.toolset))?;
+            Ok(toolset)
+        });
+        let toolset = match opened {
             Ok(toolset) => toolset,
             // A pin that no longer matches must not free its argument, but what was taken away must still go.
             Err(error) => {

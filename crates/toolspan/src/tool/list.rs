@@ -1,5 +1,6 @@
 //! A list of tools, from one API or several.
 
+mod kept_pins;
 mod reused;
 mod unique;
 
@@ -107,7 +108,8 @@ impl ToolList {
         })
     }
 
-    /// The same tools under `names`, one for each. They can still be called by the names that they had.
+    /// The same tools under `names`, one for each, which the instructions then use too. They can still be called by
+    /// the names that they had.
     pub fn renamed(&self, names: Vec<String>) -> Self {
         let (mut tools, mut index) = (self.tools.clone(), self.index().clone());
         for (at, (tool, name)) in tools.iter_mut().zip(names).enumerate() {
@@ -116,7 +118,20 @@ impl ToolList {
                 index.insert(tool.name.clone(), at);
             }
         }
-        Self { tools, index: index.into(), search_index: OnceLock::new(), ..self.clone() }
+        let mut renamed = Self { tools, index: index.into(), search_index: OnceLock::new(), ..self.clone() };
+        renamed.instructions = self.instructions.as_deref().map(|text| renamed.with_own_names(text).into());
+        renamed
+    }
+
+    /// `text` with each former name of a tool replaced by the one that it has now.
+    fn with_own_names(&self, text: &str) -> String {
+        let ends_name = |c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '-');
+        let mut rewritten = String::with_capacity(text.len());
+        for piece in text.split_inclusive(ends_name) {
+            let word = piece.trim_end_matches(ends_name);
+            rewritten.extend([self.find(word).map_or(word, |tool| tool.name()), &piece[word.len()..]]);
+        }
+        rewritten
     }
 
     /// The tools, in the order of their specs.

@@ -227,6 +227,12 @@ impl Toolset {
         }
     }
 
+    /// For a toolset that is reloaded. It fails if a pin for all tools has stopped fitting one that it fit in `earlier`,
+    /// as when that argument is renamed.
+    pub fn check_keeps_pins(&self, earlier: &Self) -> Result<()> {
+        self.0.check_keeps_pins(&earlier.0)
+    }
+
     /// How many parts it has.
     pub fn parts(&self) -> usize {
         self.0.parts()

@@ -58,6 +58,20 @@ fn an_edit_that_adds_damage_is_refused_once_and_old_damage_is_no_obstacle() {
 }
 
 #[test]
+fn an_edit_that_renames_a_pinned_argument_of_one_tool_is_refused() {
+    let taking = |name: &str| json!({ "parameters": [{ "name": name, "in": "query" }] });
+    let options = Options { pins: [("tenant".to_owned(), json!("mine"))].into(), ..Options::default() };
+    let watcher = SpecWatcher::new(Source::Address("file:///api.json".to_owned(), None), options);
+    run(watcher.load(), &with_operations(&[taking("tenant"), taking("tenant")])).unwrap();
+
+    let renamed = with_operations(&[taking("tenant"), taking("tenantId")]);
+    poll(&watcher, &renamed).unwrap();
+    assert!(poll(&watcher, &renamed).unwrap_err().to_string().contains("`tenant` is pinned"));
+    let grown = with_operations(&[taking("tenant"), taking("tenant"), taking("other")]);
+    assert_eq!([(); 2].map(|()| poll(&watcher, &grown).unwrap()), [None, Some(3)]);
+}
+
+#[test]
 fn a_spec_given_as_text_has_no_files_to_watch() {
     let text = with_operations(&[json!({})]);
     let watcher = SpecWatcher::new(Source::Text(text.clone()), Options::default());
