@@ -22,6 +22,8 @@ use crate::{Error, ErrorKind, Result, address, charset, limits};
 /// Swagger UI comes with the address of a sample API, which frameworks leave in place.
 const SAMPLE_HOSTS: [&str; 3] = ["petstore.swagger.io", "petstore3.swagger.io", "petstore31.swagger.io"];
 const LISTED_CHOICES: usize = 20;
+const NEEDS_RUNNING: &str = "is HTML or XML, and names no spec that can be found without running its scripts. If it is \
+    a login or documentation page, use the address of the JSON or YAML file instead";
 
 impl Loader<'_> {
     /// `asked` is the page's address as it was given, since a redirect may drop its query.
@@ -51,6 +53,7 @@ impl Viewer<'_> {
         let settings = self.settings(in_markup, scripts).await?;
         match self.choose(settings)? {
             Shown::Address(written) => self.read(&self.locate(&written)?).await?.into_document()?.single(),
+            Shown::Computed => Err(self.refusal(NEEDS_RUNNING)),
             Shown::Text(text) => {
                 Ok(Document::read(Content::Text(&text), Some(self.page.url.clone()))?.in_zone(self.page.zone))
             }
@@ -111,15 +114,16 @@ impl Viewer<'_> {
         let picked = listed.iter().position(|(_, name)| name.is_some() && *name == primary);
         match (picked, listed.len()) {
             (Some(at), _) => Ok(listed.swap_remove(at).0),
+            (None, 1) if primary.is_some() && listed[0].1.is_some() => {
+                let only = self.describe(&listed[0]);
+                Err(self.refusal(&format!("has no spec of the name in `urls.primaryName`. It offers only {only}")))
+            }
             (None, 1) => Ok(listed.swap_remove(0).0),
             (None, 0) if has_sample => Err(self.refusal(
                 "names only Swagger UI's sample, the Petstore, which is not this API. Use the address of the API's own \
                  JSON or YAML file",
             )),
-            (None, 0) => Err(self.refusal(
-                "is HTML or XML, and names no spec that can be found without running its scripts. If it is a login or \
-                 documentation page, use the address of the JSON or YAML file instead",
-            )),
+            (None, 0) => Err(self.refusal(NEEDS_RUNNING)),
             (None, count) => {
                 let choices: Vec<_> = listed.iter().take(LISTED_CHOICES).map(|choice| self.describe(choice)).collect();
                 let more = if count > choices.len() { ", and more" } else { "" };
@@ -140,6 +144,7 @@ impl Viewer<'_> {
                 self.locate(written).map(|url| with_masked_query(&url)).unwrap_or_default()
             }
             Shown::Text(_) => "one that is written into the page".to_owned(),
+            Shown::Computed => "one whose address a script computes".to_owned(),
         };
         name.as_ref().map_or(place.clone(), |name| format!("{place} ({})", shorten(name, 60)))
     }

@@ -25,6 +25,8 @@ pub(super) enum Shown {
     Address(String),
     /// The spec itself.
     Text(String),
+    /// An entry of a list, whose address only running the script would tell.
+    Computed,
 }
 
 #[derive(Default)]
@@ -66,7 +68,8 @@ struct Scope<'a> {
     owner: &'a str,
     /// It is a spec, or inside one.
     is_in_spec: bool,
-    url: Option<String>,
+    /// What its `url` stands for.
+    url: Option<Shown>,
     name: Option<String>,
     /// The spec that it holds.
     content: Option<String>,
@@ -77,7 +80,8 @@ struct Reader<'a> {
     page: &'a Url,
     tokens: Tokens<'a>,
     scopes: Vec<Scope<'a>>,
-    variables: HashMap<&'a str, String>,
+    /// None for one that is given several values, since only running the script would tell which counts.
+    variables: HashMap<&'a str, Option<String>>,
     /// Where Scalar for ASP.NET starts its addresses: at the application's root, and not at the page.
     application: Option<Url>,
     settings: &'a mut ViewerSettings,
@@ -109,10 +113,17 @@ impl<'a> Reader<'a> {
             if !self.scope().is_in_spec {
                 match (before, token) {
                     ([_, Mark('{' | ','), Word(key) | Quoted(key)], Mark(':')) => self.member(key),
-                    ([_, Mark('{' | ','), Word("url")], Mark(',')) if self.scope().bracket == '{' => {
-                        self.scope_mut().url = self.variable("url");
+                    ([.., Mark('{' | ',')], Word("url")) if self.is_at_shorthand() => {
+                        self.note_url(self.variable("url"));
+                    }
+                    ([_, Word("var" | "let" | "const"), Word(variable)], Mark('=')) => {
+                        self.variables.remove(variable);
+                        self.assign(variable);
                     }
                     ([.., Word(variable)], Mark('=')) => self.assign(variable),
+                    ([_, Word(variable), Mark('+')], Mark('=')) => {
+                        self.variables.insert(variable, None);
+                    }
                     ([Word("Redoc"), Mark('.'), Word("init")], Mark('(')) => {
                         self.settings.single.extend(self.address().map(Shown::Address));
                     }
@@ -156,10 +167,11 @@ impl<'a> Reader<'a> {
             }
             return;
         }
-        let Some(shown) = scope.content.map(Shown::Text).or(scope.url.map(Shown::Address)) else { return };
+        let Some(shown) = scope.content.map(Shown::Text).or(scope.url) else { return };
+        let is_viewers = scope.owner.is_empty() || OWNERS.split(' ').any(|owner| owner == scope.owner);
         if LISTS.contains(&scope.owner) {
             self.settings.listed.push((shown, scope.name));
-        } else if scope.owner.is_empty() || OWNERS.split(' ').any(|owner| owner == scope.owner) {
+        } else if is_viewers && shown != Shown::Computed {
             self.settings.single.push(shown);
         }
     }
@@ -173,20 +185,33 @@ impl<'a> Reader<'a> {
             ("content" | "spec", Some(Token::Quoted(text))) if text.contains("paths") => {
                 self.scope_mut().content = Some(unescape(text));
             }
-            ("url" | "swaggerUrl" | "specUrl", _) => {
-                if let Some(address) = self.address() {
-                    self.scope_mut().url = Some(address);
-                }
-            }
+            ("url" | "swaggerUrl" | "specUrl", _) => self.note_url(self.address()),
             ("name" | "title", Some(Token::Quoted(name))) => self.scope_mut().name = Some(unescape(name)),
             ("configUrl", _) => self.settings.config_url = self.address(),
             _ => {}
         }
     }
 
+    /// The last word was a member that stands for the variable of its name, as in `{ url }`.
+    fn is_at_shorthand(&self) -> bool {
+        self.scope().bracket == '{' && matches!(self.tokens.peek(), Some(Token::Mark(',' | '}')))
+    }
+
+    fn note_url(&mut self, address: Option<String>) {
+        let url = &mut self.scope_mut().url;
+        *url = address.map(Shown::Address).or(url.take()).or(Some(Shown::Computed));
+    }
+
     fn assign(&mut self, variable: &'a str) {
-        if let Some(text) = self.sum(&mut self.tokens.clone()) {
-            self.variables.insert(variable, text);
+        let is_comparison_or_arrow = matches!(self.tokens.peek(), Some(Token::Mark('=' | '>')));
+        if is_comparison_or_arrow {
+            return;
+        }
+        let value = self.sum(&mut self.tokens.clone());
+        match self.variables.get_mut(variable) {
+            Some(earlier) => *earlier = value.filter(|value| earlier.as_ref() == Some(value)),
+            // Swagger UI's own page looks in the query first, and then falls back on a text.
+            None => self.variables.extend(value.map(|text| (variable, Some(text)))),
         }
     }
 
@@ -214,7 +239,8 @@ impl<'a> Reader<'a> {
         while tokens.take_mark('+') {
             text += &self.term(tokens)?;
         }
-        let goes_on = matches!(tokens.peek(), Some(Token::Mark('.' | '?' | '(' | '[')));
+        // What follows `||` is only a fallback.
+        let goes_on = matches!(tokens.peek(), Some(Token::Mark(mark)) if !",;)]}|".contains(mark));
         (!goes_on && text.len() <= LONGEST_ADDRESS).then_some(text)
     }
 
@@ -271,7 +297,7 @@ impl<'a> Reader<'a> {
     }
 
     fn variable(&self, name: &str) -> Option<String> {
-        self.copy(self.variables.get(name)?)
+        self.copy(self.variables.get(name)?.as_ref()?)
     }
 
     fn copy(&self, text: &str) -> Option<String> {

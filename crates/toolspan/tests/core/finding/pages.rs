@@ -148,6 +148,36 @@ fn a_page_that_names_nothing_of_its_own_says_so() {
 }
 
 #[test]
+fn an_address_that_depends_on_running_the_script_is_not_guessed() {
+    for code in [
+        "let url = '/live.json'; if (isLocal) { url = '/test.json' } SwaggerUIBundle({ url })",
+        "let url = '/a.json'; if (b) url = '/b.json'; else if (c) url = '/c.json'; SwaggerUIBundle({ url })",
+        "let url = '/old.json'; url = pick(); SwaggerUIBundle({ url: url })",
+        "let url = '/spec'; url += '?v=2'; SwaggerUIBundle({ url: url })",
+        "const stage = 'live'; SwaggerUIBundle({ url: stage === 'live' ? '/a.json' : '/b.json' })",
+        "SwaggerUIBundle({ urls: [{ url: pick(), name: 'A' }] })",
+    ] {
+        assert!(refusal(&script(code)).to_string().contains("without running its scripts"), "{code}");
+    }
+    let compared = "const url = '/specs/shop.json'; if (url == old) { log() } SwaggerUIBundle({ url })";
+    assert_eq!(ping_url(&[(PAGE, &script(compared))]), "https://api.test/specs/v1/ping");
+}
+
+#[test]
+fn the_only_spec_that_can_be_found_does_not_stand_in_for_another() {
+    let page = script(
+        "SwaggerUIBundle({ urls: [{ url: pick(), name: 'New' }, { url: '/old.json', name: 'Old' }] })",
+    );
+    let error = refusal(&page).to_string();
+    assert!(error.ends_with("a script computes (New), https://api.test/old.json (Old)"), "{error}");
+
+    let page = script("SwaggerUIBundle({ urls: [{ url: '/specs/shop.json', name: 'Shop' }] })");
+    let files = [(&*format!("{PAGE}?urls.primaryName=Admin"), &*page), (ADDRESS, SPEC)];
+    let error = load(&files, json!({})).0.unwrap_err().to_string();
+    assert!(error.ends_with(&format!("It offers only {ADDRESS} (Shop)")), "{error}");
+}
+
+#[test]
 fn frameworks_that_work_the_address_out_are_followed() {
     let fastify = script("SwaggerUIBundle(Object.assign({}, config, { url: resolveUrl('./json') }))");
     let drf_yasg =
