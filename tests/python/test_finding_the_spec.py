@@ -130,5 +130,17 @@ def test_each_command_stores_the_token_that_it_has_got(server, tmp_path):
         assert (ran.returncode, file.read_text().strip()) == (0, f"refresh-token-{count}"), ran.stderr
 
 
+def test_a_new_provider_says_which_group_of_an_index_it_lacks(tmp_path):
+    index = {"paths": {group: {"serverRelativeURL": f"/openapi/v3/{group}"} for group in ("api", "metrics")}}
+    answers = {"/openapi/v3": (200, index), "/openapi/v3/api": (200, SPEC)}
+    path, missing = tmp_path / "toolspan.json", "The tools of `metrics` are missing"
+    with api(lambda request: answers.get(request.path, (404, {}))) as cluster:
+        with pytest.warns(match=missing):
+            toolspan.Catalog(path).add_provider("one", cluster.url + "/openapi/v3")
+        added = command("provider", "add", "two", cluster.url + "/openapi/v3", "--catalog", path)
+    assert added.returncode == 0
+    assert missing in added.stderr
+
+
 def test_parse_takes_packed_bytes():
     assert len(toolspan.parse(Guarded().spec)) == 2
