@@ -53,6 +53,15 @@ impl Spec {
         responses
     }
 
+    /// Whether it declares a 201 Created or a 202 Accepted.
+    pub fn creates_or_starts(&self, source: &OperationSource) -> bool {
+        source
+            .operation
+            .located()
+            .entries_of("responses")
+            .any(|(status, _)| status == "201" || status == "202")
+    }
+
     /// Follows a reference that no tool depends on, so a broken one is not worth a diagnostic.
     pub(super) fn peek<'a>(&'a self, located: Located<'a>) -> Option<Located<'a>> {
         located

@@ -18,9 +18,12 @@ const CHANGING: &str = "make initiate issue store record place order purchase bu
     provision allocate acquire claim consume dequeue pop receive poll increment decrement rotate renew new";
 /// These say nothing either way.
 const NEUTRAL: &str = "batch post check show view download compare options";
-/// To get one of these is to have it made, or to be handed a secret. A statement may do anything.
+/// To get one of these is to have it made, to take it from a queue, or to be handed a secret.
+/// A statement may do anything.
 const DELICATE: &str = "token credential password secret otp session login signin oauth auth presigned signed \
-    sas key nonce challenge captcha pin graphql sql statement mutation command async";
+    sas key nonce challenge captcha pin graphql sql statement mutation command async url link next";
+/// To read one of these by POST is to mark it as read.
+const MARKED_AS_READ: &str = "message notification thread conversation chat mail email inbox alert receipt";
 /// As in "This operation will create…".
 const LEAD_IN: &str = "this the operation method endpoint api action call request will use used to";
 const LONGEST: usize = 200;
@@ -62,33 +65,81 @@ fn is_held_up(tool: &Tool) -> bool {
 }
 
 fn only_reads(tool: &Tool) -> bool {
-    let operation = &tool.operation;
-    let opening = |text: &str| words(first_sentence(&prose::plain(text, LONGEST), LONGEST));
-    let (summary, description) = (opening(&operation.summary), opening(&operation.description));
-    let path = split_path_key(tool.path()).0;
-    let segment =
-        path.rsplit(['/', ':']).find(|part| !part.is_empty() && !part.contains('{')).unwrap_or_default();
-    let in_path = words(segment.trim_end_matches(".json").rsplit('.').next().unwrap_or_default());
-    let in_id = action_in_id(operation.id.as_deref().unwrap_or_default());
+    let wording = Wording::of(tool);
+    // Some frameworks declare a 201 for every POST, so a path such as `/search` outweighs that.
+    let makes_something = tool.api.spec.creates_or_starts(&tool.source) && !wording.has_reading_path();
+    wording.says_it_reads()
+        && !wording.hints_at_change()
+        && !makes_something
+        && !tool.route().responses.promises_nothing
+}
 
-    let names = [&in_id, &in_path, &summary];
-    let is_delicate = |phrase: &&Vec<String>| phrase.iter().any(|word| is_among(&stem(word), DELICATE));
-    if names.iter().any(is_delicate)
-        || [&in_id, &summary, &description].iter().any(|phrase| tells_of_change(phrase))
-    {
-        return false;
+/// What an operation is called and said to do, each part as its words.
+struct Wording {
+    id: Vec<String>,
+    /// The last part of the path that is no placeholder.
+    segment: Vec<String>,
+    path: Vec<String>,
+    summary: Vec<String>,
+    /// The first sentence of the description.
+    opening: Vec<String>,
+    description: Vec<String>,
+}
+
+impl Wording {
+    fn of(tool: &Tool) -> Self {
+        let operation = &tool.operation;
+        let (summary, description) =
+            (prose::plain(&operation.summary, LONGEST), prose::plain(&operation.description, LONGEST));
+        let path = split_path_key(tool.path()).0;
+        let segment =
+            path.rsplit(['/', ':']).find(|part| !part.is_empty() && !part.contains('{')).unwrap_or_default();
+        Self {
+            id: action_in_id(operation.id.as_deref().unwrap_or_default()),
+            segment: words(segment.trim_end_matches(".json").rsplit('.').next().unwrap_or_default()),
+            path: words(path),
+            summary: words(first_sentence(&summary, LONGEST)),
+            opening: words(first_sentence(&description, LONGEST)),
+            description: words(&description),
+        }
     }
-    if in_path.len() == 1 && is_changing(&in_path[0]) || tool.route().responses.promises_nothing {
-        return false;
+
+    fn says_it_reads(&self) -> bool {
+        let is_said_so =
+            leads_with_reading(&self.summary) || self.opening.first().is_some_and(|first| is_reading(first));
+        // A POST to a collection adds to it, and its prose is often that of the GET beside it.
+        let is_collection =
+            !leads_with_reading(&self.segment) && self.segment.last().is_some_and(|last| stem(last) != *last);
+        leads_with_reading(&self.id) || self.has_reading_path() || (is_said_so && !is_collection)
     }
-    let leads_with_reading = |phrase: &[String]| match phrase {
+
+    /// `/search` and `/getUsers` read, while `/search-jobs` and `/list-items` may be collections.
+    fn has_reading_path(&self) -> bool {
+        let may_be_compound = matches!(&self.segment[..], [first, _, ..] if is_noun_too(first));
+        leads_with_reading(&self.segment) && !may_be_compound
+    }
+
+    fn hints_at_change(&self) -> bool {
+        let names = [&self.id, &self.segment, &self.summary];
+        let marks_as_read = names.iter().any(|name| has_any_of(name, "read"))
+            && [&self.id, &self.path, &self.summary].iter().any(|name| has_any_of(name, MARKED_AS_READ));
+        names.iter().any(|name| has_any_of(name, DELICATE))
+            || [&self.id, &self.summary, &self.opening].iter().any(|phrase| tells_of_change(phrase))
+            || matches!(&self.segment[..], [only] if is_changing(only))
+            || names_a_change(&self.id)
+            || names_a_change(&self.segment)
+            || joins_a_change(&self.segment)
+            || joins_a_change(&self.description)
+            || marks_as_read
+    }
+}
+
+fn leads_with_reading(phrase: &[String]) -> bool {
+    match phrase {
         [] => false,
         [only] => is_among(only, READING) && !is_among(only, NOUNS_TOO),
-        [first, ..] => is_among(&stem(first), READING),
-    };
-    let is_named_so = names.iter().any(|phrase| leads_with_reading(phrase));
-    let is_said_so = description.first().is_some_and(|first| is_among(&stem(first), READING));
-    is_named_so || is_said_so
+        [first, ..] => is_reading(first),
+    }
 }
 
 /// The words of an id from its verb on, as in `users.list` and `Users_Search`.
@@ -102,16 +153,41 @@ fn action_in_id(id: &str) -> Vec<String> {
     action
 }
 
-/// At its start, or further on as in "get or create" and "find and replace".
 fn tells_of_change(phrase: &[String]) -> bool {
-    let is_joined = |pair: &[String]| is_among(&pair[0], "and or then") && is_changing(&stem(&pair[1]));
     let verb = phrase.iter().find(|word| !is_among(word, LEAD_IN));
     let leads = verb.is_some_and(|verb| is_changing(&stem(verb)));
     // As in `list_create`, where a list is what is created.
-    let is_noun_first = phrase.first().is_some_and(|first| is_among(first, NOUNS_TOO) || first == "search");
-    let acts_on_noun =
-        is_noun_first && phrase[1..].iter().any(|word| is_plain_verb(word) && is_changing(word));
-    leads || acts_on_noun || phrase.windows(2).any(is_joined)
+    let acts_on_noun = phrase
+        .split_first()
+        .is_some_and(|(first, rest)| is_noun_too(first) && rest.iter().any(|word| is_plainly_changing(word)));
+    leads || acts_on_noun || joins_a_change(phrase)
+}
+
+/// As `users_create` and `lists_create` do. In `getUploadStatus`, the later verb is only what is read about.
+fn names_a_change(name: &[String]) -> bool {
+    let starts_with_reading_verb = name.first().is_some_and(|first| is_among(first, READING));
+    !starts_with_reading_verb && name.iter().any(|word| is_plainly_changing(word))
+}
+
+/// As in "get or create", "find and replace" and "it also deletes".
+fn joins_a_change(phrase: &[String]) -> bool {
+    phrase.windows(2).any(|pair| is_among(&pair[0], "and or then also") && is_changing(&stem(&pair[1])))
+}
+
+fn has_any_of(phrase: &[String], list: &str) -> bool {
+    phrase.iter().any(|word| is_among(&stem(word), list))
+}
+
+fn is_reading(word: &str) -> bool {
+    is_among(&stem(word), READING)
+}
+
+fn is_noun_too(word: &str) -> bool {
+    is_among(word, NOUNS_TOO) || is_among(word, "search lookup")
+}
+
+fn is_plainly_changing(word: &str) -> bool {
+    is_plain_verb(word) && is_changing(word)
 }
 
 fn is_changing(word: &str) -> bool {

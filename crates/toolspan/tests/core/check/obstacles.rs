@@ -35,6 +35,17 @@ fn a_post_is_called_a_read_only_with_no_sign_of_a_change() {
         ("/graphql", "query", "Query the API"),
         ("/lists/{id}/delete", "list_delete", ""),
         ("/list", "list_create_list_post", ""),
+        ("/lists", "lists_create", ""),
+        ("/profile", "profile_create", "Get the profile"),
+        ("/markers", "", "Get the saved position"),
+        ("/addUser", "", "Get a user"),
+        ("/getAndDelete", "", ""),
+        ("/search-jobs", "", ""),
+        ("/list-items", "", ""),
+        ("/notifications/read-all", "", ""),
+        ("/messages/{id}/read", "readMessage", ""),
+        ("/files", "getUploadUrl", ""),
+        ("/queue", "getNextJob", ""),
     ];
     for read in reads {
         assert!(is_called_a_read(read), "{read:?}");
@@ -42,6 +53,18 @@ fn a_post_is_called_a_read_only_with_no_sign_of_a_change() {
     for write in writes {
         assert!(!is_called_a_read(write), "{write:?}");
     }
+}
+
+#[test]
+fn a_later_sentence_or_a_status_may_tell_of_the_change() {
+    let count = |path: &str, operation: Value| {
+        found(&spec(json!({ path: { "post": operation } })), json!({}), "read_by_post").len()
+    };
+    let description = "Gets the events that wait. It also removes them.";
+    assert_eq!(count("/events", json!({ "operationId": "getEvents", "description": description })), 0);
+    let created = json!({ "summary": "Search the orders", "responses": { "201": { "description": "" } } });
+    assert_eq!(count("/report", created.clone()), 0);
+    assert_eq!(count("/orders/search", created), 1);
 }
 
 #[test]
