@@ -24,6 +24,8 @@ const DELICATE: &str = "token credential password secret otp session login signi
     sas key nonce challenge captcha pin graphql sql statement mutation command async url link next";
 /// To read one of these by POST is to mark it as read.
 const MARKED_AS_READ: &str = "message notification thread conversation chat mail email inbox alert receipt";
+/// What is got in one of these ways is taken from a queue, and nobody else will get it.
+const TAKING: &str = "poll dequeue lease";
 /// As in "This operation will create…".
 const LEAD_IN: &str = "this the operation method endpoint api action call request will use used to";
 const LONGEST: usize = 200;
@@ -130,6 +132,7 @@ impl Wording {
             || names_a_change(&self.segment)
             || joins_a_change(&self.segment)
             || joins_a_change(&self.description)
+            || has_any_of(&self.description, TAKING)
             || marks_as_read
     }
 }

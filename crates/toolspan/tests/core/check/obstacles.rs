@@ -62,6 +62,8 @@ fn a_later_sentence_or_a_status_may_tell_of_the_change() {
     };
     let description = "Gets the events that wait. It also removes them.";
     assert_eq!(count("/events", json!({ "operationId": "getEvents", "description": description })), 0);
+    let description = "Used by workers to retrieve a task. This starts a long poll.";
+    assert_eq!(count("/task", json!({ "operationId": "GetTask", "description": description })), 0);
     let created = json!({ "summary": "Search the orders", "responses": { "201": { "description": "" } } });
     assert_eq!(count("/report", created.clone()), 0);
     assert_eq!(count("/orders/search", created), 1);
