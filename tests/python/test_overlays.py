@@ -146,6 +146,15 @@ def test_a_catalog_remembers_that_a_public_overlay_has_named_its_server():
             toolspan.Catalog("toolspan.json").toolset().request("me", {})
 
 
+@pytest.mark.parametrize(
+    "words", [["list"], ["call", "me", "--dry-run", "--base-url", "http://api.test"], ["show", "me"]]
+)
+def test_a_command_says_once_that_an_action_matches_nothing(words):
+    write("stale.json", renaming("gone", "b"))
+    done = command(words[0], "spec.json", *words[1:], "--overlay", "stale.json")
+    assert (done.returncode, done.stderr.count("matches nothing")) == (0, 1)
+
+
 def test_the_command_takes_overlays_with_a_spec_and_keeps_those_of_an_import():
     write("second.json", renaming("who", "b"))
     listed = command("list", "spec.json", "--overlay", FIX, "--overlay", "second.json", "--json")

@@ -80,9 +80,14 @@ test("the page can name no file, and none is written unless it was named", async
   const { folder, ask } = await onSpec();
   const address = join(folder, "it's.yaml");
   await assert.rejects(ask("openSpec", { address }), /Give a URL/);
+  await assert.rejects(ask("configureSpec", { overlays: [address] }), /Overlays are set from/);
   await ask("saveSpec", { provider: "desk", agent: "a", filters: {} });
   await assert.rejects(ask("compare", { provider: "desk", source: { address }, settings: {} }), /Give a URL/);
   await assert.rejects(ask("change", "editProvider", "desk", { source: address }), /only by an import/);
+  await assert.rejects(
+    ask("change", "editProvider", "desk", { overlays: [address] }),
+    /Overlays are set from/,
+  );
   await assert.rejects(ask("change", "addProvider", "other", address), /no change called/);
   await assert.rejects(ask("constructor"), /has no/);
   assert.deepEqual([(await ask("overview")).tools, readdirSync(folder)], [9, ["it's.yaml"]]);

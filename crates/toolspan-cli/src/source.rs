@@ -87,6 +87,9 @@ impl Source {
             Opened::Spec(tools) => tools,
             Opened::Catalog(catalog) => tools_of(Box::leak(Box::new(catalog)), &self.options)?,
         };
+        for note in tools.unmatched_actions() {
+            output::say(format_args!("Note: {note}"));
+        }
         Ok(Box::leak(Box::new(tools)))
     }
 }

@@ -31,15 +31,16 @@ impl Source {
         let watcher = SpecWatcher::new(source, options);
         watcher.keep_tokens_in(host.tokens());
         let first = host.run(watcher.load()).await?;
+        note_unmatched_actions(&first, &log);
         if !watcher.has_files() {
             return Ok(Self::new(host, watch::channel(first).1));
         }
         let (reader, runtime) = (host.clone(), Handle::current());
         Ok(Self::polling(host, first, move || {
-            runtime.block_on(reader.run(watcher.poll())).unwrap_or_else(|error| {
-                log(&not_reloaded(&error));
-                None
-            })
+            let polled = runtime.block_on(reader.run(watcher.poll()));
+            let tools = polled.inspect_err(|error| log(&not_reloaded(error))).ok()??;
+            note_unmatched_actions(&tools, &log);
+            Some(tools)
         }))
     }
 
@@ -125,6 +126,13 @@ impl CatalogWatcher {
         let tools = self.seen.toolset(&self.options)?;
         tools.check_keeps_pins(&self.last_good)?;
         Ok(tools)
+    }
+}
+
+/// A tool that such an action was to remove or correct is served as the spec has it.
+fn note_unmatched_actions(tools: &Toolset, log: &Log) {
+    for note in tools.unmatched_actions() {
+        log(&format!("Note: {note}"));
     }
 }
 

@@ -149,6 +149,15 @@ def test_an_edited_overlay_is_followed(notes, tmp_path):
         assert asyncio.run(names_at(server))[0] == "read_all_notes"
 
 
+def test_an_action_that_stops_matching_is_logged(notes, tmp_path):
+    notes.write("/secret")
+    action = {"target": "$.paths['/secret'].get", "update": {"summary": "Corrected"}}
+    (tmp_path / "fix.json").write_text(json.dumps({"overlay": "1.1.0", "actions": [action]}))
+    with over_http(*notes.words, "--overlay", tmp_path / "fix.json") as server:
+        notes.write("/elsewhere")
+        assert "`$.paths['/secret'].get` matches nothing" in server.said.until("Note: ")
+
+
 def test_a_token_outlasts_a_reload(notes):
     def answer(request):
         return 200, {"access_token": "fetched-token", "expires_in": 3600} if request.path == "/token" else []

@@ -61,7 +61,7 @@ impl Action {
             (Some(update), None) => {
                 // YAML's aliases may make it far larger than its text.
                 budget.add(update.node, 0, 1).map_err(|fault| fault.at(overlay, update))?;
-                Modifier::Update(moved(update, start))
+                Modifier::Update(moved(overlay, update, start)?)
             }
             (_, Some(copy)) => Modifier::Copy(query("copy", copy)?),
             (None, None) => Modifier::None,
@@ -71,7 +71,7 @@ impl Action {
     }
 }
 
-/// Only the last would count, so a forgotten `-` would drop an action without a word.
+/// Only the last would count, so a forgotten `-` would drop an action, or a careless paste a correction.
 pub(super) fn refuse_repeated_keys(overlay: &Document, mapping: Located<'_>) -> Result<()> {
     let mut seen = HashSet::default();
     let Some((key, field)) = mapping.entries().find(|(key, _)| !seen.insert(*key)) else { return Ok(()) };
@@ -81,15 +81,19 @@ pub(super) fn refuse_repeated_keys(overlay: &Document, mapping: Located<'_>) -> 
 }
 
 /// A copy whose offsets count from `start`.
-fn moved(value: Located<'_>, start: u32) -> Node {
+fn moved(overlay: &Document, value: Located<'_>, start: u32) -> Result<Node> {
     let text_at = |text: &str, located: Located<'_>| placed(text, start.saturating_add(located.place.offset));
     match value.node.read() {
-        Node::String(text) => Node::String(text_at(text, value)),
-        Node::Number(text) => Node::Number(text_at(text, value)),
-        Node::Array(_) => value.items().map(|item| moved(item, start)).collect(),
+        Node::String(text) => Ok(Node::String(text_at(text, value))),
+        Node::Number(text) => Ok(Node::Number(text_at(text, value))),
+        Node::Array(_) => value.items().map(|item| moved(overlay, item, start)).collect(),
         Node::Object(_) => {
-            value.entries().map(|(key, member)| (text_at(key, member), moved(member, start))).collect()
+            refuse_repeated_keys(overlay, value)?;
+            value
+                .entries()
+                .map(|(key, member)| Ok((text_at(key, member), moved(overlay, member, start)?)))
+                .collect()
         }
-        other => other.clone(),
+        other => Ok(other.clone()),
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use super::action::Action;
 use super::query::Path;
 use super::{Budget, Fault, Version};
 use crate::json::{Entry, Node, placed};
@@ -13,8 +14,7 @@ use crate::prose::shorten;
 pub(super) struct Editor<'a> {
     pub version: Version,
     pub budget: &'a Budget,
-    /// Where the action stands.
-    pub offset: u32,
+    pub action: &'a Action,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,6 +54,9 @@ impl Editor<'_> {
                 (Kind::Array, Kind::Object | Kind::Primitive) => {
                     self.append(target, std::slice::from_ref(value))?;
                 }
+                (Kind::Object, _) if *value == Node::Null => {
+                    return Err(Fault::invalid("The update is empty; indent what belongs to it"));
+                }
                 (Kind::Object, given @ (Kind::Array | Kind::Primitive)) => {
                     return Err(incompatible("The target", Kind::Object, given));
                 }
@@ -72,7 +75,10 @@ impl Editor<'_> {
     fn of_one_kind(&self, root: &mut Node, paths: Vec<Path>, given: Kind) -> Result<Vec<Path>, Fault> {
         let kinds: Vec<Kind> = paths.iter().map(|path| Kind::of(descend(root, path))).collect();
         let Some(other) = kinds.iter().find(|kind| **kind != kinds[0]) else { return Ok(paths) };
-        if self.version == Version::V1_0 && kinds.contains(&given) {
+        // A list takes a value of any kind, so one that is named, as by `$..parameters`, may well be meant.
+        let names_list =
+            given != Kind::Array && kinds.contains(&Kind::Array) && self.action.target.ends_in_name();
+        if self.version == Version::V1_0 && kinds.contains(&given) && !names_list {
             let alike = paths.into_iter().zip(&kinds).filter(|(_, kind)| **kind == given);
             return Ok(alike.map(|(path, _)| path).collect());
         }
@@ -128,7 +134,7 @@ impl Editor<'_> {
     fn sign(&self, root: &mut Node, path: &[usize]) {
         let Some((at, parent)) = path.split_last() else { return };
         if let Some((key, _)) = entries_mut(descend(root, parent)).get_mut(*at) {
-            *key = placed(key, self.offset);
+            *key = placed(key, self.action.offset);
         }
     }
 }

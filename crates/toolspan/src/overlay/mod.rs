@@ -96,6 +96,16 @@ impl Overlay {
         Ok(Applied { document: target.overlaid(root, &self.document), unmatched })
     }
 
+    /// Leaves `spec` as it is, with a note that the file which the overlay `extends` is not among those read.
+    pub fn pass_over(&self, spec: &Document) -> Applied {
+        let offset = root_of(&self.document).get("extends").map_or(0, |field| field.place.offset);
+        let note = format!(
+            "{UNMATCHED_OPENING}`extends` names a file that no tool needs or that could not be read, so it changes nothing"
+        );
+        let unmatched = vec![(spec.end().saturating_add(offset), note)];
+        Applied { document: spec.overlaid(spec.root.clone(), &self.document), unmatched }
+    }
+
     /// Gives the query that has matched nothing, if there is one.
     fn carry_out<'a>(
         &self,
@@ -108,7 +118,7 @@ impl Overlay {
         if targets.is_empty() {
             return Ok(Some(&action.target));
         }
-        let editor = Editor { version: self.version, budget, offset: action.offset };
+        let editor = Editor { version: self.version, budget, action };
         let paths = targets.into_iter().map(|target| target.path).collect();
         match &action.modifier {
             Modifier::Remove => editor.remove(root, paths)?,
@@ -132,17 +142,8 @@ impl Overlay {
     }
 }
 
-/// The usual cause is a `$ref` on the way, which a query does not follow.
 fn unmatched_note(query: &Query, root: &Node, walk: &Walk<'_>) -> String {
-    let advice = match walk.reference_on_the_way(query, root).map(|reference| shorten(reference, 200)) {
-        Some(reference) if reference.starts_with('#') => {
-            format!(". A query does not follow `$ref`, so aim it at `{reference}`")
-        }
-        Some(reference) => {
-            format!(". To correct `{reference}`, write an overlay whose `extends` names that file")
-        }
-        None => String::new(),
-    };
+    let advice = query.advice(root, walk).map(|advice| format!(". {advice}")).unwrap_or_default();
     format!("{UNMATCHED_OPENING}`{}` matches nothing{advice}", shorten(&query.written, 200))
 }
 

@@ -116,6 +116,13 @@ fn values_of_different_kinds_are_an_error_only_since_1_1() {
 }
 
 #[test]
+fn no_version_passes_over_a_list_that_the_query_names() {
+    let spec = r#"{"get":{"parameters":[]},"components":{"parameters":{}}}"#;
+    let said = outcome("1.0.0", spec, "{target: $..parameters, update: {name: page}}");
+    assert!(said.starts_with("The target matches both a list and a mapping"), "{said}");
+}
+
+#[test]
 fn the_spellings_of_older_dialects_mean_what_their_authors_meant() {
     let spec =
         document(r#"{"paths":{"/a/{id}":{"x-mine":1.5,"200":{"$ref":"v1.2"},"list":[7],"it's":"a.b-c"}}}"#);
@@ -155,7 +162,7 @@ fn filters_compare_as_the_rfc_says() {
 
 #[test]
 fn text_that_cannot_match_stays_unread_unless_escapes_may_hide_a_word() {
-    let spec = document(r#"{"all":{"a":{"name":1},"b":{"other":2}}}"#);
+    let spec = document(r#"{"all":{"a":{"name":1},"b":{"names":"a name"}}}"#);
     let root = apply(&spec.text, "overlay: 1.0.0\nactions: [{target: $..name, remove: true}]").unwrap();
     assert!(root.get("all").unwrap().get("b").unwrap().unread_text().is_some());
     let escaped = document(r#"{"all":{"a":{"n\u0061me":1}}}"#);

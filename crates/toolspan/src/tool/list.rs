@@ -1,6 +1,7 @@
 //! A list of tools, from one API or several.
 
 mod kept_pins;
+mod unmatched;
 mod reused;
 mod unique;
 

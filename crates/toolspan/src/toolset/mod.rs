@@ -148,6 +148,11 @@ impl Toolset {
         self.0.with_current_places().diagnostics()
     }
 
+    /// A sentence for each action of an overlay that matches nothing. Unlike [`Self::diagnostics`], it reads no tool.
+    pub fn unmatched_actions(&self) -> Vec<String> {
+        self.0.unmatched_actions()
+    }
+
     /// Findings about its specs, and advice on its tools under its options. The gravest come first.
     #[cfg(feature = "check")]
     pub fn check(&self) -> Vec<crate::check::Finding> {

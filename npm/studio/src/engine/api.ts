@@ -64,8 +64,10 @@ export const apiOf = (session: Session) => ({
       );
     }),
   closeSpec: () => session.inTurn(async () => session.closeSpec()),
-  configureSpec: (options: Omit<DraftOptions, "tools">) =>
-    session.inTurn(() => session.spec.configure(options)),
+  configureSpec(options: Omit<DraftOptions, "tools">) {
+    refuseOverlays(options);
+    return session.inTurn(() => session.spec.configure(options));
+  },
   specText: async () => (await session.spec.loader.text()) ?? session.surroundings.readSpec?.() ?? "",
   /** Only a finding about another document than the main one names its file. */
   checkSpec(): Finding[] {
@@ -149,12 +151,18 @@ function changeAll(session: Session, changes: Change[]): Promise<void> {
     if (method === "editProvider" && "source" in Object(given[1])) {
       throw new Error("A provider's source changes only by an import");
     }
+    if (method === "editProvider") refuseOverlays(given[1]);
   }
   return session.changeCatalog(() =>
     session.catalog.batch((batch) => {
       for (const [method, ...given] of changes) Reflect.apply(batch[method], batch, given);
     }),
   );
+}
+
+/** An overlay may be a path, and the page may name no file. */
+function refuseOverlays(settings: unknown): void {
+  if ("overlays" in Object(settings)) throw new Error("Overlays are set from a program or the command line");
 }
 
 const pendingOf = (session: Session) => required(session.pending, "No review is open");

@@ -66,7 +66,7 @@ impl Catalog {
         }
         let incoming = draft.with(&incoming)?;
         let review = Review {
-            notes: [unmatched_actions(&tools), notes(&tools)].concat(),
+            notes: [tools.unmatched_actions(), notes(&tools)].concat(),
             ..self.offer(name, &incoming)?
         };
         self.store_secrets(host, &vault.secrets).await?;
@@ -173,23 +173,6 @@ impl Catalog {
         }
         Some(self.relative_url(read_from?))
     }
-}
-
-/// A correction that has stopped matching is no longer made.
-fn unmatched_actions(tools: &ToolList) -> Vec<String> {
-    let mut notes = Vec::new();
-    for documents in tools.distinct_apis().map(|api| api.spec.documents()) {
-        for (place, _, message) in documents.unmatched_actions() {
-            let location = documents.locate(*place);
-            let place = if location.file.is_some() { location.to_string() } else { location.pointer };
-            notes.push(format!("{message} ({place})"));
-        }
-    }
-    if notes.len() > LISTED_NOTES {
-        let unlisted = notes.drain(LISTED_NOTES..).count();
-        notes.push(format!("{unlisted} more of the overlays' actions match nothing"));
-    }
-    notes
 }
 
 /// The flaws that cost a tool or an argument, which would otherwise look like changes to the API.

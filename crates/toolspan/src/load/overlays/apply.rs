@@ -1,7 +1,5 @@
 //! Applies each overlay to the document that it is for, and holds one from outside to what a spec may do.
 
-use url::Url;
-
 use super::check_count;
 use crate::document::{Document, Documents, referenced_urls};
 use crate::load::Loader;
@@ -16,21 +14,34 @@ impl Loader<'_> {
         check_count(self.overlays.len())?;
         let overlays: Vec<Overlay> =
             self.overlays.iter().cloned().map(Overlay::read).collect::<Result<_>>()?;
-        let extended: Vec<Option<Url>> =
-            overlays.iter().map(|overlay| overlay.extends(documents.url())).collect();
-        if extended.iter().flatten().any(|url| documents.url() != Some(url)) {
-            self.add_referenced(documents).await?;
-        }
         let budget = Budget::default();
-        for (overlay, extended) in overlays.iter().zip(extended) {
-            // `extends` often names a copy of the spec, or where its author keeps it.
-            let index = extended.and_then(|url| documents.index_of(&url)).unwrap_or_default();
+        for overlay in &overlays {
+            let Some(index) = self.target_of(overlay, documents).await? else {
+                let passed = overlay.pass_over(documents.get(0));
+                documents.replace(0, passed.document, passed.unmatched);
+                continue;
+            };
             let before = documents.get(index).clone();
             let applied = overlay.apply(&before, &budget)?;
             self.restrain(&overlay.document, &before, &applied.document, documents);
             documents.replace(index, applied.document, applied.unmatched);
         }
         Ok(())
+    }
+
+    /// The index of the document that `overlay` changes. None if it is for one of the spec's files that is not read.
+    async fn target_of(&self, overlay: &Overlay, documents: &mut Documents) -> Result<Option<u32>> {
+        let Some(url) = overlay.extends(documents.url()) else { return Ok(Some(0)) };
+        if documents.index_of(&url).is_none() {
+            self.add_referenced(documents).await?;
+        }
+        if let Some(index) = documents.index_of(&url) {
+            return Ok(Some(index));
+        }
+        let is_part_of_spec =
+            documents.roots().any(|root| referenced_urls(documents.get(root.place.document)).contains(&url));
+        // Otherwise `extends` names a copy of the spec, or where its author keeps it.
+        Ok(if is_part_of_spec { None } else { Some(0) })
     }
 
     /// What an overlay from a URL has written would otherwise pass for the spec's own. The operator's overlays are

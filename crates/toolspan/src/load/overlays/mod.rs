@@ -47,6 +47,12 @@ impl Loader<'_> {
             {
                 return Err(Error::option("Give its path or URL, or the parsed document, and not its text"));
             }
+            // As in a browser, or in a catalog that was not opened from its file.
+            OverlaySource::Address(written, None) if Url::parse(written.trim()).is_err() => {
+                let message =
+                    "It is no URL or parsed document, and there is no folder for a path to start from";
+                return Err(Error::new(ErrorKind::Unreadable, message));
+            }
             OverlaySource::Address(written, as_file) => locate(written, as_file.as_deref(), language)?,
         };
         let login = Login::take(&mut url, language)?;

@@ -13,8 +13,8 @@ pub(super) struct Clues(Vec<Finder<'static>>);
 
 impl Clues {
     pub fn of(segment: &Segment) -> Self {
-        let words = in_segment(segment).into_iter().filter_map(longest_word);
-        Self(words.map(|word| Finder::new(word).into_owned()).collect())
+        let words = in_segment(segment).into_iter().filter_map(clue);
+        Self(words.map(|word| Finder::new(&word).into_owned()).collect())
     }
 
     pub fn words(&self) -> &[Finder<'static>] {
@@ -22,9 +22,11 @@ impl Clues {
     }
 }
 
-/// Other characters may be written as escapes.
-fn longest_word(text: &str) -> Option<&[u8]> {
-    text.as_bytes().split(|byte| !is_word_byte(*byte)).max_by_key(|word| word.len())
+/// A key or a string that is one word is sought with its quotes. Of any other, only the longest word is, since the
+/// characters between words may be written as escapes.
+fn clue(text: &str) -> Option<Vec<u8>> {
+    let longest = text.as_bytes().split(|byte| !is_word_byte(*byte)).max_by_key(|word| word.len())?;
+    Some(if longest.len() == text.len() { format!("\"{text}\"").into_bytes() } else { longest.to_vec() })
 }
 
 fn in_segment(segment: &Segment) -> Vec<&str> {

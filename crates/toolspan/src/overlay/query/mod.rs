@@ -3,6 +3,7 @@
 //! `jsonpath-rust` parses a query, and its evaluator is the oracle in tests. That evaluator would read all of a spec for
 //! one `..`, and has no limits, so the walk is our own.
 
+mod advice;
 mod clues;
 mod filter;
 mod walk;
@@ -40,6 +41,10 @@ impl Query {
         let segments = parse_json_path(&standard).map_err(|error| not_a_query(written, &error))?.segments;
         let clues = segments.iter().map(Clues::of).collect();
         Ok(Self { written: written.clone(), offset, segments, clues })
+    }
+
+    pub fn ends_in_name(&self) -> bool {
+        matches!(self.segments.last().map(selectors), Some([Selector::Name(_), ..]))
     }
 }
 

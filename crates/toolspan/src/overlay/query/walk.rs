@@ -84,20 +84,6 @@ impl<'b> Walk<'b> {
         Descent { walk: self, root, segments, clues: &[], path: Path::new(), found }.follow(0, start)
     }
 
-    /// The `$ref` at which the names that `query` starts with come to an end.
-    pub fn reference_on_the_way<'a>(&self, query: &Query, root: &'a Node) -> Option<&'a str> {
-        let mut node = root;
-        for segment in &query.segments {
-            let child = match segment {
-                Segment::Selector(Selector::Name(name)) => node.get(name),
-                _ => None,
-            };
-            let Some(child) = child else { break };
-            node = child;
-        }
-        node.get("$ref")?.as_str()
-    }
-
     pub(super) fn spend_on_keys(&self, object: &Node) -> Result<(), Fault> {
         self.budget.spend(1 + object.entries().len() / KEYS_PER_STEP)
     }

@@ -116,6 +116,23 @@ fn an_action_that_stops_at_a_reference_says_where_to_aim() {
 }
 
 #[test]
+fn a_query_that_fails_past_a_wildcard_or_at_a_filter_says_why() {
+    let mut spec = taking(json!({ "$ref": "#/components/schemas/Pet" }));
+    spec["paths"]["/run"]["parameters"] = json!([{ "$ref": "#/components/parameters/Page" }]);
+    for (target, ending) in [
+        ("$.paths.*.post.requestBody.content.*.schema.properties", "aim it at `#/components/schemas/Pet`"),
+        ("$.paths.*.*[?(@.requestBody)]", "leave out the step before it"),
+        ("$.paths.*.parameters[?@.name == 'page']", "is a `$ref`, which a query does not follow"),
+        ("$.paths.*[?@.deprecated]", "matches nothing"),
+    ] {
+        let tools =
+            parse(&spec, json!({ "overlays": [overlay(json!([{ "target": target, "remove": true }]))] }));
+        let said = notes(&tools, DiagnosticCode::UnmatchedAction);
+        assert!(said[0].ends_with(ending), "{said:?}");
+    }
+}
+
+#[test]
 fn references_are_followed_as_the_overlay_has_left_them() {
     let root = spec(json!({ "/a": { "$ref": "wrong.yaml" }, "/b": { "$ref": "unwanted.yaml" } })).to_string();
     let fix = overlay(json!([
@@ -146,4 +163,26 @@ fn extends_picks_one_of_a_specs_files_and_any_other_means_the_spec() {
         assert_eq!(names(&tools.unwrap()), expected);
         assert_eq!(asked, documents.map(|(url, _)| url));
     }
+}
+
+#[test]
+fn an_overlay_for_a_file_that_is_not_read_leaves_the_spec_alone() {
+    let operation = json!({ "operationId": "a", "responses": { "200": { "$ref": "answer.yaml" } } });
+    let root = spec(json!({ "/a": { "get": operation }, "/b": { "$ref": "missing.yaml" } })).to_string();
+    for file in ["answer.yaml", "missing.yaml"] {
+        let fix = format!("overlay: 1.1.0\nextends: ../{file}\nactions: [{{target: $..get, remove: true}}]");
+        let tools = load(&[(SPEC, &root), (FIX, &fix)], json!({ "overlays": [FIX] })).0.unwrap();
+        assert_eq!(names(&tools), ["a"]);
+        assert!(places(&tools).contains(&(DiagnosticCode::UnmatchedAction, "/api/fixes/fix.yaml".into(), 2)));
+    }
+}
+
+#[test]
+fn extends_may_name_a_file_that_an_earlier_overlay_has_brought_in() {
+    let adding = overlay(json!([{ "target": "$.paths", "update": { "/a": { "$ref": "a.yaml" } } }]));
+    let root = spec(json!({ "/b": { "get": { "operationId": "b" } } })).to_string();
+    let fix = "overlay: 1.1.0\nextends: ../a.yaml\nactions: [{target: $..operationId, update: renamed}]";
+    let documents = [(SPEC, &*root), (FIX, fix), ("file:///api/a.yaml", "get: {operationId: a}")];
+    let tools = load(&documents, json!({ "overlays": [adding, FIX] })).0.unwrap();
+    assert_eq!(names(&tools), ["b", "renamed"]);
 }

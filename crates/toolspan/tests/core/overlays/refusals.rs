@@ -26,6 +26,12 @@ fn a_wrong_overlay_is_refused_at_its_line() {
         (action("target: $[?nin(@, @)]"), 3, "no function `nin`"),
         (action("target: $\n    remove: true"), 3, "cannot remove the whole document"),
         (action("target: $.paths\n    update: text"), 3, "The target is a mapping in the spec"),
+        (action("target: $.paths\n    update:\n    description: Lost"), 3, "The update is empty"),
+        (
+            action("target: $\n    update:\n      paths:\n        /a: {}\n        /a: {}"),
+            7,
+            "`/a` stands twice",
+        ),
         (action("target: $.paths\n    copy: $.*"), 3, "`copy` must match one value, but matches 3"),
     ];
     for (text, line, complaint) in table {
@@ -50,6 +56,9 @@ fn the_option_takes_a_list_of_addresses_and_documents() {
     );
     assert!(
         refusal(&spec, json!({ "overlays": ["overlay: 1.0.0\nactions: []"] })).contains("and not its text")
+    );
+    assert!(
+        refusal(&spec, json!({ "overlays": ["fix.yaml"] })).contains("no folder for a path to start from")
     );
 }
 
