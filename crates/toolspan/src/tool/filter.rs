@@ -153,13 +153,13 @@ impl Facet {
 }
 
 /// Finds operations by any of the ways that people write them.
-struct OperationIndex {
+pub(super) struct OperationIndex {
     exact: HashMap<String, Vec<usize>>,
     loose: HashMap<String, Vec<usize>>,
 }
 
 impl OperationIndex {
-    fn new<'a>(tools: impl IntoIterator<Item = &'a Tool>) -> Self {
+    pub fn new<'a>(tools: impl IntoIterator<Item = &'a Tool>) -> Self {
         let mut index = Self { exact: HashMap::default(), loose: HashMap::default() };
         for (at, tool) in tools.into_iter().enumerate() {
             for key in [tool.id().to_owned(), tool.name().to_owned(), tool.operation.to_string()] {
@@ -178,7 +178,7 @@ impl OperationIndex {
         index
     }
 
-    fn find(&self, value: &str) -> &[usize] {
+    pub fn find(&self, value: &str) -> &[usize] {
         let exact = self.exact.get(value).or_else(|| self.exact.get(&route(value)?));
         exact.or_else(|| self.loose.get(&words(value))).map_or(&[], Vec::as_slice)
     }

@@ -1,34 +1,43 @@
 //! Tools as the author of their spec wants them: under other names, or not at all.
 
-use super::names::{self, TakenNames};
-use super::{Api, Tool, filter};
+use foldhash::HashMap;
+
+use super::filter::{self, OperationIndex};
+use super::{Api, Tool, names};
 use crate::json::Text;
 use crate::{Diagnostic, DiagnosticCode};
 
-/// A name from the spec never takes over the calls that were meant for another operation.
+/// A name from the spec never takes over the calls, filters or settings that were meant for another operation.
 pub(super) fn rename(api: &Api, tools: &mut [Tool]) {
     let options = &api.options;
     // A rename rule is the program's way to name every tool.
     if options.names.is_some() || tools.iter().all(|tool| tool.operation.guidance().name.is_none()) {
         return;
     }
-    let mut taken = TakenNames::default();
-    for tool in tools.iter() {
-        taken.claim(&tool.name);
+    let prefixed = |stated: &str| Text::from(names::prefixed(stated, options.prefix.as_deref()));
+    let known = OperationIndex::new(tools.iter());
+    // Were it to go to the first, a name would move with the order of the spec.
+    let mut claimants: HashMap<Text, usize> = HashMap::default();
+    for stated in tools.iter().filter_map(|tool| tool.operation.guidance().name.as_ref()) {
+        *claimants.entry(prefixed(stated)).or_default() += 1;
     }
-    for tool in tools {
+    for (at, tool) in tools.iter_mut().enumerate() {
         let Some(stated) = &tool.operation.guidance().name else { continue };
-        let name = Text::from(names::prefixed(stated, options.prefix.as_deref()));
-        if name == tool.name || options.tools.values().any(|own| own.name.as_deref() == Some(&name)) {
+        let name = prefixed(stated);
+        let is_given_by_program =
+            options.tools.iter().any(|(key, own)| own.name.as_deref() == Some(&name) && name != *key);
+        if name == tool.name || is_given_by_program {
             continue;
         }
         let flaw = if !names::is_readable(stated) {
             "it has no ASCII letter or digit"
-        } else if taken.claim(&name) {
+        } else if known.find(&name).iter().any(|other| *other != at) {
+            "another tool has it"
+        } else if claimants[&name] > 1 {
+            "the spec gives it to several tools"
+        } else {
             tool.plain_name = Some(std::mem::replace(&mut tool.name, name));
             continue;
-        } else {
-            "another tool has it"
         };
         let stated = crate::prose::shorten(stated, 100);
         let message = format!("{} does not get the name `{stated}`, because {flaw}", tool.operation);

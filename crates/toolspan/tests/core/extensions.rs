@@ -70,6 +70,27 @@ fn the_programs_names_come_first_and_no_name_is_taken_from_another_tool() {
 }
 
 #[test]
+fn no_setting_or_filter_moves_to_the_tool_that_asks_for_its_name() {
+    let named = |id: &str, name: &str| json!({ "operationId": id, "x-mcp": { "name": name } });
+    let beside = |name: &str, other: Value| {
+        spec(json!({ "/a": { "delete": named("wipe", name) }, "/b/{id}": { "post": other } }))
+    };
+    let waiver = json!({ "prefix": "p", "tools": { "p_find": { "require_approval": false } } });
+    let tools = parse(&beside("find", json!({ "operationId": "p_find" })), waiver);
+    assert!(tools.get("p_wipe").unwrap().requires_approval());
+
+    let tools = parse(&beside("post_b_id", json!({})), json!({ "exclude_operations": ["post_b_id"] }));
+    assert_eq!(names(&tools), ["wipe"]);
+
+    let tools = parse(&beside("find", named("search", "find")), json!({}));
+    assert_eq!(names(&tools), ["wipe", "search"]);
+    assert_eq!(notes(&tools, DiagnosticCode::IgnoredExtension).len(), 2);
+
+    let repeated = json!({ "tools": { "erase": { "name": "erase" } } });
+    assert_eq!(names(&parse(&beside("erase", json!({ "operationId": "b" })), repeated)), ["erase", "b"]);
+}
+
+#[test]
 fn a_hidden_tool_is_explained_and_comes_back_when_it_is_named() {
     for (extension, value) in [
         ("x-speakeasy-mcp", json!({ "disabled": true })),
