@@ -71,6 +71,23 @@ def test_the_declaration_names_the_charset():
         tools.request("add", {"label": "😀"})
 
 
+def test_utf_16_is_refused_with_a_way_out():
+    spec = taking(NOTE, "text/xml; charset=utf-16")
+    with pytest.raises(toolspan.ToolspanError, match="`media_type` in UTF-8"):
+        toolspan.load(spec, base_url="https://api.test").request("add", {"label": "é"})
+    own = {"add": {"media_type": "text/xml; charset=utf-8"}}
+    request = toolspan.load(spec, base_url="https://api.test", tools=own).request("add", {"label": "é"})
+    assert request.headers["content-type"] == "text/xml; charset=utf-8"
+    assert ET.fromstring(request.body).get("label") == "é"
+
+
+@pytest.mark.parametrize(("charset", "text"), [("ISO-8859-1", "€"), ("us-ascii", "é")])
+def test_a_character_that_a_parser_would_misread_is_refused(charset, text):
+    tools = toolspan.load(taking(NOTE, f"text/xml; charset={charset}"), base_url="https://api.test")
+    with pytest.raises(toolspan.ToolspanError, match="cannot hold"):
+        tools.request("add", {"label": text})
+
+
 def test_an_approver_sees_the_document_without_a_secret():
     secret = "k&y<of>the-api-0123"
     tools = toolspan.load(taking(NOTE), base_url="https://api.test", auth={"type": "bearer", "token": secret})
@@ -91,6 +108,39 @@ def test_a_document_with_no_root_is_text_and_says_why():
     spec = taking({"properties": {"surname": TEXT}}, "application/json")
     with pytest.raises(toolspan.ToolspanError, match=r"xml\.name"):
         toolspan.load(spec, tools={"add": {"media_type": "application/xml"}})
+
+
+def test_no_member_passes_for_a_pinned_one():
+    user = {"$ref": "#/components/schemas/User"}
+    inline = {"xml": {"nodeType": "none"}, "properties": {"User": TEXT}}
+    spec = taking(named("note", owner=user, reader=user, extra=inline))
+    spec["components"] = {"schemas": {"User": TEXT}}
+    tools = toolspan.load(spec, base_url="https://api.test", pins={"owner": "me"})
+    assert tools.request("add", {}).body.endswith(b"<note><User>me</User></note>")
+    for arguments in [{"reader": "you"}, {"extra": {"User": "you"}}]:
+        with pytest.raises(toolspan.ToolspanError, match="the element `User`, as `owner` is"):
+            tools.request("add", arguments)
+
+
+def test_text_is_refused_if_a_pin_has_the_argument_name_of_a_member():
+    spec = taking({"properties": {"user-id": TEXT}})
+    spec["paths"]["/notes"]["post"]["parameters"] = [{"name": "user-id", "in": "query", "schema": TEXT}]
+    tools = toolspan.load(spec, base_url="https://api.test", pins={"user_id": "me"})
+    with pytest.raises(toolspan.ToolspanError, match="a value in it is fixed"):
+        tools.request("add", {"body": "<note><user-id>you</user-id></note>"})
+
+
+def test_a_document_is_told_from_a_member_called_body():
+    tools = toolspan.load(taking(named("note", body=TEXT)), base_url="https://api.test")
+    document = '<?xml version="1.0"?><!-- not <this> --><note><body>a</body></note>\n'
+    assert tools.request("add", {"body": document}).body == document.encode()
+    for text in ["<note> is a tag", "<!-- <note> --><p/>"]:
+        assert ET.fromstring(tools.request("add", {"body": text}).body).findtext("body") == text
+
+
+def test_a_null_document_is_none():
+    tools = toolspan.load(taking(NOTE), base_url="https://api.test")
+    assert ET.fromstring(tools.request("add", {"body": None, "label": "a"}).body).attrib == {"label": "a"}
 
 
 def from_amazon(service, version, action, members, shapes):
@@ -136,6 +186,29 @@ def test_amazons_bodies_are_those_of_its_sdk():
     given = {"AddTags": [{"Key": "a"}]}
     theirs = by_botocore("route53", action, {"ResourceType": "hostedzone", "ResourceId": "z", **given})
     assert tree(ET.fromstring(route53.request(action, given).body)) == tree(ET.fromstring(theirs))
+
+
+def test_amazons_maps_are_those_of_its_sdk():
+    given, schema = {"a key": "a value"}, {"type": "object", "additionalProperties": TEXT}
+    for name in ["UserMetadata", "NewObjectMetadata", "S3PutObjectCopy", "Operation"]:
+        given, schema = {name: given}, {"properties": {name: schema}}
+    tools = from_amazon(
+        "s3control", "2018-08-20", "CreateJob", schema["properties"], {"CreateJobRequest": {}}
+    )
+    theirs = by_botocore("s3control", "CreateJob", {"AccountId": "1", **given})
+    assert tree(ET.fromstring(tools.request("CreateJob", given).body)) == tree(ET.fromstring(theirs))
+
+
+def test_amazons_subresources_have_no_value():
+    def flag(name, **limits):
+        return {"name": name, "in": "query", "required": True, "schema": {"type": "boolean", **limits}}
+
+    get = {"operationId": "tags", "parameters": [flag("force"), flag("tagging", enum=[True])]}
+    spec = {"openapi": "3.0.0", "paths": {"/bucket#tagging&force": {"get": get}}}
+    catalog = toolspan.Catalog()
+    catalog.add_provider("s3", spec, base_url="https://api.test")
+    for tools in [toolspan.load(spec, base_url="https://api.test"), catalog.toolset()]:
+        assert tools.request("tags", {"force": True}).url == "https://api.test/bucket?tagging&force=true"
 
 
 def test_what_amazon_only_labels_as_xml_stays_text():

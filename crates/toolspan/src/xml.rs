@@ -86,12 +86,20 @@ pub(crate) fn is_document(text: &str) -> bool {
     text.trim_start_matches('\u{feff}').trim_start().starts_with('<') || text.starts_with(media::BYTES)
 }
 
-/// Whether its first element has this name, under any prefix.
+/// Whether it ends with a tag, and its first element has this name under any prefix.
 pub(crate) fn has_root(text: &str, name: &str) -> bool {
-    let first_tag = text.split('<').skip(1).find(|tag| !tag.starts_with(['?', '!'])).unwrap_or_default();
+    let mut rest = text;
+    let first_tag = loop {
+        let Some((_, tag)) = rest.split_once('<') else { return false };
+        rest = match tag.strip_prefix("!--") {
+            Some(comment) => comment.split_once("-->").unwrap_or_default().1,
+            None if tag.starts_with(['?', '!']) => tag,
+            None => break tag,
+        };
+    };
     let found =
         first_tag.split(|c: char| c.is_whitespace() || c == '>' || c == '/').next().unwrap_or_default();
-    local_part(found) == local_part(name)
+    local_part(found) == local_part(name) && text.trim_end().ends_with('>')
 }
 
 /// A name without its prefix.
@@ -104,7 +112,26 @@ pub(crate) fn document(root: &Element<'_>, charset: &str) -> Result<String, Stri
     let mut output = Output { writer: Writer::new(Vec::new()), bindings: Vec::new() };
     output.event(Event::Decl(BytesDecl::new("1.0", Some(charset), None)))?;
     output.element(root)?;
-    String::from_utf8(output.writer.into_inner()).map_err(|error| error.to_string())
+    let text = String::from_utf8(output.writer.into_inner()).map_err(|error| error.to_string())?;
+    check_charset(&text, charset).map(|()| text)
+}
+
+/// The web's encoders write the first two as windows-1252, and UTF-16 as UTF-8. An XML parser would misread both.
+fn check_charset(text: &str, charset: &str) -> Result<(), String> {
+    let last = match charset.to_ascii_lowercase().as_str() {
+        "us-ascii" | "ascii" => '\u{7f}',
+        "iso-8859-1" | "latin1" => '\u{ff}',
+        "utf-16" | "utf-16le" | "utf-16be" => {
+            return Err(format!("cannot be written in {charset}; the tool needs a `media_type` in UTF-8"));
+        }
+        _ => return Ok(()),
+    };
+    match text.chars().find(|character| *character > last) {
+        Some(found) => {
+            Err(format!("has the character U+{:04X}, which {charset} cannot hold", u32::from(found)))
+        }
+        None => Ok(()),
+    }
 }
 
 struct Output {

@@ -66,7 +66,7 @@ pub(super) fn url(tool: &Tool, signature: &Signature, values: &Value) -> Result<
     let (path_template, query_template) = split_path_key(tool.path());
     let in_path: Vec<Given<'_>> = given(signature, values, In::Path).collect();
     let path = path::write(tool, signature, path_template, &in_path)?;
-    let query = query(signature, values, query_template, &in_path)?;
+    let query = query(tool, signature, values, query_template, &in_path)?;
     let mut url = tool.route().server.clone()?;
     let gap = if path.starts_with('/') || path.is_empty() { "" } else { "/" };
     url.set_path(&format!("{}{gap}{path}", url.path().trim_end_matches('/')));
@@ -86,14 +86,24 @@ pub(super) fn find<'a>(in_path: &'a [Given<'a>], placeholder: &str) -> Option<&'
     named(placeholder).or_else(|| named(placeholder.trim_matches(['+', '*'])))
 }
 
+/// Specs made from Amazon's models write `/{Bucket}?tagging` as `/{Bucket}#tagging`, with a parameter of that name
+/// which can only be true.
+fn is_bare_name(tool: &Tool, parameter: &Parameter) -> bool {
+    let Some((_, fragment)) = tool.path().split_once('#') else { return false };
+    let allowed = tool.api.spec.schemas.get(parameter.schema).values.as_deref();
+    fragment.split('&').any(|name| parameter.name == name)
+        && matches!(allowed, Some([only]) if only.to_value() == true)
+}
+
 /// The path key's own query, then the parameters', then any whole query string.
 fn query(
+    tool: &Tool,
     signature: &Signature,
     values: &Value,
     template: &str,
     in_path: &[Given<'_>],
 ) -> Result<Vec<String>> {
-    let mut ledger = GuardedPairs::default();
+    let (mut ledger, mut bare_names) = (GuardedPairs::default(), Vec::new());
     for Given { key, parameter, value } in given(signature, values, In::Query) {
         let escape = if parameter.style.allow_reserved {
             Escape::Reserved(SAFE_IN_QUERY)
@@ -102,7 +112,12 @@ fn query(
         } else {
             Escape::Everything
         };
-        let pairs = style::pairs(&parameter.name, &value, parameter.style, escape);
+        let pairs = if *value == true && is_bare_name(tool, parameter) {
+            bare_names.push(encode(&parameter.name).into_owned());
+            Vec::new()
+        } else {
+            style::pairs(&parameter.name, &value, parameter.style, escape)
+        };
         ledger
             .add(&parameter.name, pairs, is_pinned(signature, &key))
             .map_err(|complaint| unwritable(signature, &key, &complaint))?;
@@ -124,7 +139,7 @@ fn query(
     let own = template
         .split_terminator('&')
         .filter(|pair| !is_replaced(pair.split('=').next().unwrap_or_default()));
-    let mut parts: Vec<String> = own.filter_map(fill).chain([ledger.to_form()]).collect();
+    let mut parts: Vec<String> = own.filter_map(fill).chain(bare_names).chain([ledger.to_form()]).collect();
     for Given { key, parameter, value } in given(signature, values, In::Querystring) {
         parts.push(match &parameter.content {
             Some(Format::Form(encodings)) => {

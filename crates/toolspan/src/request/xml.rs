@@ -14,7 +14,7 @@ use super::style::plain;
 use crate::json::Text;
 use crate::model::{XmlConvention, XmlLayout};
 use crate::prose::shorten;
-use crate::schema::{Branches, Member, NodeType, SchemaId, Schemas, Types, Xml, XmlHints};
+use crate::schema::{Branches, Member, NodeType, Others, SchemaId, Schemas, Types, Xml, XmlHints};
 use crate::xml::{self, Child, Element, Name};
 
 /// `name` is that of the root if the schema gives it none.
@@ -41,8 +41,8 @@ pub(super) fn write(
     let ([Child::Element(root)], []) = (&top.element.children[..], &top.element.attributes[..]) else {
         return Err("must make exactly one element, as the root of the XML document".to_owned().into());
     };
-    let charset = charset_of(media_type);
-    Ok(in_charset(&xml::document(root, charset.as_deref().unwrap_or("UTF-8"))?, media_type)?)
+    let charset = charset_of(media_type).unwrap_or_else(|| "UTF-8".to_owned());
+    Ok(in_charset(&xml::document(root, &charset)?, media_type)?)
 }
 
 /// What a node gets from where it stands.
@@ -68,6 +68,27 @@ struct Content<'a> {
     described_by: Vec<SchemaId>,
     /// The names of the members in it that none of those lists.
     unlisted: Vec<&'a str>,
+}
+
+/// For each name and namespace, the member of an object that has written elements of that name.
+#[derive(Default)]
+struct Owners<'m>(HashMap<(Text, Option<Text>), &'m str>);
+
+impl<'m> Owners<'m> {
+    /// A server could not tell two members with one name apart, so one could stand in for a pinned other.
+    fn claim(&mut self, member: &'m str, written: &[Child<'_>]) -> Result<(), String> {
+        for child in written {
+            let Child::Element(Element { name, .. }) = child else { continue };
+            let owner = *self.0.entry((name.local.clone(), name.namespace.clone())).or_insert(member);
+            if owner != member {
+                let [name, owner] = [name.local.as_str(), owner].map(|name| shorten(name, 100));
+                return Err(format!(
+                    "would be the element `{name}`, as `{owner}` is; the spec must give each an `xml.name` of its own"
+                ));
+            }
+        }
+        Ok(())
+    }
 }
 
 struct Builder<'a> {
@@ -185,6 +206,15 @@ impl<'a> Builder<'a> {
         inside: Place,
     ) -> Result<(), Complaint> {
         match value {
+            Value::Object(entries) if self.is_amazon_map(schemas) => {
+                for (key, value) in entries {
+                    xml::check_text(key)?;
+                    let key = element("key", vec![Child::Text(key.into())]);
+                    let value = element("value", vec![Child::Text(text(value, "text")?)]);
+                    content.element.children.push(element("entry", vec![key, value]));
+                }
+                Ok(())
+            }
             Value::Object(members) => {
                 let inherited = Xml { wrapped: self.convention.wrapping_of_members(own), ..inside.inherited };
                 self.add_members(content, schemas, members, &inherited)
@@ -195,6 +225,12 @@ impl<'a> Builder<'a> {
                 Ok(())
             }
         }
+    }
+
+    /// Amazon writes each entry of a map as a `key` and a `value`.
+    fn is_amazon_map(&self, objects: &[SchemaId]) -> bool {
+        let is_map = |id: &SchemaId| matches!(self.schemas.get(*id).others, Others::Allowed(_));
+        self.convention == XmlConvention::Amazon && objects.iter().any(is_map)
     }
 
     fn add_items(
@@ -242,6 +278,7 @@ impl<'a> Builder<'a> {
                 .or_insert_with(|| stated.find(|id| *id != SchemaId::ANY).unwrap_or(SchemaId::ANY));
         }
         content.described_by.extend(objects);
+        let mut owners = Owners::default();
         for (at, (name, id)) in ordered.into_iter().enumerate() {
             let in_member = |text| Complaint::Member { name: shorten(name, 100).to_owned(), text };
             let mut place =
@@ -255,8 +292,10 @@ impl<'a> Builder<'a> {
                 place.given.name = Some(name.into());
                 content.unlisted.push(name);
             }
+            let before = content.element.children.len();
             self.add(content, id, &members[name], place)
                 .map_err(|complaint| in_member(complaint.to_string()))?;
+            owners.claim(name, &content.element.children[before..]).map_err(in_member)?;
         }
         Ok(())
     }
@@ -313,6 +352,11 @@ fn qualified(name: Option<&str>, xml: &Xml) -> Result<Name, String> {
     let name = name.ok_or("has no name in XML, since the spec gives it no `xml.name`")?;
     Name::new(name, xml.prefix.clone(), xml.namespace.clone())
         .ok_or_else(|| format!("is called `{}` by the spec, which XML does not allow", shorten(name, 100)))
+}
+
+fn element<'a>(name: &str, children: Vec<Child<'a>>) -> Child<'a> {
+    let name = Name { local: name.into(), ..Name::default() };
+    Child::Element(Element { name, attributes: Vec::new(), children })
 }
 
 fn nil() -> Option<(Name, Cow<'static, str>)> {

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::arguments::{BODY, BodyShape, Target};
+use super::names::argument_name;
 use super::pins::has_place;
 use super::{Pin, PinValue, Signature};
 use crate::json::pointer;
@@ -18,6 +19,11 @@ impl Signature {
         arguments: &mut Map<String, Value>,
     ) -> Result<Option<Value>, &'static str> {
         let (Some(body), Some(given)) = (&self.inputs.body, arguments.get(BODY)) else { return Ok(None) };
+        // As for any optional argument, null is the same as none.
+        if given.is_null() && body.is_xml() && !self.slots.iter().any(|slot| slot.name == BODY) {
+            arguments.shift_remove(BODY);
+            return Ok(None);
+        }
         if self.has_pin_in_text && !given.is_null() {
             return Err(
                 "cannot be given: a value in it is fixed, and the spec lacks the `xml` hints to put it there",
@@ -63,7 +69,8 @@ pub(super) fn hides_place_of(schemas: &Schemas, body: &Body, pin: &Pin) -> bool 
     } else {
         vec![pin.key.clone()]
     };
-    has_place(schemas, schema, &path)
+    let mut members = schemas.get(schema).members().iter();
+    has_place(schemas, schema, &path) || members.any(|member| argument_name(&member.name) == pin.key)
 }
 
 /// Whether a member of the body is an argument named `body`.
