@@ -3,7 +3,8 @@
 //! Servers read names loosely: without case or punctuation, with brackets and dots as nesting, and from the query and
 //! the body as one. So a name that the spec does not declare is refused if it could be read as a pinned one.
 
-use serde_json::Value;
+use percent_encoding::percent_decode_str;
+use serde_json::{Map, Value};
 
 use super::path;
 use crate::Tool;
@@ -12,9 +13,6 @@ use crate::model::{ArgumentLocation as In, Body, Format, Layout, Parameter, Styl
 use crate::prose::shorten;
 use crate::schema::{Others, Schema, SchemaId, Schemas, Validator};
 use crate::tool::{BODY, Signature};
-
-/// Rails, Laravel and Symfony read this member as the request's method.
-const METHOD_OVERRIDE: &str = "_method";
 
 pub(super) struct Confinement<'a> {
     tool: &'a Tool,
@@ -80,6 +78,12 @@ impl<'a> Confinement<'a> {
         }
         let pinned: Vec<&[String]> = self.signature.pins_in_body().collect();
         self.object(self.signature.body_schema, value, &pinned)?;
+        self.around_unmatched_pins(value)?;
+        // A server that takes a list reads each item as it would a whole body.
+        let item_schema = self.schemas.get(self.signature.body_schema).items.unwrap_or(SchemaId::ANY);
+        for item in value.as_array().into_iter().flatten() {
+            self.object(item_schema, item, &[])?;
+        }
         for body in [body].into_iter().chain(body.alternatives()) {
             let (Format::Form(encodings) | Format::Multipart(encodings)) = &body.format else { continue };
             for (name, encoding) in &encodings.by_name {
@@ -89,6 +93,27 @@ impl<'a> Confinement<'a> {
                     self.spread(schema, member)
                         .map_err(|complaint| format!("has a `{name}` that {complaint}"))?;
                 }
+            }
+        }
+        Ok(())
+    }
+
+    /// The objects in which a pin for other tools would stand, had this tool's spec listed its member.
+    fn around_unmatched_pins(&self, body: &Value) -> Result<(), String> {
+        let is_placed = |key: &str| self.signature.keys_pinned_in_body().any(|placed| placed == key);
+        for pin in self.tool.pins().filter(|pin| pin.key.starts_with('/') && !is_placed(&pin.key)) {
+            let path: Vec<String> = pointer::segments(&pin.key).map(String::from).collect();
+            let Some((last, parents)) = path.split_last() else { continue };
+            let (mut schema, mut object) = (self.schemas.get(self.signature.body_schema), body);
+            for step in parents {
+                schema = self.schemas.get(self.declared(schema, step).unwrap_or(SchemaId::ANY));
+                object = &object[step];
+            }
+            let mut names = object.as_object().into_iter().flat_map(Map::keys);
+            let is_pinned =
+                |name: &&String| first_step(name) == loosely(last) || loosely(name) == loosely(last);
+            if let Some(name) = names.find(|name| is_pinned(name) && self.declared(schema, name).is_none()) {
+                return Err(not_its_own(name));
             }
         }
         Ok(())
@@ -151,8 +176,13 @@ impl<'a> Confinement<'a> {
 
     /// Whether a server could read `name`, or a step of it, as that of something which the program fills.
     fn is_reserved(&self, name: &str) -> bool {
-        let mut readings = [name].into_iter().chain(steps_of(name)).map(loosely);
-        name.trim() == METHOD_OVERRIDE || readings.any(|reading| self.reserved.contains(&reading))
+        // Parsers of multipart decode a name's percent signs, or its encoded words (RFC 2047), which may spell anything.
+        let decoded = percent_decode_str(name).decode_utf8_lossy();
+        let may_spell_any = name.contains("=?") && name.contains("?=");
+        let mut readings = [name, &decoded].into_iter().chain(steps_of(&decoded)).map(loosely);
+        may_spell_any
+            || overrides_method(&decoded)
+            || readings.any(|reading| self.reserved.contains(&reading))
     }
 
     /// The schema of the member that `schema`, or a branch of its union, lists under this name.
@@ -162,7 +192,7 @@ impl<'a> Confinement<'a> {
     }
 
     fn admits_objects(&self, schema: &Schema) -> bool {
-        let admits = |schema: &Schema| schema.evident_types().admits_value(&Value::Object(<_>::default()));
+        let admits = |schema: &Schema| schema.evident_types().admits_value(&Value::Object(Map::new()));
         admits(schema)
             && (schema.any_of.is_empty() || schema.any_of.iter().any(|id| admits(self.schemas.get(*id))))
     }
@@ -175,6 +205,11 @@ impl<'a> Confinement<'a> {
 
 fn is_spreading(style: Style) -> bool {
     style.explode && matches!(style.layout, Layout::Form | Layout::Cookie | Layout::Matrix)
+}
+
+/// Rails and Laravel read `_method` as the request's method, and Slim `_METHOD`. PHP turns a dot into an underscore.
+fn overrides_method(name: &str) -> bool {
+    name.trim_start().starts_with(['_', '.']) && first_step(name) == "method"
 }
 
 fn not_its_own(name: &str) -> String {

@@ -83,7 +83,11 @@ fn every_way_round_a_pin_is_refused() {
         json!({ "note": { "user": "bo" } }),
         json!({ "__proto__": [{ "user": "bo" }] }),
         json!({ "team": "bo" }),
+        json!({ "%75ser": "bo" }),
+        json!({ "=?utf-8?b?dXNlcg==?=": "bo" }),
         json!({ "_method": "DELETE" }),
+        json!({ "_METHOD": "DELETE" }),
+        json!({ ".method": "DELETE" }),
     ];
     let in_parameters = [
         json!({ "user": "bo" }),
@@ -111,6 +115,31 @@ fn every_way_round_a_pin_is_refused() {
             assert_eq!(outcome, Err(ErrorKind::InvalidArguments), "{media_type} {given}");
         }
     }
+}
+
+#[test]
+fn an_item_of_a_list_cannot_add_a_pinned_name() {
+    let mut spec =
+        taking(json!({ "type": "array", "items": { "properties": { "text": { "type": "string" } } } }));
+    let item = spec["paths"].as_object_mut().unwrap().values_mut().next().unwrap();
+    item["parameters"] = json!([{ "name": "user", "in": "query", "schema": { "type": "string" } }]);
+    let tools = unvalidated(&spec, json!({ "user": "ann" }));
+    assert!(request(&tools, "run", json!({ "body": [{ "text": 1, "method": "card" }] })).is_ok());
+    let refusal = request(&tools, "run", json!({ "body": [{ "user": "bo" }] })).unwrap_err();
+    assert!(refusal.message().contains("cannot set `user`"));
+}
+
+#[test]
+fn a_place_that_is_pinned_in_another_tool_cannot_be_added() {
+    let posting = |name: &str, member: &str| {
+        let schema = json!({ "properties": { "meta": { "properties": { member: { "type": "string" } } } } });
+        json!({ "post": { "operationId": name, "requestBody": { "content": { JSON: { "schema": schema } } } } })
+    };
+    let spec = spec(json!({ "/notes": posting("run", "hue"), "/drafts": posting("draft", "user") }));
+    let tools = unvalidated(&spec, json!({ "/meta/user": "ann" }));
+    assert!(request(&tools, "run", json!({ "meta": { "size": 1 } })).is_ok());
+    let refusal = request(&tools, "run", json!({ "meta": { "user": "bo" } })).unwrap_err();
+    assert!(refusal.message().contains("cannot set `user`"));
 }
 
 #[test]
