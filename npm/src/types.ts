@@ -338,6 +338,8 @@ export interface Binding {
   pins?: { readonly [key: string]: unknown } | undefined;
   /** Arguments fixed to a key of the call's context and hidden from the model. */
   fromContext?: { readonly [key: string]: string } | undefined;
+  /** Arguments that a pin of the whole agent has been moved to, each with that pin's key. */
+  fromAgent?: { readonly [key: string]: string } | undefined;
   /** Whether its calls wait for approval. By default, if it writes. */
   requireApproval?: Approval | null | undefined;
   /** Whether to follow its pages, and how. */

@@ -374,6 +374,8 @@ class Binding(TypedDict, total=False):
     """Arguments fixed to a value and hidden from the model, by name or by JSON Pointer inside the body."""
     from_context: Mapping[str, str]
     """Arguments fixed to a key of the call's context and hidden from the model."""
+    from_agent: Mapping[str, str]
+    """Arguments that a pin of the whole agent has been moved to, each with that pin's key."""
     require_approval: Approval | None
     """Whether its calls wait for approval. By default, if it writes."""
     loop_responses: LoopResponses | None

@@ -55,11 +55,55 @@ impl Agent {
 
     /// `own`, with those of the agent's pins that hold for `tool` as if the binding had stated them.
     pub(super) fn binding_for(&self, tool: &Tool, own: &Binding) -> Binding {
-        let applies = |key: &String| own.pinned_keys().all(|pinned| pinned != key) && matches(key, tool);
+        let own = own.following(&self.pins, &self.from_context);
+        let applies = |key: &String| !own.has_pin(key) && matches(key, tool);
         let mut binding = own.clone();
         binding.pins.extend(self.pins.clone().into_iter().filter(|(key, _)| applies(key)));
         binding.from_context.extend(self.from_context.clone().into_iter().filter(|(key, _)| applies(key)));
         binding
+    }
+
+    /// Fails if the binding follows a pin that the agent does not have, as after a merge.
+    pub(super) fn check_followed_pins(&self, name: &str, tool: &str, binding: &Binding) -> Result<()> {
+        let Some((argument, key)) = binding.from_agent.iter().find(|(_, key)| !self.has_pin(key)) else {
+            return Ok(());
+        };
+        let message = format!(
+            "`{argument}` of `{tool}` follows the pin `{key}`, which the agent `{name}` no longer has"
+        );
+        Err(Error::new(ErrorKind::OrphanedPin, message))
+    }
+
+    pub(super) fn has_pin(&self, key: &str) -> bool {
+        self.pins.contains_key(key) || self.from_context.contains_key(key)
+    }
+
+    /// Whether its pin of this key has been moved to another argument in any of its tools.
+    pub(super) fn has_moved(&self, key: &str) -> bool {
+        self.tools.iter().flat_map(|held| held.binding.from_agent.values()).any(|moved| moved == key)
+    }
+}
+
+impl Binding {
+    /// With a pin for each argument that follows one of these. A pin that the binding states wins.
+    pub(super) fn following(
+        &self,
+        pins: &BTreeMap<String, Value>,
+        from_context: &BTreeMap<String, String>,
+    ) -> Self {
+        let mut binding = self.clone();
+        for (argument, key) in self.from_agent.iter().filter(|(argument, _)| !self.has_pin(argument)) {
+            if let Some(value) = pins.get(key) {
+                binding.pins.insert(argument.clone(), value.clone());
+            } else if let Some(source) = from_context.get(key) {
+                binding.from_context.insert(argument.clone(), source.clone());
+            }
+        }
+        binding
+    }
+
+    pub(super) fn has_pin(&self, key: &str) -> bool {
+        self.pins.contains_key(key) || self.from_context.contains_key(key)
     }
 }
 
@@ -108,7 +152,7 @@ impl Catalog {
         for (name, agent) in &self.contents.agents {
             let earlier = before.contents.agents.get(name);
             let is_new =
-                |key: &&String| earlier.is_none_or(|earlier| earlier.pinned_keys().all(|old| old != *key));
+                |key: &&String| earlier.is_none_or(|earlier| !earlier.has_pin(key)) && !agent.has_moved(key);
             for key in agent.pinned_keys().filter(is_new) {
                 let held = self.contents.held_by(agent).into_iter();
                 let records = held.map(|(record, binding)| (record, Some(binding)));

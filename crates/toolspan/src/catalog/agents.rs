@@ -79,7 +79,13 @@ impl Editor<'_> {
         if !changes.pins.is_empty() || !changes.from_context.is_empty() {
             self.touched_tools.extend(agent.tools.iter().map(|held| held.id.clone()));
         }
-        changes.make(&mut agent.pins, &mut agent.from_context, self.language)
+        let mut gone = changes.unpin.clone();
+        changes.make(&mut agent.pins, &mut agent.from_context, self.language)?;
+        gone.retain(|key| !agent.has_pin(key));
+        for held in &mut agent.tools {
+            held.binding.from_agent.retain(|_, key| !gone.contains(key));
+        }
+        Ok(())
     }
 
     fn wanted(&self, tools: &Value) -> Result<Vec<Wanted>> {
@@ -117,6 +123,11 @@ impl Editor<'_> {
                 None if bindings.contains_key(&id) => tools.extend(bindings.remove(&id).unwrap_or_default()),
                 binding => {
                     let mut binding = binding.unwrap_or_default();
+                    // A pin that has moved is still the agent's, and goes only if `unpin` names it.
+                    let earlier = bindings.get(&id).into_iter().flatten();
+                    for (argument, key) in earlier.flat_map(|held| held.binding.from_agent.clone()) {
+                        binding.from_agent.entry(argument).or_insert(key);
+                    }
                     if !binding.headers.is_empty() {
                         let record = &self.contents.tools[self.contents.find(&id)?];
                         self.vault.binding(
@@ -155,8 +166,12 @@ impl Editor<'_> {
             !self.contents.forget_repeated_pin(&["agents", agent, "tools", &id, "binding"], key)
         });
         let owner = named_mut(&mut self.contents.agents, "agent", agent)?;
+        if let Some(Held { binding, .. }) = owner.tools.iter_mut().find(|held| held.id == id) {
+            // A pin that the binding states goes first, and uncovers the one that it follows.
+            unpin.retain(|key| binding.has_pin(key) || binding.from_agent.remove(key).is_none());
+        }
         let own = owner.tools.iter().find(|held| held.id == id).map(|held| &held.binding);
-        let is_own = |key: &String| own.is_some_and(|own| own.pinned_keys().any(|pinned| pinned == key));
+        let is_own = |key: &String| own.is_some_and(|own| own.has_pin(key));
         if let Some(key) = owner.pinned_keys().find(|key| unpin.contains(key) && !is_own(key)) {
             return Err(Error::option(format!(
                 "`{key}` is pinned for all tools of the agent `{agent}`, so only the agent itself can unpin it"
@@ -211,9 +226,8 @@ impl Editor<'_> {
 impl Contents {
     /// False if that pin of the agent or the binding at `owner` does not have two values.
     fn forget_repeated_pin(&mut self, owner: &[&str], key: &str) -> bool {
-        let [is_value, is_from_context] =
-            ["pins", "from_context"].map(|kind| self.forget_repeated_keys(&[owner, &[kind, key]].concat()));
-        is_value || is_from_context
+        let kinds = ["pins", "from_context", "from_agent"];
+        kinds.map(|kind| self.forget_repeated_keys(&[owner, &[kind, key]].concat())).contains(&true)
     }
 
     pub fn held_by<'a>(&'a self, agent: &'a Agent) -> Vec<(&'a ToolRecord, &'a Binding)> {

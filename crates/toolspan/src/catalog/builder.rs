@@ -142,6 +142,7 @@ impl From<Binding> for ToolOptions {
         let Binding {
             pins,
             from_context,
+            from_agent: _,
             require_approval,
             loop_responses,
             fields,

@@ -120,9 +120,10 @@ impl Catalog {
         let Ok(tools) = self.toolset(&Options { agent: Some(name.to_owned()), ..self.no_options() }) else {
             return;
         };
-        for key in
-            agent.pinned_keys().filter(|key| !tools.tools().iter().any(|tool| agent_pins::matches(key, tool)))
-        {
+        let is_used = |key: &str| {
+            agent.has_moved(key) || tools.tools().iter().any(|tool| agent_pins::matches(key, tool))
+        };
+        for key in agent.pinned_keys().filter(|key| !is_used(key)) {
             let message = format!("The pin `{key}` of the agent `{name}` matches no argument of its tools");
             let fix = "Correct the pin or remove it, or give the agent the tool that it is for".to_owned();
             report.add(Code::OrphanedPin, || (self.place_of(&["agents", name]), (message, fix)));

@@ -212,6 +212,9 @@ record! {
         pub pins: BTreeMap<String, Value>,
         /// Arguments fixed to a key of the call's context and hidden from the model.
         pub from_context: BTreeMap<String, String>,
+        /// Arguments that a pin of the whole agent has been moved to, each with that pin's key.
+        #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+        pub from_agent: BTreeMap<String, String>,
         /// Whether its calls wait for approval. By default, if it writes.
         pub require_approval: Option<Approval>,
         /// Whether to follow its pages, and how.

@@ -8,8 +8,17 @@ use crate::options::read;
 use crate::{Error, Language, Result};
 
 /// Values whose keys the user chose.
-const USER_KEYED: [&str; 8] =
-    ["headers", "pins", "from_context", "server_variables", "params", "arguments", "rejected", "overlays"];
+const USER_KEYED: [&str; 9] = [
+    "headers",
+    "pins",
+    "from_context",
+    "from_agent",
+    "server_variables",
+    "params",
+    "arguments",
+    "rejected",
+    "overlays",
+];
 
 /// With every key, for a program to read.
 pub(super) fn whole(record: &impl Serialize, language: Language) -> Value {

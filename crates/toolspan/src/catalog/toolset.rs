@@ -104,15 +104,19 @@ impl Catalog {
         let agent = options.agent.as_deref().or(self.contents.agent.as_deref());
         let selection = self.select(agent)?;
         let pinned = agent.map(|name| self.contents.agents[name].under(options));
-        let mut builder = Builder::new(self, pinned.as_ref().unwrap_or(options), earlier);
+        let pinned = pinned.as_ref().unwrap_or(options);
+        let mut builder = Builder::new(self, pinned, earlier);
         let labels: Vec<String> =
             selection.tools.iter().map(|(record, _)| builder.label(record)).collect::<Result<_>>()?;
         check_options(options, labels.iter().map(String::as_str).collect())?;
-        let tools = selection
-            .tools
-            .iter()
-            .map(|(record, binding)| builder.tool(record, *binding))
-            .collect::<Result<_>>()?;
+        let mut tools = Vec::new();
+        for (record, binding) in &selection.tools {
+            if let (Some(name), Some(binding)) = (agent, binding) {
+                self.contents.agents[name].check_followed_pins(name, record.shown_name(), binding)?;
+            }
+            let binding = binding.map(|own| own.following(&pinned.pins, &pinned.from_context));
+            tools.push(builder.tool(record, binding.as_ref())?);
+        }
         let (mut all, built) = builder.finish(tools);
         all.notes.extend(selection.withheld.iter().map(|fault| Diagnostic {
             code: DiagnosticCode::WithheldTool,

@@ -58,8 +58,10 @@ impl Catalog {
                 }
             };
             for (agent, held) in holders.get(record.id.as_str()).into_iter().flatten() {
-                let binding = self.contents.agents[*agent].binding_for(&bare, &held.binding);
-                let made = builder.tool(record, Some(&binding));
+                let owner = &self.contents.agents[*agent];
+                let made = owner
+                    .check_followed_pins(agent, record.shown_name(), &held.binding)
+                    .and_then(|()| builder.tool(record, Some(&owner.binding_for(&bare, &held.binding))));
                 if let Err(error) = made.and_then(|tool| verify_pins(agent, &tool)) {
                     let subject = Subject::Binding { agent: (*agent).to_owned(), tool: record.id.clone() };
                     unusable.push(Unusable { subject, error });

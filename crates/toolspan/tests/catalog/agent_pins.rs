@@ -102,6 +102,53 @@ fn a_review_cannot_free_one() {
     assert!(!shop.desk().get("addPet").unwrap().input_schema().contains("owner"));
 }
 
+/// Renames the first parameter of `listPets`, and moves the pin with it.
+fn move_pin(shop: &mut Shop, from: &str, to: &str) {
+    let mut review = shop.review(&spec_with(&[("LIST/parameters/0/name", json!(to))]));
+    review.changed[0].pins = [(from.to_owned(), Some(to.to_owned()))].into();
+    shop.apply(&review, true).unwrap();
+}
+
+#[test]
+fn one_that_has_moved_still_follows_the_agent() {
+    let mut shop = desk(json!(["listPets"]));
+    move_pin(&mut shop, "owner", "keeper");
+    assert!(findings(&shop, None, FindingCode::OrphanedPin).is_empty());
+    for owner in ["bo", "cy"] {
+        shop.change("set_agent", json!({ "name": "desk", "pins": { "owner": owner } }));
+        let tools = shop.catalog.cached_toolset(r#"{"agent": "desk"}"#).unwrap();
+        let sent = shop.request(&tools, "listPets", json!({}), json!({})).unwrap();
+        assert_eq!(sent.url, format!("https://shop.test/v1/pets?keeper={owner}"));
+    }
+    assert!(
+        shop.review(&spec_with(&[("LIST/parameters/0/name", json!("holder"))])).changed[0].blocked.is_some()
+    );
+    move_pin(&mut shop, "keeper", "holder");
+    shop.bind("listPets", json!({ "pins": { "holder": "di" } }));
+    assert!(url(&shop).ends_with("?holder=di"));
+    shop.bind("listPets", json!({ "unpin": ["holder"] }));
+    shop.change("set_agent", json!({ "name": "desk", "tools": { "listPets": {} } }));
+    assert!(url(&shop).ends_with("?holder=cy"));
+
+    shop.bind("addPet", json!({}));
+    let tools = shop.tools_with(json!({ "agent": "desk", "pins": { "owner": "ed" } })).unwrap();
+    assert!(shop.request(&tools, "listPets", json!({}), json!({})).unwrap().url.ends_with("?holder=ed"));
+    shop.change("set_agent", json!({ "name": "desk", "unpin": ["owner"] }));
+    assert_eq!(url(&shop), "https://shop.test/v1/pets");
+}
+
+#[test]
+fn a_merge_cannot_free_one_that_has_moved() {
+    let mut shop = desk(json!(["listPets"]));
+    move_pin(&mut shop, "owner", "keeper");
+    let merged = shop.catalog.text().replace(r#""owner": "user""#, "");
+    shop.catalog = shop.catalog.reopen(merged.as_str()).unwrap();
+    assert_eq!(shop.tools_with(json!({ "agent": "desk" })).err().unwrap().kind(), ErrorKind::OrphanedPin);
+    assert!(findings(&shop, None, FindingCode::OrphanedPin)[0].contains("follows the pin `owner`"));
+    shop.bind("listPets", json!({ "unpin": ["keeper"] }));
+    assert_eq!(url(&shop), "https://shop.test/v1/pets");
+}
+
 #[test]
 fn an_edit_of_a_hand_written_tool_cannot_free_one() {
     let mut shop = desk(json!(["listPets"]));

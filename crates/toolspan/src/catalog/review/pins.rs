@@ -59,17 +59,18 @@ impl Pair<'_> {
         self.sides.0.contents.agents[agent].binding_for(&self.before, &held.binding)
     }
 
-    /// The binding once its pins have moved. A pin of the whole agent stays for its other tools, so the binding gets
-    /// one of its own under the new key.
+    /// The binding once its pins have moved. A pin of the whole agent stays for its other tools, and the binding
+    /// follows it under the new key.
     pub fn binding_after(&self, agent: &str, held: &Held, moves: &Moves) -> Result<Binding> {
         let typed = held.binding.media_type.as_ref().and_then(|media_type| self.sent_as(media_type).ok());
-        let mut binding = typed.as_ref().unwrap_or(self).binding_of(agent, held);
-        let is_kept = |key: &String| {
-            moves.get(key).is_some_and(|target| target.as_ref() != Some(key))
-                || held.binding.pinned_keys().any(|own| own == key)
-        };
-        binding.pins.retain(|key, _| is_kept(key));
-        binding.from_context.retain(|key, _| is_kept(key));
+        let in_force = typed.as_ref().unwrap_or(self).binding_of(agent, held);
+        check_targets(&in_force, moves)?;
+        let mut binding = held.binding.clone();
+        for key in in_force.pinned_keys() {
+            if !held.binding.has_pin(key) && target_of(key, moves) != Some(key) {
+                binding.from_agent.entry(key.clone()).or_insert_with(|| key.clone());
+            }
+        }
         carry_out(&mut binding, moves)?;
         Ok(binding)
     }
@@ -192,14 +193,20 @@ fn is_listed(schemas: &Schemas, id: SchemaId, path: &[String], unions: usize) ->
 
 /// All at once, so that two pins can change places.
 fn carry_out(binding: &mut Binding, moves: &Moves) -> Result<()> {
+    check_targets(binding, moves)?;
+    binding.pins = moved(&binding.pins, moves);
+    binding.from_context = moved(&binding.from_context, moves);
+    binding.from_agent = moved(&binding.from_agent, moves);
+    Ok(())
+}
+
+fn check_targets(binding: &Binding, moves: &Moves) -> Result<()> {
     let mut targets = BTreeSet::new();
     for target in binding.pinned_keys().filter_map(|key| target_of(key, moves)) {
         if !targets.insert(target) {
             return Err(Error::new(ErrorKind::OrphanedPin, format!("Two pins would be on `{target}`")));
         }
     }
-    binding.pins = moved(&binding.pins, moves);
-    binding.from_context = moved(&binding.from_context, moves);
     Ok(())
 }
 
