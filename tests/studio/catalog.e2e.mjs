@@ -131,6 +131,26 @@ test(
   },
 );
 
+test("a pin of the whole agent can be moved in a review, and shows as the agent's", async () => {
+  const { api, catalog, go, click, field, paste, sees, role, openTool, isAccessible } = await onCatalog();
+  await catalog.setAgent("support", { tools: { listTickets: {} }, fromContext: { cursor: "place" } });
+  await go("Re-import");
+  await paste("The new spec", nextVersion(sampleAt(api.url)));
+  await click("Compare");
+  await field("The pin on cursor").selectOption("after");
+  await click("Accept all");
+  await click("Apply");
+  await sees("Applied the review");
+  assert.deepEqual(catalog.agents()[0].tools[0].binding.fromAgent, { after: "cursor" });
+
+  await go("Agents");
+  await click("Shape its tools");
+  await openTool("listTickets");
+  await sees("From the context's place, for the whole agent.");
+  assert.ok(await role("radio", "Agent", role("radiogroup", "Who gives after")).isChecked());
+  await isAccessible();
+});
+
 test("a review edits, moves a pin, ignores, brings back and deprecates, and sees another writer", async () => {
   const { api, catalog, go, click, field, paste, sees, page, isAccessible } = await onCatalog();
   async function review(decide) {

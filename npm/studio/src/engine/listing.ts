@@ -1,5 +1,6 @@
 // The list of tools, and all about one of them.
 import type { Argument, Binding, Dialect, Filters, Finding, ToolInfo, Toolset } from "toolspan";
+import type { Pins } from "./agent-pins";
 import { type Card, cardOf, type Found, reading, type Subject } from "./subject";
 
 export interface Listing {
@@ -22,6 +23,7 @@ export interface Detail {
   /** Those that the model is not shown as well. */
   arguments: (Argument & { schema: Schema; isShown: boolean })[];
   binding: Binding;
+  inherited: Pins;
   edited: Found["edited"];
   info: ToolInfo | null;
 }
@@ -85,7 +87,7 @@ export async function tokensOf(current: () => Subject, filters: Filters): Promis
 }
 
 export function detailOf(subject: Subject, key: string): Detail {
-  const { tool, bare, binding, edited, info } = subject.find(key);
+  const { tool, bare, binding, inherited = {}, edited, info } = subject.find(key);
   const shown = tool.inputSchema.properties;
   const schemas = bare.inputSchema.properties;
   return {
@@ -99,6 +101,7 @@ export function detailOf(subject: Subject, key: string): Detail {
       isShown: Object.hasOwn(shown, argument.name),
     })),
     binding,
+    inherited,
     edited,
     info,
   };

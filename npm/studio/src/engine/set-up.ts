@@ -1,5 +1,6 @@
 // Code and settings that give a program the tools that the page shows.
 import type { Filters, LoadOptions as Options } from "toolspan";
+import type { Pins } from "./agent-pins";
 import { withoutBlanks } from "./blanks";
 import { python, shellWord } from "./code-text";
 import type { Session } from "./session";
@@ -93,11 +94,8 @@ function ofCatalog(session: Session, agent: string | undefined, filters: Filters
 }
 
 function contextKeys(session: Session, scope: Scope): string[] {
-  const bindings =
-    scope === "spec"
-      ? Object.values(session.spec.options.tools ?? {})
-      : (session.catalog.agents().find(({ name }) => name === agentOf(scope))?.tools ?? []).map(
-          (t) => t.binding,
-        );
-  return [...new Set(bindings.flatMap((binding) => Object.values(binding.fromContext ?? {})))];
+  const keysOf = (all: Pins[]) => [...new Set(all.flatMap((own) => Object.values(own.fromContext ?? {})))];
+  if (scope === "spec") return keysOf(Object.values(session.spec.options.tools ?? {}));
+  const agent = session.catalog.agents().find(({ name }) => name === agentOf(scope));
+  return agent ? keysOf([agent, ...agent.tools.map(({ binding }) => binding)]) : [];
 }

@@ -1,5 +1,6 @@
 // What the Studio shows tools of: a spec that is being tried out, the catalog, or one of its agents.
 import type { Binding, BindingChanges, Tool, ToolChanges, ToolInfo, Toolset } from "toolspan";
+import { type Pins, pinnedKeys } from "./agent-pins";
 
 export type Scope = "spec" | "catalog" | `agent:${string}`;
 
@@ -32,6 +33,8 @@ export interface Found {
   /** With the arguments that are hidden from the model. */
   bare: Tool;
   binding: Binding;
+  /** From the agent. The binding's own pins win over these. */
+  inherited?: Pins;
   edited: { name?: string | null; description?: string | null };
   info: ToolInfo | null;
 }
@@ -60,7 +63,7 @@ export function cardOf(tool: Tool, key: string, binding: Binding = {}, info?: To
     status: info?.status ?? (tool.deprecated ? "deprecated" : null),
     requiresApproval: tool.requiresApproval,
     loopResponses: binding.loopResponses ?? false,
-    fixed: Object.keys({ ...binding.pins, ...binding.fromContext }).length,
+    fixed: pinnedKeys(binding).length,
   };
 }
 

@@ -51,6 +51,7 @@ export function Console({ scope, detail }: { scope: Scope; detail: Detail }) {
     setLast({ call: sent, basis: basisOf(sent), result: await ask("run", scope, sent) });
   }
 
+  const fromContext = { ...detail.inherited.fromContext, ...detail.binding.fromContext };
   const ways = [
     ["bound", `As ${agentOf(scope) ?? "the agent"}`],
     ["direct", "Directly"],
@@ -65,7 +66,7 @@ export function Console({ scope, detail }: { scope: Scope; detail: Detail }) {
           aside={scope !== "catalog" && <Segments label="How to run it" choices={ways} {...bound(way)} />}
         >
           {form}
-          <ContextField keys={Object.values(detail.binding.fromContext ?? {})} />
+          <ContextField keys={[...new Set(Object.values(fromContext))]} />
         </Form>
         {isDirect && (
           <p class="muted small">A direct call has no pins or paging, and does not wait for approval.</p>

@@ -3,6 +3,7 @@ import { ChevronRight } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { Endpoint as Entry, ToolChanges } from "toolspan";
+import { inheritedPins, pinnedKeys } from "../../engine/agent-pins";
 import { Button } from "../../ui/Button";
 import { Endpoint } from "../../ui/Endpoint";
 import { Select, Text } from "../../ui/fields";
@@ -97,9 +98,11 @@ function Changed({ endpoint }: Props) {
 const [UNDECIDED, DROPPED] = ["", "(dropped)"];
 
 function Blocked({ place, endpoint }: Props & { place: string }) {
-  const bindings = overview.value.agents.flatMap(({ tools }) => tools.filter(({ id }) => id === endpoint.id));
   const keys = new Set(
-    bindings.flatMap(({ binding }) => Object.keys({ ...binding.pins, ...binding.fromContext })),
+    overview.value.agents.flatMap((agent) => {
+      const binding = agent.tools.find(({ id }) => id === endpoint.id)?.binding;
+      return binding ? [binding, inheritedPins(agent, binding)].flatMap(pinnedKeys) : [];
+    }),
   );
   const added = endpoint.rows.flatMap((row) => (row.current === null && row.argument ? [row.argument] : []));
   const pins = new Map(Object.entries(choiceAt(place).pins ?? {}));

@@ -1,6 +1,7 @@
 import { Pencil, X } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { BindingChanges } from "toolspan";
+import { fixes, type Pins } from "../../engine/agent-pins";
 import type { Detail } from "../../engine/listing";
 import type { Scope } from "../../engine/subject";
 import { Button } from "../../ui/Button";
@@ -12,13 +13,27 @@ import { SavedText } from "../forms";
 import { remembered } from "../memory";
 import { attempt } from "../toast";
 
-type Source = "model" | "preset" | "context";
+/** With no pin of its own, an argument is the model's to give, unless the whole agent pins it. */
+type Source = "unbound" | "preset" | "context";
 
-const SOURCES = [
-  ["model", "Model"],
+const OWN_SOURCES = [
   ["preset", "Preset"],
   ["context", "Context"],
 ] as const;
+
+/** Each pin's key, with where its value comes from. */
+function described({ pins, fromContext }: Pins): [key: string, text: string][] {
+  return [
+    ...Object.entries(pins ?? {}).map(([key, value]): [string, string] => [
+      key,
+      `Preset to ${JSON.stringify(value)}`,
+    ]),
+    ...Object.entries(fromContext ?? {}).map(([key, from]): [string, string] => [
+      key,
+      `From the context's ${from}`,
+    ]),
+  ];
+}
 
 interface Props {
   scope: Scope;
@@ -36,7 +51,9 @@ export function ArgumentSource({
     (all) => new Map(Object.entries(all ?? {})),
   );
   const id = `${scope}:${card.key}:${name}`;
-  const actual: Source = pins?.has(name) ? "preset" : fromContext?.has(name) ? "context" : "model";
+  const actual: Source = pins?.has(name) ? "preset" : fromContext?.has(name) ? "context" : "unbound";
+  const [, fromAgent] = described(detail.inherited).find(([key]) => fixes(key, argument)) ?? [];
+  const sources = [["unbound", fromAgent ? "Agent" : "Model"], ...OWN_SOURCES] as const;
   // A preset counts only once it has a value.
   const wantsPreset = remembered(`wants-preset:${id}`, false);
   const source = wantsPreset.value ? "preset" : actual;
@@ -44,7 +61,7 @@ export function ArgumentSource({
 
   async function bind(changes: BindingChanges) {
     await tell("shape", scope, card.key, {
-      binding: { ...changes, unpin: actual === "model" ? [] : [name] },
+      binding: { ...changes, unpin: actual === "unbound" ? [] : [name] },
     });
     wantsPreset.value = false;
   }
@@ -71,7 +88,7 @@ export function ArgumentSource({
         />
       )}
       {scope !== "catalog" && (
-        <Segments label={`Who gives ${name}`} value={source} choices={SOURCES} onValue={choose} />
+        <Segments label={`Who gives ${name}`} value={source} choices={sources} onValue={choose} />
       )}
     </div>
   );
@@ -85,6 +102,7 @@ export function ArgumentSource({
           onSave={describe}
         />
       )}
+      {source === "unbound" && fromAgent && <p class="muted small">{fromAgent}, for the whole agent.</p>}
       {source === "preset" && (
         <SavedText
           label={`Value of ${name}`}
@@ -111,17 +129,9 @@ export function ArgumentSource({
 
 /** Pins that were set elsewhere on a place inside an argument. */
 export function OtherPins({ scope, detail: { card, binding, arguments: all } }: Props) {
-  const fixed = [
-    ...Object.entries(binding.pins ?? {}).map(
-      ([key, value]) => [key, `Preset to ${JSON.stringify(value)}`] as const,
-    ),
-    ...Object.entries(binding.fromContext ?? {}).map(
-      ([key, from]) => [key, `From the context's ${from}`] as const,
-    ),
-  ];
   return (
     <>
-      {fixed
+      {described(binding)
         .filter(([key]) => !all.some(({ name }) => name === key))
         .map(([key, text]) => (
           <div key={key} class="item row">
