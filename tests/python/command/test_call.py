@@ -91,6 +91,17 @@ def test_dry_run_prints_the_masked_request(call):
     assert printed.endswith('\n\n{"book_id":2,"copies":1,"customer":"ada"}\n')
 
 
+def test_json_for_an_argument_of_any_type_is_sent_as_json(spec):
+    members = {"content": {"description": "Anything"}, "label": {}, "text": {"type": "string"}}
+    body = {"content": {"application/json": {"schema": {"properties": members}}}}
+    spec.write_text(
+        json.dumps(SPEC | {"paths": {"/a": {"put": {"operationId": "save", "requestBody": body}}}})
+    )
+    words = ['content={"cells":[]}', "label=7", "text=[1]", "--base-url", "http://api.test", "--dry-run"]
+    printed = command("call", spec, "save", *words).stdout
+    assert printed.endswith('{"content":{"cells":[]},"label":"7","text":"[1]"}\n')
+
+
 def test_the_context_fills_a_pin(call):
     flags = ["--from-context", "customer=user", "--context", "user=bo", "--dry-run"]
     assert '"customer":"bo"' in call(*ORDER[:-1], *flags).stdout

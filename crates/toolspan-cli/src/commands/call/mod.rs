@@ -69,7 +69,7 @@ impl Call {
 
         let host = session.host.clone().with_approver(ask);
         let tools = open_toolset(&host, address, &self.flags).await?;
-        if let Some(tool) = tools.get(name).ok().filter(|tool| !tool.validates()) {
+        if let Ok(tool) = tools.get(name) {
             read_as_json(&mut arguments, tool);
         }
         files::add_to(&mut arguments, &files, tools, name)?;
@@ -105,15 +105,26 @@ fn as_argument(word: &str) -> Option<Pair> {
     is_name.then(|| Pair { name: name.to_owned(), value: value.to_owned() })
 }
 
-/// No repair gives such a tool's arguments their types. Only where it takes a string does `7` stay one.
+/// Gives a value its type where no repair will: in a tool that is not validated, or where the schema takes anything.
 fn read_as_json(arguments: &mut Map<String, Value>, tool: &Tool) {
     let schema: Value = serde_json::from_str(tool.input_schema()).unwrap_or_default();
     for (name, value) in arguments {
         let Some(Ok(read)) = value.as_str().map(serde_json::from_str::<Value>) else { continue };
-        if read.is_object() || read.is_array() || schema["properties"][name]["type"] != "string" {
+        let (own, is_container) = (&schema["properties"][name], read.is_object() || read.is_array());
+        let is_json = if tool.validates() {
+            is_container && is_untyped(own)
+        } else {
+            is_container || own["type"] != "string"
+        };
+        if is_json {
             *value = read;
         }
     }
+}
+
+fn is_untyped(schema: &Value) -> bool {
+    let typing = ["type", "enum", "const", "anyOf", "oneOf", "allOf", "$ref"];
+    schema.is_object() && typing.iter().all(|keyword| schema.get(keyword).is_none())
 }
 
 async fn ask(proposal: Proposal) -> Option<bool> {
