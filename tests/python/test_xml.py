@@ -75,6 +75,8 @@ def test_utf_16_is_refused_with_a_way_out():
     spec = taking(NOTE, "text/xml; charset=utf-16")
     with pytest.raises(toolspan.ToolspanError, match="`media_type` in UTF-8"):
         toolspan.load(spec, base_url="https://api.test").request("add", {"label": "é"})
+    with pytest.raises(toolspan.ToolspanError, match="`media_type` in UTF-8"):
+        toolspan.load(spec, base_url="https://api.test").request("add", {"body": "<note/>"})
     own = {"add": {"media_type": "text/xml; charset=utf-8"}}
     request = toolspan.load(spec, base_url="https://api.test", tools=own).request("add", {"label": "é"})
     assert request.headers["content-type"] == "text/xml; charset=utf-8"
@@ -120,6 +122,14 @@ def test_no_member_passes_for_a_pinned_one():
     for arguments in [{"reader": "you"}, {"extra": {"User": "you"}}]:
         with pytest.raises(toolspan.ToolspanError, match="the element `User`, as `owner` is"):
             tools.request("add", arguments)
+
+
+def test_a_list_that_is_pinned_empty_keeps_its_name():
+    roles = {"type": "array", "items": TEXT | {"xml": {"name": "role"}}}
+    spec = taking(named("note", roles=roles, more=roles))
+    tools = toolspan.load(spec, base_url="https://api.test", pins={"roles": []})
+    with pytest.raises(toolspan.ToolspanError, match="the element `role`, as `roles` is"):
+        tools.request("add", {"more": ["admin"]})
 
 
 def test_text_is_refused_if_a_pin_has_the_argument_name_of_a_member():

@@ -112,26 +112,7 @@ pub(crate) fn document(root: &Element<'_>, charset: &str) -> Result<String, Stri
     let mut output = Output { writer: Writer::new(Vec::new()), bindings: Vec::new() };
     output.event(Event::Decl(BytesDecl::new("1.0", Some(charset), None)))?;
     output.element(root)?;
-    let text = String::from_utf8(output.writer.into_inner()).map_err(|error| error.to_string())?;
-    check_charset(&text, charset).map(|()| text)
-}
-
-/// The web's encoders write the first two as windows-1252, and UTF-16 as UTF-8. An XML parser would misread both.
-fn check_charset(text: &str, charset: &str) -> Result<(), String> {
-    let last = match charset.to_ascii_lowercase().as_str() {
-        "us-ascii" | "ascii" => '\u{7f}',
-        "iso-8859-1" | "latin1" => '\u{ff}',
-        "utf-16" | "utf-16le" | "utf-16be" => {
-            return Err(format!("cannot be written in {charset}; the tool needs a `media_type` in UTF-8"));
-        }
-        _ => return Ok(()),
-    };
-    match text.chars().find(|character| *character > last) {
-        Some(found) => {
-            Err(format!("has the character U+{:04X}, which {charset} cannot hold", u32::from(found)))
-        }
-        None => Ok(()),
-    }
+    String::from_utf8(output.writer.into_inner()).map_err(|error| error.to_string())
 }
 
 struct Output {

@@ -125,7 +125,18 @@ pub(super) fn charset_of(media_type: &str) -> Option<String> {
 }
 
 pub(super) fn in_charset(text: &str, media_type: &str) -> Result<Vec<u8>, String> {
-    crate::charset::encode(text, charset_of(media_type).as_deref())
+    let charset = charset_of(media_type);
+    // The web's encoders write the first two as windows-1252, and UTF-16 as UTF-8, which a server would misread.
+    let last = match charset.as_deref().unwrap_or_default().to_ascii_lowercase().as_str() {
+        "us-ascii" | "ascii" => '\u{7f}',
+        "iso-8859-1" | "latin1" => '\u{ff}',
+        "utf-16" | "utf-16le" | "utf-16be" => {
+            return Err("cannot be written in UTF-16; the tool needs a `media_type` in UTF-8".to_owned());
+        }
+        _ => char::MAX,
+    };
+    crate::charset::encode(text, charset.as_deref())
+        .filter(|_| text.chars().all(|character| character <= last))
         .ok_or_else(|| format!("has a character that `{media_type}` cannot hold"))
 }
 

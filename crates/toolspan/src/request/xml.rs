@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
@@ -293,9 +294,15 @@ impl<'a> Builder<'a> {
                 content.unlisted.push(name);
             }
             let before = content.element.children.len();
-            self.add(content, id, &members[name], place)
+            self.add(content, id, &members[name], place.clone())
                 .map_err(|complaint| in_member(complaint.to_string()))?;
             owners.claim(name, &content.element.children[before..]).map_err(in_member)?;
+            // A list that is pinned empty writes no element, and must still keep the name of its items.
+            if members[name].is_null() || members[name].as_array().is_some_and(Vec::is_empty) {
+                let mut sample = Content::default();
+                self.add(&mut sample, id, &LIST_OF_ONE, place).ok();
+                owners.claim(name, &sample.element.children).map_err(in_member)?;
+            }
         }
         Ok(())
     }
@@ -340,6 +347,8 @@ impl<'a> Builder<'a> {
         names
     }
 }
+
+static LIST_OF_ONE: LazyLock<Value> = LazyLock::new(|| Value::Array(vec!["".into()]));
 
 const NOT_A_NAME: &str =
     "cannot be a name in XML, which starts with a letter or `_`, and goes on with those, digits, `-` or `.`";

@@ -8,9 +8,11 @@ use url::Url;
 use super::script::{Token, Tokens, unescape};
 use crate::limits;
 
-/// The functions that are given a viewer's settings, and the keys under which settings have more of them. An object
-/// that belongs to anything else, as in `$.ajax({url})`, is not the viewer's.
-const OWNERS: &str = "SwaggerUIBundle SwaggerUI SwaggerUi createApiReference initialize assign customOptions swaggerOptions spec";
+/// The functions that start a viewer.
+const STARTERS: [&str; 4] = ["SwaggerUIBundle", "SwaggerUI", "SwaggerUi", "createApiReference"];
+/// Other functions and keys that may have its settings. An object that belongs to anything else, as in
+/// `$.ajax({url})`, is not the viewer's.
+const OWNERS: [&str; 5] = ["initialize", "assign", "customOptions", "swaggerOptions", "spec"];
 /// The keys of lists from which the reader of the page picks one.
 const LISTS: [&str; 3] = ["urls", "swaggerUrls", "sources"];
 const VIEWERS: [&str; 3] = ["swagger", "redoc", "scalar"];
@@ -25,7 +27,7 @@ pub(super) enum Shown {
     Address(String),
     /// The spec itself.
     Text(String),
-    /// An entry of a list, whose address only running the script would tell.
+    /// Only running the script would tell its address, so no other address may be taken for it.
     Computed,
 }
 
@@ -168,10 +170,10 @@ impl<'a> Reader<'a> {
             return;
         }
         let Some(shown) = scope.content.map(Shown::Text).or(scope.url) else { return };
-        let is_viewers = scope.owner.is_empty() || OWNERS.split(' ').any(|owner| owner == scope.owner);
+        let is_viewers = scope.owner.is_empty() || OWNERS.contains(&scope.owner);
         if LISTS.contains(&scope.owner) {
             self.settings.listed.push((shown, scope.name));
-        } else if is_viewers && shown != Shown::Computed {
+        } else if STARTERS.contains(&scope.owner) || (is_viewers && shown != Shown::Computed) {
             self.settings.single.push(shown);
         }
     }

@@ -39,7 +39,7 @@ fn the_spec_that_a_page_names_is_loaded_and_its_server_starts_from_there() {
         "SwaggerUIBundle({ url: window.location.origin + '/specs/' + 'shop.json' })",
         "const root = `${location.protocol}//${location.host}`; SwaggerUIBundle({ url: `${root}/specs/shop.json` })",
         "var url = location.search.match(/url=([^&'\"]+)/); url = '/specs/shop.json'; new SwaggerUi({ url: url })",
-        r#"url = window.location.origin; var options = { "customOptions": { "url": "/specs/shop.json" } }; SwaggerUIBundle({ url: url })"#,
+        r#"url = window.location.origin; var options = { "customOptions": { "url": "/specs/shop.json" } }; var all = { url: url }; SwaggerUIBundle(all)"#,
         "const url = '/specs/shop.json'; SwaggerUIBundle({ url, dom_id: '#ui' })",
         "$.ajax({ url: '/login' }); SwaggerUIBundle({ url: '/specs/shop.json', contact: { url: '/us' } })",
         r#"var settings = JSON.parse('{"urls":[{"url":"../specs/shop.json","name":"V1"}]}'); SwaggerUIBundle(settings)"#,
@@ -161,6 +161,12 @@ fn an_address_that_depends_on_running_the_script_is_not_guessed() {
     }
     let compared = "const url = '/specs/shop.json'; if (url == old) { log() } SwaggerUIBundle({ url })";
     assert_eq!(ping_url(&[(PAGE, &script(compared))]), "https://api.test/specs/v1/ping");
+}
+
+#[test]
+fn another_address_in_the_script_does_not_stand_in_for_a_computed_one() {
+    let page = script("const legacy = { url: '/old.json' }; SwaggerUIBundle({ url: pick() })");
+    assert!(refusal(&page).to_string().contains("one whose address a script computes"));
 }
 
 #[test]
