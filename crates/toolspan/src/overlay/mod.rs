@@ -20,9 +20,6 @@ use crate::json::Node;
 use crate::prose::shorten;
 use crate::{Error, ErrorKind, Result};
 
-/// How the note on an action that matches nothing starts.
-pub(crate) const UNMATCHED_OPENING: &str = "The overlay's ";
-
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Version {
     V1_0,
@@ -100,7 +97,7 @@ impl Overlay {
     pub fn pass_over(&self, spec: &Document) -> Applied {
         let offset = root_of(&self.document).get("extends").map_or(0, |field| field.place.offset);
         let note = format!(
-            "{UNMATCHED_OPENING}`extends` names a file that no tool needs or that could not be read, so it changes nothing"
+            "The overlay's `extends` names a file that no tool needs or that could not be read, so it changes nothing"
         );
         let unmatched = vec![(spec.end().saturating_add(offset), note)];
         Applied { document: spec.overlaid(spec.root.clone(), &self.document), unmatched }
@@ -144,7 +141,7 @@ impl Overlay {
 
 fn unmatched_note(query: &Query, root: &Node, walk: &Walk<'_>) -> String {
     let advice = query.advice(root, walk).map(|advice| format!(". {advice}")).unwrap_or_default();
-    format!("{UNMATCHED_OPENING}`{}` matches nothing{advice}", shorten(&query.written, 200))
+    format!("The overlay's `{}` matches nothing{advice}", shorten(&query.written, 200))
 }
 
 fn root_of(document: &Document) -> Located<'_> {
