@@ -96,10 +96,8 @@ impl Overlay {
     /// Leaves `spec` as it is, with a note that the file which the overlay `extends` is not among those read.
     pub fn pass_over(&self, spec: &Document) -> Applied {
         let offset = root_of(&self.document).get("extends").map_or(0, |field| field.place.offset);
-        let note = format!(
-            "The overlay's `extends` names a file that no tool needs or that could not be read, so it changes nothing"
-        );
-        let unmatched = vec![(spec.end().saturating_add(offset), note)];
+        let note = "The overlay's `extends` names a file that no tool needs or that could not be read, so it changes nothing";
+        let unmatched = vec![(spec.end().saturating_add(offset), note.to_owned())];
         Applied { document: spec.overlaid(spec.root.clone(), &self.document), unmatched }
     }
 
