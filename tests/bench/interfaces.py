@@ -50,18 +50,17 @@ def command_line(job):
 
 def mcp(job):
     def session(source, *flags, steps):
+        def send(**message):
+            print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
+
         def ask(method, **params):
-            print(
-                json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}),
-                file=server.stdin,
-                flush=True,
-            )
+            send(id=1, method=method, params=params)
             assert not json.loads(server.stdout.readline())["result"].get("isError")
 
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         with subprocess.Popen([*COMMAND, "serve", source, *flags], encoding="utf-8", **pipes) as server:
             start = milliseconds(lambda: ask("initialize", **HELLO))
-            print(json.dumps({"jsonrpc": "2.0", "method": "notifications/initialized"}), file=server.stdin)
+            send(method="notifications/initialized")
             taken = [milliseconds(lambda step=step: ask(step[0], **step[1])) for step in steps]
             server.kill()
         return start, *taken
