@@ -1,5 +1,6 @@
 import itertools
 import json
+import signal
 import threading
 from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -8,6 +9,9 @@ import pytest
 from control_plane import ROOT, TOOLSPAN, ControlPlane, eventually, free_ports
 
 _numbers = itertools.count()
+
+# A background job starts with SIGINT ignored, and the processes that the tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
