@@ -63,7 +63,8 @@ const SAMPLES = {
   gb18030: "简体中文€",
   big5: "繁體中文十",
   "euc-kr": "한국어 漢字",
-  "iso-8859-1": "“café” 5 €",
+  "iso-8859-1": "«café» 5 £",
+  "windows-1252": "“café” 5 €",
   "koi8-r": "привет",
 };
 
@@ -82,11 +83,11 @@ test("it reads and writes legacy charsets as the whole wasm does", async () => {
   const everyByte = new Uint8Array(256).map((_, at) => at);
   const japanese = Buffer.from("\x1b$BF|K\\\x1b(B");
   for (const [outcome, ...given] of [
-    ...[...SINGLE_BYTE, "utf-16le", "utf-16be", "iso-2022-kr", "unheard-of"].map((name) => [
-      "ok",
-      name,
-      "a",
-      everyByte,
+    ...[...SINGLE_BYTE, "iso-2022-kr", "unheard-of"].map((name) => ["ok", name, "a", everyByte]),
+    // UTF-16 is read, but never written.
+    ...["utf-16le", "utf-16be"].flatMap((name) => [
+      ["ok", name, undefined, everyByte],
+      ["invalid_arguments", name, "a"],
     ]),
     ...Object.entries(SAMPLES).map((sample) => ["ok", ...sample]),
     ...Object.keys(SAMPLES)
