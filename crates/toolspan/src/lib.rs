@@ -38,6 +38,7 @@ mod openapi;
 // Sending a request, and who sends it.
 mod redact;
 mod excerpt;
+mod shape;
 mod transport;
 mod auth;
 
