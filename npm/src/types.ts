@@ -56,6 +56,8 @@ export interface Options {
   retries?: number | null | undefined;
   /** The most characters in a result's text. By default, 20,000. */
   maxResultChars?: number | null | undefined;
+  /** False hides and refuses the arguments `_query` and `_pages`. By default, true. */
+  queries?: boolean | null | undefined;
   /** False to accept any certificate, or the path of a CA file to trust. The host applies it. */
   verifySsl?: VerifySsl | null | undefined;
   /** The agent whose tools to take, where the source is a catalog or manifests. */
@@ -241,6 +243,8 @@ export interface ProviderSettings {
   retries?: number | null | undefined;
   /** The most characters in a result's text. By default, 20,000. */
   maxResultChars?: number | null | undefined;
+  /** False hides and refuses the arguments `_query` and `_pages`. By default, true. */
+  queries?: boolean | null | undefined;
   /** The CA file to trust at the API's origin. It is kept as a URL, which may be relative to the catalog's file. */
   verifySsl?: VerifySsl | null | undefined;
   /** Where its spec last came from: a URL, which may be relative to the catalog's file. */

@@ -64,6 +64,8 @@ class Options(TypedDict, total=False):
     """How often a failed request may be repeated. By default, 2."""
     max_result_chars: int | None
     """The most characters in a result's text. By default, 20,000."""
+    queries: bool | None
+    """False hides and refuses the arguments `_query` and `_pages`. By default, true."""
     verify_ssl: VerifySsl | None
     """False to accept any certificate, or the path of a CA file to trust. The host applies it."""
     agent: str | None
@@ -270,6 +272,8 @@ class ProviderSettings(TypedDict, total=False):
     """How often a failed request may be repeated. By default, 2."""
     max_result_chars: int | None
     """The most characters in a result's text. By default, 20,000."""
+    queries: bool | None
+    """False hides and refuses the arguments `_query` and `_pages`. By default, true."""
     verify_ssl: VerifySsl | None
     """The CA file to trust at the API's origin. It is kept as a URL, which may be relative to the catalog's file."""
     source: str | None

@@ -39,6 +39,7 @@ mod openapi;
 mod redact;
 mod excerpt;
 mod shape;
+mod query;
 mod transport;
 mod auth;
 

@@ -41,6 +41,15 @@ pub const CONCURRENT_READS: usize = 16;
 /// OAuth credentials whose tokens one API keeps.
 pub const CACHED_TOKENS: usize = 4096;
 
+/// Bytes in the JMESPath expression of a call's `_query`.
+pub const EXPRESSION_BYTES: usize = 8192;
+/// Its operators in a row, and brackets inside each other.
+pub const EXPRESSION_DEPTH: usize = 100;
+/// Steps that it may take on any answer, and how many more for each byte of the answer.
+pub const EXPRESSION_STEPS: (usize, usize) = (2_000_000, 4);
+/// Bytes of values that it may make from any answer, and how many more for each byte of the answer.
+pub const EXPRESSION_MEMORY: (usize, usize) = (16 * MIB, 8);
+
 /// Overlays of one spec.
 pub const OVERLAYS: usize = 100;
 /// Steps that they take together. A step is about the work of looking at one value.

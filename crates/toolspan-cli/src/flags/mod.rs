@@ -201,6 +201,12 @@ pub struct CallFlags {
     /// The most characters in a result's text; 20,000 by default
     #[arg(long, value_name = "COUNT")]
     pub max_result_chars: Option<usize>,
+    /// Whether tools take the arguments _query and _pages; true by default
+    #[arg(long, value_name = "true|false", hide_possible_values = true)]
+    pub queries: Option<bool>,
+    /// The same as --queries false
+    #[arg(long, conflicts_with = "queries")]
+    pub no_queries: bool,
 }
 
 impl CallFlags {
@@ -209,6 +215,7 @@ impl CallFlags {
         given.set("timeout", &self.timeout);
         given.set("retries", &self.retries);
         given.set("max_result_chars", &self.max_result_chars);
+        given.set("queries", &self.queries.or(self.no_queries.then_some(false)));
         Ok(given)
     }
 }

@@ -48,9 +48,16 @@ impl Catalog {
         let mut inputs = match (provider, &origin) {
             // Another origin gets neither the provider's credential nor its headers.
             (Some(provider), Some(origin)) if self.is_elsewhere(&provider, origin)? => {
-                let ProviderSettings { detail, timeout, retries, max_result_chars, .. } = provider.settings;
-                let settings =
-                    ProviderSettings { detail, timeout, retries, max_result_chars, ..<_>::default() };
+                let ProviderSettings { detail, timeout, retries, max_result_chars, queries, .. } =
+                    provider.settings;
+                let settings = ProviderSettings {
+                    detail,
+                    timeout,
+                    retries,
+                    max_result_chars,
+                    queries,
+                    ..<_>::default()
+                };
                 ApiInputs::new(&record.id, settings, &Node::Null)
             }
             (Some(provider), _) => provider,
@@ -200,6 +207,7 @@ impl From<ProviderSettings> for Options {
             timeout,
             retries,
             max_result_chars,
+            queries,
             credential: _,
             verify_ssl: _,
             source: _,
@@ -219,6 +227,7 @@ impl From<ProviderSettings> for Options {
             timeout,
             retries,
             max_result_chars,
+            queries,
             ..Self::default()
         }
     }

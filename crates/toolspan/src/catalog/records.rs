@@ -84,6 +84,8 @@ record! {
         pub retries: Option<u32>,
         /// The most characters in a result's text. By default, 20,000.
         pub max_result_chars: Option<usize>,
+        /// False hides and refuses the arguments `_query` and `_pages`. By default, true.
+        pub queries: Option<bool>,
         /// The CA file to trust at the API's origin. It is kept as a URL, which may be relative to the catalog's file.
         pub verify_ssl: Option<VerifySsl>,
         /// Where its spec last came from: a URL, which may be relative to the catalog's file.

@@ -17,7 +17,7 @@ use crate::{Effect, ErrorKind, Language, Options, Result, placeholder};
 const LONGEST_TIMEOUT: u16 = 300;
 
 /// The options that a manifest may set. None of them names an address, a file or a credential.
-const EXTRAS: [&str; 20] = [
+const EXTRAS: [&str; 21] = [
     "overlays",
     "operations",
     "tags",
@@ -38,6 +38,7 @@ const EXTRAS: [&str; 20] = [
     "loopResponses",
     "retries",
     "maxResultChars",
+    "queries",
 ];
 
 pub(super) struct Declaration<'a> {

@@ -74,7 +74,17 @@ pub(crate) fn resolve<'a>(tools: &ToolList, name: &str, arguments: &'a str) -> R
         return Ok(Dispatch::Operation(tool.clone(), arguments.into()));
     };
     // Each of them has two parameters, which stand among the values by their index.
-    let values = check_arguments(tool, tool.signature(), arguments, &Default::default())?;
+    let (mut values, reserved) = check_arguments(tool, tool.signature(), arguments, &Default::default())?;
+    // Models put `_query` and `_pages` beside a runner's `arguments`, as well as among them.
+    for (key, value) in reserved {
+        if !runners::is_runner(tool) {
+            return Err(Error::new(
+                ErrorKind::InvalidArguments,
+                format!("`{key}` is not an argument of `{name}`"),
+            ));
+        }
+        values["1"][key] = value;
+    }
     let (subject, detail) = (values["0"].as_str().unwrap_or_default(), &values["1"]);
     let runners = Runners::beside(tools, tool);
     let answer = match tool.id() {

@@ -96,6 +96,8 @@ with_filters! {
         pub retries: Option<u32>,
         /// The most characters in a result's text. By default, 20,000.
         pub max_result_chars: Option<usize>,
+        /// False hides and refuses the arguments `_query` and `_pages`. By default, true.
+        pub queries: Option<bool>,
         /// False to accept any certificate, or the path of a CA file to trust. The host applies it.
         pub verify_ssl: Option<VerifySsl>,
         /// The agent whose tools to take, where the source is a catalog or manifests.

@@ -15,6 +15,7 @@ mod mistaken_file;
 mod multipart;
 mod path;
 mod prepared;
+mod reading;
 mod resource_name;
 mod style;
 mod target;

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::reading::Reading;
 use super::{build, call_auth, headers, values};
 use crate::Result;
 use crate::auth::{Authorization, Endpoint, Resolved, add_named_secret, add_query_secrets};
@@ -14,6 +15,7 @@ use crate::transport::{Attachment, Draft};
 pub(crate) struct Prepared {
     /// The checked arguments and pins: an object of the parameters, by index, and the body.
     pub values: Value,
+    pub reading: Reading,
     pub draft: Draft,
     /// The `headers` option with the context filled in, less those that hold a secret.
     pub configured: Vec<(String, String)>,
@@ -38,13 +40,13 @@ impl Prepared {
         }
         let caller = options.auth.as_ref().map(|auth| call_auth::read(auth, &tool.api, tools)).transpose();
         let caller = caller.map_err(|error| secrets.clone().sparing_words().scrub_error(error))?;
-        let Unauthorized { values, draft, configured, secret_headers, context } =
+        let Unauthorized { values, reading, draft, configured, secret_headers, context } =
             Unauthorized::new(tool, signature, arguments, &options.context, &mut secrets)
                 .map_err(|error| secrets.scrub_error(error))?;
         let (pool, own) = (tools.credentials().pool.clone(), tool.credentials().clone());
         let authorization =
             Authorization::new(pool, own, caller, secret_headers, &endpoint(tool, signature, &draft));
-        Ok(Self { values, draft, configured, context, authorization, secrets })
+        Ok(Self { values, reading, draft, configured, context, authorization, secrets })
     }
 
     /// Puts a catalog's secrets in the place of their references.
@@ -69,6 +71,7 @@ impl Prepared {
 /// The part of [`Prepared`] that comes from the arguments and the context.
 struct Unauthorized {
     values: Value,
+    reading: Reading,
     draft: Draft,
     configured: Vec<(String, String)>,
     secret_headers: Vec<Attachment>,
@@ -86,7 +89,7 @@ impl Unauthorized {
         let api = &tool.api;
         let values = values::check(tool, signature, arguments, context);
         let scope = match (api.template(), &values) {
-            (Some(template), Ok(values)) => Some(template.scope(signature, values, context)?),
+            (Some(template), Ok((values, _))) => Some(template.scope(signature, values, context)?),
             (Some(_), Err(error)) => return Err(error.clone()),
             (None, _) => None,
         };
@@ -99,10 +102,11 @@ impl Unauthorized {
             add_named_secret(secrets, &header.name, &header.secret);
         }
         // The program's mistake in a header comes before the model's in an argument.
-        let values = values?;
+        let (values, reserved) = values?;
+        let reading = Reading::new(tool, &reserved)?;
         let context = scope.map(|_| context.clone()).unwrap_or_default();
         let draft = build::draft(tool, signature, &values, &configured, &context)?;
-        Ok(Self { values, draft, configured, secret_headers, context })
+        Ok(Self { values, reading, draft, configured, secret_headers, context })
     }
 }
 

@@ -4,6 +4,7 @@ use serde_json::{Map, Value};
 
 use super::confinement::Confinement;
 use super::delete_options;
+use super::reading::{Reserved, take_reserved};
 use crate::prose::shorten;
 use crate::schema::{Problem, Schema, Schemas, Types};
 use crate::tool::{BODY, BodyShape, Context, PinValue, Preset, Signature, Slot, Target};
@@ -13,10 +14,17 @@ use crate::{Error, ErrorKind, Result, Tool, limits, suggest};
 const ROUNDS: usize = 6;
 const LISTED_PROBLEMS: usize = 30;
 
-pub(crate) fn check(tool: &Tool, signature: &Signature, arguments: &str, context: &Context) -> Result<Value> {
+/// The values, and the arguments that are not the API's.
+pub(crate) fn check(
+    tool: &Tool,
+    signature: &Signature,
+    arguments: &str,
+    context: &Context,
+) -> Result<(Value, Reserved)> {
     let mut pending = presets(signature, context).collect::<Result<Vec<_>>>()?;
     let confinement = (!tool.validates()).then(|| Confinement::new(tool, signature));
     let mut arguments = parse(arguments)?;
+    let reserved = take_reserved(signature, &mut arguments);
     let xml_text = signature.take_xml_text(&tool.api.spec.schemas, &mut arguments);
     let xml_text = xml_text.map_err(|complaint| unwritable(signature, BODY, complaint))?;
     let (mut values, mut complaints) = bind(signature, arguments, confinement.as_ref());
@@ -85,7 +93,7 @@ pub(crate) fn check(tool: &Tool, signature: &Signature, arguments: &str, context
             .extend(delete_options::repeat_in_body(&tool.api.spec.schemas, signature, &mut values).err());
     }
     if complaints.is_empty() {
-        return Ok(values);
+        return Ok((values, reserved));
     }
     complaints.dedup();
     let more = if complaints.len() > LISTED_PROBLEMS { "\n- and more" } else { "" };
@@ -130,7 +138,7 @@ fn how_to_clear(schemas: &Schemas, signature: &Signature, path: &[String]) -> &'
     }
 }
 
-fn refusal(message: String) -> Error {
+pub(super) fn refusal(message: String) -> Error {
     Error::new(ErrorKind::InvalidArguments, message)
 }
 

@@ -2,6 +2,7 @@
 
 mod approval;
 mod credentials;
+mod expressions;
 mod generated_servers;
 mod headers;
 mod log;
@@ -10,6 +11,7 @@ mod page_shapes;
 mod pages;
 mod private_addresses;
 mod properties;
+mod queries;
 mod redirect;
 mod results;
 mod retry;

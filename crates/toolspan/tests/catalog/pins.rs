@@ -31,7 +31,7 @@ fn a_renamed_argument_that_is_pinned_blocks_its_tool_and_no_other() {
     shop.apply(&review, true).unwrap();
     assert_eq!(
         schema_of(&shop.desk(), "listPets")["properties"].as_object().unwrap().keys().collect::<Vec<_>>(),
-        ["limit"]
+        ["limit", "_query", "_pages"]
     );
     assert_eq!(shop.catalog.tool("listPets").unwrap().description, "List pets");
     assert_eq!(shop.catalog.tool("addPet").unwrap().description, "Adopt a pet");

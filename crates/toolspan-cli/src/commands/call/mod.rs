@@ -21,6 +21,7 @@ if the call fails.
 
 Examples:
   toolspan call openapi.yaml add_pet name=Rex 'tags=[\"dog\"]' --token env:PETS_TOKEN
+  toolspan call openapi.yaml list_pets _pages=5 '_query=[].name'
   toolspan call openapi.yaml upload_photo id=7 --file photo rex.jpg --dry-run";
 
 /// Run a tool, and ask before a write
@@ -69,8 +70,10 @@ impl Call {
 
         let host = session.host.clone().with_approver(ask);
         let tools = open_toolset(&host, address, &self.flags).await?;
+        let mut has_query = false;
         if let Ok(tool) = tools.get(name) {
             read_as_json(&mut arguments, tool);
+            has_query = arguments.contains_key("_query") && tool.reserves("_query");
         }
         files::add_to(&mut arguments, &files, tools, name)?;
         let arguments = Value::Object(arguments).to_string();
@@ -81,8 +84,8 @@ impl Call {
         }
         let result = session.interruptible(tools.call_with(name, &arguments, &options)).await??;
         let is_ok = result.outcome == Outcome::Ok;
-        // A file or a pipe gets the body itself, unless the text for a model is asked for by its length.
-        let wants_body = !output::is_terminal() && self.flags.calls.max_result_chars.is_none();
+        // A file or a pipe gets the body itself, unless the text for a model is asked for by its length or by a query.
+        let wants_body = !output::is_terminal() && self.flags.calls.max_result_chars.is_none() && !has_query;
         if self.json {
             report::json(&result)?;
         } else if !is_ok {
@@ -108,7 +111,7 @@ fn as_argument(word: &str) -> Option<Pair> {
 /// Gives a value its type where no repair will: in a tool that is not validated, or where the schema takes anything.
 fn read_as_json(arguments: &mut Map<String, Value>, tool: &Tool) {
     let schema: Value = serde_json::from_str(tool.input_schema()).unwrap_or_default();
-    for (name, value) in arguments {
+    for (name, value) in arguments.iter_mut().filter(|(name, _)| !tool.reserves(name)) {
         let Some(Ok(read)) = value.as_str().map(serde_json::from_str::<Value>) else { continue };
         let (own, is_container) = (&schema["properties"][name], read.is_object() || read.is_array());
         let is_json = if tool.validates() {

@@ -16,13 +16,15 @@ use crate::request;
 use crate::transport::{Draft, redirect};
 
 impl Call {
-    /// Adds pages up to the last. The error says why it stopped short of that.
+    /// Adds pages up to the last, or as many as the call asks for. The error says why it stopped short of that.
     pub(super) async fn follow(&mut self, pages: &mut Pages) -> Result<(), String> {
         let mut followed = Vec::new();
         while let Some(next_page) = pages.continuation.next_page().cloned() {
             let number = pages.pages.len();
             if followed.contains(&next_page) {
                 return self.end_at_repeat(pages);
+            } else if Some(number) == self.prepared.reading.pages {
+                break;
             } else if pages.is_spent() {
                 return Err(format!("Paging stopped at its budget, after page {number}."));
             }

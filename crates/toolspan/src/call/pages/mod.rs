@@ -84,18 +84,27 @@ impl Pages {
 }
 
 impl Call {
-    /// A write is never looped unless the program says so of that very tool: a search by POST, say.
     fn loop_settings(&self) -> Option<Paging> {
-        if self.is_bare {
-            return None;
+        match self.tool.loop_responses().filter(|_| !self.is_bare) {
+            Some(LoopResponses::Stated(stated)) => Some(stated.clone()),
+            Some(LoopResponses::Enabled(true)) => Some(Paging::default()),
+            _ => (self.prepared.reading.pages > Some(1)).then(Paging::default),
         }
-        let own = self.tool.options().and_then(|own| own.loop_responses.as_ref());
-        let shared =
-            if self.tool.effect().writes { None } else { self.tool.api.options.loop_responses.as_ref() };
-        match own.or(shared)? {
-            LoopResponses::Enabled(enabled) => enabled.then(Paging::default),
-            LoopResponses::Stated(stated) => Some(stated.clone()),
+    }
+
+    /// What a model should know about the pages when it sees a query's value in their place.
+    pub(super) fn advise_on_query(&self, pages: &Pages) -> Vec<String> {
+        let mut advice = self.advise(pages, None);
+        if advice.is_empty() || pages.has_ended() {
+            return advice;
         }
+        advice.push("The query saw only the pages that were read.".to_owned());
+        let can_read_more = pages.continuation.next_page().is_some() && pages.stopped.is_none();
+        if can_read_more && !pages.is_spent() && self.tool.takes_pages() {
+            let most = pages.stated.max_pages.unwrap_or(DEFAULT_PAGES);
+            advice.push(format!("With `_pages`, it sees up to {most} pages at once."));
+        }
+        advice
     }
 
     /// What the program leaves out is taken from the spec's extension, unless that names no argument of this tool.

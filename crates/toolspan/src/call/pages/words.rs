@@ -1,44 +1,7 @@
 //! What APIs call the parts of paging. Names are compared in lower case, with letters and digits alone.
 
 pub(super) use crate::spelling::{fold, is_among};
-
-/// Arguments whose APIs end a list by leaving the next token out: Google's, Amazon's, Azure's and Kubernetes'.
-pub(super) const TOKEN_ARGUMENTS: &[&str] = &[
-    "pagetoken",
-    "nextpagetoken",
-    "nexttoken",
-    "continuationtoken",
-    "continuation",
-    "paginationtoken",
-    "continue",
-    "skiptoken",
-    "pagekey",
-    "exclusivestartkey",
-    "marker",
-];
-pub(super) const CURSOR_ARGUMENTS: &[&str] =
-    &["cursor", "startcursor", "nextcursor", "pagecursor", "pageafter", "startingafter"];
-/// These may take a cursor too, but often mean something else.
-pub(super) const VAGUE_CURSOR_ARGUMENTS: &[&str] = &["after", "next", "page", "offset", "start"];
-pub(super) const AFTER_ID_ARGUMENTS: &[&str] = &["startingafter", "afterid", "after"];
-pub(super) const BEFORE_ID_ARGUMENTS: &[&str] = &["endingbefore", "before", "beforeid"];
-pub(super) const OFFSET_ARGUMENTS: &[&str] =
-    &["offset", "startat", "skip", "skipcount", "startindex", "pageoffset", "start"];
-pub(super) const PAGE_ARGUMENTS: &[&str] = &["page", "pagenumber", "pagenum", "pageno", "pageindex"];
-pub(super) const SIZE_ARGUMENTS: &[&str] = &[
-    "limit",
-    "perpage",
-    "pagesize",
-    "maxresults",
-    "pagelimit",
-    "maxitems",
-    "top",
-    "count",
-    "size",
-    "take",
-    "rows",
-    "first",
-];
+pub(super) use crate::tool::page_arguments::*;
 
 pub(super) const NEXT_URLS: &[&str] = &[
     "nextpageurl",

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crate::call::Call;
 use crate::call::pages::{Pages, is_page_count_header, is_paging_header, is_total_header};
 use crate::excerpt::length;
+use crate::json::Node;
 use crate::machine::Response;
 use crate::redact::Secrets;
 
@@ -47,14 +48,17 @@ impl Call {
     pub(super) fn headers_to_show<'a>(&self, headers: &'a Headers) -> Vec<(&'a str, &'a str)> {
         let declared = &self.tool.route().responses.headers;
         let is_asked = matches!(self.tool.method(), "HEAD" | "OPTIONS");
+        // A query says what is wanted of a read, and its value would have to be wrapped to take a header.
+        let is_narrowed = self.prepared.reading.query.is_some() && !self.tool.effect().writes;
         let need = |name: &str| match name {
+            "etag" if is_narrowed => None,
             // For a read it only repeats what was asked for, pins and all.
             "content-location" => self.tool.effect().writes.then_some(0),
             "link" if self.pinned().next().is_some() => None,
             _ if TO_ACT_ON.contains(&name) => Some(0),
             _ if IN_WARNINGS.iter().any(|word| name.contains(word)) || is_total_header(name) => Some(1),
             _ if is_asked && ABOUT_A_RESOURCE.contains(&name) => Some(1),
-            _ if !declared.iter().any(|own| own == name) => None,
+            _ if is_narrowed || !declared.iter().any(|own| own == name) => None,
             _ => (!PLUMBING.contains(&name) && !name.starts_with("access-control-")).then_some(2),
         };
         let mut needed: Vec<_> = headers
@@ -87,4 +91,8 @@ impl Call {
 
 pub(super) fn as_lines(shown: &[(&str, &str)]) -> String {
     shown.iter().map(|(name, value)| format!("\n{name}: {value}")).collect()
+}
+
+pub(super) fn as_object(shown: &[(&str, &str)]) -> Option<Node> {
+    Node::object(shown.iter().map(|(name, value)| (*name, Some((*value).into())))).if_any()
 }

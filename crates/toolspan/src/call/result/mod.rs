@@ -6,6 +6,7 @@ mod fields;
 mod headers;
 mod json;
 mod present;
+mod queried;
 mod stream;
 mod verdict;
 
@@ -32,7 +33,8 @@ pub enum Outcome {
     Ok,
     /// The API, or its token endpoint, answered with an error, or with something that shows no success.
     HttpError,
-    /// The arguments or the tool's name were refused. Nothing was sent.
+    /// The arguments or the tool's name were refused. Nothing was sent, but for a read whose `_query` failed on
+    /// the answer.
     InvalidArguments,
     /// The call waits for approval. Nothing was sent.
     NeedsApproval,

@@ -2,7 +2,7 @@
 
 use serde::de::IgnoredAny;
 
-use super::{CallResult, Data, Outcome, headers, stream};
+use super::{CallResult, Data, Outcome, headers, queried, stream};
 use crate::call::Call;
 use crate::excerpt::{Body, legible};
 use crate::image::Image;
@@ -60,7 +60,11 @@ impl Call {
             Body::Empty => is_unended.then(|| "Nothing had come.".to_owned()),
         };
         let Some(content) = content else {
-            let text = summary(response, &body, &self.prepared.secrets) + &headers::as_lines(shown_headers);
+            let mut text =
+                summary(response, &body, &self.prepared.secrets) + &headers::as_lines(shown_headers);
+            if matches!(body, Body::Binary) && self.prepared.reading.query.is_some() {
+                text.extend(["\n", queried::NOT_APPLIED]);
+            }
             return CallResult { data: self.data(response, body), ..CallResult::said(Outcome::Ok, text) };
         };
         let mut notices = Vec::new();
@@ -71,6 +75,10 @@ impl Call {
         }
         if let Some(advice) = self.advise_on_text(arrival) {
             notices.push(format!("[{}]", self.prepared.secrets.scrubbed(advice)));
+        }
+        if let Some(query) = &self.prepared.reading.query {
+            let result = self.query_text(query, content, &notices, headers::as_object(shown_headers));
+            return CallResult { data: self.data(response, body), notices, ..result };
         }
         let mut text: String = notices.iter().flat_map(|notice| [notice, "\n"]).collect();
         text.extend(shown_headers.iter().map(|(name, value)| format!("[{name}: {value}]\n")));

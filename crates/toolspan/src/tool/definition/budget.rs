@@ -5,6 +5,7 @@ mod part;
 use std::borrow::Cow;
 
 use super::outline::{DEEPEST, Extent, Heading, Outline, Overflow, UNLIMITED, add_sentence};
+use super::reading;
 use super::tags::Tags;
 use super::writer::{CountingWriter, PER_TOKEN, prose_cost};
 use crate::model::Format;
@@ -44,6 +45,8 @@ struct Fitter<'a> {
     tool: &'a Tool,
     schemas: &'a Schemas,
     slots: &'a [Slot],
+    /// toolspan's own arguments, which follow the API's.
+    reading: &'a [&'static str],
     budget: usize,
     wording: Wording,
 }
@@ -53,8 +56,8 @@ pub(in crate::tool) fn show(tool: &Tool) -> ShownSchema {
     let (tokens, wording) =
         if detail == Detail::Full { (FULL_TOKENS, Wording::Whole) } else { (COMPACT_TOKENS, Wording::Brief) };
     let budget = (tokens * PER_TOKEN).saturating_sub(prose_cost(tool.description()) + 40 * PER_TOKEN);
-    let mut fitter =
-        Fitter { tool, schemas: &tool.api.spec.schemas, slots: &tool.signature().slots, budget, wording };
+    let (schemas, slots, reading) = (&tool.api.spec.schemas, &tool.signature().slots, &tool.shown_reading());
+    let mut fitter = Fitter { tool, schemas, slots, reading, budget, wording };
     if detail == Detail::Compact {
         return fitter.shed_depth(1);
     }
@@ -164,6 +167,9 @@ impl<'a> Fitter<'a> {
         outline.writer.open('{');
         for (at, slot) in self.slots.iter().enumerate() {
             self.argument(&mut outline, slot, extent(at))?;
+        }
+        for name in self.reading {
+            reading::write(&mut outline.writer, name, self.wording == Wording::Brief);
         }
         outline.writer.close('}');
         if self.slots.iter().any(|slot| slot.required) {

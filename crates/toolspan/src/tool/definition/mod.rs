@@ -3,6 +3,7 @@
 mod budget;
 mod gemini;
 mod outline;
+mod reading;
 mod strict;
 mod tags;
 mod writer;
@@ -63,15 +64,16 @@ impl Dialect {
 
 pub(super) fn write_all(tools: &[Arc<Tool>], dialect: Dialect, strict: bool) -> String {
     let [opening, schema_key, after_schema, closing] = dialect.envelope();
-    let mut strict_mode = strict::Mode::of(dialect).filter(|_| strict);
+    let mut strict_schemas =
+        strict::Mode::of(dialect).filter(|_| strict).map(|mode| mode.convert_all(tools).into_iter());
     let size: usize =
         tools.iter().map(|tool| tool.input_schema().len() + tool.description().len() + 256).sum();
     let (mut out, mut quoted) = (String::with_capacity(size + 2), String::new());
     out.push('[');
     for (index, tool) in tools.iter().enumerate() {
-        let strict_schema = strict_mode
+        let strict_schema = strict_schemas
             .as_mut()
-            .and_then(|mode| mode.convert(tool).map_err(|reason| note_not_strict(tool, &reason)).ok());
+            .and_then(|schemas| schemas.next()?.map_err(|reason| note_not_strict(tool, &reason)).ok());
         let schema: Cow<'_, str> = match &strict_schema {
             Some(schema) => schema.into(),
             None if dialect == Dialect::Gemini && tool.shown().has_odd_values => {

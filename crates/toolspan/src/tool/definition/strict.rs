@@ -1,5 +1,7 @@
 //! Strict mode, in which the provider holds the model to the schema, and so accepts only part of JSON Schema.
 
+use std::sync::Arc;
+
 use serde_json::{Map, Value, json};
 
 use super::Dialect;
@@ -25,6 +27,7 @@ const UNSUPPORTED: [&str; 8] = [
 ];
 const OPENAI_BOUNDS: [&str; 7] =
     ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minItems", "maxItems"];
+const ANTHROPIC_OPTIONAL: usize = 24;
 
 pub(super) enum Mode {
     /// Every member is required, so an optional one is nullable. Limits are per tool.
@@ -55,8 +58,36 @@ impl Mode {
         }
     }
 
-    /// The strict schema, or the reason that the tool cannot have one.
-    pub fn convert(&mut self, tool: &Tool) -> Result<String, String> {
+    /// For each tool its strict schema, or the reason that it cannot have one. `_query` and `_pages` get only the
+    /// room that the APIs' own arguments leave, so they cost no tool its strictness.
+    pub fn convert_all(mut self, tools: &[Arc<Tool>]) -> Vec<Result<String, String>> {
+        if matches!(self, Self::OpenAi) {
+            return tools
+                .iter()
+                .map(|tool| self.convert(tool, true).or_else(|_| self.convert(tool, false)))
+                .collect();
+        }
+        let mut schemas: Vec<_> = tools.iter().map(|tool| self.convert(tool, false)).collect();
+        for (tool, schema) in tools.iter().zip(&mut schemas).filter(|(_, schema)| schema.is_ok()) {
+            let added = tool.shown_reading().len();
+            if let Self::Anthropic { optional, .. } = &mut self
+                && added > 0
+                && *optional + added <= ANTHROPIC_OPTIONAL
+            {
+                *optional += added;
+                *schema = self.walk(tool, true).map(|(schema, _)| schema);
+            }
+        }
+        schemas
+    }
+
+    fn convert(&mut self, tool: &Tool, has_reading: bool) -> Result<String, String> {
+        let (schema, tally) = self.walk(tool, has_reading)?;
+        self.admit(&tally)?;
+        Ok(schema)
+    }
+
+    fn walk(&self, tool: &Tool, has_reading: bool) -> Result<(String, Tally), String> {
         if !tool.validates() {
             return Err(
                 "its arguments are not validated, and the provider would hold them to the schema".into()
@@ -64,6 +95,9 @@ impl Mode {
         }
         let mut schema: Value =
             serde_json::from_str(tool.input_schema()).map_err(|error| error.to_string())?;
+        if let Some(arguments) = schema["properties"].as_object_mut().filter(|_| !has_reading) {
+            arguments.retain(|name, _| !tool.reserves(name));
+        }
         let slots = &tool.signature().slots;
         let is_parameter = |name: &str| {
             slots.iter().any(|slot| slot.name == name && slot.location != ArgumentLocation::Body)
@@ -75,8 +109,7 @@ impl Mode {
             path: Vec::new(),
         };
         walk.schema(&mut schema, 1).map_err(|flaw| format!("`{}` {flaw}", walk.path.join(".")))?;
-        self.admit(&walk.tally)?;
-        Ok(schema.to_string())
+        Ok((schema.to_string(), walk.tally))
     }
 
     fn admit(&mut self, tally: &Tally) -> Result<(), String> {
@@ -89,7 +122,7 @@ impl Mode {
             ],
             Self::Anthropic { tools, optional, unions } => vec![
                 (*tools + 1, 20, "strict tools in a request"),
-                (*optional + tally.optional, 24, "optional arguments in a request"),
+                (*optional + tally.optional, ANTHROPIC_OPTIONAL, "optional arguments in a request"),
                 (*unions + tally.unions, 16, "unions in a request"),
             ],
         };

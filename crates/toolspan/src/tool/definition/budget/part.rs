@@ -47,7 +47,7 @@ impl Tool {
         let schemas = &self.api.spec.schemas;
         let budget = FULL_TOKENS * PER_TOKEN;
         let slots = std::slice::from_ref(&slot);
-        let fitter = Fitter { tool: self, schemas, slots, budget, wording: Wording::Whole };
+        let fitter = Fitter { tool: self, schemas, slots, reading: &[], budget, wording: Wording::Whole };
         let extent = |optional, required, prose| Extent { optional, required, prose, ..Extent::ALL };
         // The part's own members are shown at any cost, or there would be no way to the rest.
         let least = extent(usize::from(schemas.get(slot.schema).members.is_some()), 0, 0);

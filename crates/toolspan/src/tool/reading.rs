@@ -1,0 +1,101 @@
+//! The arguments `_query` and `_pages`, which are toolspan's own: which tools take them, and which show them.
+
+use super::page_arguments as names;
+use super::{Signature, Tool};
+use crate::model::ArgumentLocation as In;
+use crate::options::LoopResponses;
+use crate::spelling::{fold, words};
+
+pub(crate) const QUERY: &str = "_query";
+pub(crate) const PAGES: &str = "_pages";
+
+/// In an operation's id, or at the end of its path, these promise a list or a long text.
+const LONG_ANSWERS: [&str; 14] = [
+    "list", "search", "find", "query", "all", "history", "feed", "tree", "log", "logs", "diff", "raw",
+    "export", "contents",
+];
+
+impl Signature {
+    /// Whether `name` is `_query` or `_pages`, and no argument of the API's own.
+    pub fn reserves(&self, name: &str) -> bool {
+        matches!(name, QUERY | PAGES) && self.slots.iter().all(|slot| slot.name != name)
+    }
+}
+
+impl Tool {
+    /// Whether an argument of this name is toolspan's `_query` or `_pages`. An API's own argument keeps its name.
+    pub fn reserves(&self, name: &str) -> bool {
+        self.signature().reserves(name)
+    }
+
+    pub(crate) fn has_queries(&self) -> bool {
+        self.api.options.queries != Some(false)
+    }
+
+    /// Whether a call may give `_query`, shown or not.
+    pub(crate) fn takes_query(&self) -> bool {
+        self.has_queries() && self.reserves(QUERY)
+    }
+
+    /// Whether a call may ask for several pages with `_pages`, shown or not.
+    pub(crate) fn takes_pages(&self) -> bool {
+        let may_repeat = !self.effect().writes || self.loop_responses().is_some_and(is_on);
+        self.has_queries() && self.reserves(PAGES) && may_repeat
+    }
+
+    /// A write is never looped unless the program says so of that very tool: a search by POST, say.
+    pub(crate) fn loop_responses(&self) -> Option<&LoopResponses> {
+        let own = self.options().and_then(|own| own.loop_responses.as_ref());
+        own.or_else(|| self.api.options.loop_responses.as_ref().filter(|_| !self.effect().writes))
+    }
+
+    /// Those of the two that are worth their tokens in its definition.
+    pub(super) fn shown_reading(&self) -> Vec<&'static str> {
+        let is_never_long = matches!(self.method(), "HEAD" | "OPTIONS" | "DELETE" | "PUT" | "PATCH");
+        if is_never_long || !self.has_queries() || self.api.stands_for().is_some() {
+            return Vec::new();
+        }
+        let has_pages = self.has_page_arguments();
+        let is_long = has_pages || self.has_long_name() || self.declares_long_answer();
+        let is_looped = is_long && self.loop_responses().is_some_and(is_on);
+        if !is_long || (!is_looped && self.effect().writes) {
+            return Vec::new();
+        }
+        let shows_pages = has_pages && !is_looped && self.reserves(PAGES);
+        self.takes_query().then_some(QUERY).into_iter().chain(shows_pages.then_some(PAGES)).collect()
+    }
+
+    fn has_page_arguments(&self) -> bool {
+        let slots = self.signature().slots.iter().filter(|slot| slot.location != In::Path);
+        let folded: Vec<String> = slots.map(|slot| fold(&slot.name)).collect();
+        let has = |names: &[&str]| folded.iter().any(|name| names.contains(&name.as_str()));
+        has(names::PAGE_ARGUMENTS)
+            || has(names::CURSOR_ARGUMENTS)
+            || has(names::TOKEN_ARGUMENTS)
+            || has(names::SIZE_ARGUMENTS)
+            || has(&["offset"])
+    }
+
+    fn has_long_name(&self) -> bool {
+        let is_plural = |word: &str| word.ends_with('s') && !word.ends_with("ss") && !word.ends_with("us");
+        let last_words = words(self.last_segment().unwrap_or_default().trim_end_matches(".json"));
+        last_words.last().is_some_and(|last| is_plural(last))
+            || words(self.id()).iter().chain(&last_words).any(|word| LONG_ANSWERS.contains(&word.as_str()))
+    }
+
+    /// A path that ends in a parameter nearly always gives one record, which is not worth reading its responses for.
+    fn declares_long_answer(&self) -> bool {
+        self.method() == "GET"
+            && self.last_segment().is_some()
+            && self.api.spec.answers_at_length(&self.source)
+    }
+
+    /// None if it is a parameter.
+    fn last_segment(&self) -> Option<&str> {
+        self.path().trim_end_matches('/').rsplit('/').next().filter(|segment| !segment.starts_with('{'))
+    }
+}
+
+fn is_on(loop_responses: &LoopResponses) -> bool {
+    !matches!(loop_responses, LoopResponses::Enabled(false))
+}
