@@ -90,7 +90,15 @@ class Sources:
     def catalog(self, stored, given):
         settings = dict(stored)
         bindings = settings.pop("tools", {})
-        of_provider = {"headers", "timeout", "retries", "max_result_chars", "detail", "keep_slashes"}
+        of_provider = {
+            "headers",
+            "timeout",
+            "retries",
+            "max_result_chars",
+            "detail",
+            "keep_slashes",
+            "queries",
+        }
         if not of_provider.issuperset(settings) or "tools" in given:
             return None
         catalog = toolspan.Catalog()
@@ -151,6 +159,7 @@ OPTIONS = [
     {"detail": "compact"},
     {"retries": 0},
     {"max_result_chars": 150},
+    {"queries": False},
     {"tools": {"list": {"fields": ["id"], "pins": {"owner": "bo"}, "require_approval": True}}},
     {"tools": {"add": {"effect": "read"}, "list": {"effect": "write"}}},
     {"tools": {"list": {"headers": {"X-Team": "{{user}}"}}}},

@@ -1,0 +1,25 @@
+// `_query` and `_pages` from JavaScript. Their rules are tested in the core.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { load } from "../../npm/dist/node.js";
+import { api, SPEC } from "./loopback.mjs";
+
+function pages({ path }) {
+  return path.includes("page=2")
+    ? [200, [{ id: 2 }]]
+    : [200, [{ id: 1 }], { link: '</me?page=2>; rel="next"' }];
+}
+
+test("a query sees the merged pages, and the data stays whole", async (t) => {
+  const { url } = await api(t, pages);
+  const tools = await load(SPEC, { baseUrl: url });
+  const { text, data } = await tools.call("me", { _pages: 2, _query: "[].id" });
+  assert.deepEqual([text, data], ["[1,2]", [{ id: 1 }, { id: 2 }]]);
+});
+
+test("with queries off, nothing is sent", async (t) => {
+  const { url, seen } = await api(t, pages);
+  const tools = await load(SPEC, { baseUrl: url, queries: false });
+  const { outcome } = await tools.call("me", { _query: "[].id" });
+  assert.deepEqual([outcome, seen], ["invalid_arguments", []]);
+});
