@@ -71,9 +71,13 @@ export function driveNow(start: () => Machine, host: Host): Step {
 
 async function run(machine: Handle<Machine>, options: Drive): Promise<Step> {
   const { host, signal, replies } = options;
+  let spoolUrl: string | undefined;
   const advance = (answer: Reply): Step => {
     replies?.push(answer);
-    return machine.use((running) => resume(running, answer));
+    const step = machine.use((running) => resume(running, answer));
+    if (step.kind === "send") spoolUrl ??= step.detail.spool?.url;
+    if (step.kind === "done") spoolUrl = undefined;
+    return step;
   };
   // No signal reaches these steps, which may be those of spending a one-use refresh token.
   const finish = async (first: Step): Promise<Step> => {
@@ -107,6 +111,7 @@ async function run(machine: Handle<Machine>, options: Drive): Promise<Step> {
     } else {
       machine.free();
     }
+    if (spoolUrl) await platform.system?.file({ op: "remove", url: spoolUrl });
   }
 }
 
@@ -114,14 +119,13 @@ async function answer(step: Step, { host, context = {}, signal }: Drive): Promis
   const { kind, detail, body } = step;
   switch (kind) {
     case "send": {
-      const {
-        status,
-        headers,
-        failure,
-        peer,
-        body: content,
-      } = await send(host.fetchFor(detail.verification), detail, body, signal);
-      return { json: JSON.stringify({ response: { status, headers, failure, peer } }), content };
+      const { body: content, ...response } = await send(
+        host.fetchFor(detail.verification),
+        detail,
+        body,
+        signal,
+      );
+      return { json: JSON.stringify({ response }), content };
     }
     case "approve":
       return approval(await until(signal, host.callbacks.approver?.(new Proposal(detail, body), context)));

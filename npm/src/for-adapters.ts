@@ -59,8 +59,8 @@ export const forAdapters = {
     return JSON.parse(guard(() => core.mcpApprovalStep(text, request.body)));
   },
 
-  mcpResult({ ok, text, mediaType, hasSecret, data }: Result): object {
-    const head = JSON.stringify({ ok, text, media_type: mediaType, has_secret: hasSecret });
+  mcpResult({ ok, text, mediaType, hasSecret, file, data }: Result): object {
+    const head = JSON.stringify({ ok, text, media_type: mediaType, has_secret: hasSecret, file });
     return JSON.parse(guard(() => core.mcpResult(head, data instanceof Uint8Array ? data : null)));
   },
 };

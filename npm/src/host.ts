@@ -18,6 +18,8 @@ export interface HttpResponse {
   failure: [Failure, string] | null;
   /** The address that answered. */
   peer?: string | undefined;
+  /** The body's length, if it went to a file. */
+  spooled?: number | undefined;
 }
 
 /** The options that hold functions. */

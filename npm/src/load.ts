@@ -21,10 +21,23 @@ type Variables = Readonly<Record<string, string | undefined>>;
 /** What the host keeps, and the JSON of the rest, which the core lays over `lower`. @internal */
 export function splitOptions(options: LoadOptions, lower?: Options): { host: Host; settings: string } {
   const { fetch, approver, onLog, onRefreshToken, ...rest } = options;
-  const given = { ...withOverlayUrls(rest), ...authOf(options) };
+  const given = { ...withOverlayUrls(rest), ...folderUrl(rest), ...authOf(options) };
   const settings = encodeLoadOptions(lower ? [lower, given] : given);
   const verifySsl = rest.verifySsl ?? lower?.verifySsl;
   return { host: new Host({ fetch, approver, onLog, onRefreshToken }, verifySsl), settings };
+}
+
+/** The folder of files stays where it is if the program changes its own. */
+function folderUrl({ files }: { files?: unknown }): object {
+  if (files == null) return {};
+  if (!platform.system) {
+    throw new ToolspanError(
+      "The option `files` needs a file system, which this runtime lacks",
+      "invalid_option",
+    );
+  }
+  const isPath = typeof files === "string" && files.trim() && !files.includes("://");
+  return isPath ? { files: platform.system.locate(files) } : {};
 }
 
 /** An overlay's path starts from the current folder, which the core does not know. @internal */

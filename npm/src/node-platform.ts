@@ -7,7 +7,7 @@ import type { Dispatcher } from "undici";
 import type { Fetch } from "./host.js";
 import { watchAddress } from "./node-addresses.js";
 import { beforeExit } from "./node-exit.js";
-import { lookNow, perform, stamper } from "./node-file-steps.js";
+import { locate, lookNow, perform, spool, stamper } from "./node-file-steps.js";
 import { keychain, readKeychainNow } from "./node-keychain.js";
 import { readCaFile, tlsSettings } from "./node-tls.js";
 import type { Connections, Platform } from "./platform.js";
@@ -69,7 +69,7 @@ export const node: Partial<Platform> = {
   environment: () => process.env,
   urlOf: (path) => pathToFileURL(path).href,
   read,
-  system: { file: perform, fileNow: lookNow, stamper, keychain, readKeychainNow },
+  system: { file: perform, fileNow: lookNow, stamper, spool, locate, keychain, readKeychainNow },
   beforeExit,
   connect,
   watch: (url, refuses) => watchAddress(url, refuses, hasProxy),

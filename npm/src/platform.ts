@@ -36,10 +36,14 @@ export type QuickFileStep =
 /** The core's `FileStep`. */
 export type FileStep =
   | QuickFileStep
-  | { op: "stat" | "stamp" | "read_link" | "create_folder" | "list" | "sync" | "remove"; url: string }
+  | {
+      op: "stat" | "stamp" | "read_link" | "create_folder" | "list" | "survey" | "sync" | "remove";
+      url: string;
+    }
   | { op: "create"; url: string; mode: number }
   | { op: "write"; url: string; permissions: Permissions | null }
-  | { op: "rename"; url: string; to: string };
+  | { op: "read_part"; url: string; offset: number; length: number }
+  | { op: "rename" | "link"; url: string; to: string };
 
 /** The core's `KeychainStep`. */
 export interface KeychainStep {
@@ -77,6 +81,10 @@ export interface Platform {
     fileNow(step: QuickFileStep, catalogUrl?: string): Reply;
     /** The step `stamp`, for a file that is stamped at each use. */
     stamper(url: string): () => string;
+    /** Adds to a download's file. Its first chunks make the file anew, and its folder. */
+    spool(url: string, chunks: Uint8Array[], areFirst: boolean): Promise<void>;
+    /** The `file:` URL of a path that a person wrote. */
+    locate(path: string): string;
     keychain(step: KeychainStep): Promise<Reply>;
     readKeychainNow(step: KeychainStep): Reply;
   };

@@ -10,6 +10,7 @@ interface ResultData {
   data: "none" | "json" | "text" | "bytes";
   media_type: string | null;
   has_secret: boolean;
+  file: string | null;
   headers: Record<string, string>;
   request: RequestData | null;
 }
@@ -26,6 +27,8 @@ export class Result {
   readonly mediaType: string | null;
   /** The answer's headers, with lower-case names, scrubbed, and without cookies. */
   readonly headers: Record<string, string>;
+  /** The reference, `file:NAME`, of an answer that was saved in the folder of `files`. */
+  readonly file: string | null;
   /** Masked. Null if no request could be built. */
   readonly request: Request | null;
 
@@ -42,6 +45,7 @@ export class Result {
     this.mediaType = end.media_type;
     this.#hasSecret = end.has_secret;
     this.headers = end.headers;
+    this.file = end.file;
     this.request = end.request && new Request(end.request, requestBody);
   }
 

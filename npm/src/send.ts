@@ -1,11 +1,12 @@
 // One exchange over `fetch`: sent once, with no redirect or cookie, and read up to a limit and a deadline.
 
 import { core, guard } from "./binding.js";
-import { outlasts } from "./cancel.js";
+import { Deadline } from "./deadline.js";
 import { ToolspanError } from "./error.js";
 import type { Fetch, HttpResponse } from "./host.js";
 import { type AddressWatch, platform, type Verification } from "./platform.js";
 import type { RequestData } from "./request.js";
+import { Spool, SpoolError, type SpoolRecord } from "./spool.js";
 import type { Failure } from "./types.js";
 import { describe } from "./warn.js";
 
@@ -13,7 +14,9 @@ import { describe } from "./warn.js";
 export interface Outgoing {
   request: RequestData;
   timeout: number;
+  stride: number;
   limit: number;
+  spool: SpoolRecord | null;
   public_only: boolean;
   verification: Verification;
   user_agent: string;
@@ -33,14 +36,16 @@ export async function send(
   body: Uint8Array<ArrayBuffer> | undefined,
   cancel: AbortSignal | undefined,
 ): Promise<HttpResponse> {
-  const { request, timeout, limit } = outgoing;
+  const { request, timeout, stride, limit } = outgoing;
   const reply: HttpResponse = { status: null, headers: [], body: new Uint8Array(), failure: null };
   const refusal = whyFetchRefuses(request.method, body);
   if (refusal) return { ...reply, failure: ["refused", refusal] };
 
   const controller = new AbortController();
   const chunks: Uint8Array[] = [];
+  const deadline = new Deadline(timeout, stride);
   let watch: AddressWatch | undefined;
+  let spool: Spool | undefined;
 
   async function exchange(): Promise<void> {
     const { signal } = controller;
@@ -58,30 +63,46 @@ export async function send(
     });
     reply.status = response.status;
     reply.headers = [...response.headers];
-    const reader = response.body?.getReader();
-    for (let room = limit; reader; ) {
-      if (room < 0 || signal.aborted) return reader.cancel();
+    spool = Spool.taking(response, outgoing.spool, signal);
+    if (response.body) await receive(response.body.getReader(), signal);
+  }
+
+  async function receive(
+    reader: ReadableStreamDefaultReader<Uint8Array>,
+    signal: AbortSignal,
+  ): Promise<void> {
+    let room = limit;
+    while (room >= 0 && !spool?.isFull && !signal.aborted) {
       const { done, value } = await reader.read();
-      if (done) return;
+      if (done) return spool?.size ? spool.write(chunks.splice(0)) : undefined;
       chunks.push(value);
       room -= value.length;
+      if (!spool) continue;
+      deadline.advance(value.length);
+      if (room < 0) {
+        await spool.write(chunks.splice(0));
+        room = stride;
+      }
     }
+    await reader.cancel();
   }
 
   try {
     // A caller's own `fetch` may ignore its signal, so nothing here waits on that alone.
-    if (await outlasts(timeout, cancel, exchange())) reply.failure = ["timeout", ""];
+    if (await deadline.passesBefore(exchange(), cancel)) reply.failure = ["timeout", ""];
   } catch (error) {
     reply.failure = classify(error);
   }
   watch?.end();
   if (watch?.refused && reply.status === null) reply.failure = ["private", watch.refused];
   if (reply.failure || cancel?.aborted) controller.abort();
+  await spool?.idle();
   return {
     status: reply.status,
     headers: reply.headers,
     failure: reply.failure,
-    body: joined(chunks),
+    body: spool?.size ? new Uint8Array() : joined(chunks),
+    spooled: spool?.size,
     peer: watch?.peer,
   };
 }
@@ -125,6 +146,7 @@ interface Fault {
 function classify(error: unknown): [Failure, string] {
   // A CA file could not be read, so nothing was sent.
   if (error instanceof ToolspanError && error.kind === "invalid_option") return ["refused", error.message];
+  if (error instanceof SpoolError) return ["refused", error.message];
   let cause = error as Fault | undefined;
   while (cause?.cause && typeof cause.code !== "string") cause = cause.cause;
   cause = cause?.errors?.[0] ?? cause;

@@ -58,6 +58,8 @@ export interface Options {
   maxResultChars?: number | null | undefined;
   /** False hides and refuses the arguments `_query` and `_pages`. By default, true. */
   queries?: boolean | null | undefined;
+  /** The folder that downloads go to and uploads come from. Only the program can name it. */
+  files?: string | URL | null | undefined;
   /** False to accept any certificate, or the path of a CA file to trust. The host applies it. */
   verifySsl?: VerifySsl | null | undefined;
   /** The agent whose tools to take, where the source is a catalog or manifests. */

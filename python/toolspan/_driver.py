@@ -21,6 +21,8 @@ from ._warn import describe, warn
 if TYPE_CHECKING:
     from asyncio import AbstractEventLoop
 
+    from ._spool import Spool
+
 
 class End(NamedTuple):
     """A machine's last step."""
@@ -75,7 +77,7 @@ def steps(
                 return End(record["with"], step.body, step.payload)
             # Most calls have no other step, so this one is spared the generators of `advance`.
             if kind == "send":
-                response = yield kind, (host, record["with"], step.body)
+                response = yield kind, (host, run.with_spool(record["with"]), step.body)
                 step = _core.resume_with_response(machine, response, time.time())
             else:
                 step = yield from run.advance(kind, record.get("with"), step)
@@ -89,12 +91,21 @@ def steps(
 class Run:
     """One machine, with all that its steps are answered from."""
 
-    __slots__ = ("context", "host", "loop", "machine")
+    __slots__ = ("context", "host", "loop", "machine", "spool")
 
     def __init__(
         self, machine: _core.Machine, host: Host, context: Context, loop: AbstractEventLoop | None
     ) -> None:
         self.machine, self.host, self.context, self.loop = machine, host, context, loop
+        self.spool: Spool | None = None
+
+    def with_spool(self, outgoing: dict[str, Any]) -> dict[str, Any]:
+        """The run keeps the spool, so that its file goes however the run ends."""
+        if outgoing["spool"]:
+            from ._spool import Spool
+
+            self.spool = outgoing["spool"] = Spool(**outgoing["spool"])
+        return outgoing
 
     def resume(self, answer: Reply) -> _core.Step:
         return _core.resume(self.machine, answer.json, answer.content, time.time())
@@ -102,10 +113,12 @@ class Run:
     def close(self) -> None:
         _core.close(self.machine)
         in_progress.discard(self.machine)
+        if self.spool:
+            self.spool.discard()
 
     def advance(self, kind: str, detail: Any, step: _core.Step) -> Waits[_core.Step]:
         if kind == "send":
-            response = yield kind, (self.host, detail, step.body)
+            response = yield kind, (self.host, self.with_spool(detail), step.body)
             return _core.resume_with_response(self.machine, response, time.time())
         return self.resume((yield from self._answer(kind, detail, step)))
 

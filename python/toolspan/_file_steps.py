@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import stat
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,11 @@ from typing import Any
 from ._files import _path_of, url_of
 from ._replies import Reply, cause, printable, reply
 
-_WRITE = os.O_WRONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NOFOLLOW", 0)
+_AS_IT_IS = getattr(os, "O_BINARY", 0) | getattr(os, "O_NOFOLLOW", 0)
+_WRITE = os.O_WRONLY | _AS_IT_IS
+# Opening a pipe would otherwise wait for its writer.
+_READ = os.O_RDONLY | _AS_IT_IS | getattr(os, "O_NONBLOCK", 0)
+_KINDS = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_IFLNK: "link"}
 
 
 def is_quick(step: dict[str, Any]) -> bool:
@@ -24,6 +29,8 @@ def perform(step: dict[str, Any], body: bytes | None, catalog_folder: Path | Non
     try:
         if step["op"] == "read":
             return read(_path_of(step["url"]))
+        if step["op"] == "read_part":
+            return _read_part(_path_of(step["url"]), step["offset"], step["length"])
         if step["op"] == "locate":
             start = catalog_folder if step["from_catalog"] else None
             return reply("file", {"url": url_of(Path(start or "", Path(step["path"]).expanduser()))})
@@ -38,6 +45,12 @@ def read(path: str | Path, limit: int = -1) -> Reply:
             return Reply('{"file":"content"}', file.read(limit))
     except (OSError, ValueError) as error:
         return _failed(error)
+
+
+def _read_part(path: Path, offset: int, length: int) -> Reply:
+    with os.fdopen(os.open(path, _READ), "rb") as file:
+        file.seek(offset)
+        return Reply('{"file":"content"}', file.read(length))
 
 
 def stamp(path: str | Path) -> str:
@@ -68,6 +81,8 @@ def _reply(step: dict[str, Any], body: bytes) -> object:
             return {"link": (path.parent / path.readlink()).as_uri()}
         case "list":
             return {"names": [printable(entry.name) for entry in path.iterdir()]}
+        case "survey":
+            return {"entries": list(_survey(path))}
         case "create_folder":
             path.mkdir(parents=True, exist_ok=True)
         case "create":
@@ -76,11 +91,28 @@ def _reply(step: dict[str, Any], body: bytes) -> object:
             _write(path, step["permissions"], body)
         case "rename":
             path.replace(_path_of(step["to"]))
+        case "link":
+            os.link(path, _path_of(step["to"]))
         case "sync":
             _sync(path)
         case "remove":
             path.unlink()
     return "done"
+
+
+def _survey(folder: Path) -> Iterator[dict[str, object]]:
+    for path in folder.iterdir():
+        # Another call may have removed it since.
+        with suppress(FileNotFoundError):
+            facts = path.lstat()
+            is_junction = sys.platform == "win32" and facts.st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
+            kind = "link" if is_junction else _KINDS.get(stat.S_IFMT(facts.st_mode), "other")
+            yield {
+                "name": printable(path.name),
+                "kind": kind,
+                "size": facts.st_size,
+                "modified": facts.st_mtime,
+            }
 
 
 def _write(path: Path, permissions: dict[str, int] | None, content: bytes) -> None:
@@ -97,8 +129,8 @@ def _write(path: Path, permissions: dict[str, int] | None, content: bytes) -> No
         os.fsync(file.fileno())
 
 
-def _sync(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
     finally:

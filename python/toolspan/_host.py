@@ -36,6 +36,8 @@ class Response(NamedTuple):
     """Why it ended early."""
     peer: str | None = None
     """The address that answered."""
+    spooled: int | None = None
+    """The body's length, if it went to a file."""
 
 
 _INFO = 20

@@ -5,20 +5,20 @@ from __future__ import annotations
 import asyncio
 import socket
 import ssl
-import time
 from collections.abc import Callable
 from typing import Any
 
 import httpx2
 
 from ._addresses import PrivateAddressError, PublicOnly, peer_of
-from ._deadline import deadline, hold_to_deadline, time_left
+from ._deadline import Deadline, deadline, hold_to_deadline, time_left
 from ._host import Response
 from ._http_log import masked_url
 from ._pools import AnyClient
+from ._spool import Spool, SpoolError
 from ._types import Failure
 
-_FAULTS = (httpx2.HTTPError, httpx2.InvalidURL, OSError, PrivateAddressError)
+_FAULTS = (httpx2.HTTPError, httpx2.InvalidURL, OSError, PrivateAddressError, SpoolError)
 _ANYWHERE = (b"accept", b"accept-encoding", b"user-agent")
 _LIBRARY_AGENT = b"python-httpx"
 _CONNECT_SECONDS = 10.0
@@ -36,6 +36,9 @@ class _Exchange:
         self.chunks: list[bytes] = []
         self.room: int = outgoing["limit"]
         self.failure: tuple[Failure, str] | None = None
+        self.deadline = Deadline(outgoing["timeout"], outgoing["stride"])
+        self.spool: Spool | None = None
+        """Set once the answer has turned out to be one that it takes."""
 
     def arguments(self) -> dict[str, Any]:
         """The request is built apart from the client, so the client's cookies stay out of it."""
@@ -84,12 +87,28 @@ class _Exchange:
 
     def begin(self, response: httpx2.Response) -> httpx2.Response:
         self.response, self.peer = response, peer_of(self.client, response)
+        if (spool := self.outgoing["spool"]) and spool.begin(response):
+            self.spool = spool
         return response
 
     def is_full_after(self, chunk: bytes) -> bool:
         self.chunks.append(chunk)
         self.room -= len(chunk)
-        return self.room < 0
+        if self.spool:
+            self.deadline.advance(len(chunk))
+        return self.room < 0 or bool(self.spool and self.spool.is_full)
+
+    def spill(self) -> bool:
+        """Moves what has come to the spool. True if there is room for more."""
+        if not self.spool or self.spool.is_full:
+            return False
+        self.spool.write(self.chunks)
+        self.chunks, self.room = [], self.outgoing["stride"]
+        return not self.spool.is_full
+
+    @property
+    def has_spilled(self) -> bool:
+        return self.spool is not None and self.spool.size is not None
 
     def __enter__(self) -> _Exchange:
         self._token = masked_url.set(self.outgoing["masked"])
@@ -108,6 +127,8 @@ class _Exchange:
         if self.response is None:
             return Response(failure=self.failure)
         status, headers = self.response.status_code, self.response.headers.raw
+        if self.spool and self.has_spilled:
+            return Response(status, headers, b"", self.failure, self.peer, self.spool.size)
         return Response(status, headers, b"".join(self.chunks), self.failure, self.peer)
 
 
@@ -123,24 +144,27 @@ def _classify(error: BaseException) -> Failure:
         return "connect"
     if isinstance(error, httpx2.TimeoutException | TimeoutError):
         return "timeout"
-    return (
-        "refused" if isinstance(error, httpx2.LocalProtocolError | httpx2.UnsupportedProtocol) else "broken"
-    )
+    if isinstance(error, httpx2.LocalProtocolError | httpx2.UnsupportedProtocol | SpoolError):
+        return "refused"
+    return "broken"
 
 
 def send(client: httpx2.Client, outgoing: dict[str, Any], body: bytes | None) -> Response:
-    token = deadline.set(time.monotonic() + outgoing["timeout"])
+    exchange = _Exchange(client, outgoing, body)
+    token = deadline.set(exchange.deadline)
     try:
-        with _Exchange(client, outgoing, body) as exchange:
+        with exchange:
             response = exchange.begin(client.send(**exchange.arguments()))
             try:
                 for chunk in response.iter_bytes():
-                    if exchange.is_full_after(chunk):
+                    if exchange.is_full_after(chunk) and not exchange.spill():
                         break
                     # For transports with no socket, and connections that the caller's own code opened.
                     time_left()
             finally:
                 response.close()
+            if exchange.has_spilled:
+                exchange.spill()
     finally:
         deadline.reset(token)
     return exchange.reply()
@@ -148,12 +172,14 @@ def send(client: httpx2.Client, outgoing: dict[str, Any], body: bytes | None) ->
 
 async def asend(client: httpx2.AsyncClient, outgoing: dict[str, Any], body: bytes | None) -> Response:
     with _Exchange(client, outgoing, body) as exchange:
-        async with asyncio.timeout(outgoing["timeout"]):
+        async with exchange.deadline.timer():
             response = exchange.begin(await client.send(**exchange.arguments()))
             try:
                 async for chunk in response.aiter_bytes():
-                    if exchange.is_full_after(chunk):
+                    if exchange.is_full_after(chunk) and not await asyncio.to_thread(exchange.spill):
                         break
             finally:
                 await response.aclose()
+        if exchange.has_spilled:
+            await asyncio.to_thread(exchange.spill)
     return exchange.reply()

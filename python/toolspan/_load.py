@@ -103,9 +103,20 @@ def with_overlay_urls(options: Mapping[str, Any]) -> Mapping[str, Any]:
     return {**options, "overlays": described}
 
 
+def with_folder_url(options: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The folder of files stays where it is if the program changes its own."""
+    folder = options.get("files")
+    path = os.fspath(folder) if isinstance(folder, os.PathLike) else folder
+    if not isinstance(path, str) or not path.strip() or "://" in path:
+        return options
+    from ._files import url_of
+
+    return {**options, "files": url_of(os.path.realpath(os.path.expanduser(path)))}  # noqa: PTH111 (it never raises)
+
+
 def split_options(options: Mapping[str, Any], lower: Mapping[str, Any] | None = None) -> tuple[Host, str]:
     """What the host keeps, and the JSON of the rest, which the core lays over `lower`."""
-    options = with_overlay_urls(with_absolute_ca(options))
+    options = with_folder_url(with_overlay_urls(with_absolute_ca(options)))
     rest = {key: value for key, value in options.items() if key not in Host.OPTIONS}
     # The core names an option that holds a function, as it does any other mistake.
     rest |= {key: "\0function" for key, value in rest.items() if callable(value)}

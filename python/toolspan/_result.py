@@ -20,6 +20,8 @@ class Result:
         self.media_type: str | None = end["media_type"]
         self.headers: dict[str, str] = end["headers"]
         """The answer's headers, with lower-case names, scrubbed, and without cookies."""
+        self.file: str | None = end["file"]
+        """The reference, `file:NAME`, of an answer that was saved in the folder of `files`."""
         self._sent = end["request"], request_body
         self._content = content
         self._is_json = end["data"] == "json"

@@ -66,6 +66,8 @@ class Options(TypedDict, total=False):
     """The most characters in a result's text. By default, 20,000."""
     queries: bool | None
     """False hides and refuses the arguments `_query` and `_pages`. By default, true."""
+    files: str | PathLike[str] | None
+    """The folder that downloads go to and uploads come from. Only the program can name it."""
     verify_ssl: VerifySsl | None
     """False to accept any certificate, or the path of a CA file to trust. The host applies it."""
     agent: str | None

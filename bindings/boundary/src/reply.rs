@@ -27,6 +27,8 @@ pub struct ResponseRecord {
     pub status: Option<u16>,
     /// Each name with its value.
     pub headers: Vec<(String, String)>,
+    /// The body's length, if it went to the request's spool.
+    pub spooled: Option<u64>,
     /// Why it ended early, with the host's own words.
     pub failure: Option<(Failure, String)>,
     /// The address that answered, as the runtime writes it.
@@ -36,9 +38,9 @@ pub struct ResponseRecord {
 impl ResponseRecord {
     /// The reply that it makes with its body.
     pub fn into_reply(self, body: Vec<u8>) -> Reply {
-        let Self { status, headers, failure, peer } = self;
+        let Self { status, headers, spooled, failure, peer } = self;
         let peer = peer.and_then(|peer| peer.parse().ok());
-        Reply::Response(Response { status, headers, body, failure, peer })
+        Reply::Response(Response { status, headers, body, spooled, failure, peer })
     }
 }
 

@@ -15,6 +15,7 @@ pub struct HttpResponse<'py> {
     body: Bound<'py, PyBytes>,
     failure: Option<(String, String)>,
     peer: Option<String>,
+    spooled: Option<u64>,
 }
 
 /// The operation `resume`, for the answer to a `send`.
@@ -25,14 +26,15 @@ pub fn resume_with_response(
     response: HttpResponse<'_>,
     now: f64,
 ) -> PyResult<Step> {
-    let HttpResponse { status, headers, body, failure, peer } = response;
+    let HttpResponse { status, headers, body, failure, peer, spooled } = response;
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     let headers = headers.iter().map(|(name, value)| (text(name), text(value))).collect();
     let failure = match failure {
         Some((kind, detail)) => Some((CALLER.language.read(&to_json(&kind)).map_err(raise)?, detail)),
         None => None,
     };
-    let reply = ResponseRecord { status, headers, failure, peer }.into_reply(body.as_bytes().to_vec());
+    let reply =
+        ResponseRecord { status, headers, spooled, failure, peer }.into_reply(body.as_bytes().to_vec());
     let machine = machine.0.get::<Machine>().map_err(raise)?;
     Step::new(py, machine.resume(CALLER, reply, now).map_err(raise)?)
 }

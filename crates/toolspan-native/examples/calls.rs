@@ -29,7 +29,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
         let (outcome, status, text, request) = (result.outcome, result.status, result.text, result.request);
         println!(
             "{}",
-            json!({"outcome": outcome, "status": status, "text": text, "data": data, "request": request})
+            json!({"outcome": outcome, "status": status, "text": text, "data": data, "file": result.file, "request": request})
         );
     }
     host.shutdown().await;

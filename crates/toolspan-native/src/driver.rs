@@ -8,6 +8,7 @@ use tokio::task::{JoinError, spawn_blocking};
 use tokio::time::{sleep, timeout};
 use toolspan::{Error, ErrorKind, FileReply, Machine, Reply, Result, Step};
 
+use crate::http::spool::Leftover;
 use crate::{Host, files, keychain};
 
 /// The core's work on more than this would hold up the other tasks of its thread.
@@ -21,10 +22,12 @@ struct Paused<T> {
 
 pub async fn run<T: Send + 'static>(host: &Host, machine: Machine<T>) -> Result<T> {
     let mut paused = resume(machine, Reply::Continue).await?;
+    let mut leftover = Leftover::default();
     loop {
         if paused.machine.must_finish() {
             paused = shielded(host, paused).await?;
         }
+        leftover.watch(&paused.step);
         match paused.step.pause() {
             Ok(step) => paused = resume(paused.machine, perform(host, step).await?).await?,
             Err(end) => return Ok(end),

@@ -23,6 +23,7 @@ mod rename;
 mod xml;
 mod options;
 mod machine;
+mod folder;
 #[cfg(feature = "vault")]
 mod claim;
 mod secret_store;
@@ -82,10 +83,10 @@ pub use document::Content;
 pub use env::{EnvConfig, from_env};
 pub use error::{Error, ErrorKind, Location, Result};
 pub use load::Source;
-pub use machine::file::{FileError, FileReply, FileStep, Permissions};
+pub use machine::file::{EntryKind, FileError, FileReply, FileStep, FolderEntry, Permissions};
 pub use machine::{
     Failure, KeychainAction, KeychainStep, LogEntry, Machine, Outgoing, Proposal, Reply, Request, Response,
-    Step, Verification,
+    Spool, Step, Verification,
 };
 pub use model::ArgumentLocation;
 pub use options::{

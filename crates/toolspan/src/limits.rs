@@ -1,6 +1,7 @@
 //! Every limit on input, in one place. `docs/limits.md` explains them to users.
 
 const MIB: usize = 1 << 20;
+const GIB: u64 = 1 << 30;
 
 /// Bytes in a spec, all its documents together.
 pub const SPEC_BYTES: usize = 256 * MIB;
@@ -50,6 +51,17 @@ pub const EXPRESSION_STEPS: (usize, usize) = (2_000_000, 4);
 /// Bytes of values that it may make from any answer, and how many more for each byte of the answer.
 pub const EXPRESSION_MEMORY: (usize, usize) = (16 * MIB, 8);
 
+/// Bytes in a file of the folder that `files` names.
+pub const FILE_BYTES: u64 = GIB;
+/// Bytes in one caller's part of that folder, past which nothing more is saved there.
+pub const FOLDER_BYTES: u64 = 10 * GIB;
+/// Files in that part.
+pub const FOLDER_FILES: usize = 10_000;
+/// Bytes at the end of a text that `_query` sees, where the text is longer than a response may be.
+pub const QUERIED_END_BYTES: usize = 8 * MIB;
+/// Bytes of a file that must move within each timeout.
+pub const TRANSFER_STRIDE: usize = MIB;
+
 /// Overlays of one spec.
 pub const OVERLAYS: usize = 100;
 /// Steps that they take together. A step is about the work of looking at one value.
@@ -73,4 +85,8 @@ pub const TEMPLATE_BLOCKS: usize = 100;
 /// A limit in bytes, as a person would say it.
 pub(crate) fn mebibytes(bytes: usize) -> String {
     format!("{} MiB", bytes / MIB)
+}
+
+pub(crate) fn gibibytes(bytes: u64) -> String {
+    format!("{} GiB", bytes / GIB)
 }

@@ -121,7 +121,7 @@ impl Serve {
         let key_place = |field: &str| Some(options.auth.as_ref()?.0.get(field)?.as_str()?.to_owned());
         Ok(Settings {
             on_demand: self.on_demand,
-            context: Pair::context(&self.context)?,
+            context: self.flags.context(&self.context)?,
             sealing_keys,
             api_key_header: key_place("header"),
             api_key_param: key_place("param"),

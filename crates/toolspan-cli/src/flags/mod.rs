@@ -8,6 +8,8 @@ mod overlay;
 mod tool;
 mod values;
 
+use std::collections::BTreeMap;
+
 use clap::{Args, ValueHint};
 pub use credential::{CredentialFlags, SECRET_FIELDS};
 pub use given::Given;
@@ -59,6 +61,9 @@ pub struct ToolsetFlags {
     /// Follow pages, and join them into one list
     #[arg(long)]
     pub loop_responses: bool,
+    /// The folder that downloads go to and uploads come from
+    #[arg(id = "folder", long = "files", value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub files: Option<String>,
 }
 
 impl ToolsetFlags {
@@ -76,7 +81,17 @@ impl ToolsetFlags {
         given.set("tools", &self.tools.given()?);
         given.set("require_approval", &self.require_approval);
         given.set("loop_responses", &self.loop_responses.then_some(true));
+        given.set("files", &self.files);
         Ok(given)
+    }
+
+    /// The context of every call. It is the same for all callers, so it does not tell whose files are whose.
+    pub fn context(&self, pairs: &[Pair]) -> Result<BTreeMap<String, Value>> {
+        let mut context = Pair::context(pairs)?;
+        if self.files.is_some() {
+            context.entry("caller".to_owned()).or_insert(false.into());
+        }
+        Ok(context)
     }
 }
 

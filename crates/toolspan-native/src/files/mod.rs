@@ -5,11 +5,12 @@
 mod system;
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use toolspan::limits::SPEC_BYTES;
-use toolspan::{FileError, FileReply, FileStep, Permissions, Reply, Source};
+use toolspan::{EntryKind, FileError, FileReply, FileStep, FolderEntry, Permissions, Reply, Source};
 use url::Url;
 
 /// A spec's path or URL, as a person wrote it.
@@ -103,10 +104,15 @@ fn try_perform(step: FileStep, catalog_folder: Option<&Path>) -> io::Result<File
         }
         FileStep::List { url } => return names_in(&path_of(&url)?).map(FileReply::Names),
         FileStep::Read { url } => return Ok(read_file(&path_of(&url)?)),
+        FileStep::Survey { url } => return survey(&path_of(&url)?).map(FileReply::Entries),
+        FileStep::ReadPart { url, offset, length } => {
+            return read_part(&path_of(&url)?, offset, length).map(FileReply::Content);
+        }
         FileStep::CreateFolder { url } => fs::create_dir_all(path_of(&url)?)?,
         FileStep::Create { url, mode } => system::create(&path_of(&url)?, mode)?,
         FileStep::Write { url, permissions, content } => write(&path_of(&url)?, permissions, &content)?,
         FileStep::Rename { url, to } => fs::rename(path_of(&url)?, path_of(&to)?)?,
+        FileStep::Link { url, to } => fs::hard_link(path_of(&url)?, path_of(&to)?)?,
         FileStep::Sync { url } => File::open(path_of(&url)?)?.sync_all()?,
         FileStep::Remove { url } => fs::remove_file(path_of(&url)?)?,
     }
@@ -121,6 +127,36 @@ fn expand_home(path: &Path) -> io::Result<PathBuf> {
 
 fn names_in(folder: &Path) -> io::Result<Vec<String>> {
     fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()
+}
+
+fn survey(folder: &Path) -> io::Result<Vec<FolderEntry>> {
+    let mut entries = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        // Another call may have removed it since.
+        let Ok(metadata) = entry.metadata() else { continue };
+        let kind = match metadata.file_type() {
+            kind if kind.is_symlink() => EntryKind::Link,
+            kind if kind.is_dir() => EntryKind::Folder,
+            kind if kind.is_file() => EntryKind::File,
+            _ => EntryKind::Other,
+        };
+        entries.push(FolderEntry {
+            name: entry.file_name().to_string_lossy().into_owned(),
+            kind,
+            size: metadata.len(),
+            modified: metadata.modified()?.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64(),
+        });
+    }
+    Ok(entries)
+}
+
+fn read_part(path: &Path, offset: u64, length: usize) -> io::Result<Vec<u8>> {
+    let mut file = system::open_for_reading(path)?;
+    file.seek(SeekFrom::Start(offset))?;
+    let mut content = Vec::with_capacity(length);
+    file.take(length as u64).read_to_end(&mut content)?;
+    Ok(content)
 }
 
 fn write(path: &Path, permissions: Option<Permissions>, content: &[u8]) -> io::Result<()> {

@@ -21,6 +21,11 @@ pub fn create(path: &Path, mode: u32) -> io::Result<()> {
     File::options().write(true).create_new(true).mode(mode).open(path).map(drop)
 }
 
+/// Opening a pipe would otherwise wait for its writer.
+pub fn open_for_reading(path: &Path) -> io::Result<File> {
+    File::options().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(path)
+}
+
 pub fn open_for_writing(path: &Path, permissions: Option<Permissions>) -> io::Result<File> {
     let file = File::options().write(true).custom_flags(libc::O_NOFOLLOW).open(path)?;
     if let Some(Permissions { mode, user, group }) = permissions {

@@ -20,6 +20,10 @@ pub fn create(path: &Path, _mode: u32) -> io::Result<()> {
     File::create_new(path).map(drop)
 }
 
+pub fn open_for_reading(path: &Path) -> io::Result<File> {
+    File::open(path)
+}
+
 pub fn open_for_writing(path: &Path, _permissions: Option<Permissions>) -> io::Result<File> {
     File::options().write(true).open(path)
 }

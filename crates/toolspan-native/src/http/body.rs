@@ -6,7 +6,7 @@ use std::io;
 use async_compression::tokio::bufread::{GzipDecoder, ZlibDecoder};
 use futures_util::{StreamExt, TryStreamExt};
 use reqwest::header::{CONTENT_ENCODING, CONTENT_LENGTH, HeaderMap, TRANSFER_ENCODING};
-use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, BufReader};
+use tokio::io::{AsyncBufRead, AsyncBufReadExt, BufReader};
 use tokio_util::io::StreamReader;
 
 use super::failure::is_abrupt_close;
@@ -15,10 +15,9 @@ use super::failure::is_abrupt_close;
 pub const ENCODINGS: &str = "gzip";
 const MOST_CODINGS: usize = 4;
 
-type Reader = Box<dyn AsyncBufRead + Send + Unpin>;
+pub type Reader = Box<dyn AsyncBufRead + Send + Unpin>;
 
-/// Reads one byte more than `limit`, so that the core can refuse the body.
-pub async fn read(answer: reqwest::Response, limit: usize, body: &mut Vec<u8>) -> io::Result<()> {
+pub async fn decompressed(answer: reqwest::Response) -> io::Result<Reader> {
     let codings = codings(answer.headers());
     if codings.len() > MOST_CODINGS {
         return Err(io::Error::other(format!("the answer has more than {MOST_CODINGS} content codings")));
@@ -26,13 +25,12 @@ pub async fn read(answer: reqwest::Response, limit: usize, body: &mut Vec<u8>) -
     let mut reader = received(answer);
     // An answer to HEAD names the encoding that its body would have.
     if reader.fill_buf().await?.is_empty() {
-        return Ok(());
+        return Ok(reader);
     }
     for coding in codings.iter().rev() {
         reader = decoded(reader, coding)?;
     }
-    reader.take(limit as u64 + 1).read_to_end(body).await?;
-    Ok(())
+    Ok(reader)
 }
 
 /// In the order in which the server applied them.

@@ -2,9 +2,11 @@
 
 mod body;
 mod ca_files;
+mod deadline;
 mod failure;
 mod proxy;
 mod resolver;
+pub mod spool;
 mod tls;
 
 use std::collections::HashMap;
@@ -13,12 +15,13 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use ca_files::CaFiles;
+use deadline::Deadline;
 use failure::Fault;
 use parking_lot::Mutex;
 use proxy::Proxies;
 use reqwest::header::{ACCEPT_ENCODING, CONTENT_LENGTH, HeaderName, HeaderValue, USER_AGENT};
 use reqwest::{Client, Method, Request};
-use tokio::time::timeout;
+use tokio::io::AsyncReadExt;
 use toolspan::{Failure, Outgoing, Response, Result, Verification};
 
 use crate::driver::duration;
@@ -57,13 +60,14 @@ impl Clients {
             public_only: outgoing.public_only && is_direct,
             is_direct,
         };
+        let deadline = Deadline::new(duration(outgoing.timeout), outgoing.stride);
         let mut response = Response::default();
         response.failure = match (self.client(pool, proxies), to_request(&outgoing)) {
             (Ok(client), Ok(request)) => {
-                let exchange = exchange(&client, request, outgoing.limit, &mut response);
-                match timeout(duration(outgoing.timeout), exchange).await {
-                    Ok(outcome) => outcome.err(),
-                    Err(_) => Some((Failure::Timeout, "the time ran out".to_owned())),
+                tokio::select! {
+                    biased;
+                    outcome = exchange(&client, request, &outgoing, &deadline, &mut response) => outcome.err(),
+                    () = deadline.passed() => Some((Failure::Timeout, "the time ran out".to_owned())),
                 }
             }
             (Err(error), _) | (_, Err(error)) => Some((Failure::Refused, error.to_string())),
@@ -125,7 +129,8 @@ fn to_request(outgoing: &Outgoing) -> Result<Request, AnyError> {
 async fn exchange(
     client: &Client,
     request: Request,
-    limit: usize,
+    outgoing: &Outgoing,
+    deadline: &Deadline,
     response: &mut Response,
 ) -> Result<(), Fault> {
     let answer = client.execute(request).await.map_err(failure::before_an_answer)?;
@@ -134,7 +139,13 @@ async fn exchange(
     for (name, value) in answer.headers() {
         response.headers.push((name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned()));
     }
-    body::read(answer, limit, &mut response.body).await.map_err(failure::within_the_body)
+    let body = body::decompressed(answer).await.map_err(failure::within_the_body)?;
+    if let Some(spool) = outgoing.spool.as_ref().filter(|spool| spool.takes(response)) {
+        return spool::receive(body, spool, outgoing, deadline, response).await;
+    }
+    // With one byte more, the core can refuse the body.
+    let mut body = body.take(outgoing.limit as u64 + 1);
+    body.read_to_end(&mut response.body).await.map(drop).map_err(failure::within_the_body)
 }
 
 #[cfg(test)]
@@ -157,7 +168,9 @@ mod tests {
             },
             masked: url.clone(),
             timeout: 30.0,
+            stride: 100,
             limit: 100,
+            spool: None,
             is_api_origin: true,
             public_only,
             verification: Verification::System,

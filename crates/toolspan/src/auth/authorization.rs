@@ -213,6 +213,7 @@ mod tests {
             verification: &transport.verification,
             is_idempotent: true,
             public_only: false,
+            spool: None,
             limit: 100,
         };
         let mut secrets = Secrets::default();

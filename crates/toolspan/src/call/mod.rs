@@ -8,6 +8,7 @@
 //! ```
 
 mod approval;
+mod download;
 mod idempotency;
 mod log_line;
 mod pages;
@@ -22,7 +23,8 @@ pub(crate) use pages::page_argument;
 pub(crate) use rehearsal::rehearse;
 pub use result::{CallResult, Data, Outcome};
 
-use crate::machine::{Failure, Host, Machine};
+use crate::folder::Folder;
+use crate::machine::{Failure, Host, Machine, Spool};
 use crate::options::CallOptions;
 use crate::request::{Prepared, endpoint};
 use crate::tool::{Signature, Tool, ToolList};
@@ -40,10 +42,10 @@ pub(crate) fn start(
 ) -> Machine<CallResult> {
     let max_chars = tool.api.max_result_chars();
     let prepared = Prepared::new(tools, &tool, signature(&tool, is_bare), arguments, options);
-    let approved = options.approved;
+    let (approved, folder) = (options.approved, Folder::of_call(&tool.api.options, options));
     Machine::new(|host| async move {
         let result = match prepared {
-            Ok(prepared) => Call { host, tool, prepared, is_bare }.run(approved).await,
+            Ok(prepared) => Call { host, tool, prepared, folder, is_bare }.run(approved).await,
             Err(error) => refusal(error)?,
         };
         Ok(result.within(max_chars))
@@ -70,6 +72,7 @@ struct Call {
     host: Host,
     tool: Arc<Tool>,
     prepared: Prepared,
+    folder: Option<Folder>,
     is_bare: bool,
 }
 
@@ -88,26 +91,36 @@ impl Call {
         {
             return CallResult::said(Outcome::TransportError, error.to_string());
         }
-        let mut result = match self.fetch(self.prepared.draft.clone(), self.tool.route().public_only).await {
-            Ok(arrival) => self.conclude(arrival).await,
-            Err(unsigned) => self.not_sent(&unsigned),
+        let download = self.plan_download().await;
+        let spool = download.as_ref().and_then(|download| download.spool.as_ref());
+        let fetched = self.fetch(self.prepared.draft.clone(), self.tool.route().public_only, spool).await;
+        let mut result = match (fetched, &download) {
+            (Ok(mut arrival), Some(download)) => self.conclude_download(&mut arrival, download).await,
+            (Ok(mut arrival), None) => self.conclude(&mut arrival).await,
+            (Err(unsigned), _) => self.not_sent(&unsigned),
         };
         result.request = Some(self.prepared.masked());
         result
     }
 
     /// Sends `draft` with the call's credentials.
-    async fn fetch(&mut self, mut draft: Draft, public_only: bool) -> Result<Arrival, Unsigned> {
+    async fn fetch(
+        &mut self,
+        mut draft: Draft,
+        public_only: bool,
+        spool: Option<&Spool>,
+    ) -> Result<Arrival, Unsigned> {
         let effect = self.tool.effect();
         let has_key = effect.writes && self.add_idempotency_key(&mut draft).await;
         let is_idempotent = effect.idempotent || has_key;
-        let Self { host, tool, prepared, is_bare } = self;
+        let Self { host, tool, prepared, is_bare, .. } = self;
         let Prepared { draft: first, authorization, secrets, .. } = prepared;
         let (transport, limit) = (&tool.api.transport, limits::RESPONSE_BYTES);
         let endpoint = endpoint(tool, signature(tool, *is_bare), first);
         let origin = &first.url;
         let verification = &transport.verification_within_api(origin, endpoint.api_server);
-        let exchange = Exchange { host, transport, origin, verification, is_idempotent, public_only, limit };
+        let exchange =
+            Exchange { host, transport, origin, verification, is_idempotent, public_only, limit, spool };
         let mut signer = authorization.signer(host, endpoint, secrets);
         let mut arrival = exchange.fetch(draft.clone(), &mut signer).await?;
         // After a redirect, the 401 may be about a later request than the one that wrote.
@@ -116,7 +129,8 @@ impl Call {
             arrival = exchange.fetch(draft, &mut signer).await?;
         }
         authorization.catch_up(secrets);
-        if arrival.response.body.len() > limit {
+        let has_own_reason = matches!(arrival.response.failure, Some((Failure::Refused, _)));
+        if arrival.response.body.len() > limit && !has_own_reason {
             let limit = limits::mebibytes(limit);
             let reason = format!("the answer is larger than the limit of {limit}; ask for less");
             arrival.response.failure = Some((Failure::Refused, reason));

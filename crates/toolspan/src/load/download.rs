@@ -116,8 +116,16 @@ impl Loader<'_> {
         } else {
             transport.verification_of_source(url)
         };
-        let exchange =
-            Exchange { host, transport, origin: url, verification, is_idempotent: true, public_only, limit };
+        let exchange = Exchange {
+            host,
+            transport,
+            origin: url,
+            verification,
+            is_idempotent: true,
+            public_only,
+            limit,
+            spool: None,
+        };
         let may_visit = |to: &Url| {
             within.map_or(Ok(()), |_| self.may_read(to, within).map_err(|error| error.to_string()))
         };

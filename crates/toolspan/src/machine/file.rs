@@ -29,6 +29,10 @@ pub enum FileStep {
     List { url: String },
     /// Reply with the file's [`FileReply::Content`].
     Read { url: String },
+    /// Reply with the [`FileReply::Entries`] of this folder, following no link in it.
+    Survey { url: String },
+    /// Reply with this much of the file's [`FileReply::Content`], or less where it ends. A link is a failure.
+    ReadPart { url: String, offset: u64, length: usize },
     /// Open the file, without creating it or following a link. Give it these permissions, as far as the process may,
     /// then write `content` and flush that to the disk.
     Write {
@@ -39,7 +43,9 @@ pub enum FileStep {
     },
     /// Rename the file, in place of any at `to`.
     Rename { url: String, to: String },
-    /// Flush this folder to the disk.
+    /// Make a hard link to the file. Anything that is already at `to` is a failure.
+    Link { url: String, to: String },
+    /// Flush this folder or file to the disk.
     Sync { url: String },
     /// Remove the file.
     Remove { url: String },
@@ -79,7 +85,9 @@ pub enum FileReply {
     Link(String),
     /// The names in a folder.
     Names(Vec<String>),
-    /// All of a file.
+    /// What a folder holds.
+    Entries(Vec<FolderEntry>),
+    /// What was read of a file.
     Content(#[serde(skip)] Vec<u8>),
     /// It did not work.
     Failed(FileError),
@@ -95,10 +103,38 @@ impl fmt::Debug for FileReply {
             Self::Url(url) => write!(f, "Url({url})"),
             Self::Link(url) => write!(f, "Link({url})"),
             Self::Names(names) => write!(f, "Names({names:?})"),
+            Self::Entries(entries) => write!(f, "Entries({entries:?})"),
             Self::Content(content) => write!(f, "Content({} bytes)", content.len()),
             Self::Failed(error) => error.fmt(f),
         }
     }
+}
+
+/// One thing in a folder.
+#[derive(Clone, Debug, Deserialize)]
+pub struct FolderEntry {
+    /// Without the folder's path.
+    pub name: String,
+    /// What it is itself, and not what it may lead to.
+    pub kind: EntryKind,
+    /// In bytes.
+    pub size: u64,
+    /// In seconds since 1970.
+    pub modified: f64,
+}
+
+/// What a [`FolderEntry`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EntryKind {
+    /// A regular file.
+    File,
+    /// A folder.
+    Folder,
+    /// A symbolic link, or a junction.
+    Link,
+    /// A pipe, a socket or a device.
+    Other,
 }
 
 /// Who owns a file, and who may use it.
@@ -156,6 +192,18 @@ impl Host {
             Some(FileReply::Content(content)) => Ok(Some(content)),
             Some(_) => Err(FileError::unexpected_reply()),
             None => Ok(None),
+        }
+    }
+
+    pub(crate) async fn read_part(
+        &self,
+        url: &str,
+        offset: u64,
+        length: usize,
+    ) -> Result<Vec<u8>, FileError> {
+        match self.file(FileStep::ReadPart { url: url.to_owned(), offset, length }).await? {
+            FileReply::Content(content) => Ok(content),
+            _ => Err(FileError::unexpected_reply()),
         }
     }
 }

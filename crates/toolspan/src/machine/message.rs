@@ -39,6 +39,8 @@ pub struct Response {
     pub headers: Vec<(String, String)>,
     /// Decompressed.
     pub body: Vec<u8>,
+    /// The body's length, if it went to the request's [`Spool`](super::Spool). `body` is then empty.
+    pub spooled: Option<u64>,
     /// Why it ended early, with the host's own words.
     pub failure: Option<(Failure, String)>,
     /// The address that answered. None behind a proxy, or where the runtime hides it.
@@ -63,6 +65,11 @@ impl Response {
     /// Without parameters, and empty if none is given.
     pub(crate) fn media_type(&self) -> String {
         crate::media::essence(self.header("content-type").unwrap_or_default())
+    }
+
+    /// Its `Content-Length`, which counts the bytes before they are decompressed.
+    pub fn stated_length(&self) -> Option<u64> {
+        self.header("content-length")?.parse().ok()
     }
 
     pub(crate) fn is_success(&self) -> bool {

@@ -6,6 +6,7 @@
 pub mod file;
 mod message;
 mod reply;
+mod spool;
 mod step;
 
 use std::pin::Pin;
@@ -15,6 +16,7 @@ use std::task::{Context, Poll, Waker};
 pub use message::{Failure, LogEntry, Request, Response};
 use parking_lot::Mutex;
 pub use reply::Reply;
+pub use spool::Spool;
 pub use step::{KeychainAction, KeychainStep, Outgoing, Proposal, Step, Verification};
 
 use crate::{Error, ErrorKind, Result};

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::file::FileStep;
-use super::{LogEntry, Machine, Request};
+use super::{LogEntry, Machine, Request, Spool};
 
 /// What a [`Machine`] needs next. Each step names the [`Reply`](super::Reply) that it expects beside `Continue`,
 /// which is always allowed.
@@ -196,8 +196,12 @@ pub struct Outgoing {
     pub masked: String,
     /// Seconds for the whole exchange, up to its last byte.
     pub timeout: f64,
-    /// Stop reading once the decompressed body is longer than this.
+    /// The timeout starts anew each time that this many bytes of a file have moved.
+    pub stride: usize,
+    /// Stop reading once the decompressed body is longer than this, unless `spool` takes it.
     pub limit: usize,
+    /// Where a download goes that is longer than `limit`.
+    pub spool: Option<Spool>,
     /// It goes to the API's own origin, so the caller's client may add its own headers and auth.
     pub is_api_origin: bool,
     /// Something public has named this URL. If the address that is connected to is

@@ -24,6 +24,8 @@ pub struct ToolResult<'a> {
     /// As [`CallResult::has_secret`].
     #[serde(default)]
     pub has_secret: bool,
+    /// As [`CallResult::file`].
+    pub file: Option<String>,
     /// The answer, if it is neither JSON nor text.
     #[serde(skip)]
     pub bytes: Option<&'a [u8]>,
@@ -36,6 +38,7 @@ impl<'a> From<&'a CallResult> for ToolResult<'a> {
             text: result.text.clone(),
             media_type: result.media_type.clone(),
             has_secret: result.has_secret,
+            file: result.file.clone(),
             bytes: if let Data::Bytes(bytes) = &result.data { Some(bytes) } else { None },
         }
     }
@@ -61,16 +64,17 @@ impl ToolResult<'_> {
         if self.has_secret {
             return vec![with_notice("The file has a credential in it, so it is withheld.")];
         }
+        let perceived = Some(bytes).filter(|bytes| bytes.len() <= MOST_BYTES).and_then(perceivable_block);
+        if self.file.is_some() {
+            return [text_block(&self.text)].into_iter().chain(perceived).collect();
+        }
+        if let Some(block) = perceived {
+            return vec![block];
+        }
         if bytes.len() > MOST_BYTES {
             return vec![with_notice("The file is not attached, since it is larger than 3.75 MB.")];
         }
-        if let Some(image) = Image::recognize(bytes) {
-            return vec![json!({ "type": "image", "data": image.base64(), "mimeType": image.media_type() })];
-        }
         let data = BASE64_STANDARD.encode(bytes);
-        if let Some(audio_type) = sniff::audio_type(bytes) {
-            return vec![json!({ "type": "audio", "data": data, "mimeType": audio_type })];
-        }
         // The URL that it came from may hold a key or a pinned value, so it is named by its content.
         let name = media::file_name(&format!("{:016x}", xxh64(bytes, 0)), media_type);
         let resource =
@@ -80,6 +84,15 @@ impl ToolResult<'_> {
             json!({ "type": "resource", "resource": resource }),
         ]
     }
+}
+
+/// An image or a sound, which a model can take as it is.
+fn perceivable_block(bytes: &[u8]) -> Option<Value> {
+    if let Some(image) = Image::recognize(bytes) {
+        return Some(json!({ "type": "image", "data": image.base64(), "mimeType": image.media_type() }));
+    }
+    let audio_type = sniff::audio_type(bytes)?;
+    Some(json!({ "type": "audio", "data": BASE64_STANDARD.encode(bytes), "mimeType": audio_type }))
 }
 
 /// A `CallToolResult` that tells the model of a failure.

@@ -45,6 +45,7 @@ impl Options {
             retries: self.retries.or(lower.retries),
             max_result_chars: self.max_result_chars.or(lower.max_result_chars),
             queries: self.queries.or(lower.queries),
+            files: self.files.or(lower.files),
             verify_ssl: self.verify_ssl.or(lower.verify_ssl),
             agent: self.agent.or(lower.agent),
             is_auth_null: self.is_auth_null,

@@ -98,6 +98,9 @@ with_filters! {
         pub max_result_chars: Option<usize>,
         /// False hides and refuses the arguments `_query` and `_pages`. By default, true.
         pub queries: Option<bool>,
+        /// The folder that downloads go to and uploads come from. Only the program can name it.
+        #[cfg_attr(feature = "schemars", schemars(extend("format" = "uri-reference")))]
+        pub files: Option<String>,
         /// False to accept any certificate, or the path of a CA file to trust. The host applies it.
         pub verify_ssl: Option<VerifySsl>,
         /// The agent whose tools to take, where the source is a catalog or manifests.

@@ -42,6 +42,10 @@ impl SecretIndex {
         Self { long: Table::take_from(&mut others), short: Table::take_from(&mut others), others }
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.long.forms.is_empty() && self.short.forms.is_empty() && self.others.is_empty()
+    }
+
     pub(super) fn find(&self, text: &[u8], found: &mut Vec<Range<usize>>) {
         self.long.find(text, found);
         self.short.find(text, found);

@@ -70,8 +70,17 @@ impl Secrets {
         found
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.own.is_empty() && self.shared.as_deref().is_none_or(SecretIndex::is_empty)
+    }
+
     pub fn occur_in(&self, text: &[u8]) -> bool {
         !self.occurrences(text).is_empty()
+    }
+
+    /// For binary content, in which a short secret would be found by chance.
+    pub fn occur_distinctly_in(&self, bytes: &[u8]) -> bool {
+        self.occurrences(bytes).iter().any(|range| range.len() >= DISTINCTIVE)
     }
 
     /// None if there is nothing to mask.

@@ -12,7 +12,7 @@ use crate::openapi::Spec;
 use crate::options::{Options, Provenance};
 use crate::transport::Transport;
 use crate::transport::headers::check_configured_headers;
-use crate::{Error, Result};
+use crate::{Error, Result, folder};
 
 const DEFAULT_RESULT_CHARS: usize = 20_000;
 /// Less leaves no room to say what was left out.
@@ -40,6 +40,7 @@ impl Settings {
                 "The option `{option}` must be at least {FEWEST_RESULT_CHARS}"
             )));
         }
+        folder::check_option(&options)?;
         check_configured_headers(&options.headers)?;
         let (transport, login) = Transport::new(&options, &provenance)?;
         let credentials = Credentials::of_api(&options, &provenance, login.as_ref())?;

@@ -4,7 +4,8 @@ use url::Url;
 
 use super::{Attachment, Draft, Signer, Transport, Unsigned, log, redirect, retry};
 use crate::address::{Zone, same_origin};
-use crate::machine::{Failure, Host, Outgoing, Reply, Response, Step, Verification};
+use crate::limits;
+use crate::machine::{Failure, Host, Outgoing, Reply, Response, Spool, Step, Verification};
 use crate::redact::Secrets;
 
 const USER_AGENT: &str = concat!("toolspan/", env!("CARGO_PKG_VERSION"));
@@ -21,6 +22,7 @@ pub(crate) struct Exchange<'a> {
     /// The request may not reach a private address.
     pub public_only: bool,
     pub limit: usize,
+    pub spool: Option<&'a Spool>,
 }
 
 pub(crate) struct Arrival {
@@ -172,7 +174,9 @@ impl Exchange<'_> {
             masked: secrets.scrubbed(&request.url),
             request,
             timeout: transport.timeout,
+            stride: limits::TRANSFER_STRIDE,
             limit,
+            spool: self.spool.cloned(),
             is_api_origin: recipient == Recipient::Api,
             public_only,
             verification: if is_on_origin {

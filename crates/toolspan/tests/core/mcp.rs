@@ -161,6 +161,7 @@ fn a_file_that_is_too_large_is_told_as_text() {
             let mut bytes = start.to_vec();
             bytes.resize(length, 0);
             let result = ToolResult {
+                file: None,
                 ok: true,
                 text: "a note".into(),
                 media_type: None,

@@ -49,7 +49,7 @@ pub struct Call {
     /// Approve a write without being asked
     #[arg(long, short)]
     yes: bool,
-    /// Print JSON: the outcome, status, text, data and request
+    /// Print JSON: the outcome, status, text, data, file and request
     #[arg(long)]
     json: bool,
     #[command(flatten)]
@@ -63,7 +63,7 @@ impl Call {
         let mut arguments = Pair::collect(&words().filter_map(|word| as_argument(word)).collect::<Vec<_>>())?;
         let files = files::read(&self.files)?;
         let options = CallOptions {
-            context: Pair::context(&self.context)?,
+            context: self.flags.context(&self.context)?,
             approved: self.yes.then_some(true),
             ..CallOptions::default()
         };
@@ -90,6 +90,8 @@ impl Call {
             report::json(&result)?;
         } else if !is_ok {
             output::say(&result.text);
+        } else if result.file.is_some() {
+            output::print(&result.text)?;
         } else if wants_body {
             report::body(&result)?;
         } else {

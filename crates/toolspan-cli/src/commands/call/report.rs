@@ -34,6 +34,8 @@ struct ResultRecord<'a> {
     status: Option<u16>,
     text: &'a str,
     data: Option<Box<RawValue>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: &'a Option<String>,
     request: Option<RequestRecord<'a>>,
 }
 
@@ -50,14 +52,14 @@ pub fn described(masked: &Request) -> String {
 }
 
 pub fn json(result: &CallResult) -> Result<()> {
-    let CallResult { outcome, status, text, data, request, .. } = result;
+    let CallResult { outcome, status, text, data, file, request, .. } = result;
     let data = match data {
         Data::Json(json) => Some(RawValue::from_string(json.clone())?),
         Data::Text(text) => Some(to_raw_value(text)?),
         Data::Bytes(_) | Data::None => None,
     };
     let (ok, request) = (*outcome == Outcome::Ok, request.as_ref().map(RequestRecord::of));
-    output::print_json(&ResultRecord { ok, outcome: *outcome, status: *status, text, data, request })
+    output::print_json(&ResultRecord { ok, outcome: *outcome, status: *status, text, data, file, request })
 }
 
 /// What toolspan has to say of the body, such as that a list goes on, is for standard error.

@@ -129,6 +129,7 @@ impl Authorizer<'_> {
             is_idempotent,
             public_only: self.is_public_only(url),
             limit: RESPONSE_BYTES,
+            spool: None,
         };
         exchange.ask_issuer(&draft, &attachments, secrets).await
     }

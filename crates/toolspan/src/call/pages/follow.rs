@@ -100,7 +100,7 @@ impl Call {
         } else {
             self.tool.api.transport.origins.is_public_only(&last.url, last.zone, &draft.url)
         };
-        let fetched = self.fetch(draft, public_only).await;
+        let fetched = self.fetch(draft, public_only, None).await;
         let arrival = fetched.map_err(|unsigned| self.describe(&unsigned.response, ASIDE_CHARS))?;
         let response = &arrival.response;
         if matches!(pages.continuation, Continuation::Unknown(_))

@@ -17,6 +17,7 @@ pub(super) use failure::ASIDE_CHARS;
 use failure::{ERROR_CHARS, MAY_HAVE_RUN};
 use serde::Serialize;
 use serde::ser::SerializeStruct;
+pub(super) use stream::marks as stream_marks;
 
 use super::Call;
 use crate::excerpt::{Body, clip};
@@ -87,6 +88,8 @@ pub struct CallResult {
     pub media_type: Option<String>,
     /// `data` is bytes with a credential in them, which no mask can replace. They must not go to a model.
     pub has_secret: bool,
+    /// The reference, `file:NAME`, of an answer that was saved in the folder of `files`.
+    pub file: Option<String>,
     /// The answer's headers, with lower-case names, scrubbed, and without cookies.
     pub headers: BTreeMap<String, String>,
     /// The request, masked. None if none could be built.
@@ -98,13 +101,14 @@ impl Serialize for CallResult {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let is_data =
             matches!(&self.data, Data::Json(content) | Data::Text(content) if *content == self.text);
-        let mut fields = serializer.serialize_struct("CallResult", 8)?;
+        let mut fields = serializer.serialize_struct("CallResult", 9)?;
         fields.serialize_field("outcome", &self.outcome)?;
         fields.serialize_field("status", &self.status)?;
         fields.serialize_field("text", &(!is_data).then_some(&self.text))?;
         fields.serialize_field("data", &self.data)?;
         fields.serialize_field("media_type", &self.media_type)?;
         fields.serialize_field("has_secret", &self.has_secret)?;
+        fields.serialize_field("file", &self.file)?;
         fields.serialize_field("headers", &self.headers)?;
         fields.serialize_field("request", &self.request)?;
         fields.end()
@@ -121,6 +125,7 @@ impl CallResult {
             notices: Vec::new(),
             media_type: None,
             has_secret: false,
+            file: None,
             headers: BTreeMap::new(),
             request: None,
         }
@@ -152,20 +157,20 @@ impl CallResult {
 }
 
 impl Call {
-    pub(super) async fn conclude(&mut self, mut arrival: Arrival) -> CallResult {
+    pub(super) async fn conclude(&mut self, arrival: &mut Arrival) -> CallResult {
         let is_unended = stream::settle(&mut arrival.response, &arrival.url);
         let response = &arrival.response;
         let headers = headers::all(response, &self.prepared.secrets);
         let mut shown_headers = self.headers_to_show(&headers);
-        let result = match self.judge(&arrival) {
+        let result = match self.judge(arrival) {
             Err((outcome, text, data)) => {
                 shown_headers.retain(|(name, _)| {
                     !matches!(*name, "retry-after" | "etag") || response.status == Some(412)
                 });
                 CallResult { data, ..CallResult::said(outcome, text + &headers::as_lines(&shown_headers)) }
             }
-            Ok(Body::Json(tree)) if !is_unended => self.present_json(&arrival, tree, shown_headers).await,
-            Ok(body) => self.present(&arrival, body, &shown_headers, is_unended),
+            Ok(Body::Json(tree)) if !is_unended => self.present_json(arrival, tree, shown_headers).await,
+            Ok(body) => self.present(arrival, body, &shown_headers, is_unended),
         };
         let (status, media_type) =
             (response.status, headers.get("content-type").map(|label| media::essence(label)));

@@ -62,7 +62,7 @@ impl Call {
     }
 
     /// Whether the body is a file's content, and so no word of the API's. Its errors come as JSON all the same.
-    pub(super) fn is_download(&self, response: &Response) -> bool {
+    pub(in crate::call) fn is_download(&self, response: &Response) -> bool {
         let disposition = response.header("content-disposition");
         if media::is_json(&response.media_type()) {
             // Some APIs call every answer an attachment named `json.txt`, to guard browsers.
