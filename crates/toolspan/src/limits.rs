@@ -37,6 +37,8 @@ pub const ARGUMENT_NESTING: usize = 64;
 pub const RESPONSE_BYTES: usize = 32 * MIB;
 /// Redirects in a row, as in the Fetch standard.
 pub const REDIRECTS: usize = 20;
+/// Next links that a call follows to get back to a page, unless the program states `max_pages`.
+pub const PASSED_PAGES: usize = 100;
 /// Reads of one response that run at once.
 pub const CONCURRENT_READS: usize = 16;
 /// OAuth credentials whose tokens one API keeps.

@@ -10,6 +10,7 @@
 mod approval;
 mod download;
 mod idempotency;
+mod links;
 mod log_line;
 mod pages;
 mod pinned;
@@ -27,7 +28,7 @@ use crate::folder::Folder;
 use crate::machine::{Failure, Host, Machine, Spool};
 use crate::options::CallOptions;
 use crate::request::{Prepared, endpoint};
-use crate::tool::{Signature, Tool, ToolList};
+use crate::tool::{Context, Offer, Signature, Tool, ToolList};
 use crate::transport::{Arrival, Draft, Exchange, Unsigned};
 use crate::{Error, ErrorKind, Result, limits};
 
@@ -35,6 +36,7 @@ use crate::{Error, ErrorKind, Result, limits};
 /// or paging.
 pub(crate) fn start(
     tools: &ToolList,
+    offers: Arc<[Offer]>,
     tool: Arc<Tool>,
     arguments: &str,
     options: &CallOptions,
@@ -43,9 +45,12 @@ pub(crate) fn start(
     let max_chars = tool.api.max_result_chars();
     let prepared = Prepared::new(tools, &tool, signature(&tool, is_bare), arguments, options);
     let (approved, folder) = (options.approved, Folder::of_call(&tool.api.options, options));
+    let context = options.context.clone();
     Machine::new(|host| async move {
         let result = match prepared {
-            Ok(prepared) => Call { host, tool, prepared, folder, is_bare }.run(approved).await,
+            Ok(prepared) => {
+                Call { host, tool, prepared, folder, offers, context, is_bare }.run(approved).await
+            }
             Err(error) => refusal(error)?,
         };
         Ok(result.within(max_chars))
@@ -73,6 +78,9 @@ struct Call {
     tool: Arc<Tool>,
     prepared: Prepared,
     folder: Option<Folder>,
+    /// The tools that may follow a link in the answer, and what their pins read.
+    offers: Arc<[Offer]>,
+    context: Context,
     is_bare: bool,
 }
 

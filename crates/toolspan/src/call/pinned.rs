@@ -2,10 +2,10 @@
 
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
-use url::form_urlencoded;
 
 use super::Call;
 use crate::model::{ArgumentLocation as In, Parameter};
+use crate::request::name_in;
 
 impl Call {
     /// For the model, which is not to learn what is fixed for it.
@@ -46,8 +46,4 @@ impl Call {
                 && (is_named || value.get(&key).is_some())
         })
     }
-}
-
-pub(super) fn name_in(pair: &str) -> String {
-    form_urlencoded::parse(pair.as_bytes()).next().map(|(name, _)| name.into_owned()).unwrap_or_default()
 }

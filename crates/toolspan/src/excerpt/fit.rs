@@ -30,7 +30,7 @@ pub(crate) fn head(text: &str, room: usize, cost: fn(char) -> usize) -> &str {
     text
 }
 
-fn escaped_length(c: char) -> usize {
+pub(super) fn escaped_length(c: char) -> usize {
     match c {
         '"' | '\\' | '\n' | '\r' | '\t' | '\u{8}' | '\u{c}' => 2,
         ..' ' => 6,

@@ -2,9 +2,11 @@
 
 mod body;
 mod fit;
+mod window;
 
 pub(crate) use body::{Body, legible};
 pub(crate) use fit::{Cut, Fitter, head, length, size};
+pub(crate) use window::{Place, Window, lines_from};
 
 use crate::machine::Response;
 use crate::prose;

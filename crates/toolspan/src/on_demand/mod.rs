@@ -4,6 +4,7 @@
 //! They are made from a small spec, so they are defined, validated and repaired as any tool is.
 
 mod answer;
+mod offers;
 mod runners;
 mod spec;
 
@@ -130,7 +131,7 @@ pub(crate) fn call(
     let secrets = || secrets_to_mask(tools, options.auth.as_ref(), &options.context).sparing_words();
     let result = match resolve(tools, name, arguments) {
         Ok(Dispatch::Operation(tool, arguments)) => {
-            return call::start(tools, tool, &arguments, options, is_bare);
+            return call::start(tools, offers::of(tools), tool, &arguments, options, is_bare);
         }
         Ok(Dispatch::Answer(answer)) => Ok(answer.scrubbed(&secrets())),
         Err(error) => call::refusal(secrets().scrub_error(error)),

@@ -28,7 +28,11 @@ impl<'a> Runners<'a> {
     }
 
     pub fn best_for(&self, tool: &Tool) -> Option<&'a str> {
-        if tool.effect().writes { self.any } else { self.reads.or(self.any) }
+        if tool.effect().writes { self.any } else { self.for_reads() }
+    }
+
+    pub fn for_reads(&self) -> Option<&'a str> {
+        self.reads.or(self.any)
     }
 
     /// Nothing, where there is no choice to make.

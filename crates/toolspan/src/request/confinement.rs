@@ -175,7 +175,7 @@ impl<'a> Confinement<'a> {
     }
 
     /// Whether a server could read `name`, or a step of it, as that of something which the program fills.
-    fn is_reserved(&self, name: &str) -> bool {
+    pub fn is_reserved(&self, name: &str) -> bool {
         // Parsers of multipart decode a name's percent signs, or its encoded words (RFC 2047), which may spell anything.
         let decoded = percent_decode_str(name).decode_utf8_lossy();
         let may_spell_any = name.contains("=?") && name.contains("?=");

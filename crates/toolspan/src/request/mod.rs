@@ -1,16 +1,19 @@
 //! Arguments to a method, a URL, headers and a body.
 
 mod body;
+mod bookmark;
 mod build;
 mod call_auth;
 mod choice;
 mod confinement;
+mod cursor;
 mod delete_options;
 mod empty_path;
 mod encoded;
 mod file;
 mod file_argument;
 mod headers;
+mod link;
 mod mistaken_file;
 mod multipart;
 mod path;
@@ -24,11 +27,14 @@ mod xml;
 
 use std::collections::BTreeMap;
 
+pub(crate) use bookmark::{Bookmark, PageMark};
 pub(crate) use build::draft;
 pub(crate) use call_auth::secrets_to_mask;
+pub(crate) use cursor::{Cursor, name_in};
 pub(crate) use encoded::asks_for_encoding;
 pub use file_argument::FileArgument;
 pub(crate) use headers::fixed_headers;
+pub(crate) use link::{arguments_for, likeness};
 pub(crate) use prepared::{Prepared, endpoint};
 pub(crate) use resource_name::takes_resource_names;
 use serde::Serialize;

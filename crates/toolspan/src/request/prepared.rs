@@ -105,7 +105,8 @@ impl Unauthorized {
         let (values, reserved) = values?;
         let reading = Reading::new(tool, &reserved)?;
         let context = scope.map(|_| context.clone()).unwrap_or_default();
-        let draft = build::draft(tool, signature, &values, &configured, &context)?;
+        let mut draft = build::draft(tool, signature, &values, &configured, &context)?;
+        reading.turn_to_page(tool, signature, &mut draft.url)?;
         Ok(Self { values, reading, draft, configured, secret_headers, context })
     }
 }

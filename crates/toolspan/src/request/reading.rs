@@ -1,16 +1,21 @@
 //! How a call asks for its answer to be read: `_query` and `_pages`, which are never sent.
 
 use serde_json::{Map, Value};
+use url::Url;
 
+use super::bookmark::Bookmark;
 use super::values::{is_blank, refusal};
 use crate::json::{self, Decimal};
 use crate::query::Query;
 use crate::tool::{PAGES, QUERY, Signature};
-use crate::{Result, Tool};
+use crate::{Error, Result, Tool};
 
 #[derive(Default)]
 pub(crate) struct Reading {
     pub query: Option<Query>,
+    /// The query as it was written, without the bookmark.
+    pub expression: String,
+    pub bookmark: Bookmark,
     /// At least 1.
     pub pages: Option<usize>,
 }
@@ -31,24 +36,32 @@ pub(super) fn take_reserved(signature: &Signature, arguments: &mut Map<String, V
 
 impl Reading {
     pub fn new(tool: &Tool, reserved: &Reserved) -> Result<Self> {
-        let refuse = |name: &str, complaint: &str| {
-            refusal(format!("Invalid arguments for `{}`:\n- `{name}` {complaint}", tool.name()))
-        };
         if let Some(name) = reserved.keys().next().filter(|_| !tool.has_queries()) {
-            return Err(refuse(name, "is not an argument, since queries are turned off"));
+            return Err(refusal_of(tool, name, "is not an argument, since queries are turned off"));
         }
-        let query = reserved.get(QUERY).map(read_query).transpose();
+        let queried = reserved.get(QUERY).map(|given| read_query(tool, given)).transpose();
+        let queried = queried.map_err(|complaint| refusal_of(tool, QUERY, &complaint))?.unwrap_or_default();
         let pages = reserved.get(PAGES).map(|given| read_pages(tool, given)).transpose();
-        Ok(Self {
-            query: query.map_err(|complaint| refuse(QUERY, &complaint))?.flatten(),
-            pages: pages.map_err(|complaint| refuse(PAGES, complaint))?,
-        })
+        Ok(Self { pages: pages.map_err(|complaint| refusal_of(tool, PAGES, complaint))?, ..queried })
+    }
+
+    /// Puts the bookmark's cursor in the call's `url`.
+    pub fn turn_to_page(&self, tool: &Tool, signature: &Signature, url: &mut Url) -> Result<()> {
+        let outcome = self.bookmark.page.cursor.apply(tool, signature, url);
+        outcome.map_err(|complaint| refusal_of(tool, QUERY, &format!("has a `page` that {complaint}")))
     }
 }
 
-fn read_query(given: &Value) -> Result<Option<Query>, String> {
-    let text = given.as_str().ok_or("must be a JMESPath expression, as a string")?.trim();
-    if text.is_empty() { Ok(None) } else { Query::parse(text).map(Some) }
+fn refusal_of(tool: &Tool, name: &str, complaint: &str) -> Error {
+    refusal(format!("Invalid arguments for `{}`:\n- `{name}` {complaint}", tool.name()))
+}
+
+fn read_query(tool: &Tool, given: &Value) -> Result<Reading, String> {
+    let text = given.as_str().ok_or("must be a JMESPath expression, as a string")?;
+    let (bookmark, expression) = Bookmark::split(text)?;
+    bookmark.check(tool)?;
+    let query = if expression.is_empty() { None } else { Some(Query::parse(expression)?) };
+    Ok(Reading { query, expression: expression.to_owned(), bookmark, pages: None })
 }
 
 fn read_pages(tool: &Tool, given: &Value) -> Result<usize, &'static str> {

@@ -1,6 +1,7 @@
 //! A list of tools, from one API or several.
 
 mod kept_pins;
+mod offer;
 mod unmatched;
 mod reused;
 mod unique;
@@ -8,6 +9,7 @@ mod unique;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
+pub(crate) use offer::Offer;
 
 use super::definition::{self, Dialect};
 use super::{Api, HeldCredentials, Settings, Tool, build, filter, guided, server};
@@ -25,6 +27,8 @@ pub(crate) struct ToolList {
     pub search_index: OnceLock<Arc<ranking::Index>>,
     /// Shared with its clones, such as that of each turn.
     credentials: Arc<OnceLock<HeldCredentials>>,
+    /// Shared likewise.
+    pub offers: Arc<OnceLock<Arc<[Offer]>>>,
     pub notes: Vec<Diagnostic>,
     /// Of the agent whose tools these are.
     pub instructions: Option<Arc<str>>,
@@ -50,7 +54,7 @@ impl ToolList {
         let (before, notes) = (self.tools.len(), &mut self.notes);
         self.tools.retain(|tool| guided::absence(tool, operations).map(|note| notes.push(note)).is_none());
         if self.tools.len() < before {
-            (self.index, self.search_index, self.credentials) = Default::default();
+            (self.index, self.search_index, self.credentials, self.offers) = Default::default();
         }
         self
     }
@@ -119,7 +123,8 @@ impl ToolList {
                 index.insert(tool.name.clone(), at);
             }
         }
-        let mut renamed = Self { tools, index: index.into(), search_index: OnceLock::new(), ..self.clone() };
+        let (search_index, offers) = Default::default();
+        let mut renamed = Self { tools, index: index.into(), search_index, offers, ..self.clone() };
         renamed.instructions = self.instructions.as_deref().map(|text| renamed.with_own_names(text).into());
         renamed
     }

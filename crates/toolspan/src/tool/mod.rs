@@ -39,7 +39,7 @@ pub use definition::Dialect;
 pub(crate) use description::describe;
 pub(crate) use effect::Consequences;
 pub(crate) use filter::route;
-pub(crate) use list::ToolList;
+pub(crate) use list::{Offer, ToolList};
 pub(crate) use names::{TakenNames, cut as cut_name, is_tool_name, prefixed, tool_name};
 pub(crate) use pins::{Pin, PinValue, Preset};
 pub(crate) use reading::{PAGES, QUERY};

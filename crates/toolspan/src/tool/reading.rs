@@ -39,8 +39,17 @@ impl Tool {
 
     /// Whether a call may ask for several pages with `_pages`, shown or not.
     pub(crate) fn takes_pages(&self) -> bool {
-        let may_repeat = !self.effect().writes || self.loop_responses().is_some_and(is_on);
-        self.has_queries() && self.reserves(PAGES) && may_repeat
+        self.has_queries() && self.reserves(PAGES) && self.may_repeat()
+    }
+
+    /// Whether a call may go on from an earlier one, by a bookmark in its `_query`.
+    pub(crate) fn takes_bookmark(&self) -> bool {
+        self.takes_query() && self.may_repeat()
+    }
+
+    /// Repeating a write to see more of its answer would do it twice.
+    pub(crate) fn may_repeat(&self) -> bool {
+        !self.effect().writes || self.loop_responses().is_some_and(is_on)
     }
 
     /// A write is never looped unless the program says so of that very tool: a search by POST, say.

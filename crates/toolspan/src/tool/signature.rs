@@ -132,6 +132,11 @@ impl Signature {
         paths.filter(|inner| !inner.is_empty())
     }
 
+    /// Whether a pin fixes any part of the argument.
+    pub fn has_pin_in(&self, slot: &Slot) -> bool {
+        self.presets.iter().any(|preset| preset.path.starts_with(&slot.path()))
+    }
+
     /// The keys of the pins that fix the body, or something in it.
     pub fn keys_pinned_in_body(&self) -> impl Iterator<Item = &str> {
         self.presets.iter().filter(|preset| preset.path[0] == BODY).map(|preset| preset.key.as_str())

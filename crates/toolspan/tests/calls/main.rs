@@ -3,8 +3,10 @@
 mod approval;
 mod credentials;
 mod expressions;
+mod following;
 mod generated_servers;
 mod headers;
+mod links;
 mod log;
 mod oauth;
 mod page_shapes;

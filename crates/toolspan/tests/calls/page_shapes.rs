@@ -111,14 +111,14 @@ fn advice_from_a_link_holds_only_what_moves_on() {
     let scenario = Scenario::new(&spec, json!({})).given(json!({ "tag": ["a", "b"] }));
     let note = |next: &str| scenario.call("list", [ok(json!({ "data": [1], "next": next }))]).note();
     assert!(note("?page=2&tag=a&tag=b").ends_with(r#"call again with {"page":2}."#));
-    assert!(note("?page_info=x&sort=id").contains("No way to the next page"));
+    assert!(note("?page_info=x&sort=id").ends_with(r#"{"sort":"id","_query":"page('page_info=x&-tag')"}."#));
 }
 
 #[test]
 fn a_size_that_the_api_ignores_is_not_advised_again() {
     let scenario = Scenario::new(&listing(&["limit:integer"]), json!({ "max_result_chars": 400 }));
     let run = scenario.given(json!({ "limit": 40 })).call("list", [ok(numbers(400))]);
-    assert!(!run.says("ask for less").note().contains("call again"));
+    assert!(run.advice().unwrap().keys().eq(["_query"]));
     let paged =
         Scenario::new(&listing(&["limit:integer", "page:integer"]), json!({ "max_result_chars": 400 }));
     paged.given(json!({ "limit": 40 })).call("list", [ok(numbers(400))]).says("call again with");

@@ -134,10 +134,12 @@ fn a_link_that_leaves_the_origin_carries_no_credential_and_cannot_lead_back() {
 #[test]
 fn a_forbidden_link_is_never_visited_but_its_query_may_serve() {
     for link in ["http://api.test/items?page=2", "https://10.0.0.8/items?page=2"] {
-        looping(&[], json!(true)).call("list", [linked(json!([1]), link)]).says("was not followed");
-        let run =
-            looping(&["page:integer"], json!(true)).call("list", [linked(json!([1]), link), ok(json!([2]))]);
-        assert_eq!((run.urls()[1], run.data()), ("https://api.test/items?page=2", json!([1, 2])));
+        let unknown = linked(json!([1]), &link.replace("page", "part"));
+        assert_eq!(looping(&[], json!(true)).call("list", [unknown]).says("was not followed").advice(), None);
+        for declared in [&["page:integer"][..], &[]] {
+            let run = looping(declared, json!(true)).call("list", [linked(json!([1]), link), ok(json!([2]))]);
+            assert_eq!((run.urls()[1], run.data()), ("https://api.test/items?page=2", json!([1, 2])));
+        }
     }
 }
 

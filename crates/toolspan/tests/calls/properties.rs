@@ -12,7 +12,7 @@ use toolspan::Response;
 use crate::scenario::*;
 use crate::vendors::{VENDORS, item};
 
-fn any_json() -> impl Strategy<Value = Value> {
+pub fn any_json() -> impl Strategy<Value = Value> {
     let text = || "[a-c \"\\\\\n\u{1}é🦀]{0,120}".prop_map(Value::from);
     let key = prop_oneof!["[a-z\"é]{0,30}", "data|items|next|cursor|meta|total|has_more|id"];
     prop_oneof![Just(Value::Null), any::<u64>().prop_map(Value::from), text()].prop_recursive(
@@ -32,8 +32,8 @@ fn any_json() -> impl Strategy<Value = Value> {
 /// The arguments that a model would change after reading `run`: those in the note, or else the body's own cursor.
 fn next_arguments(run: &Run, last_id: &Value) -> Option<Map<String, Value>> {
     let (note, body) = (run.note(), run.shown());
-    if let Some((_, advice)) = note.split_once("call again with ") {
-        return serde_json::Deserializer::from_str(advice).into_iter().next()?.ok();
+    if let Some(advice) = run.advice() {
+        return Some(advice);
     }
     assert!(!note.contains("Showing"), "there is no way to go on: {note}");
     let given =
@@ -69,10 +69,9 @@ proptest! {
         }
     }
 
-    /// Graph is left out, since none of its arguments takes its `$skiptoken`.
     #[test]
     fn following_the_note_reaches_every_item(
-        vendor in 0..VENDORS.len() - 1,
+        vendor in 0..VENDORS.len(),
         paddings in prop::collection::vec(0_usize..250, 1..70),
         limit in 900_usize..6000,
         paging in prop_oneof![Just(json!(false)), Just(json!(true)), Just(json!({ "max_pages": 2 })), Just(json!({ "max_items": 11 }))],

@@ -1,6 +1,6 @@
 //! A toolset, a clock, and a server that is a list of answers or a function.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use toolspan::{
     CallResult, Data, Failure, Language, LogEntry, Machine, Proposal, Reply, Request, Response, Step, Toolset,
 };
@@ -215,6 +215,15 @@ impl Run {
 
     pub fn note(&self) -> String {
         self.shown()["_note"].as_str().unwrap_or_default().to_owned()
+    }
+
+    /// The arguments that the result says to call again with.
+    pub fn advice(&self) -> Option<Map<String, Value>> {
+        let is_json = matches!(self.result.data, Data::Json(_));
+        let text = if is_json { self.note() } else { self.result.text.clone() };
+        let (_, advice) = text.split_once("call again with ")?;
+        assert!(!advice.contains("call again with "), "two calls: {text}");
+        Some(serde_json::Deserializer::from_str(advice).into_iter().next()?.unwrap())
     }
 
     pub fn data(&self) -> Value {

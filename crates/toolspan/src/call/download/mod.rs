@@ -102,7 +102,8 @@ impl Call {
 
     /// Each query would otherwise leave another copy. A write has no second try, so its answer is kept.
     fn asks_of_answer(&self) -> bool {
-        self.prepared.reading.query.is_some() && !self.tool.effect().writes
+        let reading = &self.prepared.reading;
+        (reading.query.is_some() || reading.bookmark.place.is_some()) && !self.tool.effect().writes
     }
 
     fn has_fields(&self) -> bool {

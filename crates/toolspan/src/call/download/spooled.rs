@@ -55,6 +55,7 @@ impl Call {
         let start = text_at_start(&mut arrival.response).filter(|_| !is_json);
         if start.is_some()
             && self.asks_of_answer()
+            && self.prepared.reading.query.is_some()
             && let Some(result) = self.query_end(arrival, &url, size).await?
         {
             return Ok(result);

@@ -11,6 +11,7 @@ use super::pointer::Pointer;
 use super::{Call, Pages, words};
 use crate::json::Node;
 use crate::options::{Paging, PagingStyle as Style};
+use crate::request::{Bookmark, PageMark};
 use crate::schema::Fact;
 use crate::transport::Arrival;
 
@@ -51,25 +52,29 @@ impl Call {
         let (page, stated) = (Page::new(arrival, Node::Null, None), Paging::default());
         let pager = self.pager(&stated);
         let Pointer::To(next_page) = pager.pointer(&page) else { return None };
-        match (pager.changes(&page, &next_page.request), &next_page.request) {
-            (Some(changes), _) => Some(format!("{NOT_WHOLE} For more, {}.", again_with(changes))),
+        let by_arguments = pager.changes(&page, &next_page.request).filter(|_| !self.page_mark().is_set());
+        let call = match (by_arguments, &next_page.request) {
+            (Some(changes), _) => Some(self.again_with(changes)),
             // With no query, it leads to another document.
-            (None, PageRequest::Url(link)) if link.contains('?') => Some(NOT_WHOLE.to_owned()),
-            (None, _) => None,
-        }
+            (None, PageRequest::Url(link)) if link.contains('?') => self.call_for_link(&page, &next_page),
+            (None, _) => return None,
+        };
+        Some(call.map_or(NOT_WHOLE.to_owned(), |call| format!("{NOT_WHOLE} For more, {call}.")))
     }
 
-    /// Repeating a write to see more of its answer would do it twice.
-    fn may_repeat(&self, pages: &Pages) -> bool {
-        !self.tool.effect().writes || pages.is_looped
+    /// Whether arguments lead to the item after the first `shown`.
+    pub(in crate::call) fn can_resume(&self, pages: &Pages, shown: usize) -> bool {
+        self.tool.may_repeat()
+            && !self.page_mark().is_set()
+            && self.pager(&pages.stated).resume(pages, shown).is_some()
     }
 
-    fn call_again(&self, pages: &Pages, changes: Changes) -> Option<String> {
-        self.may_repeat(pages).then(|| again_with(changes))
+    fn call_again(&self, changes: Changes) -> Option<String> {
+        self.tool.may_repeat().then(|| self.again_with(changes))
     }
 
-    fn ask_for_less(&self, pages: &Pages) -> &'static str {
-        if self.may_repeat(pages) {
+    fn ask_for_less(&self) -> &'static str {
+        if self.tool.may_repeat() {
             "ask for less, with a filter or a narrower call"
         } else {
             "ask for less if this call only reads, but do not repeat a write"
@@ -83,51 +88,56 @@ impl Call {
             || continuation.next_page().is_some()
             || page.envelope.has_cursor();
         let is_page = page.envelope.says_more() == Some(true) || (goes_on && !page.is_record());
-        !self.may_repeat(pages) && !is_page
+        !self.tool.may_repeat() && !is_page
     }
 
     fn advice_on_rest(&self, pager: &Pager<'_>, pages: &Pages, shown: usize) -> String {
-        if let Some(again) = pager.resume(pages, shown).and_then(|changes| self.call_again(pages, changes)) {
-            return again;
-        }
-        match pager.smaller(&pages.pages[0], shown).and_then(|changes| self.call_again(pages, changes)) {
-            Some(again) => format!("{again} and page on from there"),
-            None => self.ask_for_less(pages).to_owned(),
-        }
+        let by_arguments = pager.resume(pages, shown).filter(|_| !self.page_mark().is_set());
+        let by_link = || {
+            let before = &pages.pages[..pages.locate(shown)?.0];
+            self.call_for_page(pager, before, pager.continuation(before.last()?).next_page()?)
+        };
+        // A count of links leads elsewhere once the pages are smaller.
+        let smaller = || {
+            let PageMark { links: 0, .. } = self.page_mark() else { return None };
+            let changes = pager.smaller(&pages.pages[0], shown).filter(|_| self.tool.may_repeat())?;
+            let bookmark = Bookmark { page: self.page_mark().clone(), place: None };
+            Some(format!("{} and page on from there", self.again_at(changes, &bookmark)))
+        };
+        let again = by_arguments.and_then(|changes| self.call_again(changes));
+        again.or_else(by_link).or_else(smaller).unwrap_or_else(|| self.ask_for_less().to_owned())
     }
 
     fn advice_on_more(&self, pager: &Pager<'_>, pages: &Pages) -> Option<String> {
         if matches!(pages.continuation, Continuation::End) {
             return None;
         }
-        let Some(changes) = pages
-            .continuation
-            .next_page()
-            .and_then(|next_page| pager.changes(pages.last(), &next_page.request))
-        else {
+        let next_page = pages.continuation.next_page();
+        let by_arguments = next_page.and_then(|next_page| pager.changes(pages.last(), &next_page.request));
+        let Some(changes) = by_arguments.filter(|_| !self.page_mark().is_set()) else {
+            if let Some(call) =
+                next_page.and_then(|next_page| self.call_for_page(pager, &pages.pages, next_page))
+            {
+                return Some(format!("For more, {call}."));
+            }
             let is_capped = pager.size(pages.last()).is_some_and(|size| size > pages.count() as u64);
-            let less = self.ask_for_less(pages);
+            let less = self.ask_for_less();
             if !is_capped
-                && self.may_repeat(pages)
+                && self.tool.may_repeat()
                 && let Some(size) = pager.slot(words::SIZE_ARGUMENTS)
             {
                 return Some(format!("For the rest, raise `{}`, or {less}.", size.name));
             }
             return Some(format!("No way to the next page is known, so {less}."));
         };
-        let style = pages.continuation.next_page()?.style;
+        let style = next_page?.style;
         // With a cursor, the API itself asks for another call, even of a POST.
-        let again =
-            if style == Style::Cursor { again_with(changes) } else { self.call_again(pages, changes)? };
+        let again = if style == Style::Cursor { self.again_with(changes) } else { self.call_again(changes)? };
         if style == Style::Page && pager.counter(pages.last()).is_some_and(|counter| counter.is_guess) {
             return Some(format!("For more, {again}. If that gives these items again, go on to page 2."));
         }
         Some(format!("For more, {again}."))
     }
-}
-
-fn again_with(changes: Changes) -> String {
-    format!("call again with {}", Value::Object(changes))
 }
 
 impl Pager<'_> {
@@ -191,11 +201,7 @@ impl Pager<'_> {
 
     /// The arguments for a call whose answer starts with the item after the first `shown`, or shortly before it.
     fn resume(&self, pages: &Pages, shown: usize) -> Option<Changes> {
-        let (mut index, mut within) = (0, shown);
-        while within >= pages.pages.get(index)?.items().len() {
-            within -= pages.pages[index].items().len();
-            index += 1;
-        }
+        let (index, within) = pages.locate(shown)?;
         let page = &pages.pages[index];
         let within = within + page.repeats;
         if let Some(next_page) = self.resume_after(page, within) {
@@ -256,7 +262,8 @@ impl Pager<'_> {
             _ if page.reached_by == Some(counter.style) || self.continuation(page).next_page().is_some() => {
                 true
             }
-            _ => self.sure_cursor_slot().is_none(),
+            // Graph declares `$skip` on lists that do not heed it.
+            _ => self.sure_cursor_slot().is_none() && !page.is_odata(),
         };
         is_effective.then_some(counter)
     }

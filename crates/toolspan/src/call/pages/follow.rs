@@ -91,7 +91,11 @@ impl Call {
     }
 
     /// None where the API says that a page which was only tried does not exist.
-    async fn fetch_page(&mut self, pages: &Pages, next_page: &NextPage) -> Result<Option<Page>, String> {
+    pub(super) async fn fetch_page(
+        &mut self,
+        pages: &Pages,
+        next_page: &NextPage,
+    ) -> Result<Option<Page>, String> {
         let last = pages.last();
         let changes = self.pager(&pages.stated).changes(last, &next_page.request);
         let draft = self.draft_of(&next_page.request, last, changes.as_ref())?;
@@ -123,15 +127,26 @@ impl Call {
         }
     }
 
-    fn draft_of(&self, next: &PageRequest, last: &Page, changes: Option<&Changes>) -> Result<Draft, String> {
+    pub(super) fn draft_of(
+        &self,
+        next: &PageRequest,
+        last: &Page,
+        changes: Option<&Changes>,
+    ) -> Result<Draft, String> {
         let PageRequest::Url(reference) = next else { return self.draft_with(changes) };
         let first = &self.prepared.draft.url;
         let destination =
             redirect::destination(&last.url, link::from_base(reference, last), &self.tool.api.transport);
         // A server behind a gateway often links to itself by its inner name, with a query that is still good.
         let is_other_name = |url: &Url| !same_origin(url, first) && url.path() == first.path();
-        if last.stayed_on_origin && changes.is_some() && destination.as_ref().map_or(true, is_other_name) {
-            return self.draft_with(changes);
+        if last.stayed_on_origin && destination.as_ref().map_or(true, is_other_name) {
+            if changes.is_some() {
+                return self.draft_with(changes);
+            } else if let Some((.., draft)) =
+                last.url.join(reference).ok().and_then(|link| self.cursor_in(&link, last))
+            {
+                return Ok(draft);
+            }
         }
         let url = destination.map_err(|reason| format!("Its link was not followed: {reason}."))?;
         let mut draft = Draft { url, ..self.prepared.draft.clone() };
@@ -149,7 +164,7 @@ impl Call {
         Ok(draft)
     }
 
-    fn draft_with(&self, changes: Option<&Changes>) -> Result<Draft, String> {
+    pub(super) fn draft_with(&self, changes: Option<&Changes>) -> Result<Draft, String> {
         let mut values = self.prepared.values.clone();
         for slot in &self.signature().slots {
             if let Some(value) = changes.and_then(|changes| changes.get(slot.name.as_str())) {

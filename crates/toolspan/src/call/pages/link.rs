@@ -7,10 +7,11 @@ use super::pager::Pager;
 use super::words::{self, is_among};
 use crate::address::same_origin;
 use crate::call::Call;
-use crate::call::pinned::name_in;
 use crate::json::{Entry, Node, Text};
 use crate::model::ArgumentLocation as In;
+use crate::request::{name_in, plain};
 use crate::schema::Types;
+use crate::tool::Slot;
 
 /// The target of the link with this relation in a `Link` header (RFC 8288).
 pub(super) fn relation_in_header<'a>(header: &'a str, relation: &str) -> Option<&'a str> {
@@ -47,11 +48,8 @@ impl Pager<'_> {
             if page.url.query_pairs().any(|(own_key, own_text)| own_key == key && own_text == text) {
                 continue;
             }
-            let is_named = |own: &Text| own.eq_ignore_ascii_case(&key);
-            let mut slots = self.signature.slots.iter();
-            match slots.find(|slot| slot.location == In::Query && slot.key.as_ref().is_some_and(is_named)) {
-                // A server may only have spelled the call's own list in another way.
-                Some(slot) if self.schema(slot).evident_types() == Types::ARRAY => {}
+            match self.slot_in_query(&key) {
+                Some(slot) if self.takes_list(slot) => {}
                 Some(slot) => {
                     moves_on |= words::is_position(&key);
                     has_other_change |= !is_among(&key, words::SIZE_ARGUMENTS);
@@ -63,6 +61,29 @@ impl Pager<'_> {
         }
         // GitHub moves on by `since`. But beside a name that no argument has, such a change may be a mere default.
         (moves_on || (has_other_change && !has_unknown)).then_some(changes)
+    }
+
+    /// The arguments that `link` has another value for than the call, whether or not they say all of it.
+    pub fn arguments_in_link(&self, link: &Url) -> Changes {
+        let changed = link.query_pairs().filter_map(|(key, text)| {
+            let slot = self.slot_in_query(&key).filter(|slot| !self.takes_list(slot))?;
+            let is_same = slot.value_in(self.values).is_some_and(|given| plain(given) == text);
+            (!is_same).then(|| (slot.name.to_string(), self.as_argument(slot, text.into())))
+        });
+        changed.collect()
+    }
+
+    fn slot_in_query(&self, key: &str) -> Option<&Slot> {
+        let is_named = |own: &Text| own.eq_ignore_ascii_case(key);
+        self.signature
+            .slots
+            .iter()
+            .find(|slot| slot.location == In::Query && slot.key.as_ref().is_some_and(is_named))
+    }
+
+    /// A server may only have spelled the call's own list in another way.
+    fn takes_list(&self, slot: &Slot) -> bool {
+        self.schema(slot).evident_types() == Types::ARRAY
     }
 }
 

@@ -1,9 +1,11 @@
 //! The pages of a list: following them within a budget, and saying what is still missing.
 //!
 //! [`continuation`] decides what comes after a page, from a [`pointer`] in the answer or by a [`counter`] among the
-//! arguments. [`follow`] fetches that, and [`advice`] tells the model how to go on.
+//! arguments. [`follow`] fetches that, and [`advice`] tells the model how to go on, by a
+//! [`bookmark`] where no argument can.
 
 mod advice;
+mod bookmark;
 mod counter;
 mod envelope;
 mod follow;
@@ -63,6 +65,16 @@ impl Pages {
 
     fn last(&self) -> &Page {
         &self.pages[self.pages.len() - 1]
+    }
+
+    /// The page that has the item at this index of them all, and its index there.
+    fn locate(&self, item: usize) -> Option<(usize, usize)> {
+        let (mut index, mut within) = (0, item);
+        while within >= self.pages.get(index)?.items().len() {
+            within -= self.pages[index].items().len();
+            index += 1;
+        }
+        Some((index, within))
     }
 
     fn is_spent(&self) -> bool {
@@ -131,7 +143,8 @@ impl Call {
         Pager::new(&self.tool, self.signature(), &self.prepared.values, stated)
     }
 
-    pub(super) async fn gather(&mut self, arrival: &Arrival, body: Node) -> Pages {
+    /// The error says why the page that the call has marked was not reached.
+    pub(super) async fn gather(&mut self, arrival: &Arrival, body: Node) -> Result<Pages, String> {
         let settings = self.loop_settings();
         let (is_looped, given) = (settings.is_some(), settings.unwrap_or_default());
         let mut stated = self.with_declared(given.clone());
@@ -145,6 +158,7 @@ impl Call {
         }
         let pager = self.pager(&stated);
         first.position = pager.position(&first);
+        self.place_marked(&mut first);
         let mut continuation = pager.continuation(&first);
         if let Some(PageRequest::Url(reference)) =
             continuation.next_page().map(|next_page| &next_page.request)
@@ -152,13 +166,9 @@ impl Call {
         {
             continuation = Continuation::End;
         }
-        let mut pages = Pages {
-            pages: vec![first],
-            stated,
-            is_looped,
-            continuation: continuation.clone(),
-            stopped: None,
-        };
+        let mut pages = Pages { pages: vec![first], stated, is_looped, continuation, stopped: None };
+        self.pass_pages(&mut pages).await?;
+        let continuation = pages.continuation.clone();
         if is_looped {
             pages.stopped = self.follow(&mut pages).await.err();
         }
@@ -168,6 +178,6 @@ impl Call {
             pages.stopped =
                 Some("This is the first page alone, since no list was found to merge.".to_owned());
         }
-        pages
+        Ok(pages)
     }
 }

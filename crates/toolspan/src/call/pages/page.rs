@@ -81,6 +81,10 @@ impl Page {
         id(&self.body).is_some()
     }
 
+    pub fn is_odata(&self) -> bool {
+        self.body.get("@odata.context").is_some()
+    }
+
     /// Whether its next link leads to another thing, such as the next chapter or order, and not to more of its list.
     pub fn links_to_another_thing(&self, reference: &str) -> bool {
         let Some(list) = &self.list else { return true };

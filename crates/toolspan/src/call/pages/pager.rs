@@ -19,7 +19,7 @@ pub(super) struct Pager<'a> {
     /// By folded name.
     slots: Vec<(String, &'a Slot)>,
     /// Those of the call.
-    values: &'a Value,
+    pub values: &'a Value,
     pub stated: &'a Paging,
 }
 

@@ -79,9 +79,8 @@ impl Pager<'_> {
             }
         }
         // OData gives a link whenever there is more.
-        let is_odata = page.body.get("@odata.context").is_some();
         let is_empty = !candidates.is_empty() && candidates.iter().all(|(node, _)| is_blank(node));
-        if is_odata || is_empty { Pointer::End } else { Pointer::Absent }
+        if page.is_odata() || is_empty { Pointer::End } else { Pointer::Absent }
     }
 
     /// A cursor in base64 may start with a slash too, but not with the path that was asked for.

@@ -1,5 +1,6 @@
 //! What a call comes to: text of a bounded size for the model, and the whole data for the program.
 
+mod cut;
 mod envelope;
 mod failure;
 mod fields;
@@ -163,11 +164,15 @@ impl Call {
         let headers = headers::all(response, &self.prepared.secrets);
         let mut shown_headers = self.headers_to_show(&headers);
         let result = match self.judge(arrival) {
-            Err((outcome, text, data)) => {
+            Err((outcome, mut text, data)) => {
                 shown_headers.retain(|(name, _)| {
                     !matches!(*name, "retry-after" | "etag") || response.status == Some(412)
                 });
-                CallResult { data, ..CallResult::said(outcome, text + &headers::as_lines(&shown_headers)) }
+                text += &headers::as_lines(&shown_headers);
+                text.extend(
+                    self.advise_on_links(arrival, &shown_headers).iter().flat_map(|advice| ["\n", advice]),
+                );
+                CallResult { data, ..CallResult::said(outcome, text) }
             }
             Ok(Body::Json(tree)) if !is_unended => self.present_json(arrival, tree, shown_headers).await,
             Ok(body) => self.present(arrival, body, &shown_headers, is_unended),

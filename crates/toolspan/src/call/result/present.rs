@@ -59,9 +59,11 @@ impl Call {
             Body::Binary => legible(&response.body, response).map(str::to_owned),
             Body::Empty => is_unended.then(|| "Nothing had come.".to_owned()),
         };
+        let links = self.advise_on_links(arrival, shown_headers);
         let Some(content) = content else {
             let mut text =
                 summary(response, &body, &self.prepared.secrets) + &headers::as_lines(shown_headers);
+            text.extend(links.iter().flat_map(|advice| ["\n", advice]));
             if matches!(body, Body::Binary) && self.prepared.reading.query.is_some() {
                 text.extend(["\n", queried::NOT_APPLIED]);
             }
@@ -73,23 +75,24 @@ impl Call {
         } else if matches!(body, Body::Text(_)) && is_unfinished_json(&content, response) {
             notices.push("[This JSON stops before its end, so a part of it is missing.]".to_owned());
         }
-        if let Some(advice) = self.advise_on_text(arrival) {
-            notices.push(format!("[{}]", self.prepared.secrets.scrubbed(advice)));
-        }
-        if let Some(query) = &self.prepared.reading.query {
-            let result = self.query_text(query, content, &notices, headers::as_object(shown_headers));
-            return CallResult { data: self.data(response, body), notices, ..result };
-        }
-        let mut text: String = notices.iter().flat_map(|notice| [notice, "\n"]).collect();
-        text.extend(shown_headers.iter().map(|(name, value)| format!("[{name}: {value}]\n")));
-        match self.prepared.secrets.scrubbed_bytes(content.as_bytes()) {
-            Some(scrubbed) => {
-                text.extend(["[", MASKED, "]\n", &String::from_utf8_lossy(&scrubbed)]);
+        notices.extend(links.iter().map(|advice| format!("[{advice}]")));
+        let next_page = self.advise_on_text(arrival).map(|advice| self.prepared.secrets.scrubbed(advice));
+        let at_end = next_page.as_ref().map(|advice| format!("[{advice}]"));
+        let result = if let Some(query) = &self.prepared.reading.query {
+            self.query_text(query, content, &notices, next_page, headers::as_object(shown_headers))
+        } else {
+            let mut heading: String = notices.iter().flat_map(|notice| [notice, "\n"]).collect();
+            heading.extend(shown_headers.iter().map(|(name, value)| format!("[{name}: {value}]\n")));
+            let masked = self.prepared.secrets.scrubbed_bytes(content.as_bytes());
+            if masked.is_some() {
+                heading.extend(["[", MASKED, "]\n"]);
                 notices.push(format!("[{MASKED}]"));
             }
-            None => text.push_str(&content),
-        }
-        CallResult { data: self.data(response, body), notices, ..CallResult::said(Outcome::Ok, text) }
+            let text = masked.as_deref().map_or(content.into(), String::from_utf8_lossy);
+            self.bounded_text(&heading, &text, at_end.as_deref())
+        };
+        notices.extend(at_end);
+        CallResult { data: self.data(response, body), notices, ..result }
     }
 }
 

@@ -24,6 +24,7 @@ impl Call {
         query: &Query,
         text: String,
         notices: &[String],
+        next_page: Option<String>,
         headers: Option<Node>,
     ) -> CallResult {
         let masked = self.prepared.secrets.scrubbed_bytes(text.as_bytes());
@@ -37,7 +38,9 @@ impl Call {
         }
         let remarks = notices.iter().map(|notice| notice.trim_matches(['[', ']']));
         let remarks = remarks.chain(masked.map(|_| MASKED)).map(str::to_owned).collect();
-        let answer = View { tree: finding.subject.clone(), pages: None, headers, remarks, outline: None };
+        let at_end = Vec::from_iter(next_page);
+        let answer =
+            View { tree: finding.subject.clone(), pages: None, headers, remarks, at_end, outline: None };
         self.present_finding(finding, answer)
     }
 
@@ -71,10 +74,11 @@ impl Call {
                 let (value, json, _) = self.scrubbed_json(value);
                 view.remarks.retain(|remark| remark != MASKED || json.contains("***"));
                 view.tree = value;
-                remarks.extend(view.pages.take().into_iter().flat_map(|pages| self.advise_on_query(pages)));
+                view.at_end
+                    .extend(view.pages.take().into_iter().flat_map(|pages| self.advise_on_query(pages)));
             }
         }
         view.remarks.splice(..0, remarks);
-        CallResult::said(Outcome::Ok, self.bounded(&view))
+        self.bounded(&view)
     }
 }

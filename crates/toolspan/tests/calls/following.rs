@@ -1,0 +1,246 @@
+//! A model that does just what each note says must reach all of an answer, and come to an end.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::{Map, Value, json};
+use toolspan::{Dialect, Outcome, Request, Response};
+
+use crate::properties::any_json;
+use crate::scenario::*;
+
+/// Every run of `list`, from the first to the one that advises no other.
+#[track_caller]
+fn follow(scenario: &Scenario, most: usize, mut server: impl FnMut(&Request) -> Response) -> Vec<Run> {
+    let (mut scenario, mut runs) = (scenario.clone(), Vec::new());
+    loop {
+        assert!(runs.len() < most, "it goes in circles at {}", scenario.arguments);
+        let run = scenario.serve("list", &mut server);
+        assert_eq!(run.result.outcome, Outcome::Ok, "{}", run.result.text);
+        let advice = run.advice();
+        runs.push(run);
+        let Some(changes) = advice else { return runs };
+        scenario.arguments.as_object_mut().unwrap().extend(changes);
+    }
+}
+
+/// `value` with a run of characters that are nowhere else in the place of each scalar, and how many there are.
+fn marked(value: &Value, count: &mut u32) -> Value {
+    match value {
+        Value::Array(items) => items.iter().map(|item| marked(item, count)).collect(),
+        Value::Object(members) => {
+            Map::from_iter(members.iter().map(|(key, value)| (key.clone(), marked(value, count)))).into()
+        }
+        other => {
+            let mut text = String::new();
+            for filler in other.to_string().chars() {
+                text.extend([filler, mark(*count)]);
+                *count += 1;
+            }
+            text.into()
+        }
+    }
+}
+
+fn mark(number: u32) -> char {
+    char::from_u32(0x20000 + number).unwrap()
+}
+
+fn ids(runs: &[Run]) -> Vec<u64> {
+    let items = |run: &Run| {
+        let shown = run.shown();
+        let list = shown.as_array().or(shown["value"].as_array()).or(shown["items"].as_array());
+        list.into_iter().flatten().filter_map(|item| item["id"].as_u64()).collect::<Vec<_>>()
+    };
+    runs.iter().flat_map(items).collect()
+}
+
+/// Ten items a page. `link` writes the link to the page that starts at an item, with `@` before that number.
+fn linked(total: usize, padding: usize, link: &'static str) -> impl Fn(&Request) -> Response {
+    move |request| {
+        let digits = request.url.rsplit_once('@').map_or("", |(_, rest)| rest);
+        let start = digits.split('&').next().unwrap().parse().unwrap_or(0);
+        let items: Vec<_> = (start..total.min(start + 10))
+            .map(|id| json!({ "id": id, "about": "x".repeat(padding) }))
+            .collect();
+        let mut body = json!({ "@odata.count": total, "value": items });
+        if start + 10 < total {
+            body["@odata.nextLink"] = format!("{link}@{}", start + 10).into();
+        }
+        ok(body)
+    }
+}
+
+const LINKS: [&str; 5] = [
+    "https://api.test/items?$skiptoken=",
+    "?$top=10&page_info=",
+    "https://inner.example/items?$skiptoken=",
+    "/items?signature=s&position=",
+    "/results/",
+];
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(17), failure_persistence: None, ..<_>::default() })]
+
+    #[test]
+    fn every_character_of_any_json_is_reached(
+        body in any_json(),
+        limit in 700_usize..3000,
+        query in prop_oneof![Just(None), Just(Some("[@, `1`]")), Just(Some("{all: @} | all"))],
+    ) {
+        let mut count = 0;
+        let body = marked(&body, &mut count);
+        let scenario = Scenario::new(&listing(&[]), json!({ "max_result_chars": limit }));
+        let runs = follow(&scenario.given(json!({ "_query": query })), 9 + body.to_string().len() / 40, |_| ok(body.clone()));
+        let read: std::collections::HashSet<char> = runs.iter().flat_map(|run| run.result.text.chars()).collect();
+        prop_assert_eq!((0..count).find(|number| !read.contains(&mark(*number))), None);
+        for run in &runs {
+            prop_assert!(run.result.text.encode_utf16().count() <= limit);
+            prop_assert!(run.advice().is_none() || run.shown()["_outline"].is_string(), "{}", run.result.text);
+        }
+    }
+
+    #[test]
+    fn the_parts_of_a_text_make_up_the_whole(text in "x([a-c é🦀\r]{0,60}\n|[a-c🦀]{0,900}){0,12}", limit in 400_usize..2000) {
+        let scenario = Scenario::new(&listing(&[]), json!({ "max_result_chars": limit }));
+        let runs = follow(&scenario, 2 + text.len() / 50, |_| content("text/plain", &*text));
+        let parts = runs.iter().map(|run| run.result.text.split("… [cut: ").next().unwrap());
+        prop_assert_eq!(parts.collect::<String>(), text);
+    }
+
+    #[test]
+    fn every_item_behind_any_link_comes_once(
+        link in prop::sample::select(&LINKS[..]),
+        total in 1_usize..75,
+        padding in 0_usize..200,
+        limit in 1000_usize..4000,
+        pages in 1..4,
+        query in prop_oneof![Just(None), Just(Some("value[].{id: id, about: about}"))],
+    ) {
+        let scenario = Scenario::new(&listing(&["$top:integer", "$skip:integer"]), json!({ "max_result_chars": limit }));
+        let scenario = scenario.given(json!({ "_pages": pages, "_query": query }));
+        let runs = follow(&scenario, total + 3, linked(total, padding, link));
+        prop_assert_eq!(ids(&runs), (0..total as u64).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn no_note_repeats_a_write_or_names_what_is_turned_off(body in any_json(), limit in 100_usize..1500) {
+        for response in [ok(body.clone()), content("text/plain", format!("x{body}"))] {
+            let write = Scenario::shop(json!({ "max_result_chars": limit })).call("create", [response.clone()]);
+            let plain = Scenario::shop(json!({ "max_result_chars": limit, "queries": false })).call("list", [response]);
+            for text in [write.result.text, plain.result.text] {
+                prop_assert!(!["again", "_query", "_pages"].iter().any(|word| text.contains(word)), "{}", text);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_cut_object_gives_its_outline_and_the_next_call() {
+    let scenario = Scenario::new(&listing(&[]), json!({ "max_result_chars": 600 }));
+    let body = json!({ "id": 7, "body": "word ".repeat(150), "state": "open" });
+    let runs = follow(&scenario, 4, |_| ok(body.clone()));
+    assert_eq!(runs[0].shown()["_outline"], "{id: number, body: string, state: string}");
+    assert_eq!(runs[0].shown()["state"], "open");
+    let parts = runs.iter().map(|run| run.shown()["body"].as_str().unwrap().replace('…', ""));
+    assert_eq!(parts.collect::<String>(), body["body"]);
+    assert!(runs.iter().all(|run| run.data() == body));
+}
+
+#[test]
+fn a_cut_write_gives_its_outline_and_a_warning() {
+    let body = json!({ "id": 7, "body": "word ".repeat(500) });
+    let run = Scenario::shop(json!({ "max_result_chars": 600 })).call("create", [ok(body)]);
+    assert_eq!(run.says("do not repeat").shown()["_outline"], "{id: number, body: string}");
+}
+
+#[test]
+fn a_place_that_the_answer_no_longer_has_is_an_error() {
+    let scenario = Scenario::shop(json!({})).given(json!({ "_query": "from('40')" }));
+    for response in [ok(json!([1, 2])), content("text/plain", "short")] {
+        let run = scenario.call("list", [response]);
+        assert_eq!(run.says("may have changed").result.outcome, Outcome::InvalidArguments);
+    }
+}
+
+#[test]
+fn a_cursor_costs_one_request_and_fits_a_strict_schema() {
+    let scenario = Scenario::new(&listing(&[]), json!({}));
+    let runs = follow(&scenario, 31, linked(300, 0, LINKS[0]));
+    assert_eq!(runs[0].advice().unwrap()["_query"], "page('$skiptoken=@10')");
+    assert!(runs.iter().all(|run| run.sent.len() == 1));
+    assert_eq!((ids(&runs).len(), runs[29].note()), (300, String::new()));
+    let definitions: Value =
+        serde_json::from_str(&scenario.tools.definitions(Dialect::Openai, true)).unwrap();
+    let function = &definitions[0]["function"];
+    assert_eq!(function["strict"], true);
+    assert!(jsonschema::is_valid(&function["parameters"], &runs[0].advice().unwrap().into()));
+}
+
+#[test]
+fn a_cursor_keeps_pins_and_credentials_and_shows_neither() {
+    let options =
+        json!({ "pins": { "owner": "ann" }, "auth": { "value": "key-0123456789", "param": "key" } });
+    let scenario = Scenario::new(&listing(&["owner", "status"]), options).given(json!({ "status": "open" }));
+    let runs = follow(&scenario, 3, linked(20, 0, "/items?owner=bob&key=key-0123456789&page_info="));
+    assert_eq!(runs[0].advice().unwrap()["_query"], "page('page_info=@10&-status')");
+    assert_eq!(runs[1].urls(), ["https://api.test/items?owner=ann&page_info=@10&key=key-0123456789"]);
+}
+
+#[test]
+fn a_changed_cursor_sets_nothing_but_the_page() {
+    let options = json!({ "pins": { "owner": "ann", "since": "2026" } });
+    let scenario = Scenario::new(&listing(&["owner", "since"]), options);
+    let with = |written: &str| scenario.given(json!({ "_query": format!("page('{written}')") }));
+    let refused = [
+        "owner=bob",
+        "-owner",
+        "SINCE=2001",
+        "since%5B%5D=2001",
+        "token=other",
+        "cursor=a&_method=DELETE",
+        "cur;sor=a",
+        "https://api.test/admin",
+        "+x",
+    ];
+    for written in refused {
+        assert_eq!(with(written).call("list", []).result.outcome, Outcome::InvalidArguments, "{written}");
+    }
+    let run = with("cursor=a;owner=bob#x").call("list", [ok(json!([]))]);
+    assert_eq!(run.urls(), ["https://api.test/items?owner=ann&since=2026&cursor=a%3Bowner=bob%23x"]);
+}
+
+#[test]
+fn a_write_takes_no_bookmark() {
+    for query in ["page('+1')", "page('cursor=a')", "from('3')"] {
+        let run = Scenario::shop(json!({})).given(json!({ "_query": query })).call("create", []);
+        assert_eq!(run.result.outcome, Outcome::InvalidArguments);
+    }
+}
+
+#[test]
+fn pages_are_passed_over_within_a_limit_and_never_in_silence() {
+    let scenario = Scenario::new(&listing(&[]), json!({}));
+    let at = |query: &str| scenario.given(json!({ "_query": query }));
+    let run = at("page('+3')").serve("list", linked(20, 0, "/results/"));
+    assert_eq!(run.says("The list ends after page 2").result.outcome, Outcome::HttpError);
+    at("page('+101')").call("list", []).says("at most 100 pages");
+    let last = at("page('+100')").serve("list", linked(5000, 0, "/results/"));
+    assert_eq!(last.says("No way to the next page is known").advice(), None);
+}
+
+#[test]
+fn a_link_to_the_same_page_is_not_advised_again() {
+    for link in ["/items?$skiptoken=same", "/results/same"] {
+        let page = ok(json!({ "value": [{ "id": 1 }], "@odata.nextLink": link }));
+        assert_eq!(follow(&Scenario::new(&listing(&[]), json!({})), 3, |_| page.clone()).len(), 2);
+    }
+}
+
+#[test]
+fn text_goes_on_by_the_cursor_in_its_link_header() {
+    let runs = follow(&Scenario::new(&listing(&[]), json!({})), 3, |request| match request.query("cursor") {
+        None => content("text/csv", "id\n1\n").with("Link", r#"</items?cursor=c2>; rel="next""#),
+        Some(_) => content("text/csv", "id\n2\n"),
+    });
+    assert_eq!(runs[1].result.text, "id\n2\n");
+}
