@@ -4,10 +4,18 @@ use super::page_arguments as names;
 use super::{Signature, Tool};
 use crate::model::ArgumentLocation as In;
 use crate::options::LoopResponses;
-use crate::spelling::{fold, words};
+use crate::spelling::fold;
 
 pub(crate) const QUERY: &str = "_query";
 pub(crate) const PAGES: &str = "_pages";
+
+const PAGE_SIGNS: [&[&str]; 5] = [
+    names::PAGE_ARGUMENTS,
+    names::SIZE_ARGUMENTS,
+    names::CURSOR_ARGUMENTS,
+    names::TOKEN_ARGUMENTS,
+    &["offset", "skip", "startat"],
+];
 
 /// In an operation's id, or at the end of its path, these promise a list or a long text.
 const LONG_ANSWERS: [&str; 14] = [
@@ -60,8 +68,10 @@ impl Tool {
 
     /// Those of the two that are worth their tokens in its definition.
     pub(super) fn shown_reading(&self) -> Vec<&'static str> {
-        let is_never_long = matches!(self.method(), "HEAD" | "OPTIONS" | "DELETE" | "PUT" | "PATCH");
-        if is_never_long || !self.has_queries() || self.api.stands_for().is_some() {
+        // This runs for each definition, so the quickest tests come first. Only its own settings make a POST a read.
+        let may_read =
+            matches!(self.method(), "GET" | "QUERY") || (self.method() == "POST" && self.options().is_some());
+        if !may_read || !self.has_queries() || self.api.stands_for().is_some() {
             return Vec::new();
         }
         let has_pages = self.has_page_arguments();
@@ -75,21 +85,17 @@ impl Tool {
     }
 
     fn has_page_arguments(&self) -> bool {
-        let slots = self.signature().slots.iter().filter(|slot| slot.location != In::Path);
-        let folded: Vec<String> = slots.map(|slot| fold(&slot.name)).collect();
-        let has = |names: &[&str]| folded.iter().any(|name| names.contains(&name.as_str()));
-        has(names::PAGE_ARGUMENTS)
-            || has(names::CURSOR_ARGUMENTS)
-            || has(names::TOKEN_ARGUMENTS)
-            || has(names::SIZE_ARGUMENTS)
-            || has(&["offset"])
+        let mut slots = self.signature().slots.iter().filter(|slot| slot.location != In::Path);
+        slots.any(|slot| {
+            let name = fold(&slot.name);
+            PAGE_SIGNS.iter().any(|names| names.contains(&name.as_str()))
+        })
     }
 
     fn has_long_name(&self) -> bool {
-        let is_plural = |word: &str| word.ends_with('s') && !word.ends_with("ss") && !word.ends_with("us");
-        let last_words = words(self.last_segment().unwrap_or_default().trim_end_matches(".json"));
-        last_words.last().is_some_and(|last| is_plural(last))
-            || words(self.id()).iter().chain(&last_words).any(|word| LONG_ANSWERS.contains(&word.as_str()))
+        let last = self.last_segment().unwrap_or_default().trim_end_matches(".json");
+        let is_plural = last.ends_with('s') && !last.ends_with("ss") && !last.ends_with("us");
+        is_plural || speaks_of_long_answer(self.id()) || speaks_of_long_answer(last)
     }
 
     /// A path that ends in a parameter nearly always gives one record, which is not worth reading its responses for.
@@ -103,6 +109,16 @@ impl Tool {
     fn last_segment(&self) -> Option<&str> {
         self.path().trim_end_matches('/').rsplit('/').next().filter(|segment| !segment.starts_with('{'))
     }
+}
+
+/// It splits the name in place, since `spelling::words` would be a noticeable part of a definition's cost.
+fn speaks_of_long_answer(name: &str) -> bool {
+    let is_one_word = |a: &u8, b: &u8| {
+        (a.is_ascii_alphabetic() && b.is_ascii_lowercase())
+            || (a.is_ascii_uppercase() && b.is_ascii_uppercase())
+    };
+    let mut words = name.as_bytes().chunk_by(is_one_word);
+    words.any(|word| LONG_ANSWERS.iter().any(|known| word.eq_ignore_ascii_case(known.as_bytes())))
 }
 
 fn is_on(loop_responses: &LoopResponses) -> bool {
