@@ -137,6 +137,32 @@ def test_bytes_are_saved_as_they_came(folder, headers, body, saved):
     assert saved in (None, *files_in(folder))
 
 
+def test_the_next_call_of_a_saved_text_goes_on_where_it_was_cut(tools, folder):
+    text = tools.call("get", {"name": "log", "type": "text/plain", "size": 32000}).text
+    assert text.startswith("[Saved as file:log.txt (text/plain, 32000 bytes).]\n")
+    shown, notice = text.partition("\n")[2].split("…")
+    onward = json.JSONDecoder().raw_decode(notice, notice.index("{"))[0]
+    rest = tools.call("get", {"name": "log", "type": "text/plain", "size": 32000} | onward)
+    assert shown + rest.text == (folder / "log.txt").read_text()
+    assert files_in(folder) == ["log.txt"]
+
+
+def test_a_saved_json_file_is_still_shown_as_json_and_not_saved_past_its_fields(folder):
+    body, headers = [{"id": id, "pay": 1} for id in range(5000)], {"content-disposition": "filename=a.json"}
+    with api(lambda _: (200, body, headers)) as server:
+        options = {"base_url": server.url, "files": folder}
+        assert blocking(SPEC, options | {"tools": {"me": {"fields": ["id"]}}}, "me").file is None
+        assert "Saved as file:a.json" in json.loads(blocking(SPEC, options, "me").text)["_note"]
+
+
+@pytest.mark.parametrize("kind", ["application/json", "text/plain"])
+def test_one_line_that_is_too_long_to_query_is_saved_and_says_so(folder, kind):
+    with api(lambda _: (200, b'["' + b"a" * 33 * MIB + b'"]', {"content-type": kind})) as server:
+        result = blocking(SPEC, {"base_url": server.url, "files": folder}, "me", {"_query": "[0]"})
+    assert (folder / result.file.removeprefix("file:")).stat().st_size == 33 * MIB + 4
+    assert "`_query` was not applied" in result.text
+
+
 def test_an_api_s_json_is_not_saved(folder):
     with api(lambda _: (200, list(range(20000)))) as server:
         result = blocking(SPEC, {"base_url": server.url, "files": folder}, "me")
@@ -276,6 +302,7 @@ def test_only_the_program_names_the_folder(spec, folder):
     with pytest.raises(toolspan.ToolspanError, match="files"):
         catalog.add_provider("store", spec, files=str(folder))
     catalog.add_provider("store", spec)
+    assert len(catalog.toolset(files=folder / "other")) == 3
     with catalog.toolset(files=folder) as tools:
         assert tools.call("get", ZIP).file == "file:a.zip"
 

@@ -49,7 +49,9 @@ pub(crate) fn start(
     Machine::new(|host| async move {
         let result = match prepared {
             Ok(prepared) => {
-                Call { host, tool, prepared, folder, offers, context, is_bare }.run(approved).await
+                Call { host, tool, prepared, folder, file_remark: None, offers, context, is_bare }
+                    .run(approved)
+                    .await
             }
             Err(error) => refusal(error)?,
         };
@@ -78,6 +80,8 @@ struct Call {
     tool: Arc<Tool>,
     prepared: Prepared,
     folder: Option<Folder>,
+    /// What became of the answer as a file. The result starts with it.
+    file_remark: Option<String>,
     /// The tools that may follow a link in the answer, and what their pins read.
     offers: Arc<[Offer]>,
     context: Context,

@@ -5,13 +5,13 @@ mod spooled;
 
 use label::Label;
 
-use super::result::stream_marks;
-use super::{Call, CallResult, Data, Outcome};
-use crate::excerpt::{legible, length};
+use super::result::{has_lost_bytes, stream_marks};
+use super::{Call, CallResult, Outcome};
+use crate::excerpt::{Body, legible, length};
 use crate::folder::{self, PartialFile};
-use crate::limits;
 use crate::machine::{Response, Spool};
 use crate::transport::{Arrival, status_line};
+use crate::{limits, media};
 
 /// A mask would change the file, and without one a model could upload the credential elsewhere.
 const HAS_SECRET: &str = "it has a credential in it";
@@ -21,6 +21,13 @@ pub(super) struct Download {
     /// The error says why nothing can be saved. That matters only once something is to be.
     partial: Result<PartialFile, String>,
     pub spool: Option<Spool>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Content {
+    /// A model can read it, or its start.
+    Text,
+    Binary,
 }
 
 impl Call {
@@ -59,45 +66,57 @@ impl Call {
         arrival: &mut Arrival,
         partial: Result<&PartialFile, &String>,
     ) -> CallResult {
-        let result = self.conclude(arrival).await;
         let response = &arrival.response;
-        let is_readable =
-            !matches!(result.data, Data::Bytes(_)) || legible(&response.body, response).is_some();
-        if !self.is_worth_saving(&result, response) || (is_readable && self.asks_of_answer()) {
-            return result;
-        }
+        let Some(content) = self.content_to_save(arrival) else { return self.conclude(arrival).await };
         let label = self.label(arrival, response.body.len() as u64);
         let saved = async {
             check_length(response, label.size)?;
-            if self.has_secret(&response.body, is_readable) {
+            if self.has_secret(&response.body, content) {
                 return Err(HAS_SECRET.to_owned());
             }
             partial?.save(&self.host, &response.body, &label.name).await
         };
         match saved.await {
-            Ok(name) if is_readable => announced(result, &name, &label),
-            Ok(name) => {
-                // The first line only says what the announcement does.
-                let text = result.text.split_once('\n').map_or("", |(_, rest)| rest).to_owned();
-                announced(CallResult { text, ..result }, &name, &label)
+            Ok(name) => self.conclude_saved(arrival, &name, &label).await,
+            Err(why) if content == Content::Text => {
+                self.file_remark = Some(format!("It was not saved as a file, since {why}."));
+                self.conclude(arrival).await
             }
-            Err(why) if is_readable => {
-                result.under_notice(format!("It was not saved as a file, since {why}."))
+            Err(why) => {
+                let result = self.conclude(arrival).await;
+                self.unsaved(result, &why)
             }
-            Err(why) => self.unsaved(result, &why),
         }
     }
 
-    fn is_worth_saving(&self, result: &CallResult, response: &Response) -> bool {
-        let is_long = |text: &str| length(text) > self.tool.api.max_result_chars();
-        match &result.data {
-            _ if result.outcome != Outcome::Ok => false,
-            Data::None => false,
-            Data::Bytes(_) => true,
-            Data::Text(text) => is_long(text) || text.contains('\0'),
-            // The file would have what `fields` leaves out.
-            Data::Json(json) => self.is_download(response) && !self.has_fields() && is_long(json),
+    async fn conclude_saved(&mut self, arrival: &mut Arrival, name: &str, label: &Label) -> CallResult {
+        let (reference, Label { media_type, size, .. }) = (folder::reference_to(name), label);
+        self.file_remark = Some(format!("Saved as {reference} ({media_type}, {size} bytes)."));
+        CallResult { file: Some(reference), ..self.conclude(arrival).await }
+    }
+
+    /// None for an answer that is not to be saved.
+    fn content_to_save(&self, arrival: &Arrival) -> Option<Content> {
+        let response = &arrival.response;
+        let (is_download, max_chars) = (self.is_download(response), self.tool.api.max_result_chars());
+        // Most answers are the API's own JSON, which should not be parsed twice.
+        let is_json = media::is_json(&response.media_type()) && media::by_signature(&response.body).is_none();
+        if is_json && !is_download {
+            return None;
         }
+        let is_wanted = match self.judge(arrival).ok()? {
+            Body::Empty => false,
+            Body::Binary if legible(&response.body, response).is_none() => return Some(Content::Binary),
+            Body::Binary => true,
+            Body::Text(text) => {
+                length(&text) > max_chars
+                    || text.contains('\0')
+                    || (is_download && has_lost_bytes(&text, &response.body))
+            }
+            // The file would have what `fields` leaves out.
+            Body::Json(_) => is_download && !self.has_fields() && response.body.len() > max_chars,
+        };
+        (is_wanted && !self.asks_of_answer()).then_some(Content::Text)
     }
 
     /// Each query would otherwise leave another copy. A write has no second try, so its answer is kept.
@@ -110,9 +129,11 @@ impl Call {
         self.tool.options().is_some_and(|own| own.fields.is_some())
     }
 
-    fn has_secret(&self, content: &[u8], is_text: bool) -> bool {
-        let secrets = &self.prepared.secrets;
-        if is_text { secrets.occur_in(content) } else { secrets.occur_distinctly_in(content) }
+    fn has_secret(&self, bytes: &[u8], content: Content) -> bool {
+        match content {
+            Content::Text => self.prepared.secrets.occur_in(bytes),
+            Content::Binary => self.prepared.secrets.occur_distinctly_in(bytes),
+        }
     }
 
     fn unsaved(&self, result: CallResult, why: &str) -> CallResult {
@@ -130,20 +151,5 @@ fn check_length(response: &Response, size: u64) -> Result<(), String> {
             Err(format!("only {size} of its {stated} bytes came"))
         }
         _ => Ok(()),
-    }
-}
-
-fn announced(result: CallResult, name: &str, Label { media_type, size, .. }: &Label) -> CallResult {
-    let reference = folder::reference_to(name);
-    let result = result.under_notice(format!("Saved as {reference} ({media_type}, {size} bytes)."));
-    CallResult { file: Some(reference), ..result }
-}
-
-impl CallResult {
-    /// It goes first, where no cut can take it.
-    fn under_notice(mut self, notice: String) -> Self {
-        self.text = if self.text.is_empty() { notice.clone() } else { format!("[{notice}]\n{}", self.text) };
-        self.notices.insert(0, format!("[{notice}]"));
-        self
     }
 }

@@ -1,6 +1,6 @@
 //! A download that was too long to hold, so that the host has written it to a file. It is read a part at a time.
 
-use super::{HAS_SECRET, announced, check_length};
+use super::{Content, HAS_SECRET, check_length};
 use crate::call::{Call, CallResult, Data, Outcome};
 use crate::excerpt::{Body, head, legible};
 use crate::folder::{PartialFile, cause};
@@ -27,7 +27,7 @@ impl Call {
         if bare.outcome != Outcome::Ok {
             return bare;
         }
-        match self.use_spooled(arrival, partial, size, bare.clone()).await {
+        match self.use_spooled(arrival, partial, size).await {
             Ok(result) => result,
             Err(why) => self.unsaved(bare, &why),
         }
@@ -38,7 +38,6 @@ impl Call {
         arrival: &mut Arrival,
         partial: &PartialFile,
         size: u64,
-        bare: CallResult,
     ) -> Result<CallResult, String> {
         if size > limits::FILE_BYTES {
             return Err(format!("it is larger than the limit of {}", limits::gibibytes(limits::FILE_BYTES)));
@@ -60,14 +59,16 @@ impl Call {
         {
             return Ok(result);
         }
-        self.search_for_secrets(&url, size, start.is_some() || is_json).await?;
+        let content = if start.is_some() || is_json { Content::Text } else { Content::Binary };
+        self.search_for_secrets(&url, size, content).await?;
         let name = partial.keep(&self.host, size, &label.name).await?;
-        let text = match start {
-            Some(start) => self.show_start(&start),
-            None if self.asks_of_answer() => "It is too long for `_query`.".to_owned(),
-            None => String::new(),
-        };
-        Ok(announced(CallResult { text, ..bare }, &name, &label))
+        arrival.response.body.clear();
+        let mut result = self.conclude_saved(arrival, &name, &label).await;
+        if self.prepared.reading.query.is_some() {
+            result.text += "\n[`_query` was not applied, since the answer is too long.]";
+        }
+        result.text.extend(start.map(|start| self.show_start(&start)));
+        Ok(result)
     }
 
     fn show_start(&self, start: &str) -> String {
@@ -78,7 +79,7 @@ impl Call {
         };
         let room = SHOWN_CHARS.min(self.tool.api.max_result_chars() / 2);
         let start = self.prepared.secrets.scrubbed(start);
-        format!("[Only its start is shown.{advice}]\n{}", head(&start, room, char::len_utf16))
+        format!("\n[Only its start is shown.{advice}]\n{}", head(&start, room, char::len_utf16))
     }
 
     /// None if no line starts in the part that a query can see.
@@ -94,20 +95,19 @@ impl Call {
         let Some(first_break) = memchr::memchr(b'\n', end.trim_ascii_end()) else { return Ok(None) };
         arrival.response.body = end.split_off(first_break + 1);
         let seen = arrival.response.body.len();
-        let result = CallResult { data: Data::None, ..self.conclude(arrival).await };
-        Ok(Some(result.under_notice(format!(
-            "The text has {size} bytes. `_query` saw only the lines in the last {seen}."
-        ))))
+        self.file_remark =
+            Some(format!("The text has {size} bytes. `_query` saw only the lines in the last {seen}."));
+        Ok(Some(CallResult { data: Data::None, ..self.conclude(arrival).await }))
     }
 
-    async fn search_for_secrets(&self, url: &str, size: u64, is_text: bool) -> Result<(), String> {
+    async fn search_for_secrets(&self, url: &str, size: u64, content: Content) -> Result<(), String> {
         if self.prepared.secrets.is_empty() {
             return Ok(());
         }
         for offset in (0..size).step_by(SEARCHED_BYTES) {
             let part =
                 self.host.read_part(url, offset, SEARCHED_BYTES + OVERLAP_BYTES).await.map_err(cause)?;
-            if self.has_secret(&part, is_text) {
+            if self.has_secret(&part, content) {
                 return Err(HAS_SECRET.to_owned());
             }
         }

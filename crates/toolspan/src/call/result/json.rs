@@ -45,7 +45,8 @@ impl Call {
             self.retain_for_list(&mut headers, &pages);
             shown = self.without_pins(&tree);
         }
-        let (mut remarks, mut outline) = (self.advise_on_links(arrival, &headers), None);
+        let (mut remarks, mut outline) = (Vec::from_iter(self.file_remark.clone()), None);
+        remarks.extend(self.advise_on_links(arrival, &headers));
         if let Some(fields) = self.fields() {
             if let Some(misspelt) = fields::misspelt(&tree, fields, pages.list()) {
                 remarks.push(misspelt);

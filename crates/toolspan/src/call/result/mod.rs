@@ -16,6 +16,7 @@ use std::collections::BTreeMap;
 pub(super) use envelope::reports_failure;
 pub(super) use failure::ASIDE_CHARS;
 use failure::{ERROR_CHARS, MAY_HAVE_RUN};
+pub(super) use present::has_lost_bytes;
 use serde::Serialize;
 use serde::ser::SerializeStruct;
 pub(super) use stream::marks as stream_marks;
@@ -184,7 +185,7 @@ impl Call {
     }
 
     /// The body of a success, or what is to be said of a failure.
-    fn judge(&self, arrival: &Arrival) -> Result<Body, (Outcome, String, Data)> {
+    pub(super) fn judge(&self, arrival: &Arrival) -> Result<Body, (Outcome, String, Data)> {
         let response = &arrival.response;
         if response.failure.is_some() {
             return Err((Outcome::TransportError, self.failure_text(arrival), Data::None));

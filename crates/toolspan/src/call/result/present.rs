@@ -61,15 +61,16 @@ impl Call {
         };
         let links = self.advise_on_links(arrival, shown_headers);
         let Some(content) = content else {
+            let summary = || summary(response, &body, &self.prepared.secrets);
             let mut text =
-                summary(response, &body, &self.prepared.secrets) + &headers::as_lines(shown_headers);
+                self.file_remark.clone().unwrap_or_else(summary) + &headers::as_lines(shown_headers);
             text.extend(links.iter().flat_map(|advice| ["\n", advice]));
             if matches!(body, Body::Binary) && self.prepared.reading.query.is_some() {
                 text.extend(["\n", queried::NOT_APPLIED]);
             }
             return CallResult { data: self.data(response, body), ..CallResult::said(Outcome::Ok, text) };
         };
-        let mut notices = Vec::new();
+        let mut notices: Vec<String> = self.file_remark.iter().map(|remark| format!("[{remark}]")).collect();
         if is_unended {
             notices.push(stream::UNENDED.to_owned());
         } else if matches!(body, Body::Text(_)) && is_unfinished_json(&content, response) {
@@ -97,7 +98,7 @@ impl Call {
 }
 
 /// Whether decoding has replaced bytes that the stated charset lacks.
-fn has_lost_bytes(text: &str, body: &[u8]) -> bool {
+pub(in crate::call) fn has_lost_bytes(text: &str, body: &[u8]) -> bool {
     text.contains(char::REPLACEMENT_CHARACTER) && str::from_utf8(body).is_err()
 }
 
