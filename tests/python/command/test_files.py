@@ -2,9 +2,12 @@
 
 import base64
 import json
+import time
 
+from control import FAULTS
+from demo import serving
 from program import command
-from serving import UPSTREAM, over_http, over_stdio
+from serving import PATIENCE, UPSTREAM, over_http, over_stdio
 
 PNG = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
@@ -33,6 +36,25 @@ def test_a_client_gets_the_reference_with_an_image_and_in_place_of_another_file(
         assert base64.b64decode(image["data"]) == (tmp_path / "out/notes.png").read_bytes() == PNG
         [text] = content(ZIP, "application/zip")
         assert text["text"] == "Saved as file:notes.zip (application/zip, 5 bytes)."
+
+
+def test_a_download_that_its_client_cancels_leaves_nothing(tmp_path):
+    def wait_until(condition):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+
+    with (
+        serving(FAULTS / "downloads.py") as url,
+        over_stdio(f"{url}/spec.json", "--files", tmp_path) as server,
+    ):
+        server.shake_hands()
+        server.start(1, "get", {"name": "a.zip", "size": 500 << 20, "pause": 2})
+        wait_until(lambda: any(tmp_path.glob(".partial-*")))
+        server.send(method="notifications/cancelled", params={"requestId": 1})
+        wait_until(lambda: not any(tmp_path.iterdir()))
+        assert "cancelled" in server.said.until("call ")
 
 
 def test_a_caller_s_credential_leads_to_the_same_part_on_every_replica(notes, tmp_path):
