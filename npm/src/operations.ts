@@ -72,6 +72,8 @@ export interface Operations {
   describeTool(toolset: Toolset, name: string): string;
   toolArguments(toolset: Toolset, name: string): string;
   inputSchema(toolset: Toolset, name: string): string;
+  /** JSON text, which is `null` for a tool that has none. */
+  outputSchema(toolset: Toolset, name: string): string;
   estimatedTokens(toolset: Toolset, name: string): number;
   startTurn(toolset: Toolset, response: string, options: string): Turn;
   /** Those that may run now, side by side. */

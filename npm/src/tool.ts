@@ -41,6 +41,11 @@ export class Tool {
     return JSON.parse(this.#toolset.use((tools) => core.inputSchema(tools, this.name)));
   }
 
+  /** The JSON Schema of its successful answer, if the spec has one. Each read gives a new copy. */
+  get outputSchema(): Record<string, unknown> | null {
+    return JSON.parse(this.#toolset.use((tools) => core.outputSchema(tools, this.name)));
+  }
+
   /** About how many tokens its definition adds to every request to a model. */
   get estimatedTokens(): number {
     return this.#toolset.use((tools) => core.estimatedTokens(tools, this.name));

@@ -588,7 +588,7 @@ export interface Review {
   drift: boolean;
   /** For all of `api`, `new` and `changed`, but for conflicts and blocked tools. */
   decision: Decision | null;
-  /** Changes to the servers and the security schemes. */
+  /** Changes to the servers and the security schemes, and one row for all the answers. */
   api: readonly Row[];
   /** Endpoints that the catalog lacks. A rejected one is ignored from then on. */
   new: readonly Endpoint[];
@@ -598,6 +598,8 @@ export interface Review {
   ignored: readonly Endpoint[];
   /** Tools that the spec no longer has. Accepting one marks it as deprecated, and nothing deletes it. */
   missing: readonly Endpoint[];
+  /** How many tools gain the schema of their answer when it is applied. That needs no decision, and is no drift. */
+  gains: number;
   /** The overlays' actions that match nothing, and what had to be skipped in reading the spec. */
   notes: readonly string[];
   /** Stands for the catalog that it was made against. */

@@ -30,6 +30,12 @@ class Tool:
         return schema
 
     @property
+    def output_schema(self) -> dict[str, Any] | None:
+        """The JSON Schema of its successful answer, if the spec has one. Each read gives a new copy."""
+        schema: dict[str, Any] | None = json.loads(_core.output_schema(self._toolset, self.name))
+        return schema
+
+    @property
     def arguments(self) -> list[Argument]:
         return [
             Argument(**argument) for argument in json.loads(_core.tool_arguments(self._toolset, self.name))

@@ -741,7 +741,7 @@ class Review(TypedDict):
     decision: Decision | None
     """For all of `api`, `new` and `changed`, but for conflicts and blocked tools."""
     api: Sequence[Row]
-    """Changes to the servers and the security schemes."""
+    """Changes to the servers and the security schemes, and one row for all the answers."""
     new: Sequence[Endpoint]
     """Endpoints that the catalog lacks. A rejected one is ignored from then on."""
     changed: Sequence[Endpoint]
@@ -750,6 +750,8 @@ class Review(TypedDict):
     """Endpoints and changes that were rejected before. Accepting one brings it back."""
     missing: Sequence[Endpoint]
     """Tools that the spec no longer has. Accepting one marks it as deprecated, and nothing deletes it."""
+    gains: int
+    """How many tools gain the schema of their answer when it is applied. That needs no decision, and is no drift."""
     notes: Sequence[str]
     """The overlays' actions that match nothing, and what had to be skipped in reading the spec."""
     state: str

@@ -125,9 +125,15 @@ def test_a_large_spec_fits_and_one_that_cannot_is_refused(space, api):
     space.apply(tool("large", api.url))
     space.settled("large", tools=1500)
     for item in large["paths"].values():
+        schema = {"type": "object", "description": noise.randbytes(1000).hex()}
+        item["get"]["responses"] = {"200": {"content": {"application/json": {"schema": schema}}}}
+    large["paths"]["/another"] = {"get": {"operationId": "another"}}
+    api.spec = json.dumps(large)
+    assert "without the schemas of its answers" in space.settled("large", tools=1501)["Stored"]["message"]
+    for item in large["paths"].values():
         item["get"]["description"] = noise.randbytes(1000).hex()
     api.spec = json.dumps(large)
-    assert space.settled("large", "TooLarge")["tools"] == 1500
+    assert space.settled("large", "TooLarge")["tools"] == 1501
 
 
 def test_templates_become_tools_and_go_with_their_entries(space, api):

@@ -41,7 +41,7 @@ def test_the_review_shows_each_group_and_row():
     )
     assert run("import").stdout.splitlines() == [
         "",
-        "Servers and security (1)",
+        "The whole API (1)",
         "    servers",
         '      - [{"url": "https://shop.test"}]',
         '      + [{"url": "https://b.test"}]',

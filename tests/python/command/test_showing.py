@@ -50,6 +50,16 @@ def test_show(sample_url):
     assert list(shown["input_schema"]["properties"]) == ["book_id", "copies"]
 
 
+def test_show_gives_the_answer_where_the_spec_has_one(spec_of):
+    schema = {"type": "array", "items": {"type": "object", "properties": {"id": {"type": "integer"}}}}
+    responses = {"200": {"content": {"application/json": {"schema": schema}}}}
+    spec = spec_of({"/a": {"get": {"operationId": "a", "responses": responses}, "put": {"operationId": "b"}}})
+    assert command("show", spec, "a").stdout.endswith("\nReturns [{id: number}]\n")
+    assert "Returns" not in command("show", spec, "b").stdout
+    shown = [json.loads(command("show", spec, name, "--json").stdout) for name in "ab"]
+    assert [tool["output_schema"] for tool in shown] == [schema, None]
+
+
 def test_export(sample_url):
     printed = command("export", sample_url, "--dialect", "openai-responses", "--strict").stdout
     assert [entry["strict"] for entry in json.loads(printed)] == [True, True]

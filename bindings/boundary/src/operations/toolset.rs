@@ -99,6 +99,11 @@ operations!(
         Ok(toolset.get(name)?.input_schema().to_owned())
     }
 
+    /// JSON text, which is `null` for a tool that has none.
+    fn output_schema(caller: Caller, toolset: &Toolset, name: &str) -> Result<String> {
+        caller.long_work(|| Ok(toolset.get(name)?.output_schema().unwrap_or_else(|| "null".to_owned())))
+    }
+
     fn estimated_tokens(_: Caller, toolset: &Toolset, name: &str) -> Result<usize> {
         Ok(toolset.get(name)?.estimated_tokens())
     }

@@ -16,7 +16,7 @@ use crate::source::{SOURCE_HELP, open_toolset, split_source};
 /// An enum with more values than this is shown by its type.
 const LISTED_VALUES: usize = 6;
 
-/// Show one tool, with its arguments
+/// Show one tool, with its arguments and an outline of its answer
 #[derive(Args)]
 #[command(override_usage = "toolspan show [OPTIONS] [SOURCE] TOOL")]
 pub struct Show {
@@ -25,7 +25,7 @@ pub struct Show {
     /// The tool's name
     #[arg(value_name = "TOOL")]
     second: Option<String>,
-    /// Print JSON, with the schema of the arguments
+    /// Print JSON, with the schemas of the arguments and of the answer
     #[arg(long)]
     json: bool,
     #[command(flatten)]
@@ -38,6 +38,7 @@ struct Details<'a> {
     summary: Summary<'a>,
     arguments: Vec<Argument>,
     input_schema: &'a RawValue,
+    output_schema: Option<Box<RawValue>>,
 }
 
 impl Show {
@@ -50,6 +51,7 @@ impl Show {
                 summary: Summary::of(tool),
                 arguments: tool.arguments(),
                 input_schema,
+                output_schema: tool.output_schema().map(RawValue::from_string).transpose()?,
             })?;
         } else {
             print_tool(tool)?;
@@ -72,7 +74,8 @@ fn print_tool(tool: &Tool) -> Result<()> {
         let description = schema["description"].as_str().unwrap_or_default();
         rows.push([name, location, kinds(schema).join(" | "), required.to_owned(), description.to_owned()]);
     }
-    output::print_table(["Argument", "In", "Type", "", "Description"], rows)
+    output::print_table(["Argument", "In", "Type", "", "Description"], rows)?;
+    tool.output_outline().map_or(Ok(()), |outline| output::print(format_args!("\nReturns {outline}")))
 }
 
 /// The values that a schema allows if they are few, and otherwise its types.

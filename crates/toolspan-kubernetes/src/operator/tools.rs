@@ -18,6 +18,7 @@ use crate::{cluster, config_map, ownership};
 
 /// For each namespace, so that one team's slow servers hold up no other's.
 const FETCHES_AT_ONCE: usize = 8;
+const WITHOUT_ANSWERS: &str = " without the schemas of its answers, which do not fit";
 
 pub struct Resolver {
     host: Host,
@@ -33,7 +34,7 @@ impl Resolver {
     async fn resolve(&self, namespace: &str, plan: &Plan, resources: String) -> Resolution {
         let _turn = if plan.fetches { self.turns_of(namespace).acquire_owned().await.ok() } else { None };
         let resolved = self.host.run(manifest::resolve(resources, self.ca_file.clone())).await;
-        resolved.unwrap_or_else(|error| unresolved("FetchFailed", error.to_string()))
+        resolved.unwrap_or_else(|error| Resolution::refused("FetchFailed", error.to_string()))
     }
 
     fn turns_of(&self, namespace: &str) -> Arc<Semaphore> {
@@ -84,17 +85,13 @@ async fn resolve(pass: &Pass<'_>, tool: String, plan: &Plan) -> Result<Resolutio
         match pass.get(key).await {
             Ok(found) => resources.extend(found.as_ref().map(Object::to_json)),
             Err(error) if error.is(StatusCode::FORBIDDEN) => {
-                return Ok(unresolved("ReferenceForbidden", error.to_string()));
+                return Ok(Resolution::refused("ReferenceForbidden", error.to_string()));
             }
             Err(error) => return Err(error.into()),
         }
     }
     let resources = format!("[{}]", resources.join(","));
     pass.unless_outdated(pass.operator.resolver.resolve(&pass.key.namespace, plan, resources)).await
-}
-
-fn unresolved(reason: &'static str, message: String) -> Resolution {
-    Resolution { reason, message, tools: 0, stored: None }
 }
 
 /// Leaves `current` as the ConfigMap is afterwards.
@@ -107,30 +104,34 @@ async fn store(
     resolution: &Resolution,
 ) -> cluster::Result<Verdict> {
     let name = &key.name;
-    let stored =
-        Verdict::new(true, "Stored", &format!("{}, stored in the ConfigMap {name}", resolution.message));
-    if let Some(current) = current {
-        if !ownership::may_replace(current, tool) {
-            let message = format!(
-                "The ConfigMap {name} is not this AgentTool's, so it is left alone; rename one of them"
-            );
-            return Ok(Verdict::bad("ConfigMapNotOwned", &message));
-        }
-        if ownership::is_owned(current, tool)
-            && blocking(|| config_map::holds(current, content, resolution.tools))
-        {
+    if current.as_ref().is_some_and(|current| !ownership::may_replace(current, tool)) {
+        let message =
+            format!("The ConfigMap {name} is not this AgentTool's, so it is left alone; rename one of them");
+        return Ok(Verdict::bad("ConfigMapNotOwned", &message));
+    }
+    let lean = resolution.stored_without_answers.as_ref().map(|lean| (lean.as_bytes(), WITHOUT_ANSWERS));
+    for (content, remark) in [(content, "")].into_iter().chain(lean) {
+        let message = format!("{}, stored in the ConfigMap {name}{remark}", resolution.message);
+        let stored = Verdict::new(true, "Stored", &message);
+        let is_there = |current: &Object| {
+            ownership::is_owned(current, tool)
+                && blocking(|| config_map::holds(current, content, resolution.tools))
+        };
+        if current.as_ref().is_some_and(is_there) {
             return Ok(stored);
         }
+        let Some(wanted) = blocking(|| config_map::pack(tool, name, content, resolution.tools)) else {
+            continue;
+        };
+        match pass.put(key, wanted, current.as_ref()).await {
+            Ok(written) => *current = Some(written),
+            Err(error) if error.is_rejection() => {
+                return Ok(Verdict::bad("StoreRefused", &error.to_string()));
+            }
+            Err(error) => return Err(error),
+        }
+        return Ok(stored);
     }
-    let Some(wanted) = blocking(|| config_map::pack(tool, name, content, resolution.tools)) else {
-        let message =
-            "What its tools need is over the 1 MiB of a ConfigMap even when compressed; split the spec";
-        return Ok(Verdict::bad("TooLarge", message));
-    };
-    match pass.put(key, wanted, current.as_ref()).await {
-        Ok(written) => *current = Some(written),
-        Err(error) if error.is_rejection() => return Ok(Verdict::bad("StoreRefused", &error.to_string())),
-        Err(error) => return Err(error),
-    }
-    Ok(stored)
+    let message = "What its tools need is over the 1 MiB of a ConfigMap even when compressed; split the spec";
+    Ok(Verdict::bad("TooLarge", message))
 }

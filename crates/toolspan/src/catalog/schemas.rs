@@ -130,10 +130,9 @@ pub(super) fn dangling<'a>(spec: &Node, tools: &[&'a ToolRecord]) -> Vec<(&'a To
     let cause_of = |name: Text| {
         if names.contains(name.as_str()) { causes.get(&name).copied().cloned() } else { Some(name) }
     };
-    tools
-        .iter()
-        .filter_map(|tool| Some((*tool, references(&tool.spec.0).into_iter().find_map(cause_of)?)))
-        .collect()
+    // A call does not need the schema of its answer.
+    let needs = |tool: &ToolRecord| references(&tool.spec.0.with("responses", None));
+    tools.iter().filter_map(|tool| Some((*tool, needs(tool).into_iter().find_map(cause_of)?))).collect()
 }
 
 /// The names of the shared schemas that a schema or an operation refers to itself.

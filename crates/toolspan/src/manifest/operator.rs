@@ -9,6 +9,7 @@ use super::resources::{Resource, ResourceKind, Resources};
 use super::{spec, stored};
 use crate::load::Loader;
 use crate::machine::Host;
+use crate::openapi::Answers;
 use crate::options::VerifySsl;
 use crate::{Error, ErrorKind, Machine, Options, Result, address};
 
@@ -64,6 +65,15 @@ pub struct Resolution {
     pub tools: usize,
     /// What to store for [`Toolset::from_cluster`](crate::Toolset::from_cluster), if it is valid.
     pub stored: Option<String>,
+    /// The same without the schemas of its answers, for where that is too large. None if it has no such schemas.
+    pub stored_without_answers: Option<String>,
+}
+
+impl Resolution {
+    /// That of an AgentTool which gives nothing to store.
+    pub fn refused(reason: &'static str, message: String) -> Self {
+        Self { reason, message, tools: 0, stored: None, stored_without_answers: None }
+    }
 }
 
 /// Starts to validate an AgentTool and get its spec. `resources` is a JSON list of it and what its [`plan`] needs.
@@ -76,7 +86,7 @@ pub fn resolve(resources: String, ca_file: Option<String>) -> Machine<Resolution
         };
         Ok(outcome.await.unwrap_or_else(|(reason, error)| {
             // A condition is on the resource, so it need not name it, and lines of its JSON help nobody.
-            Resolution { reason, message: error.cause().to_owned(), tools: 0, stored: None }
+            Resolution::refused(reason, error.cause().to_owned())
         }))
     })
 }
@@ -131,12 +141,16 @@ async fn resolve_first(
         let complaint = "gives no tools: the spec has no operations, or none passes the filters";
         return Err(("InvalidSpec", declaration.source_field.fault(complaint)));
     }
-    let stored = Some(stored::write(&part).map_err(because("InvalidSpec"))?);
+    let lean = stored::write(&part, Answers::LeftOut).map_err(because("InvalidSpec"))?;
+    let (stored, stored_without_answers) = match stored::write(&part, Answers::Kept) {
+        Ok(whole) if whole != lean => (Some(whole), Some(lean)),
+        _ => (Some(lean), None),
+    };
     let mut message = format!("The spec gives {count} {}", if count == 1 { "tool" } else { "tools" });
     for (_, _, unmatched) in part.documents.unmatched_actions().iter().take(LISTED_ACTIONS) {
         message += &format!(". {unmatched}");
     }
-    Ok(Resolution { reason: "Valid", message, tools: count, stored })
+    Ok(Resolution { reason: "Valid", message, tools: count, stored, stored_without_answers })
 }
 
 /// Link-local addresses, and the others of AWS, Alibaba Cloud and Google Cloud. Judged from the URL alone.

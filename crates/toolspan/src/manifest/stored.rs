@@ -13,6 +13,7 @@ use super::options;
 use super::resources::{API_VERSION, Resource, ResourceKind, Resources};
 use crate::document::{Document, Documents};
 use crate::json::Node;
+use crate::openapi::Answers;
 use crate::tool::{Settings, ToolList};
 use crate::{Error, ErrorKind, Options, Result, address};
 
@@ -23,7 +24,7 @@ const FORMAT_KEY: &str = "toolspan/format";
 const SOURCE_KEY: &str = "toolspan/source";
 
 /// Every operation is kept, because a tool's name must not depend on the filters.
-pub(super) fn write(part: &LoadedApi<'_>) -> Result<String> {
+pub(super) fn write(part: &LoadedApi<'_>, answers: Answers) -> Result<String> {
     let declaration = &part.api.member.declaration;
     let resource = declaration.field.resource;
     let mut annotations = json!({ FORMAT_KEY: FORMAT });
@@ -51,7 +52,7 @@ pub(super) fn write(part: &LoadedApi<'_>) -> Result<String> {
     })
     .to_string();
     let (before, after) = head.rsplit_once("null").unwrap_or_default();
-    let indented = part.build(Settings::new(Options::default())?)?.to_spec()?;
+    let indented = part.build(Settings::new(Options::default())?)?.to_spec(answers)?;
     Ok([before, &Document::read(indented.as_str().into(), None)?.root.to_json(), after].concat())
 }
 

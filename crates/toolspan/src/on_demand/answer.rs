@@ -33,7 +33,7 @@ pub(super) fn search(tools: &ToolList, query: &str, limit: Option<usize>, runner
     answer(text.trim_end().to_owned(), &data.into())
 }
 
-/// The tool and its schema, or with a `path` only that part. Either way it says what is left to ask for.
+/// The tool, its schema and its answer, or with a `path` only that part. Either way it says what is left to ask for.
 pub(super) fn describe(tool: &Tool, path: &str, runners: &Runners) -> crate::Result<CallResult> {
     let is_whole = path.trim_matches('/').is_empty();
     let mut part = if is_whole { tool.whole() } else { tool.part(path)? };
@@ -42,6 +42,7 @@ pub(super) fn describe(tool: &Tool, path: &str, runners: &Runners) -> crate::Res
     } else {
         format!("`{path}` of {}: {}", tool.name(), part.schema)
     };
+    let answer_outline = is_whole.then(|| tool.output_outline()).flatten();
     part.cut.sort_by_key(|path| path.matches('/').count());
     if !part.cut.is_empty() {
         let listed = suggest::listed(part.cut.iter().take(LISTED_PARTS));
@@ -55,6 +56,10 @@ pub(super) fn describe(tool: &Tool, path: &str, runners: &Runners) -> crate::Res
     let mut data =
         about(tool, tool.description(), if is_whole { "input_schema" } else { "schema" }, part.schema);
     data["cut"] = part.cut.into();
+    if let Some(outline) = answer_outline {
+        let _ = write!(text, "\nReturns: {outline}");
+        data["returns"] = outline.into();
+    }
     Ok(answer(text, &data))
 }
 

@@ -51,7 +51,7 @@ pub(super) fn write(behind: &ToolList, has_read_tool: bool) -> (String, Options)
     );
     let describing = operation(
         DESCRIBE,
-        "Gives an API tool's description and the JSON Schema of its arguments.".to_owned(),
+        "Gives an API tool's description, the JSON Schema of its arguments, and what it returns.".to_owned(),
         [
             tool_name.clone(),
             parameter(

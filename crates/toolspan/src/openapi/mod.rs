@@ -1,6 +1,7 @@
 //! Swagger 2.0 and OpenAPI 3.0, 3.1 and 3.2, lowered to the model. The only place that knows versions.
 
 mod amazon;
+mod answer;
 mod body;
 mod choice;
 mod encodings;
@@ -21,6 +22,7 @@ mod xml;
 
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use answer::{with_answer, written_answer};
 pub(crate) use extensions::{write_guidance, write_hints};
 use foldhash::{HashMap, HashSet};
 pub(crate) use operations::METHODS;
@@ -30,7 +32,7 @@ use partial::Fingerprint;
 pub(crate) use partial::PARTIAL;
 pub(crate) use responses::Responses;
 pub(crate) use version::{CATALOG_MARKER, Version};
-pub(crate) use write::{write_body, write_parameter};
+pub(crate) use write::{Answers, write_body, write_parameter};
 pub(crate) use xml::LAYOUT as XML_LAYOUT;
 
 use crate::Result;
@@ -42,6 +44,7 @@ use crate::schema::Schemas;
 pub(crate) struct Spec {
     pub version: Version,
     pub schemas: Schemas,
+    answer_schemas: OnceLock<Box<Schemas>>,
     pub servers: Arc<[Server]>,
     pub schemes: Vec<Arc<Scheme>>,
     security: Security,
@@ -71,6 +74,7 @@ impl Spec {
         Ok(Self {
             version,
             schemas,
+            answer_schemas: OnceLock::new(),
             servers,
             schemes,
             security,

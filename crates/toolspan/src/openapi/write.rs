@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use super::key_prefix::PREFIX;
 use super::parameters::DELIMITERS;
 use super::xml::{LAYOUT, write_layout};
-use super::{OperationSource, PARTIAL, Spec, write_guidance};
+use super::{OperationSource, PARTIAL, Spec, with_answer, write_guidance};
 use crate::json::{Node, Text};
 use crate::model::{
     ArgumentLocation as In, Body, Encoding, Encodings, Format, Layout, Operation, Parameter, Scheme,
@@ -15,9 +15,34 @@ use crate::model::{
 use crate::options::Grant;
 use crate::schema::{SchemaId, Writer};
 
+/// Whether the schemas of answers are written too. They are most of a spec, and no call needs them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Answers {
+    Kept,
+    LeftOut,
+}
+
 impl Spec {
-    /// A document with no paths: the servers, the security schemes, and the schemas that `writer` has met.
-    pub fn write_shared(&self, writer: Writer<'_>) -> Node {
+    /// Each of `operations`, and a document with no paths that has all that they share.
+    pub fn write(
+        &self,
+        operations: &[(&Operation, &OperationSource)],
+        answers: Answers,
+    ) -> (Vec<Node>, Node) {
+        let mut writer = Writer::new(&self.schemas);
+        let mut written: Vec<Node> =
+            operations.iter().map(|(own, source)| self.write_operation(&mut writer, own, source)).collect();
+        if answers == Answers::Kept {
+            writer.switch_to(self.answer_schemas());
+            for (operation, (_, source)) in written.iter_mut().zip(operations) {
+                *operation = with_answer(operation, self.answer(source).map(|id| writer.schema(id)));
+            }
+        }
+        (written, self.write_shared(writer))
+    }
+
+    /// The servers, the security schemes, and the schemas that `writer` has met.
+    fn write_shared(&self, writer: Writer<'_>) -> Node {
         let schemes: IndexMap<Text, Node, RandomState> =
             self.schemes.iter().map(|scheme| (scheme.name.clone(), write_scheme(scheme))).collect();
         let components = Node::object([
@@ -31,7 +56,7 @@ impl Spec {
         ])
     }
 
-    pub fn write_operation(
+    fn write_operation(
         &self,
         writer: &mut Writer<'_>,
         operation: &Operation,

@@ -47,6 +47,7 @@ pub(super) fn absorb(schemas: &Schemas, own: &mut Schema, part: &Schema, keep_un
     }
     own.title = own.title.take().or_else(|| part.title.clone());
     own.read_only |= part.read_only;
+    own.write_only |= part.write_only;
     own.deprecated |= part.deprecated;
     own.binary |= part.binary;
     own.polymorphic |= part.polymorphic && keep_union;

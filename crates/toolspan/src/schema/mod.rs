@@ -11,6 +11,7 @@ mod patch;
 mod pattern;
 mod read;
 mod read_only;
+mod standalone;
 mod store;
 mod types;
 mod validate;
@@ -54,6 +55,7 @@ pub(crate) struct Schema {
     /// Null is allowed, whatever else is merged in. Only set while there is no type to add it to.
     pub nullable: bool,
     pub read_only: bool,
+    pub write_only: bool,
     pub deprecated: bool,
     /// The content of a file.
     pub binary: bool,
@@ -74,7 +76,7 @@ pub(crate) struct Member {
 }
 
 /// What an object may hold besides its named members.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Others {
     #[default]
     Unstated,

@@ -20,8 +20,8 @@ use crate::{DiagnosticCode, limits};
 const RULES: [&str; 6] = ["not", "if", "then", "else", "contains", "propertyNames"];
 
 /// What is taken from beside a `$ref` even where the standard ignores it, since it cannot refuse a value.
-pub(super) const HARMLESS_SIBLINGS: [&str; 7] =
-    ["description", "title", "default", "nullable", "x-nullable", "readOnly", "deprecated"];
+pub(super) const HARMLESS_SIBLINGS: [&str; 8] =
+    ["description", "title", "default", "nullable", "x-nullable", "readOnly", "writeOnly", "deprecated"];
 
 /// A port, say, may be a number or a name.
 pub(super) const INT_OR_STRING: &str = "x-kubernetes-int-or-string";
@@ -172,6 +172,7 @@ impl<'a> Reader<'a> {
             "const" => own.values = Some([value.node.clone()].into()),
             "nullable" | "x-nullable" => level.nullable |= is_set(),
             "readOnly" => own.read_only = is_set(),
+            "writeOnly" => own.write_only = is_set(),
             "deprecated" => own.deprecated = is_set(),
             "format" if matches!(value.node.as_str(), Some("binary" | "file")) => own.binary = true,
             "format" if value.node.as_str() == Some("int-or-string") => level.is_int_or_string = true,

@@ -48,6 +48,7 @@ pub(crate) struct Writer<'a> {
     names: HashMap<usize, Text>,
     taken: HashSet<Text>,
     pending: Vec<(Text, Option<Located<'a>>)>,
+    shared: Vec<Entry>,
     copies: HashMap<usize, Node>,
     /// The shared schemas whose names are not those of their components, each with that name, if it has one.
     renamed: HashMap<Text, Option<Text>>,
@@ -57,14 +58,14 @@ pub(crate) struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub fn new(schemas: &'a Schemas) -> Self {
-        let (names, taken, pending, copies, renamed) = Default::default();
-        Self { schemas, names, taken, pending, copies, renamed, has_xml: false }
+        let (names, taken, pending, shared, copies, renamed) = Default::default();
+        Self { schemas, names, taken, pending, shared, copies, renamed, has_xml: false }
     }
 
     pub fn schema(&mut self, id: SchemaId) -> Node {
         match self.schemas.origin(id) {
             Origin::Written(bookmark) => self.copy(bookmark.located()),
-            Origin::All(parts) => Node::object([("allOf", self.list(parts))]),
+            Origin::All(parts) => Node::object([("allOf", list(parts, &mut |id| self.schema(id)))]),
             Origin::View(view) => self.schema(view.original),
             Origin::Made => self.level(self.schemas.get(id)),
         }
@@ -72,50 +73,23 @@ impl<'a> Writer<'a> {
 
     /// A schema as it was understood, with its subschemas as they were written.
     pub fn level(&mut self, schema: &Schema) -> Node {
-        let types: Node = schema.types.names().map(Node::from).collect();
-        let members = || schema.members().iter();
-        let properties: Node =
-            members().filter(|m| m.declared).map(|m| (m.name.clone(), self.schema(m.schema))).collect();
-        let required: Node = members().filter(|m| m.required).map(|m| Node::from(&m.name)).collect();
-        let others = match schema.others {
-            Others::Unstated => None,
-            Others::Forbidden => Some(Node::Bool(false)),
-            Others::Allowed(id) => Some(self.schema(id)),
-        };
-        let mut node = Node::object([
-            ("type", if let [only] = types.items() { Some(only.clone()) } else { types.if_any() }),
-            ("title", schema.title.as_ref().map(Node::from)),
-            ("description", Node::from(schema.description.markup()).if_any()),
-            ("format", schema.binary.then(|| "binary".into())),
-            ("enum", schema.values.clone().map(Node::Array)),
-            ("pattern", schema.pattern.as_ref().map(|pattern| Node::from(&pattern.source))),
-            ("properties", properties.if_any()),
-            ("required", required.if_any()),
-            ("additionalProperties", others),
-            ("items", schema.items.map(|id| self.schema(id))),
-            ("prefixItems", self.list(&schema.prefix_items)),
-            ("anyOf", self.list(&schema.any_of)),
-            ("allOf", self.list(&schema.all_of)),
-            ("nullable", Node::Bool(schema.nullable).if_any()),
-            ("readOnly", Node::Bool(schema.read_only).if_any()),
-            ("deprecated", Node::Bool(schema.deprecated).if_any()),
-            (RESOLVED, schema.discriminator.as_deref().map(Discriminator::to_resolved)),
-        ]);
-        for (fact, value) in &schema.facts {
-            node = node.with(fact.keyword(), Some(value.clone()));
-        }
-        for rule in &schema.rules {
-            let value = self.schema(rule.schema);
-            let keyed =
-                |key: &Text| node.get(rule.keyword).unwrap_or(&Node::Null).with(key, Some(value.clone()));
-            node = node.with(rule.keyword, Some(rule.key.as_ref().map_or(value.clone(), keyed)));
-        }
-        node
+        level_with(schema, &mut |id| self.schema(id))
+    }
+
+    /// Goes on with other schemas of the same documents. What has been met so far keeps its names.
+    pub fn switch_to(&mut self, schemas: &'a Schemas) {
+        self.copy_pending();
+        self.schemas = schemas;
     }
 
     /// The schemas that those written so far refer to, sorted by name.
     pub fn finish(mut self) -> Node {
-        let mut shared: Vec<Entry> = Vec::new();
+        self.copy_pending();
+        self.shared.sort_by(|(a, _), (b, _)| a.cmp(b));
+        self.shared.into_iter().collect()
+    }
+
+    fn copy_pending(&mut self) {
         while let Some((name, target)) = self.pending.pop() {
             let mut copy = target.map_or(Node::object([]), |target| self.copy(target));
             if let Some(component) =
@@ -123,14 +97,8 @@ impl<'a> Writer<'a> {
             {
                 copy = copy.with(COMPONENT, Some(component.as_ref().map_or(Node::Null, Node::from)));
             }
-            shared.push((name, copy));
+            self.shared.push((name, copy));
         }
-        shared.sort_by(|(a, _), (b, _)| a.cmp(b));
-        shared.into_iter().collect()
-    }
-
-    fn list(&mut self, ids: &[SchemaId]) -> Option<Node> {
-        ids.iter().map(|id| self.schema(*id)).collect::<Node>().if_any()
     }
 
     fn copy(&mut self, located: Located<'_>) -> Node {
@@ -194,6 +162,52 @@ impl<'a> Writer<'a> {
     }
 }
 
+/// One level of a schema as it was understood, around what `subschema` makes of the next.
+pub(super) fn level_with(schema: &Schema, subschema: &mut dyn FnMut(SchemaId) -> Node) -> Node {
+    let types: Node = schema.types.names().map(Node::from).collect();
+    let members = || schema.members().iter();
+    let properties: Node =
+        members().filter(|m| m.declared).map(|m| (m.name.clone(), subschema(m.schema))).collect();
+    let required: Node = members().filter(|m| m.required).map(|m| Node::from(&m.name)).collect();
+    let others = match schema.others {
+        Others::Unstated => None,
+        Others::Forbidden => Some(Node::Bool(false)),
+        Others::Allowed(id) => Some(subschema(id)),
+    };
+    let mut node = Node::object([
+        ("type", if let [only] = types.items() { Some(only.clone()) } else { types.if_any() }),
+        ("title", schema.title.as_ref().map(Node::from)),
+        ("description", Node::from(schema.description.markup()).if_any()),
+        ("format", schema.binary.then(|| "binary".into())),
+        ("enum", schema.values.clone().map(Node::Array)),
+        ("pattern", schema.pattern.as_ref().map(|pattern| Node::from(&pattern.source))),
+        ("properties", properties.if_any()),
+        ("required", required.if_any()),
+        ("additionalProperties", others),
+        ("items", schema.items.map(&mut *subschema)),
+        ("prefixItems", list(&schema.prefix_items, subschema)),
+        ("anyOf", list(&schema.any_of, subschema)),
+        ("allOf", list(&schema.all_of, subschema)),
+        ("nullable", Node::Bool(schema.nullable).if_any()),
+        ("readOnly", Node::Bool(schema.read_only).if_any()),
+        ("deprecated", Node::Bool(schema.deprecated).if_any()),
+        (RESOLVED, schema.discriminator.as_deref().map(Discriminator::to_resolved)),
+    ]);
+    for (fact, value) in &schema.facts {
+        node = node.with(fact.keyword(), Some(value.clone()));
+    }
+    for rule in &schema.rules {
+        let value = subschema(rule.schema);
+        let keyed = |key: &Text| node.get(rule.keyword).unwrap_or(&Node::Null).with(key, Some(value.clone()));
+        node = node.with(rule.keyword, Some(rule.key.as_ref().map_or(value.clone(), keyed)));
+    }
+    node
+}
+
+fn list(ids: &[SchemaId], subschema: &mut dyn FnMut(SchemaId) -> Node) -> Option<Node> {
+    ids.iter().copied().map(subschema).collect::<Node>().if_any()
+}
+
 pub(crate) fn unversioned(name: &str) -> &str {
     name.rsplit_once(VERSION_MARK)
         .filter(|(_, version)| version.parse::<u32>().is_ok())
@@ -201,7 +215,7 @@ pub(crate) fn unversioned(name: &str) -> &str {
 }
 
 /// A component's own name, or one made of the file and the way into it.
-fn name_for(reference: &str) -> String {
+pub(super) fn name_for(reference: &str) -> String {
     let (address, fragment) = reference.split_once('#').unwrap_or((reference, ""));
     let component =
         ["/components/schemas", "/definitions", "/$defs"].iter().find_map(|at| fragment.strip_prefix(at));
@@ -228,9 +242,11 @@ pub(crate) fn with_references(node: &Node, rename: &mut dyn FnMut(&str) -> Optio
             key if HOLDS_SCHEMAS.contains(&key) || matches!(key, "parameters" | "requestBody") => {
                 Some(with_references(value, rename))
             }
-            key if HOLDS_NAMED_SCHEMAS.contains(&key) => value.as_object().map(|named| {
-                named.iter().map(|(name, inner)| (name.clone(), with_references(inner, rename))).collect()
-            }),
+            key if HOLDS_NAMED_SCHEMAS.contains(&key) || key == "responses" => {
+                value.as_object().map(|named| {
+                    named.iter().map(|(name, inner)| (name.clone(), with_references(inner, rename))).collect()
+                })
+            }
             _ => None,
         };
         (key.clone(), changed.unwrap_or_else(|| value.clone()))

@@ -1,8 +1,9 @@
 //! The shape of an answer as a short outline, much as TypeScript would have it: `[{id: number, tags: [string], …}]`.
 //!
-//! A real [`value`] or a schema says what it holds, a level at a time, and the [`writer`] asks for no more than
+//! A real [`value`] or a [`declared`] schema says what it holds, a level at a time, and the [`writer`] asks for no more than
 //! there is room to show.
 
+mod declared;
 mod value;
 mod writer;
 #[cfg(test)]
@@ -11,6 +12,7 @@ mod tests;
 use std::borrow::Cow;
 
 use crate::json::{Node, write_string};
+use crate::schema::{SchemaId, Schemas};
 
 /// Enough for the first level of most records, at about 250 tokens.
 pub(crate) const ROOM: usize = 800;
@@ -18,6 +20,11 @@ pub(crate) const ROOM: usize = 800;
 /// The outline of `value` in at most `room` characters. It has the value's keys, and nothing else of its content.
 pub(crate) fn of_value(value: &Node, room: usize) -> String {
     writer::write(&value::Samples::of(value), room)
+}
+
+/// The outline of what a schema describes, in at most `room` characters. With `fields`, it has only those paths.
+pub(crate) fn of_schema(schemas: &Schemas, id: SchemaId, fields: Option<&[String]>, room: usize) -> String {
+    writer::write(&declared::Declared::of(schemas, id, fields), room)
 }
 
 /// Appends `key` as a JMESPath expression names it, which TypeScript takes too.

@@ -36,11 +36,17 @@ fn keys_are_quoted_where_jmespath_needs_it() {
 #[test]
 fn a_level_is_whole_before_the_next_begins_and_its_records_take_turns() {
     let value =
-        json!({"self_url": "", "user": {"age": 1, "bio": "", "id": 1}, "tags": [{"hue": "", "name": ""}]});
+        json!({"self_url": "", "user": {"age": 1, "bio": "", "id": 1}, "tags": [{"hue": "", "key": ""}]});
     assert_eq!(outline(&value, 30), "{user: {…}, tags: [{…}], …}");
     assert_eq!(outline(&value, 45), "{self_url: string, user: {…}, tags: [{…}]}");
-    assert_eq!(outline(&value, 70), "{self_url: string, user: {id: number, …}, tags: [{name: string, …}]}");
+    assert_eq!(outline(&value, 70), "{self_url: string, user: {id: number, …}, tags: [{key: string, …}]}");
     assert_eq!([0, 2, 3].map(|room| outline(&value, room)), ["", "…", "{…}"]);
+}
+
+#[test]
+fn the_name_of_a_record_goes_ahead_of_its_level() {
+    let value = json!({"labels": [{"hue": "", "name": ""}], "body": "", "comments": 1});
+    assert_eq!(outline(&value, 50), "{labels: [{name: string, …}], body: string, …}");
 }
 
 #[test]

@@ -1,4 +1,5 @@
 //! Writes an outline breadth first: all the members of one level, a record at a time in turn, before any of the next.
+//! Only the name of a record goes ahead of its level.
 
 use std::collections::VecDeque;
 
@@ -11,9 +12,10 @@ const COMMA: &str = ", ";
 const DEEPEST: usize = 16;
 /// Lists and maps directly inside each other.
 const DEEPEST_COLLECTION: usize = 5;
-/// The members that say which thing a record is. They are the last to be left out.
-const TELLING: [&str; 12] =
-    ["id", "name", "title", "key", "number", "login", "state", "status", "type", "items", "data", "results"];
+/// A record's member of such a name is shown as soon as the record is, since most questions ask for it.
+const NAMING: [&str; 3] = ["name", "login", "title"];
+/// After those, the members that are the last to be left out.
+const TELLING: [&str; 9] = ["id", "key", "number", "state", "status", "type", "items", "data", "results"];
 
 /// The text of a type, with gaps for its records, which grow as room is found.
 type Sketch = Vec<Piece>;
@@ -60,11 +62,22 @@ impl<'a, P: Place<'a>> Writer<'a, P> {
         let mut is_whole = true;
         while let Some(record) = turns.pop_front() {
             if let Some((position, member)) = self.records[record].waiting.pop() {
+                let known_records = self.records.len();
                 is_whole &= self.show(record, position, &member);
+                (known_records..self.records.len()).for_each(|inner| self.show_name(inner));
                 turns.push_back(record);
             }
         }
         is_whole
+    }
+
+    fn show_name(&mut self, record: usize) {
+        let is_name = |(_, member): &mut (usize, Member<'a, P>)| NAMING.contains(&member.name);
+        if let Some((position, member)) = self.records[record].waiting.pop_if(is_name)
+            && !self.show(record, position, &member)
+        {
+            self.records[record].waiting.push((position, member));
+        }
     }
 
     fn show(&mut self, record: usize, position: usize, member: &Member<'a, P>) -> bool {
@@ -152,7 +165,12 @@ impl<'a, P> Record<'a, P> {
 /// Lower for a member that a question is more likely to be about. Some records are half links.
 fn rank(name: &str) -> u8 {
     let is_link = ["url", "Url", "URL", "href", "links"].iter().any(|ending| name.ends_with(ending));
-    if TELLING.contains(&name) { 0 } else { 1 + u8::from(is_link) }
+    match name {
+        _ if NAMING.contains(&name) => 0,
+        _ if TELLING.contains(&name) => 1,
+        _ if is_link => 3,
+        _ => 2,
+    }
 }
 
 fn width(sketch: &Sketch) -> usize {

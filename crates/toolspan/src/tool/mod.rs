@@ -1,5 +1,6 @@
 //! Operations as tools: what the model sees of them, and what it may give.
 
+mod answer;
 mod api;
 mod arguments;
 mod body;
@@ -72,6 +73,7 @@ pub struct Tool {
     signature: OnceLock<Signature>,
     shown: OnceLock<definition::ShownSchema>,
     route: OnceLock<Box<Route>>,
+    answer: OnceLock<Option<SchemaId>>,
 }
 
 /// What only a call needs.
@@ -95,8 +97,21 @@ impl Tool {
         own: Option<ToolSettings>,
     ) -> Self {
         let (id, own) = (names::id(&operation), own.map(Box::new));
-        let (description, signature, shown, route) = Default::default();
-        Self { api, operation, source, id, name, plain_name: None, own, description, signature, shown, route }
+        let (description, signature, shown, route, answer) = Default::default();
+        Self {
+            api,
+            operation,
+            source,
+            id,
+            name,
+            plain_name: None,
+            own,
+            description,
+            signature,
+            shown,
+            route,
+            answer,
+        }
     }
 
     /// What the model calls it.

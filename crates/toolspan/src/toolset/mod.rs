@@ -163,7 +163,7 @@ impl Toolset {
 
     /// The operations of one API's tools as a single OpenAPI document in JSON, with only what tools need of them.
     pub fn to_spec(&self) -> Result<String> {
-        self.0.to_spec()
+        self.0.to_spec(crate::openapi::Answers::Kept)
     }
 }
 

@@ -1,4 +1,5 @@
 mod agents;
+mod answers;
 mod batches;
 mod bodies;
 mod calls;

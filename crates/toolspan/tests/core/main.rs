@@ -1,5 +1,6 @@
 //! The core's tests, through its public interface. One binary, so that it is linked once.
 
+mod answers;
 mod cases;
 mod check;
 mod definitions;

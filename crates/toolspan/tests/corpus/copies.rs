@@ -40,7 +40,13 @@ pub fn differences(tools: &Toolset, copies: &[(&str, Toolset)]) -> Vec<String> {
         let behaviour = |tools: &Toolset| {
             let own = tools.get(tool.name()).ok()?;
             let request = tools.request(tool.name(), &arguments, &options).map(|built| built.request);
-            Some((json!(**own), own.input_schema().to_owned(), own.arguments(), request))
+            Some((
+                json!(**own),
+                own.input_schema().to_owned(),
+                own.output_outline(),
+                own.arguments(),
+                request,
+            ))
         };
         let expected = behaviour(tools);
         let differing = copies.iter().filter(|(_, copy)| behaviour(copy) != expected);

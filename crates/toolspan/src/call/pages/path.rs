@@ -3,29 +3,14 @@
 use url::Url;
 
 use super::words::{self, is_among};
-use crate::json::{Node, Text, pointer};
+pub(in crate::call) use crate::json::steps;
+use crate::json::{Node, Text};
 
 /// The ways in which a JSONPath names a list's last item.
 const LAST_ITEM: [&str; 4] = ["[-1]", "[-1:]", "[(@length-1)]", "[(@.length-1)]"];
 
 pub(in crate::call) fn descend<'a>(node: &'a Node, path: &[Text]) -> Option<&'a Node> {
     path.iter().try_fold(node, |node, key| node.get(key))
-}
-
-/// The keys of a path such as `meta.next`, `$.meta.next`, `$['meta']['next']`, `/meta/next` or `items[].id`.
-pub(in crate::call) fn steps(path: &str) -> Vec<Text> {
-    let keys: Vec<String> = if path.starts_with('/') {
-        pointer::segments(path).map(String::from).collect()
-    } else {
-        path.replace("[]", "")
-            .replace("[*]", "")
-            .replace("['", ".")
-            .replace("']", "")
-            .split('.')
-            .map(String::from)
-            .collect()
-    };
-    keys.into_iter().filter(|key| !matches!(key.as_str(), "" | "*" | "$")).map(Text::from).collect()
 }
 
 /// What stands at `path`. A key such as `@odata.nextLink` has a dot of its own.

@@ -1,11 +1,10 @@
 //! Carries out a review: all of it, or nothing.
 
-use std::collections::BTreeMap;
-
 use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
-use super::compare::{Comparer, Scope};
+use super::answers::{self, AnswerChanges};
+use super::compare::{Comparer, Purpose, Scope};
 use super::pair::{Pair, Side};
 use super::update::{Answers, Verdict};
 use super::{Decision, Endpoint, Review, Row, naming, pins, shared};
@@ -15,6 +14,7 @@ use crate::catalog::records::{Provider, ToolRecord, ToolStatus};
 use crate::catalog::schemas::{self, Renames};
 use crate::catalog::{Catalog, mentions, spelling};
 use crate::document::{Located, Place};
+use crate::json::Node;
 use crate::model::XmlConvention;
 use crate::options::read;
 use crate::{Error, ErrorKind, Language, Result};
@@ -67,26 +67,43 @@ impl Editor<'_> {
     fn carry_out(&mut self, review: &Review, incoming: &Catalog) -> Result<()> {
         let name = review.provider.as_str();
         let (before, after) = (Side::of(&self.before, name)?, Side::of(incoming, name)?);
-        let mut comparer = Comparer::new(&before.api.spec.schemas, &after.api.spec.schemas);
+        let mut comparer = Comparer::new(&before.api.spec.schemas, &after.api.spec.schemas, Purpose::Request);
+        let mut answers = AnswerChanges::new(&before, &after);
         let current = self.contents.providers.remove(name).unwrap_or_default();
         let offered = &incoming.contents.providers[name];
         let (old_schemas, new_schemas) = (schemas::of(&current.spec.0), schemas::of(&offered.spec.0));
         // In doubt, an old schema stays for the tools that are held back.
         comparer.for_xml(schemas::serve_xml(&self.contents, name).then_some(XmlConvention::Components));
         let (all_schemas, renames) = schemas::merge(&old_schemas, new_schemas.clone(), |old, new| {
-            let id =
-                |side: &Side, node| side.api.spec.schemas.written(Located { node, place: Place::default() });
-            comparer
-                .difference(id(&before, &old_schemas[old]), id(&after, &new_schemas[new]), Scope::Whole)
-                .is_none()
+            let [old, new] =
+                [&old_schemas[old], &new_schemas[new]].map(|node| Located { node, place: Place::default() });
+            let (was, is) = (&before.api.spec, &after.api.spec);
+            comparer.difference(was.schemas.written(old), is.schemas.written(new), Scope::Whole).is_none()
+                && answers.is_same(was.answer_schemas().written(old), is.answer_schemas().written(new))
         });
-        let mut provider = Provider { spec: current.spec.clone(), ..offered.clone() };
-        self.update_tools(review, incoming, (&before, &after), &mut comparer, &renames)?;
+        let mut provider = Provider { rejected: <_>::default(), ..offered.clone() };
+        self.update_tools(review, incoming, (&before, &after), (&mut comparer, &mut answers), &renames)?;
+        let mut holds_back = |row: &Row| {
+            let wider =
+                if row.is_among(&current.rejected) { Some(Decision::Reject) } else { review.decision };
+            Verdict::on(row, &review.api, wider).holds_back(row, &mut provider.rejected)
+        };
+        let mut held = HashSet::default();
+        for row in shared::rows(&current.spec.0, &offered.spec.0).into_iter().chain(answers.row()) {
+            if holds_back(&row)? {
+                held.insert(row.field);
+            }
+        }
+        self.update_answers(incoming, held.contains(answers::ANSWERS), &renames);
         self.add_tools(review, incoming, &mut provider.ignored)?;
         self.settle_names(name)?;
-        self.update_shared(review, &current, offered, &mut provider)?;
-        provider.spec.0 =
-            schemas::with_section(&provider.spec.0, "schemas", all_schemas.into_iter().collect());
+        let merged = shared::merge(
+            &current.spec.0,
+            &offered.spec.0,
+            |field| held.contains(field),
+            |scheme| self.needs_scheme(name, scheme),
+        );
+        provider.spec.0 = schemas::with_section(&merged, "schemas", all_schemas.into_iter().collect());
         self.contents.providers.insert(name.to_owned(), provider);
         schemas::drop_unused(&mut self.contents, name);
         schemas::restore_names(&mut self.contents, name, &renames);
@@ -100,7 +117,7 @@ impl Editor<'_> {
         review: &Review,
         incoming: &Catalog,
         sides: (&Side, &Side),
-        comparer: &mut Comparer<'_>,
+        (comparer, answer_changes): (&mut Comparer<'_>, &mut AnswerChanges<'_>),
         renames: &Renames,
     ) -> Result<()> {
         let (offered, holders) = (incoming.contents.by_id(), self.before.contents.holders());
@@ -121,6 +138,7 @@ impl Editor<'_> {
                 continue;
             };
             let pair = Pair::new(&old, new, sides)?;
+            answer_changes.add(&pair);
             let rows = pair.rows(comparer);
             let held = holders.get(id.as_str()).map_or(&[][..], Vec::as_slice);
             let moves = all_moves.remove(id.as_str()).unwrap_or_default();
@@ -135,6 +153,15 @@ impl Editor<'_> {
             *record = pair.update(&rows, answers, renames)?;
         }
         Ok(())
+    }
+
+    fn update_answers(&mut self, incoming: &Catalog, is_held: bool, renames: &Renames) {
+        let (known, offered) = (self.before.contents.by_id(), incoming.contents.by_id());
+        for record in &mut self.contents.tools {
+            if let Some((old, new)) = known.get(record.id.as_str()).zip(offered.get(record.id.as_str())) {
+                record.spec.0 = answers::settle(&record.spec.0, &old.spec.0, &new.spec.0, is_held, renames);
+            }
+        }
     }
 
     fn add_tools(&mut self, review: &Review, incoming: &Catalog, ignored: &mut Vec<String>) -> Result<()> {
@@ -193,32 +220,10 @@ impl Editor<'_> {
         Ok(())
     }
 
-    fn update_shared(
-        &self,
-        review: &Review,
-        current: &Provider,
-        offered: &Provider,
-        merged: &mut Provider,
-    ) -> Result<()> {
-        let (mut held, mut rejected) = (Vec::<Row>::new(), BTreeMap::new());
-        for row in shared::rows(&current.spec.0, &offered.spec.0) {
-            let wider =
-                if row.is_among(&current.rejected) { Some(Decision::Reject) } else { review.decision };
-            if Verdict::on(&row, &review.api, wider).holds_back(&row, &mut rejected)? {
-                held.push(row);
-            }
-        }
-        let is_needed = |scheme: &str| {
-            let tools = self.contents.tools.iter().filter(|tool| tool.is_imported_by(&review.provider));
-            tools
-                .filter_map(|tool| tool.spec.0.get("security"))
-                .flat_map(|all| all.items())
-                .any(|one| one.get(scheme).is_some())
-        };
-        let is_held = |field: &str| held.iter().any(|row| row.field == field);
-        (merged.spec.0, merged.rejected) =
-            (shared::merge(&current.spec.0, &offered.spec.0, is_held, is_needed), rejected);
-        Ok(())
+    fn needs_scheme(&self, provider: &str, scheme: &str) -> bool {
+        let tools = self.contents.tools.iter().filter(|tool| tool.is_imported_by(provider));
+        let mut requirements = tools.filter_map(|tool| tool.spec.0.get("security")).flat_map(Node::items);
+        requirements.any(|requirement| requirement.get(scheme).is_some())
     }
 
     /// Judges the outcome itself, whichever decisions have led to it.

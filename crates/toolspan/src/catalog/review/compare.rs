@@ -13,6 +13,9 @@ use crate::model::XmlConvention;
 use crate::prose::shorten;
 use crate::schema::{Member, Others, Schema, SchemaId, Schemas, Writer, Xml};
 
+/// The keywords that say what a reader of an answer will find.
+const STRUCTURE: [&str; 7] = ["type", "enum", "format", "additionalProperties", "items", "anyOf", "allOf"];
+
 /// What counts at the top. Below it, everything does.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Scope {
@@ -21,6 +24,16 @@ pub(super) enum Scope {
     Argument,
     /// Not the members either, which are arguments.
     FlatBody,
+}
+
+/// What the schemas describe, which decides what counts at every level.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Request,
+    /// Only its structure, and not the words or the bounds.
+    Answer,
+    /// Nor its new members, which harm no reader.
+    AnswerLosses,
 }
 
 #[derive(Clone)]
@@ -34,6 +47,7 @@ enum Cause<'a> {
 pub(super) struct Comparer<'a> {
     old: &'a Schemas,
     new: &'a Schemas,
+    purpose: Purpose,
     numbers: HashMap<(*const Schema, *const Schema, Scope, Option<XmlConvention>), usize>,
     /// For schemas that are written as XML, where hints and the order of members count too.
     xml: Option<XmlConvention>,
@@ -48,8 +62,8 @@ struct ChildPair<'a> {
 }
 
 impl<'a> Comparer<'a> {
-    pub fn new(old: &'a Schemas, new: &'a Schemas) -> Self {
-        Self { old, new, numbers: HashMap::default(), xml: None, causes: Vec::new() }
+    pub fn new(old: &'a Schemas, new: &'a Schemas, purpose: Purpose) -> Self {
+        Self { old, new, purpose, numbers: HashMap::default(), xml: None, causes: Vec::new() }
     }
 
     /// Says whether the schemas that are compared from now on are written as XML.
@@ -132,7 +146,7 @@ impl<'a> Comparer<'a> {
 
     /// The pairs one level down, or what differs at this one.
     fn children(&self, old: &'a Schema, new: &'a Schema, scope: Scope) -> Result<Vec<ChildPair<'a>>, String> {
-        if let Some(keyword) = own_difference(old, new, scope) {
+        if let Some(keyword) = own_difference(old, new, scope, self.purpose) {
             return Err(format!("`{keyword}` differs"));
         }
         let mut children = if scope == Scope::FlatBody { Vec::new() } else { self.members(old, new)? };
@@ -178,22 +192,29 @@ impl<'a> Comparer<'a> {
         (was != is).then(|| "the order of the elements differs".to_owned())
     }
 
-    /// What is read-only is never shown or sent, and changes with every response.
+    /// A request has no read-only member, and an answer none that is write-only.
     fn members(&self, old: &'a Schema, new: &'a Schema) -> Result<Vec<ChildPair<'a>>, String> {
+        let is_absent =
+            |own: &Schema| if self.purpose == Purpose::Request { own.read_only } else { own.write_only };
         let sent = |schemas: &'a Schemas, schema: &'a Schema| {
-            schema.members().iter().filter(move |member| !schemas.get(member.schema).read_only)
+            schema.members().iter().filter(move |member| !is_absent(schemas.get(member.schema)))
         };
         let mut before: HashMap<&str, &Member> =
             sent(self.old, old).map(|member| (member.name.as_str(), member)).collect();
         let said = |member: &Member, what: &str| format!("`{}` is {what}", shorten(&member.name, 100));
-        let child = |member: &'a Member| match before.remove(member.name.as_str()) {
-            None => Err(said(member, "new")),
-            Some(was) if was.required != member.required => {
-                Err(said(member, if member.required { "now required" } else { "now optional" }))
+        let mut children = Vec::new();
+        for member in sent(self.new, new) {
+            match before.remove(member.name.as_str()) {
+                None if self.purpose == Purpose::AnswerLosses => {}
+                None => return Err(said(member, "new")),
+                Some(was) if was.required != member.required => {
+                    return Err(said(member, if member.required { "now required" } else { "now optional" }));
+                }
+                Some(was) => {
+                    children.push(ChildPair { segment: &member.name, old: was.schema, new: member.schema })
+                }
             }
-            Some(was) => Ok(ChildPair { segment: &member.name, old: was.schema, new: member.schema }),
-        };
-        let children = sent(self.new, new).map(child).collect::<Result<_, _>>()?;
+        }
         old.members()
             .iter()
             .find(|member| before.contains_key(member.name.as_str()))
@@ -209,7 +230,7 @@ fn meaning(value: &Node) -> String {
         .map_or_else(|| value.to_json(), |number| number.to_string())
 }
 
-fn own_difference(old: &Schema, new: &Schema, scope: Scope) -> Option<&'static str> {
+fn own_difference(old: &Schema, new: &Schema, scope: Scope, purpose: Purpose) -> Option<&'static str> {
     let rules = |schema: &Schema| {
         schema.rules.iter().map(|rule| (rule.keyword, rule.key.clone())).collect::<Vec<_>>()
     };
@@ -247,5 +268,7 @@ fn own_difference(old: &Schema, new: &Schema, scope: Scope) -> Option<&'static s
         .map(|(fact, _)| (fact.keyword(), old.fact(*fact).map(meaning) != new.fact(*fact).map(meaning)));
     let prose = [("description", is_worded_anew), ("title", old.members.is_none() && old.title != new.title)];
     let prose = prose.into_iter().filter(|_| scope == Scope::Whole);
-    keywords.into_iter().chain(facts).chain(prose).find_map(|(keyword, differs)| differs.then_some(keyword))
+    let mut differing = keywords.into_iter().chain(facts).chain(prose).filter(|(_, differs)| *differs);
+    let counts = |keyword: &str| purpose == Purpose::Request || STRUCTURE.contains(&keyword);
+    differing.find_map(|(keyword, _)| counts(keyword).then_some(keyword))
 }

@@ -14,7 +14,7 @@ use crate::catalog::records::{Contents, Fragment, Provider, ToolRecord};
 use crate::catalog::secrets::without_secrets;
 use crate::catalog::{Catalog, CredentialChoice};
 use crate::machine::Host;
-use crate::schema::Writer;
+use crate::openapi::Answers;
 use crate::tool::{Settings, ToolList};
 use crate::toolset::spec_documents;
 use crate::{Auth, DiagnosticCode, Error, Machine, Options, OverlaySource, Result, Source, address};
@@ -120,9 +120,8 @@ impl Catalog {
             held.iter().map(|tool| tool.endpoint()).chain(ignored.iter().cloned()).collect();
         let offered: Vec<String> = all.tools().iter().map(|tool| tool.operation.to_string()).collect();
         let api = all.distinct_apis().next().ok_or_else(|| Error::option("The source is not one spec"))?;
-        let mut writer = Writer::new(&api.spec.schemas);
         let mut ids: HashSet<String> = self.contents.ids_in_use().map(str::to_owned).collect();
-        let (mut tools, mut now_ignored) = (Vec::new(), ignored.clone());
+        let (mut tools, mut operations, mut now_ignored) = (Vec::new(), Vec::new(), ignored.clone());
         for ((tool, found), endpoint) in
             all.tools().iter().zip(matching::pair(&known, &offered)).zip(&offered)
         {
@@ -135,22 +134,26 @@ impl Catalog {
                 now_ignored[at].clone_from(endpoint);
             }
             ids.insert(id.clone());
-            let operation = tool.operation_under(settings.filters.operations.as_ref());
+            operations.push((tool.operation_under(settings.filters.operations.as_ref()), &tool.source));
             tools.push(ToolRecord {
                 id,
                 provider: Some(name.to_owned()),
                 method: tool.method().to_owned(),
                 path: tool.path().to_owned(),
                 name: tool.name().to_owned(),
-                spec: Fragment(api.spec.write_operation(&mut writer, &operation, &tool.source)),
                 ..ToolRecord::default()
             });
+        }
+        let operations: Vec<_> = operations.iter().map(|(own, source)| (own, *source)).collect();
+        let (written, shared) = api.spec.write(&operations, Answers::Kept);
+        for (record, operation) in tools.iter_mut().zip(written) {
+            record.spec = Fragment(operation);
         }
         naming::keep_numbers(&self.contents, &mut tools);
         let own_url =
             api.url().filter(|url| address::is_http(url)).map(|url| address::display(url).as_str().into());
         let zone = api.spec.documents().zone().name().map(Into::into);
-        let shared = api.spec.write_shared(writer).with(OWN_URL, own_url).with(OWN_ZONE, zone);
+        let shared = shared.with(OWN_URL, own_url).with(OWN_ZONE, zone);
         let spec = Fragment(shared.with(REMOTE_OVERLAYS, write_remote(api.spec.documents())));
         let mut provider =
             Provider { settings: settings.clone(), ignored: now_ignored, spec, ..Provider::default() };

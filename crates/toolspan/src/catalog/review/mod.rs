@@ -8,6 +8,7 @@
 //! decisions, so nothing else that is written into a review can have an effect.
 
 mod additions;
+mod answers;
 mod apply;
 mod arguments;
 mod compare;
@@ -41,7 +42,7 @@ record! {
         pub drift: bool,
         /// For all of `api`, `new` and `changed`, but for conflicts and blocked tools.
         pub decision: Option<Decision>,
-        /// Changes to the servers and the security schemes.
+        /// Changes to the servers and the security schemes, and one row for all the answers.
         pub api: Vec<Row>,
         /// Endpoints that the catalog lacks. A rejected one is ignored from then on.
         pub new: Vec<Endpoint>,
@@ -51,6 +52,8 @@ record! {
         pub ignored: Vec<Endpoint>,
         /// Tools that the spec no longer has. Accepting one marks it as deprecated, and nothing deletes it.
         pub missing: Vec<Endpoint>,
+        /// How many tools gain the schema of their answer when it is applied. That needs no decision, and is no drift.
+        pub gains: usize,
         /// The overlays' actions that match nothing, and what had to be skipped in reading the spec.
         pub notes: Vec<String>,
         /// Stands for the catalog that it was made against.

@@ -2,7 +2,8 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::compare::Comparer;
+use super::answers::AnswerChanges;
+use super::compare::{Comparer, Purpose};
 use super::pair::{Pair, Side};
 use super::pins::Moves;
 use super::{Decision, Endpoint, Review, Row, naming, shared};
@@ -19,7 +20,8 @@ impl Catalog {
 
     pub(super) fn offer(&self, name: &str, incoming: &Self) -> Result<Review> {
         let (before, after) = (Side::of(self, name)?, Side::of(incoming, name)?);
-        let mut comparer = Comparer::new(&before.api.spec.schemas, &after.api.spec.schemas);
+        let mut comparer = Comparer::new(&before.api.spec.schemas, &after.api.spec.schemas, Purpose::Request);
+        let mut answers = AnswerChanges::new(&before, &after);
         let (known, holders) = (self.contents.by_id(), self.contents.holders());
         let (provider, offered) = (self.contents.providers.get(name), &incoming.contents.providers[name]);
         let held_by = |id: &str| holders.get(id).map_or(&[][..], Vec::as_slice);
@@ -42,6 +44,8 @@ impl Catalog {
             };
             renamed.insert(&old.id, ToolRecord { name: new.name.clone(), ..ToolRecord::clone(old) });
             let pair = Pair::new(old, new, (&before, &after))?;
+            answers.add(&pair);
+            review.gains += usize::from(pair.before.answer().is_none() && pair.after.answer().is_some());
             let (rejected, open): (Vec<Row>, _) =
                 pair.rows(&mut comparer).into_iter().partition(|row| row.is_among(&old.rejected));
             for (rows, group) in [(open, &mut review.changed), (rejected, &mut review.ignored)] {
@@ -74,6 +78,7 @@ impl Catalog {
             review.missing.push(endpoint(record, &before.tool(record)?));
         }
         review.api = shared::rows(provider.map_or(&Node::Null, |provider| &provider.spec.0), &offered.spec.0);
+        review.api.extend(answers.row());
         for row in review.api.iter_mut().filter(|row| provider.is_some_and(|own| row.is_among(&own.rejected)))
         {
             row.decision = Some(Decision::Reject);

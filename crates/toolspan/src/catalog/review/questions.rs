@@ -3,9 +3,9 @@
 use super::{Decision, Endpoint, Review};
 
 impl Review {
-    /// Whether it has anything to decide, be that only to bring back or to deprecate what was seen before.
+    /// Whether it has anything to gain or to decide, be that only to bring back or to deprecate what was seen before.
     pub fn has_questions(&self) -> bool {
-        self.drift || !self.ignored.is_empty() || !self.missing.is_empty()
+        self.drift || self.gains > 0 || !self.ignored.is_empty() || !self.missing.is_empty()
     }
 
     /// Whether the answers to `other` are answers to this one too. Compare the two before anything is decided.

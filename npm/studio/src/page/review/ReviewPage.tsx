@@ -89,13 +89,16 @@ function Review({ provider }: { provider: string }) {
             {note}
           </Notice>
         ))}
-        {isEmpty && (
+        {offer.gains > 0 && (
+          <Notice>{`Tools that gain the schema of their answer when you apply this: ${number(offer.gains)}`}</Notice>
+        )}
+        {isEmpty && offer.gains === 0 && (
           <Empty icon={CircleCheck} title="Up to date" text="The spec has nothing that you have not seen." />
         )}
         {offer.api.length > 0 && (
-          <section class="panel" aria-label="Servers and security">
+          <section class="panel" aria-label="The whole API">
             <div class="panel-title">
-              <h2>Servers and security</h2>
+              <h2>The whole API</h2>
             </div>
             <div class="item">
               <Rows owner={API} about="the API" rows={offer.api} inherited={inheritedBy(API)} />

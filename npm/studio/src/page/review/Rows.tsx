@@ -45,9 +45,10 @@ export function Rows({ rows, ...rest }: Props) {
 
 function Change({ row, owner, about, inherited, only }: Omit<Props, "rows"> & { row: Row }) {
   const place = rowPlace(owner, row);
+  const isAnswers = row.field === "answers";
   const kind = row.conflict
     ? "conflict"
-    : row.current === null
+    : row.current === null && !isAnswers
       ? "added"
       : row.new === null
         ? "removed"
@@ -60,11 +61,10 @@ function Change({ row, owner, about, inherited, only }: Omit<Props, "rows"> & { 
         <span class="mono">{row.field.split(/(?<=:)/).flatMap((part) => [part, <wbr key={part} />])}</span>
         <small>{edit == null ? kind : "your own value"}</small>
       </th>
-      <td class="before">
-        <Value of={row.current} />
-      </td>
+      <td class="before">{!isAnswers && <Value of={row.current} />}</td>
       <td class="after">
-        {row.editable ? <Edit {...{ row, place, label }} /> : <Value of={row.new} />}
+        {row.editable && <Edit {...{ row, place, label }} />}
+        {!row.editable && (isAnswers ? <Lines of={row.new as string[]} /> : <Value of={row.new} />)}
         {row.note && (
           <small>
             <Message text={row.note} />
@@ -82,6 +82,18 @@ function Change({ row, owner, about, inherited, only }: Omit<Props, "rows"> & { 
         />
       </td>
     </tr>
+  );
+}
+
+function Lines({ of }: { of: string[] }) {
+  return (
+    <>
+      {of.map((line) => (
+        <div key={line}>
+          <Message text={line} />
+        </div>
+      ))}
+    </>
   );
 }
 

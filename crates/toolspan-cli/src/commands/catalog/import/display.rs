@@ -30,7 +30,7 @@ pub fn review(review: &Review) -> Result<()> {
         line(&format!("Note: {note}"), YELLOW)?;
     }
     let open_rows: Vec<_> = review.api.iter().filter(|row| row.decision.is_none()).collect();
-    heading("Servers and security", open_rows.len())?;
+    heading("The whole API", open_rows.len())?;
     open_rows.into_iter().try_for_each(row)?;
     let groups = [
         (NEW, &review.new),
@@ -42,7 +42,9 @@ pub fn review(review: &Review) -> Result<()> {
         heading(group.title, endpoints.len())?;
         endpoints.iter().try_for_each(|each| endpoint(each, &group))?;
     }
-    if !review.drift {
+    if review.gains > 0 {
+        line(&format!("Tools that gain the schema of their answer: {}", review.gains), GREEN)?;
+    } else if !review.drift {
         line(&format!("{} is up to date", review.provider), Style::new())?;
     }
     Ok(())
@@ -71,6 +73,12 @@ pub fn row(row: &Row) -> Result<()> {
         )?;
     } else {
         line(&title, AnsiColor::Cyan.on_default())?;
+    }
+    if let ("answers", Value::Array(changes)) = (row.field.as_str(), &row.new) {
+        return changes
+            .iter()
+            .filter_map(Value::as_str)
+            .try_for_each(|own| line(&format!("      ~ {own}"), YELLOW));
     }
     // The two are alike where they differ only deep in a schema, which the note tells.
     if row.current != row.new {

@@ -138,7 +138,7 @@ impl Import {
                 return self.report(&answered);
             }
             output::say("\nNothing has changed.");
-        } else if review.drift {
+        } else if review.drift || review.gains > 0 {
             output::say("\nNothing has changed. Pass --accept-all, or run this in a terminal to choose.");
         }
         Ok(Exit::Success)

@@ -1,0 +1,26 @@
+//! What a tool's spec says of its successful answer.
+
+use super::Tool;
+use crate::schema::SchemaId;
+use crate::shape;
+
+impl Tool {
+    /// The JSON Schema of its successful answer, as JSON text that refers to nothing outside itself. None if the
+    /// spec describes no answer in JSON. Real answers are not checked against it, and often break it.
+    pub fn output_schema(&self) -> Option<String> {
+        let answer = self.answer()?;
+        Some(self.api.spec.answer_schemas().standalone(answer).to_json())
+    }
+
+    /// That schema as one short line, such as `[{id: number, labels: [{name: string, …}], …}]`. It has only what the
+    /// tool's `fields` keep, since a model sees no more.
+    pub fn output_outline(&self) -> Option<String> {
+        let (answer, fields) = (self.answer()?, self.options().and_then(|own| own.fields.as_deref()));
+        Some(shape::of_schema(self.api.spec.answer_schemas(), answer, fields, shape::ROOM))
+    }
+
+    /// Among its spec's [answer schemas](crate::openapi::Spec::answer_schemas).
+    pub(crate) fn answer(&self) -> Option<SchemaId> {
+        *self.answer.get_or_init(|| self.api.spec.answer(&self.source))
+    }
+}
