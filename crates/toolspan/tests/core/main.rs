@@ -25,6 +25,7 @@ mod servers;
 mod settings;
 mod strict;
 mod support;
+mod terseness;
 mod unvalidated;
 mod watch;
 mod wording;

@@ -7,8 +7,9 @@ use std::borrow::Cow;
 use super::outline::{DEEPEST, Extent, Heading, Outline, Overflow, UNLIMITED, add_sentence};
 use super::reading;
 use super::tags::Tags;
+use super::terse::{only_names, terse, without_paging_lesson};
 use super::writer::{CountingWriter, PER_TOKEN, prose_cost};
-use crate::model::Format;
+use crate::model::{ArgumentLocation, Format};
 use crate::options::Detail;
 use crate::schema::{Fact, Schemas};
 use crate::tool::{Slot, Target, Tool, names};
@@ -36,6 +37,8 @@ const ENVELOPE_TOKENS: usize = 20;
 /// How much the arguments themselves say.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Wording {
+    /// Just as the spec does, for a part that has been asked for.
+    Verbatim,
     Whole,
     Short,
     Brief,
@@ -198,31 +201,50 @@ impl<'a> Fitter<'a> {
         })
     }
 
-    fn argument(&self, outline: &mut Outline<'a>, slot: &Slot, extent: Extent) -> Result<(), Overflow> {
+    fn argument(&self, outline: &mut Outline<'a>, slot: &'a Slot, extent: Extent) -> Result<(), Overflow> {
         let (inputs, schema) = (&self.tool.signature().inputs, self.schemas.get(slot.schema));
         let parameter =
             if let Target::Parameter(at) = slot.target { Some(&inputs.parameters[at]) } else { None };
-        let edited = self.tool.own.as_ref().filter(|own| !own.descriptions.is_empty());
-        let edited = edited.and_then(|own| own.descriptions.get(&slot.place()));
-        let text = edited
-            .map_or_else(|| self.tool.spec_description(slot), |own| prose::shorten(own, prose::LONGEST));
-        let mut description = Cow::from(match self.wording {
-            Wording::Whole => text,
-            Wording::Short => prose::shorten(text, 200),
-            Wording::Brief => prose::first_sentence(text, 100),
-        });
+        let mut description = self.description(outline, slot);
         for remark in self.remarks(slot) {
             add_sentence(description.to_mut(), &remark);
         }
         let example = parameter.and_then(|parameter| parameter.example.as_ref());
-        let heading = Heading {
-            description: &description,
-            example,
-            deprecated: parameter.is_some_and(|p| p.deprecated),
-            tags: None,
-        };
+        let heading =
+            Heading { description, example, deprecated: parameter.is_some_and(|p| p.deprecated), tags: None };
         outline.writer.key(&slot.name);
         outline.argument(schema, &heading, extent)
+    }
+
+    /// The program's own words are only ever cut. The spec's lose what tells a model nothing, too.
+    fn description(&self, outline: &mut Outline<'a>, slot: &'a Slot) -> Cow<'a, str> {
+        let cut = |text| match self.wording {
+            Wording::Verbatim | Wording::Whole => text,
+            Wording::Short => prose::shorten(text, 200),
+            Wording::Brief => prose::first_sentence(text, 100),
+        };
+        let edited = self.tool.own.as_ref().filter(|own| !own.descriptions.is_empty());
+        if let Some(own) = edited.and_then(|own| own.descriptions.get(&slot.place())) {
+            return cut(prose::shorten(own, prose::LONGEST)).into();
+        }
+        let mut text = cut(self.tool.spec_description(slot));
+        if self.wording == Wording::Verbatim {
+            return text.into();
+        } else if slot.location == ArgumentLocation::Query {
+            text = without_paging_lesson(text, &slot.name, self.wording == Wording::Brief);
+        }
+        match outline.described_alike(text, &slot.name) {
+            Some(earlier) => format!("As for `{earlier}`.").into(),
+            // With several that it requires, the tool's name would not tell which is which.
+            None if self.is_only_required(slot) && only_names(text, &[&slot.name, self.tool.name()]) => {
+                "".into()
+            }
+            None => terse(text, &slot.name, self.schemas.get(slot.schema)),
+        }
+    }
+
+    fn is_only_required(&self, slot: &Slot) -> bool {
+        slot.required && self.slots.iter().filter(|other| other.required).nth(1).is_none()
     }
 
     /// What the model must know about an argument, and its schema cannot say.

@@ -6,6 +6,7 @@ mod outline;
 mod reading;
 mod strict;
 mod tags;
+mod terse;
 mod writer;
 
 use std::borrow::Cow;

@@ -4,9 +4,10 @@
 
 use std::borrow::Cow;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::tags::Tags;
+use super::terse::terse;
 use super::writer::CountingWriter;
 use crate::json::Node;
 use crate::prose;
@@ -18,6 +19,12 @@ pub(super) const DEEPEST: usize = 28;
 const LONGEST_NESTED_PROSE: usize = 300;
 const LONGEST_EXAMPLE: usize = 60;
 const LONGEST_DEFAULT: usize = 200;
+/// A `maxLength` from here up is the size of a column, which a model's text seldom comes near.
+const ROOMY_LENGTH: f64 = 5000.0;
+/// Letters and digits in a row that can only be some record's id.
+const OPAQUE_ID: usize = 16;
+/// A description up to this long costs no more to repeat than to refer to.
+const LONGEST_REPEATED: usize = 60;
 
 /// How much of one argument is shown.
 #[derive(Clone, Copy, Debug)]
@@ -57,7 +64,7 @@ struct At {
 
 /// What an argument says about itself, over what its schema says.
 pub(super) struct Heading<'a> {
-    pub description: &'a str,
+    pub description: Cow<'a, str>,
     pub example: Option<&'a Node>,
     pub deprecated: bool,
     /// For a branch, the values that stand for it in its union.
@@ -77,13 +84,15 @@ pub(super) struct Outline<'a> {
     extent: Extent,
     ancestors: Vec<usize>,
     said: HashSet<&'a str>,
+    /// For a long description, the first argument that has it.
+    described: HashMap<&'a str, &'a str>,
     /// How many constraints have been left out so far.
     omissions: usize,
 }
 
 impl<'a> Outline<'a> {
     pub fn new(schemas: &'a Schemas, writer: CountingWriter, allowance: usize) -> Self {
-        let (is_trimmed, has_odd_values, ancestors, said, omissions) = Default::default();
+        let (is_trimmed, has_odd_values, ancestors, said, described, omissions) = Default::default();
         Self {
             writer,
             allowance,
@@ -93,6 +102,7 @@ impl<'a> Outline<'a> {
             extent: Extent::ALL,
             ancestors,
             said,
+            described,
             omissions,
         }
     }
@@ -107,16 +117,28 @@ impl<'a> Outline<'a> {
         self.schema(schema, schema.evident_types(), heading, At { level: 0, nesting: 0 })
     }
 
+    /// The earlier argument that has the same description as the one called `name`.
+    pub fn described_alike(&mut self, description: &'a str, name: &'a str) -> Option<&'a str> {
+        let first = (description.len() > LONGEST_REPEATED)
+            .then(|| *self.described.entry(description).or_insert(name));
+        first.filter(|first| *first != name)
+    }
+
     /// A subschema's own description, which is left out if it only repeats `name` or an earlier one.
     fn heading(&mut self, schema: &'a Schema, name: &str, at: At) -> Heading<'a> {
         let mut description = "";
         if at.level.max(1) <= self.extent.prose {
             description = prose::shorten(description_of(schema, name), LONGEST_NESTED_PROSE);
-            if description.len() > LONGEST_EXAMPLE && !self.said.insert(description) {
+            if description.len() > LONGEST_REPEATED && !self.said.insert(description) {
                 description = "";
             }
         }
-        Heading { description, example: None, deprecated: false, tags: None }
+        Heading {
+            description: terse(description, name, schema),
+            example: None,
+            deprecated: false,
+            tags: None,
+        }
     }
 
     fn nested(&mut self, schema: &'a Schema, types: Types, name: &str, at: At) -> Result<(), Overflow> {
@@ -178,7 +200,7 @@ impl<'a> Outline<'a> {
     }
 
     fn description(&mut self, schema: &Schema, heading: &Heading<'_>, at: At) {
-        let mut description = Cow::from(heading.description);
+        let mut description = Cow::from(&*heading.description);
         // They are shown where the member's own `enum` would be. One that is not listed is needed all the same.
         if let Some(tags) = heading.tags.or_else(|| Tags::of(schema))
             && self.extent.shows_member(schema.member(tags.property).is_none_or(|member| member.required), at)
@@ -425,7 +447,9 @@ fn is_worth_showing(schema: &Schema, fact: Fact, value: &Node) -> bool {
     };
     match fact {
         _ if schema.binary => false,
+        _ if !fact.applies_to(schema.types) => false,
         Fact::Example => false,
+        Fact::MaxLength => value.as_f64() < Some(ROOMY_LENGTH),
         Fact::Format => {
             !matches!(value.as_str(), Some("int32" | "int64" | "float" | "double" | "string" | ""))
                 || schema.types == Types::STRING
@@ -441,15 +465,24 @@ fn is_worth_showing(schema: &Schema, fact: Fact, value: &Node) -> bool {
     }
 }
 
-/// An example helps where it shows the form of a text that nothing else describes.
+/// An example helps where it shows the form of a text that nothing else describes. A random id has no form, and a model
+/// might send it.
 fn adds_something(example: &str, schema: &Schema, heading: &Heading<'_>) -> bool {
     let is_described = schema.values.is_some()
         || schema.fact(Fact::Format).is_some()
         || schema.fact(Fact::Default).is_some();
     let has_form = example.bytes().any(|byte| !byte.is_ascii_alphabetic() && byte != b' ');
+    let is_id = |part: &str| {
+        part.len() >= OPAQUE_ID
+            && part.bytes().all(|byte| byte.is_ascii_alphanumeric())
+            && part.bytes().any(|byte| byte.is_ascii_alphabetic())
+    };
+    let is_opaque =
+        example.split(',').all(is_id) && (!example.contains(',') || heading.description.contains("omma"));
     let is_text = schema.types.contains(Types::STRING);
     is_text
         && has_form
+        && !is_opaque
         && !is_described
         && example.len() <= LONGEST_EXAMPLE
         && !heading.description.contains(example)

@@ -7,6 +7,7 @@ use foldhash::HashSet;
 use serde_json::Value;
 
 use super::super::outline::{DEEPEST, Extent, UNLIMITED, description_of};
+use super::super::terse::terse;
 use super::{FULL_TOKENS, Fitter, PER_TOKEN, Wording};
 use crate::json::pointer;
 use crate::prose::shorten;
@@ -33,7 +34,8 @@ impl Tool {
         for slot in &self.signature().slots {
             let shown = &schema["properties"][slot.name.as_str()];
             if let Target::Parameter(at) = slot.target {
-                survey.compare_prose(self.signature().inputs.parameters[at].description.plain(), shown);
+                let prose = self.signature().inputs.parameters[at].description.plain();
+                survey.compare_prose(prose, survey.schemas.get(slot.schema), shown);
             }
             survey.compare(slot.schema, shown, &below("", &slot.name));
         }
@@ -47,7 +49,7 @@ impl Tool {
         let schemas = &self.api.spec.schemas;
         let budget = FULL_TOKENS * PER_TOKEN;
         let slots = std::slice::from_ref(&slot);
-        let fitter = Fitter { tool: self, schemas, slots, reading: &[], budget, wording: Wording::Whole };
+        let fitter = Fitter { tool: self, schemas, slots, reading: &[], budget, wording: Wording::Verbatim };
         let extent = |optional, required, prose| Extent { optional, required, prose, ..Extent::ALL };
         // The part's own members are shown at any cost, or there would be no way to the rest.
         let least = extent(usize::from(schemas.get(slot.schema).members.is_some()), 0, 0);
@@ -161,16 +163,17 @@ impl<'a> Survey<'a> {
         Self { schemas: &tool.api.spec.schemas, said: HashSet::default(), part: SchemaExcerpt::default() }
     }
 
-    fn compare_prose(&mut self, prose: &'a str, shown: &Value) {
+    fn compare_prose(&mut self, prose: &'a str, schema: &Schema, shown: &Value) {
         // A shorter one may have been left out for only repeating its name.
-        const WORTH_ASKING: usize = 30;
-        let missing = prose.len().saturating_sub(shown["description"].as_str().map_or(0, str::len));
+        const WORTH_ASKING: usize = 40;
+        let missing =
+            terse(prose, "", schema).len().saturating_sub(shown["description"].as_str().map_or(0, str::len));
         self.part.has_cut_prose |= self.said.insert(prose) && missing > WORTH_ASKING;
     }
 
     fn compare(&mut self, id: SchemaId, shown: &Value, path: &str) {
         let schema = self.schemas.get(id);
-        self.compare_prose(description_of(schema, ""), shown);
+        self.compare_prose(description_of(schema, ""), schema, shown);
         // Where one branch stands for several, those that are shown no longer line up with their numbers.
         let has_every_branch = shown["anyOf"].as_array().map_or(0, Vec::len) == schema.any_of.len();
         let mut lacks_members = false;
