@@ -38,6 +38,12 @@ impl Bookmark {
             bookmark.place = Some(argument.trim_matches('\'').parse().map_err(|_| miscopied("from"))?);
             expression = last_stage.0.trim_end();
         }
+        if expression.starts_with("from(") {
+            return Err(
+                "may have `from(…)` only last; to skip items before a query, use a slice such as [20:]"
+                    .into(),
+            );
+        }
         Ok((bookmark, expression))
     }
 

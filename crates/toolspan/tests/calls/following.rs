@@ -7,6 +7,7 @@ use toolspan::{Dialect, Outcome, Request, Response};
 
 use crate::properties::any_json;
 use crate::scenario::*;
+use crate::vendors::VENDORS;
 
 /// Every run of `list`, from the first to the one that advises no other.
 #[track_caller]
@@ -123,6 +124,24 @@ proptest! {
     }
 
     #[test]
+    fn items_that_are_longer_than_a_result_are_read_to_their_ends(
+        vendor in 0..VENDORS.len(),
+        lengths in prop::collection::vec(prop_oneof![4 => 0_usize..100, 1 => 1000_usize..3000], 1..45),
+        paging in prop_oneof![Just(json!(false)), Just(json!({ "max_pages": 2 }))],
+    ) {
+        let vendor = &VENDORS[vendor];
+        let item = |(at, length): (usize, &usize)| {
+            json!({ "id": format!("i{at}"), "about": format!("{}{}", "x".repeat(*length), mark(at as u32)) })
+        };
+        let all: Vec<_> = lengths.iter().enumerate().map(item).collect();
+        let options = json!({ "max_result_chars": 1200, "loop_responses": paging });
+        let scenario = Scenario::new(&listing(vendor.parameters), options);
+        let runs = follow(&scenario, 10 * all.len() + 2, |request| vendor.serve(request, &all));
+        let read: String = runs.iter().map(|run| run.result.text.as_str()).collect();
+        prop_assert_eq!((0..all.len() as u32).find(|at| !read.contains(mark(*at))), None, "{}", vendor.name);
+    }
+
+    #[test]
     fn no_note_repeats_a_write_or_names_what_is_turned_off(body in any_json(), limit in 100_usize..1500) {
         for response in [ok(body.clone()), content("text/plain", format!("x{body}"))] {
             let write = Scenario::shop(json!({ "max_result_chars": limit })).call("create", [response.clone()]);
@@ -223,9 +242,22 @@ fn pages_are_passed_over_within_a_limit_and_never_in_silence() {
     let at = |query: &str| scenario.given(json!({ "_query": query }));
     let run = at("page('+3')").serve("list", linked(20, 0, "/results/"));
     assert_eq!(run.says("The list ends after page 2").result.outcome, Outcome::HttpError);
+    assert_eq!(at("page('+1')").call("list", [content("text/csv", "id")]).result.outcome, Outcome::HttpError);
+    at("from('3') | [0]").call("list", []).says("only last");
     at("page('+101')").call("list", []).says("at most 100 pages");
     let last = at("page('+100')").serve("list", linked(5000, 0, "/results/"));
     assert_eq!(last.says("No way to the next page is known").advice(), None);
+}
+
+#[test]
+fn a_budget_of_items_that_ends_inside_a_page_skips_none() {
+    for link in LINKS {
+        let scenario = Scenario::new(&listing(&[]), json!({ "loop_responses": { "max_items": 15 } }));
+        let mut read = ids(&follow(&scenario, 6, linked(45, 0, link)));
+        read.sort_unstable();
+        read.dedup();
+        assert_eq!(read, (0..45).collect::<Vec<_>>(), "{link}");
+    }
 }
 
 #[test]

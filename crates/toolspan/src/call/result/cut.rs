@@ -15,7 +15,6 @@ use crate::request::Bookmark;
 const LISTED_CUTS: usize = 4;
 /// In a shorter result, an outline or a call would leave no room for the answer.
 const ROOM_FOR_ADVICE: usize = 300;
-const FILE_NOTICE_CHARS: usize = 400;
 const WRITTEN: &str = "The call succeeded, so do not repeat it for what is left out.";
 const MORE_PAGES: &str = "The last part will say how the list goes on.";
 
@@ -32,18 +31,12 @@ impl Call {
         self.prepared.reading.bookmark.place.as_ref()
     }
 
-    /// With a folder, a notice that names the saved file may be put above the text.
-    fn room(&self) -> usize {
-        let limit = self.tool.api.max_result_chars();
-        if self.folder.is_some() { limit - FILE_NOTICE_CHARS.min(limit / 4) } else { limit }
-    }
-
     /// The note needs room, which cuts more, which changes the note.
     pub(super) fn bounded(&self, view: &View<'_>) -> CallResult {
         if self.place().is_some_and(|place| !place.is_in(&view.tree)) {
             return place_is_gone();
         }
-        let limit = self.room();
+        let limit = self.tool.api.max_result_chars();
         let (mut headers, mut outline) = (view.headers.clone(), view.outline.clone());
         let (mut room, mut wants_outline) = (limit, outline.is_none() && limit >= ROOM_FOR_ADVICE);
         loop {
@@ -156,8 +149,8 @@ impl Call {
             ))
         };
         // No notice is longer than that of the text's end.
-        let room = notice(text.len())
-            .and_then(|longest| self.room().checked_sub(length(heading) + length(&longest)));
+        let room =
+            notice(text.len()).and_then(|longest| limit.checked_sub(length(heading) + length(&longest)));
         let Some(room @ 2..) = room else { return CallResult::said(Outcome::Ok, above + &text[start..]) };
         let shown = lines_from(text, start, room);
         let notice = notice(start + shown.len()).unwrap_or_default();

@@ -52,6 +52,10 @@ impl Call {
         shown_headers: &[(&str, &str)],
         is_unended: bool,
     ) -> CallResult {
+        if self.prepared.reading.bookmark.page.links > 0 {
+            let text = "The first page is no JSON list, so the page that was asked for was not reached.";
+            return CallResult::said(Outcome::HttpError, text.to_owned());
+        }
         let response = &arrival.response;
         let content = match &body {
             Body::Json(tree) => Some(tree.to_json()),
