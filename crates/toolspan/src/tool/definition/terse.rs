@@ -35,7 +35,7 @@ const FILLER_BYTES: usize = 20;
 
 /// `text` without what only repeats `name` or a keyword of `schema`, and without links that a model cannot follow.
 pub(super) fn terse<'a>(text: &'a str, name: &str, schema: &Schema) -> Cow<'a, str> {
-    if only_names(text, &[name]) {
+    if text.is_empty() || only_names(text, &[name]) {
         return "".into();
     }
     let text = past_own_name(text, name);
@@ -57,11 +57,17 @@ pub(super) fn only_names(text: &str, names: &[&str]) -> bool {
     if text.len() > names.iter().map(|name| name.len()).sum::<usize>() + FILLER_BYTES || !text.is_ascii() {
         return false;
     }
-    let known: Vec<String> = names.iter().flat_map(|name| words(name)).collect();
-    let is_known = |word: &str| {
-        FILLERS.into_iter().chain(known.iter().map(String::as_str)).any(|own| own.eq_ignore_ascii_case(word))
+    let is_filler = |word: &str| FILLERS.iter().any(|filler| filler.eq_ignore_ascii_case(word));
+    let mut said = text.split([' ', '.', '\'']).filter(|word| !word.is_empty() && !is_filler(word));
+    // Searching a name is much quicker than splitting it, and nearly always finds a word that it lacks.
+    let is_inside = |word: &str, name: &str| {
+        name.as_bytes().windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes()))
     };
-    text.split([' ', '.', '\'']).filter(|word| !word.is_empty()).all(is_known)
+    if !said.clone().all(|word| names.iter().any(|name| is_inside(word, name))) {
+        return false;
+    }
+    let known: Vec<String> = names.iter().flat_map(|name| words(name)).collect();
+    said.all(|word| known.iter().any(|own| own.eq_ignore_ascii_case(word)))
 }
 
 /// The description of a query parameter, less any lesson on how to page. A result says how to get its next page.
