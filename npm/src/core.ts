@@ -2,7 +2,7 @@
 export { ToolspanError } from "./error.js";
 export type { Approver, Context, Fetch, HostOptions } from "./host.js";
 export { fromEnv, type LoadOptions, load, parse, type Source } from "./load.js";
-export { Proposal, Request } from "./request.js";
+export { type AttachedFile, Proposal, Request } from "./request.js";
 export type { Handler, RespondOptions, Turn } from "./respond.js";
 export { Result } from "./result.js";
 export { Tool } from "./tool.js";

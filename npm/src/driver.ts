@@ -5,7 +5,7 @@ import { core, guard, Handle } from "./binding.js";
 import { outlasts, until } from "./cancel.js";
 import { ToolspanError } from "./error.js";
 import type { Context, Host } from "./host.js";
-import type { Machine } from "./operations.js";
+import type { Machine, Upload } from "./operations.js";
 import { platform } from "./platform.js";
 import { CONTINUE, failed, MISSING, type Reply, reply, secret, UNHANDLED } from "./replies.js";
 import { Proposal } from "./request.js";
@@ -118,15 +118,8 @@ async function run(machine: Handle<Machine>, options: Drive): Promise<Step> {
 async function answer(step: Step, { host, context = {}, signal }: Drive): Promise<Reply> {
   const { kind, detail, body } = step;
   switch (kind) {
-    case "send": {
-      const { body: content, ...response } = await send(
-        host.fetchFor(detail.verification),
-        detail,
-        body,
-        signal,
-      );
-      return { json: JSON.stringify({ response }), content };
-    }
+    case "send":
+      return exchange(step, host, signal);
     case "approve":
       return approval(await until(signal, host.callbacks.approver?.(new Proposal(detail, body), context)));
     case "sleep":
@@ -159,6 +152,21 @@ async function answer(step: Step, { host, context = {}, signal }: Drive): Promis
     }
     default:
       return answerNow(step, host);
+  }
+}
+
+async function exchange({ detail, body, payload }: Step, host: Host, signal?: AbortSignal): Promise<Reply> {
+  const upload = payload ? new Handle(lost, payload as Upload) : undefined;
+  const readChunk = async (index: number) => {
+    const start = () => (upload ?? lost()).use((held) => core.uploadChunk(held, index));
+    return (await drive(start, { host, signal })).payload as Uint8Array | null;
+  };
+  try {
+    const fetch = host.fetchFor(detail.verification, upload !== undefined);
+    const { body: content, ...response } = await send(fetch, detail, upload ? readChunk : body, signal);
+    return { json: JSON.stringify({ response }), content };
+  } finally {
+    upload?.free();
   }
 }
 

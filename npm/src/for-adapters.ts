@@ -36,10 +36,11 @@ export type ApprovalStep =
       if_spent: object;
     };
 
-const headOf = ({ method, url, headers }: Request): RequestData => ({
+const headOf = ({ method, url, headers, files }: Request): RequestData => ({
   method,
   url,
   headers: Object.entries(headers),
+  files,
 });
 
 /** @internal */

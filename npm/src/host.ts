@@ -59,8 +59,8 @@ export class Host {
   }
 
   /** The caller's own `fetch`, and a browser's, decide on certificates themselves. @internal */
-  fetchFor(verification: Verification): Fetch {
-    return this.callbacks.fetch ?? this.#connections?.fetchFor(verification) ?? globalThis.fetch;
+  fetchFor(verification: Verification, isStreamed: boolean): Fetch {
+    return this.callbacks.fetch ?? this.#connections?.fetchFor(verification, isStreamed) ?? globalThis.fetch;
   }
 
   async close(): Promise<void> {

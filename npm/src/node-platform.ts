@@ -10,6 +10,7 @@ import { beforeExit } from "./node-exit.js";
 import { locate, lookNow, perform, spool, stamper } from "./node-file-steps.js";
 import { keychain, readKeychainNow } from "./node-keychain.js";
 import { readCaFile, tlsSettings } from "./node-tls.js";
+import { withBodyInDispatcher } from "./node-upload.js";
 import type { Connections, Platform } from "./platform.js";
 import { failed, type Reply, reply } from "./replies.js";
 
@@ -39,21 +40,23 @@ function connect(givenCaFile?: string): Connections {
   // A connection that was checked in one way must not serve a request that asks for another.
   const dispatchers = new Map<string, Dispatcher>();
   return {
-    fetchFor(verification) {
-      if (verification.trust === "system" && !isProxied) return undefined;
+    fetchFor(verification, isStreamed) {
+      const isPlain = verification.trust === "system" && !isProxied;
+      if (isPlain && !isStreamed) return undefined;
       // Bun swaps undici for a stub. Its own `fetch` takes these settings, and reads the proxy variables.
       if (process.versions.bun)
         return (url, init) => fetch(url, { ...init, tls: tlsSettings(verification, readCa) } as RequestInit);
       return async (url, init) => {
         const { default: undici } = await import("undici");
         const key = JSON.stringify(verification);
-        let dispatcher = dispatchers.get(key);
+        let dispatcher = isPlain ? undici.getGlobalDispatcher() : dispatchers.get(key);
         if (!dispatcher) {
           const tls = tlsSettings(verification, readCa);
           dispatcher = new undici.EnvHttpProxyAgent({ connect: tls, requestTls: tls, proxyTunnel: false });
           dispatchers.set(key, dispatcher);
         }
-        return (undici.fetch as unknown as Fetch)(url, { ...init, dispatcher } as RequestInit);
+        const routed = isStreamed ? withBodyInDispatcher(init, dispatcher) : { ...init, dispatcher };
+        return (undici.fetch as unknown as Fetch)(url, routed as RequestInit);
       };
     },
     async close() {

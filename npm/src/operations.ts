@@ -33,6 +33,10 @@ export interface Turn {
   readonly handleOf: "Turn";
 }
 
+export interface Upload {
+  readonly handleOf: "Upload";
+}
+
 export interface Operations {
   /** `reply` is the JSON of the answer to the last step, and `content` is its bytes. */
   resume(machine: Machine, reply: string, content: Uint8Array | null | undefined, now: number): StepRecord;
@@ -43,6 +47,8 @@ export interface Operations {
   /** A `bare` call has no pins, approval or paging. */
   call(toolset: Toolset, name: string, given: string, options: string, bare: boolean, log: boolean): Machine;
   rehearse(toolset: Toolset, name: string, given: string, options: string): Machine;
+  /** It ends with a chunk of a request's body, or with nothing past the last. */
+  uploadChunk(upload: Upload, index: number): Machine;
   /** It ends with the `secrets` that `request` takes. There is none for a request that needs none. */
   findSecrets(toolset: Toolset, name: string, given: string): Machine | null;
   /** A request and its masked twin, in the form of a last step. */

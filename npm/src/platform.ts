@@ -9,7 +9,7 @@ export type Verification =
 
 export interface Connections {
   /** Undefined where the global `fetch` will do. */
-  fetchFor(verification: Verification): Fetch | undefined;
+  fetchFor(verification: Verification, isStreamed: boolean): Fetch | undefined;
   close(): Promise<void>;
 }
 

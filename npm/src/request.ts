@@ -3,6 +3,15 @@ export interface RequestData {
   method: string;
   url: string;
   headers: [string, string][];
+  files?: readonly AttachedFile[];
+}
+
+/** A file that a request's body holds. */
+export interface AttachedFile {
+  reference: string;
+  size: number;
+  /** Text that changes when the file does. */
+  version: string;
 }
 
 /** An HTTP request. Printing it shows no secret. */
@@ -11,6 +20,8 @@ export class Request {
   readonly url: string;
   readonly headers: Record<string, string>;
   readonly body: Uint8Array<ArrayBuffer> | null;
+  /** In `body`, each one's reference and size stand for its content. */
+  readonly files: readonly AttachedFile[];
   readonly #shown: RequestData;
 
   /** @internal */
@@ -19,6 +30,7 @@ export class Request {
     this.url = data.url;
     this.headers = Object.fromEntries(data.headers);
     this.body = body ?? null;
+    this.files = data.files ?? [];
     this.#shown = masked;
   }
 
@@ -35,7 +47,9 @@ export class Request {
 
   toString(): string {
     const { method, url, headers } = this.masked();
-    return `Request(${method} ${url} ${JSON.stringify(headers)}, ${this.body ? `${this.body.length} bytes` : "no body"})`;
+    const files = this.files.map(({ reference, size }) => `${reference} (${size} bytes)`).join(", ");
+    const body = files || (this.body ? `${this.body.length} bytes` : "no body");
+    return `Request(${method} ${url} ${JSON.stringify(headers)}, ${body})`;
   }
 
   /** @internal */

@@ -22,6 +22,9 @@ export interface Outgoing {
   user_agent: string;
 }
 
+/** Gives a body that holds files, a chunk at a time, and nothing past its end. */
+type ReadChunk = (index: number) => Promise<Uint8Array | null>;
+
 /** The core writes a URL in its normal form, and judges an address in one by itself. */
 const HAS_ADDRESS = /^https?:\/\/(\[|[\d.]+[:/])/;
 const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$/;
@@ -33,7 +36,7 @@ const BAD_CERTIFICATE = /CERT|UNABLE_TO_VERIFY|INVALID_CA|HOSTNAME_MISMATCH/;
 export async function send(
   fetch: Fetch,
   outgoing: Outgoing,
-  body: Uint8Array<ArrayBuffer> | undefined,
+  body: Uint8Array<ArrayBuffer> | ReadChunk | undefined,
   cancel: AbortSignal | undefined,
 ): Promise<HttpResponse> {
   const { request, timeout, stride, limit } = outgoing;
@@ -56,7 +59,7 @@ export async function send(
     const response = await fetch(request.url, {
       method: request.method,
       headers: headersOf(outgoing),
-      body: body ?? null,
+      ...(typeof body === "function" ? streamed(body, deadline) : { body: body ?? null }),
       redirect: "manual",
       credentials: "omit",
       signal,
@@ -107,6 +110,18 @@ export async function send(
   };
 }
 
+function streamed(read: ReadChunk, deadline: Deadline): { body: ReadableStream; duplex: "half" } {
+  let index = 0;
+  async function pull(stream: ReadableStreamDefaultController<Uint8Array>): Promise<void> {
+    const chunk = await read(index++);
+    if (!chunk) return stream.close();
+    deadline.advance(chunk.length);
+    stream.enqueue(chunk);
+  }
+  // It reads nothing ahead, so the core knows how far the request has come.
+  return { body: new ReadableStream({ pull }, { highWaterMark: 0 }), duplex: "half" };
+}
+
 const isPrivate = (address: string): boolean => guard(() => core.isPrivateAddress(address));
 
 let isBrowser: boolean | undefined;
@@ -121,7 +136,7 @@ function headersOf({ request, user_agent }: Outgoing): Record<string, string> {
   return headers;
 }
 
-function whyFetchRefuses(method: string, body: Uint8Array | undefined): string | undefined {
+function whyFetchRefuses(method: string, body: object | undefined): string | undefined {
   if (body && /^(GET|HEAD)$/.test(method))
     return `fetch cannot send a body with ${method}; leave out the body's arguments`;
   return /^(CONNECT|TRACE|TRACK)$/i.test(method) ? `fetch cannot send ${method}` : undefined;

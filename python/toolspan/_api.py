@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from ._check import acheck, check
 from ._errors import ToolspanError
 from ._load import LoadOptions, aload, from_env, load, parse
-from ._request import Proposal, Request
+from ._request import AttachedFile, Proposal, Request
 from ._respond import RespondOptions, Turn
 from ._result import Result
 from ._tool import Tool
@@ -53,6 +53,7 @@ else:
 __all__ = [
     "AgentInfo",
     "Argument",
+    "AttachedFile",
     "Auth",
     "Batch",
     "Binding",

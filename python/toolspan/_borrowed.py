@@ -12,7 +12,7 @@ import httpx2
 from . import _http
 from ._errors import ToolspanError
 from ._fork import Process, this_process
-from ._host import Response
+from ._host import Body, Response
 from ._pools import AnyClient, drop_inherited_connections
 from ._warn import warn
 
@@ -32,7 +32,7 @@ def note(client: AnyClient) -> None:
     _uses.setdefault(client, _Use(this_process(), has_sent=False))
 
 
-def send(client: httpx2.Client, outgoing: dict[str, Any], body: bytes | None) -> Response:
+def send(client: httpx2.Client, outgoing: dict[str, Any], body: Body) -> Response:
     client = _prepared(client, _caught)
     try:
         return _http.send(client, outgoing, body)
@@ -40,7 +40,7 @@ def send(client: httpx2.Client, outgoing: dict[str, Any], body: bytes | None) ->
         return _broken(error)
 
 
-async def asend(client: httpx2.AsyncClient, outgoing: dict[str, Any], body: bytes | None) -> Response:
+async def asend(client: httpx2.AsyncClient, outgoing: dict[str, Any], body: Body) -> Response:
     client = _prepared(client, _acaught)
     try:
         return await _http.asend(client, outgoing, body)

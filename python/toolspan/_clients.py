@@ -17,7 +17,7 @@ import httpx2
 from . import _borrowed, _http
 from ._errors import ToolspanError
 from ._fork import PerProcess, Process, leave_alone, this_process
-from ._host import Response
+from ._host import Body, Response
 from ._tls import Trust, Verification
 
 _LIMITS = httpx2.Limits(max_connections=None, max_keepalive_connections=100)
@@ -51,7 +51,7 @@ class Clients:
         other._own = PerProcess(dict)
         return other
 
-    def send(self, outgoing: dict[str, Any], body: bytes | None) -> Response:
+    def send(self, outgoing: dict[str, Any], body: Body) -> Response:
         if isinstance(self._given, httpx2.AsyncClient):
             raise ToolspanError("With an AsyncClient as `client`, use `aload` and `acall`", "misuse")
         if self._given:
@@ -62,7 +62,7 @@ class Clients:
             return Response(failure=("refused", str(error)))
         return _http.send(own.blocking(), outgoing, body)
 
-    async def asend(self, outgoing: dict[str, Any], body: bytes | None) -> Response:
+    async def asend(self, outgoing: dict[str, Any], body: Body) -> Response:
         if isinstance(self._given, httpx2.Client):
             return await asyncio.to_thread(self.send, outgoing, body)
         if self._given:

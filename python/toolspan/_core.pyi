@@ -50,6 +50,9 @@ class Toolset: ...
 @type_check_only
 class Turn: ...
 
+@type_check_only
+class Upload: ...
+
 def resume(machine: Machine, reply: str, content: bytes | None, now: float, /) -> Step:
     """`reply` is the JSON of the answer to the last step, and `content` is its bytes."""
 
@@ -63,6 +66,9 @@ def call(toolset: Toolset, name: str, given: str, options: str, bare: bool, log:
     """A `bare` call has no pins, approval or paging."""
 
 def rehearse(toolset: Toolset, name: str, given: str, options: str, /) -> Machine: ...
+def upload_chunk(upload: Upload, index: int, /) -> Machine:
+    """It ends with a chunk of a request's body, or with nothing past the last."""
+
 def find_secrets(toolset: Toolset, name: str, given: str, /) -> Machine | None:
     """It ends with the `secrets` that `request` takes. There is none for a request that needs none."""
 

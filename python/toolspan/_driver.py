@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 from . import _core
 from ._errors import ToolspanError
 from ._fork import in_progress
-from ._host import Context, Host, log
+from ._host import Body, Context, Host, log
 from ._replies import CONTINUE, MISSING, UNHANDLED, Reply, failed, reply, secret
 from ._request import Proposal
 from ._types import LogEntry
@@ -77,7 +77,7 @@ def steps(
                 return End(record["with"], step.body, step.payload)
             # Most calls have no other step, so this one is spared the generators of `advance`.
             if kind == "send":
-                response = yield kind, (host, run.with_spool(record["with"]), step.body)
+                response = yield kind, (host, run.with_spool(record["with"]), run.body_of(step))
                 step = _core.resume_with_response(machine, response, time.time())
             else:
                 step = yield from run.advance(kind, record.get("with"), step)
@@ -107,6 +107,13 @@ class Run:
             self.spool = outgoing["spool"] = Spool(**outgoing["spool"])
         return outgoing
 
+    def body_of(self, step: _core.Step) -> Body:
+        if step.payload is None:
+            return step.body
+        from ._upload import Upload
+
+        return Upload(step.payload, self.host)
+
     def resume(self, answer: Reply) -> _core.Step:
         return _core.resume(self.machine, answer.json, answer.content, time.time())
 
@@ -118,7 +125,7 @@ class Run:
 
     def advance(self, kind: str, detail: Any, step: _core.Step) -> Waits[_core.Step]:
         if kind == "send":
-            response = yield kind, (self.host, self.with_spool(detail), step.body)
+            response = yield kind, (self.host, self.with_spool(detail), self.body_of(step))
             return _core.resume_with_response(self.machine, response, time.time())
         return self.resume((yield from self._answer(kind, detail, step)))
 

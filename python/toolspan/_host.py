@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ._clients import Clients
+    from ._upload import Upload
 
+Body: TypeAlias = "bytes | Upload | None"
 Context: TypeAlias = Mapping[str, Any]
 Approver: TypeAlias = Callable[[Proposal, Context], bool | Awaitable[bool | None] | None]
 OnRefreshToken: TypeAlias = Callable[[str, Context], object]

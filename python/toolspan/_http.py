@@ -5,14 +5,14 @@ from __future__ import annotations
 import asyncio
 import socket
 import ssl
-from collections.abc import Callable
+from collections.abc import AsyncIterable, Callable, Iterable
 from typing import Any
 
 import httpx2
 
 from ._addresses import PrivateAddressError, PublicOnly, peer_of
 from ._deadline import Deadline, deadline, hold_to_deadline, time_left
-from ._host import Response
+from ._host import Body, Response
 from ._http_log import masked_url
 from ._pools import AnyClient
 from ._spool import Spool, SpoolError
@@ -28,7 +28,7 @@ _CONNECT_SECONDS = 10.0
 class _Exchange:
     """Gathers what arrives, and turns a fault of the network into part of the reply."""
 
-    def __init__(self, client: AnyClient, outgoing: dict[str, Any], body: bytes | None) -> None:
+    def __init__(self, client: AnyClient, outgoing: dict[str, Any], body: Body) -> None:
         self.client, self.outgoing, self.body = client, outgoing, body
         self.request: httpx2.Request | None = None
         self.response: httpx2.Response | None = None
@@ -63,7 +63,7 @@ class _Exchange:
             request["method"],
             request["url"],
             headers=list(headers.values()),
-            content=self.body,
+            content=self._content(),
             extensions={"timeout": timeouts},
         )
         if trace := self._trace(self.request.url):
@@ -72,6 +72,14 @@ class _Exchange:
         uses_client_auth = is_api_origin and b"authorization" not in headers
         auth = httpx2.USE_CLIENT_DEFAULT if uses_client_auth else None
         return {"request": self.request, "stream": True, "follow_redirects": False, "auth": auth}
+
+    def _content(self) -> bytes | Iterable[bytes] | AsyncIterable[bytes] | None:
+        if self.body is None or isinstance(self.body, bytes):
+            return self.body
+        from ._upload import AsyncContent, Content
+
+        kind = AsyncContent if isinstance(self.client, httpx2.AsyncClient) else Content
+        return kind(self.body, self.deadline.advance)
 
     def _trace(self, url: httpx2.URL) -> Callable[[str, dict[str, Any]], object] | None:
         is_async = isinstance(self.client, httpx2.AsyncClient)
@@ -149,7 +157,7 @@ def _classify(error: BaseException) -> Failure:
     return "broken"
 
 
-def send(client: httpx2.Client, outgoing: dict[str, Any], body: bytes | None) -> Response:
+def send(client: httpx2.Client, outgoing: dict[str, Any], body: Body) -> Response:
     exchange = _Exchange(client, outgoing, body)
     token = deadline.set(exchange.deadline)
     try:
@@ -170,7 +178,7 @@ def send(client: httpx2.Client, outgoing: dict[str, Any], body: bytes | None) ->
     return exchange.reply()
 
 
-async def asend(client: httpx2.AsyncClient, outgoing: dict[str, Any], body: bytes | None) -> Response:
+async def asend(client: httpx2.AsyncClient, outgoing: dict[str, Any], body: Body) -> Response:
     with _Exchange(client, outgoing, body) as exchange:
         async with exchange.deadline.timer():
             response = exchange.begin(await client.send(**exchange.arguments()))

@@ -1,9 +1,18 @@
 from __future__ import annotations
 
 import json
-from typing import Any
+from typing import Any, NamedTuple
 
 from . import _core
+
+
+class AttachedFile(NamedTuple):
+    """A file that a request's body holds."""
+
+    reference: str
+    size: int
+    version: str
+    """Text that changes when the file does."""
 
 
 class Request:
@@ -16,6 +25,8 @@ class Request:
         self.url: str = data["url"]
         self.headers: dict[str, str] = dict(data["headers"])
         self.body = body
+        self.files = [AttachedFile(**file) for file in data.get("files", ())]
+        """In `body`, each one's reference and size stand for its content."""
         self._shown = masked or data
 
     def masked(self) -> Request:
@@ -24,7 +35,8 @@ class Request:
 
     def _head(self) -> dict[str, Any]:
         """All but the body, as the core reads it."""
-        return {"method": self.method, "url": self.url, "headers": list(self.headers.items())}
+        headers, files = list(self.headers.items()), [file._asdict() for file in self.files]
+        return {"method": self.method, "url": self.url, "headers": headers, "files": files}
 
     def _describe(self) -> str:
         """For a person to read. It masks nothing itself."""
@@ -32,6 +44,7 @@ class Request:
 
     def __repr__(self) -> str:
         body = "no body" if self.body is None else f"{len(self.body)} bytes"
+        body = ", ".join(f"{file.reference} ({file.size} bytes)" for file in self.files) or body
         return f"<Request {self.method} {self._shown['url']} {dict(self._shown['headers'])}, {body}>"
 
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::Serialize;
-use toolspan::{CallResult, Data, Error, ErrorKind, Reply, Result, Step};
+use toolspan::{CallResult, Data, Error, ErrorKind, Reply, Result, Step, Upload};
 
 use crate::{Caller, Handle, Object, Output, to_json};
 
@@ -17,7 +17,8 @@ pub struct StepRecord {
     pub json: String,
     /// The body of the step's request, or the content to write to a file.
     pub body: Option<Arc<[u8]>>,
-    /// What else the JSON leaves out: a result's data, the machine of a later step, or the object that was made.
+    /// What else the JSON leaves out: a result's data, a request's upload, the machine of a later step, or what was
+    /// made.
     pub payload: Output<'static>,
     /// Whether the machine must not be stopped here.
     pub must_finish: bool,
@@ -55,7 +56,11 @@ impl StepRecord {
         let mut record = Self::new(&step);
         match step {
             Step::Approve(proposal) => record.body = proposal.request.body,
-            Step::Send(outgoing) => record.body = outgoing.request.body,
+            Step::Send(outgoing) => {
+                record.body = outgoing.request.body;
+                record.payload =
+                    outgoing.upload.map_or(Output::None, |upload| Output::Handle(Handle::new(upload)));
+            }
             Step::File(step) => record.body = step.body().map(Arc::from),
             Step::Later { machine, .. } => {
                 record.payload = Output::Handle(Handle::new(Machine::light(machine.map(Self::of_value))));
@@ -78,7 +83,19 @@ impl Object for Machine {
     const NAME: &str = "Machine";
 }
 
+impl Object for Upload {
+    const NAME: &str = "Upload";
+}
+
 impl Machine {
+    /// For one that may end with bytes, which are then its payload.
+    pub(crate) fn of_bytes(core: toolspan::Machine<Option<Vec<u8>>>) -> Self {
+        Self::heavy(core.map(|bytes| StepRecord {
+            payload: bytes.map_or(Output::None, |bytes| Output::Bytes(bytes.into())),
+            ..StepRecord::of_value(())
+        }))
+    }
+
     pub(crate) fn of_call(core: toolspan::Machine<CallResult>) -> Self {
         Self::light(core.map(StepRecord::of_result))
     }

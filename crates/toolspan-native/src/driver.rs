@@ -72,7 +72,7 @@ async fn resume<T: Send + 'static>(mut machine: Machine<T>, reply: Reply) -> Res
 
 async fn perform(host: &Host, step: Step<()>) -> Result<Reply> {
     Ok(match step {
-        Step::Send(outgoing) => Reply::Response(host.shared.clients.send(outgoing).await?),
+        Step::Send(outgoing) => Reply::Response(host.shared.clients.send(outgoing, host).await?),
         Step::Approve(proposal) => match &host.approver {
             Some(approver) => Reply::Approval(approver(proposal).await),
             None => Reply::Approval(None),

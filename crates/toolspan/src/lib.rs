@@ -85,8 +85,8 @@ pub use error::{Error, ErrorKind, Location, Result};
 pub use load::Source;
 pub use machine::file::{EntryKind, FileError, FileReply, FileStep, FolderEntry, Permissions};
 pub use machine::{
-    Failure, KeychainAction, KeychainStep, LogEntry, Machine, Outgoing, Proposal, Reply, Request, Response,
-    Spool, Step, Verification,
+    AttachedFile, Failure, KeychainAction, KeychainStep, LogEntry, Machine, Outgoing, Proposal, Reply,
+    Request, Response, Spool, Step, Upload, Verification,
 };
 pub use model::ArgumentLocation;
 pub use options::{

@@ -62,6 +62,63 @@ pub(crate) fn by_signature(bytes: &[u8]) -> Option<&'static str> {
     }
 }
 
+/// The type of a common file, by its name.
+pub(crate) fn by_extension(name: &str) -> Option<&'static str> {
+    /// Each line has a type, and then its extensions.
+    const TYPES: &str = "\
+application/gzip gz tgz
+application/java-archive jar
+application/json json
+application/msword doc
+application/pdf pdf
+application/rtf rtf
+application/vnd.ms-excel xls
+application/vnd.ms-powerpoint ppt
+application/vnd.oasis.opendocument.spreadsheet ods
+application/vnd.oasis.opendocument.text odt
+application/vnd.openxmlformats-officedocument.presentationml.presentation pptx
+application/vnd.openxmlformats-officedocument.spreadsheetml.sheet xlsx
+application/vnd.openxmlformats-officedocument.wordprocessingml.document docx
+application/wasm wasm
+application/x-ndjson ndjson jsonl
+application/x-tar tar
+application/xml xml
+application/yaml yaml yml
+application/zip zip
+audio/flac flac
+audio/mp4 m4a
+audio/mpeg mp3
+audio/ogg ogg opus
+audio/wav wav
+image/avif avif
+image/bmp bmp
+image/gif gif
+image/heic heic
+image/jpeg jpg jpeg
+image/png png
+image/svg+xml svg
+image/tiff tif tiff
+image/webp webp
+message/rfc822 eml
+text/calendar ics
+text/css css
+text/csv csv
+text/html html htm
+text/javascript js mjs
+text/markdown md
+text/plain txt log
+text/tab-separated-values tsv
+text/vtt vtt
+video/mp4 mp4
+video/quicktime mov
+video/webm webm";
+    let (_, extension) = name.rsplit_once('.')?;
+    let mut rows = TYPES.lines().filter_map(|line| line.split_once(' '));
+    let row =
+        rows.find(|(_, extensions)| extensions.split(' ').any(|known| known.eq_ignore_ascii_case(extension)));
+    row.map(|(media_type, _)| media_type)
+}
+
 /// `stem` with the extension of this type, if that is evident.
 pub(crate) fn file_name(stem: &str, essence: &str) -> String {
     let subtype = essence.rsplit('/').next().unwrap_or_default();

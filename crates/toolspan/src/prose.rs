@@ -101,6 +101,22 @@ impl Prose {
     }
 }
 
+/// Whether a sentence names one of these encodings, given in lower case, as the caller's to apply.
+pub(crate) fn asks_for(description: &str, encodings: &[&str]) -> bool {
+    /// Before an encoding in the same clause, these take it back.
+    const DENIALS: [&str; 7] = [" not ", "n't ", " no ", " never ", " without ", " non ", " double "];
+    let description = description.to_ascii_lowercase().replace(['-', '_'], " ");
+    description.split(". ").any(|sentence| {
+        let sentence = format!(" {sentence}");
+        let Some(at) = encodings.iter().filter_map(|encoding| sentence.find(encoding)).min() else {
+            return false;
+        };
+        let before = format!("{} ", &sentence[..at]);
+        let clause = before.rsplit([',', ';']).next().unwrap_or_default();
+        !DENIALS.iter().any(|denial| clause.contains(denial)) && !sentence.contains("automatic")
+    })
+}
+
 /// `markup` as plain text of at most `limit` bytes, cut at a sentence.
 pub(crate) fn plain(markup: &str, limit: usize) -> String {
     let mut out = String::with_capacity(markup.len().min(limit + 64));

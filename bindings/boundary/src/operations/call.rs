@@ -1,6 +1,6 @@
 //! Calling a tool, and driving any machine. A call's `given` arguments are JSON text.
 
-use toolspan::{Resolved, Result, Toolset};
+use toolspan::{Resolved, Result, Toolset, Upload};
 
 use crate::operation::operations;
 use crate::reply::read_reply;
@@ -50,6 +50,11 @@ operations!(
         options: &str,
     ) -> Result<Machine> {
         Ok(Machine::of_call(toolset.rehearse(name, given, &caller.read(options)?)))
+    }
+
+    /// It ends with a chunk of a request's body, or with nothing past the last.
+    fn upload_chunk(_: Caller, upload: &Upload, index: usize) -> Machine {
+        Machine::of_bytes(upload.chunk(index))
     }
 
     /// It ends with the `secrets` that `request` takes. There is none for a request that needs none.

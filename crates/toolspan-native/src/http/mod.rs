@@ -8,6 +8,7 @@ mod proxy;
 mod resolver;
 pub mod spool;
 mod tls;
+mod upload;
 
 use std::collections::HashMap;
 use std::sync::OnceLock;
@@ -24,6 +25,7 @@ use reqwest::{Client, Method, Request};
 use tokio::io::AsyncReadExt;
 use toolspan::{Failure, Outgoing, Response, Result, Verification};
 
+use crate::Host;
 use crate::driver::duration;
 
 /// A connection that fails is tried again, so it should not use up all of a call's time.
@@ -51,7 +53,7 @@ pub struct Clients {
 
 impl Clients {
     /// A fault of the network is part of the response. An error is a mistake in the environment.
-    pub async fn send(&self, outgoing: Outgoing) -> Result<Response> {
+    pub async fn send(&self, outgoing: Outgoing, host: &Host) -> Result<Response> {
         let proxies = self.proxies.get_or_init(Proxies::from_system).as_ref().map_err(Clone::clone)?;
         // A proxy resolves the name itself, and may stand at a private address.
         let is_direct = proxies.is_direct(&outgoing.request.url);
@@ -63,7 +65,10 @@ impl Clients {
         let deadline = Deadline::new(duration(outgoing.timeout), outgoing.stride);
         let mut response = Response::default();
         response.failure = match (self.client(pool, proxies), to_request(&outgoing)) {
-            (Ok(client), Ok(request)) => {
+            (Ok(client), Ok(mut request)) => {
+                if let Some(upload) = outgoing.upload.clone() {
+                    *request.body_mut() = Some(upload::body(upload, host.clone(), deadline.clone()));
+                }
                 tokio::select! {
                     biased;
                     outcome = exchange(&client, request, &outgoing, &deadline, &mut response) => outcome.err(),
@@ -119,7 +124,7 @@ fn to_request(outgoing: &Outgoing) -> Result<Request, AnyError> {
     match given.body.clone().filter(|body| !body.is_empty()) {
         Some(body) => *request.body_mut() = Some(Bytes::from_owner(body).into()),
         // hyper would give no length, which many servers answer with 411.
-        None if expects_body => drop(headers.insert(CONTENT_LENGTH, 0.into())),
+        None if expects_body && outgoing.upload.is_none() => drop(headers.insert(CONTENT_LENGTH, 0.into())),
         None => {}
     }
     Ok(request)
@@ -165,7 +170,9 @@ mod tests {
                 url: url.clone(),
                 headers: vec![],
                 body: None,
+                files: vec![],
             },
+            upload: None,
             masked: url.clone(),
             timeout: 30.0,
             stride: 100,
@@ -178,9 +185,9 @@ mod tests {
         };
         let clients = Clients::default();
 
-        let reached = clients.send(outgoing(false)).await.unwrap();
+        let reached = clients.send(outgoing(false), &Host::new()).await.unwrap();
         assert_eq!((reached.status, reached.peer), (Some(404), Some([127, 0, 0, 1].into())));
-        let refused = clients.send(outgoing(true)).await.unwrap();
+        let refused = clients.send(outgoing(true), &Host::new()).await.unwrap();
         let (failure, address) = refused.failure.unwrap();
         assert_eq!((refused.status, failure), (None, Failure::Private));
         assert!(toolspan::is_private_address(address.parse().unwrap()));

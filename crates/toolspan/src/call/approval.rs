@@ -3,15 +3,19 @@
 use serde_json::{Map, Value};
 
 use super::{Call, CallResult, Outcome};
-use crate::machine::{Proposal, Reply, Step};
-use crate::tool::{BODY, Signature, Slot};
+use crate::machine::{AttachedFile, Proposal, Reply, Request, Step};
+use crate::tool::{BODY, ShownFiles, Signature, Slot};
+
+const NAMED_FILES: usize = 10;
 
 impl Call {
     /// The result of a call that stops here, with nothing sent.
     pub(super) async fn approve(&self, approved: Option<bool>) -> Option<CallResult> {
+        let is_outdated = approved == Some(true) && self.differs_from_shown_files();
+        let approved = approved.filter(|_| !is_outdated);
         let is_cleared = match approved {
             Some(answer) => answer,
-            None => !self.tool.requires_approval(),
+            None => !is_outdated && !self.tool.requires_approval(),
         };
         if self.is_bare || is_cleared {
             return None;
@@ -23,6 +27,12 @@ impl Call {
         };
         let request = proposal.request.clone();
         let answer = if approved.is_some() { approved } else { self.ask_approver(proposal).await };
+        if answer.is_some() || is_outdated {
+            self.forget_shown_files();
+        }
+        if answer != Some(false) {
+            self.remember_shown_files();
+        }
         // The URL is left out, since it may show the model a pinned value.
         let (name, operation) = (self.tool.name(), &self.tool.operation);
         let (outcome, text) = match answer {
@@ -33,12 +43,52 @@ impl Call {
                     "The call to `{name}` was denied, and nothing was sent. Do not repeat it unless asked to."
                 ),
             ),
-            None => (
-                Outcome::NeedsApproval,
-                format!("The call to `{name}` ({operation}) needs approval. Nothing has been sent."),
-            ),
+            None => {
+                let again = if is_outdated { " again, since a file has changed" } else { "" };
+                let files = self.describe_files(&request);
+                let text = format!(
+                    "The call to `{name}` ({operation}) needs approval{again}.{files} Nothing has been sent."
+                );
+                (Outcome::NeedsApproval, text)
+            }
         };
         Some(CallResult { request: Some(request), ..CallResult::said(outcome, text) })
+    }
+
+    /// For the model, which is not to learn of a file that is pinned.
+    fn describe_files(&self, request: &Request) -> String {
+        let is_given = |file: &&AttachedFile| {
+            let quoted = Value::from(file.reference.as_str()).to_string();
+            self.checked_arguments().contains(&quoted)
+        };
+        let files: Vec<String> =
+            request.files.iter().take(NAMED_FILES).filter(is_given).map(AttachedFile::to_string).collect();
+        let more = if request.files.len() > NAMED_FILES { " and others" } else { "" };
+        if files.is_empty() { String::new() } else { format!(" It would send {}{more}.", files.join(", ")) }
+    }
+
+    /// What `shown_files` knows this call by, and its files. None for a call that has none.
+    fn files_to_show(&self) -> Option<(u64, Vec<AttachedFile>)> {
+        let body = self.prepared.draft.files.as_ref()?;
+        let mut values = self.prepared.values.clone();
+        values.sort_all_objects();
+        Some((ShownFiles::key((self.tool.name(), values.to_string(), body.urls())), body.files()))
+    }
+
+    fn differs_from_shown_files(&self) -> bool {
+        self.files_to_show().is_some_and(|(key, files)| self.tool.api.shown_files.differ_from(key, &files))
+    }
+
+    fn remember_shown_files(&self) {
+        if let Some((key, files)) = self.files_to_show() {
+            self.tool.api.shown_files.remember(key, files);
+        }
+    }
+
+    pub(super) fn forget_shown_files(&self) {
+        if let Some((key, _)) = self.files_to_show() {
+            self.tool.api.shown_files.forget(key);
+        }
     }
 
     async fn ask_approver(&self, proposal: Proposal) -> Option<bool> {

@@ -16,12 +16,13 @@ mod pages;
 mod pinned;
 mod rehearsal;
 mod result;
+mod upload;
 
 use std::sync::Arc;
 
 pub use log_line::call_line;
 pub(crate) use pages::page_argument;
-pub(crate) use rehearsal::rehearse;
+pub(crate) use rehearsal::{Rehearsal, rehearse};
 pub use result::{CallResult, Data, Outcome};
 
 use crate::folder::Folder;
@@ -94,6 +95,9 @@ impl Call {
     }
 
     async fn run(mut self, approved: Option<bool>) -> CallResult {
+        if let Err(complaint) = self.attach_files().await {
+            return CallResult::said(Outcome::InvalidArguments, complaint);
+        }
         if let Some(stopped) = self.approve(approved).await {
             return stopped;
         }
@@ -111,6 +115,7 @@ impl Call {
             (Ok(mut arrival), None) => self.conclude(&mut arrival).await,
             (Err(unsigned), _) => self.not_sent(&unsigned),
         };
+        self.forget_shown_files();
         result.request = Some(self.prepared.masked());
         result
     }

@@ -53,8 +53,6 @@ pub(crate) struct StoredFile {
     pub name: String,
     pub url: String,
     pub size: u64,
-    /// In seconds since 1970.
-    pub modified: f64,
 }
 
 impl Folder {
@@ -103,13 +101,13 @@ impl Folder {
             }
             url = format!("{url}{}/", address::encode(segment));
         }
-        let FolderEntry { name, kind, size, modified } = entry_named(host, &url, last).await?;
+        let FolderEntry { name, kind, size, .. } = entry_named(host, &url, last).await?;
         if kind != EntryKind::File {
             Err("it is not a regular file".to_owned())
         } else if size > limits::FILE_BYTES {
             Err(format!("it is larger than the limit of {}", limits::gibibytes(limits::FILE_BYTES)))
         } else {
-            Ok(StoredFile { url: url + &address::encode(&name), name, size, modified })
+            Ok(StoredFile { url: url + &address::encode(&name), name, size })
         }
     }
 }

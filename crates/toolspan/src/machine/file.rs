@@ -186,6 +186,14 @@ impl Host {
         }
     }
 
+    /// Empty if there is no such file.
+    pub(crate) async fn stamp(&self, url: &str) -> String {
+        match self.file(FileStep::Stamp { url: url.to_owned() }).await {
+            Ok(FileReply::Stamp(stamp)) => stamp,
+            _ => String::new(),
+        }
+    }
+
     /// None if there is no such file.
     pub(crate) async fn read_file(&self, url: &str) -> Result<Option<Vec<u8>>, FileError> {
         match FileError::allow_missing(self.file(FileStep::Read { url: url.to_owned() }).await)? {

@@ -9,6 +9,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::AttachedFile;
+
 /// An HTTP request.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Request {
@@ -21,6 +23,9 @@ pub struct Request {
     /// None for no body. It crosses to a host as bytes, beside the rest.
     #[serde(skip)]
     pub body: Option<Arc<[u8]>>,
+    /// The files that the body holds. In a masked request, each one's reference and size stand for its content.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<AttachedFile>,
 }
 
 /// Shows neither the query nor the headers, which may hold a credential.

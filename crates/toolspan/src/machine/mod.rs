@@ -8,6 +8,7 @@ mod message;
 mod reply;
 mod spool;
 mod step;
+mod upload;
 
 use std::pin::Pin;
 use std::sync::Arc;
@@ -18,6 +19,8 @@ use parking_lot::Mutex;
 pub use reply::Reply;
 pub use spool::Spool;
 pub use step::{KeychainAction, KeychainStep, Outgoing, Proposal, Step, Verification};
+pub use upload::{AttachedFile, Upload};
+pub(crate) use upload::{FileBody, FileEncoding, Segment, Snapshot};
 
 use crate::{Error, ErrorKind, Result};
 
@@ -97,6 +100,13 @@ impl Host {
         while left > 0.0 && !self.is_cancelled() {
             self.ask(Step::Sleep(left.min(CANCEL_POLL_SECONDS))).await;
             left -= CANCEL_POLL_SECONDS;
+        }
+    }
+
+    pub async fn send(&self, outgoing: Outgoing) -> Response {
+        match self.ask(Step::Send(outgoing)).await {
+            Reply::Response(response) => response,
+            _ => Response::failed(Failure::Broken, "the host gave no response"),
         }
     }
 

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::file::FileStep;
-use super::{LogEntry, Machine, Request, Spool};
+use super::{LogEntry, Machine, Request, Spool, Upload};
 
 /// What a [`Machine`] needs next. Each step names the [`Reply`](super::Reply) that it expects beside `Continue`,
 /// which is always allowed.
@@ -192,6 +192,10 @@ pub enum Verification {
 pub struct Outgoing {
     /// With its secrets in place.
     pub request: Request,
+    /// A body to stream, in place of the request's own. Its length is among the request's headers, and what is sent of
+    /// it counts towards the `stride`.
+    #[serde(skip)]
+    pub upload: Option<Upload>,
     /// The URL as it may be logged.
     pub masked: String,
     /// Seconds for the whole exchange, up to its last byte.

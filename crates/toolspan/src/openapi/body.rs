@@ -9,7 +9,7 @@ use crate::json::Text;
 use crate::media;
 use crate::model::{Body, Encodings, Format, PatchFormat};
 use crate::prose::Prose;
-use crate::schema::{Schema, SchemaId, Types};
+use crate::schema::{Base64, Schema, SchemaId, Types};
 
 pub(super) const FORM: &str = "application/x-www-form-urlencoded";
 pub(super) const MULTIPART: &str = "multipart/form-data";
@@ -79,7 +79,11 @@ impl Spec {
         let takes_json = media::takes_json(&essence);
         let schema = match format {
             Format::Binary if !is_file() => {
-                self.schemas.add(Schema { binary: true, ..Schema::of(Types::STRING) })
+                // One that asks for base64 says how a file from the folder must be sent.
+                let stated = &self.schemas.get(schema).description;
+                let description =
+                    Base64::described_by(stated.plain()).map(|_| stated.clone()).unwrap_or_default();
+                self.schemas.add(Schema { binary: true, description, ..Schema::of(Types::STRING) })
             }
             Format::Multipart(_) if types().is_empty() && is_list() => {
                 self.schemas.both(schema, self.schemas.add(Schema::of(Types::ARRAY)))

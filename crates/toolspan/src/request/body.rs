@@ -7,6 +7,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::file::{File, OCTET_STREAM};
+use super::mistaken_file::NAMES_A_FILE;
 use super::multipart::Complaint;
 use super::style::{self, Escape, GuardedPairs, SAFE_IN_QUERY, plain};
 use super::values::unwritable;
@@ -27,7 +28,17 @@ pub(super) fn write(tool: &Tool, signature: &Signature, values: &Value) -> Resul
     let value = &*without_null_pins(&tool.api.spec, signature, body, value);
     let (body, value) = choice::choose(tool, signature, body, value)
         .map_err(|complaint| unwritable(signature, BODY, &complaint))?;
-    content(&tool.api.spec, body, value).map(Some).map_err(|complaint| refusal(signature, &complaint))
+    let written = content(&tool.api.spec, body, value).map_err(|complaint| refusal(signature, &complaint));
+    written.map(Some).map_err(|error| with_advice_on_references(tool, error))
+}
+
+fn with_advice_on_references(tool: &Tool, error: Error) -> Error {
+    if tool.api.options.files.is_none() {
+        return error;
+    }
+    let advice =
+        "names a file; if that is in the folder of files, write `file:NAME`. If not, it cannot be read";
+    Error::new(error.kind(), error.to_string().replace(NAMES_A_FILE, advice))
 }
 
 /// A member of a flat body goes by the name of its argument.

@@ -43,7 +43,7 @@ pub(crate) fn draft(
         }
         bytes.into()
     });
-    let mut draft = Draft { method: tool.method().to_owned(), url, headers, body };
+    let mut draft = Draft { method: tool.method().to_owned(), url, headers, body, files: None };
     if let Some(template) = template {
         template.write_body(&mut draft, template.scope(signature, all, context)?)?;
     }

@@ -199,7 +199,7 @@ impl<'a> Confinement<'a> {
 
     fn fits(&self, schema: &Schema, value: &Value) -> bool {
         schema.evident_types().admits_value(value)
-            && Validator::new(schema.clone()).check(self.schemas, value).is_valid()
+            && Validator::new(schema.clone()).check(self.schemas, value, []).is_valid()
     }
 }
 

@@ -55,8 +55,8 @@ fn in_shape_of(schemas: &Schemas, member: &Member, option: &Value) -> Option<Val
     let mut body = json!({ name: option });
     // A value may be put in a list, and then be respelled as an item.
     for _ in 0..2 {
-        validator.check(schemas, &body).repairs().apply(&mut body);
+        validator.check(schemas, &body, []).repairs().apply(&mut body);
     }
-    let fits = validator.check(schemas, &body).is_valid();
+    let fits = validator.check(schemas, &body, []).is_valid();
     fits.then(|| body[name].take())
 }

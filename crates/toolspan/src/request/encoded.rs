@@ -1,11 +1,10 @@
 //! Values that the spec asks for percent-encoded. A model then encodes them or not, and both must work.
 
 use crate::model::Parameter;
+use crate::prose;
 
 const REQUESTS: [&str; 7] =
     ["url encod", "urlencod", "uri encod", "percent encod", "url escap", "encodeuricomponent", "%2f"];
-/// Before a request in the same sentence, these take it back.
-const DENIALS: [&str; 7] = [" not ", "n't ", " no ", " never ", " without ", " non ", " double "];
 
 /// Whether the escapes in `value` are the model's own encoding. Anywhere else a `%` is text.
 pub(super) fn is_encoded(parameter: &Parameter, value: &str) -> bool {
@@ -20,13 +19,5 @@ fn looks_encoded(value: &str) -> bool {
 }
 
 pub(crate) fn asks_for_encoding(parameter: &Parameter) -> bool {
-    let description = parameter.description.plain().to_ascii_lowercase().replace(['-', '_'], " ");
-    description.split(". ").any(|sentence| {
-        let Some(at) = REQUESTS.iter().filter_map(|request| sentence.find(request)).min() else {
-            return false;
-        };
-        let before = format!(" {}", &sentence[..at]);
-        let clause = before.rsplit([',', ';']).next().unwrap_or_default();
-        !DENIALS.iter().any(|denial| clause.contains(denial)) && !sentence.contains("automatic")
-    })
+    prose::asks_for(parameter.description.plain(), &REQUESTS)
 }

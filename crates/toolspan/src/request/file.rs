@@ -1,13 +1,14 @@
 //! Files in arguments. They come as text or as a data URL, and never by a path.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use data_url::DataUrl;
 use data_url::mime::Mime;
 use percent_encoding::percent_decode_str;
 
 use super::mistaken_file;
-use crate::media;
+use crate::{address, media};
 
-pub(super) const OCTET_STREAM: &str = "application/octet-stream";
+pub(crate) const OCTET_STREAM: &str = "application/octet-stream";
 
 pub(super) struct File {
     pub bytes: Vec<u8>,
@@ -23,6 +24,14 @@ impl File {
             media_type.is_empty()
                 || (!media_type.starts_with(char::is_whitespace) && media_type.parse::<Mime>().is_ok())
         })
+    }
+
+    /// The text that [`File::read`] reads as this file.
+    pub fn data_url(content: &[u8], name: Option<&str>, media_type: &str) -> String {
+        let name = name.map(|name| format!(";name={}", address::encode(name)));
+        let mut url = format!("data:{}{};base64,", media::essence(media_type), name.unwrap_or_default());
+        BASE64_STANDARD.encode_string(content, &mut url);
+        url
     }
 
     /// The media type that a data URL states, without reading its content.

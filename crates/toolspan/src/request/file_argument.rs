@@ -1,15 +1,12 @@
 //! A file that the program has read, as the value of an argument.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-
-use super::file::OCTET_STREAM;
+use super::file::{File, OCTET_STREAM};
 use super::multipart;
+use crate::decode_text;
 use crate::model::{Body, Format};
 use crate::openapi::Spec;
 use crate::schema::Schema;
 use crate::tool::{Target, Tool};
-use crate::{address, decode_text, media};
 
 /// A file of the program's, to be given to a tool.
 #[derive(Clone, Debug, Default)]
@@ -26,17 +23,14 @@ impl FileArgument {
     /// The text to give as `argument`. Where that is uploaded, the file keeps its name and type. Anywhere else, such
     /// as in a base64 string or a body of text, only its bytes go. None if the argument takes text, and the file is none.
     pub fn to_value(&self, tool: &Tool, argument: &str) -> Option<String> {
-        let mut value = if is_upload(tool, argument) {
-            let media_type = media::essence(self.media_type.as_deref().unwrap_or(OCTET_STREAM));
-            let name = self.name.as_ref().map(|name| format!(";name={}", address::encode(name)));
-            format!("data:{media_type}{};base64,", name.unwrap_or_default())
+        if is_upload(tool, argument) {
+            let media_type = self.media_type.as_deref().unwrap_or(OCTET_STREAM);
+            Some(File::data_url(&self.content, self.name.as_deref(), media_type))
         } else if takes_only_text(tool, argument) {
-            return decode_text(&self.content).map(String::from);
+            decode_text(&self.content).map(String::from)
         } else {
-            media::BYTES.to_owned()
-        };
-        BASE64_STANDARD.encode_string(&self.content, &mut value);
-        Some(value)
+            Some(File::data_url(&self.content, None, OCTET_STREAM))
+        }
     }
 }
 
@@ -73,5 +67,5 @@ fn is_upload(tool: &Tool, argument: &str) -> bool {
 }
 
 fn is_file_part(spec: &Spec, body: &Body, member: &str) -> bool {
-    matches!(&body.format, Format::Multipart(encodings) if multipart::takes_file(spec, body.schema, encodings, member))
+    matches!(&body.format, Format::Multipart(encodings) if multipart::takes_file(spec, body.schema, encodings, &[member.to_owned()]))
 }

@@ -7,6 +7,8 @@ use base64::prelude::BASE64_STANDARD_NO_PAD;
 use super::file::OCTET_STREAM;
 use crate::media;
 
+pub(super) const NAMES_A_FILE: &str = "names a file, which cannot be read from here";
+
 /// How the usual binary formats start.
 const SIGNATURES: [&[u8]; 10] = [
     b"%PDF",
@@ -43,9 +45,7 @@ pub(super) fn check(text: &str, expected: &str) -> Result<(), String> {
     let as_text = if is_binary { "" } else { ". To send this very text, put `data:text/plain,` before it" };
     let text = text.trim();
     if is_address(text, is_binary) && !starts_as_binary(text) {
-        return Err(format!(
-            "names a file, which cannot be read from here; give its content as {data_url}{as_text}"
-        ));
+        return Err(format!("{NAMES_A_FILE}; give its content as {data_url}{as_text}"));
     }
     if is_base64(text, is_binary) || is_broken_data_url(text) {
         return Err(format!(

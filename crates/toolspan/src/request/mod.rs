@@ -19,6 +19,7 @@ mod multipart;
 mod path;
 mod prepared;
 mod reading;
+pub(crate) mod reference;
 mod resource_name;
 mod style;
 mod target;
@@ -32,6 +33,7 @@ pub(crate) use build::draft;
 pub(crate) use call_auth::secrets_to_mask;
 pub(crate) use cursor::{Cursor, name_in};
 pub(crate) use encoded::asks_for_encoding;
+pub(crate) use file::OCTET_STREAM;
 pub use file_argument::FileArgument;
 pub(crate) use headers::fixed_headers;
 pub(crate) use link::{arguments_for, likeness};
@@ -45,7 +47,7 @@ use crate::auth::Resolved;
 use crate::machine::Request;
 use crate::options::CallOptions;
 use crate::tool::{Pin, Signature, Tool, ToolList};
-use crate::{ErrorKind, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// A request to send, and its twin to show.
 #[derive(Clone, Debug, Serialize)]
@@ -65,6 +67,16 @@ pub(crate) fn build(
     secrets: &Resolved,
 ) -> Result<BuiltRequest> {
     let mut prepared = Prepared::new(tools, tool, tool.signature(), arguments, options)?;
+    if let Some((reference, _)) = prepared.references.files.first() {
+        let argument = reference.argument(tool.signature());
+        return Err(Error::new(
+            ErrorKind::Misuse,
+            format!(
+                "`{argument}` refers to a file, and `request` reads none. To see the request, call the tool with \
+                 `approved` set to false: nothing is sent, and the result has it"
+            ),
+        ));
+    }
     prepared.fill_in(tool, tool.signature(), secrets)?;
     Ok(BuiltRequest { request: prepared.revealed(), masked: prepared.masked() })
 }

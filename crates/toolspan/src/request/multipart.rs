@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
+use sha2::{Digest, Sha256};
 
 use super::file::{File, OCTET_STREAM};
 use super::style::{self, Escape, plain};
@@ -12,10 +13,13 @@ use crate::json::{Node, Text};
 use crate::media;
 use crate::model::{Encoding, Encodings, Style, XmlLayout};
 use crate::openapi::Spec;
-use crate::schema::{Fact, NodeType, Schema, SchemaId};
+use crate::schema::{Fact, NodeType, Schema, SchemaId, Types};
 use crate::transport::headers::is_sendable;
 
 const DISPOSITION: &str = "content-disposition";
+const BOUNDARY_STEM: &str = "toolspan-boundary-";
+/// How the marker of a file starts, whose content is not at hand when the boundary is chosen.
+pub(super) const STREAMED: &str = "toolspan-boundary-streamed";
 
 /// Why a value cannot be written.
 pub(super) enum Complaint {
@@ -81,10 +85,24 @@ pub(super) fn write(
     Ok((format!("{media_type}; boundary={boundary}"), join(&parts, &boundary)))
 }
 
-/// Whether any data URL in the member `name` is sent as the file that it holds.
-pub(super) fn takes_file(spec: &Spec, schema: SchemaId, encodings: &Encodings, name: &str) -> bool {
-    let plan = Plan::of_member(spec, spec.schemas.get(schema), encodings, name);
-    plan.is_file || (plan.is_untyped && plan.style().is_none())
+/// Whether any data URL at `path` in the body is sent as the file that it holds.
+pub(super) fn takes_file(spec: &Spec, schema: SchemaId, encodings: &Encodings, path: &[String]) -> bool {
+    let (Some((key, inner)), body) = (path.split_first(), spec.schemas.get(schema)) else { return false };
+    let plan = match key.parse() {
+        Ok(at) if body.evident_types().contains(Types::ARRAY) => {
+            Plan::new(spec, None, &[body.item_schema(at).unwrap_or(SchemaId::ANY)], encodings.at(at))
+        }
+        _ => Plan::of_member(spec, body, encodings, key),
+    };
+    match (inner, plan.nested()) {
+        ([], _) => plan.is_file || (plan.is_untyped && plan.style().is_none()),
+        (_, Some(nested)) => takes_file(spec, plan.schema, nested, inner),
+        ([index], None) => {
+            let is_open = plan.is_untyped && plan.style().is_none() && !plan.takes_whole_list();
+            index.parse::<usize>().is_ok() && (plan.is_file || is_open)
+        }
+        _ => false,
+    }
 }
 
 fn named_parts(
@@ -273,14 +291,20 @@ impl<'a> Plan<'a> {
 
 /// One that no part holds. It depends on the content alone, so an approved request is the one that is sent.
 fn boundary(parts: &[BodyPart]) -> String {
-    const STEM: &str = "toolspan-boundary-";
     let after_stems = parts.iter().flat_map(|part| {
-        memchr::memmem::find_iter(&part.content, STEM).map(|at| &part.content[at + STEM.len()..])
+        memchr::memmem::find_iter(&part.content, BOUNDARY_STEM)
+            .map(|at| &part.content[at + BOUNDARY_STEM.len()..])
     });
     let taken: foldhash::HashSet<&[u8]> = after_stems.filter_map(|rest| rest.get(..8)).collect();
+    if taken.contains(&STREAMED.as_bytes()[BOUNDARY_STEM.len()..]) {
+        // A marker is random, so whoever wrote the file could not have foreseen this.
+        let digest =
+            parts.iter().fold(Sha256::new(), |hash, part| hash.chain_update(&part.content)).finalize();
+        return digest[..16].iter().fold(BOUNDARY_STEM.to_owned(), |text, byte| format!("{text}{byte:02x}"));
+    }
     let free =
         (0..u32::MAX).map(|number| format!("{number:08x}")).find(|digits| !taken.contains(digits.as_bytes()));
-    format!("{STEM}{}", free.unwrap_or_default())
+    format!("{BOUNDARY_STEM}{}", free.unwrap_or_default())
 }
 
 fn join(parts: &[BodyPart], boundary: &str) -> Vec<u8> {

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::reading::Reading;
+use super::reference::{self, References};
 use super::{build, call_auth, headers, values};
 use crate::Result;
 use crate::auth::{Authorization, Endpoint, Resolved, add_named_secret, add_query_secrets};
@@ -16,6 +17,8 @@ pub(crate) struct Prepared {
     /// The checked arguments and pins: an object of the parameters, by index, and the body.
     pub values: Value,
     pub reading: Reading,
+    pub references: References,
+    /// Where the values refer to files, it is whole only once the call has found those.
     pub draft: Draft,
     /// The `headers` option with the context filled in, less those that hold a secret.
     pub configured: Vec<(String, String)>,
@@ -40,13 +43,13 @@ impl Prepared {
         }
         let caller = options.auth.as_ref().map(|auth| call_auth::read(auth, &tool.api, tools)).transpose();
         let caller = caller.map_err(|error| secrets.clone().sparing_words().scrub_error(error))?;
-        let Unauthorized { values, reading, draft, configured, secret_headers, context } =
+        let Unauthorized { values, references, reading, draft, configured, secret_headers, context } =
             Unauthorized::new(tool, signature, arguments, &options.context, &mut secrets)
                 .map_err(|error| secrets.scrub_error(error))?;
         let (pool, own) = (tools.credentials().pool.clone(), tool.credentials().clone());
         let authorization =
             Authorization::new(pool, own, caller, secret_headers, &endpoint(tool, signature, &draft));
-        Ok(Self { values, reading, draft, configured, context, authorization, secrets })
+        Ok(Self { values, references, reading, draft, configured, context, authorization, secrets })
     }
 
     /// Puts a catalog's secrets in the place of their references.
@@ -71,6 +74,7 @@ impl Prepared {
 /// The part of [`Prepared`] that comes from the arguments and the context.
 struct Unauthorized {
     values: Value,
+    references: References,
     reading: Reading,
     draft: Draft,
     configured: Vec<(String, String)>,
@@ -105,9 +109,10 @@ impl Unauthorized {
         let (values, reserved) = values?;
         let reading = Reading::new(tool, &reserved)?;
         let context = scope.map(|_| context.clone()).unwrap_or_default();
-        let mut draft = build::draft(tool, signature, &values, &configured, &context)?;
+        let references = reference::find(tool, signature, &values);
+        let mut draft = build::draft(tool, signature, &references.set_aside(&values), &configured, &context)?;
         reading.turn_to_page(tool, signature, &mut draft.url)?;
-        Ok(Self { values, reading, draft, configured, secret_headers, context })
+        Ok(Self { values, references, reading, draft, configured, secret_headers, context })
     }
 }
 

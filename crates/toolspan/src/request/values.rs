@@ -3,8 +3,8 @@
 use serde_json::{Map, Value};
 
 use super::confinement::Confinement;
-use super::delete_options;
 use super::reading::{Reserved, take_reserved};
+use super::{delete_options, reference};
 use crate::prose::shorten;
 use crate::schema::{Problem, Schema, Schemas, Types};
 use crate::tool::{BODY, BodyShape, Context, PinValue, Preset, Signature, Slot, Target};
@@ -43,7 +43,9 @@ pub(crate) fn check(
                 limits::ARGUMENT_NESTING
             )));
         }
-        let mut verdict = signature.validator_for(&values).check(&tool.api.spec.schemas, &values);
+        let references = reference::find(tool, signature, &values);
+        let validator = signature.validator_for(&values);
+        let mut verdict = validator.check(&tool.api.spec.schemas, &values, references.in_values(&values));
         if verdict.is_valid() {
             verdict.respellings().apply(&mut values);
             break;
@@ -117,7 +119,7 @@ fn where_omission_matters<'a>(tool: &Tool, values: &'a Value) -> Option<&'a Valu
     }
 }
 
-fn step_into<'a>(value: &'a Value, key: &String) -> Option<&'a Value> {
+pub(super) fn step_into<'a>(value: &'a Value, key: &String) -> Option<&'a Value> {
     value.get(key).or_else(|| value.get(key.parse::<usize>().ok()?))
 }
 
@@ -276,7 +278,7 @@ fn place(values: &mut Value, path: &[String], value: &Value) -> bool {
 }
 
 /// A place among the values, as the model would name it.
-fn shown_path(signature: &Signature, path: &[String]) -> String {
+pub(super) fn shown_path(signature: &Signature, path: &[String]) -> String {
     let slot = signature.slots.iter().find(|slot| path.starts_with(&slot.path()));
     let hidden = || {
         signature

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::RespondOptions;
 use super::provider::ToolCall;
-use crate::call::rehearse;
+use crate::call::{Rehearsal, rehearse};
 use crate::tool::ToolList;
 use crate::{CallResult, Outcome, Proposal, Reply, Result, Step, on_demand};
 
@@ -19,6 +19,8 @@ pub(super) struct CallEntry {
     pub approved: Option<bool>,
     /// What the call asked to have approved, if `approvals` had no answer for it.
     pub proposal: Option<Proposal>,
+    /// Only a rehearsal by the host can tell whether it may run: the approver must answer, or files must be found.
+    pub must_ask: bool,
 }
 
 pub(super) enum CallKind {
@@ -34,7 +36,7 @@ pub(super) enum CallKind {
 impl CallEntry {
     pub fn new(id: String, call: ToolCall, toolset: &ToolList, options: &RespondOptions) -> Result<Self> {
         let approved = options.approvals.get(&id).copied().flatten();
-        let mut entry = Self { id, call, kind: CallKind::Write, approved, proposal: None };
+        let mut entry = Self { id, call, kind: CallKind::Write, approved, proposal: None, must_ask: false };
         let ToolCall { name, family, arguments, is_cut, .. } = &entry.call;
         let qualified = family.as_ref().map(|family| format!("{family}.{name}"));
         let handler = qualified.iter().chain([name]).find(|name| options.handlers.contains(name));
@@ -54,8 +56,8 @@ impl CallEntry {
             match rehearse(on_demand::call(toolset, name, arguments, &options.of_call(approved), false))
                 .resume(Reply::Continue, 0.0)?
             {
-                Step::Approve(proposal) => entry.proposal = Some(proposal),
-                Step::Done(result) if result.outcome != Outcome::Ok => {
+                Step::Approve(_) | Step::File(_) => entry.must_ask = true,
+                Step::Done(Rehearsal { result, .. }) if result.outcome != Outcome::Ok => {
                     entry.kind = CallKind::Settled(result.into())
                 }
                 _ => {}
@@ -65,12 +67,15 @@ impl CallEntry {
     }
 
     /// Takes the approver's answer from how the call's rehearsal ended.
-    pub fn decide(&mut self, rehearsal: &CallResult) {
-        if rehearsal.outcome != Outcome::Ok {
-            self.kind = CallKind::Settled(rehearsal.clone().into());
+    pub fn decide(&mut self, Rehearsal { result, proposal }: &Rehearsal) {
+        if result.outcome != Outcome::Ok {
+            self.kind = CallKind::Settled(result.clone().into());
         }
-        self.approved =
-            (rehearsal.outcome != Outcome::NeedsApproval).then_some(rehearsal.outcome == Outcome::Ok);
+        if proposal.is_some() {
+            self.approved =
+                (result.outcome != Outcome::NeedsApproval).then_some(result.outcome == Outcome::Ok);
+        }
+        (self.proposal, self.must_ask) = (proposal.clone(), false);
     }
 
     pub fn is_pending(&self) -> bool {

@@ -10,7 +10,7 @@ use super::answer::Answer;
 use super::entry::{self, CallEntry, CallKind};
 use super::provider::{Media, Provider, Reading, ToolCall};
 use super::{Ending, RespondOptions};
-use crate::call::rehearse;
+use crate::call::{Rehearsal, rehearse};
 use crate::request::secrets_to_mask;
 use crate::tool::ToolList;
 use crate::{CallResult, Data, Error, ErrorKind, Machine, Outcome, Result, limits, on_demand};
@@ -49,8 +49,6 @@ pub struct Job {
 
 struct TrackedCall {
     entry: CallEntry,
-    /// The approver has yet to answer.
-    must_ask: bool,
     progress: Arc<Mutex<Progress>>,
 }
 
@@ -59,7 +57,7 @@ enum Progress {
     Idle,
     HandedOut,
     Started,
-    Asked(Box<CallResult>),
+    Asked(Box<Rehearsal>),
     Answered(Answer),
 }
 
@@ -75,11 +73,7 @@ impl Turn {
         let Reading { provider, said, calls, takes_images } = reading;
         let slots = entry::ids(&calls).into_iter().zip(calls).map(|(id, call)| {
             let entry = CallEntry::new(id, call, &toolset, &options)?;
-            Ok(TrackedCall {
-                must_ask: entry.is_pending(),
-                entry,
-                progress: Mutex::new(Progress::Idle).into(),
-            })
+            Ok(TrackedCall { entry, progress: Mutex::new(Progress::Idle).into() })
         });
         let (slots, takes_images) =
             (slots.collect::<Result<_>>()?, takes_images && options.images != Some(false));
@@ -91,15 +85,12 @@ impl Turn {
         for slot in &mut self.slots {
             match &*slot.progress.lock() {
                 Progress::HandedOut | Progress::Started => return Err(out_of_turn()),
-                Progress::Asked(rehearsal) => {
-                    slot.entry.decide(rehearsal);
-                    slot.must_ask = false;
-                }
+                Progress::Asked(rehearsal) => slot.entry.decide(rehearsal),
                 Progress::Idle | Progress::Answered(_) => {}
             }
         }
         // One at a time, since the approver may be a person, and all before anything is sent.
-        if let Some(index) = self.slots.iter().position(|slot| slot.must_ask) {
+        if let Some(index) = self.slots.iter().position(|slot| slot.entry.must_ask) {
             return Ok(vec![self.hand_out(index)]);
         }
         self.hold_writes();
@@ -149,11 +140,11 @@ impl Turn {
     }
 
     fn hand_out(&self, index: usize) -> Job {
-        let TrackedCall { entry, progress, must_ask } = &self.slots[index];
+        let TrackedCall { entry, progress } = &self.slots[index];
         *progress.lock() = Progress::HandedOut;
         let handler = if let CallKind::Handled(name) = &entry.kind { Some(name.clone()) } else { None };
         let (name, arguments) = (&entry.call.name, entry.call.arguments.clone());
-        let runs = (!must_ask).then(|| name.clone());
+        let runs = (!entry.must_ask).then(|| name.clone());
         Job {
             index,
             part: on_demand::part_of_call(&self.toolset, name, &arguments),
@@ -181,7 +172,7 @@ impl Turn {
         if let CallKind::Settled(result) = &slot.entry.kind {
             return Ok(slot.ending_with(CallResult::clone(result)));
         }
-        let (must_ask, progress) = (slot.must_ask, slot.progress.clone());
+        let progress = slot.progress.clone();
         let ToolCall { name, arguments, .. } = &slot.entry.call;
         let call = on_demand::call(
             &self.toolset,
@@ -191,13 +182,14 @@ impl Turn {
             false,
         );
         // Even with the approver's yes, a call must wait for its place.
-        let call = if must_ask { rehearse(call) } else { call };
+        if slot.entry.must_ask {
+            return Ok(rehearse(call).map(move |rehearsal| {
+                *progress.lock() = Progress::Asked(rehearsal.clone().into());
+                rehearsal.result
+            }));
+        }
         Ok(call.map(move |result| {
-            *progress.lock() = if must_ask {
-                Progress::Asked(result.clone().into())
-            } else {
-                Progress::Answered(Answer::of(&result))
-            };
+            *progress.lock() = Progress::Answered(Answer::of(&result));
             result
         }))
     }

@@ -3,6 +3,7 @@
 //! A schema is read one level at a time: its references and `allOf`s are resolved when it is first wanted, and
 //! its subschemas stay unread behind a [`SchemaId`]. So a cycle costs nothing, and nothing is converted twice.
 
+mod base64;
 mod discriminator;
 mod facts;
 mod json_patch;
@@ -20,6 +21,7 @@ mod xml;
 
 use std::sync::Arc;
 
+pub(crate) use base64::Base64;
 use discriminator::Discriminator;
 pub(crate) use facts::Fact;
 pub(crate) use patch::Patch;

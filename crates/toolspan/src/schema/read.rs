@@ -184,9 +184,11 @@ impl<'a> Reader<'a> {
                     .is_none_or(|media| media.starts_with("text/") || media.contains("json"));
                 own.binary |= !is_text && parent.get("contentEncoding").is_none();
             }
-            "contentEncoding" if value.node.as_str() == Some("base64") => {
-                set(own, Fact::Format, "byte".into())
-            }
+            "contentEncoding" => match value.node.as_str().map(str::to_ascii_lowercase).as_deref() {
+                Some("base64") => set(own, Fact::Format, "byte".into()),
+                Some("base64url") => set(own, Fact::Format, "base64url".into()),
+                _ => {}
+            },
             "examples" => {
                 own.facts.extend(value.node.items().first().map(|first| (Fact::Example, first.clone())))
             }

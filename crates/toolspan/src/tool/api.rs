@@ -5,7 +5,7 @@ use std::sync::Arc;
 use url::Url;
 
 use super::pins::Pin;
-use super::{RequestTemplate, ToolList};
+use super::{RequestTemplate, ShownFiles, ToolList};
 use crate::auth::{Credentials, Stored, TokenCache};
 use crate::document::Documents;
 use crate::openapi::Spec;
@@ -68,6 +68,7 @@ pub(crate) struct Api {
     pub settings: Settings,
     pub tokens: Arc<TokenCache>,
     pub backend: Backend,
+    pub shown_files: ShownFiles,
 }
 
 /// What a call of an API's tool comes to.
@@ -86,8 +87,8 @@ impl Api {
     pub fn new(documents: Documents, settings: Settings) -> Result<Self> {
         let spec = Spec::new(documents)?;
         settings.credentials.check_scheme_names(&spec.schemes, settings.options.language)?;
-        let (tokens, backend) = Default::default();
-        Ok(Self { spec, settings, tokens, backend })
+        let (tokens, backend, shown_files) = Default::default();
+        Ok(Self { spec, settings, tokens, backend, shown_files })
     }
 
     /// Only the parts of one catalog share their tokens.

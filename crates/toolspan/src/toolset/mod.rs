@@ -183,7 +183,7 @@ impl Toolset {
     /// Runs a call up to where it would first send, and ends there with [`Outcome::Ok`](crate::Outcome::Ok). A call
     /// that would stop sooner ends as it really would.
     pub fn rehearse(&self, name: &str, arguments: &str, options: &CallOptions) -> Machine<CallResult> {
-        call::rehearse(self.call(name, arguments, options))
+        call::rehearse(self.call(name, arguments, options)).map(|rehearsal| rehearsal.result)
     }
 
     /// Starts on the tool calls of a model's response, given as JSON text. Every call is checked here, so a

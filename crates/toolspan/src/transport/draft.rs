@@ -7,7 +7,7 @@ use url::Url;
 
 use super::headers;
 use crate::address::encode;
-use crate::machine::Request;
+use crate::machine::{FileBody, Request};
 use crate::model::ArgumentLocation as In;
 use crate::redact::{MASK, Secrets};
 
@@ -16,7 +16,9 @@ pub(crate) struct Draft {
     pub method: String,
     pub url: Url,
     pub headers: Vec<(String, String)>,
+    /// With `files`, this is only for show: it has each file's reference and size in place of its content.
     pub body: Option<Arc<[u8]>>,
+    pub files: Option<Arc<FileBody>>,
 }
 
 /// A secret, and its place in a request.
@@ -46,7 +48,13 @@ impl Attachment {
 
 impl Draft {
     pub fn get(url: Url) -> Self {
-        Self { method: "GET".to_owned(), url, headers: Vec::new(), body: None }
+        Self { method: "GET".to_owned(), url, headers: Vec::new(), body: None, files: None }
+    }
+
+    /// Of the body, or empty.
+    pub fn media_type(&self) -> &str {
+        let header = self.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type"));
+        header.map_or("", |(_, value)| value)
     }
 
     pub fn reveal(&self, attachments: &[Attachment]) -> Request {
@@ -89,6 +97,7 @@ impl Draft {
                 _ => headers::set(&mut headers, name, value(attachment)),
             }
         }
-        Request { method: self.method.clone(), url, headers, body: self.body.clone() }
+        let files = self.files.as_ref().map(|body| body.files()).unwrap_or_default();
+        Request { method: self.method.clone(), url, headers, body: self.body.clone(), files }
     }
 }

@@ -2,10 +2,10 @@
 
 use url::Url;
 
-use super::{Attachment, Draft, Signer, Transport, Unsigned, log, redirect, retry};
+use super::{Attachment, Draft, Signer, Transport, Unsigned, log, redirect, retry, upload};
 use crate::address::{Zone, same_origin};
 use crate::limits;
-use crate::machine::{Failure, Host, Outgoing, Reply, Response, Spool, Step, Verification};
+use crate::machine::{Failure, Host, Outgoing, Response, Spool, Step, Verification};
 use crate::redact::Secrets;
 
 const USER_AGENT: &str = concat!("toolspan/", env!("CARGO_PKG_VERSION"));
@@ -173,6 +173,7 @@ impl Exchange<'_> {
         let outgoing = Outgoing {
             masked: secrets.scrubbed(&request.url),
             request,
+            upload: None,
             timeout: transport.timeout,
             stride: limits::TRANSFER_STRIDE,
             limit,
@@ -186,9 +187,9 @@ impl Exchange<'_> {
             },
             user_agent: USER_AGENT,
         };
-        let response = match host.ask(Step::Send(outgoing)).await {
-            Reply::Response(response) => response,
-            _ => Response::failed(Failure::Broken, "the host gave no response"),
+        let response = match &draft.files {
+            Some(body) => upload::send(host, outgoing, body).await,
+            None => host.send(outgoing).await,
         };
         if host.wants_log() {
             let entry = log::entry(draft, attachments, secrets, &response, host.now() - started, attempt);

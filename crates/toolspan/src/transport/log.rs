@@ -15,12 +15,15 @@ pub(super) fn entry(
     seconds: f64,
     attempt: u32,
 ) -> LogEntry {
-    let Request { method, url, headers, body } = draft.mask(attachments, secrets);
+    let Request { method, url, headers, body, .. } = draft.mask(attachments, secrets);
     LogEntry {
         method,
         url,
         headers: headers.into_iter().collect(),
-        size: draft.body.as_ref().map_or(0, |body| body.len()),
+        size: match &draft.files {
+            Some(body) => usize::try_from(body.length).unwrap_or(usize::MAX),
+            None => draft.body.as_ref().map_or(0, |body| body.len()),
+        },
         preview: preview(body.as_deref().unwrap_or_default()),
         status: response.status,
         error: complaint(response, secrets).map(|text| preview(secrets.scrubbed(text).as_bytes())),

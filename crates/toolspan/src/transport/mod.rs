@@ -11,6 +11,7 @@ pub(crate) mod redirect;
 pub(crate) mod retry;
 mod signer;
 mod tls;
+mod upload;
 
 pub(crate) use draft::{Attachment, Draft};
 pub(crate) use exchange::{Arrival, Exchange};

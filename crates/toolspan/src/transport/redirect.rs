@@ -97,7 +97,7 @@ pub(crate) fn change_method(draft: &mut Draft, status: Option<u16>) -> bool {
 }
 
 pub(crate) fn as_get(draft: &mut Draft) {
-    (draft.method, draft.body) = ("GET".to_owned(), None);
+    (draft.method, draft.body, draft.files) = ("GET".to_owned(), None, None);
     draft.headers.retain(|(name, _)| !name.to_ascii_lowercase().starts_with("content-"));
 }
 

@@ -8,6 +8,7 @@ use crate::support::{names, parse, spec};
 
 fn request(tenant: &str, last_byte: u8) -> Request {
     Request {
+        files: Vec::new(),
         method: "POST".into(),
         url: "https://notes.test/notes".into(),
         headers: vec![("x-tenant".into(), tenant.into())],

@@ -8,8 +8,13 @@ use toolspan::mcp::{LongValues, outline};
 
 fn outline_of(content_type: &str, body: &[u8]) -> String {
     let headers = vec![("content-type".into(), content_type.into())];
-    let request =
-        Request { method: "POST".into(), url: "https://a.test/".into(), headers, body: Some(body.into()) };
+    let request = Request {
+        method: "POST".into(),
+        url: "https://a.test/".into(),
+        headers,
+        body: Some(body.into()),
+        files: Vec::new(),
+    };
     outline(&request, LongValues::Shortened)
 }
 

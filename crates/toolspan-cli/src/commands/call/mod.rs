@@ -7,9 +7,10 @@ use std::ffi::OsString;
 
 use clap::{Args, ValueHint};
 use serde_json::{Map, Value};
-use toolspan::{CallOptions, Outcome, Proposal, Tool};
+use toolspan::{CallOptions, ErrorKind, Outcome, Proposal, Request, Tool};
+use toolspan_native::Toolset;
 
-use crate::error::{Exit, Result};
+use crate::error::{Error, Exit, Result};
 use crate::flags::{Pair, ToolsetFlags};
 use crate::output::{self, prompt};
 use crate::session::Session;
@@ -79,7 +80,7 @@ impl Call {
         let arguments = Value::Object(arguments).to_string();
 
         if self.dry_run {
-            report::request(&tools.request(name, &arguments, &options).await?.masked, self.json)?;
+            report::request(&masked_request(tools, name, &arguments, options).await?, self.json)?;
             return Ok(Exit::Success);
         }
         let result = session.interruptible(tools.call_with(name, &arguments, &options)).await??;
@@ -98,6 +99,23 @@ impl Call {
             report::text(&result)?;
         }
         Ok(Exit::success_if(is_ok))
+    }
+}
+
+async fn masked_request(
+    tools: &Toolset,
+    name: &str,
+    arguments: &str,
+    options: CallOptions,
+) -> Result<Request> {
+    match tools.request(name, arguments, &options).await {
+        // Only a call finds the files that it refers to. One that is denied sends nothing.
+        Err(error) if error.kind() == ErrorKind::Misuse => {
+            let denied =
+                tools.call_with(name, arguments, &CallOptions { approved: Some(false), ..options }).await?;
+            denied.request.ok_or_else(|| Error::failed(denied.text))
+        }
+        built => Ok(built?.masked),
     }
 }
 

@@ -21,7 +21,7 @@ struct RequestRecord<'a> {
 
 impl<'a> RequestRecord<'a> {
     fn of(request: &'a Request) -> Self {
-        let Request { method, url, headers, body } = request;
+        let Request { method, url, headers, body, .. } = request;
         let headers = headers.iter().map(|(name, value)| (name.clone(), value.as_str().into())).collect();
         Self { method, url, headers, body: body.as_deref().map(String::from_utf8_lossy) }
     }

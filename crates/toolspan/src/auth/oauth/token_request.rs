@@ -118,6 +118,7 @@ impl Authorizer<'_> {
             url: url.clone(),
             headers,
             body: Some(form.into_bytes().into()),
+            files: None,
         };
         // A refresh token may be good for one use only.
         let is_idempotent = refresh_token.is_none();

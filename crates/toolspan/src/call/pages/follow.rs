@@ -165,6 +165,9 @@ impl Call {
     }
 
     pub(super) fn draft_with(&self, changes: Option<&Changes>) -> Result<Draft, String> {
+        if self.prepared.draft.files.is_some() {
+            return Err("Its files would have to be sent again.".to_owned());
+        }
         let mut values = self.prepared.values.clone();
         for slot in &self.signature().slots {
             if let Some(value) = changes.and_then(|changes| changes.get(slot.name.as_str())) {

@@ -17,6 +17,9 @@ impl Request {
         if !body.is_empty() {
             _ = write!(text, "\n\n{body}");
         }
+        for file in &self.files {
+            _ = write!(text, "\n\nIt sends {file}.");
+        }
         text.replace("\r\n", "\n").replace(can_mislead, "\u{fffd}")
     }
 }

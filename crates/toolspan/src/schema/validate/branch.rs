@@ -16,6 +16,11 @@ impl<'a> Branches<'a> {
         Self(Judge::new(schemas))
     }
 
+    /// No branch is ruled out by the length or the pattern of one of these strings.
+    pub fn with_stand_ins(schemas: &'a Schemas, stand_ins: Vec<&'a Value>) -> Self {
+        Self(Judge::with_stand_ins(schemas, stand_ins))
+    }
+
     /// The schema, and then each branch and condition that describes the value too.
     pub fn describing(&mut self, id: SchemaId, value: &'a Value) -> Vec<SchemaId> {
         let (mut found, mut at) = (vec![id], 0);

@@ -21,6 +21,8 @@ pub(super) struct Judge<'a> {
     steps: usize,
     /// Whether something has passed unchecked, such as a pattern that does not compile.
     has_waived: bool,
+    /// Strings that stand for a file's content, of which no length or pattern can be demanded.
+    stand_ins: HashSet<Address>,
 }
 
 #[derive(Clone, Copy)]
@@ -31,7 +33,12 @@ struct Answer {
 
 impl<'a> Judge<'a> {
     pub fn new(schemas: &'a Schemas) -> Self {
-        Self { schemas, answers: HashMap::default(), steps: 0, has_waived: false }
+        Self::with_stand_ins(schemas, [])
+    }
+
+    pub fn with_stand_ins(schemas: &'a Schemas, stand_ins: impl IntoIterator<Item = &'a Value>) -> Self {
+        let stand_ins = stand_ins.into_iter().map(std::ptr::from_ref).collect();
+        Self { schemas, answers: HashMap::default(), steps: 0, has_waived: false, stand_ins }
     }
 
     /// Every fault, with a union that fails counting as one.
@@ -164,6 +171,9 @@ impl<'a> Walk<'_, 'a> {
             && !is_among(subject.value, values)
         {
             self.report(subject, FaultKind::Enum(values))?;
+        }
+        if self.judge.stand_ins.contains(&subject.address()) {
+            return GO_ON;
         }
         // The bounds of a file are on its bytes, and not on the text that stands for them.
         for (fact, bound) in schema.facts.iter().filter(|_| !schema.binary) {

@@ -30,8 +30,14 @@ impl Validator {
         Self { root }
     }
 
-    pub fn check<'a>(&'a self, schemas: &'a Schemas, value: &'a Value) -> Verdict<'a> {
-        let mut judge = Judge::new(schemas);
+    /// `stand_ins` are the strings in `value` that a file's content will replace.
+    pub fn check<'a>(
+        &'a self,
+        schemas: &'a Schemas,
+        value: &'a Value,
+        stand_ins: impl IntoIterator<Item = &'a Value>,
+    ) -> Verdict<'a> {
+        let mut judge = Judge::with_stand_ins(schemas, stand_ins);
         let faults = judge.faults(&self.root, Subject::new(value));
         Verdict { root: &self.root, value, judge, faults }
     }

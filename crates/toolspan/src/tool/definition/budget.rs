@@ -4,14 +4,14 @@ mod part;
 
 use std::borrow::Cow;
 
-use super::outline::{DEEPEST, Extent, Heading, Outline, Overflow, UNLIMITED, add_sentence};
+use super::outline::{DEEPEST, Extent, Heading, Outline, Overflow, TAKES_REFERENCE, UNLIMITED, add_sentence};
 use super::reading;
 use super::tags::Tags;
 use super::terse::{only_names, terse, without_paging_lesson};
 use super::writer::{CountingWriter, PER_TOKEN, prose_cost};
-use crate::model::{ArgumentLocation, Format};
+use crate::model::{ArgumentLocation, Body, Format};
 use crate::options::Detail;
-use crate::schema::{Fact, Schemas};
+use crate::schema::{Base64, Fact, Schemas, Types};
 use crate::tool::{Slot, Target, Tool, names};
 use crate::{DiagnosticCode, prose};
 
@@ -212,6 +212,7 @@ impl<'a> Fitter<'a> {
         let example = parameter.and_then(|parameter| parameter.example.as_ref());
         let heading =
             Heading { description, example, deprecated: parameter.is_some_and(|p| p.deprecated), tags: None };
+        outline.takes_references = parameter.is_none() && self.tool.api.options.files.is_some();
         outline.writer.key(&slot.name);
         outline.argument(schema, &heading, extent)
     }
@@ -247,6 +248,23 @@ impl<'a> Fitter<'a> {
         slot.required && self.slots.iter().filter(|other| other.required).nth(1).is_none()
     }
 
+    /// Whether an argument takes a reference although its schema does not show that.
+    fn takes_reference_by_place(&self, body: &Body, slot: &Slot) -> bool {
+        if self.tool.api.options.files.is_none() {
+            return false;
+        }
+        let (schema, is_whole) = (self.schemas.get(slot.schema), slot.target == Target::Body);
+        let is_raw = matches!(body.format, Format::Text) || body.is_untyped();
+        let base64 = if is_whole {
+            Base64::described_by(body.description.plain())
+        } else {
+            Base64::in_name(&slot.name)
+        };
+        schema.evident_types().contains(Types::STRING)
+            && !schema.takes_file()
+            && ((is_whole && is_raw) || base64.is_some())
+    }
+
     /// What the model must know about an argument, and its schema cannot say.
     fn remarks(&self, slot: &Slot) -> impl Iterator<Item = String> {
         let body = self
@@ -263,6 +281,8 @@ impl<'a> Fitter<'a> {
             Format::Text if slot.target == Target::Body => Some(format!("Sent as {}.", body.media_type)),
             _ => None,
         });
+        let reference = body.filter(|body| self.takes_reference_by_place(body, slot));
+        let reference = reference.map(|_| TAKES_REFERENCE.to_owned());
         let is_conditional = slot.target == Target::Member { required: true } && !slot.required;
         let conditional = is_conditional.then(|| "Required if there is a body.".to_owned());
         let original = slot
@@ -283,7 +303,7 @@ impl<'a> Fitter<'a> {
             let tags = Tags::of(object).filter(|tags| slot.key.as_deref() == Some(tags.property))?;
             tags.sentence(self.schemas, object)
         });
-        [content, tags, conditional, original, fewest].into_iter().flatten()
+        [content, reference, tags, conditional, original, fewest].into_iter().flatten()
     }
 }
 

@@ -16,6 +16,7 @@ use crate::schema::{Fact, Others, Pattern, Rule, Schema, SchemaId, Schemas, Type
 pub(super) const UNLIMITED: usize = usize::MAX / 2;
 /// Gemini refuses schemas nested more than 32 deep.
 pub(super) const DEEPEST: usize = 28;
+pub(super) const TAKES_REFERENCE: &str = "Takes `file:NAME`.";
 const LONGEST_NESTED_PROSE: usize = 300;
 const LONGEST_EXAMPLE: usize = 60;
 const LONGEST_DEFAULT: usize = 200;
@@ -80,6 +81,8 @@ pub(super) struct Outline<'a> {
     pub is_trimmed: bool,
     /// Whether some list of values holds more than strings and numbers.
     pub has_odd_values: bool,
+    /// Whether a file or base64 may be given by reference.
+    pub takes_references: bool,
     schemas: &'a Schemas,
     extent: Extent,
     ancestors: Vec<usize>,
@@ -98,6 +101,7 @@ impl<'a> Outline<'a> {
             allowance,
             is_trimmed,
             has_odd_values,
+            takes_references: false,
             schemas,
             extent: Extent::ALL,
             ancestors,
@@ -208,13 +212,19 @@ impl<'a> Outline<'a> {
         {
             add_sentence(description.to_mut(), &sentence);
         }
-        if let Some(Pattern { source, portable: false }) = &schema.pattern {
+        if self.takes_reference(schema) {
+            add_sentence(description.to_mut(), TAKES_REFERENCE);
+        } else if let Some(Pattern { source, portable: false }) = &schema.pattern {
             description = format!("{description} Pattern: {source}").into();
         }
         if !description.is_empty() {
             self.writer.keyword("description");
             self.writer.prose(description.trim_start());
         }
+    }
+
+    fn takes_reference(&self, schema: &Schema) -> bool {
+        self.takes_references && schema.takes_file()
     }
 
     fn types(&mut self, types: Types) {
@@ -244,9 +254,15 @@ impl<'a> Outline<'a> {
             }
             self.writer.close(']');
         }
+        // A provider or a framework that enforces a length or a pattern would refuse a reference.
+        let takes_reference = self.takes_reference(schema);
         for (fact, value) in
             schema.facts.iter().filter(|(fact, value)| is_worth_showing(schema, *fact, value))
         {
+            if takes_reference && matches!(fact, Fact::MinLength | Fact::MaxLength) {
+                self.omissions += 1;
+                continue;
+            }
             self.writer.keyword(fact.keyword());
             self.writer.value(value);
         }
@@ -255,7 +271,7 @@ impl<'a> Outline<'a> {
             self.writer.term("binary");
         }
         match &schema.pattern {
-            Some(Pattern { source, portable: true }) => {
+            Some(Pattern { source, portable: true }) if !takes_reference => {
                 self.writer.keyword("pattern");
                 self.writer.word(source);
             }
