@@ -87,11 +87,13 @@ test-install: dist tests/install/node_modules/.package-lock.json
 	node --test tests/install/tarball.test.mjs
 	$(FROM_SOURCE) tests/install/run.sh
 
+# The section `tasks` needs gitea, or micromamba to fetch it.
 bench: build $(BENCH_TOOLS) $(NODE_TOOLS)
 	$(BIN)/pip install -q --group bench
 	$(BIN)/python tests/bench/run.py $(SECTIONS)
 	$(if $(filter serve,$(or $(SECTIONS),serve)),cargo build -q --release --locked -p toolspan-cli $(NO_HOME) && $(BIN)/python tests/bench/serve.py)
 	$(if $(filter interfaces,$(or $(SECTIONS),interfaces)),$(BIN)/python tests/bench/interfaces.py)
+	$(if $(filter tasks,$(or $(SECTIONS),tasks)),PYTHON=$(CURDIR)/$(BIN)/python tests/bench/tasks.sh)
 	$(BIN)/python tests/bench/search.py $(SECTIONS)
 
 bench-studio: $(STUDIO) $(STUDIO_TOOLS) $(BENCH_TOOLS)

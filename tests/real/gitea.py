@@ -92,8 +92,11 @@ class Gitea:
 
     def api(self, method, path, body=None):
         """Sets up and inspects the server, without toolspan."""
+        return json.loads(self.fetch(method, f"{self.url}/api/v1{path}", body))
+
+    def fetch(self, method, url, body=None):
         headers = {"authorization": f"token {self.token}", "content-type": "application/json"}
         content = body and json.dumps(body).encode()
-        request = urllib.request.Request(f"{self.url}/api/v1{path}", content, headers, method=method)
+        request = urllib.request.Request(url, content, headers, method=method)
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
-            return json.load(response)
+            return response.read()

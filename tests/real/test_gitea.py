@@ -2,11 +2,10 @@
 
 import base64
 import itertools
-import json
-import re
 
 import pytest
 from gitea import USER
+from model import advice_in
 
 ISSUES = 150
 _numbers = itertools.count()
@@ -30,11 +29,8 @@ def numbers_in(page):
     return [issue["number"] for issue in (page if isinstance(page, list) else page["items"])]
 
 
-def advice_in(page):
-    """The arguments that the note says to call again with."""
-    note = "" if isinstance(page, list) else page.get("_note", "")
-    found = re.search(r"call again with (?=\{)", note)
-    return found and json.JSONDecoder().raw_decode(note, found.end())[0]
+def note_in(page):
+    return "" if isinstance(page, list) else page.get("_note", "")
 
 
 # Gitea gives 30 issues a page, and 50 at most, whatever is asked for.
@@ -62,7 +58,7 @@ def test_read_every_issue_by_following_the_notes(model_with, backlog, options, s
     for _ in range(ISSUES):
         page = model.call("issueListIssues", **arguments)
         seen.update(numbers_in(page))
-        if not (advice := advice_in(page)):
+        if not (advice := advice_in(note_in(page))):
             break
         arguments |= advice
     assert sorted(seen) == numbers
