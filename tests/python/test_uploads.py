@@ -151,6 +151,8 @@ STANDARD, URL_SAFE = base64.b64encode(PNG).decode(), base64.urlsafe_b64encode(PN
         ({"raw": "file:cat.png"}, {"raw": URL_SAFE}),
         ({"token": "file:cat.png"}, {"token": URL_SAFE}),
         ({"avatar": "file:cat.png"}, {"avatar": f"data:image/png;base64,{STANDARD}"}),
+        ({"link": "file:cat.png"}, {"link": f"data:image/png;base64,{STANDARD}"}),
+        ({"link": "file:///srv/cat.png"}, None),
         ({"images": "file:cat.png"}, {"images": [STANDARD]}),
         ({"secrets": {"a": "file:cat.png"}}, {"secrets": {"a": STANDARD}}),
         ({"blob": "file:cat.png", "encoding": "base64"}, {"blob": STANDARD, "encoding": "base64"}),
@@ -201,6 +203,23 @@ def test_a_file_of_swagger_2(server, folder):
     tools = toolspan.load(spec, base_url=server.url, files=folder)
     assert tools.call("add", {"attachment": "file:notes.txt"}, approved=True).ok
     assert parts_of(server.seen[0]) == [("notes.txt", "text/plain", "naïve\n".encode())]
+
+
+def test_the_tools_of_a_catalog(server, folder):
+    catalog = toolspan.Catalog()
+    catalog.add_provider("uploads", SPEC, base_url=server.url)
+    parameters = [{"key": "scan", "description": "The page, in base64"}]
+    catalog.add_tool(
+        name="fax", method="POST", url=server.url, parameters=parameters, body='{"a": "{{scan}}"}'
+    )
+    tools = catalog.toolset(files=folder)
+    create = next(tool.name for tool in tools if tool.name.endswith("create"))
+    assert tools.call("fax", {"scan": "file:cat.png"}, approved=True).ok
+    assert tools.call(create, {"token": "file:cat.png", "content": "file:cat.png"}, approved=True).ok
+    assert [json.loads(seen.body) for seen in server.seen] == [
+        {"a": STANDARD},
+        {"token": URL_SAFE, "content": STANDARD},
+    ]
 
 
 def test_any_size_and_any_name_arrive_whole(load, server, folder):

@@ -48,6 +48,8 @@ impl Schema {
         match self.fact(Fact::Format).and_then(Node::as_str) {
             Some("base64url") => Some(Base64::UrlSafe),
             Some("data-url" | "data-uri") => Some(Base64::DataUrl),
+            // Bare base64 is no URL.
+            Some("uri" | "url") => described().map(|_| Base64::DataUrl),
             _ if self.is_base64() => described().or(Some(Base64::Standard)),
             _ => described(),
         }
