@@ -317,3 +317,24 @@ def test_only_the_program_names_the_folder(spec, folder):
     manifest["spec"]["toolspan"] = {"files": str(folder)}
     with pytest.raises(toolspan.ToolspanError, match="files"):
         toolspan.load(manifest)
+
+
+def test_a_reference_reaches_only_regular_files_of_its_own_caller(tools, folder):
+    reference = tools.call("get", ZIP, context={"caller": "ann"}).file
+    (folder / "top.zip").write_bytes(b"\0")
+    (folder / "link").symlink_to(folder / ".callers/ann/a.zip")
+    (folder / "door").symlink_to(folder / ".callers/ann")
+    os.mkfifo(folder / "pipe")
+    body = {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
+    spec = {"openapi": "3.1.0", "paths": {"/": {"post": {"operationId": "send", "requestBody": body}}}}
+    with api() as server, toolspan.load(spec, base_url=server.url, files=folder) as other:
+
+        def send(reference, caller):
+            return other.call("send", {"body": reference}, context={"caller": caller}, approved=True).outcome
+
+        for name in ["a.zip", ".callers/ann/a.zip", "link", "door/a.zip", "pipe"]:
+            assert send(f"file:{name}", False) == "invalid_arguments"
+        for name in ["a.zip", "../ann/a.zip", "top.zip"]:
+            assert send(f"file:{name}", "bo") == "invalid_arguments"
+        assert send(reference, "ann") == "ok"
+    assert [seen.body for seen in server.seen] == [b"".join(content(1000))]
