@@ -20,7 +20,7 @@ BENCH_TOOLS := tests/bench/node_modules/.package-lock.json
 # A panic's location names its crate's source file, which would put the builder's home folder in the packages.
 NO_HOME := --config 'build.rustflags=["--remap-path-prefix=$(HOME)=~"]'
 
-.PHONY: build demo dist test test-rust test-python test-node test-docs test-mcp test-kubernetes test-real test-browser test-studio test-install bench bench-studio corpus fuzz lint format types soak
+.PHONY: build demo dist test test-rust test-python test-node test-docs test-mcp test-team test-kubernetes test-real test-browser test-studio test-install bench bench-studio corpus fuzz lint format types soak
 .DELETE_ON_ERROR:
 
 build: $(EXTENSION) $(BUNDLE) $(STUDIO)
@@ -63,6 +63,9 @@ test-docs: build $(NODE_TOOLS)
 # Needs Node 22, or micromamba to fetch it.
 test-mcp: $(EXTENSION) tests/mcp/node_modules/.package-lock.json
 	PYTHON=$(CURDIR)/$(BIN)/python tests/mcp/run.sh
+
+test-team: $(EXTENSION) tests/team/node_modules/.package-lock.json
+	PYTHON=$(CURDIR)/$(BIN)/python node --test tests/team/*.test.mjs
 
 # Needs kube-apiserver, kubectl and etcd, or micromamba to fetch them.
 test-kubernetes: $(EXTENSION)
