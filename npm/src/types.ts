@@ -32,6 +32,8 @@ export interface Options {
   headers?: { readonly [key: string]: string } | undefined;
   /** The credential for every call that does not bring its own. */
   auth?: Auth | null | undefined;
+  /** Each call needs its user's own credential, and never falls back on `auth`. */
+  perUser?: boolean | null | undefined;
   /** The rename rule, such as `s/_v1$//,snake`. */
   names?: string | null | undefined;
   /** Goes in front of every name, with `_`. */
@@ -229,6 +231,8 @@ export interface ProviderSettings {
   headers?: { readonly [key: string]: string } | undefined;
   /** The credential that its calls use. */
   credential?: CredentialChoice | null | undefined;
+  /** Each call needs its user's own credential, and never falls back on `credential`. */
+  perUser?: boolean | null | undefined;
   /** One of the spec's servers, by its position from 0, its URL, its name or its description. */
   server?: ServerChoice | null | undefined;
   /** Values for the variables in a server's URL. */
@@ -495,7 +499,7 @@ export interface LogEntry {
 }
 
 /** How a call ended. */
-export type Outcome = "ok" | "http_error" | "invalid_arguments" | "needs_approval" | "denied" | "transport_error";
+export type Outcome = "ok" | "http_error" | "invalid_arguments" | "needs_sign_in" | "needs_approval" | "denied" | "transport_error";
 
 /** A credential of a catalog. */
 export interface CredentialInfo {

@@ -40,6 +40,8 @@ class Options(TypedDict, total=False):
     """Sent with every call. `{{key}}` in a value reads the call's context."""
     auth: Auth | None
     """The credential for every call that does not bring its own."""
+    per_user: bool | None
+    """Each call needs its user's own credential, and never falls back on `auth`."""
     names: str | None
     """The rename rule, such as `s/_v1$//,snake`."""
     prefix: str | None
@@ -258,6 +260,8 @@ class ProviderSettings(TypedDict, total=False):
     """Sent with every call. A value may be a secret's reference, or read the context with `{{key}}`."""
     credential: CredentialChoice | None
     """The credential that its calls use."""
+    per_user: bool | None
+    """Each call needs its user's own credential, and never falls back on `credential`."""
     server: ServerChoice | None
     """One of the spec's servers, by its position from 0, its URL, its name or its description."""
     server_variables: Mapping[str, str]
@@ -637,7 +641,7 @@ class LogEntry(NamedTuple):
 
 
 Outcome: TypeAlias = Literal[
-    "ok", "http_error", "invalid_arguments", "needs_approval", "denied", "transport_error"
+    "ok", "http_error", "invalid_arguments", "needs_sign_in", "needs_approval", "denied", "transport_error"
 ]
 """How a call ended."""
 

@@ -98,6 +98,7 @@ class Sources:
             "detail",
             "keep_slashes",
             "queries",
+            "per_user",
         }
         if not of_provider.issuperset(settings) or "tools" in given:
             return None
@@ -160,6 +161,7 @@ OPTIONS = [
     {"retries": 0},
     {"max_result_chars": 150},
     {"queries": False},
+    {"per_user": True},
     {"tools": {"list": {"fields": ["id"], "pins": {"owner": "bo"}, "require_approval": True}}},
     {"tools": {"add": {"effect": "read"}, "list": {"effect": "write"}}},
     {"tools": {"list": {"headers": {"X-Team": "{{user}}"}}}},
@@ -185,6 +187,7 @@ def of_add(**settings):
 @pytest.mark.parametrize(
     ("stored", "given", "expected"),
     [
+        ({"per_user": True}, {"per_user": False}, {"per_user": True}),
         ({"retries": 0}, {"retries": 1}, {"retries": 1}),
         ({"detail": "compact"}, {"detail": "full"}, {}),
         (

@@ -222,6 +222,9 @@ pub struct CallFlags {
     /// The same as --queries false
     #[arg(long, conflicts_with = "queries")]
     pub no_queries: bool,
+    /// Each call needs its user's own credential, and never falls back on a shared one
+    #[arg(long)]
+    pub per_user: bool,
 }
 
 impl CallFlags {
@@ -231,6 +234,7 @@ impl CallFlags {
         given.set("retries", &self.retries);
         given.set("max_result_chars", &self.max_result_chars);
         given.set("queries", &self.queries.or(self.no_queries.then_some(false)));
+        given.set("per_user", &self.per_user.then_some(true));
         Ok(given)
     }
 }

@@ -55,6 +55,34 @@ impl Authorization {
         Self { pool, own, caller: caller.map(|caller| caller.auth), headers, plans, has_credential }
     }
 
+    /// As [`Self::new`], but the call of an API that is per user gets nothing that its users would share.
+    pub fn of_call(
+        pool: Arc<SecretPool>,
+        own: Arc<Credentials>,
+        caller: Option<CallerAuth>,
+        headers: Vec<Attachment>,
+        endpoint: &Endpoint<'_>,
+    ) -> Self {
+        let mut authorization = Self::new(pool, own, caller, headers, endpoint);
+        if authorization.own.is_per_user && authorization.caller.is_none() {
+            (authorization.plans, authorization.has_credential) = (Vec::new(), false);
+        }
+        authorization.drop_shared_login();
+        authorization
+    }
+
+    /// Beside a user's key, a shared `Authorization` might be what the API goes by.
+    fn drop_shared_login(&mut self) {
+        if self.own.is_per_user {
+            self.headers.retain(|header| !header.name.eq_ignore_ascii_case("authorization"));
+        }
+    }
+
+    /// The API is per user, and the call has no credential of its user's.
+    pub fn lacks_user(&self) -> bool {
+        self.own.is_per_user && !self.has_credential
+    }
+
     /// Whether there is a credential, even one that this operation does not take.
     pub fn has_credential(&self) -> bool {
         self.has_credential
@@ -83,13 +111,14 @@ impl Authorization {
     ) -> Result<()> {
         let Some(stored) = &self.own.stored else { return Ok(()) };
         secrets.extend(&stored.learn(resolved));
-        if self.caller.is_none() && !stored.auth.is_null() {
+        if self.caller.is_none() && !self.own.is_per_user && !stored.auth.is_null() {
             let given_by = GivenBy::References(resolved);
             let credentials = Credentials::read(&stored.auth(resolved)?, given_by, Language::Rust)?;
             self.plans = plans(&credentials, endpoint);
         }
         self.headers.retain(|header| !stored.headers.contains_key(&header.name));
         self.headers.splice(..0, stored.headers(resolved)?);
+        self.drop_shared_login();
         Ok(())
     }
 

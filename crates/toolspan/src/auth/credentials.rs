@@ -33,6 +33,8 @@ pub(crate) struct Credentials {
     pub(super) stored: Option<Stored>,
     /// What its schemes have fetched.
     pub(super) memory: Arc<SecretMemory>,
+    /// They may read the spec, but no call is sent with them.
+    pub is_per_user: bool,
 }
 
 /// Who has given a credential.
@@ -59,7 +61,10 @@ impl Credentials {
 
     /// An API's own: its `auth`, which may be a catalog's, or else the `login` of its base URL.
     pub fn of_api(options: &Options, provenance: &Provenance, login: Option<&Auth>) -> Result<Self> {
-        let Some(auth) = options.auth.as_ref().or(login) else { return Ok(Self::default()) };
+        let is_per_user = options.per_user == Some(true);
+        let Some(auth) = options.auth.as_ref().or(login) else {
+            return Ok(Self { is_per_user, ..Self::default() });
+        };
         let own = auth.for_api(provenance.auth_keys(options));
         let mut credentials = Self::read(own, GivenBy::Program, options.language)?;
         if options.is_auth_null && !credentials.is_empty() {
@@ -69,7 +74,7 @@ impl Credentials {
         for auth in [auth].into_iter().chain(login) {
             add_all_secrets(&auth.0, options.language, &mut credentials.secrets);
         }
-        Ok(credentials)
+        Ok(Self { is_per_user, ..credentials })
     }
 
     /// Says which of its values are references.

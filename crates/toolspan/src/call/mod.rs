@@ -28,7 +28,7 @@ pub use result::{CallResult, Data, Outcome};
 use crate::folder::Folder;
 use crate::machine::{Failure, Host, Machine, Spool};
 use crate::options::CallOptions;
-use crate::request::{Prepared, endpoint};
+use crate::request::{Prepared, endpoint, lack_of_user};
 use crate::tool::{Context, Offer, Signature, Tool, ToolList};
 use crate::transport::{Arrival, Draft, Exchange, Unsigned};
 use crate::{Error, ErrorKind, Result, limits};
@@ -97,6 +97,9 @@ impl Call {
     async fn run(mut self, approved: Option<bool>) -> CallResult {
         if let Err(complaint) = self.attach_files().await {
             return CallResult::said(Outcome::InvalidArguments, complaint);
+        }
+        if self.prepared.authorization.lacks_user() {
+            return CallResult::said(Outcome::NeedsSignIn, lack_of_user(&self.tool));
         }
         if let Some(stopped) = self.approve(approved).await {
             return stopped;

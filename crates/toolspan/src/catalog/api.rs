@@ -208,6 +208,7 @@ impl From<ProviderSettings> for Options {
             retries,
             max_result_chars,
             queries,
+            per_user,
             credential: _,
             verify_ssl: _,
             source: _,
@@ -228,6 +229,7 @@ impl From<ProviderSettings> for Options {
             retries,
             max_result_chars,
             queries,
+            per_user,
             ..Self::default()
         }
     }

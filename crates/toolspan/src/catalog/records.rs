@@ -68,6 +68,8 @@ record! {
         pub headers: BTreeMap<String, String>,
         /// The credential that its calls use.
         pub credential: Option<CredentialChoice>,
+        /// Each call needs its user's own credential, and never falls back on `credential`.
+        pub per_user: Option<bool>,
         /// One of the spec's servers, by its position from 0, its URL, its name or its description.
         pub server: Option<ServerChoice>,
         /// Values for the variables in a server's URL.

@@ -17,7 +17,7 @@ use crate::{Effect, ErrorKind, Language, Options, Result, placeholder};
 const LONGEST_TIMEOUT: u16 = 300;
 
 /// The options that a manifest may set. None of them names an address, a file or a credential.
-const EXTRAS: [&str; 21] = [
+const EXTRAS: [&str; 22] = [
     "overlays",
     "operations",
     "tags",
@@ -39,6 +39,7 @@ const EXTRAS: [&str; 21] = [
     "retries",
     "maxResultChars",
     "queries",
+    "perUser",
 ];
 
 pub(super) struct Declaration<'a> {

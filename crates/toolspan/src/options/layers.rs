@@ -10,7 +10,8 @@ use super::{Approval, ApprovalRule, Effect, Options, ToolOptions};
 
 impl Options {
     /// These options, with what they leave unset taken from `lower`. Mappings are joined by key, and lists of what
-    /// is allowed are joined. Where both say whether a tool waits for approval, the stricter holds.
+    /// is allowed are joined. Where both say whether a tool waits for approval, or whether an API is per user, the
+    /// stricter holds.
     pub fn over(mut self, lower: Self) -> Self {
         let own_tools = std::mem::take(&mut self.tools);
         let rules = Rules { lower: lower.require_approval.as_ref(), ..Rules::of(&self) };
@@ -32,6 +33,7 @@ impl Options {
             allowed_origins: [lower.allowed_origins, self.allowed_origins].concat(),
             headers: headers_over(self.headers, lower.headers),
             auth: self.auth.or(lower.auth),
+            per_user: self.per_user.max(lower.per_user),
             names: self.names.or(lower.names),
             prefix: self.prefix.or(lower.prefix),
             keep_slashes: [lower.keep_slashes, self.keep_slashes].concat(),

@@ -72,6 +72,8 @@ with_filters! {
         pub headers: BTreeMap<String, String>,
         /// The credential for every call that does not bring its own.
         pub auth: Option<Auth>,
+        /// Each call needs its user's own credential, and never falls back on `auth`.
+        pub per_user: Option<bool>,
         /// The rename rule, such as `s/_v1$//,snake`.
         pub names: Option<String>,
         /// Goes in front of every name, with `_`.

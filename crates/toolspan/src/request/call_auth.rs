@@ -6,7 +6,7 @@ use super::headers::filled;
 use crate::auth::{CallerAuth, Credentials, GivenBy, null_auth};
 use crate::options::Auth;
 use crate::redact::Secrets;
-use crate::tool::{Api, Context, ContextSecret, ToolList};
+use crate::tool::{Api, Context, ContextSecret, Tool, ToolList};
 use crate::{Error, Result, suggest};
 
 /// All that is masked for one caller of `tools`: the secrets of every API, and the caller's own.
@@ -23,23 +23,44 @@ pub(crate) fn secrets_to_mask(tools: &ToolList, auth: Option<&Auth>, context: &C
     secrets
 }
 
-/// A call's own `auth`, with the part of it that is for `api`.
-pub(super) fn read(auth: &Auth, api: &Api, tools: &ToolList) -> Result<CallerAuth> {
-    let credentials = Credentials::read(part_for(auth, api, tools)?, GivenBy::Caller, api.options.language)?;
-    credentials.check_scheme_names(&api.spec.schemes, api.options.language)?;
-    Ok(CallerAuth { auth: auth.clone(), credentials })
+/// Why a call of a per-user API's `tool` cannot be sent.
+pub(crate) fn lack_of_user(tool: &Tool) -> String {
+    let remedy = if tool.api.options.language.has_flags() {
+        "A user brings one to `toolspan serve` in `X-Upstream-Authorization`, or signs in to a server with `--issuer`"
+    } else {
+        "The program must pass one as the call's `auth`"
+    };
+    format!(
+        "`{}` needs the user's own credential, since its API is per user. Nothing was sent. {remedy}.",
+        tool.name()
+    )
 }
 
-fn part_for<'a>(auth: &'a Auth, api: &Api, tools: &ToolList) -> Result<&'a Value> {
+/// A call's own `auth`, with the part of it that is for `api`. None if the API keeps its shared credential.
+pub(super) fn read(auth: &Auth, api: &Api, tools: &ToolList) -> Result<Option<CallerAuth>> {
+    let Some(part) = part_for(auth, api, tools)? else { return Ok(None) };
+    let credentials = Credentials::read(part, GivenBy::Caller, api.options.language)?;
+    credentials.check_scheme_names(&api.spec.schemes, api.options.language)?;
+    Ok(Some(CallerAuth { auth: auth.clone(), credentials }))
+}
+
+fn part_for<'a>(auth: &'a Auth, api: &Api, tools: &ToolList) -> Result<Option<&'a Value>> {
     let held = tools.credentials();
+    // Where some APIs are per user, the program has said that the others are shared.
+    let is_shared = held.per_user_providers > 0 && !api.credentials.is_per_user;
+    let if_unnamed = (!is_shared).then_some(&Value::Null);
     if auth.0.is_null() {
         // A user who has no credential must not act with the program's.
-        return if held.has_own { Err(null_auth(api.options.language)) } else { Ok(&Value::Null) };
+        let could_fall_back = held.has_own && held.per_user_providers == 0;
+        return if could_fall_back { Err(null_auth(api.options.language)) } else { Ok(if_unnamed) };
     }
     let keyed = Auth::keyed(&auth.0);
+    if keyed.is_none() && held.per_user_providers == 1 {
+        return Ok((!is_shared).then_some(&auth.0));
+    }
     let may_name_absent = api.provenance.is_from_cluster && keyed.is_some();
     if !held.has_several_apis && !may_name_absent {
-        return Ok(auth.for_api(api.auth_keys()));
+        return Ok(Some(auth.for_api(api.auth_keys())));
     }
     let is_for_one = |key: &String| held.auth_keys.get(key).copied().unwrap_or(may_name_absent);
     let Some(keyed) = keyed.filter(|keyed| keyed.keys().all(is_for_one)) else {
@@ -52,5 +73,5 @@ fn part_for<'a>(auth: &'a Auth, api: &Api, tools: &ToolList) -> Result<&'a Value
             "This toolset has several APIs, so a call's `auth` must be keyed by their own `prefix`es or names ({known})"
         )));
     };
-    Ok(api.auth_keys().find_map(|key| keyed.get(key)).unwrap_or(&Value::Null))
+    Ok(api.auth_keys().find_map(|key| keyed.get(key)).or(if_unnamed))
 }

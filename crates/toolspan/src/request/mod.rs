@@ -30,7 +30,7 @@ use std::collections::BTreeMap;
 
 pub(crate) use bookmark::{Bookmark, PageMark};
 pub(crate) use build::draft;
-pub(crate) use call_auth::secrets_to_mask;
+pub(crate) use call_auth::{lack_of_user, secrets_to_mask};
 pub(crate) use cursor::{Cursor, name_in};
 pub(crate) use encoded::asks_for_encoding;
 pub(crate) use file::OCTET_STREAM;
@@ -76,6 +76,9 @@ pub(crate) fn build(
                  `approved` set to false: nothing is sent, and the result has it"
             ),
         ));
+    }
+    if prepared.authorization.lacks_user() {
+        return Err(Error::new(ErrorKind::MissingSecret, lack_of_user(tool)));
     }
     prepared.fill_in(tool, tool.signature(), secrets)?;
     Ok(BuiltRequest { request: prepared.revealed(), masked: prepared.masked() })

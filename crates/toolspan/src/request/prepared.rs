@@ -41,14 +41,14 @@ impl Prepared {
         if let Ok(server) = &tool.route().server {
             add_query_secrets(&mut secrets, server);
         }
-        let caller = options.auth.as_ref().map(|auth| call_auth::read(auth, &tool.api, tools)).transpose();
+        let caller = options.auth.as_ref().map_or(Ok(None), |auth| call_auth::read(auth, &tool.api, tools));
         let caller = caller.map_err(|error| secrets.clone().sparing_words().scrub_error(error))?;
         let Unauthorized { values, references, reading, draft, configured, secret_headers, context } =
             Unauthorized::new(tool, signature, arguments, &options.context, &mut secrets)
                 .map_err(|error| secrets.scrub_error(error))?;
         let (pool, own) = (tools.credentials().pool.clone(), tool.credentials().clone());
         let authorization =
-            Authorization::new(pool, own, caller, secret_headers, &endpoint(tool, signature, &draft));
+            Authorization::of_call(pool, own, caller, secret_headers, &endpoint(tool, signature, &draft));
         Ok(Self { values, references, reading, draft, configured, context, authorization, secrets })
     }
 

@@ -21,6 +21,8 @@ pub(crate) struct HeldCredentials {
     /// The program has given a credential of its own, in `auth` or in any other option.
     pub has_own: bool,
     pub has_several_apis: bool,
+    /// How many are per user. The parts of one provider count once.
+    pub per_user_providers: usize,
     /// What a call's `auth` may be keyed by, and whether that names just one provider.
     pub auth_keys: BTreeMap<String, bool>,
 }
@@ -55,9 +57,20 @@ impl HeldCredentials {
             from_context: search.from_context,
             has_own: search.has_credential,
             has_several_apis: apis.len() > 1,
+            per_user_providers: count_per_user(&apis),
             auth_keys: auth_keys(&apis),
         }
     }
+}
+
+fn count_per_user(apis: &[&Api]) -> usize {
+    let mut providers: Vec<&Api> = Vec::new();
+    for api in apis.iter().filter(|api| api.credentials.is_per_user) {
+        if !providers.iter().any(|known| known.is_same_provider(api)) {
+            providers.push(api);
+        }
+    }
+    providers.len()
 }
 
 /// The parts of one provider share its name, and may share a credential.

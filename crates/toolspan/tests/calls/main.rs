@@ -11,6 +11,7 @@ mod log;
 mod oauth;
 mod page_shapes;
 mod pages;
+mod per_user;
 mod private_addresses;
 mod properties;
 mod queries;

@@ -69,7 +69,8 @@ pub(super) fn find<'a>(api: &Api, tools: &[&'a Tool]) -> Vec<Obstacle<'a>> {
 fn needs(tool: &Tool) -> Vec<Need<'_>> {
     let signature = tool.signature();
     let has_header = |name: &str| tool.headers().keys().any(|given| given.eq_ignore_ascii_case(name));
-    let has_none = tool.credentials().is_empty() && !has_header("authorization");
+    let credentials = tool.credentials();
+    let has_none = credentials.is_empty() && !credentials.is_per_user && !has_header("authorization");
     let mut needs: Vec<Need<'_>> = in_server(tool).map(Need::InServer).into_iter().collect();
     for (at, parameter) in signature.inputs.parameters.iter().enumerate() {
         let name = parameter.name.as_str();

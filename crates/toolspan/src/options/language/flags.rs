@@ -5,7 +5,7 @@ const ALIKE: &str = "--operations --tags --paths --methods --exclude-operations 
     --exclude-methods --agent --names --prefix --detail --from-context --tools --base-url --server --allowed-origins \
     --keep-slashes --verify-ssl --timeout --retries --max-result-chars --require-approval --loop-responses --context \
     --auth --token --username --password --client-id --client-secret --refresh-token --token-url \
-    --credential --icon --method --url --body --fields --unpin --queries --files";
+    --credential --icon --method --url --body --fields --unpin --queries --files --per-user";
 
 pub(super) fn of_option(key: &str) -> Option<&'static str> {
     match key {

@@ -1,0 +1,79 @@
+//! An API that is per user never falls back on what its users would share.
+
+use serde_json::{Value, json};
+use toolspan::{CallOptions, ErrorKind, Outcome, Toolset};
+
+use crate::scenario::*;
+
+#[test]
+fn a_call_with_no_credential_of_its_own_is_refused_before_approval() {
+    let shared = [
+        json!({}),
+        json!({ "auth": { "token": "shared-token" } }),
+        json!({ "auth": { "client_id": "app", "client_secret": "shared-secret", "grant": "client_credentials" } }),
+        json!({ "headers": { "Authorization": "Bearer shared-token" } }),
+        json!({ "base_url": "https://bot:shared-password@api.test" }),
+    ];
+    let brought =
+        [json!({}), json!({ "auth": null }), json!({ "auth": { "type": "none" } }), json!({ "auth": [] })];
+    for mut options in shared {
+        options["per_user"] = true.into();
+        let scenario = Scenario::shop(options);
+        for (tool, call) in
+            ["list", "create"].into_iter().flat_map(|tool| brought.iter().map(move |call| (tool, call)))
+        {
+            let run = scenario.with(call.clone()).call(tool, []);
+            assert_eq!(run.says("needs the user's own credential").result.outcome, Outcome::NeedsSignIn);
+            assert!(run.proposals.is_empty());
+        }
+        let refusal = scenario.tools.request("list", "{}", &CallOptions::default()).unwrap_err();
+        assert_eq!(refusal.kind(), ErrorKind::MissingSecret);
+    }
+}
+
+#[test]
+fn a_users_key_goes_without_the_shared_login() {
+    let headers = json!({ "Authorization": "Bearer shared-token", "X-Gateway-Key": "gateway-key" });
+    let scenario = Scenario::shop(json!({ "per_user": true, "headers": headers }));
+    let run = scenario
+        .with(json!({ "auth": { "value": "anns-key", "header": "X-Key" } }))
+        .call("list", [status(204)]);
+    let sent = ["x-key", "authorization", "x-gateway-key"].map(|name| run.headers(name)[0]);
+    assert_eq!(sent, ["anns-key", "", "gateway-key"]);
+}
+
+fn apis(per_user: &[&str]) -> Scenario {
+    let api = |name: &str| {
+        let auth = json!({ "token": format!("shared-{name}") });
+        toolset(&shop(), json!({ "prefix": name, "auth": auth, "per_user": per_user.contains(&name) }))
+    };
+    Scenario::of(Toolset::combine(&["git", "mail", "wiki"].map(api)).unwrap())
+}
+
+/// What each API is sent, or "" where the call is refused.
+fn sent_to_each(scenario: &Scenario, auth: Value) -> [String; 3] {
+    let scenario = scenario.with(json!({ "auth": auth }));
+    ["git_list", "mail_list", "wiki_list"]
+        .map(|tool| scenario.serve(tool, |_| status(204)).headers("authorization").concat())
+}
+
+#[test]
+fn the_other_apis_stay_shared() {
+    let scenario = apis(&["git", "mail"]);
+    assert_eq!(
+        sent_to_each(&scenario, json!({ "git": { "token": "ann" } })),
+        ["Bearer ann", "", "Bearer shared-wiki"]
+    );
+    assert_eq!(sent_to_each(&scenario, json!({ "wiki": { "token": "ann" } })), ["", "", "Bearer ann"]);
+    assert_eq!(sent_to_each(&scenario, Value::Null), ["", "", "Bearer shared-wiki"]);
+}
+
+#[test]
+fn a_credential_with_no_key_is_for_the_one_api_that_is_per_user() {
+    let ann = json!({ "token": "ann" });
+    assert_eq!(
+        sent_to_each(&apis(&["mail"]), ann.clone()),
+        ["Bearer shared-git", "Bearer ann", "Bearer shared-wiki"]
+    );
+    assert!(apis(&["git", "mail"]).with(json!({ "auth": ann })).error("git_list").contains("must be keyed"));
+}
