@@ -103,6 +103,7 @@ class Issuer {
       features: {
         clientCredentials: { enabled: true },
         deviceFlow: { enabled: true },
+        encryption: { enabled: true },
         registration: { enabled: true },
         resourceIndicators: {
           useGrantedResource: () => true,

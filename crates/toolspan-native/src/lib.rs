@@ -3,6 +3,7 @@
 
 mod catalog;
 mod driver;
+mod fetch;
 mod files;
 mod host;
 mod http;

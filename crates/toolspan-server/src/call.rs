@@ -68,12 +68,13 @@ impl Call<'_> {
         }
         let mut result = self.attempt(None, entry).await;
         if let Ok(CallResult { outcome: Outcome::NeedsApproval, request: Some(request), .. }) = &result {
+            let identity = self.handler.caller.identity();
             let pending = Pending {
                 tools: &self.version.tools,
                 call: self.params,
                 arguments: &self.arguments,
                 request,
-                caller: self.handler.upstream.as_ref().map(|upstream| upstream.header.as_str()),
+                caller: identity.as_deref(),
                 session: self.handler.session.as_deref(),
             };
             match self.handler.server.approvals.decide(pending, self.context).await? {
@@ -108,8 +109,8 @@ impl Call<'_> {
 
     async fn send(&self, approved: Option<bool>) -> toolspan::Result<CallResult> {
         let settings = &self.handler.server.settings;
-        let auth = self.handler.upstream.as_ref().map(|upstream| upstream.auth(settings));
-        let options = CallOptions { auth, context: settings.context.clone(), approved };
+        let auth = self.handler.caller.upstream.as_ref().map(|upstream| upstream.auth(settings));
+        let options = CallOptions { auth, context: self.handler.caller.context(settings), approved };
         let (version, name, arguments) =
             (self.version.clone(), self.params.name.clone(), self.arguments.clone());
         let start = move || toolspan::Toolset::call(&version.tools, &name, &arguments, &options);

@@ -9,14 +9,14 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
+use crate::caller::Caller;
 use crate::server::Shared;
-use crate::upstream::Upstream;
 use crate::{approval, call};
 
 /// Answers one client: all of its requests on stdio, and one of them over HTTP.
 pub(crate) struct Handler {
     pub server: Arc<Shared>,
-    pub upstream: Option<Upstream>,
+    pub caller: Caller,
     pub session: Option<Arc<approval::Session>>,
 }
 

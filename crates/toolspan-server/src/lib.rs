@@ -3,15 +3,19 @@
 
 mod approval;
 mod call;
+mod caller;
 mod handler;
 mod http;
+mod issuer;
 mod server;
 mod source;
 mod stdio;
 mod upstream;
+mod user;
 mod version;
 mod wire;
 
 pub use http::Access;
+pub use issuer::{Issuer, IssuerSettings};
 pub use server::{Log, Server, Settings};
 pub use source::Source;

@@ -16,6 +16,7 @@ use tokio::sync::{mpsc, oneshot};
 use toolspan::{Error, ErrorKind, Result, limits};
 
 use crate::call::TooLate;
+use crate::caller::Caller;
 use crate::handler::Handler;
 use crate::server::Shared;
 use crate::wire::{self, Refusal};
@@ -44,7 +45,8 @@ pub(crate) async fn serve(server: Arc<Shared>) -> Result<()> {
     })?;
 
     let mut changes = server.changes();
-    let handler = Handler { server: server.clone(), upstream: None, session: Some(Arc::default()) };
+    let handler =
+        Handler { server: server.clone(), caller: Caller::default(), session: Some(Arc::default()) };
     let streams = Streams { server: server.clone(), incoming, outgoing, has_asked: false };
     // It fails if the input ends before the first request, which is no fault.
     if let Ok(service) = serve_server(handler, streams).await {

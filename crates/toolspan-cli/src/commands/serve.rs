@@ -1,5 +1,7 @@
 //! `toolspan serve`.
 
+mod http;
+
 use std::sync::Arc;
 
 use clap::Args;
@@ -8,17 +10,16 @@ use tokio::sync::watch;
 use toolspan::{Auth, Options};
 use toolspan_kubernetes::{DEFAULT_WAIT, FollowOptions, Follower, Update};
 use toolspan_native::Host;
-use toolspan_server::{Access, Log, Server, Settings};
+use toolspan_server::{Log, Server, Settings};
 
+use self::http::HttpFlags;
 use crate::error::{Error, Exit, Result};
-use crate::flags::{List, Pair, Reference, ToolsetFlags};
+use crate::flags::{Pair, Reference, ToolsetFlags};
 use crate::session::Session;
 use crate::signals::Stop;
 use crate::source::{Opened, Source, SourceWord};
 use crate::{output, secrets};
 
-const DEFAULT_HOST: &str = "127.0.0.1";
-const DEFAULT_PORT: u16 = 8000;
 const SEALING_KEY_BYTES: usize = 32;
 
 /// Run an MCP server, which follows changes to its files or its cluster
@@ -44,38 +45,15 @@ pub struct Serve {
     flags: ToolsetFlags,
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "Serving HTTP")]
-struct HttpFlags {
-    /// Serve streamable HTTP at /mcp, and not stdio
-    #[arg(long)]
-    http: bool,
-    /// Where it listens; 127.0.0.1 by default
-    #[arg(long, value_name = "ADDRESS")]
-    host: Option<String>,
-    /// 8000 by default; 0 takes a free one
-    #[arg(long)]
-    port: Option<u16>,
-    /// The bearer token that clients must send
-    #[arg(long, value_name = "REF")]
-    mcp_token: Option<Reference>,
-    /// Names that clients may use for this server
-    #[arg(long, value_name = "A,B")]
-    mcp_hosts: Vec<List>,
-    /// Origins of the web pages that may use this server
-    #[arg(long, value_name = "A,B")]
-    mcp_origins: Vec<List>,
-}
-
 impl Serve {
     pub async fn run(self, session: &Session) -> Result<Exit> {
         let host = &session.host;
         let mut source = Source::resolve(host, self.address()?, &self.flags).await?;
-        let settings = self.settings(host, &source.options).await?;
+        let log: Log = Arc::new(|line| output::say(line));
+        let settings = self.settings(host, &source.options, &log).await?;
         if settings.http.is_some() && source.options.auth.as_ref().is_some_and(only_places_keys) {
             source.options.auth = None;
         }
-        let log: Log = Arc::new(|line| output::say(line));
         let versions = if self.cluster {
             follow_agent(host, source, log.clone()).await?
         } else {
@@ -105,7 +83,8 @@ impl Serve {
         }
     }
 
-    async fn settings(&self, host: &Host, options: &Options) -> Result<Settings> {
+    async fn settings(&self, host: &Host, options: &Options, log: &Log) -> Result<Settings> {
+        self.http.check_context(&self.context)?;
         let mut sealing_keys = Vec::new();
         for Reference(reference) in &self.sealing_keys {
             let key = secrets::reveal(host, reference).await?;
@@ -125,7 +104,7 @@ impl Serve {
             sealing_keys,
             api_key_header: key_place("header"),
             api_key_param: key_place("param"),
-            http: self.http.access(host, options).await?,
+            http: self.http.access(host, options, log).await?,
         })
     }
 }
@@ -154,52 +133,6 @@ async fn follow_agent(host: &Host, source: Source, log: Log) -> Result<toolspan_
         }
     });
     Ok(toolspan_server::Source::new(host, versions))
-}
-
-impl HttpFlags {
-    /// None for stdio.
-    async fn access(&self, host: &Host, options: &Options) -> Result<Option<Access>> {
-        if !self.http && self.host.is_none() && self.port.is_none() {
-            if self.mcp_token.is_some() || !self.mcp_hosts.is_empty() || !self.mcp_origins.is_empty() {
-                return Err(Error::usage("--mcp-token, --mcp-hosts and --mcp-origins need --http"));
-            }
-            return Ok(None);
-        }
-        let token = match &self.mcp_token {
-            Some(Reference(reference)) => {
-                Some(checked_token(secrets::reveal(host, reference).await?, options)?)
-            }
-            None => None,
-        };
-        let address = self.host.as_deref().filter(|address| !address.is_empty()).unwrap_or(DEFAULT_HOST);
-        let access = Access::new(address, self.port.unwrap_or(DEFAULT_PORT), token)?;
-        Ok(Some(access.with_hosts(&List::join(&self.mcp_hosts)).with_origins(&List::join(&self.mcp_origins))))
-    }
-}
-
-fn checked_token(token: String, options: &Options) -> Result<String> {
-    if token.is_empty() || token.contains(char::is_whitespace) {
-        return Err(Error::usage("--mcp-token is empty or has white space"));
-    }
-    let in_headers = options.headers.iter().any(|(_, value)| ends_with_word(value, &token));
-    if in_headers || options.auth.as_ref().is_some_and(|auth| holds(&auth.0, &token)) {
-        return Err(Error::usage("--mcp-token must differ from the API's credential: it is never passed on"));
-    }
-    Ok(token)
-}
-
-fn holds(credential: &Value, token: &str) -> bool {
-    match credential {
-        Value::String(text) => ends_with_word(text, token),
-        Value::Array(items) => items.iter().any(|item| holds(item, token)),
-        Value::Object(fields) => fields.values().any(|field| holds(field, token)),
-        _ => false,
-    }
-}
-
-/// As `TOKEN` and `Bearer TOKEN` do.
-fn ends_with_word(text: &str, word: &str) -> bool {
-    text.split_whitespace().next_back() == Some(word)
 }
 
 /// It has no secret, and only says where the keys that callers bring should go.

@@ -5,12 +5,14 @@ mod era;
 mod exchange;
 mod listener;
 mod reply;
+mod resource;
 mod session;
 
 use std::sync::Arc;
 use std::time::Instant;
 
 pub use access::Access;
+use access::Denial;
 use axum::Router;
 use axum::body::Body;
 use axum::extract::{Request, State};
@@ -19,6 +21,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::any;
 use era::Era;
 use futures_util::{StreamExt, stream};
+use resource::{Challenge, Resource};
 use rmcp::model::{
     ClientJsonRpcMessage, ClientNotification, ClientRequest, JsonRpcRequest, ServerJsonRpcMessage,
     ToolListChangedNotification,
@@ -26,9 +29,10 @@ use rmcp::model::{
 use session::{Session, Sessions};
 use toolspan::{Error, ErrorKind, Result};
 
+use crate::caller::Caller;
 use crate::handler::Handler;
+use crate::issuer::Rejection;
 use crate::server::Shared;
-use crate::upstream::Upstream;
 use crate::wire::{self, Refusal};
 
 const SESSION_ID: &str = "mcp-session-id";
@@ -44,14 +48,20 @@ pub(crate) async fn serve(server: Arc<Shared>, access: &Access) -> Result<()> {
     let listener = listener::bind(access.address).map_err(cannot_listen)?;
     (server.log)(&format!("Listening on http://{}/mcp", listener.local_addr().map_err(cannot_listen)?));
 
-    let endpoint =
-        Arc::new(Endpoint { server: server.clone(), access: access.clone(), sessions: Sessions::default() });
+    let resource = access.issuer().map(|issuer| Resource { issuer: issuer.clone(), server: server.clone() });
+    let metadata = resource.as_ref().map(Resource::routes).unwrap_or_default();
+    let endpoint = Arc::new(Endpoint {
+        server: server.clone(),
+        access: access.clone(),
+        resource,
+        sessions: Sessions::default(),
+    });
     let mut router =
         Router::new().route("/mcp", any(respond)).route("/mcp/", any(respond)).with_state(endpoint);
     if let Some(cors) = access.cors() {
         router = router.layer(cors);
     }
-    listener::serve(listener, router, &server.stopping).await;
+    listener::serve(listener, router.merge(metadata), &server.stopping).await;
     // A session's call goes on after its connection has closed.
     server.requests.wait().await;
     Ok(())
@@ -60,25 +70,20 @@ pub(crate) async fn serve(server: Arc<Shared>, access: &Access) -> Result<()> {
 struct Endpoint {
     server: Arc<Shared>,
     access: Access,
+    resource: Option<Resource>,
     sessions: Sessions,
-}
-
-/// Who has sent a request.
-struct Caller {
-    upstream: Option<Upstream>,
-    session: Option<Arc<Session>>,
 }
 
 async fn respond(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Response {
     let (head, body) = request.into_parts();
-    let upstream = match endpoint.access.admit(&head.headers) {
-        Ok(upstream) => upstream,
-        Err(denial) => return denial.into_response(),
+    let caller = match endpoint.access.admit(&head.headers).await {
+        Ok(caller) => caller,
+        Err(denial) => return endpoint.turn_away(denial),
     };
     let id = head.headers.get(SESSION_ID).and_then(|id| id.to_str().ok());
-    let session = id.and_then(|id| endpoint.sessions.find(id, upstream.as_ref(), Instant::now()));
+    let session = id.and_then(|id| endpoint.sessions.find(id, caller.identity().as_deref(), Instant::now()));
     match (head.method, session) {
-        (Method::POST, session) => endpoint.post(&head.headers, body, Caller { upstream, session }).await,
+        (Method::POST, session) => endpoint.post(&head.headers, body, caller, session).await,
         (_, Some(session)) if session.ended.is_cancelled() => endpoint.session_has_ended(),
         (Method::GET, Some(session)) => endpoint.tell_of_changes(session),
         (Method::DELETE, Some(session)) => {
@@ -90,7 +95,23 @@ async fn respond(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Res
 }
 
 impl Endpoint {
-    async fn post(&self, headers: &HeaderMap, body: Body, caller: Caller) -> Response {
+    fn turn_away(&self, denial: Denial) -> Response {
+        match (&self.resource, denial) {
+            (Some(resource), Denial::NoToken) => resource.challenge(Challenge::NoToken),
+            (Some(resource), Denial::Token(Rejection::Invalid(reason))) => {
+                resource.challenge(Challenge::InvalidToken(reason))
+            }
+            (_, denial) => denial.into_response(),
+        }
+    }
+
+    async fn post(
+        &self,
+        headers: &HeaderMap,
+        body: Body,
+        caller: Caller,
+        session: Option<Arc<Session>>,
+    ) -> Response {
         if !is_json(headers) {
             let refusal = Refusal::invalid(None, "Send the message with `Content-Type: application/json`");
             return self.refuse(StatusCode::UNSUPPORTED_MEDIA_TYPE, refusal);
@@ -100,17 +121,19 @@ impl Endpoint {
             return self.refuse(StatusCode::PAYLOAD_TOO_LARGE, Refusal::too_large(BODY_BYTES));
         };
         match wire::decode(&body) {
-            Ok(ClientJsonRpcMessage::Request(request)) => self.answer(request, headers, caller).await,
+            Ok(ClientJsonRpcMessage::Request(request)) => {
+                self.answer(request, headers, caller, session).await
+            }
             Ok(ClientJsonRpcMessage::Notification(notice)) => {
                 if let ClientNotification::CancelledNotification(cancelled) = notice.notification
-                    && let (Some(session), Some(request)) = (caller.session, cancelled.params.request_id)
+                    && let (Some(session), Some(request)) = (session, cancelled.params.request_id)
                 {
                     session.cancel(&request);
                 }
                 StatusCode::ACCEPTED.into_response()
             }
             Ok(answer) => {
-                if caller.session.is_some_and(|session| session.deliver(answer)) {
+                if session.is_some_and(|session| session.deliver(answer)) {
                     return StatusCode::ACCEPTED.into_response();
                 }
                 let reason = "No such question is open: it has ended, or another replica asked it";
@@ -125,6 +148,7 @@ impl Endpoint {
         request: JsonRpcRequest<ClientRequest>,
         headers: &HeaderMap,
         caller: Caller,
+        session: Option<Arc<Session>>,
     ) -> Response {
         let era = match Era::of(&request.request, headers) {
             Ok(era) => era,
@@ -138,13 +162,13 @@ impl Endpoint {
             (_, ClientRequest::InitializeRequest(hello)) => {
                 (None, session::new_id(&hello.params.capabilities))
             }
-            _ => (caller.session, None),
+            _ => (session, None),
         };
         if session.as_ref().is_some_and(|session| session.ended.is_cancelled()) {
             return self.session_has_ended();
         }
         let grants = session.as_ref().map(|session| session.grants.clone());
-        let handler = Handler { server: self.server.clone(), upstream: caller.upstream, session: grants };
+        let handler = Handler { server: self.server.clone(), caller, session: grants };
         let mut response = exchange::run(request, era, handler, session).await;
         if let Some(id) = new_id.and_then(|id| HeaderValue::try_from(id).ok()) {
             response.headers_mut().insert(SESSION_ID, id);

@@ -16,7 +16,6 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use crate::approval;
-use crate::upstream::Upstream;
 
 const MOST_SESSIONS: usize = 10_000;
 const MOST_IDLE: Duration = Duration::from_secs(60 * 60);
@@ -92,7 +91,7 @@ impl Session {
     }
 }
 
-/// A digest of the id and of the caller's credential, so that the same id is another session in other hands.
+/// A digest of the id and of the caller's identity, so that the same id is another session in other hands.
 type Key = [u8; 32];
 
 #[derive(Default)]
@@ -115,15 +114,15 @@ impl Entry {
 
 impl Sessions {
     /// None for an id that no replica has made, and while the most sessions that are kept are all in use.
-    pub fn find(&self, id: &str, caller: Option<&Upstream>, now: Instant) -> Option<Arc<Session>> {
+    pub fn find(&self, id: &str, caller: Option<&str>, now: Instant) -> Option<Arc<Session>> {
         let shows_forms = match id.split_once('-')? {
             (_, SHOWS_FORMS) => true,
             (_, SHOWS_NO_FORMS) => false,
             _ => return None,
         };
-        let credential = caller.map_or("", |caller| &caller.header);
+        let caller = caller.unwrap_or_default();
         let key: Key =
-            Sha256::new().chain_update(id).chain_update("\n").chain_update(credential).finalize().into();
+            Sha256::new().chain_update(id).chain_update("\n").chain_update(caller).finalize().into();
         let mut entries = self.0.lock();
         if let Some(entry) = entries.get_mut(&key).filter(|entry| !entry.has_expired(now)) {
             entry.last_used = now;
