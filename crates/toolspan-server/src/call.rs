@@ -12,9 +12,9 @@ use tokio::task::spawn_blocking;
 use toolspan::mcp::{ToolResult, error_result};
 use toolspan::{CallOptions, CallResult, Data, Error, ErrorKind, Outcome, call_line};
 
-use crate::Log;
 use crate::approval::{Decision, Pending};
 use crate::handler::Handler;
+use crate::server::Shared;
 use crate::version::Version;
 use crate::wire::Arguments;
 
@@ -38,7 +38,7 @@ pub(crate) async fn answer(
     let arguments =
         context.extensions.get::<Arguments>().map_or_else(|| "{}".into(), |given| given.0.clone());
     let call = Call { handler, params, context, arguments, version: server.current() };
-    let mut entry = LogEntry::new(&server.log, &params.name);
+    let mut entry = LogEntry::new(server, &params.name);
     if context.extensions.get::<TooLate>().is_some() {
         entry.set("not_started", None);
         return complete(error_result("The server is stopping, so nothing was sent."));
@@ -65,6 +65,7 @@ impl Call<'_> {
             && let Some(tool) = self.version.tools.tool_of_call(&self.params.name, &self.arguments)
         {
             entry.name = format!("{}:{}", self.params.name, tool.name());
+            entry.tool = Some(tool.name().to_owned());
         }
         let mut result = self.attempt(None, entry).await;
         if let Ok(CallResult { outcome: Outcome::NeedsApproval, request: Some(request), .. }) = &result {
@@ -151,16 +152,26 @@ const CANCELLED: &str = "cancelled";
 
 /// Written when it is dropped, so that a call is logged however it ends.
 struct LogEntry<'a> {
-    log: &'a Log,
+    server: &'a Shared,
     name: String,
+    /// The one that runs, if there is such a tool.
+    tool: Option<String>,
     outcome: Value,
     status: Option<u16>,
     started: Instant,
 }
 
 impl<'a> LogEntry<'a> {
-    fn new(log: &'a Log, name: &str) -> Self {
-        Self { log, name: name.to_owned(), outcome: Value::Null, status: None, started: Instant::now() }
+    fn new(server: &'a Shared, name: &str) -> Self {
+        let tool = server.current().tools.get(name).ok().map(|tool| tool.name().to_owned());
+        Self {
+            server,
+            name: name.to_owned(),
+            tool,
+            outcome: Value::Null,
+            status: None,
+            started: Instant::now(),
+        }
     }
 
     fn set(&mut self, outcome: impl Serialize, status: Option<u16>) {
@@ -172,6 +183,8 @@ impl<'a> LogEntry<'a> {
 impl Drop for LogEntry<'_> {
     fn drop(&mut self) {
         let outcome = self.outcome.as_str().unwrap_or(CANCELLED);
-        (self.log)(&call_line(&self.name, outcome, self.status, self.started.elapsed().as_secs_f64()));
+        let seconds = self.started.elapsed().as_secs_f64();
+        self.server.metrics.count_call(self.tool.as_deref(), outcome, seconds);
+        (self.server.log)(&call_line(&self.name, outcome, self.status, seconds));
     }
 }

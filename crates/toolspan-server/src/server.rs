@@ -12,8 +12,10 @@ use tokio_util::task::TaskTracker;
 use toolspan::{Error, ErrorKind, Result};
 
 use crate::approval::Approvals;
+use crate::metrics::Metrics;
+use crate::store::Store;
 use crate::version::{self, Version};
-use crate::{Access, Source, http, stdio};
+use crate::{Access, Source, StoreAddress, http, stdio};
 
 /// The most that OpenAI's models, and the clients built for them, take in one request.
 const MANY_TOOLS: usize = 128;
@@ -34,6 +36,8 @@ pub struct Settings {
     pub context: BTreeMap<String, Value>,
     /// The keys that replicas share. The first seals, and any opens. With none, the process makes its own.
     pub sealing_keys: Vec<String>,
+    /// Where users' tokens and approvals are kept, if not in the default file.
+    pub store: Option<StoreAddress>,
     /// The header for an API key that a caller brings, if not the one that the spec names.
     pub api_key_header: Option<String>,
     /// The query parameter for such a key.
@@ -49,6 +53,8 @@ pub(crate) struct Shared {
     pub settings: Settings,
     pub versions: watch::Receiver<Arc<Version>>,
     pub approvals: Approvals,
+    pub store: Store,
+    pub metrics: Metrics,
     pub log: Log,
     /// Has a token for each request that is not yet answered.
     pub requests: TaskTracker,
@@ -61,7 +67,8 @@ impl Server {
     /// Starts to write the list of tools and to follow the source, so it needs a tokio runtime.
     pub fn new(source: Source, settings: Settings, log: Log) -> Result<Self> {
         let is_local = settings.http.as_ref().is_none_or(Access::is_local);
-        let approvals = Approvals::new(&settings.sealing_keys, is_local)
+        let store = Store::new(settings.store.as_ref(), &settings.sealing_keys, log.clone());
+        let approvals = Approvals::new(&settings.sealing_keys, is_local, store.clone(), log.clone())
             .map_err(|reason| Error::new(ErrorKind::InvalidOption, reason))?;
         let versions = version::follow(source, settings.on_demand, log.clone())?;
         let count = versions.borrow().tools.tools().len();
@@ -71,21 +78,38 @@ impl Server {
                  Pass --on-demand to serve a few that stand for them all, or a filter such as --tags."
             ));
         }
-        let (requests, stopping, overdue) = Default::default();
-        Ok(Self(Arc::new(Shared { settings, versions, approvals, log, requests, stopping, overdue })))
+        let (metrics, requests, stopping, overdue) = Default::default();
+        Ok(Self(Arc::new(Shared {
+            settings,
+            versions,
+            approvals,
+            store,
+            metrics,
+            log,
+            requests,
+            stopping,
+            overdue,
+        })))
     }
 
     /// Serves until it is stopped, or on stdio until the input ends. By then every call is answered and logged.
     pub async fn serve(&self) -> Result<()> {
+        let store = &self.0.store;
+        if store.is_named() {
+            store.check().await?;
+        }
         let serving = async {
             match &self.0.settings.http {
-                Some(access) => http::serve(self.0.clone(), access).await,
-                None => stdio::serve(self.0.clone()).await,
+                Some(access) => http::serve(self.0.clone(), access).await?,
+                None => stdio::serve(self.0.clone()).await?,
             }
+            store.finish().await;
+            Ok(())
         };
         tokio::select! {
             served = serving => served,
             () = self.0.wind_down() => Ok(()),
+            () = store.maintain() => Ok(()),
         }
     }
 

@@ -10,7 +10,7 @@ use tokio::sync::watch;
 use toolspan::{Auth, Options};
 use toolspan_kubernetes::{DEFAULT_WAIT, FollowOptions, Follower, Update};
 use toolspan_native::Host;
-use toolspan_server::{Log, Server, Settings};
+use toolspan_server::{Log, Server, Settings, StoreAddress};
 
 use self::http::HttpFlags;
 use crate::error::{Error, Exit, Result};
@@ -36,9 +36,12 @@ pub struct Serve {
     /// A value of every call's context
     #[arg(long, value_name = "KEY=VALUE")]
     context: Vec<Pair>,
-    /// The key that replicas share for approvals. The first seals, and any opens
+    /// The key that replicas share for approvals and the store. The first seals, and any opens
     #[arg(long = "sealing-key", value_name = "REF")]
     sealing_keys: Vec<Reference>,
+    /// Where users' tokens and approvals are kept: a file's path, a Redis URL, or a REF to one
+    #[arg(long, value_name = "URL")]
+    store: Option<String>,
     #[command(flatten)]
     http: HttpFlags,
     #[command(flatten)]
@@ -97,16 +100,40 @@ impl Serve {
                 sealing_keys.push(key);
             }
         }
+        let store = match &self.store {
+            Some(written) => Some(store_address(host, written).await?),
+            None => None,
+        };
+        if let Some(store) = store.as_ref().filter(|_| sealing_keys.is_empty()) {
+            sealing_keys.extend(store.own_key().await?);
+        }
         let key_place = |field: &str| Some(options.auth.as_ref()?.0.get(field)?.as_str()?.to_owned());
         Ok(Settings {
             on_demand: self.on_demand,
             context: self.flags.context(&self.context)?,
             sealing_keys,
+            store,
             api_key_header: key_place("header"),
             api_key_param: key_place("param"),
             http: self.http.access(host, options, log).await?,
         })
     }
+}
+
+/// `file://` starts a file's URL, and `file:` alone a reference.
+async fn store_address(host: &Host, written: &str) -> Result<StoreAddress> {
+    if written.starts_with("file://") || !toolspan::is_secret_reference(written) {
+        return StoreAddress::parse(written).map_err(Error::usage);
+    }
+    let revealed = secrets::reveal(host, written).await;
+    // Other text in a file would be taken for a path, and then be shown.
+    if written.starts_with("file:") && !revealed.as_ref().is_ok_and(|url| url.contains("://")) {
+        return Err(Error::usage(format!(
+            "--store {written} refers to a file that holds the store's URL, and there is none that can be read. \
+             To keep the store in a file, give its path without `file:`"
+        )));
+    }
+    StoreAddress::parse(&revealed?).map_err(Error::usage)
 }
 
 async fn follow(host: &Host, source: Source, log: Log) -> Result<toolspan_server::Source> {

@@ -6,6 +6,7 @@ mod browser;
 mod elicitation;
 mod page;
 mod seal;
+mod spent;
 mod waiting;
 
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -23,9 +24,12 @@ use toolspan::{Request, Toolset};
 
 use self::elicitation::Elicited;
 use self::page::{Ending, Page};
-use self::seal::{Seal, SpentTickets};
+use self::seal::Seal;
+use self::spent::{Spending, SpentTickets};
 pub use self::waiting::HungUp;
 use self::waiting::{Interruption, Waiting};
+use crate::Log;
+use crate::store::{Store, StoreError};
 
 type Context = RequestContext<RoleServer>;
 
@@ -68,10 +72,10 @@ pub enum Decision {
 
 impl Approvals {
     /// With no keys it makes its own. `is_local` says that the clients' user is at this machine.
-    pub fn new(sealing_keys: &[String], is_local: bool) -> Result<Self, String> {
+    pub fn new(sealing_keys: &[String], is_local: bool, store: Store, log: Log) -> Result<Self, String> {
         Ok(Self {
             seal: Seal::new(sealing_keys)?,
-            spent: SpentTickets::default(),
+            spent: SpentTickets::new(store, !sealing_keys.is_empty(), log),
             page: is_local.then(Page::default),
             closed: CancellationToken::new(),
         })
@@ -104,14 +108,23 @@ impl Approvals {
             ApprovalStep::Granted => Ok(Decision::Answered(true)),
             ApprovalStep::Refuse { .. } => self.ask_in_browser(&round, pending.session, context).await,
             ApprovalStep::Ask { requests, ticket } if is_stateless(context) => {
+                if let Err(error) = self.spent.open(&round.nonce).await {
+                    return without_store(&round.tool, &error);
+                }
                 let state = self.seal.seal(&ticket, &pending);
                 let question = InputRequiredResult::new(Some(typed(requests)?), Some(state));
                 Ok(Decision::Reply(Box::new(question.into())))
             }
             ApprovalStep::Ask { .. } => reply(mcp::unanswered(&round.tool)),
             ApprovalStep::Answered { verdict, grant, ticket_id, expires, if_spent } => {
-                if !self.spent.spend(ticket_id, expires, round.now) {
-                    return reply(if_spent);
+                // In the handshake era the ticket has never left this call.
+                if is_stateless(context) {
+                    match self.spent.spend(ticket_id, expires, round.now).await {
+                        Ok(Spending::First) => {}
+                        Ok(Spending::Repeated) => return reply(if_spent),
+                        Ok(Spending::NotOpen) => return not_open(&round.tool),
+                        Err(error) => return without_store(&round.tool, &error),
+                    }
                 }
                 if let Some((session, grant)) = pending.session.zip(grant) {
                     session.add(grant);
@@ -138,7 +151,7 @@ impl Approvals {
             capabilities: json!(context.client_capabilities()),
             ticket: state.map(|state| self.seal.open(state, pending)).transpose()?,
             responses: json!(pending.call.input_responses),
-            nonce: random_text().map_err(internal)?,
+            nonce: self.spent.new_id(random_text().map_err(internal)?),
             now: SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64(),
             waiver: "--require-approval none".to_owned(),
         })
@@ -216,6 +229,19 @@ fn is_stateless(context: &Context) -> bool {
 
 fn reply(result: Value) -> Result<Decision, ErrorData> {
     Ok(Decision::Reply(Box::new(CallToolResponse::Complete(typed(result)?))))
+}
+
+fn not_open(tool: &str) -> Result<Decision, ErrorData> {
+    reply(mcp::error_result(&format!(
+        "This approval of `{tool}` was already answered, or the store has restarted since it was asked for, \
+         so nothing was sent this time. An earlier call may have run: check before you repeat it."
+    )))
+}
+
+fn without_store(tool: &str, error: &StoreError) -> Result<Decision, ErrorData> {
+    reply(mcp::error_result(&format!(
+        "{error}. The call to `{tool}` needs it for its approval, so nothing was sent. Try again later."
+    )))
 }
 
 /// One of the core's messages as the SDK's type.

@@ -1,8 +1,5 @@
-//! Tickets that travel with a stateless client: they cannot be forged, moved to another call, or used twice.
+//! Tickets that travel with a stateless client: they cannot be forged, or moved to another call.
 
-use std::collections::{HashSet, VecDeque};
-
-use parking_lot::Mutex;
 use rmcp::ErrorData;
 use rmcp::model::{RequestStateCodec, SealOptions};
 use serde_json::{Value, json};
@@ -50,35 +47,4 @@ fn binding(pending: &Pending) -> Vec<u8> {
         serde_json::from_str(pending.arguments).unwrap_or_else(|_| Value::from(pending.arguments));
     arguments.sort_all_objects();
     json!([pending.call.name, arguments, pending.caller]).to_string().into_bytes()
-}
-
-#[derive(Default)]
-pub struct SpentTickets(Mutex<Ledger>);
-
-#[derive(Default)]
-struct Ledger {
-    ids: HashSet<String>,
-    oldest_first: VecDeque<Spent>,
-}
-
-struct Spent {
-    id: String,
-    expires: f64,
-}
-
-impl SpentTickets {
-    /// False if it was spent before.
-    pub fn spend(&self, id: String, expires: f64, now: f64) -> bool {
-        /// A call that read the clock a moment earlier may still take an expired ticket as good.
-        const MARGIN_SECONDS: f64 = 60.0;
-        let mut ledger = self.0.lock();
-        while let Some(old) = ledger.oldest_first.pop_front_if(|spent| spent.expires + MARGIN_SECONDS < now) {
-            ledger.ids.remove(&old.id);
-        }
-        let is_new = ledger.ids.insert(id.clone());
-        if is_new {
-            ledger.oldest_first.push_back(Spent { id, expires });
-        }
-        is_new
-    }
 }

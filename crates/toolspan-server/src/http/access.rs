@@ -21,6 +21,7 @@ const LOOPBACK_NAMES: [&str; 3] = ["127.0.0.1", "localhost", "[::1]"];
 pub struct Access {
     pub(super) address: SocketAddr,
     gate: Gate,
+    pub(super) metrics_token: Option<String>,
     /// Empty where any name will do.
     hosts: Patterns,
     has_named_hosts: bool,
@@ -97,8 +98,16 @@ impl Access {
             ));
         };
         let (hosts, public_host, local_origins, named_origins) = Default::default();
-        let mut access =
-            Self { address, gate, hosts, has_named_hosts: false, public_host, local_origins, named_origins };
+        let mut access = Self {
+            address,
+            gate,
+            metrics_token: None,
+            hosts,
+            has_named_hosts: false,
+            public_host,
+            local_origins,
+            named_origins,
+        };
         if access.is_loopback() {
             let own = match address.ip() {
                 IpAddr::V4(ip) => ip.to_string(),
@@ -134,6 +143,12 @@ impl Access {
         self
     }
 
+    /// The bearer token for `/metrics`. With none, a client of `/mcp` may read them, unless there is an issuer.
+    pub fn with_metrics_token(mut self, token: String) -> Self {
+        self.metrics_token = Some(token);
+        self
+    }
+
     pub(crate) fn issuer(&self) -> Option<&Arc<Issuer>> {
         match &self.gate {
             Gate::Issuer(issuer) => Some(issuer),
@@ -153,7 +168,7 @@ impl Access {
     pub(super) async fn admit(&self, headers: &HeaderMap) -> Result<Caller, Denial> {
         let token = bearer_token(headers);
         if let Gate::SharedToken(shared) = &self.gate
-            && !token.is_some_and(|token| token.as_bytes().ct_eq(shared.as_bytes()).into())
+            && !bears(headers, shared)
         {
             return Err(Denial::NoToken);
         }
@@ -199,6 +214,10 @@ impl Access {
             ]);
         Some(layer)
     }
+}
+
+pub(super) fn bears(headers: &HeaderMap, expected: &str) -> bool {
+    bearer_token(headers).is_some_and(|token| token.as_bytes().ct_eq(expected.as_bytes()).into())
 }
 
 fn bearer_token(headers: &HeaderMap) -> Option<&str> {

@@ -4,6 +4,7 @@ mod access;
 mod era;
 mod exchange;
 mod listener;
+mod monitoring;
 mod reply;
 mod resource;
 mod session;
@@ -56,12 +57,13 @@ pub(crate) async fn serve(server: Arc<Shared>, access: &Access) -> Result<()> {
         resource,
         sessions: Sessions::default(),
     });
+    let monitoring = monitoring::routes(endpoint.clone());
     let mut router =
         Router::new().route("/mcp", any(respond)).route("/mcp/", any(respond)).with_state(endpoint);
     if let Some(cors) = access.cors() {
         router = router.layer(cors);
     }
-    listener::serve(listener, router.merge(metadata), &server.stopping).await;
+    listener::serve(listener, router.merge(metadata).merge(monitoring), &server.stopping).await;
     // A session's call goes on after its connection has closed.
     server.requests.wait().await;
     Ok(())
@@ -96,13 +98,15 @@ async fn respond(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Res
 
 impl Endpoint {
     fn turn_away(&self, denial: Denial) -> Response {
-        match (&self.resource, denial) {
+        let response = match (&self.resource, denial) {
             (Some(resource), Denial::NoToken) => resource.challenge(Challenge::NoToken),
             (Some(resource), Denial::Token(Rejection::Invalid(reason))) => {
                 resource.challenge(Challenge::InvalidToken(reason))
             }
             (_, denial) => denial.into_response(),
-        }
+        };
+        self.server.metrics.count_refusal(response.status().as_u16());
+        response
     }
 
     async fn post(

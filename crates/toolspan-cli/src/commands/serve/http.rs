@@ -43,6 +43,9 @@ pub struct HttpFlags {
     /// Origins of the web pages that may use this server
     #[arg(long, value_name = "A,B")]
     mcp_origins: Vec<List>,
+    /// The bearer token that Prometheus must send for /metrics
+    #[arg(long, value_name = "REF")]
+    metrics_token: Option<Reference>,
 }
 
 impl HttpFlags {
@@ -52,6 +55,9 @@ impl HttpFlags {
             if self.issuer.is_some() {
                 return Err(Error::usage("--issuer needs --http"));
             }
+            if self.metrics_token.is_some() {
+                return Err(Error::usage("--metrics-token needs --http"));
+            }
             if self.mcp_token.is_some() || !self.mcp_hosts.is_empty() || !self.mcp_origins.is_empty() {
                 return Err(Error::usage("--mcp-token, --mcp-hosts and --mcp-origins need --http"));
             }
@@ -59,7 +65,7 @@ impl HttpFlags {
         }
         let address = self.host.as_deref().filter(|address| !address.is_empty()).unwrap_or(DEFAULT_HOST);
         let port = self.port.unwrap_or(DEFAULT_PORT);
-        let access = match (&self.issuer, &self.mcp_token) {
+        let mut access = match (&self.issuer, &self.mcp_token) {
             (Some(url), _) => {
                 let settings = IssuerSettings {
                     url: url.clone(),
@@ -75,6 +81,9 @@ impl HttpFlags {
             }
             (None, None) => Access::new(address, port, None)?,
         };
+        if let Some(Reference(reference)) = &self.metrics_token {
+            access = access.with_metrics_token(secrets::reveal(host, reference).await?.trim().to_owned());
+        }
         Ok(Some(access.with_hosts(&List::join(&self.mcp_hosts)).with_origins(&List::join(&self.mcp_origins))))
     }
 
