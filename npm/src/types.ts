@@ -81,11 +81,11 @@ export type Auth = Credential | readonly Credential[] | { readonly [key: string]
 export interface Credential {
   /** How it is sent, whatever the spec says. */
   type?: CredentialType | null | undefined;
-  /** A bearer token. */
+  /** A bearer token, or the access token of a sign-in that gave no refresh token. */
   token?: string | null | undefined;
   /** An API key. */
   value?: string | null | undefined;
-  /** The header that takes the API key. */
+  /** The header that takes the API key, or an OAuth 2 token in place of `Authorization`. */
   header?: string | null | undefined;
   /** The query parameter that takes the API key. */
   param?: string | null | undefined;
@@ -99,6 +99,16 @@ export interface Credential {
   grant?: Grant | null | undefined;
   /** By default, the spec's, if that is on the API's own origin. */
   tokenUrl?: string | null | undefined;
+  /** Where a refresh token goes, if not to `token_url`. */
+  refreshUrl?: string | null | undefined;
+  /** The authorization server, whose metadata names the URLs that are left out. */
+  issuer?: string | null | undefined;
+  /** The page on which a user signs in. By default, the spec's. */
+  authorizationUrl?: string | null | undefined;
+  /** Where the device flow starts. By default, the spec's. */
+  deviceAuthorizationUrl?: string | null | undefined;
+  /** Where the user's browser comes back to, as it is registered for the client. */
+  redirectUri?: string | null | undefined;
   /** The OAuth 2 client. */
   clientId?: string | null | undefined;
   /** The client's secret, if it has one. */
@@ -109,15 +119,21 @@ export interface Credential {
   scopes?: readonly string[] | undefined;
   /** For the refresh token grant. */
   refreshToken?: string | null | undefined;
+  /** The token that a token exchange trades for one of this API's. */
+  subjectToken?: string | null | undefined;
+  /** The URN of that token's type. By default, that of an access token. */
+  subjectTokenType?: string | null | undefined;
   /** More parameters for the token request, such as `audience`. */
   params?: { readonly [key: string]: string } | undefined;
+  /** More parameters for the start of a sign-in, such as `access_type`. */
+  authorizationParams?: { readonly [key: string]: string } | undefined;
 }
 
 /** How a credential is sent. */
 export type CredentialType = "none" | "bearer" | "basic" | "api_key" | "api_key_query" | "custom" | "oauth2";
 
-/** How OAuth 2 gets its tokens. */
-export type Grant = "client_credentials" | "password" | "refresh_token";
+/** How OAuth 2 gets its tokens: a standard grant, or a vendor's own. */
+export type Grant = "client_credentials" | "password" | "refresh_token" | "authorization_code" | "device_code" | "token_exchange" | string;
 
 /** Where an OAuth 2 client's secret goes. */
 export type ClientAuth = "basic" | "body";
@@ -666,4 +682,4 @@ export interface Endpoint {
 }
 
 /** The fields of a credential that always hold a secret. */
-export type SecretField = "token" | "value" | "password" | "clientSecret" | "refreshToken";
+export type SecretField = "token" | "value" | "password" | "clientSecret" | "refreshToken" | "subjectToken";

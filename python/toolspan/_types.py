@@ -94,11 +94,11 @@ class Credential(TypedDict, total=False):
     type: CredentialType | None
     """How it is sent, whatever the spec says."""
     token: str | None
-    """A bearer token."""
+    """A bearer token, or the access token of a sign-in that gave no refresh token."""
     value: str | None
     """An API key."""
     header: str | None
-    """The header that takes the API key."""
+    """The header that takes the API key, or an OAuth 2 token in place of `Authorization`."""
     param: str | None
     """The query parameter that takes the API key."""
     username: str | None
@@ -111,6 +111,16 @@ class Credential(TypedDict, total=False):
     """How OAuth 2 gets its tokens. By default, whichever grant the other fields fit."""
     token_url: str | None
     """By default, the spec's, if that is on the API's own origin."""
+    refresh_url: str | None
+    """Where a refresh token goes, if not to `token_url`."""
+    issuer: str | None
+    """The authorization server, whose metadata names the URLs that are left out."""
+    authorization_url: str | None
+    """The page on which a user signs in. By default, the spec's."""
+    device_authorization_url: str | None
+    """Where the device flow starts. By default, the spec's."""
+    redirect_uri: str | None
+    """Where the user's browser comes back to, as it is registered for the client."""
     client_id: str | None
     """The OAuth 2 client."""
     client_secret: str | None
@@ -121,16 +131,22 @@ class Credential(TypedDict, total=False):
     """The scopes to ask for."""
     refresh_token: str | None
     """For the refresh token grant."""
+    subject_token: str | None
+    """The token that a token exchange trades for one of this API's."""
+    subject_token_type: str | None
+    """The URN of that token's type. By default, that of an access token."""
     params: Mapping[str, str]
     """More parameters for the token request, such as `audience`."""
+    authorization_params: Mapping[str, str]
+    """More parameters for the start of a sign-in, such as `access_type`."""
 
 
 CredentialType: TypeAlias = Literal["none", "bearer", "basic", "api_key", "api_key_query", "custom", "oauth2"]
 """How a credential is sent."""
 
 
-Grant: TypeAlias = Literal["client_credentials", "password", "refresh_token"]
-"""How OAuth 2 gets its tokens."""
+Grant: TypeAlias = 'Literal["client_credentials", "password", "refresh_token", "authorization_code", "device_code", "token_exchange"] | str'
+"""How OAuth 2 gets its tokens: a standard grant, or a vendor's own."""
 
 
 ClientAuth: TypeAlias = Literal["basic", "body"]
@@ -820,5 +836,7 @@ class Endpoint(TypedDict):
     """Lifts a block: for a pin's key, the argument that it moves to, or null to drop it."""
 
 
-SecretField: TypeAlias = Literal["token", "value", "password", "client_secret", "refresh_token"]
+SecretField: TypeAlias = Literal[
+    "token", "value", "password", "client_secret", "refresh_token", "subject_token"
+]
 """The fields of a credential that always hold a secret."""

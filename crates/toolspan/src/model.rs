@@ -1,18 +1,19 @@
 //! One operation, with nothing left of the version or format that it was written in.
 
+mod flow;
 mod guidance;
 mod xml;
 
 use std::fmt;
 use std::sync::Arc;
 
+pub(crate) use flow::Flow;
 pub(crate) use guidance::{Caution, Guidance};
 use serde::{Deserialize, Serialize};
 pub(crate) use xml::{XmlConvention, XmlLayout};
 
 use crate::document::Place;
 use crate::json::{Node, Text};
-use crate::options::Grant;
 use crate::prose::Prose;
 use crate::schema::SchemaId;
 
@@ -343,6 +344,16 @@ pub(crate) struct Scheme {
     pub kind: SchemeKind,
 }
 
+impl Scheme {
+    pub fn flows(&self) -> &[Flow] {
+        if let SchemeKind::OAuth2 { flows, .. } = &self.kind { flows } else { &[] }
+    }
+
+    pub fn metadata_url(&self) -> Option<&str> {
+        if let SchemeKind::OAuth2 { metadata_url, .. } = &self.kind { metadata_url.as_deref() } else { None }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) enum SchemeKind {
     ApiKey {
@@ -354,8 +365,11 @@ pub(crate) enum SchemeKind {
     Basic,
     /// A token after this word in `Authorization`, usually "Bearer".
     Token(Text),
+    /// OpenID Connect too, which has only metadata.
     OAuth2 {
-        token_urls: Vec<(Grant, Text)>,
+        flows: Vec<Flow>,
+        /// Where the authorization server describes itself.
+        metadata_url: Option<Text>,
     },
     /// Met outside the request, as mutual TLS is.
     Elsewhere,

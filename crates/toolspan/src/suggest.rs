@@ -6,6 +6,15 @@ pub(crate) fn did_you_mean<S: AsRef<str>>(typed: &str, candidates: impl IntoIter
     clause(&nearest(typed, &mut candidates.iter().map(S::as_ref)))
 }
 
+/// The candidate that `typed` is all but equal to, where a name that is not among them is allowed too.
+pub(crate) fn misspelt<'a>(typed: &str, mut candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    candidates.find(|candidate| strsim::jaro_winkler(&fold(typed), &fold(candidate)) > 0.95)
+}
+
+fn fold(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).take(128).flat_map(char::to_lowercase).collect()
+}
+
 fn clause(near: &[&str]) -> String {
     if near.is_empty() { String::new() } else { format!("; did you mean `{}`?", near.join("` or `")) }
 }
@@ -14,9 +23,6 @@ fn clause(near: &[&str]) -> String {
 ///
 /// It is not generic, since each caller would add its own copy of the sort to the wasm.
 fn nearest<'a>(typed: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> Vec<&'a str> {
-    let fold = |name: &str| -> String {
-        name.chars().filter(|c| c.is_alphanumeric()).take(128).flat_map(char::to_lowercase).collect()
-    };
     let typed = fold(typed);
     let mut near: Vec<(f64, &str)> = candidates
         .map(|candidate| (strsim::jaro_winkler(&typed, &fold(candidate)), candidate))

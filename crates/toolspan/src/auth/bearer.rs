@@ -1,6 +1,7 @@
 //! OAuth 2 as a scheme: which operations get its access token, and where.
 
 use super::credentials::{Credentials, GivenBy};
+use super::keys::{in_header, sendable};
 use super::oauth::{Authorizer, OAuth};
 use super::scheme::{Attempt, AuthScheme, Endpoint};
 use crate::model::Security;
@@ -11,6 +12,8 @@ pub(super) struct OAuthBearer {
     oauth: OAuth,
     /// The only security scheme that it is for.
     only_for: Option<String>,
+    /// The token's place. It holds the token already where a sign-in gave no way to renew that.
+    attachment: Attachment,
 }
 
 impl OAuthBearer {
@@ -33,7 +36,18 @@ impl OAuthBearer {
         if let (GivenBy::References(resolved), Some(token)) = (given_by, &oauth.credential.refresh_token) {
             oauth.kept_at = super::stored::reference_to(token, resolved);
         }
-        Ok(Self { oauth, only_for: only_for.map(str::to_owned) })
+        let Credential { header, token, refresh_token, .. } = &oauth.credential;
+        let token = match token {
+            Some(token) if oauth.grant.needs_sign_in() && refresh_token.is_none() => {
+                sendable(Some(token), "token", language)?
+            }
+            _ => "",
+        };
+        let attachment = match header {
+            Some(name) if !name.eq_ignore_ascii_case("authorization") => in_header(name, token)?,
+            _ => Attachment::authorization("Bearer", token),
+        };
+        Ok(Self { oauth, only_for: only_for.map(str::to_owned), attachment })
     }
 
     /// Not if the operation wants no credential, or wants only other schemes than this is for.
@@ -51,7 +65,7 @@ impl AuthScheme for OAuthBearer {
         if endpoint.tokens.is_none() || !self.is_wanted(endpoint.security) {
             return Vec::new();
         }
-        vec![Attachment::authorization("Bearer", "")]
+        vec![self.attachment.clone()]
     }
 
     fn sign<'a>(&'a self, attempt: Attempt<'a>, attachments: &'a mut Vec<Attachment>) -> Signing<'a, ()> {
@@ -59,7 +73,7 @@ impl AuthScheme for OAuthBearer {
             let Attempt { endpoint, host, refused, secrets, .. } = attempt;
             let Endpoint { security, schemes, server, api_server, is_public_only, transport, tokens } =
                 endpoint;
-            let Some(tokens) = tokens else { return Ok(()) };
+            let Some(tokens) = tokens.filter(|_| self.can_renew()) else { return Ok(()) };
             let authorizer = Authorizer {
                 host,
                 transport,
@@ -75,17 +89,19 @@ impl AuthScheme for OAuthBearer {
             let token = authorizer.token(refused, secrets).await;
             let token =
                 token.map_err(|response| Unsigned { lacking: "OAuth token", response: response.into() })?;
-            *attachments = vec![Attachment::authorization("Bearer", &token)];
+            *attachments = vec![Attachment { secret: token, ..self.attachment.clone() }];
             Ok(())
         })
     }
 
     fn can_renew(&self) -> bool {
-        true
+        self.attachment.is_pending()
     }
 
     fn grant_lacking_token_url(&self, security: &Security) -> Option<Grant> {
-        (self.is_wanted(security) && self.oauth.credential.token_url.is_none()).then_some(self.oauth.grant)
+        let Credential { token_url, issuer, .. } = &self.oauth.credential;
+        let lacks_url = self.can_renew() && token_url.is_none() && issuer.is_none();
+        (lacks_url && self.is_wanted(security)).then(|| self.oauth.grant.clone())
     }
 
     fn has_asked_for_token(&self) -> bool {

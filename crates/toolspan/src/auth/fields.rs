@@ -39,6 +39,7 @@ pub(crate) fn secret_fields(credential: &mut Credential) -> Vec<SecretField<'_>>
         value,
         client_secret,
         refresh_token,
+        subject_token,
         username,
         password,
         headers,
@@ -48,6 +49,13 @@ pub(crate) fn secret_fields(credential: &mut Credential) -> Vec<SecretField<'_>>
         param: _,
         grant: _,
         token_url: _,
+        refresh_url: _,
+        issuer: _,
+        authorization_url: _,
+        device_authorization_url: _,
+        redirect_uri: _,
+        subject_token_type: _,
+        authorization_params: _,
         client_id: _,
         client_auth: _,
         scopes: _,
@@ -59,6 +67,7 @@ pub(crate) fn secret_fields(credential: &mut Credential) -> Vec<SecretField<'_>>
         ("value", value, Some(Role::Secret)),
         ("client_secret", client_secret, Some(Role::Secret)),
         ("refresh_token", refresh_token, Some(Role::Secret)),
+        ("subject_token", subject_token, Some(Role::Secret)),
         ("username", username, login.username),
         ("password", password, login.password),
     ] {
@@ -88,7 +97,7 @@ pub(super) fn add_secrets(credential: &Credential, secrets: &mut Secrets) {
             add_with_parts(secrets, name, value);
         }
     }
-    if let Some(mut url) = credential.token_url.as_ref().and_then(|url| Url::parse(url).ok()) {
+    for mut url in credential.server_urls().filter_map(|(_, url)| Url::parse(url).ok()) {
         add_query_secrets(secrets, &url);
         if let Some(Auth(login)) = take_login(&mut url) {
             add_all_secrets(&login, Language::Rust, secrets);

@@ -103,7 +103,11 @@ impl StaticKeys {
     }
 }
 
-fn sendable<'a>(field: Option<&'a str>, name: &str, language: Language) -> Result<&'a str, String> {
+pub(super) fn sendable<'a>(
+    field: Option<&'a str>,
+    name: &str,
+    language: Language,
+) -> Result<&'a str, String> {
     let text = field.unwrap_or_default().trim();
     if text.is_empty() {
         Err(format!("needs `{}`, which is missing or empty", language.option(name)))
@@ -114,7 +118,7 @@ fn sendable<'a>(field: Option<&'a str>, name: &str, language: Language) -> Resul
     }
 }
 
-fn in_header(name: &str, value: &str) -> Result<Attachment, String> {
+pub(super) fn in_header(name: &str, value: &str) -> Result<Attachment, String> {
     headers::check_name(name).map_err(|error| format!("is not valid: {error}"))?;
     Ok(Attachment::new(In::Header, name, value))
 }

@@ -41,10 +41,9 @@ impl<'a> Vault<'a> {
             for SecretField { name: field, value, .. } in secret_fields(&mut credential) {
                 self.keep(name, field, value)?;
             }
-            credential
-                .token_url
-                .iter()
-                .try_for_each(|url| check_url("token_url", url, &Node::Null, language))?;
+            for (field, url) in credential.server_urls() {
+                check_url(field, url, &Node::Null, language)?;
+            }
             Ok(brief(&credential, Language::Rust))
         });
         kept.map(Auth)

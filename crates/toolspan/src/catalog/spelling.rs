@@ -8,13 +8,14 @@ use crate::options::read;
 use crate::{Error, Language, Result};
 
 /// Values whose keys the user chose.
-const USER_KEYED: [&str; 9] = [
+const USER_KEYED: [&str; 10] = [
     "headers",
     "pins",
     "from_context",
     "from_agent",
     "server_variables",
     "params",
+    "authorization_params",
     "arguments",
     "rejected",
     "overlays",

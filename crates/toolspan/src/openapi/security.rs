@@ -7,7 +7,7 @@ use super::{OperationSource, Spec};
 use crate::DiagnosticCode;
 use crate::document::{Bookmark, Documents, Located};
 use crate::json::Text;
-use crate::model::{ArgumentLocation as In, Scheme, SchemeKind, Security};
+use crate::model::{ArgumentLocation as In, Flow, Scheme, SchemeKind, Security};
 use crate::options::Grant;
 
 pub(super) fn schemes(documents: &Documents) -> Vec<Arc<Scheme>> {
@@ -37,7 +37,10 @@ fn kind(located: Located<'_>) -> Option<SchemeKind> {
         }
         ("basic", _) | ("http", "basic") => SchemeKind::Basic,
         ("http", "digest") | ("mutualtls", _) => SchemeKind::Elsewhere,
-        ("openidconnect" | "bearer", _) | ("http", "bearer" | "oauth" | "oauth2" | "jwt" | "") => {
+        ("openidconnect", _) => {
+            SchemeKind::OAuth2 { flows: Vec::new(), metadata_url: url(located, "openIdConnectUrl") }
+        }
+        ("bearer", _) | ("http", "bearer" | "oauth" | "oauth2" | "jwt" | "") => {
             SchemeKind::Token("Bearer".into())
         }
         ("http", _) => SchemeKind::Token(located.text("scheme")?),
@@ -45,22 +48,34 @@ fn kind(located: Located<'_>) -> Option<SchemeKind> {
             let flows = located.entries_of("flows").map(|(name, flow)| (name.clone(), flow));
             let flows = flows.chain(located.text("flow").map(|name| (name, located)));
             SchemeKind::OAuth2 {
-                token_urls: flows
-                    .filter_map(|(name, flow)| Some((grant(&name), flow.text("tokenUrl")?)))
-                    .collect(),
+                flows: flows.filter_map(|(name, located)| flow(&name, located)).collect(),
+                metadata_url: url(located, "oauth2MetadataUrl"),
             }
         }
         _ => return None,
     })
 }
 
-/// A flow that needs a browser is, to us, one whose refresh token the program already has.
-fn grant(flow: &str) -> Grant {
-    match flow {
-        "clientCredentials" | "application" => Grant::ClientCredentials,
-        "password" => Grant::Password,
-        _ => Grant::RefreshToken,
-    }
+fn flow(name: &str, located: Located<'_>) -> Option<Flow> {
+    let (grant, start) = match name {
+        "clientCredentials" | "application" => (Grant::ClientCredentials, None),
+        "password" => (Grant::Password, None),
+        "deviceAuthorization" => (Grant::DeviceCode, url(located, "deviceAuthorizationUrl")),
+        _ => (Grant::AuthorizationCode, url(located, "authorizationUrl")),
+    };
+    let scopes = located.entries_of("scopes").filter(|_| start.is_some());
+    Some(Flow {
+        grant,
+        scopes: scopes.map(|(scope, _)| scope.clone()).collect(),
+        authorization_url: start,
+        token_url: located.text("tokenUrl")?,
+        refresh_url: url(located, "refreshUrl"),
+    })
+}
+
+/// Generators write an empty one where there is none.
+fn url(owner: Located<'_>, key: &str) -> Option<Text> {
+    owner.text(key).filter(|url| !url.trim().is_empty())
 }
 
 /// None where `owner` says nothing about security.

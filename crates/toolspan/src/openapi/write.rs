@@ -9,7 +9,7 @@ use super::xml::{LAYOUT, write_layout};
 use super::{OperationSource, PARTIAL, Spec, with_answer, write_guidance};
 use crate::json::{Node, Text};
 use crate::model::{
-    ArgumentLocation as In, Body, Encoding, Encodings, Format, Layout, Operation, Parameter, Scheme,
+    ArgumentLocation as In, Body, Encoding, Encodings, Flow, Format, Layout, Operation, Parameter, Scheme,
     SchemeKind, Security, Server, ServerVariable, Style,
 };
 use crate::options::Grant;
@@ -235,20 +235,34 @@ fn write_scheme(scheme: &Scheme) -> Node {
         SchemeKind::Basic => texts(&[("type", "http"), ("scheme", "basic")]),
         SchemeKind::Token(word) => texts(&[("type", "http"), ("scheme", word)]),
         SchemeKind::Elsewhere => texts(&[("type", "mutualTLS")]),
-        SchemeKind::OAuth2 { token_urls } => {
-            let flow = |(grant, url): &(Grant, Text)| {
-                let name = match grant {
-                    Grant::ClientCredentials => "clientCredentials",
-                    Grant::Password => "password",
-                    Grant::RefreshToken => "authorizationCode",
-                };
-                (name, texts(&[("tokenUrl", url)]))
-            };
-            let mut flows: IndexMap<&str, Option<Node>, RandomState> = IndexMap::default();
-            for (name, flow) in token_urls.iter().map(flow) {
-                flows.entry(name).or_insert(Some(flow));
+        SchemeKind::OAuth2 { flows, metadata_url: Some(url) } if flows.is_empty() => {
+            texts(&[("type", "openIdConnect"), ("openIdConnectUrl", url)])
+        }
+        SchemeKind::OAuth2 { flows, metadata_url } => {
+            let mut by_name: IndexMap<&str, Option<Node>, RandomState> = IndexMap::default();
+            for (name, flow) in flows.iter().map(write_flow) {
+                by_name.entry(name).or_insert(Some(flow));
             }
-            texts(&[("type", "oauth2")]).with("flows", Some(Node::object(flows)))
+            texts(&[("type", "oauth2")])
+                .with("flows", Some(Node::object(by_name)))
+                .with("oauth2MetadataUrl", metadata_url.as_ref().map(Node::from))
         }
     }
+}
+
+fn write_flow(flow: &Flow) -> (&'static str, Node) {
+    let (name, start) = match flow.grant {
+        Grant::ClientCredentials => ("clientCredentials", ""),
+        Grant::Password => ("password", ""),
+        Grant::DeviceCode => ("deviceAuthorization", "deviceAuthorizationUrl"),
+        _ => ("authorizationCode", "authorizationUrl"),
+    };
+    let scopes: Node = flow.scopes.iter().map(|scope| (scope.clone(), Node::from(""))).collect();
+    let written = Node::object([
+        (start, flow.authorization_url.as_ref().map(Node::from)),
+        ("tokenUrl", Some(Node::from(&flow.token_url))),
+        ("refreshUrl", flow.refresh_url.as_ref().map(Node::from)),
+        ("scopes", scopes.if_any()),
+    ]);
+    (name, written)
 }

@@ -1,8 +1,11 @@
 //! Credentials, as a program gives them.
 
+mod grant;
+
 use std::collections::BTreeMap;
 use std::fmt;
 
+pub use grant::Grant;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
@@ -60,11 +63,11 @@ pub struct Credential {
     /// How it is sent, whatever the spec says.
     #[serde(rename = "type")]
     pub kind: Option<CredentialType>,
-    /// A bearer token.
+    /// A bearer token, or the access token of a sign-in that gave no refresh token.
     pub token: Option<String>,
     /// An API key.
     pub value: Option<String>,
-    /// The header that takes the API key.
+    /// The header that takes the API key, or an OAuth 2 token in place of `Authorization`.
     pub header: Option<String>,
     /// The query parameter that takes the API key.
     pub param: Option<String>,
@@ -78,6 +81,16 @@ pub struct Credential {
     pub grant: Option<Grant>,
     /// By default, the spec's, if that is on the API's own origin.
     pub token_url: Option<String>,
+    /// Where a refresh token goes, if not to `token_url`.
+    pub refresh_url: Option<String>,
+    /// The authorization server, whose metadata names the URLs that are left out.
+    pub issuer: Option<String>,
+    /// The page on which a user signs in. By default, the spec's.
+    pub authorization_url: Option<String>,
+    /// Where the device flow starts. By default, the spec's.
+    pub device_authorization_url: Option<String>,
+    /// Where the user's browser comes back to, as it is registered for the client.
+    pub redirect_uri: Option<String>,
     /// The OAuth 2 client.
     pub client_id: Option<String>,
     /// The client's secret, if it has one.
@@ -88,8 +101,28 @@ pub struct Credential {
     pub scopes: Vec<String>,
     /// For the refresh token grant.
     pub refresh_token: Option<String>,
+    /// The token that a token exchange trades for one of this API's.
+    pub subject_token: Option<String>,
+    /// The URN of that token's type. By default, that of an access token.
+    pub subject_token_type: Option<String>,
     /// More parameters for the token request, such as `audience`.
     pub params: BTreeMap<String, String>,
+    /// More parameters for the start of a sign-in, such as `access_type`.
+    pub authorization_params: BTreeMap<String, String>,
+}
+
+impl Credential {
+    /// The authorization server's URLs that it gives, each with the name of its field.
+    pub(crate) fn server_urls(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let fields = [
+            ("token_url", &self.token_url),
+            ("refresh_url", &self.refresh_url),
+            ("issuer", &self.issuer),
+            ("authorization_url", &self.authorization_url),
+            ("device_authorization_url", &self.device_authorization_url),
+        ];
+        fields.into_iter().filter_map(|(name, url)| Some((name, url.as_deref()?)))
+    }
 }
 
 /// How a credential is sent.
@@ -111,19 +144,6 @@ pub enum CredentialType {
     Custom,
     /// A bearer token that toolspan fetches and renews.
     Oauth2,
-}
-
-/// How OAuth 2 gets its tokens.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum Grant {
-    /// As the client itself.
-    ClientCredentials,
-    /// With a user's name and password.
-    Password,
-    /// With a refresh token.
-    RefreshToken,
 }
 
 /// Where an OAuth 2 client's secret goes.

@@ -48,6 +48,19 @@ fn each_grant_sends_its_form() {
             "grant_type=password&username=ann&password=p%26w+d",
         ),
         (json!({ "refresh_token": "refresh-0" }), "grant_type=refresh_token&refresh_token=refresh-0"),
+        (
+            json!({ "grant": "authorization_code", "refresh_token": "refresh-0", "scopes": ["a"] }),
+            "grant_type=refresh_token&refresh_token=refresh-0",
+        ),
+        (
+            json!({ "grant": "account_credentials", "params": { "account_id": "7" } }),
+            "grant_type=account_credentials&account_id=7",
+        ),
+        (
+            json!({ "subject_token": "outer-token", "params": { "audience": "shop" } }),
+            "grant_type=urn%3Aietf%3Aparams%3Aoauth%3Agrant-type%3Atoken-exchange&subject_token=outer-token\
+             &subject_token_type=urn%3Aietf%3Aparams%3Aoauth%3Atoken-type%3Aaccess_token&audience=shop",
+        ),
     ];
     for (more, form) in table {
         let run = client(more).call("list", [token("access-1"), done()]);
@@ -66,6 +79,86 @@ fn the_secret_goes_in_the_body_when_stated_or_when_basic_is_refused() {
     let guessing = client(json!({}));
     assert_eq!(guessing.call("list", [status(401), token("access-1"), done()]).sent[1].text(), form);
     assert_eq!(guessing.later(4000.0).call("list", [token("access-2"), done()]).sent[0].text(), form);
+}
+
+#[test]
+fn a_server_may_refuse_basic_in_its_own_words() {
+    let refusals = [
+        ok(json!({ "error": "incorrect_client_credentials" })),
+        ok(json!({ "ok": false, "error": "bad_client_secret" })),
+        answer(400, json!({ "status": 400, "message": "missing client id" })),
+        answer(403, json!({ "message": "Unknown application" })),
+        answer(422, json!({ "detail": [{ "loc": ["body", "client_id"], "msg": "Field required" }] })),
+    ];
+    for refusal in refusals {
+        let run = client(json!({})).call("list", [refusal, token("access-1"), done()]);
+        assert!(run.sent[1].text().contains("&client_secret="));
+        assert_eq!(run.result.outcome, Outcome::Ok);
+    }
+}
+
+#[test]
+fn of_two_refusals_the_one_that_is_not_about_the_client_is_shown() {
+    let real = || answer(400, json!({ "message": "The account is suspended" }));
+    let misplaced = || answer(401, json!({ "error": "invalid_client" }));
+    client(json!({})).call("list", [real(), misplaced()]).says("suspended");
+    client(json!({})).call("list", [misplaced(), real()]).says("suspended");
+}
+
+#[test]
+fn an_answer_may_be_a_form() {
+    let form = |text| content("application/x-www-form-urlencoded", text);
+    let shop = client(json!({ "refresh_token": "refresh-0", "client_auth": "body" }));
+    let run = shop.call("list", [form("access_token=a%2B1&expires_in=60&refresh_token=refresh-1\n"), done()]);
+    assert_eq!(run.headers("authorization")[1], "Bearer a+1");
+    assert_eq!(run.rotated, ["refresh-1"]);
+    let refused =
+        shop.later(61.0).call("list", [form("error=bad_refresh_token&error_description=It+has+expired")]);
+    refused.says("bad_refresh_token: It has expired");
+}
+
+#[test]
+fn a_token_may_go_in_another_header() {
+    let shop = client(json!({ "header": "X-Shop-Access-Token" }));
+    let run = shop.call("list", [token("access-1"), status(401), token("access-2"), done()]);
+    assert_eq!(run.sent[3].header("x-shop-access-token"), Some("access-2"));
+    assert_eq!(run.sent[3].header("authorization"), None);
+}
+
+#[test]
+fn a_sign_in_without_a_refresh_token_sends_its_access_token_and_one_without_either_sends_nothing() {
+    let signed_in = client(json!({ "grant": "device_code", "token": "access-1" }));
+    assert_eq!(signed_in.call("list", [status(401)]).headers("authorization"), ["Bearer access-1"]);
+    client(json!({ "grant": "authorization_code" })).call("list", []).says("nobody has signed in");
+}
+
+#[test]
+fn a_misspelt_grant_is_not_taken_for_a_vendors_own() {
+    for (typed, meant) in [("clientCredentials", "client_credentials"), ("pasword", "password")] {
+        let options = json!({ "auth": credential(json!({ "grant": typed })) }).to_string();
+        let options = toolspan::Language::Rust.options(&options).unwrap();
+        let error = toolspan::Toolset::parse(shop().to_string().as_str(), options).unwrap_err();
+        assert!(error.message().ends_with(&format!("did you mean `{meant}`?")), "{error}");
+    }
+}
+
+#[test]
+fn a_refresh_goes_to_the_specs_refresh_url_if_that_may_get_secrets() {
+    let table = [
+        (json!("/renew"), json!({}), "https://api.test/renew"),
+        (json!(""), json!({}), "https://api.test/token"),
+        (json!("https://elsewhere.test/renew"), json!({}), "https://api.test/token"),
+        (json!("/renew"), json!({ "token_url": TOKEN_URL }), TOKEN_URL),
+        (json!("/renew"), json!({ "refresh_url": "https://id.test/renew" }), "https://id.test/renew"),
+    ];
+    for (declared, mut auth, url) in table {
+        let mut spec = shop();
+        let flows = json!({ "authorizationCode": { "tokenUrl": "/token", "refreshUrl": declared } });
+        spec["components"] = json!({ "securitySchemes": { "oauth": { "type": "oauth2", "flows": flows } } });
+        auth["refresh_token"] = json!("refresh-0");
+        let run = Scenario::new(&spec, json!({ "auth": auth })).call("list", [token("access-1"), done()]);
+        assert_eq!(run.sent[0].url, url);
+    }
 }
 
 #[test]
@@ -302,7 +395,7 @@ fn a_bad_answer_is_explained_and_a_redirect_is_not_followed() {
         (status(307).with("Location", "https://elsewhere.test"), "HTTP 307"),
     ];
     for (response, words) in table {
-        client(json!({})).call("list", [response]).says(words);
+        client(json!({ "client_auth": "body" })).call("list", [response]).says(words);
     }
 }
 

@@ -78,7 +78,7 @@ impl TokenCache {
         Some(origin.reference.clone())
     }
 
-    pub(super) fn find_own(&self, credential: &Credential, grant: Grant) -> Option<SharedSession> {
+    pub(super) fn find_own(&self, credential: &Credential, grant: &Grant) -> Option<SharedSession> {
         let refresh_token = credential.refresh_token.as_ref()?;
         let shared = self.sessions();
         let sessions = shared.lock();
@@ -134,8 +134,8 @@ fn knowing(sessions: &[SharedSession], refresh_token: &str) -> Option<SharedSess
 }
 
 /// A credential less what may change while its sign-in goes on.
-pub(super) fn client_key(credential: &Credential, grant: Grant) -> Credential {
-    if grant != Grant::RefreshToken {
+pub(super) fn client_key(credential: &Credential, grant: &Grant) -> Credential {
+    if !grant.lives_on_refresh_token() {
         return Credential { refresh_token: None, ..credential.clone() };
     }
     let Credential { token_url, client_id, .. } = credential;

@@ -6,65 +6,108 @@ use url::Url;
 
 use super::Authorizer;
 use crate::address::{self, Zone, same_origin};
-use crate::model::{Scheme, SchemeKind, Security};
-use crate::options::Grant;
+use crate::model::{Flow, Scheme, Security};
+use crate::options::{Credential, Grant};
+use crate::redact::Secrets;
 use crate::transport::Origins;
 
+/// An endpoint of an authorization server, to which secrets may be sent.
+#[derive(Clone)]
+pub(super) struct IssuerUrl {
+    pub url: Url,
+    /// Its name may not resolve to a private address.
+    pub is_public_only: bool,
+}
+
 impl Authorizer<'_> {
-    pub(super) fn token_url(&self) -> Result<Url, String> {
-        let [option, allowed] =
-            ["token_url", "allowed_origins"].map(|option| self.transport.language.option(option));
-        let place = if self.transport.language.has_flags() { "" } else { " in `auth`" };
-        let stated = self.oauth.credential.token_url.as_deref();
-        let written = stated
-            .or_else(|| self.declared_token_url())
-            .ok_or(format!("no token URL is known; set `{option}`{place}"))?;
-        let url = self
-            .server
-            .join(written)
-            .ok()
-            .filter(address::is_http)
-            .ok_or("the token URL is not an http(s) address")?;
-        let shown = address::display(&url);
-        if stated.is_none() && !may_get_secrets(&url, self.server, &self.transport.origins) {
-            Err(format!(
-                "the spec's token URL {shown} is not on the API's origin; set `{option}`{place}, or add it to `{allowed}`"
-            ))
-        } else if self.oauth.is_per_call && !self.transport.origins.may_lead(self.server, &url) {
-            Err(format!("the token URL {shown} is a private address; add it to `{allowed}` to allow that"))
-        } else {
-            Ok(url)
+    pub(super) async fn find_token_url(
+        &self,
+        is_refresh: bool,
+        _secrets: &Secrets,
+    ) -> Result<IssuerUrl, String> {
+        self.token_url(is_refresh)?
+            .ok_or_else(|| format!("no token URL is known; set {}", self.setting("token_url")))
+    }
+
+    /// The one that the credential or the spec names. None if it is for the issuer's metadata to say.
+    pub(super) fn token_url(&self, is_refresh: bool) -> Result<Option<IssuerUrl>, String> {
+        let Credential { token_url, refresh_url, issuer, .. } = &self.oauth.credential;
+        if let Some(stated) = refresh_url.as_ref().filter(|_| is_refresh).or(token_url.as_ref()) {
+            return self.stated_url("token", stated).map(Some);
+        }
+        let Some(flow) = self.flow().filter(|_| issuer.is_none()) else { return Ok(None) };
+        let for_refresh = flow.refresh_url.as_ref().filter(|_| is_refresh);
+        match for_refresh.map(|url| self.declared_url("token", url)) {
+            Some(Ok(url)) => Ok(Some(url)),
+            _ => self.declared_url("token", &flow.token_url).map(Some),
         }
     }
 
+    /// The URL that the credential gives for the endpoint of this `kind`.
+    pub(super) fn stated_url(&self, kind: &str, written: &str) -> Result<IssuerUrl, String> {
+        let url = self.server.join(written).ok().filter(address::is_http);
+        let url = url.ok_or_else(|| format!("the {kind} URL is not an http(s) address"))?;
+        if self.oauth.is_per_call && !self.transport.origins.may_lead(self.server, &url) {
+            let (shown, allowed) =
+                (address::display(&url), self.transport.language.option("allowed_origins"));
+            return Err(format!(
+                "the {kind} URL {shown} is a private address; add it to `{allowed}` to allow that"
+            ));
+        }
+        Ok(IssuerUrl { is_public_only: self.is_public_only(&url), url })
+    }
+
+    /// The URL that the spec gives for the endpoint of this `kind`.
+    pub(super) fn declared_url(&self, kind: &str, written: &str) -> Result<IssuerUrl, String> {
+        let url = self.server.join(written).ok().filter(address::is_http);
+        if let Some(url) = url.filter(|url| !may_get_secrets(url, self.server, &self.transport.origins)) {
+            let (shown, allowed) =
+                (address::display(&url), self.transport.language.option("allowed_origins"));
+            let setting = self.setting("token_url");
+            return Err(format!(
+                "the spec's {kind} URL {shown} is not on the API's origin; set {setting}, or add it to `{allowed}`"
+            ));
+        }
+        self.stated_url(kind, written)
+    }
+
+    /// A field of the credential, as a message names it.
+    pub(super) fn setting(&self, field: &str) -> String {
+        let language = self.transport.language;
+        format!("`{}`{}", language.option(field), if language.has_flags() { "" } else { " in `auth`" })
+    }
+
     /// A call's own token URL may be an end user's. One that the spec has too is not.
-    pub(super) fn is_public_only(&self, url: &Url) -> bool {
+    fn is_public_only(&self, url: &Url) -> bool {
         if same_origin(url, self.server) {
             return self.is_server_public_only;
         }
-        let declared = self.declared_token_url().and_then(|declared| self.server.join(declared).ok());
+        let declared = self.flow().and_then(|flow| self.server.join(&flow.token_url).ok());
         let is_declared = declared.is_some_and(|declared| same_origin(&declared, url));
         self.oauth.is_per_call
             && (self.is_server_public_only || !is_declared)
             && self.transport.origins.is_public_only(self.server, Zone::of(self.server, None), url)
     }
 
-    fn declared_token_url(&self) -> Option<&str> {
-        declared_token_url(self.security, self.schemes, self.oauth.grant)
+    pub(super) fn flow(&self) -> Option<&Flow> {
+        declared_flow(self.security, self.schemes, &self.oauth.grant)
     }
 }
 
-/// The operation's own schemes come first, and of their flows, the one for this grant.
+/// The operation's own schemes come first, and of their flows, the one for this grant, or else one of its kind.
+fn declared_flow<'a>(security: &'a Security, schemes: &'a [Arc<Scheme>], wanted: &Grant) -> Option<&'a Flow> {
+    let schemes = security.schemes().chain(schemes.iter().map(AsRef::as_ref));
+    let distance =
+        |flow: &&Flow| (flow.grant != *wanted, flow.grant.needs_sign_in() != wanted.lives_on_refresh_token());
+    schemes.flat_map(Scheme::flows).min_by_key(distance)
+}
+
 pub(crate) fn declared_token_url<'a>(
     security: &'a Security,
     schemes: &'a [Arc<Scheme>],
-    wanted: Grant,
+    grant: &Grant,
 ) -> Option<&'a str> {
-    let schemes = security.schemes().chain(schemes.iter().map(AsRef::as_ref));
-    let flows = schemes.flat_map(|scheme| {
-        if let SchemeKind::OAuth2 { token_urls } = &scheme.kind { &token_urls[..] } else { &[] }
-    });
-    flows.min_by_key(|(grant, _)| *grant != wanted).map(|(_, url)| url.as_str())
+    declared_flow(security, schemes, grant).map(|flow| flow.token_url.as_str())
 }
 
 /// For a token URL that only the spec has named.

@@ -9,6 +9,7 @@
 //! The lease keeps out this process's other calls, and the turn keeps out other processes. All of it is shielded from
 //! cancellation. What could not be stored or handed over is tried again until that works.
 
+mod answer;
 mod cache;
 mod endpoint;
 mod saver;
@@ -24,12 +25,12 @@ mod token_request;
 
 use std::sync::{Arc, OnceLock};
 
+use answer::Answer;
 pub use cache::TokenCache;
 use cache::client_key;
 pub(crate) use endpoint::{declared_token_url, may_get_secrets};
 use saver::Saver;
 use session::{AccessToken, Lease, SharedAccess, SharedSession};
-use token_request::Issued;
 use url::Url;
 
 use crate::machine::{Failure, Host, Response, Step};
@@ -37,6 +38,7 @@ use crate::model::{Scheme, Security};
 use crate::options::{Credential, Grant, Language};
 use crate::redact::Secrets;
 use crate::transport::Transport;
+use crate::{address, suggest};
 
 const SHORTEST_POLL_SECONDS: f64 = 0.01;
 const LONGEST_POLL_SECONDS: f64 = 0.1;
@@ -57,21 +59,48 @@ pub(crate) struct OAuth {
 impl OAuth {
     /// The error says what the credential lacks.
     pub fn new(credential: Credential, language: Language) -> Result<Self, String> {
-        let Credential { client_id, client_secret, refresh_token, username, password, .. } = &credential;
-        let grant = credential.grant.unwrap_or(match (refresh_token, password) {
-            (Some(_), _) => Grant::RefreshToken,
-            (_, Some(_)) => Grant::Password,
+        let Credential { client_id, client_secret, refresh_token, subject_token, username, password, .. } =
+            &credential;
+        let grant = credential.grant.clone().unwrap_or(match (refresh_token, subject_token, password) {
+            (Some(_), ..) => Grant::RefreshToken,
+            (_, Some(_), _) => Grant::TokenExchange,
+            (.., Some(_)) => Grant::Password,
             _ => Grant::ClientCredentials,
         });
-        let needed: &[(&str, &Option<String>)] = match grant {
+        let needed: &[(&str, &Option<String>)] = match &grant {
             Grant::ClientCredentials => &[("client_id", client_id), ("client_secret", client_secret)],
             Grant::Password => &[("username", username), ("password", password)],
             Grant::RefreshToken => &[("refresh_token", refresh_token)],
+            Grant::AuthorizationCode | Grant::DeviceCode => &[("client_id", client_id)],
+            // A server may bring each user's `subject_token`.
+            Grant::TokenExchange => &[],
+            Grant::Other(name) => {
+                if let Some(meant) = suggest::misspelt(name, Grant::STANDARD.iter().map(Grant::name)) {
+                    return Err(format!(
+                        "has an unknown `{}`; did you mean `{meant}`?",
+                        language.option("grant")
+                    ));
+                }
+                &[]
+            }
         };
         if let Some((name, _)) = needed.iter().find(|(_, field)| field.as_deref().is_none_or(str::is_empty)) {
             return Err(format!("needs `{}` for its grant", language.option(name)));
         }
         Ok(Self { credential, is_per_call: false, kept_at: None, grant, tokens: OnceLock::new() })
+    }
+
+    /// What only a user can bring, if it has not been brought.
+    pub fn lack(&self) -> Option<&'static str> {
+        let Credential { refresh_token, subject_token, .. } = &self.credential;
+        let lacks = |token: &Option<String>| token.as_deref().is_none_or(|token| token.trim().is_empty());
+        if self.grant.needs_sign_in() && lacks(refresh_token) {
+            Some("nobody has signed in")
+        } else if self.grant == Grant::TokenExchange && lacks(subject_token) {
+            Some("there is no subject token to exchange")
+        } else {
+            None
+        }
     }
 
     pub fn has_asked_for_token(&self) -> bool {
@@ -102,6 +131,9 @@ pub(crate) struct Authorizer<'a> {
 impl Authorizer<'_> {
     /// An access token other than `refused`, which is added to `secrets`. The error is the token endpoint's response.
     pub async fn token(&self, refused: Option<&str>, secrets: &mut Secrets) -> Result<String, Response> {
+        if let Some(lack) = self.oauth.lack() {
+            return Err(Response::failed(Failure::Refused, lack));
+        }
         let tokens = match self.oauth.tokens.get() {
             Some(tokens) => tokens,
             None => {
@@ -203,16 +235,13 @@ impl Authorizer<'_> {
         // As with a key, spaces around it come from pasting.
         let refresh_token =
             tokens.session.lock().refresh_token.as_deref().map(|token| token.trim().to_owned());
-        let mut issued = self.request_token(tokens, refresh_token.as_deref(), secrets).await;
-        let has_other_grant = self.oauth.grant != Grant::RefreshToken;
-        let is_refused =
-            issued.access.as_ref().is_err_and(|refusal| matches!(refusal.status, Some(400 | 401)));
-        if refresh_token.is_some() && has_other_grant && is_refused {
+        let asked_at = self.host.now();
+        let mut answer = self.request_token(tokens, refresh_token.as_deref(), secrets).await;
+        if refresh_token.is_some() && !self.oauth.grant.lives_on_refresh_token() && answer.is_refusal() {
             tokens.session.lock().spend();
-            issued = self.request_token(tokens, None, secrets).await;
+            answer = self.request_token(tokens, None, secrets).await;
         }
-        let Issued { access, refresh_token: new } = issued;
-        let rotated = new.filter(|new| Some(new) != refresh_token.as_ref());
+        let rotated = answer.refresh_token().filter(|new| Some(new) != refresh_token.as_ref());
         if let Some(token) = &rotated {
             secrets.add(token);
             if self.oauth.is_per_call && self.oauth.credential.refresh_token.is_some() {
@@ -220,20 +249,40 @@ impl Authorizer<'_> {
                     .alias(Credential { refresh_token: Some(token.clone()), ..self.key() }, &tokens.session);
             }
         }
-        tokens.access.lock().record(access);
+        tokens.access.lock().record(answer.access_token(asked_at, secrets));
         if let Some(token) = rotated {
             tokens.session.lock().rotate(token);
         }
     }
 
+    /// With no `refresh_token`, it uses the credential's own grant.
+    async fn request_token(
+        &self,
+        tokens: &Tokens,
+        refresh_token: Option<&str>,
+        secrets: &mut Secrets,
+    ) -> Answer {
+        let to = match self.find_token_url(refresh_token.is_some(), secrets).await {
+            Ok(url) => url,
+            Err(reason) => return Answer::read(Response::failed(Failure::Refused, reason)),
+        };
+        if let Some(token) = refresh_token {
+            secrets.add(token);
+        }
+        let mut client_auth = tokens.access.lock().client_auth;
+        let answer = self.submit(&to, &self.grant_form(refresh_token), &mut client_auth, secrets).await;
+        tokens.access.lock().client_auth = client_auth;
+        answer
+    }
+
     async fn find_tokens(&self) -> Tokens {
         let key = self.key();
-        let session = match (self.tokens.find_own(&key, self.oauth.grant), &key.refresh_token) {
+        let session = match (self.tokens.find_own(&key, &self.oauth.grant), &key.refresh_token) {
             (Some(session), _) => session,
             (None, Some(token)) if !self.oauth.is_per_call => {
                 let kept_at = self.oauth.kept_at.clone().or_else(|| self.tokens.reference_of(token));
                 let lineage = storage::lineage_of(self.host, kept_at.as_deref(), Some(token)).await;
-                self.tokens.add_own(client_key(&key, self.oauth.grant), token, kept_at, lineage)
+                self.tokens.add_own(client_key(&key, &self.oauth.grant), token, kept_at, lineage)
             }
             (None, _) => self.tokens.get_or_add(&key),
         };
@@ -248,14 +297,20 @@ impl Authorizer<'_> {
 
     /// The providers of a catalog share a cache, and one credential may meet another token URL in each.
     fn key(&self) -> Credential {
-        Credential { token_url: self.token_url().ok().map(String::from), ..self.oauth.credential.clone() }
+        let credential = self.oauth.credential.clone();
+        let token_url = match self.token_url(false) {
+            Ok(Some(known)) => Some(known.url.into()),
+            Ok(None) if credential.issuer.is_none() => Some(address::origin(self.api_server)),
+            _ => None,
+        };
+        Credential { token_url, ..credential }
     }
 
     fn saver(&self, tokens: &Tokens) -> Saver {
         Saver {
             session: tokens.session.clone(),
             language: self.transport.language,
-            is_irreplaceable: self.oauth.grant == Grant::RefreshToken,
+            is_irreplaceable: self.oauth.grant.lives_on_refresh_token(),
         }
     }
 

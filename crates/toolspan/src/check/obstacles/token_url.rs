@@ -5,7 +5,7 @@ use url::Url;
 use super::{Obstacle, Remedy, grouped};
 use crate::auth::{declared_token_url, may_get_secrets};
 use crate::check::FindingCode;
-use crate::model::{SchemeKind, Security};
+use crate::model::{Scheme, Security};
 use crate::options::Grant;
 use crate::tool::Api;
 use crate::{Tool, address};
@@ -48,19 +48,17 @@ fn fault_of(tool: &Tool) -> Option<Fault> {
         tool.credentials().grant_lacking_token_url(security)?
     };
     let server = tool.route().server.as_ref().ok()?;
-    let declared = declared_token_url(security, &api.spec.schemes, grant);
+    let declared = declared_token_url(security, &api.spec.schemes, &grant);
     match declared.and_then(|written| server.join(written).ok()).filter(address::is_http) {
         Some(url) if may_get_secrets(&url, server, &api.transport.origins) => None,
         Some(url) => Some(Fault::Elsewhere(url)),
+        None if api.spec.schemes.iter().any(|scheme| scheme.metadata_url().is_some()) => None,
         None => (!tool.credentials().is_empty()).then_some(Fault::Missing),
     }
 }
 
 /// With no credential to go by: the grant that a program would use. For any other, people mostly bring a token.
 fn grant_without_browser(security: &Security) -> Option<Grant> {
-    let flows = security.schemes().flat_map(|scheme| match &scheme.kind {
-        SchemeKind::OAuth2 { token_urls } => &token_urls[..],
-        _ => &[],
-    });
-    flows.map(|(grant, _)| *grant).find(|grant| *grant != Grant::RefreshToken)
+    let mut grants = security.schemes().flat_map(Scheme::flows).map(|flow| &flow.grant);
+    grants.find(|grant| !grant.needs_sign_in()).cloned()
 }

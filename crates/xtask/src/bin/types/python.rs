@@ -25,7 +25,7 @@ fn declare(Declaration { name, about, direction, body }: &Declaration) -> String
             format!("\n\n{name}: TypeAlias = {}\n\"\"\"{about}\"\"\"\n", spell(shape))
         }
         // In quotes, since it may name a type that is declared further down.
-        Body::Alias(shape) => format!("\n\n{name}: TypeAlias = \"{}\"\n\"\"\"{about}\"\"\"\n", spell(shape)),
+        Body::Alias(shape) => format!("\n\n{name}: TypeAlias = '{}'\n\"\"\"{about}\"\"\"\n", spell(shape)),
     }
 }
 
