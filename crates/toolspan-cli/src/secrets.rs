@@ -11,7 +11,23 @@ use crate::flags::{Given, HOW_TO_REFER, Pair, SECRET_FIELDS};
 use crate::output::prompt;
 
 const STANDARD_INPUT: &str = "file:-";
-const PLAIN_FIELDS: [&str; 7] = ["type", "header", "param", "username", "client_id", "token_url", "scopes"];
+const PLAIN_FIELDS: [&str; 15] = [
+    "type",
+    "header",
+    "param",
+    "username",
+    "client_id",
+    "client_auth",
+    "grant",
+    "issuer",
+    "token_url",
+    "refresh_url",
+    "authorization_url",
+    "device_authorization_url",
+    "redirect_uri",
+    "subject_token_type",
+    "scopes",
+];
 
 /// The secret that a reference leads to. If there is none, its flag is wrong.
 pub async fn reveal(host: &Host, reference: &str) -> Result<String> {
@@ -37,14 +53,20 @@ pub async fn reveal_in(host: &Host, given: &mut Given) -> Result<()> {
         for (name, value) in entries.as_object_mut().into_iter().flatten() {
             if option == "headers" || (option == "auth" && SECRET_FIELDS.contains(&name.as_str())) {
                 *value = reveal_if_reference(host, value.as_str().unwrap_or_default()).await?.into();
-            } else if option == "tools" {
-                let headers = value.get_mut("headers").and_then(Value::as_object_mut);
-                for header in headers.into_iter().flat_map(Map::values_mut) {
-                    if let Value::String(text) = header {
-                        *text = reveal_if_reference(host, text).await?;
-                    }
-                }
+            } else if option == "auth" && name == "params" {
+                reveal_values(host, value).await?;
+            } else if let ("tools", Some(headers)) = (option.as_str(), value.get_mut("headers")) {
+                reveal_values(host, headers).await?;
             }
+        }
+    }
+    Ok(())
+}
+
+async fn reveal_values(host: &Host, mapping: &mut Value) -> Result<()> {
+    for value in mapping.as_object_mut().into_iter().flat_map(Map::values_mut) {
+        if let Value::String(text) = value {
+            *text = reveal_if_reference(host, text).await?;
         }
     }
     Ok(())

@@ -2,10 +2,11 @@
 
 use clap::{Args, ValueHint};
 
-use super::{Given, List, Reference};
+use super::{Given, List, Pair, Reference};
 
 /// The fields of a credential that are given only as references.
-pub const SECRET_FIELDS: [&str; 5] = ["token", "value", "password", "client_secret", "refresh_token"];
+pub const SECRET_FIELDS: [&str; 6] =
+    ["token", "value", "password", "client_secret", "refresh_token", "subject_token"];
 
 #[derive(Args)]
 #[command(next_help_heading = "Credentials (a REF is env:NAME, file:PATH or keyring:NAME)")]
@@ -28,21 +29,64 @@ pub struct CredentialFlags {
     /// The user's password
     #[arg(long, value_name = "REF")]
     pub password: Option<Reference>,
+    /// An OAuth refresh token. Its successor is stored in the same file or vault
+    #[arg(long, value_name = "REF")]
+    pub refresh_token: Option<Reference>,
+    /// The token that OAuth's token exchange trades
+    #[arg(long, value_name = "REF")]
+    pub subject_token: Option<Reference>,
+    /// The URN of that token's type, unless it is an access token
+    #[arg(long, value_name = "URN")]
+    pub subject_token_type: Option<String>,
+    /// The OAuth grant, such as authorization_code or a vendor's own, unless the other flags tell
+    #[arg(long, value_name = "NAME")]
+    pub grant: Option<String>,
+    #[command(flatten)]
+    pub client: OAuthClientFlags,
+}
+
+/// An OAuth client, and its authorization server.
+#[derive(Args)]
+pub struct OAuthClientFlags {
     /// The OAuth client
     #[arg(long, value_name = "ID")]
     pub client_id: Option<String>,
     /// The OAuth client's secret
     #[arg(long, value_name = "REF")]
     pub client_secret: Option<Reference>,
-    /// An OAuth refresh token. Its successor is stored in the same file or vault
-    #[arg(long, value_name = "REF")]
-    pub refresh_token: Option<Reference>,
-    /// OAuth's token endpoint, if the spec does not say
-    #[arg(long, value_name = "URL", value_hint = ValueHint::Url)]
-    pub token_url: Option<String>,
+    /// How the client says who it is, such as basic or body
+    #[arg(long, value_name = "WAY")]
+    pub client_auth: Option<String>,
     /// The OAuth scopes to ask for
     #[arg(long, value_name = "A,B")]
     pub scopes: Vec<List>,
+    /// The API's authorization server, whose metadata names its endpoints
+    #[arg(long, value_name = "URL", value_hint = ValueHint::Url)]
+    pub oauth_issuer: Option<String>,
+    /// OAuth's token endpoint, if the spec does not say
+    #[arg(long, value_name = "URL", value_hint = ValueHint::Url)]
+    pub token_url: Option<String>,
+    /// Where a refresh token goes, if not there
+    #[arg(long, value_name = "URL", value_hint = ValueHint::Url)]
+    pub refresh_url: Option<String>,
+    /// The page on which a user signs in, if the spec does not say
+    #[arg(long, value_name = "URL", value_hint = ValueHint::Url)]
+    pub authorization_url: Option<String>,
+    /// Where the device flow starts, if the spec does not say
+    #[arg(long, value_name = "URL", value_hint = ValueHint::Url)]
+    pub device_authorization_url: Option<String>,
+    /// Where the browser comes back to, as it is registered for the client
+    #[arg(long, value_name = "URL", value_hint = ValueHint::Url)]
+    pub redirect_uri: Option<String>,
+    /// One more parameter for the start of a sign-in
+    #[arg(long = "authorization-param", value_name = "NAME=VALUE")]
+    pub authorization_params: Vec<Pair>,
+    /// One more parameter for each token request. The value may be a REF
+    #[arg(long = "token-param", value_name = "NAME=VALUE")]
+    pub token_params: Vec<Pair>,
+    /// The header that takes the OAuth token, in place of Authorization
+    #[arg(long, value_name = "NAME")]
+    pub token_header: Option<String>,
 }
 
 impl CredentialFlags {
@@ -55,11 +99,35 @@ impl CredentialFlags {
         given.set("param", &self.api_key_param);
         given.set("username", &self.username);
         given.set("password", &self.password);
+        given.set("refresh_token", &self.refresh_token);
+        given.set("subject_token", &self.subject_token);
+        given.set("subject_token_type", &self.subject_token_type);
+        given.set("grant", &self.grant);
+        given.extend(self.client.given());
+        given
+    }
+}
+
+impl OAuthClientFlags {
+    /// The fields of the credential.
+    pub fn given(&self) -> Given {
+        let by_name = |pairs: &[Pair]| {
+            Given(pairs.iter().map(|pair| (pair.name.clone(), pair.value.clone().into())).collect())
+        };
+        let mut given = Given::default();
         given.set("client_id", &self.client_id);
         given.set("client_secret", &self.client_secret);
-        given.set("refresh_token", &self.refresh_token);
-        given.set("token_url", &self.token_url);
+        given.set("client_auth", &self.client_auth);
         given.set_list("scopes", &self.scopes);
+        given.set("issuer", &self.oauth_issuer);
+        given.set("token_url", &self.token_url);
+        given.set("refresh_url", &self.refresh_url);
+        given.set("authorization_url", &self.authorization_url);
+        given.set("device_authorization_url", &self.device_authorization_url);
+        given.set("redirect_uri", &self.redirect_uri);
+        given.set_group("authorization_params", by_name(&self.authorization_params));
+        given.set_group("params", by_name(&self.token_params));
+        given.set("header", &self.token_header);
         given
     }
 }
