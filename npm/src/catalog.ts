@@ -23,7 +23,7 @@ export interface CatalogOptions extends HostOptions {
   resolver?: Resolver | undefined;
 }
 
-const HOST_OPTIONS = ["fetch", "approver", "onLog", "onRefreshToken", "verifySsl"];
+const HOST_OPTIONS = ["fetch", "approver", "onLog", "onAudit", "beforeWrite", "onRefreshToken", "verifySsl"];
 const CACHED_TOOLSETS = 256;
 
 /**
@@ -164,8 +164,15 @@ export class Catalog extends Changes<Promise<void>> {
   }
 
   #newHost(own: LoadOptions): Host {
-    const { fetch, approver, onLog, onRefreshToken, verifySsl } = { ...this.#options, ...own };
-    return new Host({ fetch, approver, onLog, onRefreshToken }, verifySsl, this.#secrets);
+    const { fetch, approver, onLog, onAudit, beforeWrite, onRefreshToken, verifySsl } = {
+      ...this.#options,
+      ...own,
+    };
+    return new Host(
+      { fetch, approver, onLog, onAudit, beforeWrite, onRefreshToken },
+      verifySsl,
+      this.#secrets,
+    );
   }
 
   #use<T>(work: (catalog: CoreCatalog) => T): T {

@@ -4,13 +4,13 @@ import { warnOfBackgroundFailure } from "./background.js";
 import { core, guard, Handle } from "./binding.js";
 import { outlasts, until } from "./cancel.js";
 import { ToolspanError } from "./error.js";
-import type { Context, Host } from "./host.js";
+import type { Context, Host, HostOptions } from "./host.js";
 import type { Machine, Upload } from "./operations.js";
 import { platform } from "./platform.js";
 import { CONTINUE, failed, MISSING, type Reply, reply, secret, UNHANDLED } from "./replies.js";
 import { Proposal } from "./request.js";
 import { send } from "./send.js";
-import type { LogEntry } from "./types.js";
+import type { AuditRecord, LogEntry } from "./types.js";
 import { describe, warn } from "./warn.js";
 
 /** A `StepRecord`, with its JSON read. @internal */
@@ -33,10 +33,14 @@ export interface Drive {
   replies?: Reply[];
 }
 
+/** In seconds since 1970. @internal */
+export function now(): number {
+  return (performance.timeOrigin + performance.now()) / 1000;
+}
+
 /** @internal */
 export function resume(machine: Machine, { json, content }: Reply): Step {
-  const now = (performance.timeOrigin + performance.now()) / 1000;
-  const record = core.resume(machine, json, content, now);
+  const record = core.resume(machine, json, content, now());
   const { step: kind, with: detail } = JSON.parse(record.json);
   return { kind, detail, body: record.body, payload: record.payload, mustFinish: record.mustFinish };
 }
@@ -128,6 +132,10 @@ async function answer(step: Step, { host, context = {}, signal }: Drive): Promis
     case "log":
       void log(host, detail);
       return CONTINUE;
+    case "audit":
+      return offer(host.callbacks.onAudit, detail, signal);
+    case "intent":
+      return offer(host.callbacks.beforeWrite, detail, signal);
     case "warn":
       warn(detail.message);
       return CONTINUE;
@@ -196,9 +204,24 @@ async function handOver(
   context: Context,
 ): Promise<Reply> {
   if (!onRefreshToken) return UNHANDLED;
-  const taken = background.runCallback(() => onRefreshToken(token, context));
+  return outcomeOf(
+    background.runCallback(() => onRefreshToken(token, context)),
+    timeout,
+  );
+}
+
+async function offer(
+  take: HostOptions["onAudit"],
+  { record, timeout }: { record: AuditRecord; timeout: number },
+  signal?: AbortSignal,
+): Promise<Reply> {
+  if (!take) return UNHANDLED;
+  return outcomeOf((async () => void (await take(record)))(), timeout, signal);
+}
+
+async function outcomeOf(work: Promise<void>, timeout: number, signal?: AbortSignal): Promise<Reply> {
   try {
-    return (await outlasts(timeout, undefined, taken)) ? failed("it took too long") : CONTINUE;
+    return (await outlasts(timeout, signal, work)) ? failed("it took too long") : CONTINUE;
   } catch (error) {
     return failed(describe(error));
   }

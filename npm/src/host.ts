@@ -1,9 +1,12 @@
 import { Background } from "./background.js";
+import { core, Handle, requireOptionalParts } from "./binding.js";
 import { ToolspanError } from "./error.js";
+import type { Audit } from "./operations.js";
 import { type Connections, platform, type Verification } from "./platform.js";
 import type { Proposal } from "./request.js";
 import type { Secrets } from "./secrets.js";
-import type { Failure, LogEntry, VerifySsl } from "./types.js";
+import { flushAudit } from "./trail.js";
+import type { AuditRecord, Failure, LogEntry, VerifySsl } from "./types.js";
 
 export type Context = Readonly<Record<string, unknown>>;
 export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
@@ -30,6 +33,10 @@ export interface HostOptions {
   approver?: Approver | undefined;
   /** Given each exchange, with no secret in it. */
   onLog?: ((entry: LogEntry) => unknown) | undefined;
+  /** Given the record of each call as it ends. If it throws, no write is sent until it has taken that record. */
+  onAudit?: ((record: AuditRecord) => unknown) | undefined;
+  /** Given the record so far of each write that is about to be sent. If it throws, the write is not sent. */
+  beforeWrite?: ((record: AuditRecord) => unknown) | undefined;
   /** Given each new OAuth refresh token, and the context of the call that got it. */
   onRefreshToken?: ((token: string, context: Context) => unknown) | undefined;
 }
@@ -42,6 +49,7 @@ export class Host {
   /** @internal */
   readonly background = new Background();
   readonly #connections: Connections | undefined;
+  #audit: Handle<Audit> | undefined;
 
   constructor(callbacks: HostOptions = {}, verifySsl: VerifySsl | null = null, secrets?: Secrets) {
     for (const [name, callback] of Object.entries(callbacks)) {
@@ -58,12 +66,29 @@ export class Host {
     }
   }
 
+  /** @internal */
+  get isAudited(): boolean {
+    return !!(this.callbacks.onAudit ?? this.callbacks.beforeWrite);
+  }
+
+  /** It holds the records that `onAudit` has yet to take. @internal */
+  get audit(): Handle<Audit> {
+    this.#audit ??= new Handle(() => core.newAudit());
+    return this.#audit;
+  }
+
+  /** Once the core is ready. @internal */
+  checkSupport(): void {
+    if (this.isAudited) requireOptionalParts(this.callbacks.onAudit ? "onAudit" : "beforeWrite");
+  }
+
   /** The caller's own `fetch`, and a browser's, decide on certificates themselves. @internal */
   fetchFor(verification: Verification, isStreamed: boolean): Fetch {
     return this.callbacks.fetch ?? this.#connections?.fetchFor(verification, isStreamed) ?? globalThis.fetch;
   }
 
   async close(): Promise<void> {
+    await flushAudit(this);
     await this.background.finish();
     await this.#connections?.close();
   }

@@ -5,6 +5,7 @@ export * from "./core.js";
 export type { Resolver } from "./secrets.js";
 export type {
   AgentInfo,
+  AuditRecord,
   Binding,
   BindingChanges,
   BoundTool,

@@ -30,6 +30,11 @@ export class Version {
     return (part == null ? undefined : this.hosts[this.hosts.length === 1 ? 0 : part]) ?? new Host();
   }
 
+  /** A call of no part, such as one of an unknown tool, goes to the first audit that there is. */
+  auditingHost(part: number | null): Host {
+    return (part === null ? this.hosts.find((host) => host.isAudited) : undefined) ?? this.host(part);
+  }
+
   /** The JSON of what each reference that a request needs leads to. Only a catalog has any. */
   secretsOf(name: string, given: string): string | undefined {
     if (!this.hosts.some((host) => host.secrets)) return undefined;

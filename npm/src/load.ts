@@ -20,11 +20,14 @@ type Variables = Readonly<Record<string, string | undefined>>;
 
 /** What the host keeps, and the JSON of the rest, which the core lays over `lower`. @internal */
 export function splitOptions(options: LoadOptions, lower?: Options): { host: Host; settings: string } {
-  const { fetch, approver, onLog, onRefreshToken, ...rest } = options;
+  const { fetch, approver, onLog, onAudit, beforeWrite, onRefreshToken, ...rest } = options;
   const given = { ...withOverlayUrls(rest), ...folderUrl(rest), ...authOf(options) };
   const settings = encodeLoadOptions(lower ? [lower, given] : given);
   const verifySsl = rest.verifySsl ?? lower?.verifySsl;
-  return { host: new Host({ fetch, approver, onLog, onRefreshToken }, verifySsl), settings };
+  return {
+    host: new Host({ fetch, approver, onLog, onAudit, beforeWrite, onRefreshToken }, verifySsl),
+    settings,
+  };
 }
 
 /** The folder of files stays where it is if the program changes its own. */
@@ -75,6 +78,7 @@ export async function parse(
   const spec = typeof text === "string" ? text : bytesOf(text);
   const { host, settings } = splitOptions(options);
   await ready();
+  host.checkSupport();
   if (options.overlays) return toolsetOf(() => core.parseWithOverlays(spec, settings, !!options.onLog), host);
   return Toolset.of(new Handle(() => core.parse(spec, settings)), host);
 }
@@ -88,6 +92,7 @@ async function loadOver(source: Source, options: LoadOptions, lower?: Options): 
   const { host, settings } = splitOptions(options, lower);
   const described = describeSource(source);
   await ready();
+  host.checkSupport();
   return toolsetOf(() => core.load(described, settings, !!host.callbacks.onLog), host);
 }
 

@@ -7,6 +7,10 @@ export interface StepRecord {
   mustFinish: boolean;
 }
 
+export interface Audit {
+  readonly handleOf: "Audit";
+}
+
 export interface Catalog {
   readonly handleOf: "Catalog";
 }
@@ -29,6 +33,10 @@ export interface Toolset {
   readonly handleOf: "Toolset";
 }
 
+export interface Trail {
+  readonly handleOf: "Trail";
+}
+
 export interface Turn {
   readonly handleOf: "Turn";
 }
@@ -45,7 +53,7 @@ export interface Operations {
   /** Ends it now, though its handle may live on. It may hold the right to fetch a token. */
   close(machine: Machine): void;
   /** A `bare` call has no pins, approval or paging. */
-  call(toolset: Toolset, name: string, given: string, options: string, bare: boolean, log: boolean): Machine;
+  call(toolset: Toolset, name: string, given: string, options: string, bare: boolean, log: boolean, trail: Trail | null | undefined): Machine;
   rehearse(toolset: Toolset, name: string, given: string, options: string): Machine;
   /** It ends with a chunk of a request's body, or with nothing past the last. */
   uploadChunk(upload: Upload, index: number): Machine;
@@ -84,7 +92,7 @@ export interface Operations {
   startTurn(toolset: Toolset, response: string, options: string): Turn;
   /** Those that may run now, side by side. */
   nextJobs(turn: Turn): string;
-  startJob(turn: Turn, index: number, log: boolean): Machine;
+  startJob(turn: Turn, index: number, log: boolean, trail: Trail | null | undefined): Machine;
   /** `returned` is the JSON of what the job's handler has returned. */
   answerJob(turn: Turn, index: number, returned: string): Machine;
   failJob(turn: Turn, index: number, why: string): Machine;
@@ -96,6 +104,24 @@ export interface Operations {
   mcpToolOfCall(toolset: Toolset, name: string, given: string): string;
   mcpApprovalStep(round: string, body: Uint8Array | null | undefined): string;
   mcpResult(result: string, content: Uint8Array | null | undefined): string;
+  newAudit(): Audit;
+  /** It offers the records that are held. There is none if none are. */
+  flushAudit(audit: Audit): Machine | null;
+  trailOfCall(toolset: Toolset, name: string, given: string, options: string, audit: Audit | null | undefined, random: Uint8Array, now: number): Trail;
+  /** There is none for a handler's job. */
+  trailOfJob(turn: Turn, index: number, audit: Audit | null | undefined, random: Uint8Array, now: number): Trail | null;
+  /** The calls of a turn that has ended before they ran. */
+  jobsWithoutTrails(turn: Turn): string;
+  /** The next attempt brings a person's answer, or one that they gave for their whole session. */
+  noteUsersAnswer(trail: Trail, forSession: boolean): void;
+  /** The program's own code has raised an exception in the call. */
+  noteException(trail: Trail): void;
+  spanStart(trail: Trail): string;
+  /** `span` is the JSON of a `TraceContext`, and `propagators` is the variable `OTEL_PROPAGATORS`. */
+  joinTrace(trail: Trail, span: string, propagators: string): void;
+  spanEnd(trail: Trail): string;
+  /** It hands over the call's record. There is none without an audit. */
+  endTrail(trail: Trail, now: number): Machine | null;
   emptyCatalog(url: string | null | undefined, options: string): Catalog;
   /** Another version of it, which shares its OAuth tokens. */
   reopenCatalog(catalog: Catalog, text: string | Uint8Array): Catalog;

@@ -12,6 +12,7 @@ import { platform } from "./platform.js";
 import { Proposal } from "./request.js";
 import { Result } from "./result.js";
 import type { CallOptions } from "./toolset.js";
+import { type Observation, observed, type Trail, withTrail } from "./trail.js";
 import { describe, warn } from "./warn.js";
 
 // biome-ignore lint/suspicious/noExplicitAny: its shape is the provider's or the tool's, known only at run time
@@ -49,6 +50,7 @@ interface Job {
   part: number | null;
   arguments: string;
   handler: string | null;
+  runs: string | null;
 }
 
 // Bytes cross as base64 under a key that no model can guess.
@@ -99,7 +101,23 @@ export async function respond(
   const context = options.context ?? {};
   const results: Result[] = [];
 
-  async function run({ index, part, arguments: given, handler }: Job): Promise<void> {
+  function observe({ index, part }: Job, work: (trail?: Trail) => Promise<void>): Promise<void> {
+    const start: Observation["start"] = (...given) =>
+      turn.use((jobs) => core.trailOfJob(jobs, index, ...given));
+    return observed({ host: version.auditingHost(part), start, signal }, work);
+  }
+
+  async function run(job: Job): Promise<void> {
+    return job.runs === null ? attemptJob(job) : observe(job, (trail) => attemptJob(job, trail));
+  }
+
+  /** For a turn that ends before all its calls have run. */
+  async function recordTheRest(): Promise<void> {
+    if (!version.hosts.some((host) => host.isAudited)) return;
+    for (const job of JSON.parse(turn.use(core.jobsWithoutTrails))) await observe(job, async () => {});
+  }
+
+  async function attemptJob({ index, part, arguments: given, handler }: Job, trail?: Trail): Promise<void> {
     const host = version.host(part);
     const own = handler === null ? undefined : handlers.get(handler);
     const answer =
@@ -110,7 +128,8 @@ export async function respond(
       ));
     signal?.throwIfAborted();
     const start = (jobs: CoreTurn) => {
-      if (!answer) return core.startJob(jobs, index, !!host.callbacks.onLog);
+      if (!answer)
+        return withTrail(trail, (held) => core.startJob(jobs, index, !!host.callbacks.onLog, held));
       return "failure" in answer
         ? core.failJob(jobs, index, answer.failure)
         : core.answerJob(jobs, index, answer.returned);
@@ -140,6 +159,9 @@ export async function respond(
     const proposals = pending.map(({ id, proposal, body }: Open) => [id, new Proposal(proposal, body)]);
     const messages = [...said, ...replies];
     return { messages, replies, results, ids, pending: Object.fromEntries(proposals), approvals };
+  } catch (error) {
+    await recordTheRest();
+    throw error;
   } finally {
     turn.free();
   }

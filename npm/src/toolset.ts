@@ -1,16 +1,16 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
 import { core, Handle, requireOptionalParts } from "./binding.js";
-import { drive } from "./driver.js";
-import { authOf, encodeArguments, encodeCallOptions, encodeOptions } from "./encode.js";
+import { type Asking, Call } from "./call.js";
+import { encodeArguments, encodeCallOptions, encodeOptions } from "./encode.js";
 import { ToolspanError } from "./error.js";
 import { forAdapters, type ToolOfCall } from "./for-adapters.js";
 import type { Host } from "./host.js";
 import { following, type Now, Version } from "./live.js";
-import type { Toolset as CoreToolset, Machine } from "./operations.js";
+import type { Toolset as CoreToolset } from "./operations.js";
 import { Request } from "./request.js";
 import { type RespondOptions, respond, type Turn } from "./respond.js";
-import { Result } from "./result.js";
+import type { Result } from "./result.js";
 import { type InputSchema, Tool } from "./tool.js";
 import type { CallOptions as CoreCallOptions, Diagnostic, Dialect, Filters, Finding } from "./types.js";
 
@@ -186,8 +186,8 @@ export class Toolset implements Iterable<Tool> {
   }
 
   /** Runs a tool. Whatever a model could cause or should read is a result, never an exception. */
-  call(name: string, given?: Arguments, options: CallOptions = {}): Promise<Result> {
-    return this.#run(name, given, options, (tools, text, log) => core.call(tools, ...text, false, log));
+  async call(name: string, given?: Arguments, options: CallOptions = {}): Promise<Result> {
+    return new Call(this.#now(), name, given, options).run();
   }
 
   /** Runs the tool calls of a model's response, given as its SDK's object, plain data or JSON text. */
@@ -196,8 +196,12 @@ export class Toolset implements Iterable<Tool> {
   }
 
   /** Runs the bare operation, for a developer: no pins, approval or paging. */
-  execute(name: string, given?: Arguments, options: Omit<CallOptions, "approved"> = {}): Promise<Result> {
-    return this.#run(name, given, options, (tools, text, log) => core.call(tools, ...text, true, log));
+  async execute(
+    name: string,
+    given?: Arguments,
+    options: Omit<CallOptions, "approved"> = {},
+  ): Promise<Result> {
+    return new Call(this.#now(), name, given, options, true).run();
   }
 
   /** Whether `call` would give `needs_approval`. It asks the approver, if there is one, and sends nothing. */
@@ -206,27 +210,13 @@ export class Toolset implements Iterable<Tool> {
     given?: Arguments,
     options: Omit<CallOptions, "approved"> = {},
   ): Promise<boolean> {
-    const { outcome } = await this.#run(name, given, options, (tools, text) => core.rehearse(tools, ...text));
+    const { outcome } = await new Call(this.#now(), name, given, options).rehearse();
     return outcome === "needs_approval";
   }
 
-  async #run(
-    name: string,
-    given: Arguments | undefined,
-    options: CallOptions,
-    begin: (
-      tools: CoreToolset,
-      text: [name: string, given: string, options: string],
-      log: boolean,
-    ) => Machine,
-  ): Promise<Result> {
-    const { signal, ...rest } = options;
-    const settings = encodeCallOptions({ ...rest, ...authOf(options) });
-    const text: [string, string, string] = [String(name), encodeArguments(given), settings];
-    const version = this.#now();
-    const host = version.hostOf(text[0], text[1]);
-    const start = () => version.handle.use((tools) => begin(tools, text, !!host.callbacks.onLog));
-    return new Result(await drive(start, { host, context: rest.context, signal }));
+  /** `call`, which goes on with a person's answer if it stops for approval, as one call in the audit. @internal */
+  async callAsking(name: string, given: Arguments, options: CallOptions, asking: Asking): Promise<Result> {
+    return new Call(this.#now(), name, given, options).run(asking);
   }
 
   /** Gives its memory back now, rather than when it is collected. Views and calls in flight go on working. */

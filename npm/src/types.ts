@@ -517,6 +517,48 @@ export interface LogEntry {
 /** How a call ended. */
 export type Outcome = "ok" | "http_error" | "invalid_arguments" | "needs_sign_in" | "needs_approval" | "denied" | "transport_error";
 
+/** Who called what, and what came of it. It holds no secret and no body. */
+export interface AuditRecord {
+  /** A random UUID. */
+  id: string;
+  /** When the call began, in RFC 3339 and UTC. */
+  time: string;
+  /** The context's `caller`. */
+  caller: string | null;
+  /** The agent whose tools these are, or else the context's `agent`. */
+  agent: string | null;
+  /** The tool that ran or would have run, also where an on-demand tool stood in for it. */
+  tool: string;
+  /** None for a call that can send nothing. */
+  effect: Effect | null;
+  /** The HTTP method. */
+  method: string | null;
+  /** The masked URL, if one could be built. */
+  target: string | null;
+  /** None for a call that ended before it came to approval. */
+  decision: ApprovalDecision | null;
+  /** Who approved or denied it. */
+  decider: Decider | null;
+  /** The result's outcome. Without a result it is `cancelled`, `error`, or `unknown` while a write is under way. */
+  outcome: string;
+  /** More on the outcome, in one word: `unknown_tool`, `audit_failed`, or the kind of an error. */
+  reason: string | null;
+  /** The HTTP status, if an answer came. */
+  status: number | null;
+  /** Whether it got as far as sending. If not, the API has seen nothing of it. */
+  sent: boolean;
+  /** In seconds. */
+  duration: number;
+  /** The id of its OpenTelemetry trace. */
+  trace: string | null;
+}
+
+/** What approval made of a call. */
+export type ApprovalDecision = "not_required" | "approved" | "denied" | "pending";
+
+/** Who approved or denied a call. */
+export type Decider = "program" | "approver" | "user" | "session";
+
 /** A credential of a catalog. */
 export interface CredentialInfo {
   /** Its name. */

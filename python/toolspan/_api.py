@@ -13,6 +13,7 @@ from ._toolset import Toolset, combine
 from ._types import (
     AgentInfo,
     Argument,
+    AuditRecord,
     Auth,
     Binding,
     Credential,
@@ -54,6 +55,7 @@ __all__ = [
     "AgentInfo",
     "Argument",
     "AttachedFile",
+    "AuditRecord",
     "Auth",
     "Batch",
     "Binding",

@@ -17,7 +17,7 @@ from ._closing import Closing
 from ._driver import Steps, adrive, drive, steps
 from ._encode import encode, encode_options
 from ._errors import ToolspanError
-from ._host import Approver, Context, Host, OnRefreshToken, Resolver, wants_log
+from ._host import Approver, Context, Host, OnAudit, OnRefreshToken, Resolver, wants_log
 from ._left_out import LEFT_OUT, LeftOut
 from ._live import Now, Version, following
 from ._load import LoadOptions, Source, split_options, with_absolute_ca
@@ -45,6 +45,8 @@ class CatalogOptions(TypedDict, total=False):
 
     client: httpx2.Client | httpx2.AsyncClient | None
     approver: Approver | None
+    on_audit: OnAudit | None
+    before_write: OnAudit | None
     on_refresh_token: OnRefreshToken | None
     verify_ssl: bool | str | None
     resolver: Resolver | None

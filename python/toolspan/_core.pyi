@@ -30,6 +30,9 @@ def after_fork_in_child() -> None: ...
 # The rest is generated from bindings/boundary by `make types`; do not edit.
 
 @type_check_only
+class Audit: ...
+
+@type_check_only
 class Catalog: ...
 
 @type_check_only
@@ -48,6 +51,9 @@ class SourceRecord(TypedDict, total=False):
 class Toolset: ...
 
 @type_check_only
+class Trail: ...
+
+@type_check_only
 class Turn: ...
 
 @type_check_only
@@ -62,7 +68,7 @@ def cancel(machine: Machine, /) -> None:
 def close(machine: Machine, /) -> None:
     """Ends it now, though its handle may live on. It may hold the right to fetch a token."""
 
-def call(toolset: Toolset, name: str, given: str, options: str, bare: bool, log: bool, /) -> Machine:
+def call(toolset: Toolset, name: str, given: str, options: str, bare: bool, log: bool, trail: Trail | None, /) -> Machine:
     """A `bare` call has no pins, approval or paging."""
 
 def rehearse(toolset: Toolset, name: str, given: str, options: str, /) -> Machine: ...
@@ -113,7 +119,7 @@ def start_turn(toolset: Toolset, response: str, options: str, /) -> Turn: ...
 def next_jobs(turn: Turn, /) -> str:
     """Those that may run now, side by side."""
 
-def start_job(turn: Turn, index: int, log: bool, /) -> Machine: ...
+def start_job(turn: Turn, index: int, log: bool, trail: Trail | None, /) -> Machine: ...
 def answer_job(turn: Turn, index: int, returned: str, /) -> Machine:
     """`returned` is the JSON of what the job's handler has returned."""
 
@@ -127,6 +133,31 @@ def mcp_tool_of_call(toolset: Toolset, name: str, given: str, /) -> str:
 
 def mcp_approval_step(round: str, body: bytes | None, /) -> str: ...
 def mcp_result(result: str, content: bytes | None, /) -> str: ...
+def new_audit(/) -> Audit: ...
+def flush_audit(audit: Audit, /) -> Machine | None:
+    """It offers the records that are held. There is none if none are."""
+
+def trail_of_call(toolset: Toolset, name: str, given: str, options: str, audit: Audit | None, random: bytes, now: float, /) -> Trail: ...
+def trail_of_job(turn: Turn, index: int, audit: Audit | None, random: bytes, now: float, /) -> Trail | None:
+    """There is none for a handler's job."""
+
+def jobs_without_trails(turn: Turn, /) -> str:
+    """The calls of a turn that has ended before they ran."""
+
+def note_users_answer(trail: Trail, for_session: bool, /) -> None:
+    """The next attempt brings a person's answer, or one that they gave for their whole session."""
+
+def note_exception(trail: Trail, /) -> None:
+    """The program's own code has raised an exception in the call."""
+
+def span_start(trail: Trail, /) -> str: ...
+def join_trace(trail: Trail, span: str, propagators: str, /) -> None:
+    """`span` is the JSON of a `TraceContext`, and `propagators` is the variable `OTEL_PROPAGATORS`."""
+
+def span_end(trail: Trail, /) -> str: ...
+def end_trail(trail: Trail, now: float, /) -> Machine | None:
+    """It hands over the call's record. There is none without an audit."""
+
 def empty_catalog(url: str | None, options: str, /) -> Catalog: ...
 def reopen_catalog(catalog: Catalog, text: str | bytes, /) -> Catalog:
     """Another version of it, which shares its OAuth tokens."""
@@ -135,9 +166,7 @@ def catalog_text(catalog: Catalog, /) -> bytes: ...
 def save_catalog(catalog: Catalog, changes: list[str], log: bool, /) -> Machine:
     """Each of `changes` is the JSON of a `Change`. It ends with the new version."""
 
-def review_import(
-    catalog: Catalog, provider: str, source: SourceRecord | None, changes: str, nonce: str, log: bool, /
-) -> Machine: ...
+def review_import(catalog: Catalog, provider: str, source: SourceRecord | None, changes: str, nonce: str, log: bool, /) -> Machine: ...
 def catalog_toolset(catalog: Catalog, options: str, /) -> Toolset: ...
 def check_keeps_pins(toolset: Toolset, earlier: Toolset, /) -> None: ...
 def check_catalog(catalog: Catalog, options: str, /) -> str: ...

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 from . import _core
 from ._errors import ToolspanError
 from ._fork import in_progress
-from ._host import Body, Context, Host, log
+from ._host import Body, Context, Host, OnAudit, log
 from ._replies import CONTINUE, MISSING, UNHANDLED, Reply, failed, reply, secret
 from ._request import Proposal
-from ._types import LogEntry
+from ._types import AuditRecord, LogEntry
 from ._warn import describe, warn
 
 if TYPE_CHECKING:
@@ -48,7 +48,9 @@ class Callback(NamedTuple):
 
 _Value = TypeVar("_Value")
 Waits: TypeAlias = Generator[tuple[str, Any], Any, _Value]
-"""Yields each thing to wait for. It is sent what came of that, or has the exception thrown in."""
+"""Yields each thing to wait for. It is sent what came of that, or has the exception thrown in.
+
+A cancellation is thrown in too, so that the call can still be recorded."""
 Steps: TypeAlias = Waits[End]
 
 # The core writes no white space, so `json.loads` would search for it in vain.
@@ -143,6 +145,10 @@ class Run:
                 yield kind, detail
             case "log":
                 log(LogEntry(**detail))
+            case "audit":
+                answer = yield from _offer(self.host.on_audit, **detail)
+            case "intent":
+                answer = yield from _offer(self.host.before_write, **detail)
             case "warn":
                 warn(detail["message"])
             case "random":
@@ -187,11 +193,23 @@ class Run:
     def _hand_over(self, token: str, timeout: float) -> Waits[Reply]:
         if self.host.on_refresh_token is None:
             return UNHANDLED
-        try:
-            yield "callback", Callback(partial(self.host.on_refresh_token, token, self.context), timeout)
-        except Exception as error:
-            return failed(describe(error))
-        return CONTINUE
+        return (
+            yield from _outcome_of(
+                Callback(partial(self.host.on_refresh_token, token, self.context), timeout)
+            )
+        )
+
+
+def _offer(take: OnAudit | None, record: AuditRecord, timeout: float) -> Waits[Reply]:
+    return UNHANDLED if take is None else (yield from _outcome_of(Callback(partial(take, record), timeout)))
+
+
+def _outcome_of(callback: Callback) -> Waits[Reply]:
+    try:
+        yield "callback", callback
+    except Exception as error:
+        return failed(describe(error))
+    return CONTINUE
 
 
 def settled(answer: object) -> Waits[object]:
@@ -241,7 +259,7 @@ def drive(steps: Waits[_Value], wait_for: Callable[[str, Any], object] = wait_fo
         while True:
             try:
                 outcome = wait_for(kind, detail)
-            except Exception as error:
+            except BaseException as error:
                 kind, detail = steps.throw(error)
             else:
                 kind, detail = steps.send(outcome)
@@ -258,7 +276,7 @@ async def adrive(steps: Waits[_Value]) -> _Value:
         while True:
             try:
                 outcome = await await_for(kind, detail)
-            except Exception as error:
+            except BaseException as error:
                 kind, detail = steps.throw(error)
             else:
                 kind, detail = steps.send(outcome)

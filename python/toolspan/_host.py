@@ -8,10 +8,11 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
+from . import _core
 from ._errors import ToolspanError
 from ._fork import PerProcess
 from ._request import Proposal
-from ._types import Failure, LogEntry
+from ._types import AuditRecord, Failure, LogEntry
 from ._warn import warn_of_log
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 Body: TypeAlias = "bytes | Upload | None"
 Context: TypeAlias = Mapping[str, Any]
 Approver: TypeAlias = Callable[[Proposal, Context], bool | Awaitable[bool | None] | None]
+OnAudit: TypeAlias = Callable[[AuditRecord], object]
 OnRefreshToken: TypeAlias = Callable[[str, Context], object]
 Resolver: TypeAlias = Callable[[str], str | Awaitable[str | None] | None]
 
@@ -46,7 +48,7 @@ _INFO = 20
 
 
 class Host:
-    OPTIONS = ("client", "approver", "on_refresh_token")
+    OPTIONS = ("client", "approver", "on_audit", "before_write", "on_refresh_token")
     logs_calls = False
 
     def __init__(self, options: Mapping[str, Any], folder: Path | None = None) -> None:
@@ -55,6 +57,10 @@ class Host:
         self.resolver: Resolver | None = _callback(options, "resolver")
         self.approver: Approver | None = _callback(options, "approver")
         self.on_refresh_token: OnRefreshToken | None = _callback(options, "on_refresh_token")
+        self.on_audit: OnAudit | None = _callback(options, "on_audit")
+        self.before_write: OnAudit | None = _callback(options, "before_write")
+        is_audited = self.on_audit is not None or self.before_write is not None
+        self.audit = _core.new_audit() if is_audited else None
         self._settings = options.get("client"), options.get("verify_ssl")
         self.has_background_work = False
         self._clients: Clients | None = None
@@ -80,6 +86,10 @@ class Host:
         return hasattr(self._settings[0], "aclose")
 
     def close(self) -> None:
+        if self.audit and (flushing := _core.flush_audit(self.audit)):
+            from ._driver import drive, steps
+
+            drive(steps(flushing, self, {}))
         if self.has_background_work:
             from ._background import finish
 
@@ -88,6 +98,10 @@ class Host:
             self._clients.close()
 
     async def aclose(self) -> None:
+        if self.audit and (flushing := _core.flush_audit(self.audit)):
+            from ._driver import adrive, steps
+
+            await adrive(steps(flushing, self, {}))
         if self.has_background_work:
             from ._background import afinish
 

@@ -24,6 +24,12 @@ class Version:
     def host(self, part: int | None) -> Host:
         return Host({}) if part is None else self.part_hosts[part]
 
+    def auditing_host(self, part: int | None) -> Host:
+        """A call of no part, such as one of an unknown tool, goes to the first audit that there is."""
+        if part is not None:
+            return self.part_hosts[part]
+        return next((host for host in self.hosts if host.audit), None) or Host({})
+
     def host_of(self, name: str, arguments: str) -> Host:
         return self.host(_core.part_of_call(self.core, name, arguments))
 

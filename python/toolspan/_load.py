@@ -11,7 +11,7 @@ from . import _core
 from ._driver import Steps, adrive, drive, steps
 from ._encode import encode, encode_options
 from ._errors import ToolspanError
-from ._host import Approver, Host, OnRefreshToken, wants_log
+from ._host import Approver, Host, OnAudit, OnRefreshToken, wants_log
 from ._toolset import Toolset
 from ._types import Options
 
@@ -28,6 +28,10 @@ class LoadOptions(Options, total=False):
     """Sends the requests, in place of toolspan's own client. It stays yours to close."""
     approver: Approver | None
     """Asked about each call that needs approval: True sends it, False denies it, None leaves it pending."""
+    on_audit: OnAudit | None
+    """Given each call's record as it ends. If it raises, no write is sent until it has taken that one."""
+    before_write: OnAudit | None
+    """Given each write's record so far, just before it is sent. If it raises, the write is not sent."""
     on_refresh_token: OnRefreshToken | None
     """Given each new OAuth refresh token, and the context of the call that got it."""
 

@@ -7,7 +7,8 @@ import json
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, TypeAlias, TypedDict
+from functools import partial
+from typing import Any, TypeAlias, TypedDict, TypeVar
 
 from . import _core
 from ._calls import logged
@@ -18,10 +19,13 @@ from ._host import Context, wants_log
 from ._live import Version
 from ._request import Proposal
 from ._result import Result
+from ._trail import is_observed, observed
 from ._types import Auth
 from ._warn import describe, warn
 
 Handler: TypeAlias = Callable[[dict[str, Any], Context], object]
+
+_Value = TypeVar("_Value")
 
 # Bytes cross as base64 under a key that no model can guess.
 _BYTES = f"bytes-{os.urandom(8).hex()}"
@@ -80,15 +84,23 @@ class Responder:
         self._ends: dict[int, End] = {}
 
     def run(self) -> Turn:
-        for jobs in self._batches():
-            with self._keeping_results():
-                self._run_together(jobs)
+        try:
+            for jobs in self._batches():
+                with self._keeping_results():
+                    self._run_together(jobs)
+        except BaseException:
+            drive(self._record_the_rest())
+            raise
         return self._finish()
 
     async def arun(self) -> Turn:
-        for jobs in self._batches():
-            with self._keeping_results():
-                await self._arun_together(jobs)
+        try:
+            for jobs in self._batches():
+                with self._keeping_results():
+                    await self._arun_together(jobs)
+        except BaseException:
+            await adrive(self._record_the_rest())
+            raise
         return self._finish()
 
     def _batches(self) -> Iterator[list[dict[str, Any]]]:
@@ -116,7 +128,7 @@ class Responder:
         abandoned, ended = threading.Event(), threading.Semaphore(0)
 
         def wait_unless_abandoned(kind: str, detail: Any) -> object:
-            if abandoned.is_set():
+            if abandoned.is_set() and kind != "callback":
                 raise _Abandoned
             return wait_for(kind, detail)
 
@@ -157,8 +169,25 @@ class Responder:
         self._ends[job["index"]] = await adrive(self._steps(job))
 
     def _steps(self, job: dict[str, Any]) -> Steps:
+        work = partial(self._attempt, job)
+        return self._observed(job, work) if job["runs"] else work(None)
+
+    def _observed(
+        self, job: dict[str, Any], work: Callable[[_core.Trail | None], Waits[_Value]]
+    ) -> Waits[_Value]:
+        host = self._version.auditing_host(job["part"])
+        if not is_observed(host):
+            return work(None)
+        return observed(partial(_core.trail_of_job, self._turn, job["index"]), host, work)
+
+    def _record_the_rest(self) -> Waits[None]:
+        """For a turn that ends before all its calls have run."""
+        for job in json.loads(_core.jobs_without_trails(self._turn)):
+            yield from self._observed(job, _nothing)
+
+    def _attempt(self, job: dict[str, Any], trail: _core.Trail | None) -> Steps:
         if job["handler"] is None:
-            machine = _core.start_job(self._turn, job["index"], wants_log())
+            machine = _core.start_job(self._turn, job["index"], wants_log(), trail)
         else:
             machine = yield from self._handle(job)
         running = steps(machine, host := self._version.host(job["part"]), self._context)
@@ -177,6 +206,10 @@ class Responder:
     def _finish(self) -> Turn:
         ending = json.loads(_core.finish_turn(self._turn), object_hook=_with_bytes)
         return Turn(ending, [Result(*self._ends[index]) for index in sorted(self._ends)])
+
+
+def _nothing(_: object) -> Waits[None]:
+    yield from ()
 
 
 def _dumped(value: Any) -> object:

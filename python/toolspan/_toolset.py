@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, TypeAlias, Unpack
 
 from . import _core
@@ -17,9 +18,12 @@ from ._request import Request
 from ._respond import Responder, RespondOptions, Turn
 from ._result import Result
 from ._tool import Tool
+from ._trail import is_observed, observed
 from ._types import Auth, Diagnostic, Dialect, Filters, Finding
 
 Arguments: TypeAlias = Mapping[str, Any] | str | None
+Settle: TypeAlias = Callable[[Result], bool | None]
+"""Gives a person's answer to a call that waits for approval, if there is one."""
 
 
 class Toolset(Closing):
@@ -197,12 +201,34 @@ class Toolset(Closing):
         approved: bool | None,
         *,
         bare: bool,
+        settle: Settle | None = None,
     ) -> Steps:
+        """With `settle`, a call that stops for approval goes on with its answer, as one call in the audit."""
         version, text = self._now(), encode_arguments(arguments)
         options = _call_options(auth, context, approved)
-        machine = _core.call(version.core, name, text, options, bare, wants_log())
-        running = steps(machine, host := version.host_of(name, text), context or {})
-        return logged(running, name) if host.logs_calls else running
+        part = _core.part_of_call(version.core, name, text)
+        host = version.host(part)
+
+        def attempt(trail: _core.Trail | None, options: str = options) -> Steps:
+            machine = _core.call(version.core, name, text, options, bare, wants_log(), trail)
+            running = steps(machine, host, context or {})
+            return logged(running, name) if host.logs_calls else running
+
+        def attempts(trail: _core.Trail | None) -> Steps:
+            if trail and approved is not None:
+                _core.note_users_answer(trail, False)
+            end = yield from attempt(trail)
+            answer = settle(Result(*end)) if settle and end.value["outcome"] == "needs_approval" else None
+            if answer is None:
+                return end
+            if trail:
+                _core.note_users_answer(trail, False)
+            return (yield from attempt(trail, _call_options(auth, context, answer)))
+
+        work, auditing = attempts if settle else attempt, version.auditing_host(part)
+        if not is_observed(auditing):
+            return work(None)
+        return observed(partial(_core.trail_of_call, version.core, name, text, options), auditing, work)
 
     def close(self) -> None:
         """Closes the connections that toolspan opened. A view from `select` leaves that to its toolset."""

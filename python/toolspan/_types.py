@@ -662,6 +662,51 @@ Outcome: TypeAlias = Literal[
 """How a call ended."""
 
 
+class AuditRecord(TypedDict):
+    """Who called what, and what came of it. It holds no secret and no body."""
+
+    id: str
+    """A random UUID."""
+    time: str
+    """When the call began, in RFC 3339 and UTC."""
+    caller: str | None
+    """The context's `caller`."""
+    agent: str | None
+    """The agent whose tools these are, or else the context's `agent`."""
+    tool: str
+    """The tool that ran or would have run, also where an on-demand tool stood in for it."""
+    effect: Effect | None
+    """None for a call that can send nothing."""
+    method: str | None
+    """The HTTP method."""
+    target: str | None
+    """The masked URL, if one could be built."""
+    decision: ApprovalDecision | None
+    """None for a call that ended before it came to approval."""
+    decider: Decider | None
+    """Who approved or denied it."""
+    outcome: str
+    """The result's outcome. Without a result it is `cancelled`, `error`, or `unknown` while a write is under way."""
+    reason: str | None
+    """More on the outcome, in one word: `unknown_tool`, `audit_failed`, or the kind of an error."""
+    status: int | None
+    """The HTTP status, if an answer came."""
+    sent: bool
+    """Whether it got as far as sending. If not, the API has seen nothing of it."""
+    duration: float
+    """In seconds."""
+    trace: str | None
+    """The id of its OpenTelemetry trace."""
+
+
+ApprovalDecision: TypeAlias = Literal["not_required", "approved", "denied", "pending"]
+"""What approval made of a call."""
+
+
+Decider: TypeAlias = Literal["program", "approver", "user", "session"]
+"""Who approved or denied a call."""
+
+
 class CredentialInfo(TypedDict):
     """A credential of a catalog."""
 

@@ -45,7 +45,9 @@ test("anyone may probe, and metrics need the server's token or their own", async
   const shared = await serve([spec, "--mcp-token", "env:MCP", "--mcp-hosts", "tools.example"], SECRETS);
   const own = await serve([spec, "--mcp-token", "env:MCP", "--metrics-token", "env:METRICS"], SECRETS);
   const statuses = (server, path) =>
-    Promise.all([undefined, SECRETS.MCP, SECRETS.METRICS].map(async (key) => (await get(server, path, key)).status));
+    Promise.all(
+      [undefined, SECRETS.MCP, SECRETS.METRICS].map(async (key) => (await get(server, path, key)).status),
+    );
   assert.deepEqual(await statuses(shared, "/healthz"), [200, 200, 200]);
   assert.deepEqual(await statuses(shared, "/readyz"), [200, 200, 200]);
   assert.deepEqual(await statuses(shared, "/metrics"), [401, 200, 401]);
@@ -72,7 +74,10 @@ test("a replica whose store is down says so, and stays ready", async () => {
   assert.match((await get(server, "/metrics")).text, /^toolspan_store_up 1$/m);
   await valkey.kill();
   await post(server.url, undefined, "tools/call", { name: "write" });
-  assert.deepEqual(await get(server, "/readyz"), { status: 200, text: "ready, but the store cannot be reached\n" });
+  assert.deepEqual(await get(server, "/readyz"), {
+    status: 200,
+    text: "ready, but the store cannot be reached\n",
+  });
   const { text } = await get(server, "/metrics");
   assert.match(text, /^toolspan_store_up 0$/m);
   assert.match(text, /^toolspan_store_failures_total [1-9]/m);

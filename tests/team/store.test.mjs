@@ -16,7 +16,9 @@ const id = { name: "id", in: "path", required: true, schema: { type: "string" } 
 const spec = saved("notes.json", {
   openapi: "3.1.0",
   servers: [{ url: api.url }],
-  paths: { "/notes/{id}": { parameters: [id], get: { operationId: "read" }, post: { operationId: "write" } } },
+  paths: {
+    "/notes/{id}": { parameters: [id], get: { operationId: "read" }, post: { operationId: "write" } },
+  },
 });
 const KEYS = { KEY: "k".repeat(32), OTHER_KEY: "o".repeat(32) };
 const KEY = ["--sealing-key", "env:KEY"];

@@ -45,7 +45,8 @@ export async function startValkey(settings = []) {
       await valkey.start();
     },
     signal: (name) => child.kill(name),
-    command: (...command) => execFileSync("valkey-cli", ["-p", port, ...command], { encoding: "utf8" }).trim(),
+    command: (...command) =>
+      execFileSync("valkey-cli", ["-p", port, ...command], { encoding: "utf8" }).trim(),
   };
   await valkey.start();
   return valkey;

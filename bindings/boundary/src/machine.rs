@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::Serialize;
-use toolspan::{CallResult, Data, Error, ErrorKind, Reply, Result, Step, Upload};
+use toolspan::{CallResult, Data, Error, ErrorKind, Reply, Result, Step, Trail, Upload};
 
 use crate::{Caller, Handle, Object, Output, to_json};
 
@@ -63,7 +63,7 @@ impl StepRecord {
             }
             Step::File(step) => record.body = step.body().map(Arc::from),
             Step::Later { machine, .. } => {
-                record.payload = Output::Handle(Handle::new(Machine::light(machine.map(Self::of_value))));
+                record.payload = Output::Handle(Handle::new(Machine::of_errand(machine)));
             }
             _ => {}
         }
@@ -83,6 +83,10 @@ impl Object for Machine {
     const NAME: &str = "Machine";
 }
 
+impl Object for Trail {
+    const NAME: &str = "Trail";
+}
+
 impl Object for Upload {
     const NAME: &str = "Upload";
 }
@@ -98,6 +102,18 @@ impl Machine {
 
     pub(crate) fn of_call(core: toolspan::Machine<CallResult>) -> Self {
         Self::light(core.map(StepRecord::of_result))
+    }
+
+    pub(crate) fn of_followed_call(core: toolspan::Machine<CallResult>, trail: Option<&Trail>) -> Self {
+        match trail {
+            Some(trail) if cfg!(feature = "optional-parts") => Self::of_call(trail.follow(core)),
+            _ => Self::of_call(core),
+        }
+    }
+
+    /// For one that does little, and ends with nothing.
+    pub(crate) fn of_errand(core: toolspan::Machine<()>) -> Self {
+        Self::light(core.map(StepRecord::of_value))
     }
 
     /// For one that ends with plain data.

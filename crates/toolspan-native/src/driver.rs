@@ -6,8 +6,9 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use tokio::task::{JoinError, spawn_blocking};
 use tokio::time::{sleep, timeout};
-use toolspan::{Error, ErrorKind, FileReply, Machine, Reply, Result, Step};
+use toolspan::{AuditStep, Error, ErrorKind, FileReply, Machine, Reply, Result, Step};
 
+use crate::host::RecordTaker;
 use crate::http::spool::Leftover;
 use crate::{Host, files, keychain};
 
@@ -87,6 +88,12 @@ async fn perform(host: &Host, step: Step<()>) -> Result<Reply> {
             }
             Reply::Continue
         }
+        Step::Audit(step) => {
+            offer(host.auditor.as_ref().and_then(|auditor| auditor.keep.as_ref()), step).await
+        }
+        Step::Intent(step) => {
+            offer(host.auditor.as_ref().and_then(|auditor| auditor.admit.as_ref()), step).await
+        }
         Step::Warn { message } => {
             warn(host, &message);
             Reply::Continue
@@ -149,7 +156,16 @@ fn read_variable(name: &str) -> Reply {
 
 async fn hand_over(host: &Host, token: String, seconds: f64) -> Reply {
     let Some(keep) = &host.token_keeper else { return Reply::Unhandled };
-    match timeout(duration(seconds), keep(token)).await {
+    outcome_within(seconds, keep(token)).await
+}
+
+async fn offer(taker: Option<&RecordTaker>, step: AuditStep) -> Reply {
+    let Some(take) = taker else { return Reply::Unhandled };
+    outcome_within(step.timeout, take(*step.record)).await
+}
+
+async fn outcome_within(seconds: f64, work: impl Future<Output = Result<(), String>>) -> Reply {
+    match timeout(duration(seconds), work).await {
         Ok(Ok(())) => Reply::Continue,
         Ok(Err(reason)) => Reply::Failed(reason),
         Err(_) => Reply::Failed("it took too long".to_owned()),

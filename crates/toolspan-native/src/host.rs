@@ -7,10 +7,12 @@ use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
-use toolspan::{LogEntry, Machine, Options, Proposal, Result, Source, TokenCache, VerifySsl};
+use toolspan::{
+    Audit, AuditRecord, LogEntry, Machine, Options, Proposal, Result, Source, TokenCache, VerifySsl,
+};
 
 use crate::http::Clients;
-use crate::{Toolset, driver};
+use crate::{AuditFile, Toolset, driver};
 
 type Listener<T> = Arc<dyn Fn(&T) + Send + Sync>;
 type Callback<In, Out> = Arc<dyn Fn(In) -> Pin<Box<dyn Future<Output = Out> + Send>> + Send + Sync>;
@@ -24,8 +26,18 @@ pub struct Host {
     pub(crate) approver: Option<Callback<Proposal, Option<bool>>>,
     pub(crate) resolver: Option<Callback<String, Result<Option<String>, String>>>,
     pub(crate) token_keeper: Option<Callback<String, Result<(), String>>>,
+    pub(crate) auditor: Option<Auditor>,
     pub(crate) log: Option<Listener<LogEntry>>,
     pub(crate) warnings: Option<Listener<str>>,
+}
+
+pub(crate) type RecordTaker = Callback<AuditRecord, Result<(), String>>;
+
+#[derive(Clone, Default)]
+pub(crate) struct Auditor {
+    pub audit: Audit,
+    pub keep: Option<RecordTaker>,
+    pub admit: Option<RecordTaker>,
 }
 
 #[derive(Default)]
@@ -65,6 +77,48 @@ impl Host {
         F: Future<Output = Result<(), String>> + Send + 'static,
     {
         Self { token_keeper: Some(Arc::new(move |token| Box::pin(keep(token)))), ..self }
+    }
+
+    /// Gives this the record of each call as it ends. After an error it is offered again, and no write is sent until then.
+    pub fn on_audit<F>(mut self, keep: impl Fn(AuditRecord) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Result<(), String>> + Send + 'static,
+    {
+        self.auditor.get_or_insert_default().keep = Some(Arc::new(move |record| Box::pin(keep(record))));
+        self
+    }
+
+    /// Gives this the record so far of each write that is about to be sent. After an error it is not sent.
+    pub fn before_write<F>(mut self, admit: impl Fn(AuditRecord) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Result<(), String>> + Send + 'static,
+    {
+        self.auditor.get_or_insert_default().admit = Some(Arc::new(move |record| Box::pin(admit(record))));
+        self
+    }
+
+    /// Keeps each call's record in `file`. Where that cannot hold the trace of a write under way, `note` is given it.
+    pub fn with_audit_file(self, file: AuditFile, note: fn(&str)) -> Self {
+        let file = Arc::new(file);
+        let admitting = file.clone();
+        let keep = move |record| {
+            let file = file.clone();
+            async move { file.keep(&record).await.map_err(|error| error.to_string()) }
+        };
+        self.on_audit(keep).before_write(move |intent| {
+            let file = admitting.clone();
+            async move {
+                if !file.admit(&intent).await.map_err(|error| error.to_string())? {
+                    note(&format!("Sending: {}", intent.to_line()));
+                }
+                Ok(())
+            }
+        })
+    }
+
+    /// Whether it has been told where audit records go.
+    pub fn is_audited(&self) -> bool {
+        self.auditor.is_some()
     }
 
     /// Gives this a masked entry for each request that is sent.
@@ -117,6 +171,9 @@ impl Host {
         self.shared.shutdown.cancel();
         self.shared.background.close();
         self.shared.background.wait().await;
+        if let Some(flushing) = self.auditor.as_ref().and_then(|auditor| auditor.audit.flush()) {
+            self.run(flushing).await.ok();
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 #![warn(missing_docs)]
 
+mod audit_file;
 mod catalog;
 mod driver;
 mod fetch;
@@ -8,9 +9,12 @@ mod files;
 mod host;
 mod http;
 mod keychain;
+mod recording;
 mod toolset;
 
+pub use audit_file::AuditFile;
 pub use catalog::Catalog;
 pub use files::{file_url, source};
 pub use host::Host;
+pub use recording::Recording;
 pub use toolset::Toolset;

@@ -2,9 +2,9 @@
 
 use std::ops::Deref;
 
-use toolspan::{BuiltRequest, CallOptions, CallResult, Filters, Resolved, Result};
+use toolspan::{BuiltRequest, CallOptions, CallResult, Filters, Machine, Resolved, Result};
 
-use crate::Host;
+use crate::{Host, Recording};
 
 /// Tools that can be called. All else that [`toolspan::Toolset`] has is reached through it. Cheap to clone.
 #[derive(Clone, Debug)]
@@ -26,12 +26,36 @@ impl Toolset {
 
     /// [`call`](Self::call), with its own credential, context or approval.
     pub async fn call_with(&self, name: &str, arguments: &str, options: &CallOptions) -> Result<CallResult> {
-        self.host.run(self.core.call(name, arguments, options)).await
+        self.run(self.core.call(name, arguments, options), name, arguments, options).await
     }
 
     /// Runs the bare operation, for a developer: no pins, approval or paging.
     pub async fn execute(&self, name: &str, arguments: &str, options: &CallOptions) -> Result<CallResult> {
-        self.host.run(self.core.execute(name, arguments, options)).await
+        self.run(self.core.execute(name, arguments, options), name, arguments, options).await
+    }
+
+    async fn run(
+        &self,
+        call: Machine<CallResult>,
+        name: &str,
+        arguments: &str,
+        options: &CallOptions,
+    ) -> Result<CallResult> {
+        if !self.host.is_audited() {
+            return self.host.run(call).await;
+        }
+        let recording = self.record(name, arguments, options)?;
+        let result = self.host.run(recording.trail().follow(call)).await;
+        if result.is_err() {
+            recording.trail().note_failure("internal");
+        }
+        recording.end().await;
+        result
+    }
+
+    /// For a program that runs the core's machines itself, as a server does that asks for approval between two of them.
+    pub fn record(&self, name: &str, arguments: &str, options: &CallOptions) -> Result<Recording> {
+        Recording::start(&self.host, |start| self.core.trail(name, arguments, options, start))
     }
 
     /// The request that a call would send. It reads the secrets that a catalog refers to, and sends nothing.

@@ -74,7 +74,7 @@ pub use address::is_private_address;
 pub use auth::TokenCache;
 #[cfg(feature = "schemars")]
 pub use auth::secret_field_names;
-pub use call::{CallResult, Data, Outcome, call_line};
+pub use call::{Audit, CallResult, Data, McpRequest, Outcome, Span, Trail, TrailStart, call_line};
 pub use charset::{CharsetDecoder, decode_text, set_charset_decoder};
 #[cfg(feature = "check")]
 pub use check::{Finding, FindingCode, Severity};
@@ -85,8 +85,8 @@ pub use error::{Error, ErrorKind, Location, Result};
 pub use load::Source;
 pub use machine::file::{EntryKind, FileError, FileReply, FileStep, FolderEntry, Permissions};
 pub use machine::{
-    AttachedFile, Failure, KeychainAction, KeychainStep, LogEntry, Machine, Outgoing, Proposal, Reply,
-    Request, Response, Spool, Step, Upload, Verification,
+    ApprovalDecision, AttachedFile, AuditRecord, AuditStep, Decider, Failure, KeychainAction, KeychainStep,
+    LogEntry, Machine, Outgoing, Proposal, Reply, Request, Response, Spool, Step, Upload, Verification,
 };
 pub use model::ArgumentLocation;
 pub use options::{
@@ -104,4 +104,5 @@ pub use tool::{Argument, Dialect, Tool};
 pub use toolset::Toolset;
 #[cfg(feature = "check")]
 pub use toolset::{check, check_with_tokens};
+pub use transport::TraceContext;
 pub use watch::SpecWatcher;

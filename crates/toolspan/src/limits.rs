@@ -68,6 +68,11 @@ pub const QUERIED_END_BYTES: usize = 8 * MIB;
 /// Bytes of a file that must move within each timeout.
 pub const TRANSFER_STRIDE: usize = MIB;
 
+/// Seconds that an audit may take over one record.
+pub const AUDIT_SECONDS: u32 = 10;
+/// Records that wait for an audit that has failed.
+pub const HELD_AUDIT_RECORDS: usize = 10_000;
+
 /// Overlays of one spec.
 pub const OVERLAYS: usize = 100;
 /// Steps that they take together. A step is about the work of looking at one value.

@@ -31,9 +31,7 @@ export async function callOnceApproved(
   options: CallOptions,
   isApproved: boolean,
 ): Promise<Result> {
-  const result = await toolset.call(name, input, options);
-  const isSettled = result.outcome === "needs_approval" && isApproved;
-  return isSettled ? toolset.call(name, input, { ...options, approved: true }) : result;
+  return toolset.callAsking(name, input, options, { settle: () => (isApproved ? "approved" : "unanswered") });
 }
 
 /** The masked request, for the person who is asked. */

@@ -22,12 +22,15 @@ export function toTools<Context = unknown>(
 
     async function send(input: object, run: Run<Context>): Promise<{ ok: boolean; text: string }> {
       const settings = { ...(await optionsFor(options, run)), signal: run.signal };
-      const result = await toolset.call(name, input, settings);
-      if (result.outcome !== "needs_approval" || !run.metadata?.langgraph_path) {
-        return { ok: result.ok, text: result.text };
-      }
-      const { approved, reason } = ask(name, input, question(toolset, result));
-      const { ok, text } = await toolset.call(name, input, { ...settings, approved });
+      let reason: string | undefined;
+      const { ok, text } = await toolset.callAsking(name, input, settings, {
+        settle(pending) {
+          if (!run.metadata?.langgraph_path) return "unanswered";
+          const answer = ask(name, input, question(toolset, pending));
+          reason = answer.reason;
+          return answer.approved ? "approved" : "denied";
+        },
+      });
       return { ok, text: reason ? `${text}\n${reason}` : text };
     }
 

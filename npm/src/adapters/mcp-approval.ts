@@ -10,6 +10,7 @@ import {
   type RequestStateCodec,
   type ServerContext,
 } from "@modelcontextprotocol/server";
+import type { Answer } from "../call.js";
 import type { ToolOfCall } from "../for-adapters.js";
 import type { Request } from "../request.js";
 import type { Toolset } from "../toolset.js";
@@ -48,7 +49,7 @@ export async function decide(
   { tool, fingerprint, request, grants }: Pending,
   run: ServerContext,
   givenCodec?: RequestStateCodec,
-): Promise<boolean | CallToolResult | InputRequiredResult> {
+): Promise<Answer | CallToolResult | InputRequiredResult> {
   ownCodec ??= createRequestStateCodec({ key: crypto.getRandomValues(new Uint8Array(32)) });
   const codec = givenCodec ?? ownCodec;
   const state = await unsealed(run, codec);
@@ -65,7 +66,7 @@ export async function decide(
     now,
     waiver: 'requireApproval: "none"',
   });
-  if (next.step === "granted") return true;
+  if (next.step === "granted") return "granted";
   if (next.step === "refuse") return next.result as CallToolResult;
   if (next.step === "ask") {
     const requestState = await codec.mint({ ticket: next.ticket } satisfies State, run);
@@ -75,7 +76,8 @@ export async function decide(
   for (const [id, expires] of spent) if (expires < now) spent.delete(id);
   spent.set(next.ticket_id, next.expires);
   if (next.grant) grants?.add(next.grant);
-  return next.verdict as boolean | CallToolResult;
+  if (typeof next.verdict !== "boolean") return next.verdict as CallToolResult;
+  return next.verdict ? "approved" : "denied";
 }
 
 /** A client of the handshake era says nothing in its requests. The SDK refuses for those that cannot be asked. */

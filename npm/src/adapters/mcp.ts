@@ -54,17 +54,27 @@ function makeTools(toolset: Toolset, options: McpOptions, server?: McpServer): M
     config: { ...about, inputSchema: unvalidated(inputSchema) },
     async handler(input, run) {
       const settings = { ...(await optionsFor(options, run)), signal: run.mcpReq.signal };
-      let result = await toolset.call(name, input, settings);
-      const tool = result.outcome === "needs_approval" ? toolset.toolOfCall(name, input) : null;
-      if (tool && result.request) {
-        const pending = { ...tool, request: result.request, grants: server && grantsOf(server, run) };
-        const decision = await decide(toolset, pending, run, options.stateCodec);
-        if (typeof decision !== "boolean") return decision;
-        result = await toolset.call(name, input, { ...settings, approved: decision });
-      }
-      return toolset.forAdapters.mcpResult(result) as CallToolResult;
+      let reply: CallToolResult | InputRequiredResult | undefined;
+      const result = await toolset.callAsking(name, input, settings, {
+        parent: traceOf(run),
+        async settle({ request }) {
+          const tool = toolset.toolOfCall(name, input);
+          if (!tool || !request) return "unanswered";
+          const pending = { ...tool, request, grants: server && grantsOf(server, run) };
+          const decision = await decide(toolset, pending, run, options.stateCodec);
+          if (typeof decision === "string") return decision;
+          reply = decision;
+          return "inputRequests" in decision ? "asked" : "unanswered";
+        },
+      });
+      return reply ?? (toolset.forAdapters.mcpResult(result) as CallToolResult);
     },
   }));
+}
+
+/** The trace that the client's `_meta` names. One in a header is for the HTTP server's own span to take up. */
+function traceOf({ mcpReq: { _meta } }: ServerContext): Record<string, unknown> | undefined {
+  return _meta?.traceparent ? { traceparent: _meta.traceparent, tracestate: _meta.tracestate } : undefined;
 }
 
 /** The SDK's `fromJsonSchema` compiles every schema at once, and would refuse what toolspan repairs. */

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Iterator
 from typing import Any, Generic, TypeAlias, TypeVar
 
-from .._driver import _wait_without_a_loop
+from .._driver import Steps, _wait_without_a_loop, adrive
 from .._host import Context
 from .._left_out import LeftOut
 from .._result import Result
-from .._toolset import Arguments, Toolset
+from .._toolset import Arguments, Settle, Toolset
 from .._types import Auth
 
 Run = TypeVar("Run")
@@ -42,11 +42,19 @@ class Caller(Generic[Run]):
     async def acall(self, name: str, arguments: Arguments, run: Run, answer: bool | None) -> Result:
         """The framework's `answer` only settles a pending call, so a yes cannot overrule the approver."""
         options = await self.aoptions(run)
-        if answer is not False:
-            result = await self.toolset.acall(name, arguments, **options)
-            if result.outcome != "needs_approval" or answer is None:
-                return result
-        return await self.toolset.acall(name, arguments, approved=answer, **options)
+        approved = False if answer is False else None
+        return Result(*await adrive(self.start(name, arguments, options, lambda _: answer, approved)))
+
+    def start(
+        self,
+        name: str,
+        arguments: Arguments,
+        options: dict[str, Any],
+        settle: Settle,
+        approved: bool | None = None,
+    ) -> Steps:
+        """A call that goes on with the answer from `settle`, if it stops for approval."""
+        return self.toolset._start(name, arguments, approved=approved, bare=False, settle=settle, **options)
 
 
 def question(pending: Result) -> str:

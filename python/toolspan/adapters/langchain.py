@@ -21,6 +21,7 @@ from langgraph.func import task
 from langgraph.runtime import Runtime, get_runtime
 from langgraph.types import interrupt
 
+from .._driver import Waits, adrive, drive
 from .._host import Context
 from .._left_out import LEFT_OUT, LeftOut
 from .._result import Result
@@ -74,12 +75,7 @@ class _Adapted(BaseTool):
 
     def _run(self, call_id: str | None, /, **arguments: Any) -> str:
         def send() -> tuple[bool, str]:
-            call, options = self._caller.toolset.call, self._caller.options(_runtime())
-            result, note = call(self.name, arguments, **options), ""
-            if result.outcome == "needs_approval" and _graph():
-                approved, note = _ask(self.name, arguments, result)
-                result = call(self.name, arguments, approved=approved, **options)
-            return result.ok, result.text + note
+            return drive(self._call(arguments, self._caller.options(_runtime())))
 
         return _told(
             *(
@@ -91,17 +87,25 @@ class _Adapted(BaseTool):
 
     async def _arun(self, call_id: str | None, /, **arguments: Any) -> str:
         async def send() -> tuple[bool, str]:
-            call, options = self._caller.toolset.acall, await self._caller.aoptions(_runtime())
-            result, note = await call(self.name, arguments, **options), ""
-            if result.outcome == "needs_approval" and _graph():
-                approved, note = _ask(self.name, arguments, result)
-                result = await call(self.name, arguments, approved=approved, **options)
-            return result.ok, result.text + note
+            return await adrive(self._call(arguments, await self._caller.aoptions(_runtime())))
 
         if not self._needs_a_task(is_async=True):
             return _told(*await send())
         with _unless_node_has_paused():
             return _told(*await self._start(send, call_id, arguments))
+
+    def _call(self, arguments: dict[str, Any], options: dict[str, Any]) -> Waits[tuple[bool, str]]:
+        note = ""
+
+        def settle(pending: Result) -> bool | None:
+            nonlocal note
+            if not _graph():
+                return None
+            approved, note = _ask(self.name, arguments, pending)
+            return approved
+
+        result = Result(*(yield from self._caller.start(self.name, arguments, options, settle)))
+        return result.ok, result.text + note
 
     def _needs_a_task(self, *, is_async: bool) -> bool:
         """A resumed node runs all its calls again. Only `create_agent` gives each a step of its own."""

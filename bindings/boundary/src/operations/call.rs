@@ -1,6 +1,6 @@
 //! Calling a tool, and driving any machine. A call's `given` arguments are JSON text.
 
-use toolspan::{Resolved, Result, Toolset, Upload};
+use toolspan::{Resolved, Result, Toolset, Trail, Upload};
 
 use crate::operation::operations;
 use crate::reply::read_reply;
@@ -37,9 +37,13 @@ operations!(
         options: &str,
         bare: bool,
         log: bool,
+        trail: Option<&Trail>,
     ) -> Result<Machine> {
         let start = if bare { Toolset::execute } else { Toolset::call };
-        Ok(Machine::of_call(start(toolset, name, given, &caller.read(options)?).with_log(log)))
+        Ok(Machine::of_followed_call(
+            start(toolset, name, given, &caller.read(options)?).with_log(log),
+            trail,
+        ))
     }
 
     fn rehearse(

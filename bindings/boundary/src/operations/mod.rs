@@ -1,5 +1,7 @@
 //! The operations. To add one, write a function in one of these files, and run `make types`.
 
+#[cfg(feature = "optional-parts")]
+mod audit;
 mod call;
 #[cfg(feature = "optional-parts")]
 mod catalog;
@@ -14,7 +16,7 @@ use crate::Operation;
 const BASIC: &[&[Operation]] = &[call::OPERATIONS, toolset::OPERATIONS, turn::OPERATIONS, mcp::OPERATIONS];
 
 #[cfg(feature = "optional-parts")]
-const OPTIONAL: &[&[Operation]] = &[catalog::OPERATIONS, check::OPERATIONS];
+const OPTIONAL: &[&[Operation]] = &[audit::OPERATIONS, catalog::OPERATIONS, check::OPERATIONS];
 #[cfg(not(feature = "optional-parts"))]
 const OPTIONAL: &[&[Operation]] = &[];
 

@@ -1,12 +1,12 @@
 //! The jobs that answer one response of a model.
 
 use parking_lot::Mutex;
-use toolspan::{Result, Toolset};
+use toolspan::{Result, Toolset, Trail};
 
 use crate::operation::operations;
 use crate::{Caller, Machine, Object, to_json};
 
-type Turn = Mutex<toolspan::Turn>;
+pub(super) type Turn = Mutex<toolspan::Turn>;
 
 impl Object for Turn {
     const NAME: &str = "Turn";
@@ -22,8 +22,8 @@ operations!(
         Ok(to_json(&turn.lock().jobs()?))
     }
 
-    fn start_job(_: Caller, turn: &Turn, index: usize, log: bool) -> Result<Machine> {
-        Ok(Machine::of_call(turn.lock().start(index)?.with_log(log)))
+    fn start_job(_: Caller, turn: &Turn, index: usize, log: bool, trail: Option<&Trail>) -> Result<Machine> {
+        Ok(Machine::of_followed_call(turn.lock().start(index)?.with_log(log), trail))
     }
 
     /// `returned` is the JSON of what the job's handler has returned.

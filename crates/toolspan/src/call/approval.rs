@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::{Call, CallResult, Outcome};
-use crate::machine::{AttachedFile, Proposal, Reply, Request, Step};
+use crate::machine::{ApprovalDecision, AttachedFile, Decider, Proposal, Reply, Request, Step};
 use crate::tool::{BODY, ShownFiles, Signature, Slot};
 
 const NAMED_FILES: usize = 10;
@@ -18,6 +18,10 @@ impl Call {
             None => !is_outdated && !self.tool.requires_approval(),
         };
         if self.is_bare || is_cleared {
+            match approved {
+                Some(_) => self.note_decision(ApprovalDecision::Approved, Some(Decider::Program)),
+                None => self.note_decision(ApprovalDecision::NotRequired, None),
+            }
             return None;
         }
         let proposal = Proposal {
@@ -26,7 +30,13 @@ impl Call {
             request: self.prepared.masked(),
         };
         let request = proposal.request.clone();
-        let answer = if approved.is_some() { approved } else { self.ask_approver(proposal).await };
+        let (answer, decider) = match approved {
+            Some(_) => (approved, Decider::Program),
+            None => (self.ask_approver(proposal).await, Decider::Approver),
+        };
+        if let Some(answer) = answer {
+            self.note_decision(ApprovalDecision::of(answer), Some(decider));
+        }
         if answer.is_some() || is_outdated {
             self.forget_shown_files();
         }
@@ -92,6 +102,7 @@ impl Call {
     }
 
     async fn ask_approver(&self, proposal: Proposal) -> Option<bool> {
+        self.note_decision(ApprovalDecision::Pending, None);
         match self.host.ask(Step::Approve(proposal)).await {
             Reply::Approval(answer) => answer,
             _ => None,

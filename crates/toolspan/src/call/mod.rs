@@ -8,6 +8,7 @@
 //! ```
 
 mod approval;
+mod audit;
 mod download;
 mod idempotency;
 mod links;
@@ -16,10 +17,12 @@ mod pages;
 mod pinned;
 mod rehearsal;
 mod result;
+mod sensitive;
 mod upload;
 
 use std::sync::Arc;
 
+pub use audit::{Audit, McpRequest, Span, Trail, TrailStart};
 pub use log_line::call_line;
 pub(crate) use pages::page_argument;
 pub(crate) use rehearsal::{Rehearsal, rehearse};
@@ -95,6 +98,7 @@ impl Call {
     }
 
     async fn run(mut self, approved: Option<bool>) -> CallResult {
+        self.note_request();
         if let Err(complaint) = self.attach_files().await {
             return CallResult::said(Outcome::InvalidArguments, complaint);
         }
@@ -109,6 +113,9 @@ impl Call {
         if let Err(error) = self.prepared.fill_in(&self.tool, signature(&self.tool, self.is_bare), &resolved)
         {
             return CallResult::said(Outcome::TransportError, error.to_string());
+        }
+        if let Some(stopped) = self.announce().await {
+            return stopped;
         }
         let download = self.plan_download().await;
         let spool = download.as_ref().and_then(|download| download.spool.as_ref());

@@ -126,6 +126,7 @@ impl Catalog {
         // A prefix may cut two long names to the same, which combining finds.
         let mut tools = ToolList::combine([&all])?.select(&options.filters())?;
         if let Some(agent) = agent {
+            tools.agent = Some(agent.into());
             tools.instructions = Some(self.instructions(agent, options.prefix.as_deref())?.into());
         }
         // The agent's own pins may be waiting for a tool that it is yet to be given.

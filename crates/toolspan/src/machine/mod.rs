@@ -3,6 +3,7 @@
 //! The policies are written as `async` functions, which the compiler turns into the state machine. There is no
 //! runtime: each [`Machine::resume`] polls once, and the only thing ever awaited is the host's reply.
 
+mod audit_record;
 pub mod file;
 mod message;
 mod reply;
@@ -14,11 +15,12 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
+pub use audit_record::{ApprovalDecision, AuditRecord, Decider};
 pub use message::{Failure, LogEntry, Request, Response};
 use parking_lot::Mutex;
 pub use reply::Reply;
 pub use spool::Spool;
-pub use step::{KeychainAction, KeychainStep, Outgoing, Proposal, Step, Verification};
+pub use step::{AuditStep, KeychainAction, KeychainStep, Outgoing, Proposal, Step, Verification};
 pub use upload::{AttachedFile, Upload};
 pub(crate) use upload::{FileBody, FileEncoding, Segment, Snapshot};
 
@@ -47,6 +49,8 @@ struct Mailbox {
     is_cancelled: bool,
     /// Set while log entries must wait.
     held_log: Option<Vec<LogEntry>>,
+    /// What the layers above know of this one run, by its type.
+    extensions: http::Extensions,
 }
 
 /// While it lives, the machine [must finish](Machine::must_finish).
@@ -123,6 +127,14 @@ impl Host {
         self.0.lock().wants_log
     }
 
+    pub fn extension<T: Clone + Send + Sync + 'static>(&self) -> Option<T> {
+        self.0.lock().extensions.get().cloned()
+    }
+
+    pub fn set_extension(&self, value: impl Clone + Send + Sync + 'static) {
+        self.0.lock().extensions.insert(value);
+    }
+
     /// Logs what `work` does only once it has ended. A log runs the program's code, which may stall or end the process.
     pub async fn logging_afterwards(&self, work: impl Future<Output = ()>) {
         self.0.lock().held_log = Some(Vec::new());
@@ -157,6 +169,25 @@ impl<T> Machine<T> {
     {
         let Some(future) = self.future else { return Machine { future: None, host: self.host } };
         Machine { future: Some(Box::pin(async move { future.await.map(finish) })), host: self.host }
+    }
+
+    /// The same machine, which shows `look` its end or its error.
+    pub(crate) fn inspect(self, look: impl FnOnce(&Result<T>) + Send + 'static) -> Self
+    where
+        T: 'static,
+    {
+        let Some(future) = self.future else { return self };
+        let inspected = async move {
+            let end = future.await;
+            look(&end);
+            end
+        };
+        Self { future: Some(Box::pin(inspected)), host: self.host }
+    }
+
+    pub(crate) fn with_extension(self, value: impl Clone + Send + Sync + 'static) -> Self {
+        self.host.set_extension(value);
+        self
     }
 
     /// Also answers [`Step::Log`] after each exchange.

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::file::FileStep;
-use super::{LogEntry, Machine, Request, Spool, Upload};
+use super::{AuditRecord, LogEntry, Machine, Request, Spool, Upload};
 
 /// What a [`Machine`] needs next. Each step names the [`Reply`](super::Reply) that it expects beside `Continue`,
 /// which is always allowed.
@@ -20,6 +20,10 @@ pub enum Step<T> {
     Sleep(f64),
     /// Log this.
     Log(LogEntry),
+    /// Keep the record of a call that has ended. After `Failed` it is offered again.
+    Audit(AuditStep),
+    /// A write is about to be sent, and this is its record so far. After `Failed` it is not sent.
+    Intent(AuditStep),
     /// Tell the user of a problem that does not stop the call.
     Warn {
         /// It holds no secret.
@@ -97,6 +101,8 @@ impl<T> Step<T> {
             Self::Send(outgoing) => Step::Send(outgoing),
             Self::Sleep(seconds) => Step::Sleep(seconds),
             Self::Log(entry) => Step::Log(entry),
+            Self::Audit(step) => Step::Audit(step),
+            Self::Intent(step) => Step::Intent(step),
             Self::Warn { message } => Step::Warn { message },
             Self::Random => Step::Random,
             Self::Read { url, limit } => Step::Read { url, limit },
@@ -120,6 +126,8 @@ impl<T: fmt::Debug> fmt::Debug for Step<T> {
             Self::Send(outgoing) => ("Send", outgoing),
             Self::Sleep(seconds) => ("Sleep", seconds),
             Self::Log(entry) => ("Log", entry),
+            Self::Audit(step) => ("Audit", &step.record.id),
+            Self::Intent(step) => ("Intent", &step.record.id),
             Self::Warn { message } => ("Warn", message),
             Self::Random => return f.write_str("Random"),
             Self::Read { url, .. } => ("Read", url),
@@ -133,6 +141,21 @@ impl<T: fmt::Debug> fmt::Debug for Step<T> {
             Self::Done(end) => ("Done", end),
         };
         f.debug_tuple(name).field(shown).finish()
+    }
+}
+
+/// A record for the host to keep.
+#[derive(Clone, Debug, Serialize)]
+pub struct AuditStep {
+    /// It holds no secret.
+    pub record: Box<AuditRecord>,
+    /// Seconds after which to give up.
+    pub timeout: f64,
+}
+
+impl AuditStep {
+    pub(crate) fn new(record: AuditRecord) -> Self {
+        Self { record: record.into(), timeout: crate::limits::AUDIT_SECONDS.into() }
     }
 }
 

@@ -113,6 +113,7 @@ pub(super) fn toolset(
             all.select(&Filters { exclude_paths: vec![String::new()], ..Filters::default() })
         }
     })?;
+    tools.agent = agent.map(|agent| agent.name.as_str().into());
     tools.instructions = agent.and_then(agent::instructions);
     Ok(tools.without_hidden(filters.operations.as_ref()))
 }

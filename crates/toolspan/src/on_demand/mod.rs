@@ -14,7 +14,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use self::runners::Runners;
-use crate::call::{self, CallResult};
+use crate::call::{self, CallResult, Trail, TrailStart};
 use crate::document::{Document, Documents};
 use crate::machine::Machine;
 use crate::options::CallOptions;
@@ -67,6 +67,24 @@ pub(crate) fn tool_of_call(tools: &ToolList, name: &str, arguments: &str) -> Opt
     tools.find(name).filter(|tool| tool.api.stands_for().is_none() || runners::is_runner(tool))?;
     let (tool, _) = resolve(tools, name, arguments).ok()?.into_operation(name).ok()?;
     Some(tool)
+}
+
+pub(crate) fn trail(
+    tools: &ToolList,
+    name: &str,
+    arguments: &str,
+    options: &CallOptions,
+    start: TrailStart,
+) -> Trail {
+    let runs = tool_of_call(tools, name, arguments).or_else(|| refused_by_runner(tools, name, arguments));
+    Trail::new(tools, name, runs, options, start)
+}
+
+/// The tool that a runner was asked for and will not run, such as a write that was given to the one for reads.
+fn refused_by_runner(tools: &ToolList, name: &str, arguments: &str) -> Option<Arc<Tool>> {
+    let runner = tools.find(name).filter(|tool| runners::is_runner(tool))?;
+    let arguments: Value = serde_json::from_str(arguments).ok()?;
+    runner.api.stands_for()?.find(arguments["name"].as_str()?).cloned()
 }
 
 pub(crate) fn resolve<'a>(tools: &ToolList, name: &str, arguments: &'a str) -> Result<Dispatch<'a>> {

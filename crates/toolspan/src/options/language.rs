@@ -81,8 +81,10 @@ impl Language {
     pub(super) fn host_options(self) -> &'static [&'static str] {
         match self {
             Self::Rust | Self::CommandLine => &[],
-            Self::Python => &["approver", "client", "on_refresh_token"],
-            Self::JavaScript => &["approver", "fetch", "on_log", "on_refresh_token"],
+            Self::Python => &["approver", "before_write", "client", "on_audit", "on_refresh_token"],
+            Self::JavaScript => {
+                &["approver", "before_write", "fetch", "on_audit", "on_log", "on_refresh_token"]
+            }
         }
     }
 }

@@ -1,12 +1,14 @@
 //! Masks secrets wherever they come back.
 
 mod index;
+mod sensitive;
 mod spelling;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) use index::SecretIndex;
+pub(crate) use sensitive::Sensitive;
 pub(crate) use spelling::DISTINCTIVE;
 use spelling::Secret;
 

@@ -7,7 +7,9 @@ use serde_json::Value;
 
 use super::RespondOptions;
 use super::provider::ToolCall;
-use crate::call::{Rehearsal, rehearse};
+use crate::call::{Rehearsal, Trail, TrailStart, rehearse};
+use crate::machine::{ApprovalDecision, Decider};
+use crate::request::Prepared;
 use crate::tool::ToolList;
 use crate::{CallResult, Outcome, Proposal, Reply, Result, Step, on_demand};
 
@@ -21,6 +23,8 @@ pub(super) struct CallEntry {
     pub proposal: Option<Proposal>,
     /// Only a rehearsal by the host can tell whether it may run: the approver must answer, or files must be found.
     pub must_ask: bool,
+    /// It names one of the program's own tools, whether or not that will run.
+    pub is_handlers: bool,
 }
 
 pub(super) enum CallKind {
@@ -36,10 +40,19 @@ pub(super) enum CallKind {
 impl CallEntry {
     pub fn new(id: String, call: ToolCall, toolset: &ToolList, options: &RespondOptions) -> Result<Self> {
         let approved = options.approvals.get(&id).copied().flatten();
-        let mut entry = Self { id, call, kind: CallKind::Write, approved, proposal: None, must_ask: false };
+        let mut entry = Self {
+            id,
+            call,
+            kind: CallKind::Write,
+            approved,
+            proposal: None,
+            must_ask: false,
+            is_handlers: false,
+        };
         let ToolCall { name, family, arguments, is_cut, .. } = &entry.call;
         let qualified = family.as_ref().map(|family| format!("{family}.{name}"));
         let handler = qualified.iter().chain([name]).find(|name| options.handlers.contains(name));
+        entry.is_handlers = handler.is_some();
         if *is_cut {
             entry.stop(Outcome::InvalidArguments, "was cut off before its end, and did not run.");
         } else if let Some(handler) = handler {
@@ -76,6 +89,28 @@ impl CallEntry {
                 (result.outcome != Outcome::NeedsApproval).then_some(result.outcome == Outcome::Ok);
         }
         (self.proposal, self.must_ask) = (proposal.clone(), false);
+    }
+
+    /// It starts with what the rehearsal found, since a call that is settled never runs to tell of that itself.
+    pub fn trail(&self, toolset: &ToolList, options: &RespondOptions, start: TrailStart) -> Trail {
+        let (ToolCall { name, arguments, .. }, options) = (&self.call, options.of_call(self.approved));
+        let trail = on_demand::trail(toolset, name, arguments, &options, start);
+        let decider = if self.proposal.is_some() { Decider::Approver } else { Decider::Program };
+        match self.approved {
+            Some(answer) => trail.note_decision(ApprovalDecision::of(answer), Some(decider)),
+            None if self.is_pending() => trail.note_decision(ApprovalDecision::Pending, None),
+            None => {}
+        }
+        if let CallKind::Settled(result) = &self.kind {
+            if let Ok(on_demand::Dispatch::Operation(tool, arguments)) =
+                on_demand::resolve(toolset, name, arguments)
+                && let Ok(prepared) = Prepared::new(toolset, &tool, tool.signature(), &arguments, &options)
+            {
+                trail.note_request(&tool, &prepared, false);
+            }
+            trail.note_end(Ok(result));
+        }
+        trail
     }
 
     pub fn is_pending(&self) -> bool {

@@ -10,7 +10,7 @@ use super::answer::Answer;
 use super::entry::{self, CallEntry, CallKind};
 use super::provider::{Media, Provider, Reading, ToolCall};
 use super::{Ending, RespondOptions};
-use crate::call::{Rehearsal, rehearse};
+use crate::call::{Rehearsal, Trail, TrailStart, rehearse};
 use crate::request::secrets_to_mask;
 use crate::tool::ToolList;
 use crate::{CallResult, Data, Error, ErrorKind, Machine, Outcome, Result, limits, on_demand};
@@ -50,6 +50,7 @@ pub struct Job {
 struct TrackedCall {
     entry: CallEntry,
     progress: Arc<Mutex<Progress>>,
+    has_trail: bool,
 }
 
 /// Of a call's latest job. Its machine writes the end here.
@@ -73,7 +74,7 @@ impl Turn {
         let Reading { provider, said, calls, takes_images } = reading;
         let slots = entry::ids(&calls).into_iter().zip(calls).map(|(id, call)| {
             let entry = CallEntry::new(id, call, &toolset, &options)?;
-            Ok(TrackedCall { entry, progress: Mutex::new(Progress::Idle).into() })
+            Ok(TrackedCall { entry, progress: Mutex::new(Progress::Idle).into(), has_trail: false })
         });
         let (slots, takes_images) =
             (slots.collect::<Result<_>>()?, takes_images && options.images != Some(false));
@@ -139,9 +140,28 @@ impl Turn {
         }
     }
 
+    /// The trail of a call, to follow the job that `runs` it. None for a handler's, and for one that has had its trail.
+    pub fn trail(&mut self, index: usize, start: TrailStart) -> Option<Trail> {
+        let slot = self.slots.get_mut(index).filter(|slot| slot.lacks_trail())?;
+        slot.has_trail = true;
+        Some(slot.entry.trail(&self.toolset, &self.options, start))
+    }
+
+    /// For a turn that ends early: the calls that have had no trail. Take each one's, and end it without running it.
+    pub fn without_trails(&self) -> Vec<Job> {
+        (0..self.slots.len())
+            .filter(|index| self.slots[*index].lacks_trail())
+            .map(|index| self.job(index))
+            .collect()
+    }
+
     fn hand_out(&self, index: usize) -> Job {
-        let TrackedCall { entry, progress } = &self.slots[index];
-        *progress.lock() = Progress::HandedOut;
+        *self.slots[index].progress.lock() = Progress::HandedOut;
+        self.job(index)
+    }
+
+    fn job(&self, index: usize) -> Job {
+        let entry = &self.slots[index].entry;
         let handler = if let CallKind::Handled(name) = &entry.kind { Some(name.clone()) } else { None };
         let (name, arguments) = (&entry.call.name, entry.call.arguments.clone());
         let runs = (!entry.must_ask).then(|| name.clone());
@@ -236,6 +256,10 @@ impl Turn {
 }
 
 impl TrackedCall {
+    fn lacks_trail(&self) -> bool {
+        !self.has_trail && !self.entry.is_handlers
+    }
+
     fn is_answered(&self) -> bool {
         matches!(*self.progress.lock(), Progress::Answered(_))
     }

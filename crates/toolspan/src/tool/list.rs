@@ -32,6 +32,8 @@ pub(crate) struct ToolList {
     pub notes: Vec<Diagnostic>,
     /// Of the agent whose tools these are.
     pub instructions: Option<Arc<str>>,
+    /// That agent's name.
+    pub agent: Option<Arc<str>>,
     reused: Vec<Arc<reused::Reused>>,
 }
 
@@ -65,13 +67,16 @@ impl ToolList {
 
     /// Several APIs as one toolset. Each tool keeps its own server, credential and options.
     pub fn combine<'a>(toolsets: impl IntoIterator<Item = &'a ToolList>) -> Result<Self> {
-        let mut all = Self::default();
+        let (mut all, mut agents) = (Self::default(), Vec::new());
         for toolset in toolsets {
             all.apis.extend_from_slice(&toolset.apis);
             all.tools.extend_from_slice(&toolset.tools);
             all.notes.extend_from_slice(&toolset.notes);
             all.reused.extend_from_slice(&toolset.reused);
+            agents.extend(toolset.agent.clone());
         }
+        agents.dedup();
+        all.agent = agents.pop().filter(|_| agents.is_empty());
         match all.tools.iter().enumerate().find(|(at, tool)| all.index()[&tool.name] != *at) {
             Some((_, tool)) => {
                 let message = format!(
@@ -94,6 +99,7 @@ impl ToolList {
             apis: self.apis.clone(),
             tools,
             notes,
+            agent: self.agent.clone(),
             instructions: self.instructions.clone(),
             reused: self.reused.clone(),
             ..Self::default()
@@ -107,6 +113,7 @@ impl ToolList {
             apis: self.apis.clone(),
             tools,
             notes: self.notes.clone(),
+            agent: self.agent.clone(),
             instructions: self.instructions.clone(),
             reused: self.reused.clone(),
             ..Self::default()

@@ -14,7 +14,7 @@ use source::Opened;
 pub(crate) use source::spec_documents;
 
 use crate::auth::{Resolved, TokenCache};
-use crate::call::{self, CallResult};
+use crate::call::{self, CallResult, Trail, TrailStart};
 use crate::diagnostic::Diagnostic;
 use crate::document::Content;
 use crate::load::Source;
@@ -236,6 +236,12 @@ impl Toolset {
     /// as when that argument is renamed.
     pub fn check_keeps_pins(&self, earlier: &Self) -> Result<()> {
         self.0.check_keeps_pins(&earlier.0)
+    }
+
+    /// Starts on the audit record and the span of one call. Let it [follow](Trail::follow) the call's machine.
+    #[cfg(feature = "audit")]
+    pub fn trail(&self, name: &str, arguments: &str, options: &CallOptions, start: TrailStart) -> Trail {
+        on_demand::trail(&self.0, name, arguments, options, start)
     }
 
     /// How many parts it has.

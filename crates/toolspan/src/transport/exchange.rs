@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::{Attachment, Draft, Signer, Transport, Unsigned, log, redirect, retry, upload};
+use super::{Attachment, Draft, Signer, TraceContext, Transport, Unsigned, log, redirect, retry, upload};
 use crate::address::{Zone, same_origin};
 use crate::limits;
 use crate::machine::{Failure, Host, Outgoing, Response, Spool, Step, Verification};
@@ -168,7 +168,10 @@ impl Exchange<'_> {
         attempt: u32,
     ) -> Response {
         let Self { host, transport, limit, public_only, .. } = self;
-        let (request, started) = (draft.reveal(attachments), host.now());
+        let (mut request, started) = (draft.reveal(attachments), host.now());
+        if let Some(trace) = host.extension::<TraceContext>().filter(|_| recipient == Recipient::Api) {
+            trace.add_to(&mut request);
+        }
         let is_on_origin = same_origin(&draft.url, self.origin);
         let outgoing = Outgoing {
             masked: secrets.scrubbed(&request.url),
@@ -192,7 +195,7 @@ impl Exchange<'_> {
             None => host.send(outgoing).await,
         };
         if host.wants_log() {
-            let entry = log::entry(draft, attachments, secrets, &response, host.now() - started, attempt);
+            let entry = log::entry(host, draft, attachments, secrets, &response, started, attempt);
             host.ask(Step::Log(entry)).await;
         }
         response

@@ -11,6 +11,7 @@ pub(crate) mod redirect;
 pub(crate) mod retry;
 mod signer;
 mod tls;
+mod trace;
 mod upload;
 
 pub(crate) use draft::{Attachment, Draft};
@@ -18,6 +19,7 @@ pub(crate) use exchange::{Arrival, Exchange};
 pub(crate) use failure::{describe_failure, status_line};
 pub(crate) use origins::{Origins, take_login};
 pub(crate) use signer::{Signer, Signing, Unsigned};
+pub use trace::TraceContext;
 
 use crate::machine::Verification;
 use crate::options::{Auth, Language, Options, Provenance};

@@ -12,8 +12,8 @@ use toolspan::catalog::{
     Review, ToolChanges, ToolInfo, WrittenTool,
 };
 use toolspan::{
-    Argument, CallOptions, Diagnostic, Dialect, ErrorKind, Failure, Filters, Finding, LogEntry, Options,
-    Outcome,
+    Argument, AuditRecord, CallOptions, Diagnostic, Dialect, ErrorKind, Failure, Filters, Finding, LogEntry,
+    Options, Outcome,
 };
 
 const NOTICE: &str =
@@ -27,7 +27,7 @@ fn main() -> std::io::Result<()> {
 
     inputs.subschema_for::<(ProviderSettings, WrittenTool, ToolChanges, Binding, BindingChanges, Edits)>();
     let mut plain = SchemaSettings::draft2020_12().for_serialize().into_generator();
-    plain.subschema_for::<(CredentialInfo, ProviderInfo, ToolInfo, AgentInfo, Review)>();
+    plain.subschema_for::<(AuditRecord, CredentialInfo, ProviderInfo, ToolInfo, AgentInfo, Review)>();
 
     let mut declarations: Vec<Declaration> = Vec::new();
     for (generator, direction) in

@@ -1,0 +1,56 @@
+//! The audit record of one call, which is kept however the call ends.
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use toolspan::{Trail, TrailStart};
+
+use crate::Host;
+use crate::driver::random_bytes;
+
+/// A call's trail, with the host that takes its record. If it is dropped, the record is kept in the background.
+pub struct Recording {
+    trail: Trail,
+    host: Host,
+}
+
+impl Recording {
+    pub(crate) fn start(host: &Host, trail: impl FnOnce(TrailStart) -> Trail) -> toolspan::Result<Self> {
+        let audit = host.auditor.as_ref().map(|auditor| auditor.audit.clone());
+        Ok(Self {
+            trail: trail(TrailStart { random: random_bytes()?, now: now(), audit }),
+            host: host.clone(),
+        })
+    }
+
+    /// Let it follow each attempt at the call.
+    pub fn trail(&self) -> &Trail {
+        &self.trail
+    }
+
+    /// Hands over the record.
+    pub async fn end(self) {
+        if let Some(keeping) = self.trail.end(now()) {
+            self.host.run(keeping).await.ok();
+        }
+    }
+
+    /// Leaves no record, for a call that goes on in another request and is recorded there.
+    pub fn discard(self) {
+        self.trail.end(now());
+    }
+}
+
+impl Drop for Recording {
+    fn drop(&mut self) {
+        if let Some(keeping) = self.trail.end(now())
+            && let Ok(runtime) = tokio::runtime::Handle::try_current()
+        {
+            let host = self.host.clone();
+            self.host.shared.background.spawn_on(async move { host.run(keeping).await }, &runtime);
+        }
+    }
+}
+
+fn now() -> f64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64()
+}
