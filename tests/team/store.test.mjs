@@ -133,6 +133,17 @@ test("a server starts while its store is down", async () => {
   assert.equal(write.runs(), 1);
 });
 
+test("a wrong key is told also if the store was down at the start", async () => {
+  const valkey = await startValkey(DURABLE);
+  await replica(["--store", valkey.url, ...KEY]);
+  await valkey.kill();
+  const server = await replica(["--store", valkey.url, ...OTHER_KEY]);
+  await valkey.start();
+  assert.match(textOf(await call(server, { name: "write", arguments: { id: "7" } })), /another key/);
+  while (!server.log().includes("another key")) await once(server.child.stderr, "data");
+  assert.match(await (await fetch(new URL("/metrics", server.url))).text(), /^toolspan_store_up 0$/m);
+});
+
 test("replicas that share only a key answer for each other, also where no file can be written", async () => {
   const [first, second] = await replicas(2, KEY);
   const unwritable = await replica(KEY, { XDG_CONFIG_HOME: spec });

@@ -13,6 +13,7 @@ mod rotation;
 mod tests;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
@@ -46,6 +47,7 @@ pub(crate) struct Store(Arc<Inner>);
 struct Inner {
     entries: Entries,
     is_named: bool,
+    is_unusable: AtomicBool,
     leases: TaskTracker,
     log: Log,
 }
@@ -61,7 +63,8 @@ impl Store {
             None => in_file(address::default_file()),
         };
         let entries = Entries::new(Backend::new(medium, log.clone()), sealing_keys.to_vec());
-        Self(Arc::new(Inner { entries, is_named: address.is_some(), leases: TaskTracker::new(), log }))
+        let (is_unusable, leases) = Default::default();
+        Self(Arc::new(Inner { entries, is_named: address.is_some(), is_unusable, leases, log }))
     }
 
     pub async fn get<T: DeserializeOwned>(&self, key: &Key) -> Result<Option<T>> {
@@ -141,9 +144,9 @@ impl Store {
         self.0.is_named
     }
 
-    /// Whether it answered when it was last used or checked.
+    /// Whether it worked when it was last used or checked.
     pub fn is_up(&self) -> bool {
-        self.0.entries.backend.is_up()
+        self.0.entries.backend.is_up() && !self.0.is_unusable.load(Ordering::Relaxed)
     }
 
     pub fn failures(&self) -> u64 {
@@ -163,11 +166,10 @@ impl Store {
         let Inner { entries, is_named, log, .. } = &*self.0;
         let mut rotated: Option<Instant> = None;
         while *is_named || entries.has_retired_keys() {
-            let is_readable = !entries.is_unmade() && entries.find(&Key::new("check", &[])).await.is_ok();
-            let is_due = rotated.is_none_or(|at| at.elapsed() > ROTATION_PERIOD);
-            if is_readable
+            let is_due =
+                entries.has_retired_keys() && rotated.is_none_or(|at| at.elapsed() > ROTATION_PERIOD);
+            if self.probe().await
                 && is_due
-                && entries.has_retired_keys()
                 && let Ok(rotation) = Rotation::run(entries).await
             {
                 if rotation.moved > 0 || (*is_named && rotated.is_none()) {
@@ -178,6 +180,27 @@ impl Store {
             sleep(CHECK_PERIOD).await;
         }
         std::future::pending().await
+    }
+
+    /// Whether it can be read. A store that was down at the start may turn out to have another key or password.
+    async fn probe(&self) -> bool {
+        let Inner { entries, is_named, is_unusable, log, .. } = &*self.0;
+        if !is_named && entries.is_unmade() {
+            return false;
+        }
+        match entries.find(&Key::new("check", &[])).await {
+            Ok(_) => {
+                is_unusable.store(false, Ordering::Relaxed);
+                return true;
+            }
+            Err(StoreError::Unavailable(_)) => {}
+            Err(error) => {
+                if *is_named && !is_unusable.swap(true, Ordering::Relaxed) {
+                    log(&format!("{error}. Calls that need it fail."));
+                }
+            }
+        }
+        false
     }
 }
 
