@@ -64,8 +64,9 @@ test-docs: build $(NODE_TOOLS)
 test-mcp: $(EXTENSION) tests/mcp/node_modules/.package-lock.json
 	PYTHON=$(CURDIR)/$(BIN)/python tests/mcp/run.sh
 
+# Needs valkey-server, or micromamba to fetch it.
 test-team: $(EXTENSION) tests/team/node_modules/.package-lock.json
-	PYTHON=$(CURDIR)/$(BIN)/python node --test tests/team/*.test.mjs
+	PYTHON=$(CURDIR)/$(BIN)/python tests/team/run.sh
 
 # Needs kube-apiserver, kubectl and etcd, or micromamba to fetch them.
 test-kubernetes: $(EXTENSION)
@@ -115,8 +116,9 @@ fuzz:
 	cargo fuzz run -s none request -- -max_total_time=$(FUZZ_SECONDS) -timeout=10
 	cargo fuzz run -s none call -- -max_total_time=$(FUZZ_SECONDS) -timeout=10
 
-soak: build
+soak: build tests/team/node_modules/.package-lock.json
 	$(BIN)/python tests/soak/run.py
+	SOAK=full PYTHON=$(CURDIR)/$(BIN)/python tests/team/run.sh soak.test.mjs
 
 lint: build $(NODE_TOOLS)
 	cargo fmt --all --check

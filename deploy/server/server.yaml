@@ -51,8 +51,16 @@ spec:
           ports:
             - {name: mcp, containerPort: 8000}
           # It listens only once it has its tools.
+          startupProbe:
+            httpGet: {path: /healthz, port: mcp}
+            periodSeconds: 2
+            failureThreshold: 30
+          livenessProbe:
+            httpGet: {path: /healthz, port: mcp}
+            timeoutSeconds: 5
           readinessProbe:
-            tcpSocket: {port: mcp}
+            httpGet: {path: /readyz, port: mcp}
+            timeoutSeconds: 5
           resources:
             requests: {cpu: 50m, memory: 128Mi}
             limits: {memory: 512Mi}

@@ -19,7 +19,7 @@ FLAWED = "openapi: 3.1.0\ninfo:\n  title: Pets\n  version: 1.0\npaths: {}\n"
 def variables(spec):
     # No example may reach the keychain or the vault of whoever runs it.
     vault = {"XDG_CONFIG_HOME": str(Path.cwd()), "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring"}
-    return dict.fromkeys(SECRETS, TOKEN * 4) | vault | {"OPENAPI_URL": spec}
+    return dict.fromkeys(SECRETS, TOKEN * 4) | vault | {"OPENAPI_URL": spec, "STORE_URL": "store.jsonl"}
 
 
 def write_files(page, language, spec):

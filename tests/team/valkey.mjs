@@ -24,6 +24,7 @@ export async function startValkey(settings = []) {
   const valkey = {
     url: `redis://127.0.0.1:${port}`,
     port,
+    folder: cwd,
     start() {
       child = spawn("valkey-server", words, { cwd });
       running.add(child);
