@@ -11,7 +11,7 @@ use std::{env, fs};
 
 use tokio::process::Command;
 
-use super::random_text;
+use crate::random::random_text;
 
 const TEXT_BROWSERS: [&str; 9] =
     ["lynx", "links", "links2", "elinks", "w3m", "www-browser", "browsh", "carbonyl", "curl"];

@@ -3,35 +3,28 @@
 //! A client with elicitation shows the question itself. For any other, a page opens in the browser.
 
 mod browser;
-mod elicitation;
 mod page;
 mod seal;
 mod spent;
-mod waiting;
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use rmcp::ErrorData;
 use rmcp::model::{CallToolRequestParams, CallToolResponse, InputRequiredResult};
-use rmcp::service::RequestContext;
-use rmcp::{ErrorData, RoleServer};
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use toolspan::mcp::{self, ApprovalRound, ApprovalStep, Choice, Verdict};
 use toolspan::{Request, Toolset};
 
-use self::elicitation::Elicited;
 use self::page::{Ending, Page};
 use self::seal::Seal;
 use self::spent::{Spending, SpentTickets};
-pub use self::waiting::HungUp;
-use self::waiting::{Interruption, Waiting};
 use crate::Log;
+pub use crate::question::HungUp;
+use crate::question::{self, Context, Elicited, Interruption, Waiting, internal, is_stateless, typed};
+use crate::random::random_text;
 use crate::store::{Store, StoreError};
-
-type Context = RequestContext<RoleServer>;
 
 /// One for the process.
 pub struct Approvals {
@@ -97,7 +90,7 @@ impl Approvals {
             && let ApprovalStep::Ask { requests, ticket } = step
         {
             let waiting = Waiting::for_form(context, &self.closed);
-            match elicitation::ask(typed(requests)?, context, waiting).await {
+            match waiting.until(question::ask(typed(requests)?, context)).await.unwrap_or(Elicited::Nothing) {
                 Elicited::Responses(responses) => (round.ticket, round.responses) = (Some(ticket), responses),
                 Elicited::Nothing => return reply(mcp::unanswered(&round.tool)),
                 Elicited::Failure => round.capabilities = Value::Null,
@@ -137,10 +130,24 @@ impl Approvals {
         }
     }
 
+    /// For a call that was approved, and must now send the client away with another question. The client brings this
+    /// back as the `requestState`, and it stands once for the same answer.
+    #[allow(dead_code)]
+    pub async fn carry_over(&self, pending: Pending<'_>, context: &Context) -> Option<String> {
+        let round = ApprovalRound { ticket: None, ..self.round(&pending, context).ok()? };
+        let ApprovalStep::Ask { ticket, .. } = round.step() else { return None };
+        self.spent.open(&round.nonce).await.ok()?;
+        Some(self.seal.seal(&json!([ticket, round.responses]).to_string(), &pending))
+    }
+
     fn round(&self, pending: &Pending, context: &Context) -> Result<ApprovalRound, ErrorData> {
         let tool = pending.tools.tool_of_call(&pending.call.name, pending.arguments);
         let tool = tool.ok_or_else(|| internal("The call that waits for approval has no tool"))?;
         let state = pending.call.request_state.as_deref().filter(|_| is_stateless(context));
+        let opened = state.map(|state| self.seal.open(state, pending)).transpose()?;
+        let carried_over = opened.as_deref().and_then(|text| serde_json::from_str(text).ok());
+        let (ticket, responses) =
+            carried_over.unwrap_or_else(|| (opened, json!(pending.call.input_responses)));
         Ok(ApprovalRound {
             tool: tool.name().to_owned(),
             fingerprint: tool.fingerprint(),
@@ -149,8 +156,8 @@ impl Approvals {
             caller: None,
             grants: pending.session.map(|session| session.grants.borrow().clone()),
             capabilities: json!(context.client_capabilities()),
-            ticket: state.map(|state| self.seal.open(state, pending)).transpose()?,
-            responses: json!(pending.call.input_responses),
+            ticket,
+            responses,
             nonce: self.spent.new_id(random_text().map_err(internal)?),
             now: SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64(),
             waiver: "--require-approval none".to_owned(),
@@ -189,7 +196,8 @@ impl Approvals {
                 () = Session::until_granted(session, &grant) => Ending::Answered(Choice::AllowForSession),
             }
         };
-        let ending = match Waiting::for_page(context, &self.closed).until(answering).await {
+        let waiting = Waiting::for_browser(context, &self.closed, "Waiting for approval in your browser");
+        let ending = match waiting.until(answering).await {
             Ok(ending) => ending,
             Err(Interruption::Expired) => Ending::Expired,
             Err(Interruption::Cancelled) => Ending::Cancelled,
@@ -223,10 +231,6 @@ impl Session {
     }
 }
 
-fn is_stateless(context: &Context) -> bool {
-    context.protocol_version().is_some_and(|version| !version.has_initialize())
-}
-
 fn reply(result: Value) -> Result<Decision, ErrorData> {
     Ok(Decision::Reply(Box::new(CallToolResponse::Complete(typed(result)?))))
 }
@@ -242,20 +246,4 @@ fn without_store(tool: &str, error: &StoreError) -> Result<Decision, ErrorData> 
     reply(mcp::error_result(&format!(
         "{error}. The call to `{tool}` needs it for its approval, so nothing was sent. Try again later."
     )))
-}
-
-/// One of the core's messages as the SDK's type.
-fn typed<T: DeserializeOwned>(message: Value) -> Result<T, ErrorData> {
-    serde_json::from_value(message).map_err(internal)
-}
-
-fn internal(error: impl ToString) -> ErrorData {
-    ErrorData::internal_error(error.to_string(), None)
-}
-
-/// 256 bits that can stand in a URL or a file's name.
-fn random_text() -> Result<String, String> {
-    let mut bytes = [0; 32];
-    getrandom::fill(&mut bytes).map_err(|error| format!("the system gave no random bytes ({error})"))?;
-    Ok(BASE64_URL_SAFE_NO_PAD.encode(bytes))
 }

@@ -4,7 +4,8 @@ use rmcp::ErrorData;
 use rmcp::model::{RequestStateCodec, SealOptions};
 use serde_json::{Value, json};
 
-use super::{Pending, random_text};
+use super::Pending;
+use crate::random::random_text;
 
 pub struct Seal {
     current: RequestStateCodec,

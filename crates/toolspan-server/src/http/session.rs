@@ -8,9 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use rmcp::model::{
-    ClientCapabilities, ClientJsonRpcMessage, ElicitationCapability, FormElicitationCapability, RequestId,
-};
+use rmcp::model::{ClientCapabilities, ClientJsonRpcMessage, ElicitationCapability, RequestId};
 use sha2::{Digest, Sha256};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
@@ -19,8 +17,21 @@ use crate::approval;
 
 const MOST_SESSIONS: usize = 10_000;
 const MOST_IDLE: Duration = Duration::from_secs(60 * 60);
-const SHOWS_FORMS: &str = "forms";
-const SHOWS_NO_FORMS: &str = "plain";
+
+/// The modes of elicitation that a client has.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Modes {
+    form: bool,
+    url: bool,
+}
+
+/// How an id ends, for each.
+const ENDINGS: [(&str, Modes); 4] = [
+    ("plain", Modes { form: false, url: false }),
+    ("forms", Modes { form: true, url: false }),
+    ("links", Modes { form: false, url: true }),
+    ("both", Modes { form: true, url: true }),
+];
 
 /// 128 random bits as text, or none if the system has none to give.
 pub(super) fn random_id() -> Option<String> {
@@ -30,13 +41,15 @@ pub(super) fn random_id() -> Option<String> {
 }
 
 pub(super) fn new_id(capabilities: &ClientCapabilities) -> Option<String> {
-    let shows_forms = capabilities.elicitation.as_ref().is_some_and(ElicitationCapability::supports_form);
-    Some(format!("{}-{}", random_id()?, if shows_forms { SHOWS_FORMS } else { SHOWS_NO_FORMS }))
+    let declared = capabilities.elicitation.as_ref();
+    let modes = declared.map(|modes| Modes { form: modes.supports_form(), url: modes.supports_url() });
+    let (ending, _) = ENDINGS.iter().find(|(_, known)| *known == modes.unwrap_or_default())?;
+    Some(format!("{}-{ending}", random_id()?))
 }
 
 #[derive(Default)]
 pub(super) struct Session {
-    shows_forms: bool,
+    modes: Modes,
     pub grants: Arc<approval::Session>,
     /// The client has deleted it.
     pub ended: CancellationToken,
@@ -57,9 +70,10 @@ pub(super) struct Question {
 impl Session {
     pub fn capabilities(&self) -> ClientCapabilities {
         let mut capabilities = ClientCapabilities::default();
-        if self.shows_forms {
-            capabilities.elicitation =
-                Some(ElicitationCapability::new().with_form(FormElicitationCapability::new()));
+        if self.modes != Modes::default() {
+            let elicitation = capabilities.elicitation.insert(ElicitationCapability::new());
+            elicitation.form = self.modes.form.then(Default::default);
+            elicitation.url = self.modes.url.then(Default::default);
         }
         capabilities
     }
@@ -115,11 +129,8 @@ impl Entry {
 impl Sessions {
     /// None for an id that no replica has made, and while the most sessions that are kept are all in use.
     pub fn find(&self, id: &str, caller: Option<&str>, now: Instant) -> Option<Arc<Session>> {
-        let shows_forms = match id.split_once('-')? {
-            (_, SHOWS_FORMS) => true,
-            (_, SHOWS_NO_FORMS) => false,
-            _ => return None,
-        };
+        let (_, ending) = id.split_once('-')?;
+        let (_, modes) = *ENDINGS.iter().find(|(known, _)| *known == ending)?;
         let caller = caller.unwrap_or_default();
         let key: Key =
             Sha256::new().chain_update(id).chain_update("\n").chain_update(caller).finalize().into();
@@ -134,7 +145,7 @@ impl Sessions {
         if entries.len() >= MOST_SESSIONS {
             return None;
         }
-        let session = Arc::new(Session { shows_forms, ..Session::default() });
+        let session = Arc::new(Session { modes, ..Session::default() });
         entries.insert(key, Entry { session: session.clone(), last_used: now });
         Some(session)
     }
@@ -161,7 +172,7 @@ mod tests {
         let idle = Arc::downgrade(&sessions.find("b-forms", None, start).unwrap());
         let later = start + 2 * MOST_IDLE;
         assert!(Arc::ptr_eq(&held, &sessions.find("a-forms", None, later).unwrap()));
-        assert!(sessions.find("b-forms", None, later).unwrap().shows_forms);
+        assert!(sessions.find("b-forms", None, later).unwrap().modes.form);
         assert!(idle.upgrade().is_none());
     }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use toolspan::mcp::{Choice, LongValues, outline};
 
 use super::tab::{Ending, Entry, Question, Queue};
+use crate::html::escaped;
 
 /// What became of the question at this address, if it has ended, and the question to answer now, if there is one.
 pub struct View {
@@ -129,9 +130,4 @@ fn document(title: &str, main: &str) -> String {
 <main>{main}</main>
 </html>"#
     )
-}
-
-/// For an element's content, and not for an attribute.
-fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

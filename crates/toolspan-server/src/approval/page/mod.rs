@@ -21,7 +21,7 @@ use toolspan::mcp::ApprovalRound;
 pub use self::tab::{Ending, OpenQuestion};
 use self::tab::{Question, Tab};
 use super::browser::{self, Redirect};
-use super::random_text;
+use crate::random::random_text;
 
 /// How many tabs can still say what became of their questions.
 const KEPT_TABS: usize = 32;

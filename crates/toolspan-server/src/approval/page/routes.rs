@@ -13,6 +13,7 @@ use serde::Deserialize;
 
 use super::tab::{Ending, Entry, Queue};
 use super::{Site, html};
+use crate::html::STYLE;
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
                       form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
@@ -50,7 +51,7 @@ pub(super) fn router(site: Arc<Site>) -> Router {
         get(move || async move { ([(header::CONTENT_TYPE, media_type)], content) })
     };
     Router::new()
-        .route("/page.css", asset("text/css; charset=utf-8", include_str!("page.css")))
+        .route("/page.css", asset("text/css; charset=utf-8", STYLE))
         .route("/page.js", asset("text/javascript; charset=utf-8", include_str!("page.js")))
         .route("/{secret}/{number}", get(show).post(decide))
         .route("/{secret}/{number}/news", get(news))

@@ -6,28 +6,27 @@ use rmcp::service::{PeerRequestOptions, RequestHandle, ServiceError};
 use serde_json::{Value, json};
 
 use super::Context;
-use super::waiting::Waiting;
 
 pub enum Elicited {
     /// As the `inputResponses` of the stateless era.
     Responses(Value),
-    /// The wait has ended first.
+    /// The client has gone.
     Nothing,
     /// The client could not show the form.
     Failure,
 }
 
-pub async fn ask(mut requests: InputRequests, context: &Context, waiting: Waiting<'_>) -> Elicited {
+pub async fn ask(mut requests: InputRequests, context: &Context) -> Elicited {
     let Some((key, InputRequest::Elicitation(request))) = requests.pop_first() else {
         return Elicited::Failure;
     };
     let sending = context.peer.send_cancellable_request(request.into(), PeerRequestOptions::no_options());
     let Ok(handle) = sending.await else { return Elicited::Nothing };
     let mut form = OpenForm(Some(handle));
-    match waiting.until(form.answer()).await {
-        Ok(Ok(response)) => Elicited::Responses(json!({ key: response })),
-        Ok(Err(ServiceError::McpError(_))) => Elicited::Failure,
-        Ok(Err(_)) | Err(_) => Elicited::Nothing,
+    match form.answer().await {
+        Ok(response) => Elicited::Responses(json!({ key: response })),
+        Err(ServiceError::McpError(_)) => Elicited::Failure,
+        Err(_) => Elicited::Nothing,
     }
 }
 

@@ -43,11 +43,10 @@ impl<'a> Waiting<'a> {
         }
     }
 
-    /// The client knows of no question, so its user is told at once where to look.
-    pub fn for_page(context: &'a Context, closed: &'a CancellationToken) -> Self {
+    /// The client shows no open question, so its user is told at once what is waited for.
+    pub fn for_browser(context: &'a Context, closed: &'a CancellationToken, message: &'static str) -> Self {
         let has_progress = context.meta.get_progress_token().is_some();
         let patience = if has_progress { PATIENCE } else { PATIENCE_WITHOUT_PROGRESS };
-        let message = "Waiting for approval in your browser";
         Self { context, closed, patience, first_progress: Duration::ZERO, message }
     }
 
