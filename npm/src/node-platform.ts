@@ -1,4 +1,5 @@
 // What Node has and a browser lacks: files, the environment, and control over TLS and proxies.
+import { hasSubscribers } from "node:diagnostics_channel";
 import { createReadStream, statSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
@@ -76,5 +77,6 @@ export const node: Partial<Platform> = {
   beforeExit,
   connect,
   watch: (url, refuses) => watchAddress(url, refuses, hasProxy),
+  tracesFetch: () => hasSubscribers("undici:request:create"),
   warn: (message) => process.emitWarning(message, "ToolspanWarning"),
 };

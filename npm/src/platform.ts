@@ -94,6 +94,8 @@ export interface Platform {
   connect?: (caFile?: string) => Connections;
   /** Watches the request that is about to go to `url`, and stops it at an address that it `refuses`. */
   watch?: (url: URL, refuses: Refuses | undefined) => AddressWatch | Promise<AddressWatch> | undefined;
+  /** Whether something else adds trace headers to each request. */
+  tracesFetch?: () => boolean;
   warn(message: string): void;
 }
 

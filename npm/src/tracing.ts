@@ -87,9 +87,14 @@ async function within<T>(span: Span, trail: Handle<Trail>, work: () => Promise<T
   }
 }
 
-/** A browser refuses a request with a header that the API's CORS rules do not list. */
+/**
+ * A browser refuses a request with a header that the API's CORS rules do not list. An instrumentation of `fetch` adds
+ * its own `traceparent`, and two would spoil each other.
+ */
 function propagators(): string {
-  return globalThis.location ? "none" : (platform.environment().OTEL_PROPAGATORS ?? "");
+  return globalThis.location || platform.tracesFetch?.()
+    ? "none"
+    : (platform.environment().OTEL_PROPAGATORS ?? "");
 }
 
 function end(span: Span, trail: Handle<Trail>): void {

@@ -68,6 +68,15 @@ for (const [framework, run] of Object.entries(runs)) {
     });
   }
 
+  test(`${framework}: a write that a person approves is recorded once as sent`, async () => {
+    const records = [];
+    const [toolset] = await notes({ onAudit: (record) => records.push(record) });
+    await run(toolset, [[FIND], [DELETE]], () => true);
+    const ended = records.filter(({ sent }) => sent).map(({ tool, decider }) => `${tool} ${decider}`);
+    assert.deepEqual(ended, ["find-notes null", "delete-note user"]);
+    assert.ok(records.length <= 3);
+  });
+
   test(`${framework}: options may be values or async functions`, async () => {
     const [toolset, sent] = await notes({
       auth: { token: "of-the-program" },

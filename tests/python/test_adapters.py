@@ -77,6 +77,16 @@ def test_a_case(run, case):
 
 
 @in_each_framework
+def test_a_write_that_a_person_approves_is_recorded_once_as_sent(run):
+    records = []
+    toolset, _ = notes(on_audit=records.append)
+    asyncio.run(run(toolset, [[FIND], [DELETE]], lambda _: True, context={"caller": "ada"}))
+    ended = [(each["tool"], each["caller"], each["decider"]) for each in records if each["sent"]]
+    assert ended == [("find-notes", "ada", None), ("delete-note", "ada", "user")]
+    assert [each["outcome"] for each in records if not each["sent"]] in ([], ["needs_approval"])
+
+
+@in_each_framework
 def test_options_may_be_values_or_async_functions(run):
     async def auth(_):
         return {"token": "of-the-user"}

@@ -67,7 +67,7 @@ pub enum Decider {
     Program,
     /// The program's `approver`.
     Approver,
-    /// The person who was asked, at an MCP client, a terminal or a framework's prompt.
+    /// The person who was asked, by an MCP client or by an agent framework.
     User,
     /// That person, who had earlier allowed the tool for their session.
     Session,
