@@ -145,7 +145,7 @@ items:
                               namespace: {type: string, description: "By default, the Agent's."}
                           template: *tool
                     toolspan:
-                      description: Pins that hold for each of its tools that has the argument.
+                      description: Pins that hold for each of its tools that has the argument, and what a caller must have.
                       type: object
                       # Pruned, a misspelt field would leave its arguments to the model without a word.
                       x-kubernetes-preserve-unknown-fields: true
@@ -158,6 +158,14 @@ items:
                           description: Arguments fixed to a key of the call's context.
                           type: object
                           additionalProperties: {type: string}
+                        requireScopes:
+                          description: Scopes that a caller must have, all of them, to see or call its tools.
+                          type: array
+                          items: {type: string}
+                        requireClaims:
+                          description: Claims that a caller must have, each with its value, or a list of which any will do.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                 status:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true

@@ -67,11 +67,15 @@ export abstract class Changes<Done> {
 
   /**
    * Adds or changes an agent. A list of `tools` keeps their bindings, and an object states them. Its pins hold for each
-   * of its tools that has the argument. No pin goes unless `unpin` names it.
+   * of its tools that has the argument. No pin goes unless `unpin` names it. `requireScopes` replaces its scopes. Only
+   * the claims that are given change, and null removes one.
    */
   setAgent(
     name: string,
-    changes: Pick<types.BindingChanges, "pins" | "fromContext" | "unpin"> & {
+    changes: Pick<
+      types.BindingChanges,
+      "pins" | "fromContext" | "unpin" | "requireScopes" | "requireClaims"
+    > & {
       instructions?: string | undefined;
       tools?: readonly string[] | Readonly<Record<string, types.Binding>> | undefined;
     } = {},

@@ -74,6 +74,9 @@ export interface Operations {
   fromEnv(variables: string, environment: string): string;
   combine(toolsets: readonly Toolset[]): Toolset;
   select(toolset: Toolset, filters: string): Toolset;
+  /** `options` are those of a call. */
+  forContext(toolset: Toolset, options: string): Toolset;
+  hasRequirements(toolset: Toolset): boolean;
   onDemand(toolset: Toolset): Toolset;
   onDemandWithReadTool(toolset: Toolset): Toolset;
   toolNames(toolset: Toolset): string;

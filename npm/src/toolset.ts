@@ -5,7 +5,7 @@ import { type Asking, Call } from "./call.js";
 import { encodeArguments, encodeCallOptions, encodeOptions } from "./encode.js";
 import { ToolspanError } from "./error.js";
 import { forAdapters, type ToolOfCall } from "./for-adapters.js";
-import type { Host } from "./host.js";
+import type { Context, Host } from "./host.js";
 import { following, type Now, Version } from "./live.js";
 import type { Toolset as CoreToolset } from "./operations.js";
 import { Request } from "./request.js";
@@ -101,6 +101,11 @@ export class Toolset implements Iterable<Tool> {
     return forAdapters;
   }
 
+  /** Whether any tool requires a scope or a claim. @internal */
+  get hasRequirements(): boolean {
+    return this.#handle.use(core.hasRequirements);
+  }
+
   /** The tool whose request a call would send. @internal */
   toolOfCall(name: string, given: Arguments): ToolOfCall | null {
     const args = encodeArguments(given);
@@ -153,6 +158,12 @@ export class Toolset implements Iterable<Tool> {
   select(filters: Filters): Toolset {
     const text = encodeOptions(filters);
     return this.#view((tools) => core.select(tools, text));
+  }
+
+  /** A view of the tools whose required scopes and claims the context's `claims` meet. */
+  forContext(context: Context | undefined): Toolset {
+    const options = encodeCallOptions({ context });
+    return this.#view((tools) => core.forContext(tools, options));
   }
 
   /** The tools that best fit a request in everyday words, best first: at most `limit`, or five. */

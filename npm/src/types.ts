@@ -46,6 +46,10 @@ export interface Options {
   fromContext?: { readonly [key: string]: string } | undefined;
   /** Which calls wait for approval. By default, writes. */
   requireApproval?: Approval | null | undefined;
+  /** Scopes that a caller must have, all of them, to see or call any tool. */
+  requireScopes?: readonly string[] | undefined;
+  /** Claims that a caller must have to see or call any tool, each with its value, or a list of which any will do. */
+  requireClaims?: { readonly [key: string]: unknown } | undefined;
   /** Whether to follow pages, and how. */
   loopResponses?: LoopResponses | null | undefined;
   /** Settings for single tools, keyed by name or by "METHOD /path". */
@@ -180,6 +184,10 @@ export interface ToolOptions {
   fromContext?: { readonly [key: string]: string } | undefined;
   /** Whether its calls wait for approval. */
   requireApproval?: Approval | null | undefined;
+  /** Scopes that a caller must have, all of them, to see or call it. */
+  requireScopes?: readonly string[] | undefined;
+  /** Claims that a caller must have to see or call it, each with its value, or a list of which any will do. */
+  requireClaims?: { readonly [key: string]: unknown } | undefined;
   /** Whether to follow its pages, and how. */
   loopResponses?: LoopResponses | null | undefined;
   /** The only paths of its results that the model reads, such as `items.owner.login`. */
@@ -227,7 +235,7 @@ export interface Filters {
 export interface CallOptions {
   /** Replaces the toolset's credential entirely. With several APIs, keyed by prefix. Where the toolset has a credential, null is an error: only leaving this out uses the toolset's. */
   auth?: Auth | null | undefined;
-  /** The values that `from_context` and `{{key}}` in headers read. */
+  /** The values that `from_context` and `{{key}}` in headers read, and the caller's `claims`. */
   context?: { readonly [key: string]: unknown } | undefined;
   /** A person's answer: true to send, false to deny. */
   approved?: boolean | null | undefined;
@@ -267,6 +275,10 @@ export interface ProviderSettings {
   maxResultChars?: number | null | undefined;
   /** False hides and refuses the arguments `_query` and `_pages`. By default, true. */
   queries?: boolean | null | undefined;
+  /** Scopes that a caller must have, all of them, to see or call its tools. */
+  requireScopes?: readonly string[] | undefined;
+  /** Claims that a caller must have to see or call its tools, each with its value, or a list of which any will do. */
+  requireClaims?: { readonly [key: string]: unknown } | undefined;
   /** The CA file to trust at the API's origin. It is kept as a URL, which may be relative to the catalog's file. */
   verifySsl?: VerifySsl | null | undefined;
   /** Where its spec last came from: a URL, which may be relative to the catalog's file. */
@@ -368,6 +380,10 @@ export interface Binding {
   fromAgent?: { readonly [key: string]: string } | undefined;
   /** Whether its calls wait for approval. By default, if it writes. */
   requireApproval?: Approval | null | undefined;
+  /** Scopes that a caller must have, all of them, to see or call it. */
+  requireScopes?: readonly string[] | undefined;
+  /** Claims that a caller must have to see or call it, each with its value, or a list of which any will do. */
+  requireClaims?: { readonly [key: string]: unknown } | undefined;
   /** Whether to follow its pages, and how. */
   loopResponses?: LoopResponses | null | undefined;
   /** The only paths of its results that the model reads, such as `items.owner.login`. */
@@ -392,6 +408,10 @@ export interface BindingChanges {
   unpin?: readonly string[] | undefined;
   /** Whether its calls wait for approval. */
   requireApproval?: Approval | null | undefined;
+  /** Scopes that a caller must have, all of them, to see or call it. */
+  requireScopes?: readonly string[] | null | undefined;
+  /** Claims that a caller must have to see or call it. Only those that are given change, and null removes one. */
+  requireClaims?: { readonly [key: string]: unknown } | null | undefined;
   /** Whether to follow its pages, and how. */
   loopResponses?: LoopResponses | null | undefined;
   /** The only paths of its results that the model reads. */
@@ -515,7 +535,7 @@ export interface LogEntry {
 }
 
 /** How a call ended. */
-export type Outcome = "ok" | "http_error" | "invalid_arguments" | "needs_sign_in" | "needs_approval" | "denied" | "transport_error";
+export type Outcome = "ok" | "http_error" | "invalid_arguments" | "forbidden" | "needs_sign_in" | "needs_approval" | "denied" | "transport_error";
 
 /** Who called what, and what came of it. It holds no secret and no body. */
 export interface AuditRecord {
@@ -628,6 +648,10 @@ export interface AgentInfo {
   pins: { readonly [key: string]: unknown };
   /** Arguments fixed to a key of the call's context, in each of its tools that has them. */
   fromContext: { readonly [key: string]: string };
+  /** Scopes that a caller must have, all of them, to see or call its tools. */
+  requireScopes: readonly string[];
+  /** Claims that a caller must have to see or call its tools, each with its value, or a list of which any will do. */
+  requireClaims: { readonly [key: string]: unknown };
   /** The tools that it holds. */
   tools: readonly BoundTool[];
 }

@@ -76,10 +76,13 @@ class Changes(ABC):
         pins: Mapping[str, object] | None = None,
         from_context: Mapping[str, str] | None = None,
         unpin: Sequence[str] | None = None,
+        require_scopes: Sequence[str] | None = None,
+        require_claims: Mapping[str, object] | None = None,
     ) -> None:
         """Adds or changes an agent. A list of `tools` keeps their bindings, and a mapping states them.
 
         Its pins hold for each of its tools that has the argument. No pin goes unless `unpin` names it.
+        `require_scopes` replaces its scopes. Only the claims that are given change, and None removes one.
         """
         self._change(
             "set_agent",
@@ -89,6 +92,8 @@ class Changes(ABC):
             pins=pins,
             from_context=from_context,
             unpin=unpin,
+            require_scopes=require_scopes,
+            require_claims=require_claims,
         )
 
     def remove_agent(self, name: str) -> None:

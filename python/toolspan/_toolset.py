@@ -80,6 +80,11 @@ class Toolset(Closing):
         text = encode_options(filters)
         return self._view(lambda core: _core.select(core, text))
 
+    def for_context(self, context: Context | None) -> Toolset:
+        """A view of the tools whose required scopes and claims the context's `claims` meet."""
+        options = _call_options(LEFT_OUT, context, None)
+        return self._view(lambda core: _core.for_context(core, options))
+
     def search(self, query: str, limit: int | None = None) -> list[Tool]:
         """The tools that best fit a request in everyday words, best first: at most `limit`, or five."""
         core = self._now().core

@@ -54,6 +54,10 @@ class Options(TypedDict, total=False):
     """Arguments fixed to a key of the call's context and hidden from the model."""
     require_approval: Approval | None
     """Which calls wait for approval. By default, writes."""
+    require_scopes: Sequence[str]
+    """Scopes that a caller must have, all of them, to see or call any tool."""
+    require_claims: Mapping[str, Any]
+    """Claims that a caller must have to see or call any tool, each with its value, or a list of which any will do."""
     loop_responses: LoopResponses | None
     """Whether to follow pages, and how."""
     tools: Mapping[str, ToolOptions]
@@ -201,6 +205,10 @@ class ToolOptions(TypedDict, total=False):
     """Arguments fixed to a key of the call's context."""
     require_approval: Approval | None
     """Whether its calls wait for approval."""
+    require_scopes: Sequence[str]
+    """Scopes that a caller must have, all of them, to see or call it."""
+    require_claims: Mapping[str, Any]
+    """Claims that a caller must have to see or call it, each with its value, or a list of which any will do."""
     loop_responses: LoopResponses | None
     """Whether to follow its pages, and how."""
     fields: Sequence[str] | None
@@ -254,7 +262,7 @@ class CallOptions(TypedDict, total=False):
     auth: Auth | None
     """Replaces the toolset's credential entirely. With several APIs, keyed by prefix. Where the toolset has a credential, null is an error: only leaving this out uses the toolset's."""
     context: Mapping[str, Any]
-    """The values that `from_context` and `{{key}}` in headers read."""
+    """The values that `from_context` and `{{key}}` in headers read, and the caller's `claims`."""
     approved: bool | None
     """A person's answer: true to send, false to deny."""
 
@@ -296,6 +304,10 @@ class ProviderSettings(TypedDict, total=False):
     """The most characters in a result's text. By default, 20,000."""
     queries: bool | None
     """False hides and refuses the arguments `_query` and `_pages`. By default, true."""
+    require_scopes: Sequence[str]
+    """Scopes that a caller must have, all of them, to see or call its tools."""
+    require_claims: Mapping[str, Any]
+    """Claims that a caller must have to see or call its tools, each with its value, or a list of which any will do."""
     verify_ssl: VerifySsl | None
     """The CA file to trust at the API's origin. It is kept as a URL, which may be relative to the catalog's file."""
     source: str | None
@@ -404,6 +416,10 @@ class Binding(TypedDict, total=False):
     """Arguments that a pin of the whole agent has been moved to, each with that pin's key."""
     require_approval: Approval | None
     """Whether its calls wait for approval. By default, if it writes."""
+    require_scopes: Sequence[str]
+    """Scopes that a caller must have, all of them, to see or call it."""
+    require_claims: Mapping[str, Any]
+    """Claims that a caller must have to see or call it, each with its value, or a list of which any will do."""
     loop_responses: LoopResponses | None
     """Whether to follow its pages, and how."""
     fields: Sequence[str] | None
@@ -429,6 +445,10 @@ class BindingChanges(TypedDict, total=False):
     """Arguments to give back to the model."""
     require_approval: Approval | None
     """Whether its calls wait for approval."""
+    require_scopes: Sequence[str] | None
+    """Scopes that a caller must have, all of them, to see or call it."""
+    require_claims: Mapping[str, Any] | None
+    """Claims that a caller must have to see or call it. Only those that are given change, and null removes one."""
     loop_responses: LoopResponses | None
     """Whether to follow its pages, and how."""
     fields: Sequence[str] | None
@@ -657,7 +677,14 @@ class LogEntry(NamedTuple):
 
 
 Outcome: TypeAlias = Literal[
-    "ok", "http_error", "invalid_arguments", "needs_sign_in", "needs_approval", "denied", "transport_error"
+    "ok",
+    "http_error",
+    "invalid_arguments",
+    "forbidden",
+    "needs_sign_in",
+    "needs_approval",
+    "denied",
+    "transport_error",
 ]
 """How a call ended."""
 
@@ -781,6 +808,10 @@ class AgentInfo(TypedDict):
     """Arguments fixed to a value, in each of its tools that has them. A binding's own pin wins."""
     from_context: Mapping[str, str]
     """Arguments fixed to a key of the call's context, in each of its tools that has them."""
+    require_scopes: Sequence[str]
+    """Scopes that a caller must have, all of them, to see or call its tools."""
+    require_claims: Mapping[str, Any]
+    """Claims that a caller must have to see or call its tools, each with its value, or a list of which any will do."""
     tools: Sequence[BoundTool]
     """The tools that it holds."""
 

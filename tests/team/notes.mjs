@@ -2,6 +2,7 @@
 import { saved } from "./support.mjs";
 
 const owner = { name: "owner", in: "query", schema: { type: "string" } };
+const binary = { "application/octet-stream": { schema: { type: "string", format: "binary" } } };
 const operation = (operationId, summary, tag) => ({
   operationId,
   summary,
@@ -19,6 +20,10 @@ export const notesSpec = (url) =>
       "/notes": {
         get: operation("list_notes", "Lists notes", "notes"),
         post: operation("add_note", "Adds a note", "notes"),
+      },
+      "/backup.zip": {
+        get: operation("get_backup", "Downloads a backup", "backups"),
+        put: { ...operation("put_backup", "Uploads a backup", "backups"), requestBody: { content: binary } },
       },
       "/salaries": { get: operation("list_salaries", "Lists salaries", "payroll") },
     },

@@ -35,14 +35,15 @@ export async function freePort() {
   return port;
 }
 
-/** An API that answers each request with that request, and keeps them all. */
+/** An API that answers each request with that request, or with a file for a `.zip`, and keeps them all. */
 export async function startEcho() {
   const requests = [];
   const server = createServer(async (request, response) => {
     const { method, url, headers } = request;
     const seen = { method, url, headers, body: await text(request) };
     requests.push(seen);
-    response.setHeader("content-type", "application/json").end(JSON.stringify(seen));
+    if (url.endsWith(".zip")) response.setHeader("content-type", "application/zip").end("PK\x03\x04\0");
+    else response.setHeader("content-type", "application/json").end(JSON.stringify(seen));
   });
   await once(server.listen(0, "127.0.0.1").unref(), "listening");
   return { url: `http://127.0.0.1:${server.address().port}`, requests };

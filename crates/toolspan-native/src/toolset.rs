@@ -1,7 +1,9 @@
 //! The core's toolset, with a host that runs its calls.
 
+use std::collections::BTreeMap;
 use std::ops::Deref;
 
+use serde_json::Value;
 use toolspan::{BuiltRequest, CallOptions, CallResult, Filters, Machine, Resolved, Result};
 
 use crate::{Host, Recording};
@@ -67,6 +69,11 @@ impl Toolset {
     /// The tools that pass `filters`.
     pub fn select(&self, filters: &Filters) -> Result<Self> {
         Ok(Self::new(self.core.select(filters)?, self.host.clone()))
+    }
+
+    /// What the caller with this context may see.
+    pub fn for_context(&self, context: &BTreeMap<String, Value>) -> Self {
+        Self::new(self.core.for_context(context), self.host.clone())
     }
 
     /// A few tools that find, describe and call these ones.

@@ -13,6 +13,7 @@ use toolspan::mcp::{ToolResult, error_result};
 use toolspan::{CallOptions, CallResult, Data, Error, ErrorKind, Outcome, call_line};
 
 use crate::approval::{Decision, Pending};
+use crate::caller::LacksScopes;
 use crate::handler::Handler;
 use crate::server::Shared;
 use crate::version::Version;
@@ -84,6 +85,7 @@ impl Call<'_> {
             }
         }
         match result {
+            Ok(result) if result.outcome == Outcome::Forbidden => self.refuse(result).await,
             // The protocol wants an error for a tool that is not listed.
             Ok(result) if self.version.tools.get(&self.params.name).is_err() => {
                 entry.set(ErrorKind::UnknownTool, None);
@@ -92,6 +94,21 @@ impl Call<'_> {
             Ok(result) => present(result).await,
             Err(error) => complete(error_result(&error.to_string())),
         }
+    }
+
+    /// A user who lacks only scopes is told which. To anyone else, the tool is not there.
+    async fn refuse(&self, forbidden: CallResult) -> Answer {
+        let Handler { server, caller, .. } = self.handler;
+        let (tools, name, context) =
+            (&self.version.tools, &self.params.name, caller.context(&server.settings));
+        let scopes = tools.scopes_to_ask_for(name, &self.arguments, &context);
+        if caller.user.is_some() && !scopes.is_empty() {
+            return Err(LacksScopes { scopes }.into());
+        }
+        if tools.for_context(&context).get(name).is_err() {
+            return Err(ErrorData::invalid_params(forbidden.text, None));
+        }
+        present(forbidden).await
     }
 
     async fn attempt(

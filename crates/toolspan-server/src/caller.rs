@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use rmcp::ErrorData;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::Settings;
@@ -34,5 +36,24 @@ impl Caller {
             context.insert("claims".to_owned(), user.claims().clone());
         }
         context
+    }
+}
+
+/// A call that its user could make with a token of these scopes. rmcp carries it to HTTP as an error, which then
+/// becomes a challenge.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct LacksScopes {
+    pub scopes: Vec<String>,
+}
+
+impl LacksScopes {
+    pub fn of(error: &ErrorData) -> Option<Self> {
+        Self::deserialize(error.data.as_ref()?).ok()
+    }
+}
+
+impl From<LacksScopes> for ErrorData {
+    fn from(lack: LacksScopes) -> Self {
+        Self::invalid_request("The token lacks a scope that the tool requires", Some(json!(lack)))
     }
 }

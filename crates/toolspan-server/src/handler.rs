@@ -11,6 +11,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 use crate::caller::Caller;
 use crate::server::Shared;
+use crate::wire::Listing;
 use crate::{approval, call};
 
 /// Answers one client: all of its requests on stdio, and one of them over HTTP.
@@ -18,6 +19,7 @@ pub(crate) struct Handler {
     pub server: Arc<Shared>,
     pub caller: Caller,
     pub session: Option<Arc<approval::Session>>,
+    pub listing: Listing,
 }
 
 impl ServerHandler for Handler {
@@ -26,7 +28,8 @@ impl ServerHandler for Handler {
             ServerCapabilities::builder().enable_tools().enable_tool_list_changed().build(),
         );
         info.server_info = Implementation::new("toolspan", env!("CARGO_PKG_VERSION"));
-        info.instructions = self.server.current().instructions.clone();
+        info.instructions =
+            self.server.current().instructions_for(&self.caller.context(&self.server.settings));
         info
     }
 
@@ -39,7 +42,10 @@ impl ServerHandler for Handler {
         if page.and_then(|page| page.cursor).is_some_and(|cursor| !cursor.is_empty()) {
             return Err(ErrorData::invalid_params("Unknown cursor: all tools are on the first page", None));
         }
-        self.server.current().prepare().await;
+        let definitions =
+            self.server.current().definitions_for(self.caller.context(&self.server.settings)).await;
+        self.listing
+            .set(definitions.ok_or_else(|| ErrorData::internal_error("The tools cannot be listed", None))?);
         Ok(ListToolsResult::default())
     }
 

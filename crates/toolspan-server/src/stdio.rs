@@ -19,7 +19,7 @@ use crate::call::TooLate;
 use crate::caller::Caller;
 use crate::handler::Handler;
 use crate::server::Shared;
-use crate::wire::{self, Refusal};
+use crate::wire::{self, Listing, Refusal};
 
 const LINE_BYTES: usize = limits::ARGUMENT_BYTES;
 /// What a pipe holds, and so what is worth reading or writing at once.
@@ -33,11 +33,12 @@ pub(crate) async fn serve(server: Arc<Shared>) -> Result<()> {
     let (reader, incoming) = mpsc::channel(READ_AHEAD_MESSAGES);
     let (outgoing, writer) = mpsc::unbounded_channel();
     let (has_written, written) = oneshot::channel();
+    let listing = Listing::default();
     start_thread("stdin", move || read_lines(&reader))?;
     start_thread("stdout", {
-        let server = server.clone();
+        let (server, listing) = (server.clone(), listing.clone());
         move || {
-            if write_lines(writer, &server).is_err() {
+            if write_lines(writer, &listing).is_err() {
                 server.stopping.cancel();
             }
             has_written.send(()).ok();
@@ -46,7 +47,7 @@ pub(crate) async fn serve(server: Arc<Shared>) -> Result<()> {
 
     let mut changes = server.changes();
     let handler =
-        Handler { server: server.clone(), caller: Caller::default(), session: Some(Arc::default()) };
+        Handler { server: server.clone(), caller: Caller::default(), session: Some(Arc::default()), listing };
     let streams = Streams { server: server.clone(), incoming, outgoing, has_asked: false };
     // It fails if the input ends before the first request, which is no fault.
     if let Ok(service) = serve_server(handler, streams).await {
@@ -89,11 +90,11 @@ fn read_lines(messages: &mpsc::Sender<Incoming>) {
 /// Messages that wait together go out in one write.
 fn write_lines(
     mut messages: mpsc::UnboundedReceiver<ServerJsonRpcMessage>,
-    server: &Shared,
+    listing: &Listing,
 ) -> io::Result<()> {
     let mut lines = Vec::new();
     while let Some(message) = messages.blocking_recv() {
-        wire::encode(&message, server, &mut lines);
+        wire::encode(&message, listing, &mut lines);
         lines.push(b'\n');
         if messages.is_empty() || lines.len() >= BUFFER_BYTES {
             let mut output = Patient(io::stdout().lock());

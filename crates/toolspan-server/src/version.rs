@@ -1,7 +1,9 @@
 //! A version of the tools, ready to serve.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
+use serde_json::Value;
 use tokio::sync::watch;
 use tokio::task::spawn_blocking;
 use toolspan::{Dialect, Result};
@@ -10,29 +12,42 @@ use toolspan_native::{Host, Toolset};
 use crate::{Log, Source};
 
 pub(crate) struct Version {
-    /// What clients see.
+    /// Also those that only some callers see.
     pub tools: Toolset,
-    pub instructions: Option<String>,
-    definitions: OnceLock<String>,
+    /// The list for a caller with no claims, as JSON text.
+    definitions: OnceLock<Arc<str>>,
 }
 
 impl Version {
     fn new(host: &Host, loaded: toolspan::Toolset, on_demand: bool) -> Result<Arc<Self>> {
         let served = if on_demand { loaded.on_demand_with_read_tool()? } else { loaded };
         let tools = host.attach(served.with_mcp_names());
-        let instructions = tools.instructions().map(str::to_owned);
-        Ok(Arc::new(Self { tools, instructions, definitions: OnceLock::new() }))
+        Ok(Arc::new(Self { tools, definitions: OnceLock::new() }))
     }
 
-    /// The list of tools, as JSON text. It blocks until that is written.
-    pub fn definitions(&self) -> &str {
-        self.definitions.get_or_init(|| self.tools.definitions(Dialect::Mcp, false))
+    pub fn instructions_for(&self, context: &BTreeMap<String, Value>) -> Option<String> {
+        if self.tools.has_requirements() {
+            return self.tools.for_context(context).instructions().map(str::to_owned);
+        }
+        self.tools.instructions().map(str::to_owned)
     }
 
-    /// Writes the list of tools, off the threads that run calls.
-    pub async fn prepare(self: Arc<Self>) {
+    /// The list of tools, as JSON text. It is written off the threads that run calls.
+    pub async fn definitions_for(self: Arc<Self>, context: BTreeMap<String, Value>) -> Option<Arc<str>> {
+        if self.tools.has_requirements() {
+            let write = move || self.tools.for_context(&context).definitions(Dialect::Mcp, false).into();
+            return spawn_blocking(write).await.ok();
+        }
+        self.clone().prepare().await;
+        self.definitions.get().cloned()
+    }
+
+    async fn prepare(self: Arc<Self>) {
         if self.definitions.get().is_none() {
-            spawn_blocking(move || self.definitions().len()).await.ok();
+            let write = move || {
+                _ = self.definitions.get_or_init(|| self.tools.definitions(Dialect::Mcp, false).into())
+            };
+            spawn_blocking(write).await.ok();
         }
     }
 }

@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use rmcp::ErrorData;
 use rmcp::model::{
     CallToolRequest, CallToolRequestParams, ClientJsonRpcMessage, ClientRequest, InputResponses, JsonObject,
@@ -14,11 +15,19 @@ use rmcp::model::{
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::server::Shared;
-
 /// A call's arguments as JSON text, among the extensions of its request.
 #[derive(Clone)]
 pub(crate) struct Arguments(pub Arc<str>);
+
+/// The tools that one client's handler has last listed, as JSON text, on their way to [`encode`].
+#[derive(Clone, Default)]
+pub(crate) struct Listing(Arc<Mutex<Option<Arc<str>>>>);
+
+impl Listing {
+    pub fn set(&self, definitions: Arc<str>) {
+        *self.0.lock() = Some(definitions);
+    }
+}
 
 /// Why a message is not handled.
 pub(crate) struct Refusal {
@@ -118,7 +127,7 @@ fn explain(error: &serde_json::Error) -> String {
 }
 
 /// Appends a message, which has no line break in it. The handler leaves a list of tools empty, and it is filled in here.
-pub(crate) fn encode(message: &ServerJsonRpcMessage, server: &Shared, out: &mut Vec<u8>) {
+pub(crate) fn encode(message: &ServerJsonRpcMessage, listing: &Listing, out: &mut Vec<u8>) {
     let start = out.len();
     // Neither a `Vec` nor rmcp's types can fail here.
     serde_json::to_writer(&mut *out, message).ok();
@@ -126,9 +135,10 @@ pub(crate) fn encode(message: &ServerJsonRpcMessage, server: &Shared, out: &mut 
         result: ServerResult::ListToolsResult(_), ..
     }) = message
         && out[start..].ends_with(br#""tools":[]}}"#)
+        && let Some(definitions) = &*listing.0.lock()
     {
         out.truncate(out.len() - "[]}}".len());
-        out.extend_from_slice(server.current().definitions().as_bytes());
+        out.extend_from_slice(definitions.as_bytes());
         out.extend_from_slice(b"}}");
     }
 }

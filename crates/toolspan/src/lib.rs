@@ -91,8 +91,8 @@ pub use machine::{
 pub use model::ArgumentLocation;
 pub use options::{
     Approval, ApprovalRule, Auth, CallOptions, ClientAuth, Credential, CredentialType, Detail, Effect,
-    Filters, Grant, Language, LoopResponses, Options, OverlaySource, Paging, PagingStyle, ServerChoice,
-    ToolOptions, VerifySsl,
+    Filters, Grant, Language, LoopResponses, Options, OverlaySource, Paging, PagingStyle, RequiredClaims,
+    ServerChoice, ToolOptions, VerifySsl,
 };
 pub use request::{BuiltRequest, FileArgument};
 pub use respond::{Ending, Job, RespondOptions, Turn};
@@ -100,7 +100,7 @@ pub use search::SearchOptions;
 #[cfg(feature = "vault")]
 pub use secret_store::vault;
 pub use secret_store::{Resolved, find_secret, is_secret_reference, trim_secret};
-pub use tool::{Argument, Dialect, Tool};
+pub use tool::{Argument, Dialect, Tool, is_scope};
 pub use toolset::Toolset;
 #[cfg(feature = "check")]
 pub use toolset::{check, check_with_tokens};

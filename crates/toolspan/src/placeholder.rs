@@ -1,4 +1,8 @@
-//! The `{{key}}` in a header, a URL or a body template.
+//! The `{{key}}` in a header, a URL or a body template, and what a key stands for.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
 
 /// A text is a run of these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +41,20 @@ pub(crate) fn keys(text: &str) -> impl Iterator<Item = &str> {
 
 pub(crate) fn has_any(text: &str) -> bool {
     keys(text).next().is_some()
+}
+
+/// A key with dots leads into the context's mappings.
+pub(crate) fn value_of<'a>(context: &'a BTreeMap<String, Value>, key: &str) -> Option<&'a Value> {
+    context.get(key).or_else(|| {
+        let (first, rest) = key.split_once('.')?;
+        member(context.get(first)?, rest)
+    })
+}
+
+/// A name may have dots of its own, as a claim that is named by a URL does.
+fn member<'a>(value: &'a Value, path: &str) -> Option<&'a Value> {
+    let nested = path.match_indices('.').find_map(|(at, _)| member(value.get(&path[..at])?, &path[at + 1..]));
+    nested.or_else(|| value.get(path))
 }
 
 #[cfg(test)]

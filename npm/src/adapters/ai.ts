@@ -2,7 +2,7 @@
 import { type JSONSchema7, jsonSchema, type ModelMessage, type Tool } from "ai";
 import type { Toolset } from "../toolset.js";
 import type { Outcome } from "../types.js";
-import { type AdapterOptions, callOnceApproved, optionsFor } from "./caller.js";
+import { type AdapterOptions, callOnceApproved, offered, optionsFor } from "./caller.js";
 
 /** What the SDK tells a tool about its call. */
 export interface Run<Context = unknown> {
@@ -24,7 +24,7 @@ export function toTools<Context = unknown>(
   toolset: Toolset,
   options: AdapterOptions<Run<Context>> = {},
 ): Record<string, Tool<object, Output, Context>> {
-  const entries = Array.from(toolset, (tool): [string, Tool<object, Output, Context>] => [
+  const entries = Array.from(offered(toolset, options), (tool): [string, Tool<object, Output, Context>] => [
     tool.name,
     {
       description: tool.description,

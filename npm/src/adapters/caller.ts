@@ -14,6 +14,12 @@ export interface AdapterOptions<Run> {
   context?: PerRun<Context, Run> | undefined;
 }
 
+/** The tools to show. A context that is found for each run is not known yet, so it opens none. */
+export function offered<Run>(toolset: Toolset, { context }: AdapterOptions<Run>): Toolset {
+  if (!toolset.hasRequirements) return toolset;
+  return toolset.forContext(typeof context === "function" ? undefined : context);
+}
+
 export async function optionsFor<Run>(options: AdapterOptions<Run>, run: Run): Promise<CallOptions> {
   const { auth, context } = options;
   const found: CallOptions = {};

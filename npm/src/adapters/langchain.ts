@@ -4,7 +4,7 @@ import { DynamicStructuredTool, type ToolRunnableConfig } from "@langchain/core/
 import { sha256 } from "@langchain/core/utils/hash";
 import { interrupt, isGraphInterrupt, task } from "@langchain/langgraph";
 import type { Toolset } from "../toolset.js";
-import { type AdapterOptions, optionsFor, question } from "./caller.js";
+import { type AdapterOptions, offered, optionsFor, question } from "./caller.js";
 
 /** The config that a tool is run with. */
 export type Run<Context = unknown> = ToolRunnableConfig & { context: Context };
@@ -14,9 +14,10 @@ export function toTools<Context = unknown>(
   toolset: Toolset,
   options: AdapterOptions<Run<Context>> = {},
 ): DynamicStructuredTool[] {
-  const reads = toolset.definitions("mcp").filter(({ annotations }) => annotations.readOnlyHint);
+  const shown = offered(toolset, options);
+  const reads = shown.definitions("mcp").filter(({ annotations }) => annotations.readOnlyHint);
   const namesOfReads = new Set(reads.map(({ name }) => name));
-  return Array.from(toolset, (tool) => {
+  return Array.from(shown, (tool) => {
     const { name, description } = tool;
     const mayRunAgain = namesOfReads.has(name) && !tool.requiresApproval;
 

@@ -10,7 +10,7 @@ import type {
   ToolAnnotations,
 } from "@modelcontextprotocol/server";
 import type { Toolset } from "../toolset.js";
-import { type AdapterOptions, optionsFor } from "./caller.js";
+import { type AdapterOptions, offered, optionsFor } from "./caller.js";
 import { decide, grantsOf } from "./mcp-approval.js";
 
 export interface McpOptions extends AdapterOptions<ServerContext> {
@@ -47,7 +47,7 @@ export function toTools(toolset: Toolset, options: McpOptions = {}): McpTool[] {
 }
 
 function makeTools(toolset: Toolset, options: McpOptions, server?: McpServer): McpTool[] {
-  const definitions = toolset.definitions("mcp");
+  const definitions = offered(toolset, options).definitions("mcp");
   const servedNames = toolset.forAdapters.mcpNames(definitions.map(({ name }) => name));
   return definitions.map(({ name, inputSchema, ...about }, at) => ({
     name: servedNames[at] ?? name,

@@ -1,7 +1,7 @@
 // Tools for the OpenAI Agents SDK.
 import type { FunctionTool, RunContext } from "@openai/agents";
 import type { Toolset } from "../toolset.js";
-import { type AdapterOptions, callOnceApproved, optionsFor } from "./caller.js";
+import { type AdapterOptions, callOnceApproved, offered, optionsFor } from "./caller.js";
 
 /** For `new Agent({ tools })`. A call that needs approval pauses the run, in `result.interruptions`. */
 export function toTools<Context = unknown>(
@@ -9,7 +9,7 @@ export function toTools<Context = unknown>(
   options: AdapterOptions<RunContext<Context>> = {},
 ): FunctionTool<Context, undefined, string>[] {
   // Not the SDK's `tool()`, which gives `a-b` and `a_b` one name, and rounds long integers as it parses.
-  return Array.from(toolset, ({ name, description, inputSchema }) => ({
+  return Array.from(offered(toolset, options), ({ name, description, inputSchema }) => ({
     type: "function",
     name,
     description,

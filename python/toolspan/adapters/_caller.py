@@ -23,6 +23,8 @@ class Caller(Generic[Run]):
         self, toolset: Toolset, auth: PerRun[Auth | LeftOut, Run], context: PerRun[Context, Run]
     ) -> None:
         self.toolset = toolset
+        # A context that is found for each run is not known yet, so it opens no tool.
+        self.offered = toolset.for_context(None if callable(context) else context)
         self._given: dict[str, Any] = {"auth": auth, "context": context}
 
     def options(self, run: Run) -> dict[str, Any]:

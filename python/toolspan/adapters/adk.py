@@ -25,7 +25,7 @@ def to_tools(
 ) -> list[BaseTool]:
     """For `Agent(tools=...)`. A call that needs approval pauses the run, with `adk_request_confirmation`."""
     caller: Caller[ToolContext] = Caller(toolset, auth, context)
-    return [_Adapted(definition, caller) for definition in toolset.definitions("gemini")]
+    return [_Adapted(definition, caller) for definition in caller.offered.definitions("gemini")]
 
 
 class _Adapted(BaseTool):

@@ -45,8 +45,8 @@ def to_tools(
 ) -> list[BaseTool]:
     """For `create_agent` or a `ToolNode`. A call that needs approval interrupts the graph by itself."""
     caller: Caller[Runtime[Any]] = Caller(toolset, auth, context)
-    hints = {entry["name"]: entry["annotations"] for entry in toolset.definitions("mcp")}
-    return [_Adapted(tool, caller, is_read=hints[tool.name]["readOnlyHint"]) for tool in toolset]
+    hints = {entry["name"]: entry["annotations"] for entry in caller.offered.definitions("mcp")}
+    return [_Adapted(tool, caller, is_read=hints[tool.name]["readOnlyHint"]) for tool in caller.offered]
 
 
 class _Adapted(BaseTool):

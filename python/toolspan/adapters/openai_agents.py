@@ -26,7 +26,7 @@ def to_tools(
 ) -> list[AgentTool]:
     """For `Agent(tools=...)`. A call that needs approval pauses the run, in `result.interruptions`."""
     caller: Caller[RunContextWrapper[Any]] = Caller(toolset, auth, context)
-    return [_adapt(tool, caller) for tool in toolset]
+    return [_adapt(tool, caller) for tool in caller.offered]
 
 
 def _adapt(tool: Tool, caller: Caller[RunContextWrapper[Any]]) -> FunctionTool:

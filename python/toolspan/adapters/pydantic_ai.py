@@ -25,7 +25,7 @@ def to_tools(
 ) -> list[AgentTool[Any]]:
     """For `Agent(tools=...)`. A call that needs approval ends the run with `DeferredToolRequests`."""
     caller: Caller[RunContext[Any]] = Caller(toolset, auth, context)
-    return [_adapt(tool, caller) for tool in toolset]
+    return [_adapt(tool, caller) for tool in caller.offered]
 
 
 def _adapt(tool: Tool, caller: Caller[RunContext[Any]]) -> AgentTool[Any]:

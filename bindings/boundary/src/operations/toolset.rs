@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde::Deserialize;
-use toolspan::{Content, Result, Source, Tool, Toolset};
+use toolspan::{CallOptions, Content, Result, Source, Tool, Toolset};
 
 use crate::operation::operations;
 use crate::{Caller, Machine, Object, to_json};
@@ -51,6 +51,15 @@ operations!(
 
     fn select(caller: Caller, toolset: &Toolset, filters: &str) -> Result<Toolset> {
         toolset.select(&caller.read(filters)?)
+    }
+
+    /// `options` are those of a call.
+    fn for_context(caller: Caller, toolset: &Toolset, options: &str) -> Result<Toolset> {
+        Ok(toolset.for_context(&caller.read::<CallOptions>(options)?.context))
+    }
+
+    fn has_requirements(_: Caller, toolset: &Toolset) -> bool {
+        toolset.has_requirements()
     }
 
     fn on_demand(_: Caller, toolset: &Toolset) -> Result<Toolset> {

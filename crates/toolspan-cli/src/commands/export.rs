@@ -3,7 +3,7 @@
 use clap::Args;
 
 use crate::error::{Exit, Result};
-use crate::flags::ToolsetFlags;
+use crate::flags::{Pair, ToolsetFlags};
 use crate::output;
 use crate::session::Session;
 use crate::source::{SourceWord, open_toolset};
@@ -21,6 +21,9 @@ pub struct Export {
     /// Use the provider's strict mode where a tool allows it
     #[arg(long)]
     strict: bool,
+    /// A value of the caller's context, such as claims.scope=read, for tools that require one
+    #[arg(long, value_name = "KEY=VALUE")]
+    context: Vec<Pair>,
     /// Print JSON, as it always does
     #[arg(long = "json")]
     _json: bool,
@@ -31,6 +34,7 @@ pub struct Export {
 impl Export {
     pub async fn run(self, session: &Session) -> Result<Exit> {
         let tools = open_toolset(&session.host, self.word.source.as_deref(), &self.flags).await?;
+        let tools = tools.for_context(&Pair::context(&self.context)?);
         output::print_json_text(&tools.definitions(self.dialect.parse()?, self.strict))?;
         Ok(Exit::Success)
     }

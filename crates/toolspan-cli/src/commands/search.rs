@@ -7,7 +7,7 @@ use toolspan::SearchOptions;
 
 use super::list::print_tools;
 use crate::error::{Exit, Result};
-use crate::flags::ToolsetFlags;
+use crate::flags::{Pair, ToolsetFlags};
 use crate::output;
 use crate::session::Session;
 use crate::source::{SOURCE_HELP, open_toolset, split_source};
@@ -24,6 +24,9 @@ pub struct Search {
     /// The most tools to show; 5 by default
     #[arg(long, value_name = "COUNT")]
     limit: Option<NonZero<usize>>,
+    /// A value of the caller's context, such as claims.scope=read, for tools that require one
+    #[arg(long, value_name = "KEY=VALUE")]
+    context: Vec<Pair>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -36,6 +39,7 @@ impl Search {
         let (source, query) =
             split_source(self.first.iter().chain(&self.rest), "QUERY, with the query in quotes")?;
         let tools = open_toolset(&session.host, source, &self.flags).await?;
+        let tools = tools.for_context(&Pair::context(&self.context)?);
         let found = tools.search(query, SearchOptions { limit: self.limit.map(NonZero::get) });
         if found.is_empty() && !self.json {
             output::say("No tool matches.");

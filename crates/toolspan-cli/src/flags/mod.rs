@@ -5,6 +5,7 @@
 mod credential;
 mod given;
 mod overlay;
+mod requirement;
 mod tool;
 mod values;
 
@@ -14,6 +15,7 @@ use clap::{Args, ValueHint};
 pub use credential::{CredentialFlags, SECRET_FIELDS};
 pub use given::Given;
 pub use overlay::OverlayFlag;
+pub use requirement::RequirementFlags;
 use serde_json::Value;
 use tool::ToolFlags;
 pub use values::{HOW_TO_REFER, Header, Json, List, Pair, Reference, approval_rules};
@@ -45,6 +47,9 @@ pub struct ToolsetFlags {
     tools: ToolFlags,
 
     #[command(flatten)]
+    requirements: RequirementFlags,
+
+    #[command(flatten)]
     pub servers: ServerFlags,
 
     #[command(flatten)]
@@ -74,6 +79,7 @@ impl ToolsetFlags {
         given.extend(self.naming.given());
         given.extend(self.servers.given()?);
         given.extend(self.calls.given()?);
+        given.extend(self.requirements.given()?);
         given.set_group("auth", self.credential.given());
         given.set("agent", &self.agent);
         given.set_pairs("pins", &self.pins)?;

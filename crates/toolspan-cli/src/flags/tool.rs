@@ -3,6 +3,7 @@
 use clap::Args;
 use serde_json::{Map, Value};
 
+use super::requirement::claim_value;
 use super::{Header, Json, List, Pair};
 use crate::error::{Error, Result};
 
@@ -21,6 +22,12 @@ pub struct ToolFlags {
     /// Send what the schemas of these tools would refuse
     #[arg(long, value_name = "A,B")]
     no_validate: Vec<List>,
+    /// Only a caller with all of these scopes may see and call these tools
+    #[arg(long, value_name = "A,B=SCOPES")]
+    tool_scopes: Vec<Pair>,
+    /// Only a caller with this claim may see and call these tools
+    #[arg(long, value_name = "A,B=NAME=VALUE")]
+    tool_claim: Vec<Pair>,
     /// Any settings, such as {"add_pet": {"name": "adopt"}}
     #[arg(long, value_name = "JSON")]
     tools: Option<Json>,
@@ -48,6 +55,19 @@ impl ToolFlags {
         }
         for tool in List::join(&self.no_validate) {
             set(&mut tools, &[&tool, "validate"], false.into())?;
+        }
+        for Pair { name, value } in &self.tool_scopes {
+            let scopes: Vec<&str> = value.split(',').map(str::trim).collect();
+            for tool in name.split(',') {
+                set(&mut tools, &[tool.trim(), "require_scopes"], scopes.clone().into())?;
+            }
+        }
+        for Pair { name, value } in &self.tool_claim {
+            let claim =
+                Pair::parse(value).map_err(|_| Error::usage("In --tool-claim, expected TOOL=NAME=VALUE"))?;
+            for tool in name.split(',') {
+                set(&mut tools, &[tool.trim(), "require_claims", &claim.name], claim_value(&claim.value)?)?;
+            }
         }
         Ok(tools)
     }

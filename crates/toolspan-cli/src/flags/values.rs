@@ -53,7 +53,7 @@ parsed_discreetly!(List, Pair, Header, Reference, Json);
 
 /// `A,B`. Its flag may be repeated too, so the field is a `Vec<List>`.
 #[derive(Clone)]
-pub struct List(Vec<String>);
+pub struct List(pub Vec<String>);
 
 impl List {
     fn parse(text: &str) -> Result<Self, String> {

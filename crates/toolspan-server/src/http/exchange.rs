@@ -20,8 +20,10 @@ use tokio_util::sync::CancellationToken;
 
 use super::era::{Era, status_of};
 use super::reply::{self, KEEP_ALIVE};
+use super::resource::{Challenge, Resource};
 use super::session::{Question, Session, random_id};
 use crate::approval::HungUp;
+use crate::caller::LacksScopes;
 use crate::handler::Handler;
 
 /// Answers with plain JSON, unless the server has something to say first or takes long.
@@ -30,8 +32,9 @@ pub(super) async fn run(
     era: Era,
     handler: Handler,
     session: Option<Arc<Session>>,
+    resource: Option<&Resource>,
 ) -> Response {
-    let server = handler.server.clone();
+    let listing = handler.listing.clone();
     let is_stateless = matches!(era, Era::Stateless);
     let client = match era {
         Era::Stateless => None,
@@ -47,25 +50,30 @@ pub(super) async fn run(
     let hang_up = hung_up.clone().drop_guard();
 
     let extensions = request.request.extensions_mut();
-    extensions.insert(server.requests.token());
+    extensions.insert(handler.server.requests.token());
     extensions.insert(HungUp(hung_up));
     let (outgoing, mut said) = mpsc::unbounded_channel();
     let exchange = Exchange::new(request, session, &cancel, outgoing);
     tokio::spawn(serve_directly_with_ct(handler, exchange, client, cancel.clone()).waiting());
 
     let first = timeout(KEEP_ALIVE, said.recv()).await.ok().flatten();
+    if let (Some(ServerJsonRpcMessage::Error(error)), Some(resource)) = (&first, resource)
+        && let Some(LacksScopes { scopes }) = LacksScopes::of(&error.error)
+    {
+        return resource.challenge(Challenge::InsufficientScope(scopes));
+    }
     match first {
         Some(ServerJsonRpcMessage::Error(ref error)) if is_stateless => {
             let status = status_of(error.error.code).unwrap_or(StatusCode::OK);
-            reply::json(status, &ServerJsonRpcMessage::Error(error.clone()), &server)
+            reply::json(status, &ServerJsonRpcMessage::Error(error.clone()), &listing)
         }
-        Some(answer) if is_answer(&answer) => reply::json(StatusCode::OK, &answer, &server),
+        Some(answer) if is_answer(&answer) => reply::json(StatusCode::OK, &answer, &listing),
         first => {
             let rest = stream::poll_fn(move |context| {
                 let _held_by_the_stream = &hang_up;
                 said.poll_recv(context)
             });
-            reply::events(stream::iter(first).chain(rest), server)
+            reply::events(stream::iter(first).chain(rest), listing)
         }
     }
 }

@@ -34,7 +34,7 @@ use crate::caller::Caller;
 use crate::handler::Handler;
 use crate::issuer::Rejection;
 use crate::server::Shared;
-use crate::wire::{self, Refusal};
+use crate::wire::{self, Listing, Refusal};
 
 const SESSION_ID: &str = "mcp-session-id";
 const BODY_BYTES: usize = 4 << 20;
@@ -172,8 +172,9 @@ impl Endpoint {
             return self.session_has_ended();
         }
         let grants = session.as_ref().map(|session| session.grants.clone());
-        let handler = Handler { server: self.server.clone(), caller, session: grants };
-        let mut response = exchange::run(request, era, handler, session).await;
+        let handler =
+            Handler { server: self.server.clone(), caller, session: grants, listing: Listing::default() };
+        let mut response = exchange::run(request, era, handler, session, self.resource.as_ref()).await;
         if let Some(id) = new_id.and_then(|id| HeaderValue::try_from(id).ok()) {
             response.headers_mut().insert(SESSION_ID, id);
         }
@@ -192,7 +193,7 @@ impl Endpoint {
                 server.next_change(&mut changes).await.then_some((notice, (changes, session)))
             }
         });
-        reply::events(changes.take_until(replaced), self.server.clone())
+        reply::events(changes.take_until(replaced), Listing::default())
     }
 
     fn session_has_ended(&self) -> Response {
@@ -203,7 +204,7 @@ impl Endpoint {
     }
 
     fn refuse(&self, status: StatusCode, refusal: Refusal) -> Response {
-        reply::json(status, &refusal.into_message(), &self.server)
+        reply::json(status, &refusal.into_message(), &Listing::default())
     }
 }
 

@@ -19,13 +19,14 @@ const WELL_KNOWN: &str = "/.well-known/oauth-protected-resource";
 #[derive(Clone)]
 pub(super) struct Resource {
     pub issuer: Arc<Issuer>,
-    #[allow(dead_code)]
     pub server: Arc<Shared>,
 }
 
 pub(super) enum Challenge {
     NoToken,
     InvalidToken(&'static str),
+    /// With all the scopes that the call needs.
+    InsufficientScope(Vec<String>),
 }
 
 impl Resource {
@@ -50,6 +51,10 @@ impl Resource {
             Challenge::InvalidToken(reason) => {
                 (StatusCode::UNAUTHORIZED, Some("invalid_token"), reason, self.scopes())
             }
+            Challenge::InsufficientScope(scopes) => {
+                let reason = "The token lacks a scope that the tool requires";
+                (StatusCode::FORBIDDEN, Some("insufficient_scope"), reason, scopes)
+            }
         };
         let mut parameters = Vec::new();
         if let Some(error) = error {
@@ -64,9 +69,13 @@ impl Resource {
             .into_response()
     }
 
-    /// What a client should ask for when its user signs in.
+    /// What a client should ask for when its user signs in. No model calls a tool that it is not shown, so a scope
+    /// that is not asked for then would never be.
     fn scopes(&self) -> Vec<String> {
-        self.issuer.scopes().to_vec()
+        match self.issuer.scopes() {
+            [] => self.server.current().tools.required_scopes(),
+            stated => stated.to_vec(),
+        }
     }
 
     fn path(&self) -> &str {

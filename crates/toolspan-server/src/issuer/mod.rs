@@ -14,7 +14,7 @@ use discovery::{Discovery, secure_url};
 use publication::Publications;
 pub(crate) use publication::REFETCH_PERIOD;
 use token::{Expected, Token};
-use toolspan::{Error, ErrorKind, Result, VerifySsl};
+use toolspan::{Error, ErrorKind, Result, VerifySsl, is_scope};
 use toolspan_native::Host;
 use url::Url;
 
@@ -57,9 +57,7 @@ impl Issuer {
     /// Reads the issuer's metadata and keys. One that is down is no error, since it may be back before a caller comes.
     pub async fn discover(host: &Host, settings: IssuerSettings, log: Log) -> Result<Self> {
         let IssuerSettings { url, mut audiences, scopes, verify_ssl } = settings;
-        // RFC 6749 allows no others, and they would break the header of a challenge.
-        let is_allowed = |character: char| character.is_ascii_graphic() && !matches!(character, '"' | '\\');
-        if let Some(scope) = scopes.iter().find(|scope| !scope.chars().all(is_allowed)) {
+        if let Some(scope) = scopes.iter().find(|scope| !is_scope(scope)) {
             return Err(invalid_option(format!(
                 "{scope:?} is not a scope: put commas between those of --mcp-scopes"
             )));

@@ -48,9 +48,11 @@ impl Agent {
         self.pins.keys().chain(self.from_context.keys())
     }
 
-    /// The program's options, with the agent's pins under its own.
+    /// The program's options, with the agent's pins under its own, and with what the agent requires of a caller.
     pub(super) fn under(&self, options: &Options) -> Options {
-        options.clone().over_pins(self.pins.clone(), self.from_context.clone())
+        let mut options = options.clone().over_pins(self.pins.clone(), self.from_context.clone());
+        options.require(&self.require_scopes, self.require_claims.clone().into());
+        options
     }
 
     /// `own`, with those of the agent's pins that hold for `tool` as if the binding had stated them.

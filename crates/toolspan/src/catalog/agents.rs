@@ -12,7 +12,7 @@ use super::lookup::{check_label, named, named_mut};
 use super::records::{Agent, Binding, Contents, Held, ToolRecord, record};
 use super::spelling::{members, patched};
 use crate::options::read;
-use crate::tool::Pin;
+use crate::tool::{Pin, Requirement};
 use crate::{Approval, Effect, Error, LoopResponses, Result};
 
 record! {
@@ -26,6 +26,10 @@ record! {
         pub unpin: Vec<String>,
         /// Whether its calls wait for approval.
         pub require_approval: Option<Approval>,
+        /// Scopes that a caller must have, all of them, to see or call it.
+        pub require_scopes: Option<Vec<String>>,
+        /// Claims that a caller must have to see or call it. Only those that are given change, and null removes one.
+        pub require_claims: Option<BTreeMap<String, Value>>,
         /// Whether to follow its pages, and how.
         pub loop_responses: Option<LoopResponses>,
         /// The only paths of its results that the model reads.
@@ -86,6 +90,32 @@ impl Editor<'_> {
             held.binding.from_agent.retain(|_, key| !gone.contains(key));
         }
         Ok(())
+    }
+
+    /// `scopes` replace the agent's. Of its claims only those that are given change, and null removes one.
+    pub fn require_of_callers(
+        &mut self,
+        name: &str,
+        scopes: Option<Vec<String>>,
+        claims: BTreeMap<String, Value>,
+    ) -> Result<()> {
+        if scopes.is_some() {
+            self.contents.forget_repeated_keys(&["agents", name, "require_scopes"]);
+        }
+        for claim in claims.keys() {
+            self.contents.forget_repeated_keys(&["agents", name, "require_claims", claim]);
+        }
+        let agent = named_mut(&mut self.contents.agents, "agent", name)?;
+        if let Some(scopes) = scopes {
+            agent.require_scopes = scopes;
+        }
+        for (claim, value) in claims {
+            match value {
+                Value::Null => agent.require_claims.remove(&claim),
+                value => agent.require_claims.insert(claim, value),
+            };
+        }
+        Requirement::new(&agent.require_scopes, &agent.require_claims.clone().into()).check(self.language)
     }
 
     fn wanted(&self, tools: &Value) -> Result<Vec<Wanted>> {

@@ -48,14 +48,24 @@ impl Catalog {
         let mut inputs = match (provider, &origin) {
             // Another origin gets neither the provider's credential nor its headers.
             (Some(provider), Some(origin)) if self.is_elsewhere(&provider, origin)? => {
-                let ProviderSettings { detail, timeout, retries, max_result_chars, queries, .. } =
-                    provider.settings;
+                let ProviderSettings {
+                    detail,
+                    timeout,
+                    retries,
+                    max_result_chars,
+                    queries,
+                    require_scopes,
+                    require_claims,
+                    ..
+                } = provider.settings;
                 let settings = ProviderSettings {
                     detail,
                     timeout,
                     retries,
                     max_result_chars,
                     queries,
+                    require_scopes,
+                    require_claims,
                     ..<_>::default()
                 };
                 ApiInputs::new(&record.id, settings, &Node::Null)
@@ -209,6 +219,8 @@ impl From<ProviderSettings> for Options {
             max_result_chars,
             queries,
             per_user,
+            require_scopes,
+            require_claims,
             credential: _,
             verify_ssl: _,
             source: _,
@@ -230,6 +242,8 @@ impl From<ProviderSettings> for Options {
             max_result_chars,
             queries,
             per_user,
+            require_scopes,
+            require_claims: require_claims.into(),
             ..Self::default()
         }
     }

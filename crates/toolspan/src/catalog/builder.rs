@@ -79,8 +79,7 @@ impl<'a> Builder<'a> {
         let at = entry.index();
         if let Entry::Vacant(entry) = entry {
             let inputs = self.catalog.tool_inputs(record)?;
-            let key =
-                self.earlier.is_some().then(|| self.catalog.cache_key(&inputs).with_pins_of(self.options));
+            let key = self.earlier.is_some().then(|| self.catalog.cache_key(&inputs).under(self.options));
             entry.insert(SharedApi { inputs, key, api: None });
         }
         Ok(at)
@@ -144,6 +143,8 @@ impl From<Binding> for ToolOptions {
             from_context,
             from_agent: _,
             require_approval,
+            require_scopes,
+            require_claims,
             loop_responses,
             fields,
             effect,
@@ -157,6 +158,8 @@ impl From<Binding> for ToolOptions {
             pins,
             from_context,
             require_approval,
+            require_scopes,
+            require_claims: require_claims.into(),
             loop_responses,
             fields,
             effect,

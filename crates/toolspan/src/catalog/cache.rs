@@ -71,8 +71,9 @@ impl CacheKey {
         Self(hasher.digest())
     }
 
-    /// An agent's pins are among the options, and change with the catalog.
-    pub fn with_pins_of(self, options: &Options) -> Self {
-        Self::of(&(self.0, &options.pins, &options.from_context), &Node::Null)
+    /// An agent's pins and requirements are among the options, and change with the catalog.
+    pub fn under(self, options: &Options) -> Self {
+        let Options { pins, from_context, require_scopes, require_claims, .. } = options;
+        Self::of(&(self.0, pins, from_context, require_scopes, require_claims), &Node::Null)
     }
 }

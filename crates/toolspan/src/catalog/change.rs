@@ -45,6 +45,7 @@ pub enum Change {
     RemoveTool { tool: String },
     /// Adds or changes an agent. `tools` lists all that it holds, or maps each to its whole
     /// [`Binding`](super::Binding). `pins` and `from_context` add to its pins, and none goes unless `unpin` names it.
+    /// `require_scopes` replaces its scopes. `require_claims` changes the claims that it names, and null removes one.
     SetAgent {
         name: String,
         instructions: Option<String>,
@@ -53,6 +54,10 @@ pub enum Change {
         #[serde(alias = "fromContext")]
         from_context: Option<Value>,
         unpin: Option<Value>,
+        #[serde(alias = "requireScopes")]
+        require_scopes: Option<Value>,
+        #[serde(alias = "requireClaims")]
+        require_claims: Option<Value>,
     },
     /// Removes an agent.
     RemoveAgent { name: String },
@@ -239,14 +244,26 @@ impl<'a> Editor<'a> {
             Change::AddTool { provider, tool } => self.add_tool(provider.as_deref(), tool),
             Change::EditTool { tool, changes } => self.edit_tool(tool, changes),
             Change::RemoveTool { tool } => self.remove_tool(tool),
-            Change::SetAgent { name, instructions, tools, pins, from_context, unpin } => {
+            Change::SetAgent {
+                name,
+                instructions,
+                tools,
+                pins,
+                from_context,
+                unpin,
+                require_scopes,
+                require_claims,
+            } => {
                 self.set_agent(name, instructions.clone(), tools.clone())?;
                 let changes = PinChanges {
                     pins: self.read_or_default("pins", pins.as_ref())?,
                     from_context: self.read_or_default("from_context", from_context.as_ref())?,
                     unpin: self.read_or_default("unpin", unpin.as_ref())?,
                 };
-                self.pin_agent(name, changes)
+                self.pin_agent(name, changes)?;
+                let scopes = self.read_or_default("require_scopes", require_scopes.as_ref())?;
+                let claims = self.read_or_default("require_claims", require_claims.as_ref())?;
+                self.require_of_callers(name, scopes, claims)
             }
             Change::RemoveAgent { name } => self.remove_agent(name),
             Change::Bind { agent, tool, changes } => self.bind(agent, tool, changes),

@@ -88,6 +88,12 @@ record! {
         pub max_result_chars: Option<usize>,
         /// False hides and refuses the arguments `_query` and `_pages`. By default, true.
         pub queries: Option<bool>,
+        /// Scopes that a caller must have, all of them, to see or call its tools.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub require_scopes: Vec<String>,
+        /// Claims that a caller must have to see or call its tools, each with its value, or a list of which any will do.
+        #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+        pub require_claims: BTreeMap<String, Value>,
         /// The CA file to trust at the API's origin. It is kept as a URL, which may be relative to the catalog's file.
         pub verify_ssl: Option<VerifySsl>,
         /// Where its spec last came from: a URL, which may be relative to the catalog's file.
@@ -198,6 +204,12 @@ record! {
         pub pins: BTreeMap<String, Value>,
         /// Arguments fixed to a key of the call's context, in each of its tools that has them.
         pub from_context: BTreeMap<String, String>,
+        /// Scopes that a caller must have, all of them, to see or call its tools.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub require_scopes: Vec<String>,
+        /// Claims that a caller must have to see or call its tools, each with its value, or a list of which any will do.
+        #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+        pub require_claims: BTreeMap<String, Value>,
         /// In the order that the model is shown them.
         pub tools: Vec<Held>,
     }
@@ -221,6 +233,12 @@ record! {
         pub from_agent: BTreeMap<String, String>,
         /// Whether its calls wait for approval. By default, if it writes.
         pub require_approval: Option<Approval>,
+        /// Scopes that a caller must have, all of them, to see or call it.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub require_scopes: Vec<String>,
+        /// Claims that a caller must have to see or call it, each with its value, or a list of which any will do.
+        #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+        pub require_claims: BTreeMap<String, Value>,
         /// Whether to follow its pages, and how.
         pub loop_responses: Option<LoopResponses>,
         /// The only paths of its results that the model reads, such as `items.owner.login`.

@@ -8,11 +8,12 @@ use crate::options::read;
 use crate::{Error, Language, Result};
 
 /// Values whose keys the user chose.
-const USER_KEYED: [&str; 10] = [
+const USER_KEYED: [&str; 11] = [
     "headers",
     "pins",
     "from_context",
     "from_agent",
+    "require_claims",
     "server_variables",
     "params",
     "authorization_params",

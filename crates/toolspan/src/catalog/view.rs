@@ -79,6 +79,7 @@ view! {
     }
 
     /// An agent of a catalog.
+    #[derive(Default)]
     pub struct AgentInfo {
         /// Its name.
         pub name: String,
@@ -88,6 +89,12 @@ view! {
         pub pins: BTreeMap<String, Value>,
         /// Arguments fixed to a key of the call's context, in each of its tools that has them.
         pub from_context: BTreeMap<String, String>,
+        /// Scopes that a caller must have, all of them, to see or call its tools.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub require_scopes: Vec<String>,
+        /// Claims that a caller must have to see or call its tools, each with its value, or a list of which any will do.
+        #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+        pub require_claims: BTreeMap<String, Value>,
         /// The tools that it holds.
         pub tools: Vec<BoundTool>,
     }
@@ -205,6 +212,8 @@ impl Catalog {
                 instructions: agent.instructions.clone(),
                 pins: agent.pins.clone(),
                 from_context: agent.from_context.clone(),
+                require_scopes: agent.require_scopes.clone(),
+                require_claims: agent.require_claims.clone(),
                 tools: tools.collect(),
             }
         });

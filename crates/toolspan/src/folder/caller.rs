@@ -5,6 +5,7 @@ use sha2::{Digest, Sha256};
 
 use super::name::made_safe;
 use crate::options::CallOptions;
+use crate::placeholder::value_of;
 
 /// The key of the context that names the caller.
 const CALLER: &str = "caller";
@@ -27,7 +28,9 @@ pub(super) fn part_of(CallOptions { auth, context, .. }: &CallOptions) -> Result
         }
         None => digest(json!([auth, context])),
     };
-    Ok(format!("{PARTS}/{name}/"))
+    // Two issuers may each have a user of one name.
+    let issuer = value_of(context, "claims.iss").map(|issuer| digest(issuer.clone())).unwrap_or_default();
+    Ok(format!("{PARTS}/{name}{issuer}/"))
 }
 
 /// A name stays readable if no file system could take it for another, so that a person can put files there.

@@ -114,16 +114,16 @@ pub(super) fn instructions(agent: &Resource) -> Option<Arc<str>> {
     Some(template.text().ok()?.into())
 }
 
-/// An Agent's `toolspan`, whose pins hold for each of its tools that has the argument.
+/// An Agent's `toolspan`, whose pins hold for each of its tools that has the argument, and whose requirements for all.
 pub(super) struct AgentPins<'a> {
     pub field: ManifestField<'a>,
     pub options: Options,
 }
 
 pub(super) fn pins(agent: &Resource) -> Result<Option<AgentPins<'_>>> {
-    const FIELDS: [&str; 2] = ["pins", "fromContext"];
+    const FIELDS: [&str; 4] = ["pins", "fromContext", "requireScopes", "requireClaims"];
     let spec = spec_of(agent)?;
-    // Other fields are left to whatever runs the Agent, and these would then fix nothing.
+    // Other fields are left to whatever runs the Agent, and these would then do nothing.
     if let Some(misplaced) = FIELDS.iter().find_map(|key| spec.get(key)) {
         return Err(misplaced.fault("belongs under `spec.toolspan`"));
     }
@@ -141,7 +141,9 @@ pub(super) fn has_pins(agent: &Resource, resources: &Resources) -> Result<bool> 
             options.tools.values().any(|own| !own.pins.is_empty() || !own.from_context.is_empty());
         in_a_tool || !options.pins.is_empty() || !options.from_context.is_empty()
     };
-    Ok(pins(agent)?.is_some() || members(agent, resources)?.iter().any(is_pinning))
+    let has_own =
+        pins(agent)?.is_some_and(|own| !own.options.pins.is_empty() || !own.options.from_context.is_empty());
+    Ok(has_own || members(agent, resources)?.iter().any(is_pinning))
 }
 
 pub(super) fn members<'a>(agent: &'a Resource, resources: &'a Resources) -> Result<Vec<Member<'a>>> {

@@ -48,8 +48,11 @@ pub(super) fn toolset(
     strictness: Strictness,
 ) -> Result<ToolList> {
     let agent_pins = agent.map(agent::pins).transpose()?.flatten();
-    let Options { pins, from_context, .. } =
+    let Options { pins, from_context, require_scopes, require_claims, .. } =
         agent_pins.as_ref().map(|own| own.options.clone()).unwrap_or_default();
+    for part in parts.iter_mut() {
+        part.api.overrides.require(&require_scopes, require_claims.clone());
+    }
     let caller = &given.clone().over_pins(pins, from_context);
     let (mut built, mut unmatched, mut names) = (Vec::new(), keys_of(caller), Vec::new());
     if caller.names.is_some() || caller.prefix.is_some() || !caller.tools.is_empty() {

@@ -17,7 +17,7 @@ use crate::{Effect, ErrorKind, Language, Options, Result, placeholder};
 const LONGEST_TIMEOUT: u16 = 300;
 
 /// The options that a manifest may set. None of them names an address, a file or a credential.
-const EXTRAS: [&str; 22] = [
+const EXTRAS: [&str; 24] = [
     "overlays",
     "operations",
     "tags",
@@ -32,6 +32,8 @@ const EXTRAS: [&str; 22] = [
     "pins",
     "fromContext",
     "requireApproval",
+    "requireScopes",
+    "requireClaims",
     "tools",
     "keepSlashes",
     "detail",

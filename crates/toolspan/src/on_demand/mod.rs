@@ -6,6 +6,7 @@
 mod answer;
 mod offers;
 mod runners;
+mod screen;
 mod spec;
 
 use std::borrow::Cow;
@@ -14,13 +15,14 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use self::runners::Runners;
+pub(crate) use self::screen::{scopes_of, scopes_to_ask_for, screened, shown};
 use crate::call::{self, CallResult, Trail, TrailStart};
 use crate::document::{Document, Documents};
 use crate::machine::Machine;
 use crate::options::CallOptions;
 use crate::request::{check_arguments, secrets_to_mask};
 use crate::tool::{Api, Backend, Settings, Tool, ToolList};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Outcome, Result};
 
 /// What a call comes to, once any stand-in has been seen through.
 pub(crate) enum Dispatch<'a> {
@@ -47,12 +49,13 @@ impl<'a> Dispatch<'a> {
 
 /// Three tools that find, describe and call these ones. Their filters, pins and approval still hold.
 pub(crate) fn front(tools: &ToolList, has_read_tool: bool) -> Result<ToolList> {
-    let (text, options) = spec::write(tools, has_read_tool);
+    tools.fronted_by(front_api(tools, spec::shared_prefix(tools), has_read_tool)?)
+}
+
+fn front_api(behind: &ToolList, prefix: Option<String>, has_read_tool: bool) -> Result<Api> {
+    let (text, options) = spec::write(behind, prefix, has_read_tool);
     let documents = Documents::new(Document::read(text.as_str().into(), None)?);
-    tools.fronted_by(Api {
-        backend: Backend::OnDemand(tools.clone()),
-        ..Api::new(documents, Settings::new(options)?)?
-    })
+    Ok(Api { backend: Backend::OnDemand(behind.clone()), ..Api::new(documents, Settings::new(options)?)? })
 }
 
 /// As [`ToolList::part_of`], for one call: an on-demand call belongs to the part of the tool that it runs.
@@ -76,8 +79,11 @@ pub(crate) fn trail(
     options: &CallOptions,
     start: TrailStart,
 ) -> Trail {
-    let runs = tool_of_call(tools, name, arguments).or_else(|| refused_by_runner(tools, name, arguments));
-    Trail::new(tools, name, runs, options, start)
+    Trail::new(tools, name, tool_asked_for(tools, name, arguments), options, start)
+}
+
+fn tool_asked_for(tools: &ToolList, name: &str, arguments: &str) -> Option<Arc<Tool>> {
+    tool_of_call(tools, name, arguments).or_else(|| refused_by_runner(tools, name, arguments))
 }
 
 /// The tool that a runner was asked for and will not run, such as a write that was given to the one for reads.
@@ -147,11 +153,18 @@ pub(crate) fn call(
     is_bare: bool,
 ) -> Machine<CallResult> {
     let secrets = || secrets_to_mask(tools, options.auth.as_ref(), &options.context).sparing_words();
-    let result = match resolve(tools, name, arguments) {
+    let view = screened(tools, &options.context);
+    let open = view.as_deref().unwrap_or(tools);
+    let result = match resolve(open, name, arguments) {
         Ok(Dispatch::Operation(tool, arguments)) => {
-            return call::start(tools, offers::of(tools), tool, &arguments, options, is_bare);
+            return call::start(tools, offers::of(open), tool, &arguments, options, is_bare);
         }
         Ok(Dispatch::Answer(answer)) => Ok(answer.scrubbed(&secrets())),
+        Err(error)
+            if view.is_some() && screen::closed_tool(tools, name, arguments, &options.context).is_some() =>
+        {
+            Ok(CallResult::said(Outcome::Forbidden, secrets().scrub_error(error).to_string()))
+        }
         Err(error) => call::refusal(secrets().scrub_error(error)),
     };
     Machine::new(|_| async { result })

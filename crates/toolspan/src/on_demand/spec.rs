@@ -19,8 +19,7 @@ const MOST_RESULTS: usize = 25;
 /// Bytes of tags that tell the model what there is to search for.
 const TOPIC_BYTES: usize = 200;
 
-pub(super) fn write(behind: &ToolList, has_read_tool: bool) -> (String, Options) {
-    let prefix = shared_prefix(behind);
+pub(super) fn write(behind: &ToolList, prefix: Option<String>, has_read_tool: bool) -> (String, Options) {
     let named = |id: &str| prefix.as_ref().map_or(id.to_owned(), |prefix| format!("{prefix}_{id}"));
     let (search, describe, call, call_read) = (named(SEARCH), named(DESCRIBE), named(CALL), named(CALL_READ));
     let runners = if has_read_tool { format!("{call_read} or {call}") } else { call.clone() };
@@ -99,7 +98,7 @@ fn parameter(name: &str, required: bool, schema: Value, description: &str) -> Va
 }
 
 /// With it, the on-demand toolsets of two APIs can be combined.
-fn shared_prefix(behind: &ToolList) -> Option<String> {
+pub(super) fn shared_prefix(behind: &ToolList) -> Option<String> {
     let mut prefixes = behind.tools().iter().map(|tool| tool.api.options.prefix.as_deref());
     let first = prefixes.next()?.filter(|prefix| !prefix.is_empty())?;
     prefixes.all(|prefix| prefix == Some(first)).then(|| first.to_owned())

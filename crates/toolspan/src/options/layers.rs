@@ -6,12 +6,13 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::{Approval, ApprovalRule, Effect, Options, ToolOptions};
+use super::{Approval, ApprovalRule, Effect, Options, RequiredClaims, ToolOptions};
 
 impl Options {
     /// These options, with what they leave unset taken from `lower`. Mappings are joined by key, and lists of what
     /// is allowed are joined. Where both say whether a tool waits for approval, or whether an API is per user, the
     /// stricter holds.
+    /// What either requires of a caller is required.
     pub fn over(mut self, lower: Self) -> Self {
         let own_tools = std::mem::take(&mut self.tools);
         let rules = Rules { lower: lower.require_approval.as_ref(), ..Rules::of(&self) };
@@ -40,6 +41,8 @@ impl Options {
             pins,
             from_context,
             require_approval: stricter(self.require_approval.as_ref(), lower.require_approval.as_ref()),
+            require_scopes: [lower.require_scopes, self.require_scopes].concat(),
+            require_claims: lower.require_claims.and(self.require_claims),
             loop_responses: self.loop_responses.or(lower.loop_responses),
             tools,
             detail: self.detail.or(lower.detail),
@@ -61,6 +64,13 @@ impl Options {
     pub(crate) fn over_pins(mut self, pins: Pins, from_context: FromContext) -> Self {
         (self.pins, self.from_context) = pins_over(self.pins, self.from_context, pins, from_context);
         self
+    }
+
+    /// Adds what an agent requires of its callers.
+    #[cfg(any(feature = "catalog", feature = "manifests"))]
+    pub(crate) fn require(&mut self, scopes: &[String], claims: RequiredClaims) {
+        self.require_scopes.extend_from_slice(scopes);
+        self.require_claims.0.extend(claims.0);
     }
 }
 
@@ -95,6 +105,8 @@ impl ToolOptions {
                 self.require_approval.as_ref().or(rules.upper),
                 lower.require_approval.as_ref().or(rules.lower),
             ),
+            require_scopes: [lower.require_scopes, self.require_scopes].concat(),
+            require_claims: lower.require_claims.and(self.require_claims),
             loop_responses: self.loop_responses.or(lower.loop_responses),
             fields: self.fields.or(lower.fields),
             // A tool that either layer calls a write must not lose its approval to the other.

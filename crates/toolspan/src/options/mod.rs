@@ -6,6 +6,7 @@ mod layers;
 mod overlay_source;
 mod provenance;
 mod read;
+mod required_claims;
 
 use std::collections::BTreeMap;
 use std::{fmt, mem};
@@ -17,6 +18,7 @@ pub(crate) use layers::{Rules, has_header, headers_over};
 pub use overlay_source::OverlaySource;
 pub(crate) use provenance::Provenance;
 pub(crate) use read::{read, try_read};
+pub use required_claims::RequiredClaims;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -86,6 +88,11 @@ with_filters! {
         pub from_context: BTreeMap<String, String>,
         /// Which calls wait for approval. By default, writes.
         pub require_approval: Option<Approval>,
+        /// Scopes that a caller must have, all of them, to see or call any tool.
+        pub require_scopes: Vec<String>,
+        /// Claims that a caller must have to see or call any tool, each with its value, or a list of which any will do.
+        #[cfg_attr(feature = "schemars", schemars(with = "BTreeMap<String, Value>"))]
+        pub require_claims: RequiredClaims,
         /// Whether to follow pages, and how.
         pub loop_responses: Option<LoopResponses>,
         /// Settings for single tools, keyed by name or by "METHOD /path".
@@ -164,6 +171,11 @@ pub struct ToolOptions {
     pub from_context: BTreeMap<String, String>,
     /// Whether its calls wait for approval.
     pub require_approval: Option<Approval>,
+    /// Scopes that a caller must have, all of them, to see or call it.
+    pub require_scopes: Vec<String>,
+    /// Claims that a caller must have to see or call it, each with its value, or a list of which any will do.
+    #[cfg_attr(feature = "schemars", schemars(with = "BTreeMap<String, Value>"))]
+    pub require_claims: RequiredClaims,
     /// Whether to follow its pages, and how.
     pub loop_responses: Option<LoopResponses>,
     /// The only paths of its results that the model reads, such as `items.owner.login`.
@@ -187,7 +199,7 @@ pub struct CallOptions {
     /// credential, null is an error: only leaving this out uses the toolset's.
     #[serde(deserialize_with = "keeping_null")]
     pub auth: Option<Auth>,
-    /// The values that `from_context` and `{{key}}` in headers read.
+    /// The values that `from_context` and `{{key}}` in headers read, and the caller's `claims`.
     pub context: BTreeMap<String, Value>,
     /// A person's answer: true to send, false to deny.
     pub approved: Option<bool>,

@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 use super::confinement::Confinement;
 use super::reading::{Reserved, take_reserved};
 use super::{delete_options, reference};
+use crate::placeholder::value_of;
 use crate::prose::shorten;
 use crate::schema::{Problem, Schema, Schemas, Types};
 use crate::tool::{BODY, BodyShape, Context, PinValue, Preset, Signature, Slot, Target};
@@ -235,12 +236,7 @@ fn presets<'a>(
 
 /// What is null or empty counts as missing: left out, a user's id would widen a call to everyone's data.
 pub(crate) fn context_value<'a>(context: &'a Context, key: &str, reader: &str) -> Result<&'a Value> {
-    let nested = || {
-        let mut steps = key.split('.');
-        let first = context.get(steps.next()?)?;
-        steps.try_fold(first, |value, step| value.get(step))
-    };
-    let lack = match context.get(key).or_else(nested) {
+    let lack = match value_of(context, key) {
         None | Some(Value::Null) => "no",
         Some(value) if is_empty(value) => "an empty",
         Some(value) => return Ok(value),

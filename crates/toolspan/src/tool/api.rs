@@ -5,6 +5,7 @@ use std::sync::Arc;
 use url::Url;
 
 use super::pins::Pin;
+use super::requirement::check_requirements;
 use super::{RequestTemplate, ShownFiles, ToolList};
 use crate::auth::{Credentials, Stored, TokenCache};
 use crate::document::Documents;
@@ -41,6 +42,7 @@ impl Settings {
             )));
         }
         folder::check_option(&options)?;
+        check_requirements(&options)?;
         check_configured_headers(&options.headers)?;
         let (transport, login) = Transport::new(&options, &provenance)?;
         let credentials = Credentials::of_api(&options, &provenance, login.as_ref())?;

@@ -5,6 +5,7 @@ mod offer;
 mod unmatched;
 mod reused;
 mod unique;
+mod views;
 
 use std::sync::{Arc, OnceLock};
 
@@ -35,6 +36,10 @@ pub(crate) struct ToolList {
     /// That agent's name.
     pub agent: Option<Arc<str>>,
     reused: Vec<Arc<reused::Reused>>,
+    /// Shared with its clones.
+    views: Arc<views::Views>,
+    /// It has only what one caller may see.
+    pub is_screened: bool,
 }
 
 impl ToolList {
@@ -56,7 +61,7 @@ impl ToolList {
         let (before, notes) = (self.tools.len(), &mut self.notes);
         self.tools.retain(|tool| guided::absence(tool, operations).map(|note| notes.push(note)).is_none());
         if self.tools.len() < before {
-            (self.index, self.search_index, self.credentials, self.offers) = Default::default();
+            (self.index, self.search_index, self.credentials, self.offers, self.views) = Default::default();
         }
         self
     }
@@ -68,7 +73,9 @@ impl ToolList {
     /// Several APIs as one toolset. Each tool keeps its own server, credential and options.
     pub fn combine<'a>(toolsets: impl IntoIterator<Item = &'a ToolList>) -> Result<Self> {
         let (mut all, mut agents) = (Self::default(), Vec::new());
+        all.is_screened = true;
         for toolset in toolsets {
+            all.is_screened &= toolset.is_screened || toolset.guarded().is_empty();
             all.apis.extend_from_slice(&toolset.apis);
             all.tools.extend_from_slice(&toolset.tools);
             all.notes.extend_from_slice(&toolset.notes);
@@ -102,6 +109,7 @@ impl ToolList {
             agent: self.agent.clone(),
             instructions: self.instructions.clone(),
             reused: self.reused.clone(),
+            is_screened: self.is_screened,
             ..Self::default()
         })
     }
@@ -116,6 +124,7 @@ impl ToolList {
             agent: self.agent.clone(),
             instructions: self.instructions.clone(),
             reused: self.reused.clone(),
+            is_screened: self.is_screened,
             ..Self::default()
         })
     }
@@ -130,21 +139,12 @@ impl ToolList {
                 index.insert(tool.name.clone(), at);
             }
         }
-        let (search_index, offers) = Default::default();
-        let mut renamed = Self { tools, index: index.into(), search_index, offers, ..self.clone() };
-        renamed.instructions = self.instructions.as_deref().map(|text| renamed.with_own_names(text).into());
+        let (search_index, offers, views) = Default::default();
+        let mut renamed = Self { tools, index: index.into(), search_index, offers, views, ..self.clone() };
+        let name_now = |word: &str| renamed.find(word).map(|tool| tool.name());
+        renamed.instructions =
+            self.instructions.as_deref().map(|text| with_names_replaced(text, &name_now).into());
         renamed
-    }
-
-    /// `text` with each former name of a tool replaced by the one that it has now.
-    fn with_own_names(&self, text: &str) -> String {
-        let ends_name = |c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '-');
-        let mut rewritten = String::with_capacity(text.len());
-        for piece in text.split_inclusive(ends_name) {
-            let word = piece.trim_end_matches(ends_name);
-            rewritten.extend([self.find(word).map_or(word, |tool| tool.name()), &piece[word.len()..]]);
-        }
-        rewritten
     }
 
     /// The tools, in the order of their specs.
@@ -244,4 +244,15 @@ impl ToolList {
         self.index
             .get_or_init(|| self.tools.iter().enumerate().map(|(at, tool)| (tool.name.clone(), at)).collect())
     }
+}
+
+/// `text` with each word for which `replacement` has something replaced by that.
+fn with_names_replaced<'a>(text: &str, replacement: &dyn Fn(&str) -> Option<&'a str>) -> String {
+    let ends_name = |c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '-');
+    let mut rewritten = String::with_capacity(text.len());
+    for piece in text.split_inclusive(ends_name) {
+        let word = piece.trim_end_matches(ends_name);
+        rewritten.extend([replacement(word).unwrap_or(word), &piece[word.len()..]]);
+    }
+    rewritten
 }

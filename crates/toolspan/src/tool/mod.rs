@@ -17,6 +17,7 @@ mod names;
 pub(crate) mod page_arguments;
 mod pins;
 mod reading;
+mod requirement;
 mod server;
 mod settings;
 mod shown_files;
@@ -45,6 +46,8 @@ pub(crate) use list::{Offer, ToolList};
 pub(crate) use names::{TakenNames, cut as cut_name, is_tool_name, prefixed, tool_name};
 pub(crate) use pins::{Pin, PinValue, Preset};
 pub(crate) use reading::{PAGES, QUERY};
+pub use requirement::is_scope;
+pub(crate) use requirement::{CLAIMS, Requirement};
 use serde::ser::{Serialize, SerializeMap};
 pub(crate) use server::{check_server_options, server_url};
 pub(crate) use settings::ToolSettings;
@@ -206,7 +209,7 @@ impl Tool {
         fingerprint::of(self)
     }
 
-    fn renamed(&self, name: Text) -> Self {
+    pub(crate) fn renamed(&self, name: Text) -> Self {
         let (api, own) = (self.api.clone(), self.own.as_deref().cloned());
         let tool = Self::new(api, self.operation.clone(), self.source.clone(), name, own);
         Self { plain_name: self.plain_name.clone(), ..tool }

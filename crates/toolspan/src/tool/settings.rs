@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Pin, Signature, Tool};
+use super::{Pin, Requirement, Signature, Tool};
 use crate::auth::Credentials;
 use crate::model::Inputs;
 use crate::options::{Language, ToolOptions, headers_over};
@@ -27,6 +27,7 @@ pub(crate) struct ToolSettings {
 impl ToolSettings {
     pub fn new(options: ToolOptions, language: Language) -> Result<Self> {
         check_configured_headers(&options.headers)?;
+        Requirement::of_tool(&options).check(language.without_flags())?;
         let pins = Pin::list(&options.pins, &options.from_context, true, language)?;
         Ok(Self { options, pins, descriptions: BTreeMap::new(), credentials: None, is_chosen: true })
     }

@@ -4,11 +4,13 @@
 mod check;
 mod source;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
 #[cfg(feature = "check")]
 pub use check::{check, check_with_tokens};
+use serde_json::Value;
 use source::Opened;
 #[cfg(feature = "catalog")]
 pub(crate) use source::spec_documents;
@@ -94,6 +96,12 @@ impl Toolset {
         self.0.select(filters).map(Self)
     }
 
+    /// What the caller with this context may see: the tools whose scopes and claims its `claims` meet. Give each call
+    /// the same context, since a call is judged by its own.
+    pub fn for_context(&self, context: &BTreeMap<String, Value>) -> Self {
+        Self(on_demand::shown(&self.0, context).as_deref().unwrap_or(&self.0).clone())
+    }
+
     /// Three tools that find, describe and call these ones. Their filters, pins and approval still hold.
     pub fn on_demand(&self) -> Result<Self> {
         on_demand::front(&self.0, false).map(Self)
@@ -113,7 +121,7 @@ impl Toolset {
 
 /// # Looking at it
 impl Toolset {
-    /// The tools, in the order of their specs.
+    /// The tools, in the order of their specs, also those that only some callers may see.
     pub fn tools(&self) -> &[Arc<Tool>] {
         self.0.tools()
     }
@@ -128,6 +136,27 @@ impl Toolset {
         self.0.instructions.as_deref().filter(|text| !text.is_empty())
     }
 
+    /// Whether any tool requires a scope or a claim. Definitions and searches leave those out, but in a view from
+    /// [`Toolset::for_context`].
+    pub fn has_requirements(&self) -> bool {
+        !self.0.guarded().is_empty()
+    }
+
+    /// Every scope that any tool requires.
+    pub fn required_scopes(&self) -> Vec<String> {
+        on_demand::scopes_of(self.0.guarded())
+    }
+
+    /// The scopes with which a [forbidden](crate::Outcome::Forbidden) call would be allowed. None if it lacks a claim.
+    pub fn scopes_to_ask_for(
+        &self,
+        name: &str,
+        arguments: &str,
+        context: &BTreeMap<String, Value>,
+    ) -> Vec<String> {
+        on_demand::scopes_to_ask_for(&self.0, name, arguments, context)
+    }
+
     /// The tool whose request a call would send: the one of that name, or the one that an on-demand tool would run.
     pub fn tool_of_call(&self, name: &str, arguments: &str) -> Option<Arc<Tool>> {
         on_demand::tool_of_call(&self.0, name, arguments)
@@ -135,12 +164,18 @@ impl Toolset {
 
     /// The tools that best fit `query`, best first. The first search builds the index.
     pub fn search(&self, query: &str, options: SearchOptions) -> Vec<&Arc<Tool>> {
-        search::search(&self.0, query, options)
+        let Some(view) = on_demand::shown(&self.0, &BTreeMap::new()) else {
+            return search::search(&self.0, query, options);
+        };
+        search::search(&view, query, options)
+            .into_iter()
+            .filter_map(|tool| self.0.find(tool.name()))
+            .collect()
     }
 
     /// The tools' definitions in a provider's format, as the JSON text of one list.
     pub fn definitions(&self, dialect: Dialect, strict: bool) -> String {
-        self.0.definitions(dialect, strict)
+        on_demand::shown(&self.0, &BTreeMap::new()).as_deref().unwrap_or(&self.0).definitions(dialect, strict)
     }
 
     /// What was skipped or changed, and why. This reads all that the tools need, so it is not instant.
@@ -214,7 +249,9 @@ impl Toolset {
         options: &CallOptions,
         secrets: &Resolved,
     ) -> Result<BuiltRequest> {
-        let (tool, arguments) = on_demand::resolve(&self.0, name, arguments)?.into_operation(name)?;
+        let view = on_demand::screened(&self.0, &options.context);
+        let open = view.as_deref().unwrap_or(&self.0);
+        let (tool, arguments) = on_demand::resolve(open, name, arguments)?.into_operation(name)?;
         request::build(&self.0, &tool, &arguments, options, secrets)
     }
 }

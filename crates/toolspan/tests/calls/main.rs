@@ -16,6 +16,7 @@ mod private_addresses;
 mod properties;
 mod queries;
 mod redirect;
+mod requirements;
 mod results;
 mod retry;
 mod scenario;

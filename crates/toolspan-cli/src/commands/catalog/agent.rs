@@ -8,7 +8,7 @@ use super::file::CatalogFlag;
 use super::flags::{ResetFlag, reset_where_empty};
 use super::inline_json::inline_json;
 use crate::error::{Error, Exit, Result};
-use crate::flags::{Given, Header, List, Pair, approval_rules};
+use crate::flags::{Given, Header, List, Pair, RequirementFlags, approval_rules};
 use crate::output;
 use crate::session::Session;
 
@@ -49,6 +49,11 @@ enum Action {
         tools: Vec<List>,
         #[command(flatten)]
         pins: PinFlags,
+        /// Require no more scopes, or no more claims
+        #[arg(long, value_name = "FIELD", value_parser = ["require-scopes", "require-claims"])]
+        reset: Vec<String>,
+        #[command(flatten)]
+        requirements: RequirementFlags,
     },
     /// Give an agent a tool, or change how it uses one
     Bind {
@@ -124,6 +129,8 @@ struct BindingFlags {
     no_validate: bool,
     #[command(flatten)]
     resets: ResetFlag,
+    #[command(flatten)]
+    requirements: RequirementFlags,
 }
 
 impl Agent {
@@ -136,14 +143,27 @@ impl Agent {
                 output::print_table(["Agent", "Tools"], rows)?;
             }
             Action::Show { name, json } => show(&catalog.read(session)?, name, json)?,
-            Action::Set { name, instructions, tools, pins } => {
+            Action::Set { name, instructions, tools, pins, reset, requirements } => {
                 let tools = (!tools.is_empty()).then(|| List::join(&tools).into());
                 let mut given = pins.given()?;
-                let [pins, from_context, unpin] =
-                    ["pins", "from_context", "unpin"].map(|key| given.0.remove(key));
-                catalog
-                    .edit(session, Change::SetAgent { name, instructions, tools, pins, from_context, unpin })
-                    .await?;
+                given.extend(requirements.given()?);
+                for field in reset {
+                    reset_requirement(&mut given, &field, &agent_named(&catalog.read(session)?, &name));
+                }
+                let [pins, from_context, unpin, require_scopes, require_claims] =
+                    ["pins", "from_context", "unpin", "require_scopes", "require_claims"]
+                        .map(|key| given.0.remove(key));
+                let change = Change::SetAgent {
+                    name,
+                    instructions,
+                    tools,
+                    pins,
+                    from_context,
+                    unpin,
+                    require_scopes,
+                    require_claims,
+                };
+                catalog.edit(session, change).await?;
             }
             Action::Bind { name, tool, binding } => {
                 let changes = binding.given()?.0.into();
@@ -176,6 +196,7 @@ impl BindingFlags {
             return Err(Error::usage("--reset takes away no pin; name each one with --unpin"));
         }
         given.extend(self.pins.given()?);
+        given.extend(self.requirements.given()?);
         given.set("require_approval", &self.require_approval);
         given.set("loop_responses", &self.loop_responses.then_some(true));
         given.set("loop_responses", &self.no_loop_responses.then_some(false));
@@ -190,6 +211,24 @@ impl BindingFlags {
     }
 }
 
+/// Takes away what the agent requires in `field`, unless it is given anew.
+fn reset_requirement(given: &mut Given, field: &str, agent: &AgentInfo) {
+    if field == "require-scopes" {
+        given.0.entry("require_scopes").or_insert(Value::Array(Vec::new()));
+        return;
+    }
+    let mut claims: Map<String, Value> =
+        agent.require_claims.keys().map(|name| (name.clone(), Value::Null)).collect();
+    if let Some(Value::Object(anew)) = given.0.remove("require_claims") {
+        claims.extend(anew);
+    }
+    given.set_group("require_claims", Given(claims));
+}
+
+fn agent_named(catalog: &Catalog, name: &str) -> AgentInfo {
+    catalog.agents().into_iter().find(|agent| agent.name == name).unwrap_or_default()
+}
+
 fn row(agent: AgentInfo) -> [String; 2] {
     let tools: Vec<_> = agent.tools.into_iter().map(|tool| tool.name).collect();
     [agent.name, tools.join(", ")]
@@ -197,16 +236,15 @@ fn row(agent: AgentInfo) -> [String; 2] {
 
 fn show(catalog: &Catalog, name: String, as_json: bool) -> Result<()> {
     let instructions = catalog.instructions(&name, None)?;
-    let agent = catalog.agents().into_iter().find(|agent| agent.name == name);
-    let (pins, from_context, tools) =
-        agent.map(|agent| (agent.pins, agent.from_context, agent.tools)).unwrap_or_default();
+    let agent = agent_named(catalog, &name);
     if as_json {
-        return output::print_json(&AgentInfo { name, instructions, pins, from_context, tools });
+        return output::print_json(&AgentInfo { name, instructions, ..agent });
     }
     if !instructions.is_empty() {
         output::print(format_args!("{instructions}\n"))?;
     }
-    let shared = Binding { pins, from_context, ..Binding::default() };
+    let AgentInfo { pins, from_context, require_scopes, require_claims, tools, .. } = agent;
+    let shared = Binding { pins, from_context, require_scopes, require_claims, ..Binding::default() };
     let shared =
         Some(binding_row("(every tool)".to_owned(), shared)?).filter(|[_, stated]| !stated.is_empty());
     let own = tools.into_iter().map(|tool| binding_row(tool.name, tool.binding));

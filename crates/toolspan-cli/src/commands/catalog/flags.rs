@@ -6,7 +6,9 @@ use toolspan::{Filters, VerifySsl};
 use toolspan_native::{Host, file_url};
 
 use crate::error::{Error, Result};
-use crate::flags::{CallFlags, CredentialFlags, FilterFlags, Given, NamingFlags, OverlayFlag, ServerFlags};
+use crate::flags::{
+    CallFlags, CredentialFlags, FilterFlags, Given, NamingFlags, OverlayFlag, RequirementFlags, ServerFlags,
+};
 
 #[derive(Args)]
 pub struct ResetFlag {
@@ -25,7 +27,8 @@ impl ResetFlag {
 fn field_named(word: &str) -> String {
     let field = word.replace('-', "_");
     match field.as_str() {
-        "argument" | "header" | "pin" | "server_variable" => field + "s",
+        "argument" | "header" | "pin" | "require_claim" | "server_variable" => field + "s",
+        "require_scope" => "require_scopes".to_owned(),
         "param" => "parameters".to_owned(),
         "token" | "api_key" | "username" | "password" => "credential".to_owned(),
         _ => field,
@@ -69,6 +72,8 @@ pub struct ProviderFlags {
     credential: CredentialChoiceFlags,
     #[command(flatten)]
     calls: CallFlags,
+    #[command(flatten)]
+    requirements: RequirementFlags,
 }
 
 impl ProviderFlags {
@@ -88,6 +93,7 @@ impl ProviderFlags {
         given.extend(self.servers.given()?);
         given.extend(self.credential.given()?);
         given.extend(self.calls.given()?);
+        given.extend(self.requirements.given()?);
         reset_where_empty(&mut given, "headers");
         if let Some(Value::String(ca_file)) = given.0.get_mut("verify_ssl") {
             host.read_ca_file(Some(&VerifySsl::CaFile(ca_file.clone())))?;

@@ -39,6 +39,9 @@ pub enum Outcome {
     /// The arguments or the tool's name were refused. Nothing was sent, but for a read whose `_query` failed on
     /// the answer.
     InvalidArguments,
+    /// The caller lacks a scope or a claim that the tool requires. Nothing was sent, and the text is that of an unknown
+    /// tool.
+    Forbidden,
     /// The API is per user, and there is no working credential of the user's. The API has done nothing.
     NeedsSignIn,
     /// The call waits for approval. Nothing was sent.

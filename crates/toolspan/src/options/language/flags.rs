@@ -5,11 +5,12 @@ const ALIKE: &str = "--operations --tags --paths --methods --exclude-operations 
     --exclude-methods --agent --names --prefix --detail --from-context --tools --base-url --server --allowed-origins \
     --keep-slashes --verify-ssl --timeout --retries --max-result-chars --require-approval --loop-responses --context \
     --auth --token --username --password --client-id --client-secret --refresh-token --token-url \
-    --credential --icon --method --url --body --fields --unpin --queries --files --per-user";
+    --credential --icon --method --url --body --fields --require-scopes --unpin --queries --files --per-user";
 
 pub(super) fn of_option(key: &str) -> Option<&'static str> {
     match key {
         "overlays" => Some("--overlay"),
+        "require_claims" => Some("--require-claim"),
         "pins" => Some("--pin"),
         "server_variables" => Some("--server-variable"),
         "headers" => Some("--header"),
