@@ -69,7 +69,10 @@ macro_rules! operations {
         $(#[doc = $about:literal])*
         fn $name:ident($caller:tt: Caller $(, $parameter:ident: $takes:ty)* $(,)?) $(-> $returns:ty)? $body:block
     )*) => {
-        $(fn $name($caller: Caller $(, $parameter: $takes)*) $(-> $returns)? $body)*
+        $(
+            #[allow(clippy::too_many_arguments, reason = "only plain values cross, so none can be grouped")]
+            fn $name($caller: Caller $(, $parameter: $takes)*) $(-> $returns)? $body
+        )*
 
         #[allow(unused_parens, reason = "they are `()` for a function that returns nothing")]
         pub const OPERATIONS: &[$crate::Operation] = {

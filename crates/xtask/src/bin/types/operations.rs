@@ -92,7 +92,8 @@ fn python_function(Operation { name, about, parameters, returns, .. }: &Operatio
     let parameters: String = parameters.iter().map(parameter).collect();
     let body =
         if about.is_empty() { " ...".to_owned() } else { format!("\n    \"\"\"{}\"\"\"\n", about.trim()) };
-    format!("def {name}({parameters}/) -> {}:{body}\n", python_type(*returns))
+    let slash = if parameters.is_empty() { "" } else { "/" };
+    format!("def {name}({parameters}{slash}) -> {}:{body}\n", python_type(*returns))
 }
 
 fn python_type(crossing: Type) -> String {
