@@ -30,6 +30,8 @@ pub enum DiagnosticCode {
     RenamedTool,
     /// An operation's own server is not used, because of `base_url`.
     IgnoredServer,
+    /// The OAuth credential has no token URL that it may be sent to, so calls will fail.
+    RefusedTokenUrl,
     /// A filter's value matches no operation.
     UnmatchedFilter,
     /// An extension for agents, such as `x-mcp`, has a value that cannot be used.

@@ -30,6 +30,10 @@ pub enum ErrorKind {
     OrphanedPin,
     /// A secret that a catalog refers to cannot be read or stored.
     MissingSecret,
+    /// The user or the authorization server has said no to a sign-in, or it has expired, or what came back is not its answer.
+    SignInRefused,
+    /// The authorization server could not be reached, or its answer made no sense.
+    SignInFailed,
     /// A Kubernetes manifest has a wrong field, or refers to something that is not there.
     InvalidManifest,
     /// An overlay is not one, or has an action that cannot be carried out.

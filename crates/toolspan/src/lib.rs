@@ -59,6 +59,8 @@ mod load;
 mod env;
 
 // Optional parts, with the toolset that offers them.
+#[cfg(feature = "sign-in")]
+pub mod sign_in;
 #[cfg(feature = "templates")]
 mod template;
 #[cfg(feature = "manifests")]

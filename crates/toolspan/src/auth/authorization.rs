@@ -8,6 +8,7 @@ use super::scheme::{Attempt, AuthScheme, Endpoint};
 use super::{Credentials, Resolved, SecretPool};
 use crate::Result;
 use crate::machine::Host;
+use crate::model::{Flow, Scheme};
 use crate::options::{Auth, Language};
 use crate::redact::Secrets;
 use crate::transport::{Attachment, Draft, Signer, Signing};
@@ -86,6 +87,17 @@ impl Authorization {
     /// Whether there is a credential, even one that this operation does not take.
     pub fn has_credential(&self) -> bool {
         self.has_credential
+    }
+
+    /// Whether a person's sign-in could give the API a credential of its own that this call would use.
+    pub fn could_use_sign_in(&self, schemes: &[Arc<Scheme>]) -> bool {
+        let is_for_people = |flow: &Flow| flow.grant.needs_sign_in();
+        let flows = || schemes.iter().flat_map(|scheme| scheme.flows());
+        let is_offered =
+            flows().any(is_for_people) || schemes.iter().any(|scheme| scheme.metadata_url().is_some());
+        let suits_spec = is_offered && (!self.has_credential || flows().all(is_for_people));
+        let is_own = self.caller.is_none() && !self.own.is_per_user;
+        is_own && (suits_spec || self.plans.iter().any(|plan| plan.scheme.needs_sign_in()))
     }
 
     /// All that a request will get. A secret that only signing can give is empty.

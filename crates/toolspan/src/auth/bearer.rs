@@ -98,10 +98,15 @@ impl AuthScheme for OAuthBearer {
         self.attachment.is_pending()
     }
 
-    fn grant_lacking_token_url(&self, security: &Security) -> Option<Grant> {
+    fn grant_lacking_token_url(&self, security: Option<&Security>) -> Option<Grant> {
         let Credential { token_url, issuer, .. } = &self.oauth.credential;
         let lacks_url = self.can_renew() && token_url.is_none() && issuer.is_none();
-        (lacks_url && self.is_wanted(security)).then(|| self.oauth.grant.clone())
+        (lacks_url && security.is_none_or(|security| self.is_wanted(security)))
+            .then(|| self.oauth.grant.clone())
+    }
+
+    fn needs_sign_in(&self) -> bool {
+        self.oauth.grant.needs_sign_in()
     }
 
     fn has_asked_for_token(&self) -> bool {
@@ -115,7 +120,7 @@ impl Credentials {
         self.schemes().any(|scheme| scheme.can_renew())
     }
 
-    pub fn grant_lacking_token_url(&self, security: &Security) -> Option<Grant> {
+    pub fn grant_lacking_token_url(&self, security: Option<&Security>) -> Option<Grant> {
         self.schemes().find_map(|scheme| scheme.grant_lacking_token_url(security))
     }
 

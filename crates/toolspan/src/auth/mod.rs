@@ -30,7 +30,9 @@ pub(crate) use names::{
     looks_issued, secrecy,
 };
 pub use oauth::TokenCache;
-pub(crate) use oauth::{declared_token_url, may_get_secrets};
+#[cfg(feature = "sign-in")]
+pub(crate) use oauth::sign_in;
+pub(crate) use oauth::{declared_metadata_url, declared_token_url, may_get_secrets};
 pub(crate) use scheme::Endpoint;
 pub(crate) use stored::Stored;
 

@@ -28,9 +28,14 @@ pub(super) trait AuthScheme: Send + Sync {
         false
     }
 
-    /// Its grant, if it needs the spec to say where an operation's token comes from.
-    fn grant_lacking_token_url(&self, _security: &Security) -> Option<Grant> {
+    /// Its grant, if it needs the spec to say where the token comes from: that of one operation, or of any.
+    fn grant_lacking_token_url(&self, _security: Option<&Security>) -> Option<Grant> {
         None
+    }
+
+    /// Whether its tokens come from a person's sign-in.
+    fn needs_sign_in(&self) -> bool {
+        false
     }
 
     /// Whether an earlier request has made it ask for a token.

@@ -112,7 +112,8 @@ impl Call {
         // As an exception, it would lose the results of the writes that a turn has already run.
         if let Err(error) = self.prepared.fill_in(&self.tool, signature(&self.tool, self.is_bare), &resolved)
         {
-            return CallResult::said(Outcome::TransportError, error.to_string());
+            let advice = self.how_to_sign_in().map(|advice| format!(". {advice}")).unwrap_or_default();
+            return CallResult::said(Outcome::TransportError, format!("{error}{advice}"));
         }
         if let Some(stopped) = self.announce().await {
             return stopped;

@@ -24,6 +24,7 @@ mod repeats;
 mod review;
 mod schemas;
 mod secrets;
+mod sign_in;
 mod spelling;
 mod storage;
 mod tools;
@@ -45,6 +46,7 @@ pub use records::{
     Binding, CredentialChoice, Edits, JsonType, ProviderSettings, ToolStatus, WrittenParameter, WrittenTool,
 };
 pub use review::{Decision, Endpoint, Review, Row};
+pub use sign_in::ProviderSignIn;
 pub use storage::CatalogFile;
 pub use tools::ToolChanges;
 use url::Url;

@@ -14,7 +14,7 @@ use crate::auth::{
 };
 use crate::json::Node;
 use crate::options::read;
-use crate::{Auth, Credential, Error, Language, Result, placeholder};
+use crate::{Auth, Credential, Error, Grant, Language, Result, placeholder};
 
 pub(super) struct Vault<'a> {
     /// Makes each reference new, since all of a user's projects share one vault. With none, a literal is an error.
@@ -35,6 +35,7 @@ impl<'a> Vault<'a> {
 
     /// A checked credential in the file's spelling.
     pub fn credential(&mut self, name: &str, auth: &Value, language: Language) -> Result<Auth> {
+        let auth = &map_credentials(auth, &mut |given| Ok(with_implied_grant(given, language)))?;
         Credentials::read(auth, GivenBy::Program, language)?;
         let kept = map_credentials(auth, &mut |given| {
             let mut credential: Credential = read(given, language, "auth")?;
@@ -126,6 +127,20 @@ impl<'a> Vault<'a> {
         self.secrets.push((reference.clone(), std::mem::replace(secret, reference)));
         Ok(())
     }
+}
+
+/// A client with no secret of any kind can only wait for `toolspan login`.
+fn with_implied_grant(given: &Value, language: Language) -> Value {
+    let mut completed = given.clone();
+    if let Ok(mut credential) = read::<Credential>(given, language, "auth")
+        && credential.client_id.is_some()
+        && (credential.grant.is_none() && credential.client_auth.is_none())
+        && secret_fields(&mut credential).is_empty()
+        && given.get(&*language.spell("client_secret")).is_none()
+    {
+        completed["grant"] = Grant::AuthorizationCode.name().into();
+    }
+    completed
 }
 
 /// A stored credential in the spelling of `language`.

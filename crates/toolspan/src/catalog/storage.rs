@@ -74,27 +74,27 @@ impl Catalog {
     /// Literal secrets go to the vault first. A catalog with no file changes in memory.
     pub fn save(&self, changes: Vec<Change>) -> Machine<Self> {
         let known = self.clone();
-        Machine::new(|host| async move {
-            let nonce = nonce(&host).await;
-            let changes = known.with_specs_reviewed(&host, changes, &nonce).await?;
-            let Some(url) = known.file_url() else { return known.commit(&host, &changes, &nonce).await };
-            // Making a claim would create the folder, which may be away with the file.
-            if let Ok(None) =
-                FileError::allow_missing(host.file(FileStep::Stat { url: url.to_owned() }).await)
-            {
-                known.check_is_new()?;
-            }
-            let (known, host, changes, nonce) = (&known, &host, &changes, &nonce);
-            claim::update(host, url, Mode::Kept, |content| async move {
-                let newest = match content {
-                    Some(content) => known.version_in(&content)?,
-                    None => known.check_is_new().map(|()| known.clone())?,
-                };
-                let changed = newest.commit(host, changes, nonce).await?;
-                Ok((changed.text().as_bytes().to_vec(), changed))
-            })
-            .await
+        Machine::new(|host| async move { known.save_with(&host, changes).await })
+    }
+
+    pub(super) async fn save_with(&self, host: &Host, changes: Vec<Change>) -> Result<Self> {
+        let nonce = nonce(host).await;
+        let changes = self.with_specs_reviewed(host, changes, &nonce).await?;
+        let Some(url) = self.file_url() else { return self.commit(host, &changes, &nonce).await };
+        // Making a claim would create the folder, which may be away with the file.
+        if let Ok(None) = FileError::allow_missing(host.file(FileStep::Stat { url: url.to_owned() }).await) {
+            self.check_is_new()?;
+        }
+        let (changes, nonce) = (&changes, &nonce);
+        claim::update(host, url, Mode::Kept, |content| async move {
+            let newest = match content {
+                Some(content) => self.version_in(&content)?,
+                None => self.check_is_new().map(|()| self.clone())?,
+            };
+            let changed = newest.commit(host, changes, nonce).await?;
+            Ok((changed.text().as_bytes().to_vec(), changed))
         })
+        .await
     }
 
     /// Whether the two are one version, and not only alike.

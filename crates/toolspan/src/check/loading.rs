@@ -94,6 +94,8 @@ fn as_finding(code: DiagnosticCode) -> Option<(Code, &'static str)> {
         // Its author meant it.
         Noted::HiddenTool => return None,
         // These are about how definitions are written, not about the spec.
+        // The obstacles have this one.
+        Noted::RefusedTokenUrl => return None,
         Noted::TrimmedSchema | Noted::NotStrict => return None,
     })
 }

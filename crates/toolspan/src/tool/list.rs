@@ -185,7 +185,11 @@ impl ToolList {
     }
 
     pub fn part_with(&self, tool: &Tool) -> Option<usize> {
-        self.apis.iter().position(|api| Arc::ptr_eq(api, &tool.api))
+        self.part_of_api(&tool.api)
+    }
+
+    pub fn part_of_api(&self, api: &Arc<Api>) -> Option<usize> {
+        self.apis.iter().position(|known| Arc::ptr_eq(known, api))
     }
 
     /// The tools' definitions in a provider's format, as the JSON text of one list.
@@ -196,6 +200,7 @@ impl ToolList {
     /// What was skipped or changed, and why. This reads all that the tools need, so it is not instant.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         let mut all = self.notes.clone();
+        all.extend(self.refused_token_urls());
         for api in self.distinct_apis() {
             self.note_flaws(api);
             all.extend(api.spec.documents().diagnostics());

@@ -25,6 +25,7 @@ mod signature;
 mod supplied;
 mod template;
 mod to_spec;
+mod token_url;
 mod verbs;
 mod xml_text;
 
@@ -49,12 +50,13 @@ pub(crate) use reading::{PAGES, QUERY};
 pub use requirement::is_scope;
 pub(crate) use requirement::{CLAIMS, Requirement};
 use serde::ser::{Serialize, SerializeMap};
-pub(crate) use server::{check_server_options, server_url};
+pub(crate) use server::{check_server_options, is_public_only, server_url};
 pub(crate) use settings::ToolSettings;
 pub(crate) use shown_files::ShownFiles;
 pub(crate) use signature::Signature;
 pub(crate) use supplied::default_version;
 pub(crate) use template::{Context, RequestTemplate};
+pub(crate) use token_url::TokenUrlFault;
 use url::Url;
 
 use crate::json::Text;

@@ -45,7 +45,11 @@ impl Toolset {
         let tokens = tokens.share();
         Machine::new(|host| async move {
             let opened = Opened::read(&host, source, options, tokens).await?;
-            opened.tools(Some(&host)).await.map(Self)
+            let tools = opened.tools(Some(&host)).await?;
+            for note in tools.refused_token_urls() {
+                host.warn(note.message).await;
+            }
+            Ok(Self(tools))
         })
     }
 
@@ -188,6 +192,11 @@ impl Toolset {
         self.0.unmatched_actions()
     }
 
+    /// A sentence for each API whose OAuth credential has no token URL that it may be sent to. Loading warns of these.
+    pub fn refused_token_urls(&self) -> Vec<String> {
+        self.0.refused_token_urls().into_iter().map(|note| note.message).collect()
+    }
+
     /// Findings about its specs, and advice on its tools under its options. The gravest come first.
     #[cfg(feature = "check")]
     pub fn check(&self) -> Vec<crate::check::Finding> {
@@ -253,6 +262,20 @@ impl Toolset {
         let open = view.as_deref().unwrap_or(&self.0);
         let (tool, arguments) = on_demand::resolve(open, name, arguments)?.into_operation(name)?;
         request::build(&self.0, &tool, &arguments, options, secrets)
+    }
+}
+
+/// # Signing users in
+#[cfg(feature = "sign-in")]
+impl Toolset {
+    /// The client that signs users in to the API with this prefix or name, which one API alone does not need. `auth`
+    /// has the client's settings, unless the API's own credential does.
+    pub fn oauth_client(
+        &self,
+        api: Option<&str>,
+        auth: Option<&crate::Auth>,
+    ) -> Result<crate::sign_in::OAuthClient> {
+        crate::sign_in::OAuthClient::of_toolset(&self.0, api, auth)
     }
 }
 

@@ -21,6 +21,7 @@ mod results;
 mod retry;
 mod scenario;
 mod scrubbing;
+mod sign_in;
 mod vendors;
 mod verification;
 mod verdicts;

@@ -23,10 +23,23 @@ impl Authorizer<'_> {
     pub(super) async fn find_token_url(
         &self,
         is_refresh: bool,
-        _secrets: &Secrets,
+        secrets: &Secrets,
     ) -> Result<IssuerUrl, String> {
-        self.token_url(is_refresh)?
-            .ok_or_else(|| format!("no token URL is known; set {}", self.setting("token_url")))
+        let mut url = self.token_url(is_refresh)?;
+        if url.is_none() {
+            url = self.discover_token_url(secrets).await?;
+        }
+        url.ok_or_else(|| format!("no token URL is known; set {}", self.setting("token_url")))
+    }
+
+    #[cfg(not(feature = "sign-in"))]
+    async fn discover_token_url(&self, _: &Secrets) -> Result<Option<IssuerUrl>, String> {
+        match self.oauth.credential.issuer {
+            Some(_) => {
+                Err(format!("this build reads no issuer's metadata; set {}", self.setting("token_url")))
+            }
+            None => Ok(None),
+        }
     }
 
     /// The one that the credential or the spec names. None if it is for the issuer's metadata to say.
@@ -63,7 +76,8 @@ impl Authorizer<'_> {
         if let Some(url) = url.filter(|url| !may_get_secrets(url, self.server, &self.transport.origins)) {
             let (shown, allowed) =
                 (address::display(&url), self.transport.language.option("allowed_origins"));
-            let setting = self.setting("token_url");
+            let setting =
+                self.setting(&if kind == "metadata" { "issuer".to_owned() } else { format!("{kind}_url") });
             return Err(format!(
                 "the spec's {kind} URL {shown} is not on the API's origin; set {setting}, or add it to `{allowed}`"
             ));
@@ -108,6 +122,13 @@ pub(crate) fn declared_token_url<'a>(
     grant: &Grant,
 ) -> Option<&'a str> {
     declared_flow(security, schemes, grant).map(|flow| flow.token_url.as_str())
+}
+
+pub(crate) fn declared_metadata_url<'a>(
+    security: &'a Security,
+    schemes: &'a [Arc<Scheme>],
+) -> Option<&'a str> {
+    security.schemes().chain(schemes.iter().map(AsRef::as_ref)).find_map(Scheme::metadata_url)
 }
 
 /// For a token URL that only the spec has named.

@@ -11,11 +11,15 @@
 
 mod answer;
 mod cache;
+#[cfg(feature = "sign-in")]
+mod discovery;
 mod endpoint;
 mod saver;
 #[cfg(feature = "vault")]
 mod lineage;
 mod session;
+#[cfg(feature = "sign-in")]
+pub(crate) mod sign_in;
 #[cfg(feature = "vault")]
 mod storage;
 #[cfg(not(feature = "vault"))]
@@ -28,7 +32,7 @@ use std::sync::{Arc, OnceLock};
 use answer::Answer;
 pub use cache::TokenCache;
 use cache::client_key;
-pub(crate) use endpoint::{declared_token_url, may_get_secrets};
+pub(crate) use endpoint::{declared_metadata_url, declared_token_url, may_get_secrets};
 use saver::Saver;
 use session::{AccessToken, Lease, SharedAccess, SharedSession};
 use url::Url;

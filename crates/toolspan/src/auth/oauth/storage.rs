@@ -5,10 +5,11 @@ use super::session::{Fingerprint, SharedSession, fingerprint};
 use crate::machine::Host;
 use crate::machine::file::display_path;
 use crate::secret_store::{self, Reference, config_url, file_url};
-use crate::{Result, claim};
+use crate::{Error, ErrorKind, Result, claim};
 
 /// Bounds the work for a resolver that never gives the same token twice.
 const MOST_TURNS: usize = 64;
+const SIGN_IN_WAITS_SECONDS: f64 = 120.0;
 
 /// The right, among all processes, to spend or store a refresh token. It is empty where nobody shares that.
 pub(super) struct Turn(Option<claim::Turn>);
@@ -21,7 +22,7 @@ impl Turn {
     }
 }
 
-pub(super) fn is_writable(reference: &str) -> bool {
+pub(crate) fn is_writable(reference: &str) -> bool {
     matches!(Reference::parse(reference), Some(Reference::Vault(_) | Reference::File(_)))
 }
 
@@ -108,6 +109,19 @@ pub(super) async fn write(host: &Host, session: &SharedSession, token: &str) -> 
         return Err(error);
     }
     Ok(())
+}
+
+/// Stores the token of a new sign-in. The turn keeps a refresh that is under way from putting the old one's back.
+pub(crate) async fn replace_token(host: &Host, reference: &str, token: &str) -> Result<()> {
+    let turn = claim_turn(host, reference, None, SIGN_IN_WAITS_SECONDS).await.ok_or_else(|| {
+        Error::new(
+            ErrorKind::SignInFailed,
+            format!("Cannot store {reference}: another process is still refreshing it"),
+        )
+    })?;
+    let stored = secret_store::replace(host, reference, token).await;
+    turn.end().await;
+    stored
 }
 
 /// Lets other processes know that `token` is of the same sign-in as the one before it.

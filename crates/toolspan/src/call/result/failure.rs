@@ -29,6 +29,9 @@ impl Call {
             );
         }
         text.extend(self.lack_of_credential(arrival));
+        if response.status == Some(401) && arrival.stayed_on_origin {
+            text.extend(self.how_to_sign_in().map(|advice| advice + " "));
+        }
         if !arrival.stayed_on_origin && matches!(response.failure, Some((Failure::Tls, _))) {
             let [option, allowed] =
                 ["verify_ssl", "allowed_origins"].map(|option| self.tool.api.options.language.option(option));
@@ -38,6 +41,17 @@ impl Call {
             );
         }
         self.prepared.secrets.scrubbed(text) + &self.describe(response, ERROR_CHARS)
+    }
+
+    /// For a catalog's provider whose credential is missing or no longer works.
+    pub(in crate::call) fn how_to_sign_in(&self) -> Option<String> {
+        let api = &self.tool.api;
+        // A hand-written tool with no provider goes by its id.
+        let provider = api.provenance.name.as_ref().filter(|name| !name.contains(':'))?;
+        let would_help = cfg!(feature = "catalog")
+            && api.credentials.is_from_catalog()
+            && self.prepared.authorization.could_use_sign_in(&api.spec.schemes);
+        would_help.then(|| format!("To sign in, the user must run `toolspan login {provider}`."))
     }
 
     /// Why a request that was refused had no credential, if it had none.

@@ -23,6 +23,7 @@ pub(super) use stream::marks as stream_marks;
 
 use super::Call;
 use crate::excerpt::{Body, clip};
+use crate::machine::Failure;
 use crate::redact::Secrets;
 use crate::transport::{Arrival, Unsigned};
 use crate::{Request, media};
@@ -218,8 +219,12 @@ impl Call {
     pub(super) fn not_sent(&self, unsigned: &Unsigned) -> CallResult {
         let Unsigned { lacking, response: refusal } = unsigned;
         let outcome = if refusal.failure.is_some() { Outcome::TransportError } else { Outcome::HttpError };
+        let is_refused = matches!(refusal.status, Some(400 | 401))
+            || matches!(refusal.failure, Some((Failure::Refused, _)));
+        let advice =
+            self.how_to_sign_in().filter(|_| is_refused).map(|advice| advice + " ").unwrap_or_default();
         let text = format!(
-            "No {lacking} could be had, so the call was not made. {}",
+            "No {lacking} could be had, so the call was not made. {advice}{}",
             self.describe(refusal, ERROR_CHARS)
         );
         CallResult { status: refusal.status, ..CallResult::said(outcome, text) }

@@ -6,6 +6,7 @@ use url::Url;
 
 use super::{Review, matching, naming};
 use crate::auth::Resolved;
+use crate::auth::sign_in::oauth_part;
 use crate::catalog::api::{OWN_URL, OWN_ZONE};
 use crate::catalog::change::Editor;
 use crate::catalog::lookup::new_id;
@@ -17,7 +18,9 @@ use crate::machine::Host;
 use crate::openapi::Answers;
 use crate::tool::{Settings, ToolList};
 use crate::toolset::spec_documents;
-use crate::{Auth, DiagnosticCode, Error, Machine, Options, OverlaySource, Result, Source, address};
+use crate::{
+    Auth, DiagnosticCode, Error, Language, Machine, Options, OverlaySource, Result, Source, address,
+};
 
 const LISTED_NOTES: usize = 20;
 
@@ -66,11 +69,18 @@ impl Catalog {
         }
         let incoming = draft.with(&incoming)?;
         let review = Review {
-            notes: [tools.unmatched_actions(), notes(&tools)].concat(),
+            notes: [tools.unmatched_actions(), notes(&tools), incoming.refused_token_urls()].concat(),
             ..self.offer(name, &incoming)?
         };
         self.store_secrets(host, &vault.secrets).await?;
         Ok(review)
+    }
+
+    fn refused_token_urls(&self) -> Vec<String> {
+        if !self.contents.credentials.values().any(|auth| oauth_part(&auth.0, Language::Rust).is_some()) {
+            return Vec::new();
+        }
+        self.toolset(&self.no_options()).map(|tools| tools.refused_token_urls()).unwrap_or_default()
     }
 
     fn last_source(&self, name: &str) -> Result<Source> {

@@ -1,20 +1,11 @@
 //! Token URLs to which an OAuth credential will not be sent.
 
-use url::Url;
-
 use super::{Obstacle, Remedy, grouped};
-use crate::auth::{declared_token_url, may_get_secrets};
 use crate::check::FindingCode;
 use crate::model::{Scheme, Security};
 use crate::options::Grant;
-use crate::tool::Api;
+use crate::tool::{Api, TokenUrlFault as Fault};
 use crate::{Tool, address};
-
-#[derive(PartialEq, Eq, Hash)]
-enum Fault {
-    Elsewhere(Url),
-    Missing,
-}
 
 pub(super) fn find<'a>(api: &Api, tools: &[&'a Tool]) -> Vec<Obstacle<'a>> {
     let refused = grouped(tools.iter().filter_map(|tool| Some((fault_of(tool)?, *tool))));
@@ -41,20 +32,13 @@ pub(super) fn find<'a>(api: &Api, tools: &[&'a Tool]) -> Vec<Obstacle<'a>> {
 }
 
 fn fault_of(tool: &Tool) -> Option<Fault> {
-    let (api, security) = (&tool.api, &tool.signature().inputs.security);
-    let grant = if tool.credentials().is_empty() {
-        grant_without_browser(security)?
-    } else {
-        tool.credentials().grant_lacking_token_url(security)?
-    };
-    let server = tool.route().server.as_ref().ok()?;
-    let declared = declared_token_url(security, &api.spec.schemes, &grant);
-    match declared.and_then(|written| server.join(written).ok()).filter(address::is_http) {
-        Some(url) if may_get_secrets(&url, server, &api.transport.origins) => None,
-        Some(url) => Some(Fault::Elsewhere(url)),
-        None if api.spec.schemes.iter().any(|scheme| scheme.metadata_url().is_some()) => None,
-        None => (!tool.credentials().is_empty()).then_some(Fault::Missing),
+    let security = &tool.signature().inputs.security;
+    if tool.credentials().is_empty() {
+        return tool
+            .token_url_fault(&grant_without_browser(security)?)
+            .filter(|fault| *fault != Fault::Missing);
     }
+    tool.token_url_fault(&tool.credentials().grant_lacking_token_url(Some(security))?)
 }
 
 /// With no credential to go by: the grant that a program would use. For any other, people mostly bring a token.

@@ -5,6 +5,7 @@ const ALIKE: &str = "--operations --tags --paths --methods --exclude-operations 
     --exclude-methods --agent --names --prefix --detail --from-context --tools --base-url --server --allowed-origins \
     --keep-slashes --verify-ssl --timeout --retries --max-result-chars --require-approval --loop-responses --context \
     --auth --token --username --password --client-id --client-secret --refresh-token --token-url \
+    --grant --client-auth --authorization-url --device-authorization-url --refresh-url --redirect-uri \
     --credential --icon --method --url --body --fields --require-scopes --unpin --queries --files --per-user";
 
 pub(super) fn of_option(key: &str) -> Option<&'static str> {
@@ -14,6 +15,7 @@ pub(super) fn of_option(key: &str) -> Option<&'static str> {
         "pins" => Some("--pin"),
         "server_variables" => Some("--server-variable"),
         "headers" => Some("--header"),
+        "issuer" => Some("--oauth-issuer"),
         "value" => Some("--api-key"),
         "parameters" => Some("--param"),
         _ => {
