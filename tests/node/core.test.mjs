@@ -24,6 +24,7 @@ test("given what it leaves out, it says which entry to use", async () => {
     () => core.parse(catalog.export("reader")),
     () => core.parse(manifests),
     () => core.load(spec, { overlays: [{ overlay: "1.0.0", actions: [] }] }),
+    () => core.load(spec, { tools: { "find-notes": { requireScopes: ["read"] } } }),
     () => core.load(inRepository("deploy/server")),
     async () => (await core.load(spec)).check(),
   ]) {

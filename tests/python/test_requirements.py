@@ -85,6 +85,16 @@ def test_a_hand_written_tool_elsewhere_needs_what_its_provider_requires():
     assert "ping" not in catalog.toolset().for_context({})
 
 
+@pytest.mark.parametrize("org", [{}, {"id": ""}, {"id": None}, None])
+def test_a_body_is_not_sent_without_its_claim(org):
+    catalog = toolspan.Catalog()
+    catalog.add_tool(name="add", method="POST", url="https://notes.test", body='{"org": "{{claims.org.id}}"}')
+    tools = catalog.toolset()
+    assert tools.request("add", context={"claims": {"org": {"id": "a"}}}).body == b'{"org": "a"}'
+    with pytest.raises(toolspan.ToolspanError, match=r"has no `claims\.org\.id`"):
+        tools.request("add", context={"claims": {"org": org}})
+
+
 def test_a_turn_runs_only_what_is_open():
     uses = [{"type": "tool_use", "id": name, "name": name, "input": {}} for name in ["me", "add"]]
     with api() as server, toolspan.load(SPEC, base_url=server.url, tools={"add": needing("add")}) as tools:

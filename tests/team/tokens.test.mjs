@@ -1,6 +1,9 @@
 // Which tokens `serve --issuer` takes, and what it tells a client that has none.
 import assert from "node:assert/strict";
 import { generateKeyPairSync } from "node:crypto";
+import { once } from "node:events";
+import { createServer, get } from "node:http";
+import { createConnection } from "node:net";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { decodeJwt, importJWK, SignJWT, UnsecuredJWT } from "jose";
@@ -202,5 +205,36 @@ test("a mistake in the flags is named at the start", async () => {
     [[...usual, "--context", "claims.sub=ann"], /comes from each token/],
   ]) {
     await assert.rejects(serve([spec, ...words]), reason);
+  }
+});
+
+test("a connection outlasts a refusal that came before the body", async () => {
+  const { hostname, port } = new URL(server.url);
+  const socket = createConnection(port, hostname).setEncoding("latin1");
+  const closed = once(socket, "close");
+  for (let round = 0; round < 2; round++) {
+    const answered = once(socket, "data");
+    socket.write(`POST /mcp HTTP/1.1\r\nHost: ${hostname}\r\nContent-Length: 2\r\n\r\n`);
+    await sleep(50);
+    socket.write("{}");
+    assert.match(String(await Promise.race([answered, closed])), /^HTTP\/1.1 401/);
+  }
+  socket.destroy();
+});
+
+test("an issuer with a path is found where OpenID Connect has it, and a proxy may keep the public name", async () => {
+  const { keys } = await (await fetch(`${issuer.url}/jwks`)).json();
+  const realm = createServer(({ url }, response) => {
+    const document = { "/realms/a/.well-known/openid-configuration": metadata, "/certs": { keys } }[url];
+    response.writeHead(document ? 200 : 404).end(JSON.stringify(document));
+  });
+  await once(realm.listen(0, "127.0.0.1").unref(), "listening");
+  const origin = `http://127.0.0.1:${realm.address().port}`;
+  const metadata = { issuer: `${origin}/realms/a`, jwks_uri: `${origin}/certs` };
+  const { url } = await serveFor({ url: metadata.issuer });
+  const authorization = `Bearer ${await signed({ iss: metadata.issuer })}`;
+  for (const [host, status] of Object.entries({ "tools.example.com": 405, "other.example.com": 421 })) {
+    const [response] = await once(get(url, { headers: { host, authorization } }), "response");
+    assert.equal(response.resume().statusCode, status);
   }
 });

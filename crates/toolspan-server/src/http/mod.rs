@@ -10,7 +10,7 @@ mod resource;
 mod session;
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 pub use access::Access;
 use access::Denial;
@@ -28,6 +28,7 @@ use rmcp::model::{
     ToolListChangedNotification,
 };
 use session::{Session, Sessions};
+use tokio::time::timeout;
 use toolspan::{Error, ErrorKind, Result};
 
 use crate::caller::Caller;
@@ -38,6 +39,7 @@ use crate::wire::{self, Listing, Refusal};
 
 const SESSION_ID: &str = "mcp-session-id";
 const BODY_BYTES: usize = 4 << 20;
+const DISCARD_TIME: Duration = Duration::from_secs(1);
 
 pub(crate) async fn serve(server: Arc<Shared>, access: &Access) -> Result<()> {
     let cannot_listen = |error| {
@@ -80,7 +82,10 @@ async fn respond(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Res
     let (head, body) = request.into_parts();
     let caller = match endpoint.access.admit(&head.headers).await {
         Ok(caller) => caller,
-        Err(denial) => return endpoint.turn_away(denial),
+        Err(denial) => {
+            discard(body).await;
+            return endpoint.turn_away(denial);
+        }
     };
     let id = head.headers.get(SESSION_ID).and_then(|id| id.to_str().ok());
     let session = id.and_then(|id| endpoint.sessions.find(id, caller.identity().as_deref(), Instant::now()));
@@ -94,6 +99,12 @@ async fn respond(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Res
         }
         _ => (StatusCode::METHOD_NOT_ALLOWED, [(header::ALLOW, "POST")]).into_response(),
     }
+}
+
+/// A body that is left unread closes the connection unannounced, just as the client sends again with a new token.
+async fn discard(body: Body) {
+    let mut chunks = body.into_data_stream();
+    timeout(DISCARD_TIME, async { while let Some(Ok(_)) = chunks.next().await {} }).await.ok();
 }
 
 impl Endpoint {

@@ -7,7 +7,7 @@ pub(crate) use body::{Template, tags};
 use serde_json::Value;
 
 use crate::request::{context_value, is_blank, plain};
-use crate::tool::{BODY, Context, Pin, RequestTemplate, Signature};
+use crate::tool::{BODY, CLAIMS, Context, Pin, RequestTemplate, Signature};
 use crate::transport::Draft;
 use crate::transport::headers::{self, is_sendable};
 use crate::{Error, ErrorKind, Result, limits};
@@ -41,6 +41,9 @@ impl RequestTemplate for Templates {
     fn scope(&self, signature: &Signature, values: &Value, context: &Context) -> Result<Context> {
         let mut scope = context.clone();
         scope.retain(|key, value| !self.keys.contains(key) && !is_blank(value));
+        if let Some(claims) = scope.get_mut(CLAIMS) {
+            drop_blank_members(claims);
+        }
         let parameters = signature.inputs.parameters.iter().enumerate();
         let given = parameters.map(|(at, parameter)| (parameter.name.as_str(), &values[at.to_string()]));
         let members =
@@ -90,6 +93,15 @@ impl RequestTemplate for Templates {
         headers::set(&mut draft.headers, "content-type", template.media_type.clone());
         draft.body = Some(body.into_bytes().into());
         Ok(())
+    }
+}
+
+/// A blank claim must count as missing, or a user's id would be left out of a body without a word.
+fn drop_blank_members(value: &mut Value) {
+    let Value::Object(members) = value else { return };
+    members.retain(|_, member| !is_blank(member));
+    for member in members.values_mut() {
+        drop_blank_members(member);
     }
 }
 
