@@ -2,7 +2,7 @@
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use toolspan::{Trail, TrailStart};
+use toolspan::{CallResult, Machine, Trail, TrailStart};
 
 use crate::Host;
 use crate::driver::random_bytes;
@@ -22,7 +22,16 @@ impl Recording {
         })
     }
 
-    /// Let it follow each attempt at the call.
+    /// Runs one attempt at the call.
+    pub async fn run(&self, attempt: Machine<CallResult>) -> toolspan::Result<CallResult> {
+        let result = self.host.run(self.trail.follow(attempt)).await;
+        if result.is_err() {
+            self.trail.note_failure("internal");
+        }
+        result
+    }
+
+    /// All that is known of the call so far.
     pub fn trail(&self) -> &Trail {
         &self.trail
     }

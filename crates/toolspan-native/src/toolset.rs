@@ -47,10 +47,7 @@ impl Toolset {
             return self.host.run(call).await;
         }
         let recording = self.record(name, arguments, options)?;
-        let result = self.host.run(recording.trail().follow(call)).await;
-        if result.is_err() {
-            recording.trail().note_failure("internal");
-        }
+        let result = recording.run(call).await;
         recording.end().await;
         result
     }

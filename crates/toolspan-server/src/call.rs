@@ -10,17 +10,19 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::task::spawn_blocking;
 use toolspan::mcp::{ToolResult, error_result};
-use toolspan::{CallOptions, CallResult, Data, Error, ErrorKind, Outcome, call_line};
+use toolspan::{CallOptions, CallResult, Data, Decider, Error, ErrorKind, Outcome, Trail, call_line};
 
 use crate::approval::{Decision, Pending};
 use crate::caller::LacksScopes;
 use crate::handler::Handler;
+use crate::observation::Observation;
 use crate::server::Shared;
 use crate::version::Version;
 use crate::wire::Arguments;
 
 /// Work on more than this would hold up the other calls of its thread.
 const LONG_WORK_BYTES: usize = 64 << 10;
+const NOT_STARTED: &str = "not_started";
 const CUT_SHORT: &str =
     "The server stopped before the call ended. Its request may have been sent: check before you repeat it.";
 
@@ -38,18 +40,15 @@ pub(crate) async fn answer(
     let server = &handler.server;
     let arguments =
         context.extensions.get::<Arguments>().map_or_else(|| "{}".into(), |given| given.0.clone());
-    let call = Call { handler, params, context, arguments, version: server.current() };
+    let mut call = Call { handler, params, context, arguments, version: server.current(), observation: None };
     let mut entry = LogEntry::new(server, &params.name);
-    if context.extensions.get::<TooLate>().is_some() {
-        entry.set("not_started", None);
-        return complete(error_result("The server is stopping, so nothing was sent."));
+    call.observation =
+        call.observe().await.map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
+    let answer = call.run_unless_stopped(&mut entry).await;
+    if let Some(observation) = call.observation {
+        observation.end(matches!(answer, Ok(CallToolResponse::InputRequired(_)))).await;
     }
-    tokio::select! {
-        biased;
-        () = context.ct.cancelled() => Err(ErrorData::internal_error("The call was cancelled", None)),
-        () = server.overdue.cancelled() => complete(error_result(CUT_SHORT)),
-        answer = call.run(&mut entry) => answer,
-    }
+    answer
 }
 
 struct Call<'a> {
@@ -58,9 +57,43 @@ struct Call<'a> {
     context: &'a RequestContext<RoleServer>,
     arguments: Arc<str>,
     version: Arc<Version>,
+    observation: Option<Observation>,
 }
 
 impl Call<'_> {
+    async fn observe(&self) -> toolspan::Result<Option<Observation>> {
+        let telemetry = self.handler.server.settings.telemetry.as_ref();
+        if telemetry.is_none() && !self.version.tools.host().is_audited() {
+            return Ok(None);
+        }
+        let (version, name, arguments) =
+            (self.version.clone(), self.params.name.clone(), self.arguments.clone());
+        let options = self.options(None);
+        let record = move || version.tools.record(&name, &arguments, &options);
+        let recording = work(self.arguments.len() > LONG_WORK_BYTES, record).await??;
+        Ok(Some(Observation::start(recording, telemetry, self.context)))
+    }
+
+    fn trail(&self) -> Option<&Trail> {
+        self.observation.as_ref().map(Observation::trail)
+    }
+
+    async fn run_unless_stopped(&self, entry: &mut LogEntry<'_>) -> Answer {
+        if self.context.extensions.get::<TooLate>().is_some() {
+            entry.set(NOT_STARTED, None);
+            if let Some(trail) = self.trail() {
+                trail.note_failure(NOT_STARTED);
+            }
+            return complete(error_result("The server is stopping, so nothing was sent."));
+        }
+        tokio::select! {
+            biased;
+            () = self.context.ct.cancelled() => Err(ErrorData::internal_error("The call was cancelled", None)),
+            () = self.handler.server.overdue.cancelled() => complete(error_result(CUT_SHORT)),
+            answer = self.run(entry) => answer,
+        }
+    }
+
     async fn run(&self, entry: &mut LogEntry<'_>) -> Answer {
         if self.handler.server.settings.on_demand
             && let Some(tool) = self.version.tools.tool_of_call(&self.params.name, &self.arguments)
@@ -79,10 +112,16 @@ impl Call<'_> {
                 caller: identity.as_deref(),
                 session: self.handler.session.as_deref(),
             };
-            match self.handler.server.approvals.decide(pending, self.context).await? {
-                Decision::Answered(approved) => result = self.attempt(Some(approved), entry).await,
-                Decision::Reply(reply) => return Ok(*reply),
+            let (approved, decider) =
+                match self.handler.server.approvals.decide(pending, self.context).await? {
+                    Decision::Answered(approved) => (approved, Decider::User),
+                    Decision::Granted => (true, Decider::Session),
+                    Decision::Reply(reply) => return Ok(*reply),
+                };
+            if let Some(trail) = self.trail() {
+                trail.note_decider(decider);
             }
+            result = self.attempt(Some(approved), entry).await;
         }
         match result {
             Ok(result) if result.outcome == Outcome::Forbidden => self.refuse(result).await,
@@ -125,16 +164,24 @@ impl Call<'_> {
         result
     }
 
-    async fn send(&self, approved: Option<bool>) -> toolspan::Result<CallResult> {
+    fn options(&self, approved: Option<bool>) -> CallOptions {
         let settings = &self.handler.server.settings;
         let auth = self.handler.caller.upstream.as_ref().map(|upstream| upstream.auth(settings));
-        let options = CallOptions { auth, context: self.handler.caller.context(settings), approved };
+        CallOptions { auth, context: self.handler.caller.context(settings), approved }
+    }
+
+    async fn send(&self, approved: Option<bool>) -> toolspan::Result<CallResult> {
+        let (settings, options) = (&self.handler.server.settings, self.options(approved));
         let (version, name, arguments) =
             (self.version.clone(), self.params.name.clone(), self.arguments.clone());
         let start = move || toolspan::Toolset::call(&version.tools, &name, &arguments, &options);
         // A search may have an index to build first.
         let is_long = settings.on_demand || self.arguments.len() > LONG_WORK_BYTES;
-        self.version.tools.host().run(work(is_long, start).await?).await
+        let (host, call) = (self.version.tools.host(), work(is_long, start).await?);
+        match &self.observation {
+            Some(observation) => observation.recording.run(call).await,
+            None => host.run(call).await,
+        }
     }
 }
 

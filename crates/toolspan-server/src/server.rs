@@ -15,7 +15,7 @@ use crate::approval::Approvals;
 use crate::metrics::Metrics;
 use crate::store::Store;
 use crate::version::{self, Version};
-use crate::{Access, Source, StoreAddress, http, stdio};
+use crate::{Access, Source, StoreAddress, Telemetry, http, stdio};
 
 /// The most that OpenAI's models, and the clients built for them, take in one request.
 const MANY_TOOLS: usize = 128;
@@ -44,6 +44,8 @@ pub struct Settings {
     pub api_key_param: Option<String>,
     /// Serves streamable HTTP, and not stdio.
     pub http: Option<Access>,
+    /// Where the span of each call goes.
+    pub telemetry: Option<Telemetry>,
 }
 
 /// An MCP server.

@@ -10,11 +10,11 @@ use tokio::sync::watch;
 use toolspan::{Auth, Options};
 use toolspan_kubernetes::{DEFAULT_WAIT, FollowOptions, Follower, Update};
 use toolspan_native::Host;
-use toolspan_server::{Log, Server, Settings, StoreAddress};
+use toolspan_server::{Log, Server, Settings, StoreAddress, Telemetry};
 
 use self::http::HttpFlags;
 use crate::error::{Error, Exit, Result};
-use crate::flags::{Pair, Reference, ToolsetFlags};
+use crate::flags::{AuditFlag, Pair, Reference, ToolsetFlags};
 use crate::session::Session;
 use crate::signals::Stop;
 use crate::source::{Opened, Source, SourceWord};
@@ -43,6 +43,8 @@ pub struct Serve {
     #[arg(long, value_name = "URL")]
     store: Option<String>,
     #[command(flatten)]
+    audit: AuditFlag,
+    #[command(flatten)]
     http: HttpFlags,
     #[command(flatten)]
     flags: ToolsetFlags,
@@ -50,10 +52,23 @@ pub struct Serve {
 
 impl Serve {
     pub async fn run(self, session: &Session) -> Result<Exit> {
-        let host = &session.host;
-        let mut source = Source::resolve(host, self.address()?, &self.flags).await?;
+        let host = self.audit.apply(session.host.clone())?;
         let log: Log = Arc::new(|line| output::say(line));
-        let settings = self.settings(host, &source.options, &log).await?;
+        let telemetry = Telemetry::from_env(&log);
+        let exit = self.serve(&host, telemetry.clone(), log).await;
+        host.shutdown().await;
+        if let Some(telemetry) = telemetry {
+            telemetry.shutdown().await;
+        }
+        exit
+    }
+
+    async fn serve(&self, host: &Host, telemetry: Option<Telemetry>, log: Log) -> Result<Exit> {
+        let mut source = Source::resolve(host, self.address()?, &self.flags).await?;
+        let settings = Settings { telemetry, ..self.settings(host, &source.options, &log).await? };
+        if settings.http.is_none() {
+            self.audit.refuse_standard_output()?;
+        }
         if settings.http.is_some() && source.options.auth.as_ref().is_some_and(only_places_keys) {
             source.options.auth = None;
         }
@@ -116,6 +131,7 @@ impl Serve {
             api_key_header: key_place("header"),
             api_key_param: key_place("param"),
             http: self.http.access(host, options, log).await?,
+            telemetry: None,
         })
     }
 }

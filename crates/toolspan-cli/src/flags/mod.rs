@@ -2,6 +2,7 @@
 //!
 //! A group's heading also holds for the flags that follow it, so a command lists its own flags first.
 
+mod audit;
 mod credential;
 mod given;
 mod overlay;
@@ -11,6 +12,7 @@ mod values;
 
 use std::collections::BTreeMap;
 
+pub use audit::AuditFlag;
 use clap::{Args, ValueHint};
 pub use credential::{CredentialFlags, SECRET_FIELDS};
 pub use given::Given;

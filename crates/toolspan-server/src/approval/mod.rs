@@ -59,6 +59,8 @@ pub struct Pending<'a> {
 pub enum Decision {
     /// Call the tool again, with this as `approved`.
     Answered(bool),
+    /// Call it again as approved, since its user has allowed it for the session.
+    Granted,
     /// Send nothing to the API, and this to the client.
     Reply(Box<CallToolResponse>),
 }
@@ -98,7 +100,7 @@ impl Approvals {
             step = round.step();
         }
         match step {
-            ApprovalStep::Granted => Ok(Decision::Answered(true)),
+            ApprovalStep::Granted => Ok(Decision::Granted),
             ApprovalStep::Refuse { .. } => self.ask_in_browser(&round, pending.session, context).await,
             ApprovalStep::Ask { requests, ticket } if is_stateless(context) => {
                 if let Err(error) = self.spent.open(&round.nonce).await {

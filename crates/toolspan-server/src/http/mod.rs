@@ -24,8 +24,8 @@ use era::Era;
 use futures_util::{StreamExt, stream};
 use resource::{Challenge, Resource};
 use rmcp::model::{
-    ClientJsonRpcMessage, ClientNotification, ClientRequest, JsonRpcRequest, ServerJsonRpcMessage,
-    ToolListChangedNotification,
+    ClientJsonRpcMessage, ClientNotification, ClientRequest, GetExtensions, JsonRpcRequest,
+    ServerJsonRpcMessage, ToolListChangedNotification,
 };
 use session::{Session, Sessions};
 use tokio::time::timeout;
@@ -35,6 +35,7 @@ use crate::caller::Caller;
 use crate::handler::Handler;
 use crate::issuer::Rejection;
 use crate::server::Shared;
+use crate::telemetry::TraceHeaders;
 use crate::wire::{self, Listing, Refusal};
 
 const SESSION_ID: &str = "mcp-session-id";
@@ -160,7 +161,7 @@ impl Endpoint {
 
     async fn answer(
         &self,
-        request: JsonRpcRequest<ClientRequest>,
+        mut request: JsonRpcRequest<ClientRequest>,
         headers: &HeaderMap,
         caller: Caller,
         session: Option<Arc<Session>>,
@@ -181,6 +182,9 @@ impl Endpoint {
         };
         if session.as_ref().is_some_and(|session| session.ended.is_cancelled()) {
             return self.session_has_ended();
+        }
+        if self.server.settings.telemetry.is_some() {
+            request.request.extensions_mut().insert(TraceHeaders::of(headers));
         }
         let grants = session.as_ref().map(|session| session.grants.clone());
         let handler =

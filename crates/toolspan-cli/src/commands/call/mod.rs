@@ -11,7 +11,7 @@ use toolspan::{CallOptions, ErrorKind, Outcome, Proposal, Request, Tool};
 use toolspan_native::Toolset;
 
 use crate::error::{Error, Exit, Result};
-use crate::flags::{Pair, ToolsetFlags};
+use crate::flags::{AuditFlag, Pair, ToolsetFlags};
 use crate::output::{self, prompt};
 use crate::session::Session;
 use crate::source::{SOURCE_HELP, open_toolset, split_source};
@@ -54,6 +54,8 @@ pub struct Call {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    audit: AuditFlag,
+    #[command(flatten)]
     flags: ToolsetFlags,
 }
 
@@ -70,6 +72,7 @@ impl Call {
         };
 
         let host = session.host.clone().with_approver(ask);
+        let host = if self.dry_run { host } else { self.audit.apply(host)? };
         let tools = open_toolset(&host, address, &self.flags).await?;
         let mut has_query = false;
         if let Ok(tool) = tools.get(name) {
