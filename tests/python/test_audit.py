@@ -98,6 +98,19 @@ def test_a_target_hides_a_password_among_its_arguments(api, load, records):
     assert quote("a b") in api.seen[0].path
 
 
+def test_a_target_shows_which_secret_a_call_is_about(api, records):
+    names = ["secret_name", "reset_token"]
+    parameters = [
+        {"name": name, "in": "path", "required": True, "schema": {"type": "string"}} for name in names
+    ]
+    paths = {"/{secret_name}/{reset_token}": {"get": {"operationId": "get", "parameters": parameters}}}
+    with toolspan.load(
+        {"openapi": "3.1.0", "paths": paths}, base_url=api.url, on_audit=records.append
+    ) as tools:
+        tools.call("get", {"secret_name": "DEPLOY", "reset_token": "a/b c"})
+    assert records[0]["target"] == f"{api.url}/DEPLOY/***"
+
+
 def test_each_way_that_a_call_ends_leaves_one_record(api, load, records):
     tools = load()
     tools.call("find")

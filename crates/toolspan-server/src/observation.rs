@@ -28,10 +28,15 @@ impl Observation {
     }
 
     /// A call that `has_asked` the client goes on in another request, perhaps to another replica, and is recorded there.
+    /// What this one has sent already is recorded here.
     pub async fn end(self, has_asked: bool) {
         if let Some(mut span) = self.span {
             span.request.has_asked = has_asked;
         }
-        if has_asked { self.recording.discard() } else { self.recording.end().await }
+        if has_asked && !self.recording.trail().has_sent() {
+            self.recording.discard()
+        } else {
+            self.recording.end().await
+        }
     }
 }

@@ -72,6 +72,10 @@ impl RegularFile {
         if !open(&self.path)?.metadata()?.is_file() {
             return Err(io::Error::other("it is no longer an ordinary file"));
         }
+        // An earlier attempt at the same call has made its file, and holds the lock.
+        if self.pending.lock().contains_key(&intent.id) {
+            return Ok(true);
+        }
         let path = self.pending_path(&intent.id);
         let mut pending = match private().write(true).create(true).truncate(false).open(&path) {
             Err(error)

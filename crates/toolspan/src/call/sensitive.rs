@@ -9,17 +9,22 @@ use crate::schema::{Fact, Schema, SchemaId, Schemas};
 use crate::spelling::{fold, is_among, words};
 use crate::tool::{BODY, Signature, Tool};
 
-/// Only the start of a request is ever shown.
-const SEARCHED_BYTES: usize = 4_096;
+/// Of all texts together, since only the start of a request is ever shown.
+const SEARCHED_BYTES: usize = 8_192;
 /// More than any key has. A longer value is known by its start.
 const VALUE_BYTES: usize = 16_384;
 const MOST_VALUES: usize = 100;
 const MOST_SCHEMAS: usize = 1_000;
 
+const HINTS: [&str; 4] = ["passcode", "passphrase", "passw", "secret"];
+const SHORT_NAMES: [&str; 5] = ["cvc", "cvv", "otp", "pass", "pin"];
+/// As in `secret_name`, which says which secret a call is about.
+const LABELS: [&str; 9] = ["arn", "id", "ids", "name", "names", "path", "type", "uuid", "version"];
+
 /// `values` are as [`Prepared`](crate::request::Prepared) has them.
 pub(super) fn in_parameters(tool: &Tool, signature: &Signature, values: &Value) -> Sensitive {
     let found = Sensitive { values: Secrets::default(), names: Vec::new(), is_secret_name };
-    let mut search = Search { schemas: &tool.api.spec.schemas, found };
+    let mut search = Search { schemas: &tool.api.spec.schemas, found, searched_bytes: 0 };
     for (at, parameter) in signature.inputs.parameters.iter().enumerate() {
         search.visit(&parameter.name, &values[at.to_string()], vec![parameter.schema], false);
     }
@@ -27,8 +32,11 @@ pub(super) fn in_parameters(tool: &Tool, signature: &Signature, values: &Value) 
 }
 
 pub(super) fn in_request(tool: &Tool, signature: &Signature, values: &Value) -> Sensitive {
-    let mut search =
-        Search { schemas: &tool.api.spec.schemas, found: in_parameters(tool, signature, values) };
+    let mut search = Search {
+        schemas: &tool.api.spec.schemas,
+        found: in_parameters(tool, signature, values),
+        searched_bytes: 0,
+    };
     let body = signature.inputs.body.as_ref();
     if let Some(body) = body.filter(|body| matches!(body.format, Format::Xml(_)) || values[BODY].is_string())
     {
@@ -40,10 +48,9 @@ pub(super) fn in_request(tool: &Tool, signature: &Signature, values: &Value) -> 
 
 /// Wider than what counts as a credential, since a log loses little by a mask too many.
 fn is_secret_name(name: &str) -> bool {
-    let folded = fold(name);
-    is_always_secret(name)
-        || ["passw", "passphrase", "passcode", "secret"].iter().any(|hint| folded.contains(hint))
-        || words(name).last().is_some_and(|last| is_among(last, &["cvc", "cvv", "otp", "pass", "pin"]))
+    let (folded, last) = (fold(name), words(name).pop().unwrap_or_default());
+    let has_hint = HINTS.iter().any(|hint| folded.contains(hint));
+    is_always_secret(name) || is_among(&last, &SHORT_NAMES) || (has_hint && !is_among(&last, &LABELS))
 }
 
 fn is_marked(schema: &Schema) -> bool {
@@ -53,6 +60,7 @@ fn is_marked(schema: &Schema) -> bool {
 struct Search<'a> {
     schemas: &'a Schemas,
     found: Sensitive,
+    searched_bytes: usize,
 }
 
 impl<'a> Search<'a> {
@@ -84,7 +92,8 @@ impl<'a> Search<'a> {
             Value::Number(number) if is_secret => self.add_value(number.as_str()),
             // It may be a document of its own.
             Value::String(text) => {
-                let text = &text[..text.floor_char_boundary(SEARCHED_BYTES)];
+                let text = &text[..text.floor_char_boundary(SEARCHED_BYTES - self.searched_bytes)];
+                self.searched_bytes += text.len();
                 for (start, end) in self.found.named_values(text) {
                     self.add_value(&text[start..end]);
                 }

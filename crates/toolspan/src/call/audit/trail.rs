@@ -140,6 +140,11 @@ impl Trail {
         span::end(&facts.record_at(facts.started, "cancelled"), facts.server.as_ref(), request)
     }
 
+    /// Whether an attempt has got as far as sending.
+    pub fn has_sent(&self) -> bool {
+        self.0.lock().record.sent
+    }
+
     /// Ends the call, with the machine that hands over its record. None if it has no audit, or has ended before.
     pub fn end(&self, now: f64) -> Option<Machine<()>> {
         let mut facts = self.0.lock();
