@@ -55,9 +55,9 @@ pub enum Change {
         from_context: Option<Value>,
         unpin: Option<Value>,
         #[serde(alias = "requireScopes")]
-        require_scopes: Option<Value>,
+        require_scopes: Option<Box<Value>>,
         #[serde(alias = "requireClaims")]
-        require_claims: Option<Value>,
+        require_claims: Option<Box<Value>>,
     },
     /// Removes an agent.
     RemoveAgent { name: String },
@@ -261,8 +261,8 @@ impl<'a> Editor<'a> {
                     unpin: self.read_or_default("unpin", unpin.as_ref())?,
                 };
                 self.pin_agent(name, changes)?;
-                let scopes = self.read_or_default("require_scopes", require_scopes.as_ref())?;
-                let claims = self.read_or_default("require_claims", require_claims.as_ref())?;
+                let scopes = self.read_or_default("require_scopes", require_scopes.as_deref())?;
+                let claims = self.read_or_default("require_claims", require_claims.as_deref())?;
                 self.require_of_callers(name, scopes, claims)
             }
             Change::RemoveAgent { name } => self.remove_agent(name),

@@ -24,7 +24,7 @@ use crate::{Diagnostic, Error, ErrorKind, Result, ranking, suggest};
 pub(crate) struct ToolList {
     apis: Vec<Arc<Api>>,
     tools: Vec<Arc<Tool>>,
-    index: OnceLock<HashMap<Text, usize>>,
+    index: OnceLock<Arc<HashMap<Text, usize>>>,
     pub search_index: OnceLock<Arc<ranking::Index>>,
     /// Shared with its clones, such as that of each turn.
     credentials: Arc<OnceLock<HeldCredentials>>,
@@ -140,7 +140,8 @@ impl ToolList {
             }
         }
         let (search_index, offers, views) = Default::default();
-        let mut renamed = Self { tools, index: index.into(), search_index, offers, views, ..self.clone() };
+        let mut renamed =
+            Self { tools, index: Arc::new(index).into(), search_index, offers, views, ..self.clone() };
         let name_now = |word: &str| renamed.find(word).map(|tool| tool.name());
         renamed.instructions =
             self.instructions.as_deref().map(|text| with_names_replaced(text, &name_now).into());
@@ -246,8 +247,9 @@ impl ToolList {
     }
 
     fn index(&self) -> &HashMap<Text, usize> {
-        self.index
-            .get_or_init(|| self.tools.iter().enumerate().map(|(at, tool)| (tool.name.clone(), at)).collect())
+        self.index.get_or_init(|| {
+            Arc::new(self.tools.iter().enumerate().map(|(at, tool)| (tool.name.clone(), at)).collect())
+        })
     }
 }
 

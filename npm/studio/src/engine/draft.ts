@@ -79,16 +79,22 @@ export class Draft implements Subject {
 
 function rebound(
   own: ToolOptions,
-  { unpin = [], pins, fromContext, headers, ...rest }: BindingChanges = {},
+  { unpin = [], pins, fromContext, headers, requireScopes, requireClaims, ...rest }: BindingChanges = {},
 ): ToolOptions {
   const kept = <T>(all: Record<string, T> = {}) =>
     Object.fromEntries(Object.entries(all).filter(([name]) => !unpin.includes(name)));
-  const isSet = (header: [string, string | null]): header is [string, string] => header[1] !== null;
+  const isSet = <T>(entry: [string, T | null]): entry is [string, T] => entry[1] !== null;
   return {
     ...own,
     ...rest,
     pins: { ...kept(own.pins), ...pins },
     fromContext: { ...kept(own.fromContext), ...fromContext },
     headers: Object.fromEntries(Object.entries({ ...own.headers, ...headers }).filter(isSet)),
+    ...(requireScopes !== undefined && { requireScopes: requireScopes ?? [] }),
+    ...(requireClaims !== undefined && {
+      requireClaims: Object.fromEntries(
+        Object.entries(requireClaims ? { ...own.requireClaims, ...requireClaims } : {}).filter(isSet),
+      ),
+    }),
   };
 }

@@ -160,8 +160,8 @@ impl Agent {
                     pins,
                     from_context,
                     unpin,
-                    require_scopes,
-                    require_claims,
+                    require_scopes: require_scopes.map(Box::new),
+                    require_claims: require_claims.map(Box::new),
                 };
                 catalog.edit(session, change).await?;
             }

@@ -67,7 +67,7 @@ impl ToolList {
         let (search_index, credentials, offers, views) = Default::default();
         let mut view = Self {
             tools,
-            index: index.into(),
+            index: Arc::new(index).into(),
             search_index,
             credentials,
             offers,
