@@ -3,6 +3,7 @@ export type { Batch, Spec } from "./changes.js";
 export { check } from "./check.js";
 export * from "./core.js";
 export type { Resolver } from "./secrets.js";
+export type { DeviceSignIn, OAuthClient, OAuthClientOptions, SignIn } from "./sign-in.js";
 export type {
   AgentInfo,
   AuditRecord,

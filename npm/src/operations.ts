@@ -147,4 +147,11 @@ export interface Operations {
   checkFile(file: CatalogFile): void;
   checkSource(source: SourceRecord, options: string, log: boolean): Machine;
   checkToolset(toolset: Toolset): string;
+  partOfOauthClient(toolset: Toolset, client: string): number;
+  beginSignIn(toolset: Toolset, client: string, redirectUri: string | null | undefined, log: boolean): Machine;
+  /** It ends with the user's credential. */
+  finishSignIn(toolset: Toolset, client: string, pending: string, callbackUrl: string, log: boolean): Machine;
+  beginDeviceSignIn(toolset: Toolset, client: string, log: boolean): Machine;
+  /** It ends with the user's credential. */
+  finishDeviceSignIn(toolset: Toolset, client: string, pending: string, log: boolean): Machine;
 }

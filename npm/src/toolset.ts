@@ -11,6 +11,7 @@ import type { Toolset as CoreToolset } from "./operations.js";
 import { Request } from "./request.js";
 import { type RespondOptions, respond, type Turn } from "./respond.js";
 import type { Result } from "./result.js";
+import { OAuthClient, type OAuthClientOptions } from "./sign-in.js";
 import { type InputSchema, Tool } from "./tool.js";
 import type { CallOptions as CoreCallOptions, Diagnostic, Dialect, Filters, Finding } from "./types.js";
 
@@ -182,6 +183,11 @@ export class Toolset implements Iterable<Tool> {
     const narrowed = ({ handle, hosts }: Version) =>
       new Version(new Handle(() => handle.borrow(make), handle.use(make)), hosts);
     return new Toolset(following([this.#now], narrowed), { isView: true });
+  }
+
+  /** Signs users in to an API, as the client in `auth` or the API's own. Not in `toolspan/core`. */
+  oauthClient(options: OAuthClientOptions = {}): OAuthClient {
+    return new OAuthClient(this.#now, options);
   }
 
   /** The request that a call would send. Sends nothing, and throws if the arguments are bad. */

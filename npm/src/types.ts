@@ -467,7 +467,7 @@ export interface Diagnostic {
 }
 
 /** The kind of a [`Diagnostic`]. */
-export type DiagnosticCode = "broken_reference" | "unfetched_reference" | "duplicate_key" | "skipped_operation" | "skipped_parameter" | "undeclared_placeholder" | "undeclared_security_scheme" | "loosened_schema" | "renamed_tool" | "ignored_server" | "unmatched_filter" | "ignored_extension" | "xml_as_text" | "hidden_tool" | "unmatched_action" | "withheld_tool" | "trimmed_schema" | "not_strict";
+export type DiagnosticCode = "broken_reference" | "unfetched_reference" | "duplicate_key" | "skipped_operation" | "skipped_parameter" | "undeclared_placeholder" | "undeclared_security_scheme" | "loosened_schema" | "renamed_tool" | "ignored_server" | "refused_token_url" | "unmatched_filter" | "ignored_extension" | "xml_as_text" | "hidden_tool" | "unmatched_action" | "withheld_tool" | "trimmed_schema" | "not_strict";
 
 /** A place in a document. */
 export interface Location {
@@ -482,7 +482,7 @@ export interface Location {
 }
 
 /** What went wrong, in a form that programs can rely on. */
-export type ErrorKind = "unreadable" | "syntax" | "not_openapi" | "catalog_as_spec" | "not_catalog" | "stale_review" | "orphaned_pin" | "missing_secret" | "invalid_manifest" | "invalid_overlay" | "limit_exceeded" | "invalid_option" | "name_clash" | "unknown_tool" | "invalid_arguments" | "missing_context" | "no_server" | "forbidden_url" | "misuse" | "internal";
+export type ErrorKind = "unreadable" | "syntax" | "not_openapi" | "catalog_as_spec" | "not_catalog" | "stale_review" | "orphaned_pin" | "missing_secret" | "sign_in_refused" | "sign_in_failed" | "invalid_manifest" | "invalid_overlay" | "limit_exceeded" | "invalid_option" | "name_clash" | "unknown_tool" | "invalid_arguments" | "missing_context" | "no_server" | "forbidden_url" | "misuse" | "internal";
 
 /** One thing to put right or to consider, and where. */
 export interface Finding {

@@ -8,6 +8,7 @@ from ._load import LoadOptions, aload, from_env, load, parse
 from ._request import AttachedFile, Proposal, Request
 from ._respond import RespondOptions, Turn
 from ._result import Result
+from ._sign_in import DeviceSignIn, OAuthClient, SignIn
 from ._tool import Tool
 from ._toolset import Toolset, combine
 from ._types import (
@@ -63,6 +64,7 @@ __all__ = [
     "CatalogOptions",
     "Credential",
     "CredentialInfo",
+    "DeviceSignIn",
     "Diagnostic",
     "Dialect",
     "Endpoint",
@@ -71,6 +73,7 @@ __all__ = [
     "LoadOptions",
     "Location",
     "LogEntry",
+    "OAuthClient",
     "Outcome",
     "Paging",
     "Proposal",
@@ -81,6 +84,7 @@ __all__ = [
     "Result",
     "Review",
     "Row",
+    "SignIn",
     "Tool",
     "ToolInfo",
     "ToolOptions",

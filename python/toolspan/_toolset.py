@@ -17,6 +17,7 @@ from ._live import Now, Version, following
 from ._request import Request
 from ._respond import Responder, RespondOptions, Turn
 from ._result import Result
+from ._sign_in import OAuthClient
 from ._tool import Tool
 from ._trail import is_observed, observed
 from ._types import Auth, Diagnostic, Dialect, Filters, Finding
@@ -94,6 +95,10 @@ class Toolset(Closing):
     def on_demand(self, *, read_tool: bool = False) -> Toolset:
         """Three tools that find, describe and call these ones. `read_tool` adds a fourth, for reads only."""
         return self._view(_core.on_demand_with_read_tool if read_tool else _core.on_demand)
+
+    def oauth_client(self, auth: Auth | None = None, *, api: str | None = None) -> OAuthClient:
+        """Signs users in to an API, as the client in `auth` or the API's own. `api` names one of several."""
+        return OAuthClient(self._now, auth, api)
 
     def request(
         self,

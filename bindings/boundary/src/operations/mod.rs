@@ -8,6 +8,8 @@ mod catalog;
 #[cfg(feature = "optional-parts")]
 mod check;
 mod mcp;
+#[cfg(feature = "optional-parts")]
+mod sign_in;
 mod toolset;
 mod turn;
 
@@ -16,7 +18,8 @@ use crate::Operation;
 const BASIC: &[&[Operation]] = &[call::OPERATIONS, toolset::OPERATIONS, turn::OPERATIONS, mcp::OPERATIONS];
 
 #[cfg(feature = "optional-parts")]
-const OPTIONAL: &[&[Operation]] = &[audit::OPERATIONS, catalog::OPERATIONS, check::OPERATIONS];
+const OPTIONAL: &[&[Operation]] =
+    &[audit::OPERATIONS, catalog::OPERATIONS, check::OPERATIONS, sign_in::OPERATIONS];
 #[cfg(not(feature = "optional-parts"))]
 const OPTIONAL: &[&[Operation]] = &[];
 
