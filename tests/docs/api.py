@@ -4,7 +4,8 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import Body, UploadFile
+from fastapi import Body, Request, UploadFile
+from fastapi.responses import RedirectResponse
 
 sys.path.append(str(Path(__file__).parents[2] / "examples"))
 from sample_api import app, serve, signed_in
@@ -55,6 +56,25 @@ def model(messages: Annotated[list, Body(embed=True)]):
 @app.post("/token", include_in_schema=False)
 def token():
     return {"access_token": "demo-token", "token_type": "bearer", "refresh_token": "rotated"}
+
+
+@app.get("/.well-known/oauth-authorization-server", include_in_schema=False)
+def metadata(request: Request):
+    names = ["authorization", "device_authorization", "token"]
+    return {"issuer": str(request.base_url)} | {
+        f"{name}_endpoint": f"{request.base_url}{name}" for name in names
+    }
+
+
+@app.get("/authorization", include_in_schema=False)
+def authorization(redirect_uri: str, state: str):
+    return RedirectResponse(f"{redirect_uri}?code=demo-code&state={state}")
+
+
+@app.post("/device_authorization", include_in_schema=False)
+def device_authorization(request: Request):
+    codes = {"device_code": "demo-code", "user_code": "WDJB-MJHT"}
+    return codes | {"verification_uri": str(request.base_url), "interval": 1}
 
 
 for name in ["listFiles", "listIssues", "getIssue", "search"]:

@@ -25,6 +25,7 @@ Object.assign(globalThis, {
   tools,
   toolset: tools,
   token: "demo-token",
+  visit: async (url) => (await fetch(url, { redirect: "manual" })).headers.get("location"),
   signal: new AbortController().signal,
   messages: [{ role: "user", content: "Which books are there?" }],
   response: {

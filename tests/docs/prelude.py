@@ -94,4 +94,12 @@ def names(page, spec, stack):
             return common | conversation | {"client": client, "ask_the_user": lambda request: True}
         case "secrets":
             return common | {"my_secrets": {}}
+        case "sign-in":
+            request = Mock()
+
+            def redirect(url):
+                request.url = httpx2.get(url).headers["location"]
+
+            application = {"session": {}, "request": request, "redirect": redirect}
+            return common | application | {"client_id": "my-app", "secret": TOKEN}
     return common

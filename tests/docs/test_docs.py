@@ -22,6 +22,7 @@ ROOT = HERE.parents[1]
 EXAMPLE_ORIGIN = re.compile(r"https://([\w-]+\.)*example\.com")
 OUTSIDE_ORIGIN = re.compile(r"https?://(?!127\.0\.0\.1\b)\S+")
 NEEDS_CLUSTER = re.compile(r"toolspan\.kubernetes|--cluster|kubectl|toolspan operator")
+NEEDS_PERSON = re.compile(r"toolspan login")
 SERVES_HTTP = re.compile(r"toolspan serve .*--(http|host|port)\b")
 
 
@@ -129,7 +130,7 @@ def test_shell(prepare):
     for block in prepare("sh"):
         assert run("bash", "-n", "-c", block).stderr == ""
         for command in filter(None, map(toolspan_command, block.replace("\\\n", "").splitlines())):
-            if NEEDS_CLUSTER.search(block):
+            if NEEDS_CLUSTER.search(block) or NEEDS_PERSON.search(command):
                 # This still refuses an unknown flag.
                 command = f"{command} --help"
             elif SERVES_HTTP.search(command):

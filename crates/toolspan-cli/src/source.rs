@@ -104,6 +104,9 @@ pub async fn open_toolset(
 
 fn tools_of(catalog: &Catalog, options: &Options) -> Result<Toolset> {
     let tools = catalog.toolset(options)?;
+    for warning in tools.refused_token_urls() {
+        output::say(format_args!("Warning: {warning}"));
+    }
     // Diagnostics read every tool, and only a fault withholds one.
     if catalog.last_good().faults().next().is_some() {
         for note in tools.diagnostics() {

@@ -2,6 +2,7 @@
 #![warn(missing_docs)]
 
 mod audit_file;
+pub mod browser;
 mod catalog;
 mod driver;
 mod fetch;

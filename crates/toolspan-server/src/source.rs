@@ -52,6 +52,9 @@ impl Source {
         if let Some(fault) = withholding(&seen) {
             log(&fault);
         }
+        for warning in first.refused_token_urls() {
+            log(&format!("Warning: {warning}"));
+        }
         let host = file.host().clone();
         let mut watcher = CatalogWatcher { file, options, seen, last_good: first.clone(), damage: None, log };
         Ok(Self::polling(&host, first, move || watcher.poll()))

@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 
 pub use audit::AuditFlag;
 use clap::{Args, ValueHint};
-pub use credential::{CredentialFlags, SECRET_FIELDS};
+pub use credential::{CredentialFlags, OAuthClientFlags, SECRET_FIELDS};
 pub use given::Given;
 pub use overlay::OverlayFlag;
 pub use requirement::RequirementFlags;

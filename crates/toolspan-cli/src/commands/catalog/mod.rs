@@ -6,6 +6,7 @@ mod file;
 mod flags;
 pub mod import;
 mod inline_json;
+pub mod login;
 mod parameter;
 pub mod provider;
 pub mod tool;

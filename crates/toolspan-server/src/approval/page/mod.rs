@@ -17,10 +17,11 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 use toolspan::mcp::ApprovalRound;
+use toolspan_native::browser;
 
 pub use self::tab::{Ending, OpenQuestion};
 use self::tab::{Question, Tab};
-use super::browser::{self, Redirect};
+use super::browser::Redirect;
 use crate::random::random_text;
 
 /// How many tabs can still say what became of their questions.
