@@ -1,4 +1,4 @@
-"""An API that is its own authorization server, in GitHub's manner: it answers in forms, and refuses with status 200."""
+"""An API and its authorization server, which answers in forms and refuses with status 200, as GitHub does."""
 
 import base64
 import hashlib
