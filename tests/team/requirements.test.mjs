@@ -1,11 +1,13 @@
 // Tools that require a scope or a claim, and an official client that finds its own way to a token.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { StreamableHTTPClientTransport, UnauthorizedError } from "@modelcontextprotocol/client";
 import { Browser } from "./browser.mjs";
 import { startIssuer } from "./issuer.mjs";
 import { notesSpec } from "./notes.mjs";
-import { AUDIENCE, connect, freePort, post, serve, startEcho } from "./support.mjs";
+import { AUDIENCE, connect, folder, freePort, post, serve, startEcho } from "./support.mjs";
 
 const api = await startEcho();
 const issuer = await startIssuer({
@@ -68,6 +70,20 @@ test("a missing claim makes the tool unknown", async () => {
   assert.match((await post(onDemand.url, ann)).text, /payroll/);
   assert.doesNotMatch((await post(onDemand.url, bob)).text, /payroll/);
   assert.deepEqual(api.requests, []);
+});
+
+test("the audit has each call of a closed tool", async () => {
+  const path = join(folder, "audit.jsonl");
+  const audited = await serve([...words, "--audience", AUDIENCE, "--on-demand", "--audit", path]);
+  for (const name of ["add_note", "list_salaries"]) await call(audited, bob, "call_tool", { name });
+  const records = readFileSync(path, "utf8").trim().split("\n").map(JSON.parse);
+  assert.deepEqual(
+    records.map(({ caller, tool, outcome, sent }) => [caller, tool, outcome, sent]),
+    [
+      ["bob", "add_note", "forbidden", false],
+      ["bob", "list_salaries", "forbidden", false],
+    ],
+  );
 });
 
 /** What the SDK asks of a program. It is told nothing of the issuer. */
