@@ -81,7 +81,7 @@ export class Catalog extends Changes<Promise<void>> {
     // One that is not asked for again would keep its version in memory.
     if (version !== this.#toolsetsVersion) this.#forgetToolsets();
     this.#toolsetsVersion = version;
-    if (HOST_OPTIONS.some((key) => key in options))
+    if ([...HOST_OPTIONS, "clientCert"].some((key) => key in options))
       return new Toolset(this.#follow(text, this.#newHost(options)), { isShared: true });
     let shared = this.#toolsets.get(text);
     if (!shared) {
@@ -164,13 +164,13 @@ export class Catalog extends Changes<Promise<void>> {
   }
 
   #newHost(own: LoadOptions): Host {
-    const { fetch, approver, onLog, onAudit, beforeWrite, onRefreshToken, verifySsl } = {
+    const { fetch, approver, onLog, onAudit, beforeWrite, onRefreshToken, verifySsl, clientCert } = {
       ...this.#options,
       ...own,
     };
     return new Host(
       { fetch, approver, onLog, onAudit, beforeWrite, onRefreshToken },
-      verifySsl,
+      { verifySsl, clientCert },
       this.#secrets,
     );
   }

@@ -2,6 +2,7 @@
 
 import { encodeOptions } from "./encode.js";
 import { ToolspanError } from "./error.js";
+import { certificateFiles } from "./host.js";
 import { describeSource, type Source, withOverlayUrls } from "./load.js";
 import type { SourceRecord } from "./operations.js";
 import { platform } from "./platform.js";
@@ -128,16 +129,21 @@ export class Batch extends Changes<void> {
 export const given = (changes: object): object =>
   Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined));
 
-/** The paths of overlays and of a CA file start from the current folder, which the core does not know. @internal */
+/** A path starts from the current folder, which the core does not know. @internal */
 export function providerSettings(settings: types.ProviderSettings): object {
-  const { verifySsl } = settings;
-  if (typeof verifySsl !== "string" || !platform.connect) return given(withOverlayUrls(settings));
-  // This reads it, so that a mistake shows now.
-  platform.connect(verifySsl);
-  return given({
-    ...withOverlayUrls(settings),
-    verifySsl: verifySsl.startsWith("file:") ? verifySsl : platform.urlOf(verifySsl),
-  });
+  const kept: Record<string, unknown> = { ...withOverlayUrls(settings) };
+  if (!platform.connect) return given(kept);
+  const caFile = typeof settings.verifySsl === "string" ? settings.verifySsl : undefined;
+  const files = certificateFiles(settings.clientCert);
+  // This reads them, so that a mistake shows now.
+  platform.connect(caFile, files);
+  const asUrl = (file: string) => (file.startsWith("file:") ? file : platform.urlOf(file));
+  if (caFile !== undefined) kept.verifySsl = asUrl(caFile);
+  if (files) {
+    const { certificate, key } = files;
+    kept.clientCert = key === certificate ? asUrl(key) : [asUrl(certificate), asUrl(key)];
+  }
+  return given(kept);
 }
 
 /** @internal */

@@ -1,8 +1,8 @@
 // Findings about a spec and its tools.
 
-import { core, ready, requireOptionalParts } from "./binding.js";
+import { core, requireOptionalParts } from "./binding.js";
 import { drive } from "./driver.js";
-import { describeSource, type LoadOptions, type Source, splitOptions } from "./load.js";
+import { describeSource, type LoadOptions, type Source, splitWhenReady } from "./load.js";
 import type { Finding } from "./types.js";
 
 /**
@@ -11,9 +11,8 @@ import type { Finding } from "./types.js";
  * A document that does not load is a finding. A source that cannot be read, or a bad option, rejects.
  */
 export async function check(source: Source, options: LoadOptions = {}): Promise<Finding[]> {
-  const { host, settings } = splitOptions(options);
   const described = describeSource(source);
-  await ready();
+  const { host, settings } = await splitWhenReady(options);
   requireOptionalParts("check");
   const start = () => core.checkSource(described, settings, !!host.callbacks.onLog);
   const { detail: findings } = await drive(start, { host });

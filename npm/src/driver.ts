@@ -10,6 +10,7 @@ import { platform } from "./platform.js";
 import { CONTINUE, failed, MISSING, type Reply, reply, secret, UNHANDLED } from "./replies.js";
 import { Proposal } from "./request.js";
 import { send } from "./send.js";
+import { sign } from "./sign.js";
 import type { AuditRecord, LogEntry } from "./types.js";
 import { describe, warn } from "./warn.js";
 
@@ -35,7 +36,9 @@ export interface Drive {
 
 /** In seconds since 1970. @internal */
 export function now(): number {
-  return (performance.timeOrigin + performance.now()) / 1000;
+  // The finer clock stands still while the computer sleeps, and a signature with a stale time is refused.
+  const [fine, wall] = [performance.timeOrigin + performance.now(), Date.now()];
+  return (Math.abs(fine - wall) < 1000 ? fine : wall) / 1000;
 }
 
 /** @internal */
@@ -141,6 +144,8 @@ async function answer(step: Step, { host, context = {}, signal }: Drive): Promis
       return CONTINUE;
     case "random":
       return { json: '"random"', content: crypto.getRandomValues(new Uint8Array(16)) };
+    case "sign":
+      return sign(detail);
     case "read":
       return (await platform.read?.(detail.url, detail.limit)) ?? UNHANDLED;
     case "file":
@@ -170,7 +175,7 @@ async function exchange({ detail, body, payload }: Step, host: Host, signal?: Ab
     return (await drive(start, { host, signal })).payload as Uint8Array | null;
   };
   try {
-    const fetch = host.fetchFor(detail.verification, upload !== undefined);
+    const fetch = host.fetchFor(detail, upload !== undefined);
     const { body: content, ...response } = await send(fetch, detail, upload ? readChunk : body, signal);
     return { json: JSON.stringify({ response }), content };
   } finally {

@@ -2,11 +2,11 @@ import { Background } from "./background.js";
 import { core, Handle, requireOptionalParts } from "./binding.js";
 import { ToolspanError } from "./error.js";
 import type { Audit } from "./operations.js";
-import { type Connections, platform, type Verification } from "./platform.js";
+import { type CertificateFiles, type Connections, platform, type Tls } from "./platform.js";
 import type { Proposal } from "./request.js";
 import type { Secrets } from "./secrets.js";
 import { flushAudit } from "./trail.js";
-import type { AuditRecord, Failure, LogEntry, VerifySsl } from "./types.js";
+import type { AuditRecord, Failure, LogEntry, Options } from "./types.js";
 
 export type Context = Readonly<Record<string, unknown>>;
 export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
@@ -41,6 +41,16 @@ export interface HostOptions {
   onRefreshToken?: ((token: string, context: Context) => unknown) | undefined;
 }
 
+type TlsOptions = Pick<Options, "verifySsl" | "clientCert">;
+
+/** Undefined too for what is neither a path nor two, which the core refuses. @internal */
+export function certificateFiles(clientCert: unknown): CertificateFiles | undefined {
+  const pair = Array.isArray(clientCert) ? clientCert : [clientCert, clientCert];
+  const [certificate, key] = pair.map((file) => (file instanceof URL ? file.href : file));
+  const isPath = (file: unknown) => typeof file === "string" && file.trim() !== "" && !file.includes("-----");
+  return pair.length === 2 && isPath(certificate) && isPath(key) ? { certificate, key } : undefined;
+}
+
 /** What one loaded API has on JavaScript's side: its connections and its callbacks. */
 export class Host {
   readonly callbacks: HostOptions;
@@ -51,7 +61,7 @@ export class Host {
   readonly #connections: Connections | undefined;
   #audit: Handle<Audit> | undefined;
 
-  constructor(callbacks: HostOptions = {}, verifySsl: VerifySsl | null = null, secrets?: Secrets) {
+  constructor(callbacks: HostOptions = {}, { verifySsl, clientCert }: TlsOptions = {}, secrets?: Secrets) {
     for (const [name, callback] of Object.entries(callbacks)) {
       if (callback != null && typeof callback !== "function") {
         throw new ToolspanError(`The option \`${name}\` must be a function`, "invalid_option");
@@ -60,10 +70,12 @@ export class Host {
     this.callbacks = callbacks;
     this.secrets = secrets;
     const caFile = typeof verifySsl === "string" ? verifySsl : undefined;
-    this.#connections = callbacks.fetch ? undefined : platform.connect?.(caFile);
-    if ((verifySsl ?? true) !== true && !this.#connections) {
-      throw new ToolspanError("`verifySsl` needs Node, and cannot change your own `fetch`", "invalid_option");
-    }
+    this.#connections = callbacks.fetch
+      ? undefined
+      : platform.connect?.(caFile, certificateFiles(clientCert));
+    if (this.#connections) return;
+    if ((verifySsl ?? true) !== true) throw needsNode("verifySsl");
+    if (clientCert != null) throw needsNode("clientCert");
   }
 
   /** @internal */
@@ -83,8 +95,11 @@ export class Host {
   }
 
   /** The caller's own `fetch`, and a browser's, decide on certificates themselves. @internal */
-  fetchFor(verification: Verification, isStreamed: boolean): Fetch {
-    return this.callbacks.fetch ?? this.#connections?.fetchFor(verification, isStreamed) ?? globalThis.fetch;
+  fetchFor(tls: Tls, isStreamed: boolean): Fetch {
+    if (this.callbacks.fetch) return this.callbacks.fetch;
+    // A catalog's provider has named it.
+    if (tls.client_cert && !this.#connections) return () => Promise.reject(needsNode("clientCert"));
+    return this.#connections?.fetchFor(tls, isStreamed) ?? globalThis.fetch;
   }
 
   async close(): Promise<void> {
@@ -92,4 +107,9 @@ export class Host {
     await this.background.finish();
     await this.#connections?.close();
   }
+}
+
+function needsNode(option: string): ToolspanError {
+  const message = `\`${option}\` needs Node, and cannot change your own \`fetch\` or a browser's`;
+  return new ToolspanError(message, "invalid_option");
 }

@@ -23,11 +23,25 @@ export function splitOptions(options: LoadOptions, lower?: Options): { host: Hos
   const { fetch, approver, onLog, onAudit, beforeWrite, onRefreshToken, ...rest } = options;
   const given = { ...withOverlayUrls(rest), ...folderUrl(rest), ...authOf(options) };
   const settings = encodeLoadOptions(lower ? [lower, given] : given);
-  const verifySsl = rest.verifySsl ?? lower?.verifySsl;
+  const tls = {
+    verifySsl: rest.verifySsl ?? lower?.verifySsl,
+    clientCert: rest.clientCert ?? lower?.clientCert,
+  };
   return {
-    host: new Host({ fetch, approver, onLog, onAudit, beforeWrite, onRefreshToken }, verifySsl),
+    host: new Host({ fetch, approver, onLog, onAudit, beforeWrite, onRefreshToken }, tls),
     settings,
   };
+}
+
+/** The options are read at once, unless the core must first be there to check a certificate. @internal */
+export async function splitWhenReady(
+  options: LoadOptions,
+  lower?: Options,
+): Promise<ReturnType<typeof splitOptions>> {
+  if (options.clientCert != null) await ready();
+  const split = splitOptions(options, lower);
+  await ready();
+  return split;
 }
 
 /** The folder of files stays where it is if the program changes its own. */
@@ -76,8 +90,7 @@ export async function parse(
   options: LoadOptions = {},
 ): Promise<Toolset> {
   const spec = typeof text === "string" ? text : bytesOf(text);
-  const { host, settings } = splitOptions(options);
-  await ready();
+  const { host, settings } = await splitWhenReady(options);
   host.checkSupport();
   if (options.overlays) return toolsetOf(() => core.parseWithOverlays(spec, settings, !!options.onLog), host);
   return Toolset.of(new Handle(() => core.parse(spec, settings)), host);
@@ -89,9 +102,8 @@ export async function load(source: Source, options: LoadOptions = {}): Promise<T
 }
 
 async function loadOver(source: Source, options: LoadOptions, lower?: Options): Promise<Toolset> {
-  const { host, settings } = splitOptions(options, lower);
   const described = describeSource(source);
-  await ready();
+  const { host, settings } = await splitWhenReady(options, lower);
   host.checkSupport();
   return toolsetOf(() => core.load(described, settings, !!host.callbacks.onLog), host);
 }

@@ -10,9 +10,9 @@ import { watchAddress } from "./node-addresses.js";
 import { beforeExit } from "./node-exit.js";
 import { locate, lookNow, perform, spool, stamper } from "./node-file-steps.js";
 import { keychain, readKeychainNow } from "./node-keychain.js";
-import { readCaFile, tlsSettings } from "./node-tls.js";
+import { TlsFiles } from "./node-tls.js";
 import { withBodyInDispatcher } from "./node-upload.js";
-import type { Connections, Platform } from "./platform.js";
+import type { CertificateFiles, Connections, Platform } from "./platform.js";
 import { failed, type Reply, reply } from "./replies.js";
 
 const PROXY_VARIABLES = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"];
@@ -34,25 +34,25 @@ async function read(url: string, limit: number): Promise<Reply> {
   }
 }
 
-function connect(givenCaFile?: string): Connections {
+function connect(caFile?: string, clientCert?: CertificateFiles): Connections {
   const isProxied = hasProxy();
-  const given = givenCaFile === undefined ? undefined : readCaFile(givenCaFile);
-  const readCa = (file: string) => (file === givenCaFile && given) || readCaFile(file);
-  // A connection that was checked in one way must not serve a request that asks for another.
+  const files = new TlsFiles(caFile, clientCert);
+  // A connection that was made in one way must not serve a request that asks for another.
   const dispatchers = new Map<string, Dispatcher>();
   return {
-    fetchFor(verification, isStreamed) {
-      const isPlain = verification.trust === "system" && !isProxied;
+    fetchFor({ verification, client_cert }, isStreamed) {
+      const isPlain = verification.trust === "system" && !client_cert && !isProxied;
       if (isPlain && !isStreamed) return undefined;
       // Bun swaps undici for a stub. Its own `fetch` takes these settings, and reads the proxy variables.
       if (process.versions.bun)
-        return (url, init) => fetch(url, { ...init, tls: tlsSettings(verification, readCa) } as RequestInit);
+        return (url, init) =>
+          fetch(url, { ...init, tls: files.settings(verification, client_cert) } as RequestInit);
       return async (url, init) => {
         const { default: undici } = await import("undici");
-        const key = JSON.stringify(verification);
+        const key = JSON.stringify([verification, client_cert]);
         let dispatcher = isPlain ? undici.getGlobalDispatcher() : dispatchers.get(key);
         if (!dispatcher) {
-          const tls = tlsSettings(verification, readCa);
+          const tls = files.settings(verification, client_cert);
           dispatcher = new undici.EnvHttpProxyAgent({ connect: tls, requestTls: tls, proxyTunnel: false });
           dispatchers.set(key, dispatcher);
         }

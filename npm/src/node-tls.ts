@@ -1,22 +1,53 @@
-// The TLS settings for the ways in which the core asks for a certificate to be checked.
+// The TLS settings for the ways in which the core asks for a certificate to be checked or offered.
+import { createPrivateKey, X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
 import tls from "node:tls";
+import { core, guard } from "./binding.js";
 import { ToolspanError } from "./error.js";
-import type { Verification } from "./platform.js";
+import type { CertificateFiles, Verification } from "./platform.js";
 
-export interface TlsSettings {
+interface Identity {
+  cert: string;
+  key: string;
+}
+
+interface TlsSettings extends Partial<Identity> {
   ca?: string[];
   rejectUnauthorized?: boolean;
 }
 
 /** `file` is a path or a `file:` URL. */
-export function readCaFile(file: string): string {
+const readText = (file: string): string =>
+  new TextDecoder().decode(readFileSync(file.startsWith("file:") ? new URL(file) : file));
+
+function readCaFile(file: string): string {
   try {
-    const pem = readFileSync(file.startsWith("file:") ? new URL(file) : file, "utf8");
+    const pem = readText(file);
     if (!pem.includes("CERTIFICATE-----")) throw new Error("it holds no PEM certificate");
     return pem;
   } catch (error) {
     const message = `\`verifySsl\` names ${file}, which is no CA file: ${(error as Error).message}`;
+    throw new ToolspanError(message, "invalid_option");
+  }
+}
+
+function readIdentity(files: CertificateFiles): Identity {
+  const cert = usingFile(files.certificate, readText);
+  const key = files.key === files.certificate ? cert : usingFile(files.key, readText);
+  guard(() => core.checkClientCert(JSON.stringify(files), cert, key));
+  usingFile(files.key, () => {
+    if (!new X509Certificate(cert).checkPrivateKey(createPrivateKey(key))) {
+      throw new Error("the key is not the certificate's");
+    }
+  });
+  return { cert, key };
+}
+
+function usingFile<T>(file: string, work: (file: string) => T): T {
+  try {
+    return work(file);
+  } catch (error) {
+    const message = `Cannot use ${file} for the client certificate: ${(error as Error).message}`;
     throw new ToolspanError(message, "invalid_option");
   }
 }
@@ -34,7 +65,24 @@ function systemAuthorities(): string[] {
   }
 }
 
-export function tlsSettings(verification: Verification, read: (file: string) => string): TlsSettings {
+/** Those that an option names are read at once, so that a mistake shows before the first call. */
+export class TlsFiles {
+  readonly #authorities = new Map<string, string>();
+  readonly #identities = new Map<string, Identity>();
+
+  constructor(caFile?: string, clientCert?: CertificateFiles) {
+    if (caFile !== undefined) this.#authorities.set(caFile, readCaFile(caFile));
+    if (clientCert) this.#identities.set(JSON.stringify(clientCert), readIdentity(clientCert));
+  }
+
+  settings(verification: Verification, clientCert: CertificateFiles | null): TlsSettings {
+    const identity =
+      clientCert && (this.#identities.get(JSON.stringify(clientCert)) ?? readIdentity(clientCert));
+    return { ...trust(verification, (file) => this.#authorities.get(file) ?? readCaFile(file)), ...identity };
+  }
+}
+
+function trust(verification: Verification, read: (file: string) => string): TlsSettings {
   switch (verification.trust) {
     case "system":
       return {};

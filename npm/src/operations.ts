@@ -66,6 +66,8 @@ export interface Operations {
   callLine(name: string, outcome: string, status: number | null | undefined, seconds: number): string;
   /** What is no address at all, such as one with its interface after `%`, is not public either. */
   isPrivateAddress(address: string): boolean;
+  /** It fails unless the texts of a client certificate's files hold what they must. */
+  checkClientCert(files: string, certificate: string, key: string): void;
   parse(spec: string | Uint8Array, options: string): Toolset;
   /** `parse`, for options that may name overlays to read. */
   parseWithOverlays(spec: string | Uint8Array, options: string, log: boolean): Machine;

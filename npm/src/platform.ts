@@ -7,9 +7,21 @@ export type WasmSource = BufferSource | WebAssembly.Module | Response | URL | st
 export type Verification =
   { trust: "system" | "off" } | { trust: "ca_file" | "system_or_ca_file"; ca_file: string };
 
+/** The core's type of this name. Each is a path or a `file:` URL. */
+export interface CertificateFiles {
+  certificate: string;
+  key: string;
+}
+
+/** What two requests must have in common to share a connection. */
+export interface Tls {
+  verification: Verification;
+  client_cert: CertificateFiles | null;
+}
+
 export interface Connections {
   /** Undefined where the global `fetch` will do. */
-  fetchFor(verification: Verification, isStreamed: boolean): Fetch | undefined;
+  fetchFor(tls: Tls, isStreamed: boolean): Fetch | undefined;
   close(): Promise<void>;
 }
 
@@ -90,8 +102,8 @@ export interface Platform {
   };
   /** Has `work` started as the process is about to end. It gives the function that calls that off. */
   beforeExit?: (work: () => void) => () => void;
-  /** Connections that honour `verifySsl` and the environment's proxy. A CA file that is given is read at once. */
-  connect?: (caFile?: string) => Connections;
+  /** Connections that honour the options for TLS, and the environment's proxy. What is given is read at once. */
+  connect?: (caFile?: string, clientCert?: CertificateFiles) => Connections;
   /** Watches the request that is about to go to `url`, and stops it at an address that it `refuses`. */
   watch?: (url: URL, refuses: Refuses | undefined) => AddressWatch | Promise<AddressWatch> | undefined;
   /** Whether something else adds trace headers to each request. */

@@ -68,6 +68,8 @@ export interface Options {
   files?: string | URL | null | undefined;
   /** False to accept any certificate, or the path of a CA file to trust. The host applies it. */
   verifySsl?: VerifySsl | null | undefined;
+  /** The certificate to offer to the API and its token endpoint: one PEM file that has the key too, or two. */
+  clientCert?: ClientCert | null | undefined;
   /** The agent whose tools to take, where the source is a catalog or manifests. */
   agent?: string | null | undefined;
 }
@@ -117,7 +119,7 @@ export interface Credential {
   clientId?: string | null | undefined;
   /** The client's secret, if it has one. */
   clientSecret?: string | null | undefined;
-  /** Where the client's secret goes. By default Basic, then the body if the server refuses that. */
+  /** How the client proves who it is. A secret goes by Basic, and then in the body if the server refuses that. */
   clientAuth?: ClientAuth | null | undefined;
   /** The scopes to ask for. */
   scopes?: readonly string[] | undefined;
@@ -131,16 +133,39 @@ export interface Credential {
   params?: { readonly [key: string]: string } | undefined;
   /** More parameters for the start of a sign-in, such as `access_type`. */
   authorizationParams?: { readonly [key: string]: string } | undefined;
+  /** A key in PEM that signs JWTs, or the JSON text of a Google service account's file. */
+  privateKey?: string | null | undefined;
+  /** The name that the server knows that key by. */
+  keyId?: string | null | undefined;
+  /** How that key signs. By default `RS256`, or whichever its curve has. */
+  algorithm?: JwtAlgorithm | null | undefined;
+  /** Whom the JWT bearer grant acts as. By default, the client itself. */
+  subject?: string | null | undefined;
+  /** More claims for the JWT, or others for `iss` and `aud`. An empty one is left out. */
+  claims?: { readonly [key: string]: string } | undefined;
+  /** The id of an AWS access key. */
+  accessKeyId?: string | null | undefined;
+  /** That key's secret. */
+  secretAccessKey?: string | null | undefined;
+  /** It comes with a temporary access key. */
+  sessionToken?: string | null | undefined;
+  /** The AWS region. By default, the one that the server's name tells. */
+  region?: string | null | undefined;
+  /** The name that the AWS service signs by. By default, the one that the server's name tells. */
+  service?: string | null | undefined;
 }
 
 /** How a credential is sent. */
-export type CredentialType = "none" | "bearer" | "basic" | "api_key" | "api_key_query" | "custom" | "oauth2";
+export type CredentialType = "none" | "bearer" | "basic" | "api_key" | "api_key_query" | "custom" | "oauth2" | "aws_sigv4";
 
 /** How OAuth 2 gets its tokens: a standard grant, or a vendor's own. */
-export type Grant = "client_credentials" | "password" | "refresh_token" | "authorization_code" | "device_code" | "token_exchange" | string;
+export type Grant = "client_credentials" | "password" | "refresh_token" | "authorization_code" | "device_code" | "token_exchange" | "jwt_bearer" | string;
 
-/** Where an OAuth 2 client's secret goes. */
-export type ClientAuth = "basic" | "body";
+/** How an OAuth 2 client proves who it is. */
+export type ClientAuth = "basic" | "body" | "private_key_jwt" | "tls_client_auth";
+
+/** How a JWT is signed (RFC 7518 and RFC 8037). */
+export type JwtAlgorithm = "RS256" | "RS384" | "RS512" | "PS256" | "PS384" | "PS512" | "ES256" | "ES384" | "ES512" | "EdDSA";
 
 /** Which calls wait for approval. */
 export type Approval = boolean | ApprovalRule;
@@ -210,6 +235,9 @@ export type Detail = "full" | "compact";
 
 /** Which certificates to accept. */
 export type VerifySsl = boolean | string;
+
+/** One PEM file with a certificate and its key, or the two in a pair of files. */
+export type ClientCert = string | readonly string[];
 
 /** Which operations become tools. A tool must pass every filter that is given. */
 export interface Filters {
@@ -281,6 +309,8 @@ export interface ProviderSettings {
   requireClaims?: { readonly [key: string]: unknown } | undefined;
   /** The CA file to trust at the API's origin. It is kept as a URL, which may be relative to the catalog's file. */
   verifySsl?: VerifySsl | null | undefined;
+  /** The PEM files of the client certificate, kept as URLs in the same way. */
+  clientCert?: ClientCert | null | undefined;
   /** Where its spec last came from: a URL, which may be relative to the catalog's file. */
   source?: string | null | undefined;
   /** The OpenAPI Overlays that each import applies. A path is kept as a URL relative to the catalog's file. */
@@ -748,4 +778,4 @@ export interface Endpoint {
 }
 
 /** The fields of a credential that always hold a secret. */
-export type SecretField = "token" | "value" | "password" | "clientSecret" | "refreshToken" | "subjectToken";
+export type SecretField = "token" | "value" | "password" | "clientSecret" | "refreshToken" | "subjectToken" | "privateKey" | "secretAccessKey" | "sessionToken";

@@ -20,7 +20,7 @@ from ._errors import ToolspanError
 from ._host import Approver, Context, Host, OnAudit, OnRefreshToken, Resolver, wants_log
 from ._left_out import LEFT_OUT, LeftOut
 from ._live import Now, Version, following
-from ._load import LoadOptions, Source, split_options, with_absolute_ca
+from ._load import LoadOptions, Source, split_options, with_tls_urls
 from ._result import Result
 from ._toolset import Arguments, Toolset
 from ._types import (
@@ -76,7 +76,7 @@ class Catalog(Changes, Closing):
         else:
             text = encode(source, "catalog", "not_catalog") if isinstance(source, Mapping) else source
             self._file = CatalogFile(None, for_core, text)
-        self._options = with_absolute_ca(options)
+        self._options = with_tls_urls(options)
         self._host = self._new_host({})
         self._shared = lru_cache(_CACHED_TOOLSETS)(lambda text: self._follow(text, self._host))
         self._shared_version: _core.Catalog | None = None
@@ -192,7 +192,7 @@ class Catalog(Changes, Closing):
 
     def _new_host(self, own: Mapping[str, Any]) -> Host:
         folder = self._file.path.parent if self._file.path else Path()
-        return Host({**self._options, **with_absolute_ca(own)}, folder)
+        return Host({**self._options, **with_tls_urls(own)}, folder)
 
     def _follow(self, options: str, host: Host) -> Now:
         earlier: _core.Toolset | None = None

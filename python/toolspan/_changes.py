@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Unpack
@@ -10,7 +9,7 @@ from typing import Unpack
 from . import _core
 from ._encode import encode_options
 from ._errors import ToolspanError
-from ._load import Source, describe_source, with_overlay_urls
+from ._load import Source, describe_source, with_overlay_urls, with_tls_urls
 from ._types import Auth, Binding, BindingChanges, ProviderSettings, Review, ToolChanges, WrittenTool
 
 
@@ -125,16 +124,14 @@ class Batch(Changes):
 
 
 def with_file_urls(given: ProviderSettings) -> Mapping[str, object]:
-    """The paths of overlays and of a CA file start from the current folder, which the core does not know."""
-    settings = with_overlay_urls(given)
-    ca_file = settings.get("verify_ssl")
-    if not isinstance(ca_file, str | os.PathLike):
-        return settings
-    from ._tls import path_of_ca, trusting
+    """A path starts from the current folder, which the core does not know."""
+    settings = with_tls_urls(with_overlay_urls(given))
+    if isinstance(settings.get("verify_ssl"), str) or settings.get("client_cert"):
+        from ._tls import Trust
 
-    path = path_of_ca(os.fspath(ca_file)).absolute()
-    trusting(path)
-    return {**settings, "verify_ssl": path.as_uri()}
+        # This reads the files, so that a mistake shows now.
+        Trust(settings.get("verify_ssl"), settings.get("client_cert"))
+    return settings
 
 
 def describe_spec(spec: Source | bytes) -> _core.SourceRecord:

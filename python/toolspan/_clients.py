@@ -18,7 +18,7 @@ from . import _borrowed, _http
 from ._errors import ToolspanError
 from ._fork import PerProcess, Process, leave_alone, this_process
 from ._host import Body, Response
-from ._tls import Trust, Verification
+from ._tls import Tls, Trust
 
 _LIMITS = httpx2.Limits(max_connections=None, max_keepalive_connections=100)
 _Client = TypeVar("_Client", httpx2.Client, httpx2.AsyncClient)
@@ -30,20 +30,21 @@ class _NoCookies(CookieJar):
 
 
 class Clients:
-    def __init__(self, given: object, verify: bool | str | os.PathLike[str] | None) -> None:
+    def __init__(
+        self, given: object, verify: bool | str | os.PathLike[str] | None, client_cert: object
+    ) -> None:
         if not isinstance(given, httpx2.Client | httpx2.AsyncClient | None):
             raise ToolspanError(
                 "The option `client` must be an httpx2.Client or AsyncClient", "invalid_option"
             )
-        if given is not None and verify not in (None, True):
-            raise ToolspanError(
-                "`verify_ssl` cannot change your own `client`; set it there", "invalid_option"
-            )
+        if given is not None and (verify not in (None, True) or client_cert is not None):
+            option = "verify_ssl" if client_cert is None else "client_cert"
+            raise ToolspanError(f"`{option}` cannot change your own `client`; set it there", "invalid_option")
         self._given = given
         if given is not None:
             _borrowed.note(given)
-        self._trust = Trust(verify)
-        self._own: PerProcess[dict[Verification, _OwnClients]] = PerProcess(dict)
+        self._trust = Trust(verify, client_cert)
+        self._own: PerProcess[dict[Tls, _OwnClients]] = PerProcess(dict)
 
     def with_new_connections(self) -> Clients:
         """It trusts the same authorities, though their file may have gone or the working folder changed."""
@@ -74,11 +75,11 @@ class Clients:
         return await _http.asend(await own.of_this_loop(), outgoing, body)
 
     def _own_for(self, outgoing: dict[str, Any]) -> _OwnClients:
-        """A connection that was checked in one way must not serve a request that asks for another."""
-        known, verification = self._own.get(), Verification(**outgoing["verification"])
-        if verification not in known:
-            known.setdefault(verification, _OwnClients(self._trust.context(verification)))
-        return known[verification]
+        """A connection that was made in one way must not serve a request that asks for another."""
+        known, tls = self._own.get(), Tls.of(outgoing)
+        if tls not in known:
+            known.setdefault(tls, _OwnClients(self._trust.context(tls)))
+        return known[tls]
 
     def close(self) -> None:
         for own in list(self._own.get().values()):
@@ -90,7 +91,7 @@ class Clients:
 
 
 class _OwnClients:
-    """The clients that toolspan has made in one process, for one way of checking certificates."""
+    """The clients that toolspan has made in one process, for one way of using TLS."""
 
     def __init__(self, tls: ssl.SSLContext | bool) -> None:
         self._tls = tls

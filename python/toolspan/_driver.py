@@ -153,6 +153,8 @@ class Run:
                 warn(detail["message"])
             case "random":
                 answer = Reply('"random"', os.urandom(16))
+            case "sign":
+                answer = yield "block", partial(_sign, detail)
             case "read":
                 answer = yield kind, Read(**detail)
             case "file":
@@ -325,6 +327,15 @@ def _read(step: Read) -> Reply:
     from ._files import read
 
     return read(step.url, step.limit)
+
+
+def _sign(step: dict[str, str]) -> Reply:
+    if not hasattr(_core, "sign"):
+        return UNHANDLED
+    try:
+        return Reply('"signature"', _core.sign(json.dumps(step)))
+    except ValueError as error:
+        return failed(str(error))
 
 
 def _use_keychain(step: dict[str, Any]) -> Reply:

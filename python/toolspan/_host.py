@@ -61,12 +61,13 @@ class Host:
         self.before_write: OnAudit | None = _callback(options, "before_write")
         is_audited = self.on_audit is not None or self.before_write is not None
         self.audit = _core.new_audit() if is_audited else None
-        self._settings = options.get("client"), options.get("verify_ssl")
+        self._settings = options.get("client"), options.get("verify_ssl"), options.get("client_cert")
         self.has_background_work = False
         self._clients: Clients | None = None
         self._lock = PerProcess(allocate_lock)
-        # A mistake in either should show now, and not at the first call.
-        if self._settings[0] is not None or not isinstance(self._settings[1], bool | None):
+        client, verify_ssl, client_cert = self._settings
+        # A mistake in one of them should show now, and not at the first call.
+        if client is not None or client_cert is not None or not isinstance(verify_ssl, bool | None):
             self.clients()
 
     def clients(self) -> Clients:

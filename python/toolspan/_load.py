@@ -88,14 +88,24 @@ def _valid(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def with_absolute_ca(options: Mapping[str, Any]) -> Mapping[str, Any]:
-    """A CA file may be read again after the program has changed its folder."""
-    ca_file = options.get("verify_ssl")
-    if not isinstance(ca_file, str | os.PathLike) or os.fspath(ca_file).startswith("file:"):
-        return options
-    from pathlib import Path
+def with_tls_urls(options: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A CA file or a client certificate may be read again after the program has changed its folder."""
+    return {
+        **options,
+        **{key: _as_urls(options[key]) for key in ("verify_ssl", "client_cert") if key in options},
+    }
 
-    return {**options, "verify_ssl": str(Path(ca_file).absolute())}
+
+def _as_urls(files: object) -> object:
+    if isinstance(files, list | tuple):
+        return [_as_urls(file) for file in files]
+    path = os.fspath(files) if isinstance(files, os.PathLike) else files
+    # PEM text in the place of a path is left for the core to refuse.
+    if not isinstance(path, str) or not path.strip() or path.startswith("file:") or "-----" in path:
+        return path
+    from ._files import url_of
+
+    return url_of(path)
 
 
 def with_overlay_urls(options: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -120,13 +130,13 @@ def with_folder_url(options: Mapping[str, Any]) -> Mapping[str, Any]:
 
 def split_options(options: Mapping[str, Any], lower: Mapping[str, Any] | None = None) -> tuple[Host, str]:
     """What the host keeps, and the JSON of the rest, which the core lays over `lower`."""
-    options = with_folder_url(with_overlay_urls(with_absolute_ca(options)))
+    options = with_folder_url(with_overlay_urls(with_tls_urls(options)))
     rest = {key: value for key, value in options.items() if key not in Host.OPTIONS}
     # The core names an option that holds a function, as it does any other mistake.
     rest |= {key: "\0function" for key, value in rest.items() if callable(value)}
     if lower is None:
         return Host(options), encode_options(rest)
-    lower = with_absolute_ca(lower)
+    lower = with_tls_urls(lower)
     host = Host({**lower, **{key: value for key, value in options.items() if value is not None}})
     return host, encode([lower, rest], "options", "invalid_option")
 

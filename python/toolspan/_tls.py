@@ -1,18 +1,21 @@
-"""The TLS contexts for the ways in which the core asks for a certificate to be checked."""
+"""The TLS contexts for the ways in which the core asks for a certificate to be checked or offered."""
 
 from __future__ import annotations
 
+import json
 import os
 import ssl
 from functools import cache
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import httpx2
 
+from . import _core
 from ._errors import ToolspanError
 from ._files import _path_of
 from ._fork import this_process
+from ._replies import cause
 
 
 class Verification(NamedTuple):
@@ -23,27 +26,86 @@ class Verification(NamedTuple):
     """A path or a `file:` URL."""
 
 
+class CertificateFiles(NamedTuple):
+    """The core's type of this name."""
+
+    certificate: str
+    key: str
+
+
+class Tls(NamedTuple):
+    """What two requests must have in common to share a connection."""
+
+    verification: Verification
+    client_cert: CertificateFiles | None = None
+
+    @classmethod
+    def of(cls, outgoing: dict[str, Any]) -> Tls:
+        files = outgoing["client_cert"]
+        return cls(Verification(**outgoing["verification"]), files and CertificateFiles(**files))
+
+
 class Trust:
-    def __init__(self, verify_ssl: object) -> None:
-        """A CA file that `verify_ssl` names is read now, so that a mistake shows before the first call."""
-        self._contexts: dict[Verification, ssl.SSLContext] = {}
+    def __init__(self, verify_ssl: object, client_cert: object) -> None:
+        """The files that the two name are read now, so that a mistake shows before the first call."""
+        self._contexts: dict[Tls, ssl.SSLContext] = {}
+        verification = Verification("off" if verify_ssl is False else "system")
         if isinstance(verify_ssl, str | os.PathLike):
-            self.context(Verification("ca_file", os.fspath(verify_ssl)))
+            verification = Verification("ca_file", os.fspath(verify_ssl))
+            self.context(Tls(verification))
+        if files := certificate_files(client_cert):
+            self.context(Tls(verification, files))
 
-    def context(self, verification: Verification) -> ssl.SSLContext | bool:
-        trust, ca_file = verification
-        if trust == "off":
-            return False
-        if trust == "system":
-            return _system_context()
-        if verification not in self._contexts:
-            path = path_of_ca(ca_file)
-            self._contexts[verification] = trusting(path, also_system=trust == "system_or_ca_file")
-        return self._contexts[verification]
+    def context(self, tls: Tls) -> ssl.SSLContext | bool:
+        (trust, ca_file), client_cert = tls
+        has_ca_file = trust.endswith("ca_file")
+        if not has_ca_file and not client_cert:
+            return False if trust == "off" else _system_context()
+        if tls not in self._contexts:
+            if has_ca_file:
+                context = trusting(path_of(ca_file), also_system=trust == "system_or_ca_file")
+            else:
+                context = httpx2.create_ssl_context(verify=trust != "off")
+            if client_cert:
+                load_client_cert(context, client_cert)
+            self._contexts[tls] = context
+        return self._contexts[tls]
 
 
-def path_of_ca(ca_file: str) -> Path:
-    return _path_of(ca_file) if ca_file.startswith("file:") else Path(ca_file)
+def path_of(file: str) -> Path:
+    return _path_of(file) if file.startswith("file:") else Path(file)
+
+
+def certificate_files(client_cert: object) -> CertificateFiles | None:
+    """None too for what is neither a path nor two, which the core refuses."""
+    match client_cert:
+        case str(both) if both.strip() and "-----" not in both:
+            return CertificateFiles(both, both)
+        case [str(certificate), str(key)] if "-----" not in certificate + key:
+            return CertificateFiles(certificate, key)
+    return None
+
+
+def load_client_cert(context: ssl.SSLContext, files: CertificateFiles) -> None:
+    certificate, key = map(path_of, files)
+    _core.check_client_cert(json.dumps(files._asdict()), _read_pem(certificate), _read_pem(key))
+    try:
+        # Without a password, OpenSSL could ask for one on the terminal.
+        context.load_cert_chain(certificate, key, password="")
+    except OSError as error:
+        is_mismatch = "MISMATCH" in str(error) or "NO_CERTIFICATE_ASSIGNED" in str(error)
+        raise _unusable(key, "the key is not the certificate's" if is_mismatch else cause(error)) from None
+
+
+def _read_pem(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8", errors="replace")
+    except (OSError, ValueError) as error:
+        raise _unusable(path, cause(error)) from None
+
+
+def _unusable(path: Path, reason: str) -> ToolspanError:
+    return ToolspanError(f"Cannot use {path} for the client certificate: {reason}", "invalid_option")
 
 
 def trusting(ca_file: Path, *, also_system: bool = False) -> ssl.SSLContext:

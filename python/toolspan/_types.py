@@ -76,6 +76,8 @@ class Options(TypedDict, total=False):
     """The folder that downloads go to and uploads come from. Only the program can name it."""
     verify_ssl: VerifySsl | None
     """False to accept any certificate, or the path of a CA file to trust. The host applies it."""
+    client_cert: ClientCert | None
+    """The certificate to offer to the API and its token endpoint: one PEM file that has the key too, or two."""
     agent: str | None
     """The agent whose tools to take, where the source is a catalog or manifests."""
 
@@ -130,7 +132,7 @@ class Credential(TypedDict, total=False):
     client_secret: str | None
     """The client's secret, if it has one."""
     client_auth: ClientAuth | None
-    """Where the client's secret goes. By default Basic, then the body if the server refuses that."""
+    """How the client proves who it is. A secret goes by Basic, and then in the body if the server refuses that."""
     scopes: Sequence[str]
     """The scopes to ask for."""
     refresh_token: str | None
@@ -143,18 +145,46 @@ class Credential(TypedDict, total=False):
     """More parameters for the token request, such as `audience`."""
     authorization_params: Mapping[str, str]
     """More parameters for the start of a sign-in, such as `access_type`."""
+    private_key: str | None
+    """A key in PEM that signs JWTs, or the JSON text of a Google service account's file."""
+    key_id: str | None
+    """The name that the server knows that key by."""
+    algorithm: JwtAlgorithm | None
+    """How that key signs. By default `RS256`, or whichever its curve has."""
+    subject: str | None
+    """Whom the JWT bearer grant acts as. By default, the client itself."""
+    claims: Mapping[str, str]
+    """More claims for the JWT, or others for `iss` and `aud`. An empty one is left out."""
+    access_key_id: str | None
+    """The id of an AWS access key."""
+    secret_access_key: str | None
+    """That key's secret."""
+    session_token: str | None
+    """It comes with a temporary access key."""
+    region: str | None
+    """The AWS region. By default, the one that the server's name tells."""
+    service: str | None
+    """The name that the AWS service signs by. By default, the one that the server's name tells."""
 
 
-CredentialType: TypeAlias = Literal["none", "bearer", "basic", "api_key", "api_key_query", "custom", "oauth2"]
+CredentialType: TypeAlias = Literal[
+    "none", "bearer", "basic", "api_key", "api_key_query", "custom", "oauth2", "aws_sigv4"
+]
 """How a credential is sent."""
 
 
-Grant: TypeAlias = 'Literal["client_credentials", "password", "refresh_token", "authorization_code", "device_code", "token_exchange"] | str'
+Grant: TypeAlias = 'Literal["client_credentials", "password", "refresh_token", "authorization_code", "device_code", "token_exchange", "jwt_bearer"] | str'
 """How OAuth 2 gets its tokens: a standard grant, or a vendor's own."""
 
 
-ClientAuth: TypeAlias = Literal["basic", "body"]
-"""Where an OAuth 2 client's secret goes."""
+ClientAuth: TypeAlias = Literal["basic", "body", "private_key_jwt", "tls_client_auth"]
+"""How an OAuth 2 client proves who it is."""
+
+
+JwtAlgorithm: TypeAlias = Literal[
+    "RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"
+]
+"""How a JWT is signed (RFC 7518 and RFC 8037)."""
 
 
 Approval: TypeAlias = "bool | ApprovalRule"
@@ -235,6 +265,10 @@ VerifySsl: TypeAlias = "bool | str"
 """Which certificates to accept."""
 
 
+ClientCert: TypeAlias = "str | Sequence[str]"
+"""One PEM file with a certificate and its key, or the two in a pair of files."""
+
+
 class Filters(TypedDict, total=False):
     """Which operations become tools. A tool must pass every filter that is given."""
 
@@ -310,6 +344,8 @@ class ProviderSettings(TypedDict, total=False):
     """Claims that a caller must have to see or call its tools, each with its value, or a list of which any will do."""
     verify_ssl: VerifySsl | None
     """The CA file to trust at the API's origin. It is kept as a URL, which may be relative to the catalog's file."""
+    client_cert: ClientCert | None
+    """The PEM files of the client certificate, kept as URLs in the same way."""
     source: str | None
     """Where its spec last came from: a URL, which may be relative to the catalog's file."""
     overlays: Sequence[OverlaySource]
@@ -916,6 +952,14 @@ class Endpoint(TypedDict):
 
 
 SecretField: TypeAlias = Literal[
-    "token", "value", "password", "client_secret", "refresh_token", "subject_token"
+    "token",
+    "value",
+    "password",
+    "client_secret",
+    "refresh_token",
+    "subject_token",
+    "private_key",
+    "secret_access_key",
+    "session_token",
 ]
 """The fields of a credential that always hold a secret."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from unittest.mock import Mock
 
 import httpx2
+import trustme
 
 import toolspan
 
@@ -37,6 +38,15 @@ def write_files(page, language, spec):
         Path("fixes.yaml").write_text(text.split("```yaml\n")[1].split("```")[0])
     if page == "kubernetes":
         write_manifests(document)
+    if page == "signing":
+        account = {
+            "type": "service_account",
+            "client_email": "agent@example.com",
+            "private_key": private_key(),
+        }
+        Path("account.json").write_text(
+            json.dumps(account | {"token_uri": spec.replace("openapi.json", "token")})
+        )
     if page == "review":
         # The API has gained an operation since it was imported.
         earlier = document | {
@@ -45,6 +55,10 @@ def write_files(page, language, spec):
         Path("shop.json").write_text(json.dumps(earlier))
         toolspan.Catalog("toolspan.json").add_provider("shop", "shop.json")
         Path("shop.json").write_text(json.dumps(document))
+
+
+def private_key():
+    return trustme.CA().private_key_pem.bytes().decode()
 
 
 def write_manifests(document):
@@ -102,4 +116,7 @@ def names(page, spec, stack):
 
             application = {"session": {}, "request": request, "redirect": redirect}
             return common | application | {"client_id": "my-app", "secret": TOKEN}
+        case "signing":
+            keys = dict.fromkeys(["key_id", "secret", "client_id"], TOKEN)
+            return common | keys | {"pem": private_key(), "scopes": ["read"]}
     return common

@@ -39,6 +39,14 @@ fn run_command(py: Python<'_>, arguments: Vec<std::ffi::OsString>) -> u8 {
     py.detach(|| toolspan_cli::run(arguments))
 }
 
+/// Does the step `sign`, whose detail is given as JSON. Python's own library cannot.
+#[cfg(feature = "command")]
+#[pyfunction]
+fn sign(py: Python<'_>, step: &str) -> PyResult<Vec<u8>> {
+    let step = Language::Python.read(step).map_err(raise)?;
+    py.detach(|| toolspan_native::Host::sign(&step)).map_err(pyo3::exceptions::PyValueError::new_err)
+}
+
 #[pymodule]
 mod _core {
     #[pymodule_export]
@@ -50,7 +58,7 @@ mod _core {
     use super::*;
     #[cfg(feature = "command")]
     #[pymodule_export]
-    use super::{follower::Follower, run_command};
+    use super::{follower::Follower, run_command, sign};
 
     #[pymodule_init]
     fn add_operations(module: &Bound<'_, PyModule>) -> PyResult<()> {

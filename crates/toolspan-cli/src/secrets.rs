@@ -11,7 +11,7 @@ use crate::flags::{Given, HOW_TO_REFER, Pair, SECRET_FIELDS};
 use crate::output::prompt;
 
 const STANDARD_INPUT: &str = "file:-";
-const PLAIN_FIELDS: [&str; 15] = [
+const PLAIN_FIELDS: [&str; 18] = [
     "type",
     "header",
     "param",
@@ -27,7 +27,12 @@ const PLAIN_FIELDS: [&str; 15] = [
     "redirect_uri",
     "subject_token_type",
     "scopes",
+    "key_id",
+    "algorithm",
+    "subject",
 ];
+/// No secrets, but they are kept in variables beside one, so they may be references too.
+const AWS_FIELDS: [&str; 3] = ["access_key_id", "region", "service"];
 
 /// The secret that a reference leads to. If there is none, its flag is wrong.
 pub async fn reveal(host: &Host, reference: &str) -> Result<String> {
@@ -51,7 +56,8 @@ fn from_standard_input() -> Result<String> {
 pub async fn reveal_in(host: &Host, given: &mut Given) -> Result<()> {
     for (option, entries) in &mut given.0 {
         for (name, value) in entries.as_object_mut().into_iter().flatten() {
-            if option == "headers" || (option == "auth" && SECRET_FIELDS.contains(&name.as_str())) {
+            let may_refer = SECRET_FIELDS.contains(&name.as_str()) || AWS_FIELDS.contains(&name.as_str());
+            if option == "headers" || (option == "auth" && may_refer) {
                 *value = reveal_if_reference(host, value.as_str().unwrap_or_default()).await?.into();
             } else if option == "auth" && name == "params" {
                 reveal_values(host, value).await?;
@@ -89,7 +95,7 @@ pub async fn keyed_auth(host: &Host, pairs: &[Pair]) -> Result<Given> {
 }
 
 fn credential_field(api: &str, written: &str) -> Result<&'static str> {
-    let fields = [&SECRET_FIELDS[..], &PLAIN_FIELDS].concat();
+    let fields = [&SECRET_FIELDS[..], &PLAIN_FIELDS, &AWS_FIELDS].concat();
     match written.replace('-', "_").as_str() {
         "" => Ok("token"),
         "api_key" => Ok("value"),

@@ -71,7 +71,7 @@ impl Catalog {
 
     /// The tools of the current version, or those of the agent that `options` names.
     pub fn toolset(&self, options: &Options) -> Result<Toolset> {
-        self.host.read_ca_file(options.verify_ssl.as_ref())?;
+        self.host.read_tls_files(options)?;
         Ok(self.host.attach(self.current()?.toolset(options)?))
     }
 

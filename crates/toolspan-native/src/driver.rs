@@ -1,5 +1,7 @@
 //! The loop that does each step of a machine.
 
+pub mod signature;
+
 use std::env::VarError;
 use std::io::Write;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -99,6 +101,9 @@ async fn perform(host: &Host, step: Step<()>) -> Result<Reply> {
             Reply::Continue
         }
         Step::Random => Reply::Random(random_bytes()?),
+        Step::Sign(step) => {
+            blocking(move || signature::sign(&step)).await?.map_or_else(Reply::Failed, Reply::Signature)
+        }
         Step::Read { url, limit } => blocking(move || files::read_source(&url, limit)).await?,
         Step::File(step) => {
             let folder = host.catalog_folder.clone();

@@ -33,6 +33,7 @@ impl Host {
             is_api_origin: false,
             public_only: false,
             verification,
+            client_cert: None,
             user_agent: concat!("toolspan/", env!("CARGO_PKG_VERSION")),
         };
         let response = self.shared.clients.send(outgoing, self).await.map_err(|error| error.to_string())?;

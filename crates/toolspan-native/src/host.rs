@@ -8,7 +8,8 @@ use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use toolspan::{
-    Audit, AuditRecord, LogEntry, Machine, Options, Proposal, Result, Source, TokenCache, VerifySsl,
+    Audit, AuditRecord, ClientCert, LogEntry, Machine, Options, Proposal, Result, SignStep, Source,
+    TokenCache, VerifySsl,
 };
 
 use crate::http::Clients;
@@ -136,7 +137,7 @@ impl Host {
 impl Host {
     /// The tools of a spec or of manifests.
     pub async fn load(&self, source: Source, options: Options) -> Result<Toolset> {
-        self.read_ca_file(options.verify_ssl.as_ref())?;
+        self.read_tls_files(&options)?;
         Ok(self.attach(self.run(toolspan::Toolset::load_with_tokens(source, options, self.tokens())).await?))
     }
 
@@ -159,6 +160,25 @@ impl Host {
             self.shared.clients.ca_files.read(ca_file)?;
         }
         Ok(())
+    }
+
+    /// The same, for the files of a client certificate.
+    pub fn read_client_cert(&self, client_cert: Option<&ClientCert>) -> Result<()> {
+        if let Some(files) = client_cert {
+            self.shared.clients.client_certs.read(&files.into())?;
+        }
+        Ok(())
+    }
+
+    /// The same, for all the files that `options` name for TLS.
+    pub fn read_tls_files(&self, options: &Options) -> Result<()> {
+        self.read_ca_file(options.verify_ssl.as_ref())?;
+        self.read_client_cert(options.client_cert.as_ref())
+    }
+
+    /// Does a [`Step::Sign`](toolspan::Step::Sign), for a host of your own. The error is the reason for `Failed`.
+    pub fn sign(step: &SignStep) -> Result<Vec<u8>, String> {
+        driver::signature::sign(step)
     }
 
     /// The OAuth tokens of all its toolsets.

@@ -27,7 +27,7 @@ impl Source {
 
     /// A spec or manifests, loaded again when a file that they came from changes.
     pub async fn spec(host: &Host, source: toolspan::Source, options: Options, log: Log) -> Result<Self> {
-        host.read_ca_file(options.verify_ssl.as_ref())?;
+        host.read_tls_files(&options)?;
         let watcher = SpecWatcher::new(source, options);
         watcher.keep_tokens_in(host.tokens());
         let first = host.run(watcher.load()).await?;
@@ -46,7 +46,7 @@ impl Source {
 
     /// A catalog's tools, or those of the agent that `options` names.
     pub fn catalog(file: Catalog, options: Options, log: Log) -> Result<Self> {
-        file.host().read_ca_file(options.verify_ssl.as_ref())?;
+        file.host().read_tls_files(&options)?;
         let seen = file.current()?;
         let first = seen.toolset(&options)?;
         if let Some(fault) = withholding(&seen) {

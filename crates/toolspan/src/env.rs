@@ -53,6 +53,7 @@ pub fn from_env(
         ("names", json!(env.get("NAME_TRANSFORMER"))),
         ("auth", env.auth()?),
         ("verify_ssl", json!(env.get("VERIFY_SSL").map(verify_ssl).transpose()?)),
+        ("client_cert", env.client_cert()?),
         ("timeout", json!(env.get("TIMEOUT_SEC").map(timeout).transpose()?)),
     ];
     let lists = LISTS.map(|(variable, option)| (option, json!(env.list(variable))));
@@ -73,6 +74,14 @@ struct Env<'a> {
 }
 
 impl Env<'_> {
+    fn client_cert(&self) -> Result<Value> {
+        match (self.get("CLIENT_CERT"), self.get("CLIENT_KEY")) {
+            (Some(certificate), Some(key)) => Ok(json!([certificate, key])),
+            (None, Some(_)) => Err(fault("CLIENT_KEY", "is set, but no certificate is")),
+            (certificate, None) => Ok(json!(certificate)),
+        }
+    }
+
     fn raw(&self, variable: &str) -> Option<&str> {
         self.variables
             .get(&format!("OPENAPI_{variable}"))

@@ -87,14 +87,15 @@ pub use error::{Error, ErrorKind, Location, Result};
 pub use load::Source;
 pub use machine::file::{EntryKind, FileError, FileReply, FileStep, FolderEntry, Permissions};
 pub use machine::{
-    ApprovalDecision, AttachedFile, AuditRecord, AuditStep, Decider, Failure, KeychainAction, KeychainStep,
-    LogEntry, Machine, Outgoing, Proposal, Reply, Request, Response, Spool, Step, Upload, Verification,
+    ApprovalDecision, AttachedFile, AuditRecord, AuditStep, CertificateFiles, Decider, Failure,
+    KeychainAction, KeychainStep, LogEntry, Machine, Outgoing, Proposal, Reply, Request, Response, SignStep,
+    Spool, Step, Upload, Verification,
 };
 pub use model::ArgumentLocation;
 pub use options::{
-    Approval, ApprovalRule, Auth, CallOptions, ClientAuth, Credential, CredentialType, Detail, Effect,
-    Filters, Grant, Language, LoopResponses, Options, OverlaySource, Paging, PagingStyle, RequiredClaims,
-    ServerChoice, ToolOptions, VerifySsl,
+    Approval, ApprovalRule, Auth, CallOptions, ClientAuth, ClientCert, Credential, CredentialType, Detail,
+    Effect, Filters, Grant, JwtAlgorithm, Language, LoopResponses, Options, OverlaySource, Paging,
+    PagingStyle, RequiredClaims, ServerChoice, ToolOptions, VerifySsl,
 };
 pub use request::{BuiltRequest, FileArgument};
 pub use respond::{Ending, Job, RespondOptions, Turn};

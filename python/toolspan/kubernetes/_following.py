@@ -14,6 +14,7 @@ from typing import Any
 from .. import _core
 from .._fork import PerProcess, this_process
 from .._host import Host
+from .._load import with_tls_urls
 
 _log = logging.getLogger("toolspan.kubernetes")
 _threads: weakref.WeakSet[FollowerThread] = weakref.WeakSet()
@@ -65,7 +66,7 @@ class FollowingHost(Host):
     logs_calls = True
 
     def __init__(self, options: Mapping[str, Any], follower: _core.Follower) -> None:
-        super().__init__(options)
+        super().__init__(with_tls_urls(options))
         self._is_closed = False
         self._resuming = PerProcess(threading.Lock)
         self.thread = self._start(follower)

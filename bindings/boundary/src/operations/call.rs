@@ -97,4 +97,9 @@ operations!(
     fn is_private_address(_: Caller, address: &str) -> bool {
         address.parse().map_or(true, toolspan::is_private_address)
     }
+
+    /// It fails unless the texts of a client certificate's files hold what they must.
+    fn check_client_cert(caller: Caller, files: &str, certificate: &str, key: &str) -> Result<()> {
+        caller.read::<toolspan::CertificateFiles>(files)?.check(certificate, key)
+    }
 );

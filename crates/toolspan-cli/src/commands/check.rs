@@ -30,7 +30,7 @@ impl Check {
     pub async fn run(self, session: &Session) -> Result<Exit> {
         let host = &session.host;
         let source = Source::resolve(host, self.word.source.as_deref(), &self.flags).await?;
-        host.read_ca_file(source.options.verify_ssl.as_ref())?;
+        host.read_tls_files(&source.options)?;
         let address = toolspan_native::source(&source.address);
         let checking = toolspan::check_with_tokens(address, source.options.clone(), host.tokens());
         let findings = match source.or_catalog(host, host.run(checking).await)? {

@@ -163,7 +163,7 @@ async fn follow(host: &Host, source: Source, log: Log) -> Result<toolspan_server
 
 async fn follow_agent(host: &Host, source: Source, log: Log) -> Result<toolspan_server::Source> {
     let Source { address: agent, options } = source;
-    host.read_ca_file(options.verify_ssl.as_ref())?;
+    host.read_tls_files(&options)?;
     let mut follower =
         Follower::start(FollowOptions { agent, kubeconfig: None, wait: DEFAULT_WAIT, options }).await?;
     let (sender, versions) = watch::channel(follower.current().toolset().clone());

@@ -1,12 +1,24 @@
 //! The flags of one credential.
 
+mod signing;
+
 use clap::{Args, ValueHint};
 
+use self::signing::SigningFlags;
 use super::{Given, List, Pair, Reference};
 
 /// The fields of a credential that are given only as references.
-pub const SECRET_FIELDS: [&str; 6] =
-    ["token", "value", "password", "client_secret", "refresh_token", "subject_token"];
+pub const SECRET_FIELDS: [&str; 9] = [
+    "token",
+    "value",
+    "password",
+    "client_secret",
+    "refresh_token",
+    "subject_token",
+    "private_key",
+    "secret_access_key",
+    "session_token",
+];
 
 #[derive(Args)]
 #[command(next_help_heading = "Credentials (a REF is env:NAME, file:PATH or keyring:NAME)")]
@@ -43,6 +55,8 @@ pub struct CredentialFlags {
     pub grant: Option<String>,
     #[command(flatten)]
     pub client: OAuthClientFlags,
+    #[command(flatten)]
+    pub signing: SigningFlags,
 }
 
 /// An OAuth client, and its authorization server.
@@ -104,6 +118,7 @@ impl CredentialFlags {
         given.set("subject_token_type", &self.subject_token_type);
         given.set("grant", &self.grant);
         given.extend(self.client.given());
+        given.extend(self.signing.given());
         given
     }
 }

@@ -192,6 +192,12 @@ pub struct ServerFlags {
     /// Whether to check the API's certificate, or the CA file to check it with
     #[arg(long, value_name = "true|false|FILE", value_hint = ValueHint::FilePath)]
     pub verify_ssl: Option<String>,
+    /// A PEM file with the certificate to offer to the API, and with its key
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub client_cert: Option<String>,
+    /// That key, if it has a file of its own
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, requires = "client_cert")]
+    pub client_key: Option<String>,
 }
 
 impl ServerFlags {
@@ -206,6 +212,10 @@ impl ServerFlags {
         given.set_list("allowed_origins", &self.allowed_origins);
         given.set_list("keep_slashes", &self.keep_slashes);
         given.set("verify_ssl", &self.verify_ssl.as_deref().map(switch_or_path));
+        match (&self.client_cert, &self.client_key) {
+            (Some(certificate), Some(key)) => given.set("client_cert", &Some([certificate, key])),
+            (both, _) => given.set("client_cert", both),
+        }
         Ok(given)
     }
 }

@@ -2,6 +2,7 @@
 
 mod body;
 mod ca_files;
+mod client_certs;
 mod deadline;
 mod failure;
 mod proxy;
@@ -16,6 +17,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use ca_files::CaFiles;
+use client_certs::ClientCerts;
 use deadline::Deadline;
 use failure::Fault;
 use parking_lot::Mutex;
@@ -23,7 +25,7 @@ use proxy::Proxies;
 use reqwest::header::{ACCEPT_ENCODING, CONTENT_LENGTH, HeaderName, HeaderValue, USER_AGENT};
 use reqwest::{Client, Method, Request};
 use tokio::io::AsyncReadExt;
-use toolspan::{Failure, Outgoing, Response, Result, Verification};
+use toolspan::{CertificateFiles, Failure, Outgoing, Response, Result, Verification};
 
 use crate::Host;
 use crate::driver::duration;
@@ -40,6 +42,7 @@ type AnyError = Box<dyn std::error::Error + Send + Sync>;
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Pool {
     verification: Verification,
+    client_cert: Option<CertificateFiles>,
     public_only: bool,
     is_direct: bool,
 }
@@ -47,6 +50,7 @@ struct Pool {
 #[derive(Default)]
 pub struct Clients {
     pub ca_files: CaFiles,
+    pub client_certs: ClientCerts,
     pools: Mutex<HashMap<Pool, Client>>,
     proxies: OnceLock<Result<Proxies>>,
 }
@@ -59,6 +63,7 @@ impl Clients {
         let is_direct = proxies.is_direct(&outgoing.request.url);
         let pool = Pool {
             verification: outgoing.verification.clone(),
+            client_cert: outgoing.client_cert.clone(),
             public_only: outgoing.public_only && is_direct,
             is_direct,
         };
@@ -91,8 +96,9 @@ impl Clients {
         if let Some(client) = pools.get(&pool) {
             return Ok(client.clone());
         }
+        let identity = pool.client_cert.as_ref().map(|files| self.client_certs.read(files)).transpose()?;
         let mut builder = Client::builder()
-            .tls_backend_preconfigured(tls::config(&pool.verification, &self.ca_files)?)
+            .tls_backend_preconfigured(tls::config(&pool.verification, &self.ca_files, identity)?)
             .redirect(reqwest::redirect::Policy::none())
             .retry(reqwest::retry::never())
             .connect_timeout(CONNECT_TIMEOUT)
@@ -181,6 +187,7 @@ mod tests {
             is_api_origin: true,
             public_only,
             verification: Verification::System,
+            client_cert: None,
             user_agent: "test",
         };
         let clients = Clients::default();

@@ -6,12 +6,17 @@ use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, Server
 use rustls::client::{WebPkiServerVerifier, verify_server_name};
 use rustls::crypto::{CryptoProvider, aws_lc_rs, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
+use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
 use toolspan::{Error, ErrorKind, Result, Verification};
 
 use super::ca_files::{CaFiles, Certificates};
 
-pub fn config(verification: &Verification, ca_files: &CaFiles) -> Result<ClientConfig> {
+pub fn config(
+    verification: &Verification,
+    ca_files: &CaFiles,
+    identity: Option<Arc<CertifiedKey>>,
+) -> Result<ClientConfig> {
     let provider = Arc::new(aws_lc_rs::default_provider());
     let from_ca_file = match verification {
         Verification::CaFile(ca_file) | Verification::SystemOrCaFile(ca_file) => ca_files.read(ca_file)?,
@@ -25,7 +30,11 @@ pub fn config(verification: &Verification, ca_files: &CaFiles) -> Result<ClientC
     };
     let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
     let builder = builder.map_err(|error| Error::new(ErrorKind::Internal, error.to_string()))?;
-    Ok(builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier)).with_no_client_auth())
+    let builder = builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier));
+    Ok(match identity {
+        Some(identity) => builder.with_client_cert_resolver(Arc::new(SingleCertAndKey::from(identity))),
+        None => builder.with_no_client_auth(),
+    })
 }
 
 #[derive(Debug)]

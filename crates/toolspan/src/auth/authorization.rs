@@ -3,6 +3,8 @@
 use std::mem;
 use std::sync::Arc;
 
+use url::Url;
+
 use super::credentials::GivenBy;
 use super::scheme::{Attempt, AuthScheme, Endpoint};
 use super::{Credentials, Resolved, SecretPool};
@@ -184,22 +186,31 @@ impl CallSigner<'_> {
 }
 
 impl Signer for CallSigner<'_> {
+    fn respell(&self, url: &mut Url) {
+        for plan in &self.authorization.plans {
+            plan.scheme.respell(url, &self.endpoint);
+        }
+    }
+
     fn sign<'a>(&'a mut self, request: &'a Draft) -> Signing<'a, Vec<Attachment>> {
         Box::pin(async move {
             let (authorization, endpoint, host) = (self.authorization, self.endpoint, self.host);
             let last = mem::take(&mut self.sent);
             let refused = if mem::take(&mut self.is_refused) { last } else { Vec::new() };
+            let mut attached = authorization.headers.clone();
             for (at, plan) in authorization.plans.iter().enumerate() {
                 let refused = refused.get(at).map(Vec::as_slice).unwrap_or_default();
                 let known = self.secrets.added().count();
                 let mut attachments = plan.attachments.clone();
-                let attempt = Attempt { request, endpoint, host, refused, secrets: self.secrets };
+                let attempt =
+                    Attempt { request, attached: &attached, endpoint, host, refused, secrets: self.secrets };
                 let outcome = plan.scheme.sign(attempt, &mut attachments).await;
                 authorization.remember(&endpoint, &self.secrets.added().skip(known).collect::<Vec<_>>());
                 outcome?;
+                attached.extend_from_slice(&attachments);
                 self.sent.push(attachments);
             }
-            Ok(authorization.headers.iter().chain(self.sent.iter().flatten()).cloned().collect())
+            Ok(attached)
         })
     }
 
@@ -210,8 +221,6 @@ impl Signer for CallSigner<'_> {
 
 #[cfg(test)]
 mod tests {
-    use url::Url;
-
     use super::*;
     use crate::machine::{Machine, Reply, Response, Step};
     use crate::model::Security;
@@ -240,6 +249,7 @@ mod tests {
             schemes: &[],
             server,
             api_server: server,
+            spec_server: None,
             is_public_only: false,
             transport,
             tokens: None,
@@ -252,6 +262,7 @@ mod tests {
             transport,
             origin: server,
             verification: &transport.verification,
+            offers_certificate: false,
             is_idempotent: true,
             public_only: false,
             spool: None,

@@ -3,7 +3,7 @@
 use super::credentials::{Credentials, GivenBy};
 use super::keys::{in_header, sendable};
 use super::oauth::{Authorizer, OAuth};
-use super::scheme::{Attempt, AuthScheme, Endpoint};
+use super::scheme::{Attempt, AuthScheme, Endpoint, is_wanted};
 use crate::model::Security;
 use crate::options::{Credential, CredentialType, Grant, Language};
 use crate::transport::{Attachment, Signing, Unsigned};
@@ -18,10 +18,12 @@ pub(super) struct OAuthBearer {
 
 impl OAuthBearer {
     pub fn takes(credential: &Credential) -> bool {
-        let Credential { kind, grant, client_id, refresh_token, .. } = credential;
+        let Credential { kind, grant, client_id, refresh_token, private_key, .. } = credential;
         match kind {
             Some(kind) => *kind == CredentialType::Oauth2,
-            None => grant.is_some() || client_id.is_some() || refresh_token.is_some(),
+            None => {
+                grant.is_some() || client_id.is_some() || refresh_token.is_some() || private_key.is_some()
+            }
         }
     }
 
@@ -50,13 +52,8 @@ impl OAuthBearer {
         Ok(Self { oauth, only_for: only_for.map(str::to_owned), attachment })
     }
 
-    /// Not if the operation wants no credential, or wants only other schemes than this is for.
     fn is_wanted(&self, security: &Security) -> bool {
-        match &self.only_for {
-            None => self.oauth.credential.kind.is_some() || !security.waived,
-            Some(_) if security.schemes().next().is_none() => !security.waived,
-            Some(name) => security.schemes().any(|scheme| *name == *scheme.name),
-        }
+        is_wanted(security, self.only_for.as_deref(), self.oauth.credential.kind.is_some())
     }
 }
 
@@ -71,7 +68,7 @@ impl AuthScheme for OAuthBearer {
     fn sign<'a>(&'a self, attempt: Attempt<'a>, attachments: &'a mut Vec<Attachment>) -> Signing<'a, ()> {
         Box::pin(async move {
             let Attempt { endpoint, host, refused, secrets, .. } = attempt;
-            let Endpoint { security, schemes, server, api_server, is_public_only, transport, tokens } =
+            let Endpoint { security, schemes, server, api_server, is_public_only, transport, tokens, .. } =
                 endpoint;
             let Some(tokens) = tokens.filter(|_| self.can_renew()) else { return Ok(()) };
             let authorizer = Authorizer {
@@ -100,7 +97,10 @@ impl AuthScheme for OAuthBearer {
 
     fn grant_lacking_token_url(&self, security: Option<&Security>) -> Option<Grant> {
         let Credential { token_url, issuer, .. } = &self.oauth.credential;
-        let lacks_url = self.can_renew() && token_url.is_none() && issuer.is_none();
+        let lacks_url = self.can_renew()
+            && token_url.is_none()
+            && issuer.is_none()
+            && !self.oauth.may_be_service_account();
         (lacks_url && security.is_none_or(|security| self.is_wanted(security)))
             .then(|| self.oauth.grant.clone())
     }

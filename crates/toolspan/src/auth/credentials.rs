@@ -7,6 +7,8 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::Value;
 
+#[cfg(feature = "signing")]
+use super::aws::AwsSignature;
 use super::bearer::OAuthBearer;
 use super::fields::{add_all_secrets, add_secrets};
 use super::keys::StaticKeys;
@@ -14,7 +16,7 @@ use super::scheme::AuthScheme;
 use super::{Resolved, SecretMemory, Stored};
 use crate::model::{ArgumentLocation, Scheme, Security};
 use crate::options::headers_over;
-use crate::options::{Auth, Credential, CredentialType, Language, Options, Provenance, read};
+use crate::options::{Auth, Credential, CredentialType, Language, Options, Provenance};
 use crate::redact::Secrets;
 use crate::secret_store::is_secret_reference;
 use crate::{Error, Result, suggest};
@@ -25,6 +27,12 @@ pub(crate) struct Credentials {
     keys: Arc<StaticKeys>,
     /// Those that work out their secret when a request is sent.
     dynamic: Vec<Arc<dyn AuthScheme>>,
+    /// It covers what all the others have added.
+    signature: Option<Arc<dyn AuthScheme>>,
+    /// The AWS region that the signature is for, if that is stated.
+    pub region: Option<String>,
+    /// One of them has a private key or an AWS key.
+    signs: bool,
     /// The security schemes that `auth` is keyed by.
     named: Vec<String>,
     /// All that was given as a literal.
@@ -67,6 +75,7 @@ impl Credentials {
         };
         let own = auth.for_api(provenance.auth_keys(options));
         let mut credentials = Self::read(own, GivenBy::Program, options.language)?;
+        credentials.check_can_sign(options)?;
         if options.is_auth_null && !credentials.is_empty() {
             return Err(null_auth(options.language));
         }
@@ -115,13 +124,27 @@ impl Credentials {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.keys.is_empty() && self.dynamic.is_empty()
+        self.keys.is_empty() && self.dynamic.is_empty() && self.signature.is_none()
+    }
+
+    pub fn has_aws_signature(&self) -> bool {
+        self.signature.is_some()
+    }
+
+    pub fn check_can_sign(&self, options: &Options) -> Result<()> {
+        if self.signs && (options.is_specs_only || cfg!(not(feature = "signing"))) {
+            return Err(Error::option(
+                "This build cannot sign with an AWS key or a private key. In JavaScript, use `toolspan` and \
+                 toolspan.wasm, not `toolspan/core` and core.wasm. In Rust, turn on the feature `signing`",
+            ));
+        }
+        Ok(())
     }
 
     /// Where two put something in one place, the later wins.
     pub(super) fn schemes(&self) -> impl Iterator<Item = Arc<dyn AuthScheme>> {
         let keys: Arc<dyn AuthScheme> = self.keys.clone();
-        [keys].into_iter().chain(self.dynamic.iter().cloned())
+        [keys].into_iter().chain(self.dynamic.iter().chain(&self.signature).cloned())
     }
 
     /// Whether a key goes in the place that `is_here` recognises.
@@ -167,7 +190,7 @@ impl Reader<'_> {
                 .iter()
                 .try_for_each(|(key, auth)| self.gather(auth, Some(key), &format!("{path}.{key}"))),
             _ => {
-                let credential: Credential = read(auth, self.language, path)?;
+                let credential = Credential::read(auth, self.language, path)?;
                 // A caller's are masked with the rest of its `auth`, and a catalog's as they are resolved.
                 if matches!(self.given_by, GivenBy::Program) {
                     add_secrets(&credential, &mut self.credentials.secrets);
@@ -191,6 +214,19 @@ impl Reader<'_> {
         }
         // In `--auth`, the parts of a credential go by the names of their fields.
         let language = if only_for.is_some() { self.language.without_flags() } else { self.language };
+        self.credentials.signs |= credential.is_for_aws() || credential.private_key.is_some();
+        if credential.is_for_aws() {
+            if self.credentials.signature.is_some() {
+                return Err("has two AWS credentials, but a request has one signature".to_owned());
+            }
+            #[cfg(feature = "signing")]
+            {
+                let signature = AwsSignature::new(&credential, only_for, language)?;
+                self.credentials.region = signature.region().map(str::to_owned);
+                self.credentials.signature = Some(Arc::new(signature));
+            }
+            return Ok(());
+        }
         if OAuthBearer::takes(&credential) {
             let scheme = OAuthBearer::new(credential, only_for, self.given_by, language)?;
             if self.keys.has_bearer_beside {

@@ -7,7 +7,7 @@ use super::credentials::basic;
 use super::masking::{add_query_secrets, add_with_parts};
 use super::names::{NameOf, Secrecy, is_label, looks_issued, secrecy};
 use crate::Result;
-use crate::options::{Auth, Credential, Language, read};
+use crate::options::{Auth, Credential, Language};
 use crate::redact::Secrets;
 use crate::transport::take_login;
 
@@ -40,6 +40,10 @@ pub(crate) fn secret_fields(credential: &mut Credential) -> Vec<SecretField<'_>>
         client_secret,
         refresh_token,
         subject_token,
+        private_key,
+        access_key_id,
+        secret_access_key,
+        session_token,
         username,
         password,
         headers,
@@ -59,6 +63,12 @@ pub(crate) fn secret_fields(credential: &mut Credential) -> Vec<SecretField<'_>>
         client_id: _,
         client_auth: _,
         scopes: _,
+        key_id: _,
+        algorithm: _,
+        subject: _,
+        claims: _,
+        region: _,
+        service: _,
     } = credential;
     let login = Login::of(username.as_deref().unwrap_or_default(), password.as_deref().unwrap_or_default());
     let mut fields = Vec::new();
@@ -68,6 +78,10 @@ pub(crate) fn secret_fields(credential: &mut Credential) -> Vec<SecretField<'_>>
         ("client_secret", client_secret, Some(Role::Secret)),
         ("refresh_token", refresh_token, Some(Role::Secret)),
         ("subject_token", subject_token, Some(Role::Secret)),
+        ("private_key", private_key, Some(Role::Secret)),
+        ("access_key_id", access_key_id, Some(Role::Companion)),
+        ("secret_access_key", secret_access_key, Some(Role::Secret)),
+        ("session_token", session_token, Some(Role::Secret)),
         ("username", username, login.username),
         ("password", password, login.password),
     ] {
@@ -110,7 +124,7 @@ pub(super) fn add_secrets(credential: &Credential, secrets: &mut Secrets) {
 pub fn secret_field_names() -> Vec<String> {
     let is_secret = |name: &String| {
         let alone = serde_json::json!({ name: "any text" });
-        let mut credential: Credential = read(&alone, Language::Rust, "").unwrap_or_default();
+        let mut credential = Credential::read(&alone, Language::Rust, "").unwrap_or_default();
         secret_fields(&mut credential).iter().any(|field| field.role == Role::Secret)
     };
     let empty = serde_json::to_value(Credential::default()).unwrap_or_default();
@@ -120,7 +134,7 @@ pub fn secret_field_names() -> Vec<String> {
 /// Adds the secrets of every credential in an `auth` value, whichever API it is for, and complete or not.
 pub(super) fn add_all_secrets(auth: &Value, language: Language, secrets: &mut Secrets) {
     _ = map_credentials(auth, &mut |given| {
-        if let Ok(credential) = read::<Credential>(given, language, "auth") {
+        if let Ok(credential) = Credential::read(given, language, "auth") {
             add_secrets(&credential, secrets);
         }
         Ok(Value::Null)

@@ -21,8 +21,8 @@ pub(crate) fn add_named_secret(secrets: &mut Secrets, name: &str, value: &str) {
 pub(super) fn add_with_parts(secrets: &mut Secrets, name: &str, value: &str) {
     let value = value.trim();
     secrets.add(value);
-    // One word of a passphrase is no secret.
-    if fold(name).contains("pass") {
+    // One word of a passphrase, or of PEM, is no secret.
+    if fold(name).contains("pass") || value.contains("-----BEGIN ") {
         return;
     }
     if let Some((scheme, rest)) = value.split_once(' ') {

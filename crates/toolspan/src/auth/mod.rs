@@ -2,10 +2,12 @@
 //!
 //! ```text
 //! auth ─▶ Credentials ─▶ Authorization ─▶ CallSigner ─▶ each attempt, redirect and page
-//!         of one API     of one call      asks each AuthScheme: StaticKeys, OAuthBearer
+//!         of one API     of one call      asks each AuthScheme: StaticKeys, OAuthBearer, AwsSignature
 //! ```
 
 mod authorization;
+#[cfg(feature = "signing")]
+mod aws;
 mod bearer;
 mod credentials;
 mod fields;

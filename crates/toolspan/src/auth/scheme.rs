@@ -18,6 +18,9 @@ pub(super) trait AuthScheme: Send + Sync {
     /// only [`sign`](Self::sign) can give is left empty. With nothing to add, the scheme has no part in the call.
     fn plan(&self, endpoint: &Endpoint<'_>) -> Vec<Attachment>;
 
+    /// Writes a request's URL in the spelling that it signs, which means the same.
+    fn respell(&self, _url: &mut Url, _endpoint: &Endpoint<'_>) {}
+
     /// Completes the `attachments` of its plan for one request. Each retry, redirect and page is signed anew.
     fn sign<'a>(&'a self, _attempt: Attempt<'a>, _attachments: &'a mut Vec<Attachment>) -> Signing<'a, ()> {
         Box::pin(ready(Ok(())))
@@ -44,6 +47,15 @@ pub(super) trait AuthScheme: Send + Sync {
     }
 }
 
+/// Not if the operation wants only other schemes than a credential is for, or none and the credential has no `type`.
+pub(super) fn is_wanted(security: &Security, only_for: Option<&str>, is_typed: bool) -> bool {
+    match only_for {
+        None => is_typed || !security.waived,
+        Some(_) if security.schemes().next().is_none() => !security.waived,
+        Some(name) => security.schemes().any(|scheme| *name == *scheme.name),
+    }
+}
+
 /// The operation that is called.
 #[derive(Clone, Copy)]
 pub(crate) struct Endpoint<'a> {
@@ -53,6 +65,8 @@ pub(crate) struct Endpoint<'a> {
     pub server: &'a Url,
     /// The server that `verify_ssl` speaks for. It is the same, unless the operation has its own.
     pub api_server: &'a Url,
+    /// The one that the spec names, where `base_url` has replaced it.
+    pub spec_server: Option<&'a Url>,
     /// The server may not be at a private address.
     pub is_public_only: bool,
     pub transport: &'a Transport,
@@ -62,8 +76,9 @@ pub(crate) struct Endpoint<'a> {
 
 /// One request that is about to be sent to the API's own origin.
 pub(super) struct Attempt<'a> {
-    #[cfg_attr(not(test), expect(dead_code, reason = "keys and bearer tokens are the same for any request"))]
     pub request: &'a Draft,
+    /// The secret headers that it gets, and what the schemes before this one have added.
+    pub attached: &'a [Attachment],
     pub endpoint: Endpoint<'a>,
     /// Tells the time, and does any I/O that signing needs.
     pub host: &'a Host,

@@ -28,6 +28,7 @@ pub(crate) use pages::page_argument;
 pub(crate) use rehearsal::{Rehearsal, rehearse};
 pub use result::{CallResult, Data, Outcome};
 
+use crate::address::same_origin;
 use crate::folder::Folder;
 use crate::machine::{Failure, Host, Machine, Spool};
 use crate::options::CallOptions;
@@ -147,8 +148,18 @@ impl Call {
         let endpoint = endpoint(tool, signature(tool, *is_bare), first);
         let origin = &first.url;
         let verification = &transport.verification_within_api(origin, endpoint.api_server);
-        let exchange =
-            Exchange { host, transport, origin, verification, is_idempotent, public_only, limit, spool };
+        let offers_certificate = same_origin(origin, endpoint.api_server);
+        let exchange = Exchange {
+            host,
+            transport,
+            origin,
+            verification,
+            offers_certificate,
+            is_idempotent,
+            public_only,
+            limit,
+            spool,
+        };
         let mut signer = authorization.signer(host, endpoint, secrets);
         let mut arrival = exchange.fetch(draft.clone(), &mut signer).await?;
         // After a redirect, the 401 may be about a later request than the one that wrote.

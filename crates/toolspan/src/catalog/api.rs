@@ -165,6 +165,7 @@ impl Catalog {
             given.base_url = given.base_url.map(origin_of);
         }
         given.verify_ssl = self.verify_ssl(given.verify_ssl, settings.verify_ssl.as_ref());
+        own.client_cert = settings.client_cert.as_ref().map(|files| files.map(|file| self.kept_file(file)));
         (given.over(own), stored)
     }
 
@@ -205,7 +206,7 @@ fn origin_of(url: String) -> String {
 
 impl From<ProviderSettings> for Options {
     fn from(settings: ProviderSettings) -> Self {
-        // The credential and the CA file have to be looked up. The rest of what is left out applies only to an import.
+        // The credential and the files for TLS have to be looked up. The rest of what is left out applies only to an import.
         let ProviderSettings {
             base_url,
             headers,
@@ -223,6 +224,7 @@ impl From<ProviderSettings> for Options {
             require_claims,
             credential: _,
             verify_ssl: _,
+            client_cert: _,
             source: _,
             overlays: _,
             filters: _,

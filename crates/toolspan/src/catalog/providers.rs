@@ -105,6 +105,8 @@ impl Editor<'_> {
             changes.get(&*self.language.spell(setting)).is_some()
         })?;
         settings.verify_ssl = self.before.ca_file_to_keep(settings.verify_ssl)?;
+        settings.client_cert =
+            settings.client_cert.map(|files| files.map(|file| self.before.file_to_keep(file)));
         let overlays = settings.overlays.into_iter().map(|overlay| self.before.overlay_to_keep(overlay));
         settings.overlays = overlays.collect::<Result<_>>()?;
         self.name_credential(&mut settings.credential, name, name)?;

@@ -8,8 +8,8 @@ use serde_json::Value;
 use super::repeats::RepeatedKey;
 use crate::json::Node;
 use crate::{
-    Approval, ArgumentLocation, Auth, Detail, Effect, Filters, LoopResponses, OverlaySource, ServerChoice,
-    VerifySsl,
+    Approval, ArgumentLocation, Auth, ClientCert, Detail, Effect, Filters, LoopResponses, OverlaySource,
+    ServerChoice, VerifySsl,
 };
 
 /// Declares a struct whose fields may each be left out.
@@ -96,6 +96,8 @@ record! {
         pub require_claims: BTreeMap<String, Value>,
         /// The CA file to trust at the API's origin. It is kept as a URL, which may be relative to the catalog's file.
         pub verify_ssl: Option<VerifySsl>,
+        /// The PEM files of the client certificate, kept as URLs in the same way.
+        pub client_cert: Option<ClientCert>,
         /// Where its spec last came from: a URL, which may be relative to the catalog's file.
         pub source: Option<String>,
         /// The OpenAPI Overlays that each import applies. A path is kept as a URL relative to the catalog's file.

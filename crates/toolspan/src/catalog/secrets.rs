@@ -13,7 +13,6 @@ use crate::auth::{
     map_credentials, secrecy, secret_fields,
 };
 use crate::json::Node;
-use crate::options::read;
 use crate::{Auth, Credential, Error, Grant, Language, Result, placeholder};
 
 pub(super) struct Vault<'a> {
@@ -38,7 +37,7 @@ impl<'a> Vault<'a> {
         let auth = &map_credentials(auth, &mut |given| Ok(with_implied_grant(given, language)))?;
         Credentials::read(auth, GivenBy::Program, language)?;
         let kept = map_credentials(auth, &mut |given| {
-            let mut credential: Credential = read(given, language, "auth")?;
+            let mut credential = Credential::read(given, language, "auth")?;
             for SecretField { name: field, value, .. } in secret_fields(&mut credential) {
                 self.keep(name, field, value)?;
             }
@@ -132,7 +131,7 @@ impl<'a> Vault<'a> {
 /// A client with no secret of any kind can only wait for `toolspan login`.
 fn with_implied_grant(given: &Value, language: Language) -> Value {
     let mut completed = given.clone();
-    if let Ok(mut credential) = read::<Credential>(given, language, "auth")
+    if let Ok(mut credential) = Credential::read(given, language, "auth")
         && credential.client_id.is_some()
         && (credential.grant.is_none() && credential.client_auth.is_none())
         && secret_fields(&mut credential).is_empty()
@@ -167,7 +166,7 @@ pub(super) fn without_secrets(url: &Url) -> Url {
 /// so it may decide whether a file opens.
 pub(super) fn check_references(name: &str, auth: &Auth) -> Result<()> {
     let check = &mut |given: &Value| {
-        let mut credential: Credential = read(given, Language::Rust, name)?;
+        let mut credential = Credential::read(given, Language::Rust, name)?;
         for field in secret_fields(&mut credential).into_iter().filter(|field| field.role == Role::Secret) {
             Vault::closed().keep(name, field.name, field.value)?;
         }

@@ -36,6 +36,13 @@ impl Login {
     }
 }
 
+/// What a request for a document shows of who asks, beside static keys.
+#[derive(Clone, Copy)]
+struct Proof {
+    token: bool,
+    certificate: bool,
+}
+
 impl Loader<'_> {
     /// The error is the reason that there is no document.
     pub(super) async fn download(
@@ -49,10 +56,18 @@ impl Loader<'_> {
         let mut secrets = credentials.secrets.clone();
         add_query_secrets(&mut secrets, url);
         // A spec that anyone may read needs no token, and may be what says where tokens come from.
-        let with_token = credentials.has_asked_for_token();
-        let mut sent = self.send(host, url, within, limit, with_token, &mut secrets).await;
-        if !with_token && credentials.takes_token() && sent.as_ref().is_ok_and(asks_to_sign_in) {
-            sent = self.send(host, url, within, limit, true, &mut secrets).await;
+        let mut proof = Proof {
+            token: credentials.has_asked_for_token(),
+            certificate: self.settings.transport.origins.is_base(url),
+        };
+        let mut sent = self.send(host, url, within, limit, proof, &mut secrets).await;
+        if self.may_be_the_api() && sent.as_ref().is_ok_and(may_want_certificate) {
+            proof.certificate = true;
+            sent = self.send(host, url, within, limit, proof, &mut secrets).await;
+        }
+        if !proof.token && credentials.takes_token() && sent.as_ref().is_ok_and(asks_to_sign_in) {
+            proof.token = true;
+            sent = self.send(host, url, within, limit, proof, &mut secrets).await;
         }
         let describe =
             |response: &Response| describe_failure(response, &secrets, QUOTED_CHARS, host.now(), language);
@@ -76,6 +91,12 @@ impl Loader<'_> {
         Err(reason)
     }
 
+    /// With no `base_url`, the API's origin is unknown until the spec has been read, which may take the certificate.
+    fn may_be_the_api(&self) -> bool {
+        let transport = &self.settings.transport;
+        transport.client_cert.is_some() && transport.origins.base_url.is_none() && !self.is_off_source
+    }
+
     fn credentials_for(&self, url: &Url) -> Arc<Credentials> {
         let login = self.login.filter(|login| same_origin(&login.of, url)).map(|login| &login.credentials);
         let own = self.settings.transport.origins.is_base(url).then_some(&self.settings.credentials);
@@ -88,7 +109,7 @@ impl Loader<'_> {
         url: &Url,
         within: Option<&Url>,
         limit: usize,
-        with_token: bool,
+        proof: Proof,
         secrets: &mut Secrets,
     ) -> Result<Arrival, Unsigned> {
         let (settings, public_only) = (self.settings, self.public_only);
@@ -105,9 +126,10 @@ impl Loader<'_> {
             schemes: &[],
             server,
             api_server: server,
+            spec_server: None,
             is_public_only: public_only,
             transport,
-            tokens: self.tokens.filter(|_| with_token),
+            tokens: self.tokens.filter(|_| proof.token),
         };
         let authorization =
             Authorization::new(Arc::default(), self.credentials_for(url), None, secret_headers, &endpoint);
@@ -121,6 +143,7 @@ impl Loader<'_> {
             transport,
             origin: url,
             verification,
+            offers_certificate: proof.certificate,
             is_idempotent: true,
             public_only,
             limit,
@@ -144,6 +167,13 @@ impl Loader<'_> {
 fn asks_to_sign_in(arrival: &Arrival) -> bool {
     let is_page = || arrival.response.header("content-type").is_some_and(|media| media.contains("html"));
     if arrival.stayed_on_origin { matches!(arrival.response.status, Some(401 | 403)) } else { is_page() }
+}
+
+/// A server ends the handshake, or hangs up after it. nginx answers 400.
+fn may_want_certificate(arrival: &Arrival) -> bool {
+    let Response { status, failure, .. } = &arrival.response;
+    let is_cut_off = matches!(failure, Some((Failure::Refused | Failure::Broken | Failure::Connect, _)));
+    arrival.stayed_on_origin && status.map_or(is_cut_off, |status| matches!(status, 400 | 401 | 403))
 }
 
 /// What went wrong, in words of which the server chose none.

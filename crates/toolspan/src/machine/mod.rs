@@ -4,6 +4,7 @@
 //! runtime: each [`Machine::resume`] polls once, and the only thing ever awaited is the host's reply.
 
 mod audit_record;
+mod certificate;
 pub mod file;
 mod message;
 mod reply;
@@ -16,11 +17,12 @@ use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
 pub use audit_record::{ApprovalDecision, AuditRecord, Decider};
+pub use certificate::CertificateFiles;
 pub use message::{Failure, LogEntry, Request, Response};
 use parking_lot::Mutex;
 pub use reply::Reply;
 pub use spool::Spool;
-pub use step::{AuditStep, KeychainAction, KeychainStep, Outgoing, Proposal, Step, Verification};
+pub use step::{AuditStep, KeychainAction, KeychainStep, Outgoing, Proposal, SignStep, Step, Verification};
 pub use upload::{AttachedFile, Upload};
 pub(crate) use upload::{FileBody, FileEncoding, Segment, Snapshot};
 

@@ -15,6 +15,8 @@ pub enum Reply {
     Response(Response),
     /// From a source that is fit for keys.
     Random([u8; 16]),
+    /// What a private key has made of a message.
+    Signature(Vec<u8>),
     /// The bytes of a spec's file.
     Content(Vec<u8>),
     /// The `file:` URLs of a folder's files, less its subfolders.
@@ -41,6 +43,7 @@ impl fmt::Debug for Reply {
             Self::Approval(answer) => write!(f, "Approval({answer:?})"),
             Self::Response(response) => response.fmt(f),
             Self::Random(_) => f.write_str("Random"),
+            Self::Signature(_) => f.write_str("Signature"),
             Self::Content(content) => write!(f, "Content({} bytes)", content.len()),
             Self::Folder(urls) => write!(f, "Folder({urls:?})"),
             Self::File(reply) => write!(f, "File({reply:?})"),

@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::file::FileStep;
-use super::{AuditRecord, LogEntry, Machine, Request, Spool, Upload};
+use super::{AuditRecord, CertificateFiles, LogEntry, Machine, Request, Spool, Upload};
+use crate::options::JwtAlgorithm;
 
 /// What a [`Machine`] needs next. Each step names the [`Reply`](super::Reply) that it expects beside `Continue`,
 /// which is always allowed.
@@ -31,6 +32,8 @@ pub enum Step<T> {
     },
     /// Reply with `Random`.
     Random,
+    /// Sign with a private key, and reply with `Signature` or `Failed`.
+    Sign(SignStep),
     /// Read a spec. Reply with `Content`, `Folder` or `Failed`.
     Read {
         /// A `file:` URL.
@@ -105,6 +108,7 @@ impl<T> Step<T> {
             Self::Intent(step) => Step::Intent(step),
             Self::Warn { message } => Step::Warn { message },
             Self::Random => Step::Random,
+            Self::Sign(step) => Step::Sign(step),
             Self::Read { url, limit } => Step::Read { url, limit },
             Self::File(step) => Step::File(step),
             Self::Secret { reference } => Step::Secret { reference },
@@ -130,6 +134,7 @@ impl<T: fmt::Debug> fmt::Debug for Step<T> {
             Self::Intent(step) => ("Intent", &step.record.id),
             Self::Warn { message } => ("Warn", message),
             Self::Random => return f.write_str("Random"),
+            Self::Sign(step) => ("Sign", &step.algorithm),
             Self::Read { url, .. } => ("Read", url),
             Self::File(step) => ("File", step),
             Self::Secret { reference } => ("Secret", reference),
@@ -157,6 +162,17 @@ impl AuditStep {
     pub(crate) fn new(record: AuditRecord) -> Self {
         Self { record: record.into(), timeout: crate::limits::AUDIT_SECONDS.into() }
     }
+}
+
+/// A JWT to sign. An ECDSA signature is its two numbers side by side, and not DER.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct SignStep {
+    /// It suits the key.
+    pub algorithm: JwtAlgorithm,
+    /// The private key as PKCS#8, in base64.
+    pub key: String,
+    /// Its bytes are what is signed.
+    pub message: String,
 }
 
 /// One operation on an entry of the system's keychain.
@@ -236,6 +252,8 @@ pub struct Outgoing {
     pub public_only: bool,
     /// How the server's certificate is checked, unless the caller's own client sends.
     pub verification: Verification,
+    /// To offer if the server asks. A request without it must not share a connection with one that has it.
+    pub client_cert: Option<CertificateFiles>,
     /// For `User-Agent`, unless the request or the caller's client has its own.
     pub user_agent: &'static str,
 }

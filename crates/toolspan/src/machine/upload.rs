@@ -173,10 +173,16 @@ impl FileBody {
             return Ok(None);
         }
         let mut whole = Vec::new();
-        for &(segment, offset) in &self.chunks {
-            whole.extend(self.segments[segment].read(host, offset).await?);
-        }
+        self.read_each(host, |chunk| whole.extend(chunk)).await?;
         Ok(Some(whole))
+    }
+
+    /// Gives all of it to `take`, a chunk at a time.
+    pub async fn read_each(&self, host: &Host, mut take: impl FnMut(Vec<u8>)) -> Result<(), String> {
+        for &(segment, offset) in &self.chunks {
+            take(self.segments[segment].read(host, offset).await?);
+        }
+        Ok(())
     }
 }
 

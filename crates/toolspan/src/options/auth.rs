@@ -7,7 +7,9 @@ use std::fmt;
 
 pub use grant::Grant;
 use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
+
+use super::{Language, read};
 
 /// One [`Credential`], a list of them, or a mapping of them keyed by prefix or by security scheme.
 #[derive(Clone, Serialize, Deserialize)]
@@ -95,7 +97,7 @@ pub struct Credential {
     pub client_id: Option<String>,
     /// The client's secret, if it has one.
     pub client_secret: Option<String>,
-    /// Where the client's secret goes. By default Basic, then the body if the server refuses that.
+    /// How the client proves who it is. A secret goes by Basic, and then in the body if the server refuses that.
     pub client_auth: Option<ClientAuth>,
     /// The scopes to ask for.
     pub scopes: Vec<String>,
@@ -109,9 +111,61 @@ pub struct Credential {
     pub params: BTreeMap<String, String>,
     /// More parameters for the start of a sign-in, such as `access_type`.
     pub authorization_params: BTreeMap<String, String>,
+    /// A key in PEM that signs JWTs, or the JSON text of a Google service account's file.
+    pub private_key: Option<String>,
+    /// The name that the server knows that key by.
+    pub key_id: Option<String>,
+    /// How that key signs. By default `RS256`, or whichever its curve has.
+    pub algorithm: Option<JwtAlgorithm>,
+    /// Whom the JWT bearer grant acts as. By default, the client itself.
+    pub subject: Option<String>,
+    /// More claims for the JWT, or others for `iss` and `aud`. An empty one is left out.
+    pub claims: BTreeMap<String, String>,
+    /// The id of an AWS access key.
+    pub access_key_id: Option<String>,
+    /// That key's secret.
+    pub secret_access_key: Option<String>,
+    /// It comes with a temporary access key.
+    pub session_token: Option<String>,
+    /// The AWS region. By default, the one that the server's name tells.
+    pub region: Option<String>,
+    /// The name that the AWS service signs by. By default, the one that the server's name tells.
+    pub service: Option<String>,
 }
 
+/// All that Google writes into a service account's file.
+const SERVICE_ACCOUNT_KEYS: [&str; 12] = [
+    "type",
+    "project_id",
+    "quota_project_id",
+    "private_key_id",
+    "private_key",
+    "client_email",
+    "client_id",
+    "auth_uri",
+    "token_uri",
+    "auth_provider_x509_cert_url",
+    "client_x509_cert_url",
+    "universe_domain",
+];
+
 impl Credential {
+    /// A service account's file may stand as a credential, with more fields added. It becomes the `private_key`.
+    pub(crate) fn read(given: &Value, language: Language, path: &str) -> crate::Result<Self> {
+        let Some(fields) = given.as_object().filter(|_| given["type"] == "service_account") else {
+            return read(given, language, path);
+        };
+        let (file, added): (Map<_, _>, Map<_, _>) =
+            fields.clone().into_iter().partition(|(key, _)| SERVICE_ACCOUNT_KEYS.contains(&key.as_str()));
+        let private_key = Some(Value::Object(file).to_string());
+        Ok(Self { private_key, ..read(&added.into(), language, path)? })
+    }
+
+    pub(crate) fn is_for_aws(&self) -> bool {
+        let has_key = self.access_key_id.is_some() || self.secret_access_key.is_some();
+        self.kind.map_or(has_key, |kind| kind == CredentialType::AwsSigv4)
+    }
+
     /// The authorization server's URLs that it gives, each with the name of its field.
     pub(crate) fn server_urls(&self) -> impl Iterator<Item = (&'static str, &str)> {
         let fields = [
@@ -144,15 +198,47 @@ pub enum CredentialType {
     Custom,
     /// A bearer token that toolspan fetches and renews.
     Oauth2,
+    /// An AWS signature, version 4, of each request.
+    AwsSigv4,
 }
 
-/// Where an OAuth 2 client's secret goes.
+/// How an OAuth 2 client proves who it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ClientAuth {
-    /// In `Authorization: Basic`.
+    /// By its secret, in `Authorization: Basic`.
     Basic,
-    /// In the form.
+    /// By its secret, in the form.
     Body,
+    /// By a JWT that its `private_key` has signed (RFC 7523).
+    PrivateKeyJwt,
+    /// By the client certificate (RFC 8705).
+    TlsClientAuth,
+}
+
+/// How a JWT is signed (RFC 7518 and RFC 8037).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemars", derive(schemars::JsonSchema))]
+pub enum JwtAlgorithm {
+    /// RSA with PKCS#1 padding and SHA-256.
+    RS256,
+    /// RSA with PKCS#1 padding and SHA-384.
+    RS384,
+    /// RSA with PKCS#1 padding and SHA-512.
+    RS512,
+    /// RSA with PSS padding and SHA-256.
+    PS256,
+    /// RSA with PSS padding and SHA-384.
+    PS384,
+    /// RSA with PSS padding and SHA-512.
+    PS512,
+    /// ECDSA on P-256.
+    ES256,
+    /// ECDSA on P-384.
+    ES384,
+    /// ECDSA on P-521.
+    ES512,
+    /// Ed25519.
+    EdDSA,
 }

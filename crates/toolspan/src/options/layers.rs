@@ -52,6 +52,7 @@ impl Options {
             queries: self.queries.or(lower.queries),
             files: self.files.or(lower.files),
             verify_ssl: self.verify_ssl.or(lower.verify_ssl),
+            client_cert: self.client_cert.or(lower.client_cert),
             agent: self.agent.or(lower.agent),
             is_auth_null: self.is_auth_null,
             is_specs_only: self.is_specs_only,

@@ -1,6 +1,7 @@
 //! What a program can say about a toolset. The hosts' option types are generated from these.
 
 mod auth;
+mod client_cert;
 mod language;
 mod layers;
 mod overlay_source;
@@ -12,7 +13,8 @@ use std::collections::BTreeMap;
 use std::{fmt, mem};
 
 pub(crate) use auth::keeping_null;
-pub use auth::{Auth, ClientAuth, Credential, CredentialType, Grant};
+pub use auth::{Auth, ClientAuth, Credential, CredentialType, Grant, JwtAlgorithm};
+pub use client_cert::ClientCert;
 pub use language::Language;
 pub(crate) use layers::{Rules, has_header, headers_over};
 pub use overlay_source::OverlaySource;
@@ -112,6 +114,8 @@ with_filters! {
         pub files: Option<String>,
         /// False to accept any certificate, or the path of a CA file to trust. The host applies it.
         pub verify_ssl: Option<VerifySsl>,
+        /// The certificate to offer to the API and its token endpoint: one PEM file that has the key too, or two.
+        pub client_cert: Option<ClientCert>,
         /// The agent whose tools to take, where the source is a catalog or manifests.
         pub agent: Option<String>,
         /// `auth` was passed as null, so no stored credential or login may stand in for it.

@@ -40,6 +40,7 @@ pub(crate) fn lack_of_user(tool: &Tool) -> String {
 pub(super) fn read(auth: &Auth, api: &Api, tools: &ToolList) -> Result<Option<CallerAuth>> {
     let Some(part) = part_for(auth, api, tools)? else { return Ok(None) };
     let credentials = Credentials::read(part, GivenBy::Caller, api.options.language)?;
+    credentials.check_can_sign(&api.options)?;
     credentials.check_scheme_names(&api.spec.schemes, api.options.language)?;
     Ok(Some(CallerAuth { auth: auth.clone(), credentials }))
 }

@@ -125,6 +125,7 @@ pub(crate) fn endpoint<'a>(tool: &'a Tool, signature: &'a Signature, first: &'a 
         schemes: &api.spec.schemes,
         server,
         api_server: route.api_server.as_ref().unwrap_or(server),
+        spec_server: route.spec_server.as_ref(),
         is_public_only: route.public_only,
         transport: &api.transport,
         tokens: Some(&api.tokens),

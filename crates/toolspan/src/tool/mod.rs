@@ -88,6 +88,8 @@ pub(crate) struct Route {
     pub server: Result<Url>,
     /// That of the whole API, where the operation has one of its own.
     pub api_server: Option<Url>,
+    /// The one that the spec names, where `base_url` has replaced it.
+    pub spec_server: Option<Url>,
     /// The spec is from a public host and has named the server, which may not be at a private address.
     pub public_only: bool,
     pub responses: Responses,
@@ -260,6 +262,7 @@ impl Tool {
                 public_only: server.as_ref().is_ok_and(|server| server::is_public_only(&self.api, server)),
                 server,
                 api_server: server::api_server(&self.api, &self.operation),
+                spec_server: server::spec_server(&self.api, &self.operation),
                 responses: self.api.spec.responses(&self.source),
                 effect: Consequences::of(&self.operation),
                 bare: OnceLock::new(),

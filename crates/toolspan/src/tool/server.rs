@@ -25,6 +25,16 @@ pub(super) fn api_server(api: &Api, operation: &Operation) -> Option<Url> {
     server_url(api, &Operation::default()).ok()
 }
 
+/// The server that `base_url` has replaced.
+pub(super) fn spec_server(api: &Api, operation: &Operation) -> Option<Url> {
+    api.transport.origins.base_url.as_ref()?;
+    absolute(&expand(api, server_of(api, operation)).ok()?)
+}
+
+fn server_of<'a>(api: &'a Api, operation: &'a Operation) -> &'a Server {
+    choose(api, if operation.servers.is_empty() { &api.spec.servers } else { &operation.servers })
+}
+
 /// Whether the host must refuse to reach `server` at a private address.
 pub(crate) fn is_public_only(api: &Api, server: &Url) -> bool {
     if api.transport.origins.is_base(server) {
@@ -37,8 +47,7 @@ pub(crate) fn is_public_only(api: &Api, server: &Url) -> bool {
 }
 
 fn chosen_url(api: &Api, operation: &Operation) -> Result<Url> {
-    let server =
-        choose(api, if operation.servers.is_empty() { &api.spec.servers } else { &operation.servers });
+    let server = server_of(api, operation);
     let written = expand(api, server);
     let Some(base) = &api.transport.origins.base_url else { return own_url(api, &written?) };
     let written = written.unwrap_or_else(|_| server.url.to_string());
@@ -146,7 +155,9 @@ fn expand(api: &Api, server: &Server) -> Result<String> {
         url.push_str(literal);
         let Some(name) = name else { break };
         let default = || server.variables.iter().find(|variable| variable.name == name)?.default.as_deref();
-        url.push_str(api.options.server_variables.get(name).map(String::as_str).or_else(default).ok_or_else(|| {
+        // An AWS credential's region is where its requests should go.
+        let region = api.credentials.region.as_ref().filter(|_| name == "region");
+        url.push_str(api.options.server_variables.get(name).or(region).map(String::as_str).or_else(default).ok_or_else(|| {
             let [variables, base_url] = ["server_variables", "base_url"].map(|option| api.options.language.option(option));
             let message = format!("The server `{}` needs a value for `{name}`. Give it in `{variables}`, or set `{base_url}`", server.url);
             Error::new(ErrorKind::NoServer, message)

@@ -21,6 +21,16 @@ const TOKEN_NAMES: [&str; 9] = [
     "xapitoken",
 ];
 const KEY_NAMES: [&str; 3] = ["key", "apikey", "xapikey"];
+/// What an AWS signature fills, or makes needless.
+const AWS_SIGNATURE_HEADERS: [&str; 7] = [
+    "xamzalgorithm",
+    "xamzcontentsha256",
+    "xamzcredential",
+    "xamzdate",
+    "xamzsecuritytoken",
+    "xamzsignature",
+    "xamzsignedheaders",
+];
 /// The caller's own credential is described with one of these words,
 const TELLING: [&str; 7] = ["authentication", "authorization", "auth", "oauth", "access", "bearer", "api"];
 /// and with no others but these. Any other token needs more words, to say whose it is or what is done with it.
@@ -99,7 +109,16 @@ pub(super) fn is_credential(tool: &Tool, inputs: &Inputs, slot: &Slot) -> bool {
         && (inputs.security.schemes().any(in_scheme)
             || (slot.location == In::Header && has_header(&tool.headers(), key))
             || api.credentials.fills(&inputs.security, &api.spec.schemes, is_here));
-    is_filled || repeats_a_scheme(api, operation, inputs, slot, key)
+    let is_of_signature = slot.location == In::Header
+        && is_among(key, &AWS_SIGNATURE_HEADERS)
+        && takes_aws_signature(api, inputs);
+    is_filled || is_of_signature || repeats_a_scheme(api, operation, inputs, slot, key)
+}
+
+/// OpenAPI has no scheme for it, so specs describe it as a key in `Authorization`.
+fn takes_aws_signature(api: &Api, inputs: &Inputs) -> bool {
+    let may_be_one = |scheme: &Scheme| matches!(&scheme.kind, SchemeKind::ApiKey { name, .. } if name.eq_ignore_ascii_case("authorization"));
+    api.credentials.has_aws_signature() || inputs.security.schemes().any(may_be_one)
 }
 
 /// Slack lists its bearer token again as a `token` in a header, in the query or in a form.

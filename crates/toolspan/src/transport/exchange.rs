@@ -2,7 +2,9 @@
 
 use url::Url;
 
-use super::{Attachment, Draft, Signer, TraceContext, Transport, Unsigned, log, redirect, retry, upload};
+use super::{
+    Attachment, Draft, Signer, TraceContext, Transport, Unsigned, client_cert, log, redirect, retry, upload,
+};
 use crate::address::{Zone, same_origin};
 use crate::limits;
 use crate::machine::{Failure, Host, Outgoing, Response, Spool, Step, Verification};
@@ -18,6 +20,8 @@ pub(crate) struct Exchange<'a> {
     pub origin: &'a Url,
     /// How the certificate of that origin is checked.
     pub verification: &'a Verification,
+    /// That origin is offered the client certificate, if there is one.
+    pub offers_certificate: bool,
     pub is_idempotent: bool,
     /// The request may not reach a private address.
     pub public_only: bool,
@@ -75,6 +79,8 @@ impl Exchange<'_> {
             if !same_origin(&draft.url, self.origin) {
                 recipient = Recipient::Stranger;
                 redirect::strip_secrets(&mut draft, signer.secrets());
+            } else if recipient == Recipient::Api {
+                signer.respell(&mut draft.url);
             }
             let Attempts { last: mut response, is_one_lost } =
                 match self.send(&draft, recipient, signer).await {
@@ -173,6 +179,8 @@ impl Exchange<'_> {
             trace.add_to(&mut request);
         }
         let is_on_origin = same_origin(&draft.url, self.origin);
+        let is_entitled = self.offers_certificate && recipient != Recipient::Stranger;
+        let certificate = transport.client_cert.as_ref().filter(|_| is_entitled);
         let outgoing = Outgoing {
             masked: secrets.scrubbed(&request.url),
             request,
@@ -188,12 +196,14 @@ impl Exchange<'_> {
             } else {
                 transport.verification_of(&draft.url)
             },
+            client_cert: certificate.cloned(),
             user_agent: USER_AGENT,
         };
-        let response = match &draft.files {
+        let mut response = match &draft.files {
             Some(body) => upload::send(host, outgoing, body).await,
             None => host.send(outgoing).await,
         };
+        client_cert::explain_refusal(&mut response, certificate.is_some(), transport);
         if host.wants_log() {
             let entry = log::entry(host, draft, attachments, secrets, &response, started, attempt);
             host.ask(Step::Log(entry)).await;

@@ -1,5 +1,6 @@
 //! Sending one request: where it may go, its retries and redirects, and its record in the log.
 
+mod client_cert;
 mod draft;
 mod exchange;
 mod failure;
@@ -21,7 +22,7 @@ pub(crate) use origins::{Origins, take_login};
 pub(crate) use signer::{Signer, Signing, Unsigned};
 pub use trace::TraceContext;
 
-use crate::machine::Verification;
+use crate::machine::{CertificateFiles, Verification};
 use crate::options::{Auth, Language, Options, Provenance};
 use crate::{Error, Result};
 
@@ -37,6 +38,8 @@ pub(crate) struct Transport {
     pub retries: u32,
     /// For the API's own origin.
     pub verification: Verification,
+    /// For that origin, and for the token endpoint.
+    pub client_cert: Option<CertificateFiles>,
     pub language: Language,
 }
 
@@ -55,6 +58,7 @@ impl Transport {
             timeout: options.timeout.unwrap_or(DEFAULT_TIMEOUT),
             retries: options.retries.unwrap_or(DEFAULT_RETRIES),
             verification: tls::verification_of_api(options.verify_ssl.as_ref()),
+            client_cert: options.client_cert.as_ref().map(CertificateFiles::from),
             language: options.language,
         };
         Ok((transport, login))

@@ -3,6 +3,8 @@
 use std::future::ready;
 use std::pin::Pin;
 
+use url::Url;
+
 use super::{Attachment, Draft};
 use crate::machine::Response;
 use crate::redact::Secrets;
@@ -10,6 +12,9 @@ use crate::redact::Secrets;
 pub(crate) type Signing<'a, T> = Pin<Box<dyn Future<Output = Result<T, Unsigned>> + Send + 'a>>;
 
 pub(crate) trait Signer: Send {
+    /// Writes a request's URL in the spelling that is signed, which means the same.
+    fn respell(&self, _url: &mut Url) {}
+
     /// The credentials for `request`, which is about to be sent.
     fn sign<'a>(&'a mut self, request: &'a Draft) -> Signing<'a, Vec<Attachment>>;
 

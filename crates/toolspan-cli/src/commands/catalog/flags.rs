@@ -1,8 +1,9 @@
 //! Flags as the `changes` of the core's `Change`. Each secret stays a reference, and null resets a field.
 
 use clap::Args;
+use serde::Deserialize;
 use serde_json::Value;
-use toolspan::{Filters, VerifySsl};
+use toolspan::{ClientCert, Filters, VerifySsl};
 use toolspan_native::{Host, file_url};
 
 use crate::error::{Error, Result};
@@ -97,13 +98,18 @@ impl ProviderFlags {
         reset_where_empty(&mut given, "headers");
         if let Some(Value::String(ca_file)) = given.0.get_mut("verify_ssl") {
             host.read_ca_file(Some(&VerifySsl::CaFile(ca_file.clone())))?;
-            // The path starts from the current folder, which the core does not know.
-            if let Some(url) = file_url(&ca_file).filter(|_| !ca_file.starts_with("file:")) {
-                *ca_file = url;
-            }
+            *ca_file = as_url(ca_file);
         }
+        let client_cert = given.0.get("client_cert").and_then(|files| ClientCert::deserialize(files).ok());
+        host.read_client_cert(client_cert.as_ref())?;
+        given.set("client_cert", &client_cert.map(|files| files.map(as_url)));
         Ok(given)
     }
+}
+
+/// A path starts from the current folder, which the core does not know.
+fn as_url(file: &str) -> String {
+    file_url(file).filter(|_| !file.starts_with("file:")).unwrap_or_else(|| file.to_owned())
 }
 
 /// In the mapping under `option`, a name that is given with no value loses the one that it has.

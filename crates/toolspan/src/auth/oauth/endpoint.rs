@@ -91,6 +91,11 @@ impl Authorizer<'_> {
         format!("`{}`{}", language.option(field), if language.has_flags() { "" } else { " in `auth`" })
     }
 
+    /// An end user's own token URL must not meet the program's client certificate.
+    pub(super) fn gets_certificate(&self, url: &Url) -> bool {
+        !self.oauth.is_per_call || may_get_secrets(url, self.api_server, &self.transport.origins)
+    }
+
     /// A call's own token URL may be an end user's. One that the spec has too is not.
     fn is_public_only(&self, url: &Url) -> bool {
         if same_origin(url, self.server) {

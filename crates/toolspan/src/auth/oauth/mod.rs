@@ -14,6 +14,11 @@ mod cache;
 #[cfg(feature = "sign-in")]
 mod discovery;
 mod endpoint;
+#[cfg(feature = "signing")]
+mod jwt;
+#[cfg(not(feature = "signing"))]
+#[path = "no_jwt.rs"]
+mod jwt;
 mod saver;
 #[cfg(feature = "vault")]
 mod lineage;
@@ -39,8 +44,9 @@ use url::Url;
 
 use crate::machine::{Failure, Host, Response, Step};
 use crate::model::{Scheme, Security};
-use crate::options::{Credential, Grant, Language};
+use crate::options::{ClientAuth, Credential, Grant, Language};
 use crate::redact::Secrets;
+use crate::secret_store::is_secret_reference;
 use crate::transport::Transport;
 use crate::{address, suggest};
 
@@ -62,16 +68,35 @@ pub(crate) struct OAuth {
 
 impl OAuth {
     /// The error says what the credential lacks.
-    pub fn new(credential: Credential, language: Language) -> Result<Self, String> {
+    pub fn new(mut credential: Credential, language: Language) -> Result<Self, String> {
+        jwt::prepare(&mut credential, language)?;
         let Credential { client_id, client_secret, refresh_token, subject_token, username, password, .. } =
             &credential;
         let grant = credential.grant.clone().unwrap_or(match (refresh_token, subject_token, password) {
             (Some(_), ..) => Grant::RefreshToken,
             (_, Some(_), _) => Grant::TokenExchange,
             (.., Some(_)) => Grant::Password,
+            _ if is_jwt_a_grant(&credential) => Grant::JwtBearer,
             _ => Grant::ClientCredentials,
         });
+        let client_auth = credential.client_auth.or_else(|| {
+            let is_key_the_clients = credential.private_key.is_some() && grant != Grant::JwtBearer;
+            (is_key_the_clients && client_secret.is_none()).then_some(ClientAuth::PrivateKeyJwt)
+        });
+        let private_key = &credential.private_key;
+        let for_client: &[(&str, &Option<String>)] = match client_auth {
+            Some(ClientAuth::PrivateKeyJwt) => &[("client_id", client_id), ("private_key", private_key)],
+            Some(ClientAuth::TlsClientAuth) => &[("client_id", client_id)],
+            _ => &[],
+        };
         let needed: &[(&str, &Option<String>)] = match &grant {
+            Grant::JwtBearer
+                if credential.claims.contains_key("iss") || has_key_by_reference(&credential) =>
+            {
+                &[("private_key", private_key)]
+            }
+            Grant::JwtBearer => &[("private_key", private_key), ("client_id", client_id)],
+            Grant::ClientCredentials if !for_client.is_empty() => &[],
             Grant::ClientCredentials => &[("client_id", client_id), ("client_secret", client_secret)],
             Grant::Password => &[("username", username), ("password", password)],
             Grant::RefreshToken => &[("refresh_token", refresh_token)],
@@ -88,9 +113,12 @@ impl OAuth {
                 &[]
             }
         };
-        if let Some((name, _)) = needed.iter().find(|(_, field)| field.as_deref().is_none_or(str::is_empty)) {
+        if let Some((name, _)) =
+            needed.iter().chain(for_client).find(|(_, field)| field.as_deref().is_none_or(str::is_empty))
+        {
             return Err(format!("needs `{}` for its grant", language.option(name)));
         }
+        let credential = Credential { client_auth, ..credential };
         Ok(Self { credential, is_per_call: false, kept_at: None, grant, tokens: OnceLock::new() })
     }
 
@@ -107,9 +135,23 @@ impl OAuth {
         }
     }
 
+    /// A service account's file names its token URL, and has not been read yet.
+    pub fn may_be_service_account(&self) -> bool {
+        self.credential.client_id.is_none() && has_key_by_reference(&self.credential)
+    }
+
     pub fn has_asked_for_token(&self) -> bool {
         self.tokens.get().is_some()
     }
+}
+
+/// With a client and nobody to act as, a private key only stands in for the client's secret.
+fn is_jwt_a_grant(Credential { private_key, client_id, subject, .. }: &Credential) -> bool {
+    private_key.is_some() && (client_id.is_none() || subject.is_some())
+}
+
+fn has_key_by_reference(credential: &Credential) -> bool {
+    credential.private_key.as_deref().is_some_and(is_secret_reference)
 }
 
 /// A credential's share of the [`TokenCache`]. Holding it keeps its tokens even after the cache has dropped them.

@@ -5,12 +5,14 @@ use url::form_urlencoded;
 use super::Authorizer;
 use super::answer::{Answer, RESPONSE_BYTES};
 use super::endpoint::IssuerUrl;
+use super::jwt::{self, Assertion};
 use crate::auth::credentials::basic;
-use crate::machine::Response;
+use crate::machine::{Failure, Response};
 use crate::options::{ClientAuth, Credential, Grant};
 use crate::redact::Secrets;
-use crate::transport::{Attachment, Draft, Exchange};
+use crate::transport::{Attachment, Draft, Exchange, retry};
 
+const CLIENT_ASSERTION_TYPE: &str = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer";
 const ACCESS_TOKEN_TYPE: &str = "urn:ietf:params:oauth:token-type:access_token";
 
 /// The fields of a request, less those that say who the client is.
@@ -33,6 +35,14 @@ impl Form {
 
     fn has(&self, name: &str) -> bool {
         self.0.iter().any(|(known, _)| known == name)
+    }
+
+    fn is_for_one_use(&self) -> bool {
+        ["refresh_token", "code", "device_code"].iter().any(|name| self.has(name))
+    }
+
+    fn is_jwt_bearer(&self) -> bool {
+        self.0.iter().any(|(name, value)| name == "grant_type" && value == Grant::JwtBearer.grant_type())
     }
 }
 
@@ -94,11 +104,61 @@ impl Authorizer<'_> {
         answer
     }
 
+    /// A server takes a JWT only once, so an attempt that it may have seen is repeated here, with a new one.
     async fn post(
         &self,
         to: &IssuerUrl,
         form: &Form,
         client_auth: ClientAuth,
+        secrets: &mut Secrets,
+    ) -> Answer {
+        if !form.is_jwt_bearer() && client_auth != ClientAuth::PrivateKeyJwt {
+            return self.send(to, form, client_auth, !form.is_for_one_use(), secrets).await;
+        }
+        let mut attempt = 1;
+        loop {
+            let answer = match self.with_assertions(to, form, client_auth, secrets).await {
+                Ok(signed) => self.send(to, &signed, client_auth, false, secrets).await,
+                Err(reason) => Answer::read(Response::failed(Failure::Refused, reason)),
+            };
+            let may_repeat = attempt <= self.transport.retries && retry::may_have_run(&answer.response);
+            match retry::delay(&answer.response, attempt, !form.is_for_one_use(), self.host.now()) {
+                Some(seconds) if may_repeat => self.host.sleep(seconds).await,
+                _ => return answer,
+            }
+            attempt += 1;
+        }
+    }
+
+    async fn with_assertions(
+        &self,
+        to: &IssuerUrl,
+        form: &Form,
+        client_auth: ClientAuth,
+        secrets: &mut Secrets,
+    ) -> Result<Form, String> {
+        let mut form = form.clone();
+        if form.is_jwt_bearer() {
+            let jwt = jwt::issue(self.host, self.oauth, Assertion::Grant, &to.url).await?;
+            secrets.add(&jwt);
+            form = form.with("assertion", Some(&jwt));
+        }
+        if client_auth == ClientAuth::PrivateKeyJwt {
+            let jwt = jwt::issue(self.host, self.oauth, Assertion::Client, &to.url).await?;
+            secrets.add(&jwt);
+            form = form
+                .with("client_assertion_type", Some(CLIENT_ASSERTION_TYPE))
+                .with("client_assertion", Some(&jwt));
+        }
+        Ok(form)
+    }
+
+    async fn send(
+        &self,
+        to: &IssuerUrl,
+        form: &Form,
+        client_auth: ClientAuth,
+        is_idempotent: bool,
         secrets: &mut Secrets,
     ) -> Answer {
         let Credential { client_id, client_secret, .. } = &self.oauth.credential;
@@ -111,8 +171,10 @@ impl Authorizer<'_> {
             secrets.add(&login);
             attachments.push(Attachment::authorization("Basic", &login));
         } else {
-            form =
-                form.with("client_id", client_id.as_deref()).with("client_secret", client_secret.as_deref());
+            let secret = client_secret
+                .as_deref()
+                .filter(|_| matches!(client_auth, ClientAuth::Basic | ClientAuth::Body));
+            form = form.with("client_id", client_id.as_deref()).with("client_secret", secret);
         }
         let body = form_urlencoded::Serializer::new(String::new()).extend_pairs(&form.0).finish();
         let headers = [("accept", "application/json"), ("content-type", "application/x-www-form-urlencoded")];
@@ -124,8 +186,7 @@ impl Authorizer<'_> {
             body: Some(body.into_bytes().into()),
             files: None,
         };
-        let is_for_one_use = ["refresh_token", "code", "device_code"].iter().any(|name| form.has(name));
-        Answer::read(self.ask(to, &draft, &attachments, !is_for_one_use, secrets).await)
+        Answer::read(self.ask(to, &draft, &attachments, is_idempotent, secrets).await)
     }
 
     pub(super) async fn ask(
@@ -142,6 +203,7 @@ impl Authorizer<'_> {
             origin: &to.url,
             verification: &self.transport.verification_within_api(&to.url, self.api_server),
             is_idempotent,
+            offers_certificate: self.gets_certificate(&to.url),
             public_only: to.is_public_only,
             limit: RESPONSE_BYTES,
             spool: None,

@@ -67,7 +67,7 @@ impl Call {
                 "It was redirected to {}, where no credential is sent. ",
                 address::origin(url)
             ));
-        } else if !authorization.planned().is_empty() {
+        } else if !authorization.planned().is_empty() || self.tool.api.transport.client_cert.is_some() {
             return None;
         }
         let has_flags = self.tool.api.options.language.has_flags();

@@ -18,6 +18,8 @@ pub enum Grant {
     DeviceCode,
     /// For another token (RFC 8693).
     TokenExchange,
+    /// With a JWT that a private key has signed (RFC 7523).
+    JwtBearer,
     /// A vendor's own, such as Zoom's `account_credentials`.
     Other(String),
 }
@@ -30,6 +32,7 @@ impl Grant {
         Self::AuthorizationCode,
         Self::DeviceCode,
         Self::TokenExchange,
+        Self::JwtBearer,
     ];
 
     /// What a credential calls it.
@@ -41,6 +44,7 @@ impl Grant {
             Self::AuthorizationCode => "authorization_code",
             Self::DeviceCode => "device_code",
             Self::TokenExchange => "token_exchange",
+            Self::JwtBearer => "jwt_bearer",
             Self::Other(name) => name,
         }
     }
@@ -50,6 +54,7 @@ impl Grant {
         match self {
             Self::DeviceCode => "urn:ietf:params:oauth:grant-type:device_code",
             Self::TokenExchange => "urn:ietf:params:oauth:grant-type:token-exchange",
+            Self::JwtBearer => "urn:ietf:params:oauth:grant-type:jwt-bearer",
             _ => self.name(),
         }
     }

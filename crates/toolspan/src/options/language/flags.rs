@@ -6,6 +6,7 @@ const ALIKE: &str = "--operations --tags --paths --methods --exclude-operations 
     --keep-slashes --verify-ssl --timeout --retries --max-result-chars --require-approval --loop-responses --context \
     --auth --token --username --password --client-id --client-secret --refresh-token --token-url \
     --grant --client-auth --authorization-url --device-authorization-url --refresh-url --redirect-uri \
+    --client-cert --access-key-id --secret-access-key --session-token --region --service --private-key \
     --credential --icon --method --url --body --fields --require-scopes --unpin --queries --files --per-user";
 
 pub(super) fn of_option(key: &str) -> Option<&'static str> {
@@ -17,6 +18,7 @@ pub(super) fn of_option(key: &str) -> Option<&'static str> {
         "headers" => Some("--header"),
         "issuer" => Some("--oauth-issuer"),
         "value" => Some("--api-key"),
+        "claims" => Some("--jwt-claim"),
         "parameters" => Some("--param"),
         _ => {
             let flag = format!("--{}", key.replace('_', "-"));

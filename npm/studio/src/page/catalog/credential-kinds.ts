@@ -19,6 +19,11 @@ const login: CredentialField[] = [
   { key: "password", label: "Password", isSecret: true },
 ];
 
+const tokenFields: CredentialField[] = [
+  { key: "tokenUrl", label: "Token URL", isOptional: true, hint: "By default, the spec's." },
+  { key: "scopes", label: "Scopes", isOptional: true, hint: "With spaces or commas between them." },
+];
+
 const oauth = (title: string, grant: Credential["grant"], own: CredentialField[]): Kind => ({
   title: `OAuth 2: ${title}`,
   fixed: { type: "oauth2", grant },
@@ -26,8 +31,7 @@ const oauth = (title: string, grant: Credential["grant"], own: CredentialField[]
     { key: "clientId", label: "Client ID" },
     { key: "clientSecret", label: "Client secret", isSecret: true, isOptional: own.length > 0 },
     ...own,
-    { key: "tokenUrl", label: "Token URL", isOptional: true, hint: "By default, the spec's." },
-    { key: "scopes", label: "Scopes", isOptional: true, hint: "With spaces or commas between them." },
+    ...tokenFields,
   ],
 });
 
@@ -62,6 +66,33 @@ export const KINDS = {
   refresh: oauth("refresh token", "refresh_token", [
     { key: "refreshToken", label: "Refresh token", isSecret: true },
   ]),
+  signed: {
+    title: "OAuth 2: private key",
+    fixed: { type: "oauth2" },
+    fields: [
+      {
+        key: "privateKey",
+        label: "Private key",
+        isSecret: true,
+        hint: "In PEM, or the JSON of a Google service account.",
+      },
+      { key: "clientId", label: "Client ID", isOptional: true, hint: "A service account needs none." },
+      { key: "keyId", label: "Key ID", isOptional: true },
+      { key: "subject", label: "User to act as", isOptional: true },
+      ...tokenFields,
+    ],
+  },
+  aws: {
+    title: "AWS access key",
+    fixed: { type: "aws_sigv4" },
+    fields: [
+      { key: "accessKeyId", label: "Access key ID" },
+      { key: "secretAccessKey", label: "Secret access key", isSecret: true },
+      { key: "sessionToken", label: "Session token", isSecret: true, isOptional: true },
+      { key: "region", label: "Region", isOptional: true, hint: "By default, the server's." },
+      { key: "service", label: "Service", isOptional: true, hint: "By default, the server's." },
+    ],
+  },
 } satisfies Record<string, Kind>;
 
 export type KindName = keyof typeof KINDS;
@@ -76,7 +107,11 @@ export function kindOf({
   password,
   headers,
   param,
+  privateKey,
+  accessKeyId,
 }: Credential): KindName | undefined {
+  if (accessKeyId) return "aws";
+  if (privateKey) return "signed";
   if (clientId) return refreshToken ? "refresh" : password ? "password" : "client";
   if (value) return type === "api_key_query" || param ? "query" : "key";
   return token ? "bearer" : password ? "basic" : headers ? "custom" : undefined;

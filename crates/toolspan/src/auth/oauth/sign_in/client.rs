@@ -9,7 +9,7 @@ use crate::options::{Auth, Credential, Language, read};
 use crate::{Error, Result};
 
 pub(crate) fn is_oauth(credential: &Value, language: Language) -> bool {
-    read::<Credential>(credential, language, "auth").is_ok_and(|credential| OAuthBearer::takes(&credential))
+    Credential::read(credential, language, "auth").is_ok_and(|credential| OAuthBearer::takes(&credential))
 }
 
 /// The credential for OAuth in `auth`, and the security scheme that it is keyed by.

@@ -1,4 +1,4 @@
-//! A provider's CA file, which is kept relative to the catalog's own file, as the path of its spec is.
+//! A provider's CA file and client certificate, which are kept relative to the catalog's own file, as the path of its spec is.
 
 use percent_encoding::percent_decode_str;
 use url::Url;
@@ -18,8 +18,21 @@ impl Catalog {
     pub(super) fn ca_file_to_keep(&self, setting: Option<VerifySsl>) -> Result<Option<VerifySsl>> {
         self.refuse_unverified(setting.as_ref())?;
         let Some(VerifySsl::CaFile(file)) = setting else { return Ok(None) };
-        let url = Url::parse(&file).ok().filter(|url| url.scheme() == "file");
-        Ok(Some(VerifySsl::CaFile(url.map_or(file, |url| self.relative_url(&url)))))
+        Ok(Some(VerifySsl::CaFile(self.file_to_keep(&file))))
+    }
+
+    pub(super) fn file_to_keep(&self, file: &str) -> String {
+        let url = Url::parse(file).ok().filter(|url| url.scheme() == "file");
+        url.map_or_else(|| file.to_owned(), |url| self.relative_url(&url))
+    }
+
+    /// Where a host finds a file that was kept.
+    pub(super) fn kept_file(&self, file: &str) -> String {
+        match Url::options().base_url(self.document.url.as_ref()).parse(file) {
+            Ok(url) => url.into(),
+            // A catalog in memory has no folder, so the path starts at the current one.
+            Err(_) => percent_decode_str(file).decode_utf8_lossy().into_owned(),
+        }
     }
 
     /// A catalog is shared, and would turn the check off for a whole team and in production.
@@ -37,10 +50,7 @@ impl Catalog {
     pub(super) fn verify_ssl(&self, given: Option<VerifySsl>, kept: Option<&VerifySsl>) -> Option<VerifySsl> {
         match (given.or_else(|| self.verify_ssl.clone()), kept) {
             (None | Some(VerifySsl::Enabled(true)), Some(VerifySsl::CaFile(file))) => {
-                let url = Url::options().base_url(self.document.url.as_ref()).parse(file);
-                // A catalog in memory has no folder, so the path starts at the current one.
-                let path = || percent_decode_str(file).decode_utf8_lossy().into_owned();
-                Some(VerifySsl::CaFile(url.map_or_else(|_| path(), String::from)))
+                Some(VerifySsl::CaFile(self.kept_file(file)))
             }
             (given, _) => given,
         }
