@@ -24,7 +24,8 @@ async def names_at(server):
 
 
 async def members(client):
-    return [name for tool in (await client.list_tools()).tools for name in tool.input_schema["properties"]]
+    tools = (await client.list_tools()).tools
+    return [name for tool in tools for name in tool.input_schema["properties"] if name != "_query"]
 
 
 @in_a_loop
