@@ -17,8 +17,11 @@ const DOMAINS: [(&str, Option<&str>); 8] = [
 ];
 /// Labels that say how a service is reached, and not which it is.
 const ROUTES: [&str; 4] = ["dualstack", "fips", "global", "vpce"];
-/// Services that sign by another name than the last label of their host, by how that host ends.
-const SIGNING_NAMES: [(&str, &str); 36] = [
+/// Services that sign by another name than the last label of their host, by how that host ends. The first
+/// that fits counts.
+const SIGNING_NAMES: [(&str, &str); 46] = [
+    ("agent-registry-control", "agent-registry"),
+    ("appconfigcloudextension", "appconfig"),
     ("appconfigdata", "appconfig"),
     ("appstream2", "appstream"),
     ("appsync-api", "appsync"),
@@ -32,10 +35,16 @@ const SIGNING_NAMES: [(&str, &str); 36] = [
     ("cassandra-streams", "cassandra"),
     ("cloudhsmv2", "cloudhsm"),
     ("cloudsearchdomain", "cloudsearch"),
+    ("cloudwatch-omni", "cloudwatch"),
     ("contact-lens", "connect"),
+    ("credentialbroker-control", "credentialbroker"),
     ("data-ats.iot", "iotdata"),
+    ("data-signer", "signer"),
+    ("elb-proxy", "elasticloadbalancing"),
     ("email", "ses"),
+    ("eventsv2", "events"),
     ("forecastquery", "forecast"),
+    ("iam-toolbox", "iam"),
     ("ivsrealtime", "ivs"),
     ("jobs.iot", "iot-jobs-data"),
     ("lambda-url", "lambda"),
@@ -44,6 +53,8 @@ const SIGNING_NAMES: [(&str, &str); 36] = [
     ("migrationhub-config", "mgh"),
     ("oidc", "sso-oauth"),
     ("participant.connect", "execute-api"),
+    ("partnercentral-analytics", "partnercentral"),
+    ("partnercentral-prm", "partnercentral"),
     ("personalize-events", "personalize"),
     ("personalize-runtime", "personalize"),
     ("portal.sso", "awsssoportal"),
