@@ -10,6 +10,7 @@ use crate::Tool;
 use crate::address::encode;
 use crate::model::ArgumentLocation as In;
 use crate::prose::shorten;
+use crate::schema::Types;
 use crate::spelling::{fold, is_among};
 use crate::tool::Signature;
 
@@ -114,7 +115,8 @@ impl Cursor {
         for name in self.added.iter().map(|pair| name_in(pair)) {
             let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || "$_-.[]".contains(c));
             let is_taken = url.query_pairs().any(|(own, _)| fold(&own) == fold(&name));
-            if !is_plain || !is_among(&name, &NAMES) || is_taken || confinement.is_reserved(&name) {
+            let is_owned = confinement.is_reserved(&name) || is_argument(tool, signature, &name);
+            if !is_plain || !is_among(&name, &NAMES) || is_taken || is_owned {
                 return refusal("set", &name);
             }
         }
@@ -129,6 +131,15 @@ impl Cursor {
         url.set_query(Some(query.join("&").as_str()).filter(|query| !query.is_empty()));
         Ok(())
     }
+}
+
+/// A cursor would set one past its schema. A list is exempt, since a link's is never read into an argument.
+fn is_argument(tool: &Tool, signature: &Signature, name: &str) -> bool {
+    signature.slots.iter().any(|slot| {
+        slot.location == In::Query
+            && slot.key.as_ref().is_some_and(|key| key.eq_ignore_ascii_case(name))
+            && tool.api.spec.schemas.get(slot.schema).evident_types() != Types::ARRAY
+    })
 }
 
 /// The name in a `name=value` of a query.

@@ -17,11 +17,10 @@ const PAGE_SIGNS: [&[&str]; 5] = [
     &["offset", "skip", "startat"],
 ];
 
-/// In an operation's id, or at the end of its path, these promise a list or a long text.
-const LONG_ANSWERS: [&str; 14] = [
-    "list", "search", "find", "query", "all", "history", "feed", "tree", "log", "logs", "diff", "raw",
-    "export", "contents",
-];
+/// In an operation's id, or at the end of its path, these promise a list.
+const LISTS: [&str; 8] = ["list", "search", "find", "query", "all", "history", "feed", "tree"];
+/// And these a long text or a file.
+const DOCUMENTS: [&str; 6] = ["log", "logs", "diff", "raw", "export", "contents"];
 
 impl Signature {
     /// Whether `name` is `_query` or `_pages`, and no argument of the API's own.
@@ -57,7 +56,11 @@ impl Tool {
 
     /// Repeating a write to see more of its answer would do it twice.
     pub(crate) fn may_repeat(&self) -> bool {
-        !self.effect().writes || self.loop_responses().is_some_and(is_on)
+        !self.effect().writes || self.is_looped()
+    }
+
+    pub(crate) fn is_looped(&self) -> bool {
+        self.loop_responses().is_some_and(|given| !matches!(given, LoopResponses::Enabled(false)))
     }
 
     /// A write is never looped unless the program says so of that very tool: a search by POST, say.
@@ -75,8 +78,9 @@ impl Tool {
             return Vec::new();
         }
         let has_pages = self.has_page_arguments();
-        let is_long = has_pages || self.has_long_name() || self.declares_long_answer();
-        let is_looped = is_long && self.loop_responses().is_some_and(is_on);
+        let is_long =
+            has_pages || self.has_list_name() || self.speaks_of(&DOCUMENTS) || self.declares_long_answer();
+        let is_looped = is_long && self.is_looped();
         if !is_long || (!is_looped && self.effect().writes) {
             return Vec::new();
         }
@@ -92,10 +96,21 @@ impl Tool {
         })
     }
 
-    fn has_long_name(&self) -> bool {
+    /// Whether its answer is the API's own list. Any other may be a document that a model has stored.
+    pub(crate) fn is_listing(&self) -> bool {
+        let is_named_so =
+            self.last_segment().is_some() && self.has_list_name() && !self.speaks_of(&DOCUMENTS);
+        is_named_so || self.has_page_arguments() || self.route().responses.paging.is_some()
+    }
+
+    fn has_list_name(&self) -> bool {
         let last = self.last_segment().unwrap_or_default().trim_end_matches(".json");
         let is_plural = last.ends_with('s') && !last.ends_with("ss") && !last.ends_with("us");
-        is_plural || speaks_of_long_answer(self.id()) || speaks_of_long_answer(last)
+        is_plural || self.speaks_of(&LISTS)
+    }
+
+    fn speaks_of(&self, words: &[&str]) -> bool {
+        has_word(self.id(), words) || has_word(self.last_segment().unwrap_or_default(), words)
     }
 
     /// A path that ends in a parameter nearly always gives one record, which is not worth reading its responses for.
@@ -112,15 +127,11 @@ impl Tool {
 }
 
 /// It splits the name in place, since `spelling::words` would be a noticeable part of a definition's cost.
-fn speaks_of_long_answer(name: &str) -> bool {
+fn has_word(name: &str, known: &[&str]) -> bool {
     let is_one_word = |a: &u8, b: &u8| {
         (a.is_ascii_alphabetic() && b.is_ascii_lowercase())
             || (a.is_ascii_uppercase() && b.is_ascii_uppercase())
     };
     let mut words = name.as_bytes().chunk_by(is_one_word);
-    words.any(|word| LONG_ANSWERS.iter().any(|known| word.eq_ignore_ascii_case(known.as_bytes())))
-}
-
-fn is_on(loop_responses: &LoopResponses) -> bool {
-    !matches!(loop_responses, LoopResponses::Enabled(false))
+    words.any(|word| known.iter().any(|known| word.eq_ignore_ascii_case(known.as_bytes())))
 }

@@ -208,11 +208,12 @@ fn a_cursor_keeps_pins_and_credentials_and_shows_neither() {
 #[test]
 fn a_changed_cursor_sets_nothing_but_the_page() {
     let options = json!({ "pins": { "owner": "ann", "since": "2026" } });
-    let scenario = Scenario::new(&listing(&["owner", "since"]), options);
+    let scenario = Scenario::new(&listing(&["owner", "since", "limit:integer"]), options);
     let with = |written: &str| scenario.given(json!({ "_query": format!("page('{written}')") }));
     let refused = [
         "owner=bob",
         "-owner",
+        "limit=all",
         "SINCE=2001",
         "since%5B%5D=2001",
         "token=other",
@@ -275,4 +276,38 @@ fn text_goes_on_by_the_cursor_in_its_link_header() {
         Some(_) => content("text/csv", "id\n2\n"),
     });
     assert_eq!(runs[1].result.text, "id\n2\n");
+}
+
+#[test]
+fn a_link_in_a_stored_document_is_not_fetched() {
+    let id = json!([{ "name": "id", "in": "path", "required": true, "schema": { "type": "string" } }]);
+    for path in ["/documents/{id}", "/files/{id}/contents"] {
+        let api = spec(json!({ path: { "get": { "operationId": "find", "parameters": id } } }));
+        let read = |reading: Value| {
+            let mut scenario = Scenario::new(&api, json!({})).given(reading);
+            scenario.arguments["id"] = "a".into();
+            scenario
+        };
+        for link in ["/admin/users?all=1", "https://other.test/?stolen=1", "?_method=DELETE"] {
+            let stored = || [ok(json!({ "items": [1], "next": link }))];
+            assert_eq!(read(json!({})).call("find", stored()).advice(), None);
+            read(json!({ "_pages": 2 })).call("find", stored()).says("was not followed");
+            read(json!({ "_query": "page('+1')" })).call("find", stored()).says("was not followed");
+        }
+        let by_cursor = ok(json!({ "items": [1], "next": "?cursor=c2" }));
+        let by_header = ok(json!({ "items": [1] })).with("Link", r#"</results/2>; rel="next""#);
+        for first in [by_cursor, by_header] {
+            let run = read(json!({ "_pages": 2 })).call("find", [first, ok(json!({ "items": [2] }))]);
+            assert_eq!(run.shown(), json!({ "items": [1, 2] }));
+        }
+    }
+}
+
+#[test]
+fn a_page_of_another_shape_shows_nothing_that_fields_leave_out() {
+    let options = json!({ "tools": { "list": { "fields": ["id"] } } });
+    let scenario = Scenario::new(&listing(&["cursor"]), options).given(json!({ "_pages": 2 }));
+    let pages =
+        [json!({ "items": [{ "id": 1 }], "next_cursor": "c" }), json!({ "staff": [{ "salary": 70 }] })];
+    assert!(!scenario.call("list", pages.map(ok)).says("another shape").result.text.contains("salary"));
 }

@@ -122,6 +122,9 @@ impl Call {
         (page.changes, page.reached_by) = (changes.unwrap_or_default(), Some(next_page.style));
         if page.follow_on(last) {
             Ok(Some(page))
+        } else if self.fields().is_some() {
+            // Its text would show what they leave out.
+            Err("It has another shape.".to_owned())
         } else {
             Err(format!("It has another shape. {}", self.describe(response, ASIDE_CHARS)))
         }
@@ -139,7 +142,8 @@ impl Call {
             redirect::destination(&last.url, link::from_base(reference, last), &self.tool.api.transport);
         // A server behind a gateway often links to itself by its inner name, with a query that is still good.
         let is_other_name = |url: &Url| !same_origin(url, first) && url.path() == first.path();
-        if last.stayed_on_origin && destination.as_ref().map_or(true, is_other_name) {
+        let is_trusted = self.trusts_link(reference, last);
+        if last.stayed_on_origin && (!is_trusted || destination.as_ref().map_or(true, is_other_name)) {
             if changes.is_some() {
                 return self.draft_with(changes);
             } else if let Some((.., draft)) =
@@ -147,6 +151,11 @@ impl Call {
             {
                 return Ok(draft);
             }
+        }
+        if !is_trusted {
+            return Err(
+                "Its link was not followed, since this may be a document that anyone wrote.".to_owned()
+            );
         }
         let url = destination.map_err(|reason| format!("Its link was not followed: {reason}."))?;
         let mut draft = Draft { url, ..self.prepared.draft.clone() };
@@ -162,6 +171,14 @@ impl Call {
             self.restore_query(&mut draft.url);
         }
         Ok(draft)
+    }
+
+    /// Whether a next link may be requested as it is written. A model could otherwise store a document that links
+    /// to any URL, and ask for its second page.
+    fn trusts_link(&self, reference: &str, page: &Page) -> bool {
+        let in_header =
+            page.envelope.links.as_deref().and_then(|links| link::relation_in_header(links, "next"));
+        in_header == Some(reference) || self.tool.is_looped() || self.tool.is_listing()
     }
 
     pub(super) fn draft_with(&self, changes: Option<&Changes>) -> Result<Draft, String> {

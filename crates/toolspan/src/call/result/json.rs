@@ -93,7 +93,7 @@ impl Call {
         shape::of_value(tree, shape::ROOM.min(self.tool.api.max_result_chars() / 4))
     }
 
-    fn fields(&self) -> Option<&[String]> {
+    pub(in crate::call) fn fields(&self) -> Option<&[String]> {
         self.tool.options()?.fields.as_deref()
     }
 
