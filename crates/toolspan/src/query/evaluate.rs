@@ -21,11 +21,13 @@ pub(super) struct Evaluator<'a> {
     budget: Budget,
     /// By the offset of the name in the query's text.
     searches: Vec<Search>,
+    /// Whether it has compared a number with a string, which are never equal and have no order.
+    pub has_mixed_types: bool,
 }
 
 impl<'a> Evaluator<'a> {
     pub fn new(query: &'a Query, budget: Budget) -> Self {
-        Self { query, budget, searches: vec![Search::Untried; query.text.len()] }
+        Self { query, budget, searches: vec![Search::Untried; query.text.len()], has_mixed_types: false }
     }
 
     pub fn run(&mut self, subject: &Node) -> Evaluated {
@@ -137,6 +139,10 @@ impl<'a> Evaluator<'a> {
 
     fn compare(&mut self, comparator: &Comparator, left: &Ast, right: &Ast, current: &Node) -> Evaluated {
         let (left, right) = (self.evaluate(left, current)?, self.evaluate(right, current)?);
+        self.has_mixed_types |= matches!(
+            (&left, &right),
+            (Node::Number(_), Node::String(_)) | (Node::String(_), Node::Number(_))
+        );
         let holds = match comparator {
             Comparator::Equal => return order::are_equal(&mut self.budget, &left, &right).map(Node::Bool),
             Comparator::NotEqual => {

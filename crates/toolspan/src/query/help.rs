@@ -1,6 +1,6 @@
 //! The mistakes that models make in a query, and what to write instead.
 
-use jmespath::ast::Ast;
+use jmespath::ast::{Ast, Comparator};
 use jmespath::{ErrorReason, JmespathError};
 
 use super::{Query, functions, syntax};
@@ -9,6 +9,8 @@ use crate::prose::shorten;
 
 const EXAMPLE: &str = "[?state=='open' && comments>`3`].{id: id, by: user.login}";
 const NOT_JQ: &str = "It is not jq or JSONPath: no `.` or `$` comes before a name, and [?…] selects items";
+pub(super) const MIXED_TYPES: &str =
+    "A number was compared with a string, which never matches. Write `3` for a number, or use to_number().";
 const LISTED_MEMBERS: usize = 3;
 const LONGEST_QUOTE: usize = 40;
 
@@ -78,7 +80,7 @@ pub(super) fn for_missed(
             "null" => return None,
             "true" | "false" if is_operand => format!("Write `{name}` in backticks, or it names a member."),
             _ if is_operand => format!("No member `{name}` was found. If text is meant, write '{name}'."),
-            _ if !is_void => return None,
+            _ if !is_void && !stands_in(offset, told_from_text) => return None,
             _ if stands_in(offset, after_negation) => {
                 format!("Write !(….{name}), since `!` binds before `.`.")
             }
@@ -101,6 +103,16 @@ fn sought_value(part: &Ast) -> Option<&Ast> {
         }
         _ => None,
     }
+}
+
+/// The `a` of `a != 'text'`, which holds for every item if none has an `a`.
+fn told_from_text(part: &Ast) -> Option<&Ast> {
+    let Ast::Comparison { comparator: Comparator::NotEqual, lhs, rhs, .. } = part else { return None };
+    let is_text = matches!(&**rhs, Ast::Literal { value, .. } if value.is_string());
+    is_text.then_some(match &**lhs {
+        Ast::Subexpr { rhs: last, .. } => last,
+        whole => whole,
+    })
 }
 
 /// The `b` of `!a.b`, which is looked for in a boolean.

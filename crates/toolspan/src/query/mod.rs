@@ -51,8 +51,9 @@ impl Query {
     pub fn parse(text: &str) -> Result<Self, String> {
         syntax::check_size(text)?;
         let root = jmespath::parse(text).map_err(|error| help::for_syntax(text, &error))?;
-        let mut literals = HashMap::default();
-        for part in syntax::parts(&root) {
+        let (parts, mut literals) = (syntax::parts(&root), HashMap::default());
+        syntax::check_commas(text, &parts)?;
+        for part in parts {
             syntax::check(part)?;
             if let Ast::Literal { offset, value } = part {
                 literals.insert(*offset, syntax::literal(&text[*offset..], value)?);
@@ -84,7 +85,8 @@ impl Query {
         let is_void = value.as_ref().map_or(true, |value| {
             is_empty || value.as_number() == Some("0") || value.as_object().is_some_and(<[_]>::is_empty)
         });
-        let doubts = help::for_missed(self, &missed, &subject, is_void);
+        let mut doubts = help::for_missed(self, &missed, &subject, is_void);
+        doubts.extend((is_void && evaluator.has_mixed_types).then(|| help::MIXED_TYPES.to_owned()));
         Finding { subject, value, is_nothing, doubts }
     }
 }

@@ -46,6 +46,26 @@ pub(super) fn check_size(text: &str) -> Result<(), String> {
     Ok(())
 }
 
+/// The library takes a space for a comma, so it would read `[id or name]` as a list of three.
+pub(super) fn check_commas(text: &str, parts: &[&Ast]) -> Result<(), String> {
+    let needed = |part: &&Ast| match part {
+        Ast::Function { .. } | Ast::MultiList { .. } | Ast::MultiHash { .. } => {
+            operands(part).len().saturating_sub(1)
+        }
+        _ => 0,
+    };
+    let (mut rest, mut written) = (text, 0);
+    while let Some(at) = rest.find([',', '\'', '"', '`']) {
+        let is_comma = rest[at..].starts_with(',');
+        let length = if is_comma { 1 } else { quoted(&rest[at..]).len() + 2 };
+        (rest, written) = (rest.get(at + length..).unwrap_or_default(), written + usize::from(is_comma));
+    }
+    if written < parts.iter().map(needed).sum() {
+        return Err("lacks a comma between two items. For \"and\" and \"or\", write `&&` and `||`".to_owned());
+    }
+    Ok(())
+}
+
 /// What stands between the quote that `text` starts with and the one that closes it, or the end.
 pub(super) fn quoted(text: &str) -> &str {
     let (bytes, mut end) = (text.as_bytes(), 1);

@@ -99,6 +99,9 @@ fn a_query_that_cannot_be_right_is_refused_with_help_before_approval() {
         ("tally(@)", "count_by"),
         ("[::0]", "step is 0"),
         ("&a", "outside the key"),
+        ("[a b]", "lacks a comma"),
+        ("[].[a or 'b,c', \"d,e\"]", "lacks a comma"),
+        ("contains(title 'x')", "lacks a comma"),
     ] {
         refusal(&Scenario::shop(json!({})), "create", json!({ "_query": query })).says(help);
     }
@@ -113,6 +116,9 @@ fn finding_nothing_shows_the_outline_and_the_likely_mistake() {
         ("items[].id", "The answer is a list itself"),
         ("length([?stat=='open'])", "No member `stat`"),
         (r#"[?state!="open"].id"#, "write 'open'"),
+        ("length([?stat!='open'])", "No member `stat`"),
+        ("length([?user.name!='al'])", "No member `name`"),
+        ("length([?id>'1'])", "compared with a string"),
         ("[?draft==true]", "Write `true` in backticks"),
         ("[?!user.admin]", "`!` binds before `.`"),
         ("[] | length", "write length(@)"),
@@ -255,4 +261,28 @@ fn they_cost_no_tool_its_strict_mode() {
     for tool in strict(Dialect::OpenaiResponses) {
         assert_eq!(tool["parameters"]["properties"]["_pages"]["type"], json!(["integer", "null"]));
     }
+}
+
+#[test]
+fn a_value_does_not_hide_that_the_answer_is_partial() {
+    let count = |name: &str, said: Value| ask("length(items)", ok(json!({ "items": [1, 2], name: said })));
+    count("incomplete_results", json!(true)).says("has `incomplete_results`");
+    count("errors", json!([{ "message": "one shard is down" }])).says("has `errors`");
+    assert_eq!(count("timed_out", json!(false)).result.text, "2");
+    assert_eq!(count("errors", json!([])).result.text, "2");
+    let partial = ok(json!({ "items": [1], "timed_out": true }));
+    assert_eq!(ask("[length(items), timed_out]", partial).result.text, "[1,true]");
+}
+
+#[test]
+fn pages_that_cannot_be_merged_are_not_taken_for_all() {
+    let scenario = Scenario::new(&listing(&["page:integer"]), json!({}));
+    let all = scenario.given(json!({ "_pages": 10, "_query": "length(@)" }));
+    for page in [content("text/csv", "id\n1\n"), ok(json!({ "data": { "7": { "name": "a" } }, "total": 3 }))]
+    {
+        all.call("list", [page.clone()]).says("one page alone");
+        assert_eq!(scenario.given(json!({ "_query": "length(@)" })).call("list", [page]).result.text, "2");
+    }
+    assert_eq!(all.call("list", [ok(json!({}))]).result.text, "0");
+    paged(json!({}), json!({ "_query": "length(@)" })).says("counts no page twice");
 }

@@ -16,6 +16,7 @@ use crate::schema::Fact;
 use crate::transport::Arrival;
 
 const IN_DOUBT: &str = "There may be more items than these.";
+const UNMERGED: &str = "This is one page alone, since `_pages` merges only lists in JSON.";
 const NOT_WHOLE: &str = "This is not the whole list.";
 
 impl Call {
@@ -60,6 +61,13 @@ impl Call {
             (None, _) => return None,
         };
         Some(call.map_or(NOT_WHOLE.to_owned(), |call| format!("{NOT_WHOLE} For more, {call}.")))
+    }
+
+    /// For an answer with no list to merge, which a model that asked for `_pages` would take for all of them.
+    pub(in crate::call) fn advise_on_unmerged(&self) -> Option<String> {
+        let is_asked = self.prepared.reading.pages > Some(1);
+        (is_asked && self.pager(&Paging::default()).position_slots().next().is_some())
+            .then(|| UNMERGED.to_owned())
     }
 
     /// Whether arguments lead to the item after the first `shown`.

@@ -115,6 +115,10 @@ impl Call {
         if can_read_more && !pages.is_spent() && self.tool.takes_pages() {
             let most = pages.stated.max_pages.unwrap_or(DEFAULT_PAGES);
             advice.push(format!("With `_pages`, it sees up to {most} pages at once."));
+            // A count does not show whether two pages were the same.
+            if self.pager(&pages.stated).counter(pages.last()).is_some_and(|counter| counter.is_guess) {
+                advice.push("Prefer that, since it counts no page twice.".to_owned());
+            }
         }
         advice
     }
@@ -177,6 +181,8 @@ impl Call {
             pages.continuation = continuation;
             pages.stopped =
                 Some("This is the first page alone, since no list was found to merge.".to_owned());
+        } else if pages.list().is_none() && pages.last().has_keyed_items() {
+            pages.stopped = pages.stopped.or_else(|| self.advise_on_unmerged());
         }
         Ok(pages)
     }

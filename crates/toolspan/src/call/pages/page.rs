@@ -81,6 +81,14 @@ impl Page {
         id(&self.body).is_some()
     }
 
+    /// Whether it may hold items as the members of an object, as in `{"data": {"7": {…}}}`.
+    pub fn has_keyed_items(&self) -> bool {
+        let is_holder = |(key, value): &Entry| {
+            !words::is_about_paging(key) && value.as_object().is_some_and(|members| !members.is_empty())
+        };
+        !self.is_record() && self.body.entries().iter().any(is_holder)
+    }
+
     pub fn is_odata(&self) -> bool {
         self.body.get("@odata.context").is_some()
     }

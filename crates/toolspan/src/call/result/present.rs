@@ -81,7 +81,8 @@ impl Call {
             notices.push("[This JSON stops before its end, so a part of it is missing.]".to_owned());
         }
         notices.extend(links.iter().map(|advice| format!("[{advice}]")));
-        let next_page = self.advise_on_text(arrival).map(|advice| self.prepared.secrets.scrubbed(advice));
+        let next_page = self.advise_on_text(arrival).or_else(|| self.advise_on_unmerged());
+        let next_page = next_page.map(|advice| self.prepared.secrets.scrubbed(advice));
         let at_end = next_page.as_ref().map(|advice| format!("[{advice}]"));
         let result = if let Some(query) = &self.prepared.reading.query {
             self.query_text(query, content, &notices, next_page, headers::as_object(shown_headers))

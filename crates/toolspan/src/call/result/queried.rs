@@ -6,10 +6,13 @@ use super::{CallResult, Outcome};
 use crate::call::Call;
 use crate::json::{Node, Text};
 use crate::query::{Finding, Query, Subject};
+use crate::spelling::is_among;
 
 pub(super) const NOT_APPLIED: &str = "[`_query` was not applied, since this is neither JSON nor text.]";
 /// It goes first, since a model that takes a write for failed does it again.
 const WRITTEN: &str = "The call succeeded, so do not repeat it.";
+/// With these an API says that a success is not all that was asked for.
+const CAVEATS: [&str; 5] = ["errors", "incompleteresults", "timedout", "partial", "partialresults"];
 
 impl Call {
     /// `answer` is what the model would read without the query, and `bytes` the length of its text.
@@ -74,11 +77,24 @@ impl Call {
                 let (value, json, _) = self.scrubbed_json(value);
                 view.remarks.retain(|remark| remark != MASKED || json.contains("***"));
                 view.tree = value;
+                if view.pages.is_some_and(|pages| !pages.is_record()) {
+                    view.remarks.extend(self.hidden_caveat(&subject));
+                }
                 view.at_end
                     .extend(view.pages.take().into_iter().flat_map(|pages| self.advise_on_query(pages)));
             }
         }
         view.remarks.splice(..0, remarks);
         self.bounded(&view)
+    }
+
+    /// A sentence on the member that says `answer` is partial, unless the query names it.
+    fn hidden_caveat(&self, answer: &Node) -> Option<String> {
+        let (name, _) = answer.entries().iter().find(|(name, value)| {
+            is_among(name, &CAVEATS)
+                && (*value == Node::Bool(true) || value.children().next().is_some())
+                && !self.prepared.reading.expression.contains(name.as_str())
+        })?;
+        Some(format!("The answer has `{name}`, so what the query saw may be incomplete."))
     }
 }
