@@ -88,6 +88,13 @@ impl Tool {
         self.takes_query().then_some(QUERY).into_iter().chain(shows_pages.then_some(PAGES)).collect()
     }
 
+    /// A strict model can give only what it is shown, and any read may be cut, with a note that names `_query`.
+    pub(super) fn strict_reading(&self) -> Vec<&'static str> {
+        let shown = self.shown_reading();
+        let has_answer = self.method() != "HEAD" && self.api.stands_for().is_none();
+        if shown.is_empty() && has_answer && self.takes_bookmark() { vec![QUERY] } else { shown }
+    }
+
     fn has_page_arguments(&self) -> bool {
         let mut slots = self.signature().slots.iter().filter(|slot| slot.location != In::Path);
         slots.any(|slot| {

@@ -311,3 +311,30 @@ fn a_page_of_another_shape_shows_nothing_that_fields_leave_out() {
         [json!({ "items": [{ "id": 1 }], "next_cursor": "c" }), json!({ "staff": [{ "salary": 70 }] })];
     assert!(!scenario.call("list", pages.map(ok)).says("another shape").result.text.contains("salary"));
 }
+
+#[test]
+fn a_strict_model_can_follow_the_note_of_any_read() {
+    let read = |name: String, optional: usize| {
+        let parameter =
+            |at| json!({ "name": format!("p{at}"), "in": "query", "schema": { "type": "string" } });
+        let parameters: Vec<_> = (0..optional).map(parameter).collect();
+        (format!("/{name}"), json!({ "get": { "operationId": name, "parameters": parameters } }))
+    };
+    let api = spec([read("wide".into(), 23), read("profile".into(), 0)].into_iter().collect());
+    let scenario = Scenario::new(&api, json!({}));
+    let long = || [ok(json!({ "id": 7, "body": "word ".repeat(5000) }))];
+    let advice = Value::from(scenario.call("profile", long()).advice().unwrap());
+    for (dialect, key, unused) in [
+        (Dialect::OpenaiResponses, "parameters", json!(null)),
+        (Dialect::Anthropic, "input_schema", json!("")),
+    ] {
+        let definitions: Value = serde_json::from_str(&scenario.tools.definitions(dialect, true)).unwrap();
+        let (profile, first) = (&definitions[1], json!({ "_query": unused }));
+        assert_eq!((&profile["strict"], &profile[key]["required"]), (&json!(true), &json!(["_query"])));
+        assert!(jsonschema::is_valid(&profile[key], &first) && jsonschema::is_valid(&profile[key], &advice));
+        assert_eq!(scenario.given(first).call("profile", long()).advice().as_ref(), advice.as_object());
+    }
+    assert!(!scenario.tools.definitions(Dialect::Anthropic, false).contains("_query"));
+    let off = Scenario::new(&api, json!({ "queries": false }));
+    assert!(!off.tools.definitions(Dialect::Anthropic, true).contains("_query"));
+}

@@ -256,7 +256,9 @@ fn they_cost_no_tool_its_strict_mode() {
     };
     let anthropic = strict(Dialect::Anthropic);
     assert!(anthropic.iter().all(|tool| tool["strict"] == true));
-    let optional = anthropic.iter().map(|tool| tool["input_schema"]["properties"].as_object().unwrap().len());
+    let optional = anthropic.iter().map(|tool| &tool["input_schema"]).map(|schema| {
+        schema["properties"].as_object().unwrap().len() - schema["required"].as_array().map_or(0, Vec::len)
+    });
     assert_eq!(optional.sum::<usize>(), 24);
     for tool in strict(Dialect::OpenaiResponses) {
         assert_eq!(tool["parameters"]["properties"]["_pages"]["type"], json!(["integer", "null"]));

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use serde_json::{Map, Value, json};
 
 use super::Dialect;
+use super::reading::Reading;
 use crate::model::ArgumentLocation;
 use crate::schema::Types;
-use crate::tool::Tool;
+use crate::tool::{QUERY, Tool};
 
 type Keywords = Map<String, Value>;
 
@@ -61,33 +62,42 @@ impl Mode {
     /// For each tool its strict schema, or the reason that it cannot have one. `_query` and `_pages` get only the
     /// room that the APIs' own arguments leave, so they cost no tool its strictness.
     pub fn convert_all(mut self, tools: &[Arc<Tool>]) -> Vec<Result<String, String>> {
-        if matches!(self, Self::OpenAi) {
-            return tools
-                .iter()
-                .map(|tool| self.convert(tool, true).or_else(|_| self.convert(tool, false)))
-                .collect();
-        }
-        let mut schemas: Vec<_> = tools.iter().map(|tool| self.convert(tool, false)).collect();
-        for (tool, schema) in tools.iter().zip(&mut schemas).filter(|(_, schema)| schema.is_ok()) {
-            let added = tool.shown_reading().len();
-            if let Self::Anthropic { optional, .. } = &mut self
-                && added > 0
-                && *optional + added <= ANTHROPIC_OPTIONAL
-            {
-                *optional += added;
-                *schema = self.walk(tool, true).map(|(schema, _)| schema);
-            }
+        let mut schemas: Vec<_> = tools
+            .iter()
+            .map(|tool| match self {
+                Self::OpenAi => self
+                    .convert(tool, Reading::Optional(&tool.strict_reading()))
+                    .or_else(|_| self.convert(tool, Reading::Optional(&[]))),
+                Self::Anthropic { .. } => self.convert(tool, Reading::Optional(&[])),
+            })
+            .collect();
+        let Self::Anthropic { optional, .. } = self else { return schemas };
+        let mut room = ANTHROPIC_OPTIONAL - optional;
+        let mut strict: Vec<_> =
+            tools.iter().zip(&mut schemas).filter(|(_, schema)| schema.is_ok()).collect();
+        strict.sort_by_cached_key(|(tool, _)| tool.shown_reading().is_empty());
+        for (tool, schema) in strict {
+            let names = tool.strict_reading();
+            let reading = if names.len() <= room {
+                room -= names.len();
+                Reading::Optional(&names)
+            } else if names.contains(&QUERY) {
+                Reading::RequiredQuery
+            } else {
+                continue;
+            };
+            *schema = self.walk(tool, reading).map(|(schema, _)| schema);
         }
         schemas
     }
 
-    fn convert(&mut self, tool: &Tool, has_reading: bool) -> Result<String, String> {
-        let (schema, tally) = self.walk(tool, has_reading)?;
+    fn convert(&mut self, tool: &Tool, reading: Reading<'_>) -> Result<String, String> {
+        let (schema, tally) = self.walk(tool, reading)?;
         self.admit(&tally)?;
         Ok(schema)
     }
 
-    fn walk(&self, tool: &Tool, has_reading: bool) -> Result<(String, Tally), String> {
+    fn walk(&self, tool: &Tool, reading: Reading<'_>) -> Result<(String, Tally), String> {
         if !tool.validates() {
             return Err(
                 "its arguments are not validated, and the provider would hold them to the schema".into()
@@ -95,9 +105,7 @@ impl Mode {
         }
         let mut schema: Value =
             serde_json::from_str(tool.input_schema()).map_err(|error| error.to_string())?;
-        if let Some(arguments) = schema["properties"].as_object_mut().filter(|_| !has_reading) {
-            arguments.retain(|name, _| !tool.reserves(name));
-        }
+        reading.put_in(&mut schema, tool);
         let slots = &tool.signature().slots;
         let is_parameter = |name: &str| {
             slots.iter().any(|slot| slot.name == name && slot.location != ArgumentLocation::Body)
