@@ -338,3 +338,16 @@ fn a_strict_model_can_follow_the_note_of_any_read() {
     let off = Scenario::new(&api, json!({ "queries": false }));
     assert!(!off.tools.definitions(Dialect::Anthropic, true).contains("_query"));
 }
+
+#[test]
+fn merged_pages_are_cut_where_the_next_call_starts() {
+    let numbered = |request: &Request| {
+        let page: usize = request.query("page").map_or(1, |page| page.parse().unwrap());
+        let items =
+            (0..40).skip((page - 1) * 5).take(5).map(|id| json!({ "id": id, "about": "x".repeat(200) }));
+        ok(json!({ "items": Vec::from_iter(items), "total_count": 40 }))
+    };
+    let scenario = Scenario::new(&listing(&["page:integer"]), json!({ "max_result_chars": 2200 }));
+    let runs = follow(&scenario.given(json!({ "page": 1, "_pages": 3 })), 12, numbered);
+    assert_eq!(ids(&runs), Vec::from_iter(0..40));
+}

@@ -77,6 +77,17 @@ impl Call {
             && self.pager(&pages.stated).resume(pages, shown).is_some()
     }
 
+    /// How many of the first `shown` items to keep, so that those of a page which comes again are not read twice.
+    pub(in crate::call) fn before_resuming(&self, pages: &Pages, shown: usize) -> usize {
+        let pager = self.pager(&pages.stated);
+        match pages.locate(shown) {
+            Some((1.., within)) if pager.resume(pages, shown) == pager.resume(pages, shown - within) => {
+                shown - within
+            }
+            _ => shown,
+        }
+    }
+
     fn call_again(&self, changes: Changes) -> Option<String> {
         self.tool.may_repeat().then(|| self.again_with(changes))
     }

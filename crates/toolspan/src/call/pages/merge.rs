@@ -30,6 +30,12 @@ pub(super) fn merge(pages: &[Page], list: &[Text], most: usize) -> Node {
     replaced(last, parent, members.into_iter().collect())
 }
 
+/// `body` with only the first `count` of the items at `list`.
+pub(in crate::call) fn truncated(body: &Node, list: &[Text], count: usize) -> Node {
+    let items = descend(body, list).map_or(&[][..], Node::items);
+    replaced(body, list, items.iter().take(count).cloned().collect())
+}
+
 /// The entries of each list, less those that an earlier one had.
 fn union(lists: &[&[Node]]) -> Node {
     let (mut all, mut seen) = (Vec::new(), HashSet::default());

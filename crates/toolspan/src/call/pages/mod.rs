@@ -19,6 +19,7 @@ mod continuation;
 mod words;
 
 use continuation::{Continuation, PageRequest};
+pub(super) use merge::truncated;
 use page::Page;
 use pager::Pager;
 pub(crate) use pager::page_argument;

@@ -7,7 +7,7 @@ use serde_json::Map;
 use super::json::{View, annotated};
 use super::{CallResult, Outcome};
 use crate::call::Call;
-use crate::call::pages::{Pages, descend, is_about_paging};
+use crate::call::pages::{Pages, descend, is_about_paging, truncated};
 use crate::excerpt::{Cut, Fitter, Place, Window, clip, length, lines_from, size};
 use crate::json::Node;
 use crate::request::Bookmark;
@@ -59,7 +59,7 @@ impl Call {
 
     fn overview(&self, view: &View<'_>, room: usize) -> Excerpt {
         let mut fitter = Fitter::new(is_about_paging);
-        let shown = fitter.fit(&view.tree, room);
+        let mut shown = fitter.fit(&view.tree, room);
         let Some(rest) = Place::first_omitted(&view.tree, &shown) else {
             return Excerpt { shown, advice: self.advise_at_end(view), is_cut: false };
         };
@@ -78,8 +78,12 @@ impl Call {
             advice.extend(counts.map(|(shown, all)| format!("Showing {shown} of {all} items.")));
             advice.extend(cuts.into_iter().chain(onward));
         } else {
-            let shown = counts.map(|(shown, _)| shown);
-            advice.extend(view.pages.into_iter().flat_map(|pages| self.advise(pages, shown)));
+            let mut count = counts.map(|(shown, _)| shown);
+            if is_resumed && let (Some(pages), Some(list), Some(count)) = (view.pages, list, &mut count) {
+                *count = self.before_resuming(pages, *count);
+                shown = truncated(&shown, list, *count);
+            }
+            advice.extend(view.pages.into_iter().flat_map(|pages| self.advise(pages, count)));
             advice.extend(view.at_end.iter().cloned());
             advice.extend(cuts.map(|cuts| format!("{cuts} {}", self.without_a_call())));
         }
