@@ -466,7 +466,26 @@ class Diagnostic(NamedTuple):
     """Where in the spec, if it is about a place."""
 
 
-DiagnosticCode: TypeAlias = Literal["broken_reference", "unfetched_reference", "duplicate_key", "skipped_operation", "skipped_parameter", "undeclared_placeholder", "undeclared_security_scheme", "loosened_schema", "renamed_tool", "ignored_server", "unmatched_filter", "ignored_extension", "xml_as_text", "hidden_tool", "unmatched_action", "withheld_tool", "trimmed_schema", "not_strict"]
+DiagnosticCode: TypeAlias = Literal[
+    "broken_reference",
+    "unfetched_reference",
+    "duplicate_key",
+    "skipped_operation",
+    "skipped_parameter",
+    "undeclared_placeholder",
+    "undeclared_security_scheme",
+    "loosened_schema",
+    "renamed_tool",
+    "ignored_server",
+    "unmatched_filter",
+    "ignored_extension",
+    "xml_as_text",
+    "hidden_tool",
+    "unmatched_action",
+    "withheld_tool",
+    "trimmed_schema",
+    "not_strict",
+]
 """The kind of a [`Diagnostic`]."""
 
 
@@ -483,7 +502,28 @@ class Location(NamedTuple):
     """The JSON Pointer of the value there; empty where the text could not be parsed."""
 
 
-ErrorKind: TypeAlias = Literal["unreadable", "syntax", "not_openapi", "catalog_as_spec", "not_catalog", "stale_review", "orphaned_pin", "missing_secret", "invalid_manifest", "invalid_overlay", "limit_exceeded", "invalid_option", "name_clash", "unknown_tool", "invalid_arguments", "missing_context", "no_server", "forbidden_url", "misuse", "internal"]
+ErrorKind: TypeAlias = Literal[
+    "unreadable",
+    "syntax",
+    "not_openapi",
+    "catalog_as_spec",
+    "not_catalog",
+    "stale_review",
+    "orphaned_pin",
+    "missing_secret",
+    "invalid_manifest",
+    "invalid_overlay",
+    "limit_exceeded",
+    "invalid_option",
+    "name_clash",
+    "unknown_tool",
+    "invalid_arguments",
+    "missing_context",
+    "no_server",
+    "forbidden_url",
+    "misuse",
+    "internal",
+]
 """What went wrong, in a form that programs can rely on."""
 
 
@@ -510,7 +550,62 @@ class Finding(NamedTuple):
     """The name of the tool that it is about. None if it is about several, or about no tool."""
 
 
-FindingCode: TypeAlias = Literal["invalid_syntax", "not_openapi", "invalid_manifest", "invalid_overlay", "limit_exceeded", "missing_field", "unknown_field", "conflicting_field", "wrong_type", "invalid_value", "invalid_name", "duplicate_item", "broken_reference", "unknown_mention", "orphaned_pin", "dangling_reference", "duplicate_entry", "invalid_entry", "unused_broken_reference", "unfetched_reference", "duplicate_key", "duplicate_parameter", "irregular_name", "undeclared_placeholder", "undeclared_security_scheme", "skipped_operation", "skipped_parameter", "loosened_schema", "ignored_extension", "xml_as_text", "renamed_tool", "ignored_server", "unmatched_action", "unmatched_filter", "deprecated_tool", "missing_tool", "refused_token_url", "hidden_credential", "escaped_slashes", "read_by_post", "credential_in_spec", "unapproved_write", "uncovered_by_context", "unpinned_argument", "missing_description", "vague_description", "promised_parameter", "confusable_tools", "long_name", "version_in_name", "name_not_verb_first", "unfollowed_pages", "too_many_tools", "token_cost"]
+FindingCode: TypeAlias = Literal[
+    "invalid_syntax",
+    "not_openapi",
+    "invalid_manifest",
+    "invalid_overlay",
+    "limit_exceeded",
+    "missing_field",
+    "unknown_field",
+    "conflicting_field",
+    "wrong_type",
+    "invalid_value",
+    "invalid_name",
+    "duplicate_item",
+    "broken_reference",
+    "unknown_mention",
+    "orphaned_pin",
+    "dangling_reference",
+    "duplicate_entry",
+    "invalid_entry",
+    "unused_broken_reference",
+    "unfetched_reference",
+    "duplicate_key",
+    "duplicate_parameter",
+    "irregular_name",
+    "undeclared_placeholder",
+    "undeclared_security_scheme",
+    "skipped_operation",
+    "skipped_parameter",
+    "loosened_schema",
+    "ignored_extension",
+    "xml_as_text",
+    "renamed_tool",
+    "ignored_server",
+    "unmatched_action",
+    "unmatched_filter",
+    "deprecated_tool",
+    "missing_tool",
+    "refused_token_url",
+    "hidden_credential",
+    "escaped_slashes",
+    "read_by_post",
+    "credential_in_spec",
+    "unapproved_write",
+    "uncovered_by_context",
+    "unpinned_argument",
+    "missing_description",
+    "vague_description",
+    "promised_parameter",
+    "confusable_tools",
+    "long_name",
+    "version_in_name",
+    "name_not_verb_first",
+    "unfollowed_pages",
+    "too_many_tools",
+    "token_cost",
+]
 """The kind of a [`Finding`]."""
 
 
@@ -541,7 +636,9 @@ class LogEntry(NamedTuple):
     """Counted from 1."""
 
 
-Outcome: TypeAlias = Literal["ok", "http_error", "invalid_arguments", "needs_approval", "denied", "transport_error"]
+Outcome: TypeAlias = Literal[
+    "ok", "http_error", "invalid_arguments", "needs_approval", "denied", "transport_error"
+]
 """How a call ended."""
 
 

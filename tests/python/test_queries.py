@@ -85,3 +85,17 @@ def test_an_mcp_client_is_shown_them_and_gets_the_value(spec):
             return (await client.call_tool("list_issues", COUNT)).content[0].text
 
     assert asyncio.run(count()) == COUNTED
+
+
+def test_the_end_of_a_huge_text_is_never_taken_for_all_of_it(tmp_path):
+    log = b"first\n" + (b"x" * 1023 + b"\n") * 33 * 1024 + b"last\n"
+    with api(lambda _: (200, log, {"content-type": "text/plain"})) as server:
+        tools = toolspan.load(SPEC, base_url=server.url, files=tmp_path)
+        results = [
+            tools.call("list_issues", {"_query": query})
+            for query in ["[-1]", "length(@)", "[?@=='first']", "@", "@ | from('8190')", "abs(@)"]
+        ]
+    assert json.loads(results[0].text)["value"] == "last"
+    for result in results:
+        assert "saw only the lines in the last" in result.text
+        assert result.data is None

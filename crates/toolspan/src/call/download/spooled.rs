@@ -95,8 +95,10 @@ impl Call {
         let Some(first_break) = memchr::memchr(b'\n', end.trim_ascii_end()) else { return Ok(None) };
         arrival.response.body = end.split_off(first_break + 1);
         let seen = arrival.response.body.len();
-        self.file_remark =
-            Some(format!("The text has {size} bytes. `_query` saw only the lines in the last {seen}."));
+        self.file_remark = Some(format!(
+            "The text has {size} bytes, and `_query` saw only the lines in the last {seen}. \
+             So [0] is not its first line, and a count or a search leaves out the earlier ones."
+        ));
         Ok(Some(CallResult { data: Data::None, ..self.conclude(arrival).await }))
     }
 

@@ -37,7 +37,7 @@ impl Call {
             let count = finding.subject.as_array().map(<[_]>::len);
             finding
                 .doubts
-                .extend(count.map(|count| format!("The answer is text, as a list of {count} lines.")));
+                .extend(count.map(|count| format!("The query saw text, as a list of {count} lines.")));
         }
         let remarks = notices.iter().map(|notice| notice.trim_matches(['[', ']']));
         let remarks = remarks.chain(masked.map(|_| MASKED)).map(str::to_owned).collect();
@@ -61,7 +61,7 @@ impl Call {
         match value {
             // There is no second try, so the model gets what it would have got without a query.
             _ if self.tool.effect().writes && !remarks.is_empty() => {
-                remarks.insert(0, format!("{WRITTEN} This is its whole answer, without the query."));
+                remarks.insert(0, format!("{WRITTEN} This is its answer without the query."));
             }
             Err(_) => {
                 remarks.append(&mut view.remarks);
