@@ -6,6 +6,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Dispatcher } from "undici";
 import type { Fetch } from "./host.js";
 import { watchAddress } from "./node-addresses.js";
+import { watchCompression } from "./node-compression.js";
 import { beforeExit } from "./node-exit.js";
 import { locate, lookNow, perform, spool, stamper } from "./node-file-steps.js";
 import { keychain, readKeychainNow } from "./node-keychain.js";
@@ -76,5 +77,6 @@ export const node: Partial<Platform> = {
   beforeExit,
   connect,
   watch: (url, refuses) => watchAddress(url, refuses, hasProxy),
+  watchCompression,
   warn: (message) => process.emitWarning(message, "ToolspanWarning"),
 };

@@ -24,6 +24,14 @@ export interface AddressWatch {
   end(): void;
 }
 
+/** Tells whether one exchange's answer was decompressed to its end. */
+export interface CompressionWatch {
+  begin(response: Response): void;
+  /** Rejects if the `size` bytes that the body gave were not all of it. */
+  check(size: number): Promise<void> | undefined;
+  end(): void;
+}
+
 export interface Permissions {
   mode: number;
   user: number;
@@ -94,6 +102,8 @@ export interface Platform {
   connect?: (caFile?: string) => Connections;
   /** Watches the request that is about to go to `url`, and stops it at an address that it `refuses`. */
   watch?: (url: URL, refuses: Refuses | undefined) => AddressWatch | Promise<AddressWatch> | undefined;
+  /** For the request that is about to go. */
+  watchCompression?: () => CompressionWatch;
   warn(message: string): void;
 }
 

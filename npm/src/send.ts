@@ -47,6 +47,7 @@ export async function send(
   const controller = new AbortController();
   const chunks: Uint8Array[] = [];
   const deadline = new Deadline(timeout, stride);
+  const compression = platform.watchCompression?.();
   let watch: AddressWatch | undefined;
   let spool: Spool | undefined;
 
@@ -64,6 +65,7 @@ export async function send(
       credentials: "omit",
       signal,
     });
+    compression?.begin(response);
     reply.status = response.status;
     reply.headers = [...response.headers];
     spool = Spool.taking(response, outgoing.spool, signal);
@@ -74,11 +76,15 @@ export async function send(
     reader: ReadableStreamDefaultReader<Uint8Array>,
     signal: AbortSignal,
   ): Promise<void> {
-    let room = limit;
+    let [room, size] = [limit, 0];
     while (room >= 0 && !spool?.isFull && !signal.aborted) {
       const { done, value } = await reader.read();
-      if (done) return spool?.size ? spool.write(chunks.splice(0)) : undefined;
+      if (done) {
+        await compression?.check(size);
+        return spool?.size ? spool.write(chunks.splice(0)) : undefined;
+      }
       chunks.push(value);
+      size += value.length;
       room -= value.length;
       if (!spool) continue;
       deadline.advance(value.length);
@@ -97,6 +103,7 @@ export async function send(
     reply.failure = classify(error);
   }
   watch?.end();
+  compression?.end();
   if (watch?.refused && reply.status === null) reply.failure = ["private", watch.refused];
   if (reply.failure || cancel?.aborted) controller.abort();
   await spool?.idle();

@@ -11,6 +11,7 @@ from typing import Any
 import httpx2
 
 from ._addresses import PrivateAddressError, PublicOnly, peer_of
+from ._compression import check_decoded
 from ._deadline import Deadline, deadline, hold_to_deadline, time_left
 from ._host import Body, Response
 from ._http_log import masked_url
@@ -169,6 +170,8 @@ def send(client: httpx2.Client, outgoing: dict[str, Any], body: Body) -> Respons
                         break
                     # For transports with no socket, and connections that the caller's own code opened.
                     time_left()
+                else:
+                    check_decoded(response)
             finally:
                 response.close()
             if exchange.has_spilled:
@@ -186,6 +189,8 @@ async def asend(client: httpx2.AsyncClient, outgoing: dict[str, Any], body: Body
                 async for chunk in response.aiter_bytes():
                     if exchange.is_full_after(chunk) and not await asyncio.to_thread(exchange.spill):
                         break
+                else:
+                    check_decoded(response)
             finally:
                 await response.aclose()
         if exchange.has_spilled:

@@ -18,13 +18,15 @@ NUMBERS = {
     "stop": "The connection breaks after this many bytes",
     "stops": "It breaks only in the first so many answers to this URL",
     "pause": "Milliseconds after each 256 KiB",
+    "lacks": "Bytes left off the end of its compressed data, in an answer that is otherwise whole",
     "echo": "The request's Authorization is written at this offset",
 }
 TEXTS = {
     "type": "Its Content-Type. Text is lines of 16 bytes",
     "disposition": "Its Content-Disposition",
     "location": "Its Location",
-    "encoding": "gzip",
+    "encoding": "gzip or deflate. Any other is only claimed",
+    "range": "Its Content-Range",
 }
 PARAMETERS = [
     {"name": name, "in": place, "description": description, "schema": {"type": kind}}
@@ -61,10 +63,10 @@ def overwritten(parts, offset, text):
         offset -= len(part)
 
 
-def compressed(parts):
-    gzip = zlib.compressobj(1, wbits=31)
-    yield from map(gzip.compress, parts)
-    yield gzip.flush()
+def compressed(parts, encoding, lacks):
+    compressor = zlib.compressobj(1, wbits=15 if encoding == "deflate" else 31)
+    yield from map(compressor.compress, parts)
+    yield compressor.flush()[: -lacks or None]
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -85,7 +87,7 @@ class Handler(BaseHTTPRequestHandler):
         if "echo" in asked:
             parts = overwritten(parts, asked["echo"], self.headers["authorization"].encode())
         if "encoding" in asked:
-            parts, asked["stated"] = compressed(parts), 0
+            parts, asked["stated"] = compressed(parts, asked["encoding"], asked.get("lacks", 0)), 0
         return self.answer(asked, parts)
 
     do_POST = do_HEAD = do_GET

@@ -54,6 +54,22 @@ test("calls that race get a name each, in a folder that is given by its URL", as
   assert.equal(filesIn(folder).length, sizes.length);
 });
 
+for (const [whose, fetch] of [
+  ["the built-in", undefined],
+  ["your own", async (url, init) => (await Promise.all([globalThis.fetch(url, init), sleep(20)]))[0]],
+]) {
+  test(`of compressed answers that race through ${whose} fetch, just the cut ones fail`, async (t) => {
+    const tools = await load(spec, { files: folderFor(t), retries: 0, fetch });
+    const lacking = Array.from({ length: 20 }, (_, at) => (at % 2) * 100);
+    const given = { name: "a.zip", size: 100_000, encoding: "gzip" };
+    const results = await Promise.all(lacking.map((lacks) => tools.call("get", { ...given, lacks })));
+    assert.deepEqual(
+      results.map(({ ok }) => ok),
+      lacking.map((lacks) => lacks === 0),
+    );
+  });
+}
+
 test("a cancelled download leaves nothing", async (t) => {
   const [files, controller] = [folderFor(t), new AbortController()];
   const tools = await load(spec, { files });

@@ -4,6 +4,7 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 
 use crate::call::Call;
+use crate::machine::Response;
 use crate::redact::MASK;
 use crate::transport::Arrival;
 use crate::{folder, media};
@@ -18,6 +19,8 @@ pub(super) struct Label {
     pub name: String,
     pub media_type: String,
     pub size: u64,
+    /// Says so if the answer has only some of the file's bytes.
+    pub caveat: String,
 }
 
 impl Call {
@@ -35,7 +38,8 @@ impl Call {
         };
         let suggested = response.header("content-disposition").and_then(folder::from_disposition);
         let name = suggested.and_then(|name| self.fit_to_show(&name));
-        Label { name: name.unwrap_or_else(|| self.name_by_url(&arrival.url, &media_type)), media_type, size }
+        let name = name.unwrap_or_else(|| self.name_by_url(&arrival.url, &media_type));
+        Label { name, media_type, size, caveat: caveat(response, size) }
     }
 
     /// What was asked for comes first, since a redirect often leads to a store that knows a file by its hash.
@@ -54,5 +58,18 @@ impl Call {
 
     fn fit_to_show(&self, name: &str) -> Option<String> {
         folder::made_safe(&self.prepared.secrets.scrubbed(name).replace(MASK, UNKNOWN_NAME))
+    }
+}
+
+/// Status 206 answers a `Range`, which may well cover the whole file.
+fn caveat(response: &Response, size: u64) -> String {
+    let range =
+        response.header("content-range").and_then(|range| range.strip_prefix("bytes")?.rsplit_once('/'));
+    match (response.status, range.and_then(|(_, whole)| whole.trim().parse::<u64>().ok())) {
+        (Some(206), Some(whole)) if whole > size => {
+            format!(" It is only a part of the file, which has {whole} bytes.")
+        }
+        (Some(206), None) => " It may be only a part of the file.".to_owned(),
+        _ => String::new(),
     }
 }

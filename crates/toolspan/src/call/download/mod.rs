@@ -90,8 +90,8 @@ impl Call {
     }
 
     async fn conclude_saved(&mut self, arrival: &mut Arrival, name: &str, label: &Label) -> CallResult {
-        let (reference, Label { media_type, size, .. }) = (folder::reference_to(name), label);
-        self.file_remark = Some(format!("Saved as {reference} ({media_type}, {size} bytes)."));
+        let (reference, Label { media_type, size, caveat, .. }) = (folder::reference_to(name), label);
+        self.file_remark = Some(format!("Saved as {reference} ({media_type}, {size} bytes).{caveat}"));
         CallResult { file: Some(reference), ..self.conclude(arrival).await }
     }
 
