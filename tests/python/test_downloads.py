@@ -240,6 +240,38 @@ def test_a_full_folder_takes_no_more(tools, folder):
     assert tools.call("get", ZIP, context={"caller": "ann"}).ok
 
 
+def fill(path, size):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file:
+        file.truncate(size)
+
+
+@pytest.mark.parametrize("size", [1000, 33 * MIB])
+@pytest.mark.parametrize("small_files", [0, 1500])
+def test_new_credentials_bring_no_new_room(tools, folder, size, small_files):
+    fill(folder / "sparse", 5 * 1024 * MIB - 2 * size)
+    for number in range(5):
+        fill(folder / f".callers/user{number}/sparse", 9 * 1024 * MIB)
+    for number in range(small_files):
+        fill(folder / f".callers/user0/{number}", 0)
+    results = [tools.call("get", ZIP | {"size": size}, auth={"token": f"invented-{n}"}) for n in range(3)]
+    assert [result.outcome for result in results] == ["ok", "ok", "transport_error"]
+    assert "limit of 50 GiB or 100000 files for all callers together" in results[-1].text
+    assert len(files_in(folder)) == 8 + small_files
+
+
+def test_what_was_left_in_a_part_goes_though_its_caller_never_returns(tools, folder):
+    fill(folder / ".callers/ann/.partial-old", 1)
+    os.utime(folder / ".callers/ann/.partial-old", (time.time() - 25 * 3600,) * 2)
+    tools.call("get", ZIP, context={"caller": "bob"})
+    assert files_in(folder) == [".callers/bob/a.zip"]
+
+
+def test_a_range_that_covers_the_file_is_not_called_a_part(tools):
+    result = tools.call("get", ZIP | {"status": 206, "range": "bytes 0-999/1000"})
+    assert result.text == "Saved as file:a.zip (application/zip, 1000 bytes)."
+
+
 @pytest.mark.parametrize("host", [blocking, awaited, native])
 @pytest.mark.parametrize("size", [1000, 33 * MIB])
 def test_a_folder_that_cannot_be_written_to_is_named_as_the_cause(spec, folder, host, size):

@@ -63,6 +63,10 @@ pub const FILE_BYTES: u64 = GIB;
 pub const FOLDER_BYTES: u64 = 10 * GIB;
 /// Files in that part.
 pub const FOLDER_FILES: usize = 10_000;
+/// Bytes in all callers' parts together. Anyone who can invent a credential has a new part.
+pub const ALL_PARTS_BYTES: u64 = 50 * GIB;
+/// Files in all of them.
+pub const ALL_PARTS_FILES: usize = 100_000;
 /// Bytes at the end of a text that `_query` sees, where the text is longer than a response may be.
 pub const QUERIED_END_BYTES: usize = 8 * MIB;
 /// Bytes of a file that must move within each timeout.

@@ -45,8 +45,8 @@ pub(crate) fn start(
 ) -> Machine<CallResult> {
     let max_chars = tool.api.max_result_chars();
     let prepared = Prepared::new(tools, &tool, signature(&tool, is_bare), arguments, options);
-    let (approved, folder) = (options.approved, Folder::of_call(&tool.api.options, options));
-    let context = options.context.clone();
+    let folder = Folder::of_call(&tool.api.options, options, &tool.api.folder_usage);
+    let (approved, context) = (options.approved, options.context.clone());
     Machine::new(|host| async move {
         let result = match prepared {
             Ok(prepared) => {

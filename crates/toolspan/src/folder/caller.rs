@@ -8,7 +8,7 @@ use crate::options::CallOptions;
 
 /// The key of the context that names the caller.
 const CALLER: &str = "caller";
-const PARTS: &str = ".callers";
+pub(super) const PARTS: &str = ".callers";
 
 /// A path from the top of the folder, which is empty for a call that is nobody's in particular.
 pub(super) fn part_of(CallOptions { auth, context, .. }: &CallOptions) -> Result<String, &'static str> {

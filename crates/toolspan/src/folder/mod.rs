@@ -6,9 +6,13 @@
 mod caller;
 mod name;
 mod partial;
+mod usage;
+
+use std::sync::Arc;
 
 pub(crate) use name::{from_disposition, has_extension, made_safe};
 pub(crate) use partial::PartialFile;
+pub(crate) use usage::TotalUsage;
 
 use crate::machine::Host;
 use crate::machine::file::{EntryKind, FileError, FileReply, FileStep, FolderEntry};
@@ -44,6 +48,7 @@ pub(crate) struct Folder {
     root: String,
     /// Where the caller's part is, from there. The error says why that cannot be told.
     part: Result<String, &'static str>,
+    total: Arc<TotalUsage>,
 }
 
 /// A regular file in the folder.
@@ -57,12 +62,12 @@ pub(crate) struct StoredFile {
 
 impl Folder {
     /// None without the option.
-    pub fn of_call(options: &Options, call: &CallOptions) -> Option<Self> {
-        Some(Self { root: options.files.clone()?, part: caller::part_of(call) })
+    pub fn of_call(options: &Options, call: &CallOptions, total: &Arc<TotalUsage>) -> Option<Self> {
+        Some(Self { root: options.files.clone()?, part: caller::part_of(call), total: total.clone() })
     }
 
-    /// The URL of the caller's part, which need not exist yet. It ends with a slash.
-    async fn locate(&self, host: &Host) -> Result<String, String> {
+    /// The URLs of the folder and of the caller's part, which need not exist yet. Each ends with a slash.
+    async fn locate(&self, host: &Host) -> Result<(String, String), String> {
         let part = self.part.as_deref().map_err(|why| (*why).to_owned())?;
         let root = if self.root.starts_with(URL_START) {
             self.root.clone()
@@ -72,7 +77,8 @@ impl Folder {
                 other => return Err(cause(other.err().unwrap_or_else(FileError::unexpected_reply))),
             }
         };
-        Ok(format!("{}/{part}", root.strip_suffix('/').unwrap_or(&root)))
+        let root = root.strip_suffix('/').unwrap_or(&root);
+        Ok((format!("{root}/"), format!("{root}/{part}")))
     }
 
     /// The file that `file:NAME` stands for. The error is a sentence for the model.
@@ -92,7 +98,7 @@ impl Folder {
                     .to_owned(),
             );
         }
-        let mut url = self.locate(host).await?;
+        let (_, mut url) = self.locate(host).await?;
         let mut segments: Vec<&str> = name.split('/').collect();
         let last = segments.pop().unwrap_or_default();
         for segment in segments {

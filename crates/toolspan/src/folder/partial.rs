@@ -1,10 +1,13 @@
 //! A download on its way into the folder. It has a hidden name until it is whole, so no reference can reach a part.
 
+use std::sync::Arc;
+
 use foldhash::HashSet;
 
+use super::usage::{TotalUsage, Usage};
 use super::{Folder, cause, name, survey};
 use crate::machine::Host;
-use crate::machine::file::{EntryKind, FileStep};
+use crate::machine::file::{FileStep, FolderEntry};
 use crate::{address, limits};
 
 const PREFIX: &str = ".partial-";
@@ -13,17 +16,26 @@ const ABANDONED_SECONDS: f64 = 86_400.0;
 /// Names that other calls may take first.
 const ATTEMPTS: usize = 1000;
 
+pub(super) fn is_abandoned(entry: &FolderEntry, now: f64) -> bool {
+    entry.name.starts_with(PREFIX) && now - entry.modified > ABANDONED_SECONDS
+}
+
 /// Each error is a clause for the model.
 pub(crate) struct PartialFile {
+    /// The URL of the whole folder.
+    root: String,
+    /// That of the caller's part.
     folder: String,
     name: String,
+    total: Arc<TotalUsage>,
 }
 
 impl PartialFile {
     /// It only picks a name.
     pub async fn new(host: &Host, folder: &Folder) -> Result<Self, String> {
-        let folder = folder.locate(host).await?;
-        Ok(Self { folder, name: format!("{PREFIX}{:032x}", u128::from_le_bytes(host.random().await)) })
+        let (root, part) = folder.locate(host).await?;
+        let name = format!("{PREFIX}{:032x}", u128::from_le_bytes(host.random().await));
+        Ok(Self { root, folder: part, name, total: folder.total.clone() })
     }
 
     pub fn url(&self) -> String {
@@ -63,22 +75,11 @@ impl PartialFile {
 
     /// Checks the limits, and gives the names in use. They are in lower case, since some systems ignore case.
     async fn find_room(&self, host: &Host, size: u64) -> Result<HashSet<String>, String> {
-        let (mut taken, mut total, mut count) = (HashSet::default(), size, 1);
-        for entry in survey(host, &self.folder).await? {
-            if entry.name.starts_with(PREFIX) && host.now() - entry.modified > ABANDONED_SECONDS {
-                host.file(FileStep::Remove { url: self.beside(&entry.name) }).await.ok();
-            } else if entry.kind == EntryKind::File && entry.name != self.name {
-                (total, count) = (total.saturating_add(entry.size), count + 1);
-            }
-            taken.insert(entry.name.to_lowercase());
-        }
-        if total > limits::FOLDER_BYTES || count > limits::FOLDER_FILES {
-            let (bytes, files) = (limits::gibibytes(limits::FOLDER_BYTES), limits::FOLDER_FILES);
-            return Err(format!(
-                "the folder of files is full, at its limit of {bytes} or {files} files, and a person must remove some"
-            ));
-        }
-        Ok(taken)
+        let entries = survey(host, &self.folder).await?;
+        let usage = Usage::of_entries(host, &self.folder, &entries, &self.name).await;
+        usage.with(Usage::of_file(size)).check(limits::FOLDER_BYTES, limits::FOLDER_FILES, "")?;
+        self.total.admit(host, &self.root, &self.name, size).await?;
+        Ok(entries.iter().map(|entry| entry.name.to_lowercase()).collect())
     }
 
     async fn publish(&self, host: &Host, wanted: &str, taken: &HashSet<String>) -> Result<String, String> {

@@ -8,6 +8,7 @@ use super::pins::Pin;
 use super::{RequestTemplate, ShownFiles, ToolList};
 use crate::auth::{Credentials, Stored, TokenCache};
 use crate::document::Documents;
+use crate::folder::TotalUsage;
 use crate::openapi::Spec;
 use crate::options::{Options, Provenance};
 use crate::transport::Transport;
@@ -69,6 +70,7 @@ pub(crate) struct Api {
     pub tokens: Arc<TokenCache>,
     pub backend: Backend,
     pub shown_files: ShownFiles,
+    pub folder_usage: Arc<TotalUsage>,
 }
 
 /// What a call of an API's tool comes to.
@@ -87,8 +89,8 @@ impl Api {
     pub fn new(documents: Documents, settings: Settings) -> Result<Self> {
         let spec = Spec::new(documents)?;
         settings.credentials.check_scheme_names(&spec.schemes, settings.options.language)?;
-        let (tokens, backend, shown_files) = Default::default();
-        Ok(Self { spec, settings, tokens, backend, shown_files })
+        let (tokens, backend, shown_files, folder_usage) = Default::default();
+        Ok(Self { spec, settings, tokens, backend, shown_files, folder_usage })
     }
 
     /// Only the parts of one catalog share their tokens.
