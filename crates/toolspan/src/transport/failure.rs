@@ -40,7 +40,7 @@ pub(crate) fn describe_failure(
                         language.option("timeout")
                     )
                 }
-                Failure::Broken => format!("The exchange failed: {detail}."),
+                Failure::Broken => format!("The exchange failed: {}.", detail.trim_end_matches('.')),
             };
             status.map_or(what.clone(), |status| format!("{status}. {what}"))
         }

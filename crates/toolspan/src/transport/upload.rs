@@ -29,6 +29,15 @@ pub(super) async fn send(host: &Host, mut outgoing: Outgoing, body: &Arc<FileBod
         let reason = format!("{fault}, so the request was broken off before its end");
         return Response::failed(Failure::Refused, reason);
     }
+    // A server that refuses a file often hangs up on it, and its answer is then lost.
+    if let (Some((Failure::Broken, detail)), None) = (&mut response.failure, response.status)
+        && !progress.has_taken_all
+    {
+        let cause = detail.trim_end_matches('.');
+        *detail = format!(
+            "it ended before the whole file had been sent ({cause}). The server may refuse the file, or its size"
+        );
+    }
     // Each of these says that the work is done, which it cannot be.
     if matches!(response.status, Some(200..=303)) && !progress.has_taken_all {
         let reason = "the server answered before the whole file had been sent".to_owned();
