@@ -242,6 +242,9 @@ def test_any_size_and_any_name_arrive_whole(load, server, folder):
         ("create", {"content": "file:///etc/hosts"}, "cannot be used"),
         ("raw", {"body": "cat.png"}, "write `file:NAME`"),
         ("text", {"body": "file: cat.png"}, "Write exactly `file:cat.png`"),
+        ("raw", {"body": "`file:cat.png`"}, "Write exactly `file:cat.png`"),
+        ("parts", {"attachments": ['"file:cat.png"']}, "Write exactly `file:cat.png`"),
+        ("create", {"content": "<file:cat.png>"}, "Write exactly `file:cat.png`"),
         ("create", {"blob": "file:cat.png"}, "set it to base64"),
         ("create", {"signature": "file:cat.png"}, "`signature` cannot take a file"),
         ("create", {"bounded": "not base64!"}, "`bounded` must"),
@@ -367,3 +370,43 @@ def test_an_answer_before_the_whole_file_is_no_success(load):
     result = load(client=httpx2.Client(transport=Hasty())).call("raw", {"body": "file:long.bin"})
     assert not result.ok
     assert "before the whole file had been sent" in result.text
+
+
+def test_a_server_that_hangs_up_on_a_file(call, server, folder):
+    with (folder / "large.bin").open("wb") as file:
+        file.truncate(64 << 20)
+
+    class HangingUp(server.RequestHandlerClass):
+        def do_POST(self):
+            self.rfile.read(1 << 20)
+            self.close_connection = True
+
+    server.RequestHandlerClass = HangingUp
+    result = call("raw", {"body": "file:large.bin"})
+    assert result.outcome == "transport_error"
+    assert result.text.startswith("The outcome is unknown")
+    assert "it ended before the whole file had been sent" in result.text
+
+
+@pytest.mark.parametrize(
+    ("stored", "written"),
+    [
+        ("Screenshot at 9.41.03\u202fAM.png", "Screenshot at 9.41.03 AM.png"),
+        ("Re\u0301sume\u0301s/Zoe\u0308.pdf", "R\xe9sum\xe9s/Zo\xeb.pdf"),
+        ("Q1\xa0report.pdf", "Q1 report.pdf"),
+    ],
+)
+def test_a_name_may_be_written_as_it_looks(load, server, folder, stored, written):
+    (folder / stored).parent.mkdir(exist_ok=True)
+    (folder / stored).write_bytes(b"wanted")
+    assert load().call("raw", {"body": f"file:{written}"}).ok
+    assert server.seen[0].body == b"wanted"
+
+
+def test_a_look_alike_is_neither_guessed_nor_hidden(load, server, folder):
+    for name in ["a\xa0b", "a\u202fb", ".env"]:
+        (folder / name).write_bytes(name.encode())
+    for name in ["a b", "\uff0eenv", "\u2025/cat.png"]:
+        assert load().call("raw", {"body": f"file:{name}"}).outcome == "invalid_arguments"
+    assert load().call("raw", {"body": "file:a\u202fb"}).ok
+    assert [seen.body for seen in server.seen] == ["a\u202fb".encode()]

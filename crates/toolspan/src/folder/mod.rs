@@ -102,10 +102,11 @@ impl Folder {
         let mut segments: Vec<&str> = name.split('/').collect();
         let last = segments.pop().unwrap_or_default();
         for segment in segments {
-            if entry_named(host, &url, segment).await?.kind != EntryKind::Folder {
+            let entry = entry_named(host, &url, segment).await?;
+            if entry.kind != EntryKind::Folder {
                 return Err(format!("`{segment}` is not a folder"));
             }
-            url = format!("{url}{}/", address::encode(segment));
+            url = format!("{url}{}/", address::encode(&entry.name));
         }
         let FolderEntry { name, kind, size, .. } = entry_named(host, &url, last).await?;
         if kind != EntryKind::File {
@@ -125,13 +126,20 @@ fn is_hidden(name: &str) -> bool {
 
 async fn entry_named(host: &Host, folder: &str, name: &str) -> Result<FolderEntry, String> {
     let entries = survey(host, folder).await?;
-    match entries.iter().find(|entry| entry.name == name) {
+    match entries.iter().find(|entry| entry.name == name).or_else(|| only_look_alike(name, &entries)) {
         Some(entry) if entry.kind == EntryKind::Link => {
             Err(format!("`{name}` is a link, and none is followed"))
         }
         Some(entry) => Ok(entry.clone()),
         None => Err(format!("there is no such file{}", alternatives(name, &entries))),
     }
+}
+
+fn only_look_alike<'a>(name: &str, entries: &'a [FolderEntry]) -> Option<&'a FolderEntry> {
+    let wanted = name::appearance(name);
+    let mut alike =
+        entries.iter().filter(|entry| !is_hidden(&entry.name) && name::appearance(&entry.name) == wanted);
+    alike.next().filter(|_| alike.next().is_none())
 }
 
 fn alternatives(name: &str, entries: &[FolderEntry]) -> String {

@@ -85,6 +85,15 @@ pub(crate) fn has_extension(name: &str) -> bool {
     !split(name).1.is_empty()
 }
 
+/// Names that look the same have the same one. macOS stores `é` as two characters, and names a screenshot with a narrow
+/// space, but a model writes neither so.
+pub(super) fn appearance(name: &str) -> String {
+    let characters = name.trim().chars();
+    #[cfg(feature = "charsets")]
+    let characters = icu_normalizer::ComposingNormalizerBorrowed::new_nfkc().normalize_iter(characters);
+    characters.collect()
+}
+
 /// `report.pdf`, then `report-2.pdf`, and so on.
 pub(super) fn numbered(name: &str) -> impl Iterator<Item = String> {
     let (stem, extension) = split(name);

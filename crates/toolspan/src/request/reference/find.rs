@@ -48,9 +48,15 @@ pub(crate) fn find(tool: &Tool, signature: &Signature, values: &Value) -> Refere
     finder.found
 }
 
-/// What follows `file:` in one short line.
+/// What follows `file:` in one short line, which may be in quotes.
 fn name_in(text: &str) -> Option<&str> {
-    folder::reference_in(text.trim()).filter(|name| name.len() <= LONGEST && !name.contains('\n'))
+    let name = folder::reference_in(unquoted(text).unwrap_or(text).trim());
+    name.filter(|name| name.len() <= LONGEST && !name.contains('\n'))
+}
+
+/// A model may copy the marks that stood around a reference.
+fn unquoted(text: &str) -> Option<&str> {
+    text.trim().strip_prefix(['`', '"', '\'', '<'])?.strip_suffix(['`', '"', '\'', '>'])
 }
 
 fn collect_candidates<'a>(value: &'a Value, candidates: &mut Vec<&'a Value>) {
@@ -89,7 +95,9 @@ impl<'a> Finder<'a> {
     fn enter(&mut self, key: String, ids: &[SchemaId], value: &'a Value, place: Place<'a>) {
         self.path.push(key);
         match value {
-            Value::String(text) if let Some(name) = name_in(text) => self.string(ids, name, place),
+            Value::String(text) if let Some(name) = name_in(text) => {
+                self.string(ids, name, unquoted(text).is_some(), place)
+            }
             Value::Array(items) => {
                 let lists = self.describing(ids, value);
                 let base64 = lists.iter().find_map(|list| list.base64()).or(place.base64);
@@ -130,7 +138,7 @@ impl<'a> Finder<'a> {
         }
     }
 
-    fn string(&mut self, ids: &[SchemaId], name: &str, place: Place<'_>) {
+    fn string(&mut self, ids: &[SchemaId], name: &str, is_quoted: bool, place: Place<'_>) {
         let schemas = self.alternatives(ids);
         let is_binary = schemas.iter().any(|schema| schema.binary);
         let is_choice = !schemas.is_empty() && schemas.iter().all(|schema| schema.values.is_some());
@@ -147,7 +155,7 @@ impl<'a> Finder<'a> {
         };
         let reference = Reference { name: name.trim_start().to_owned(), path: self.path.clone() };
         match carrier {
-            Some(carrier) if !is_plain_text => self.found.files.push((reference, carrier)),
+            Some(carrier) if !is_plain_text && !is_quoted => self.found.files.push((reference, carrier)),
             None if !names_content(place.name) => {}
             _ => self.found.misplaced.push(reference),
         }
