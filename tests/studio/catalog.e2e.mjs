@@ -201,3 +201,26 @@ test("a review edits, moves a pin, ignores, brings back and deprecates, and sees
     [[], "deprecated", "From elsewhere"],
   );
 });
+
+test("changed answers are one row, which lists the places that differ", async () => {
+  const { api, catalog, go, click, paste, sees, role, isAccessible } = await onCatalog();
+  const answering = (member) =>
+    sampleAt(api.url).replace(
+      "{ description: Done. }",
+      `{ description: Done., content: { application/json: { schema: { properties: { ${member}: { type: string } } } } } }`,
+    );
+  await go("Re-import");
+  await paste("The new spec", answering("subject"));
+  await click("Compare");
+  await sees("Tools that gain the schema of their answer");
+  await click("Apply");
+
+  await paste("The new spec", answering("title"));
+  await click("Compare");
+  await sees("subject is gone", role("listitem", undefined, role("region", "The whole API")));
+  await isAccessible();
+  await click("Accept all");
+  await click("Apply");
+  await role("button", "Compare").waitFor();
+  assert.deepEqual(Object.keys(catalog.toolset().get("getTicket").outputSchema.properties), ["title"]);
+});

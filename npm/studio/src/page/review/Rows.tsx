@@ -61,17 +61,7 @@ function Change({ row, owner, about, inherited, only }: Omit<Props, "rows"> & { 
         <span class="mono">{row.field.split(/(?<=:)/).flatMap((part) => [part, <wbr key={part} />])}</span>
         <small>{edit == null ? kind : "your own value"}</small>
       </th>
-      <td class="before">{!isAnswers && <Value of={row.current} />}</td>
-      <td class="after">
-        {row.editable && <Edit {...{ row, place, label }} />}
-        {!row.editable && (isAnswers ? <Lines of={row.new as string[]} /> : <Value of={row.new} />)}
-        {row.note && (
-          <small>
-            <Message text={row.note} />
-          </small>
-        )}
-        {row.conflict && <small>You changed this too. Yours stays unless you accept this row.</small>}
-      </td>
+      {isAnswers ? <AnswerChanges row={row} /> : <Comparison {...{ row, place, label }} />}
       <td>
         <Verdict
           place={place}
@@ -85,15 +75,38 @@ function Change({ row, owner, about, inherited, only }: Omit<Props, "rows"> & { 
   );
 }
 
-function Lines({ of }: { of: string[] }) {
+function Comparison({ row, place, label }: Parameters<typeof Edit>[0]) {
   return (
     <>
-      {of.map((line) => (
-        <div key={line}>
-          <Message text={line} />
-        </div>
-      ))}
+      <td class="before">
+        <Value of={row.current} />
+      </td>
+      <td class="after">
+        {row.editable ? <Edit {...{ row, place, label }} /> : <Value of={row.new} />}
+        {row.note && (
+          <small>
+            <Message text={row.note} />
+          </small>
+        )}
+        {row.conflict && <small>You changed this too. Yours stays unless you accept this row.</small>}
+      </td>
     </>
+  );
+}
+
+/** It has no current value to show, only the places that differ. */
+function AnswerChanges({ row }: { row: Row }) {
+  return (
+    <td class="answers" colSpan={2}>
+      <small>{row.note}</small>
+      <ul>
+        {(row.new as string[]).map((line) => (
+          <li key={line}>
+            <Message text={line} />
+          </li>
+        ))}
+      </ul>
+    </td>
   );
 }
 
