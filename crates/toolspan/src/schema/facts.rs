@@ -88,18 +88,6 @@ impl Fact {
         matches!(self, Format | Default | Example)
     }
 
-    /// False where no value of these types can break it, as with `uniqueItems` on a text.
-    pub fn applies_to(self, types: Types) -> bool {
-        let bounded = match self {
-            Minimum | Maximum | ExclusiveMinimum | ExclusiveMaximum | MultipleOf => Types::NUMBER,
-            MinLength | MaxLength => Types::STRING,
-            MinItems | MaxItems | UniqueItems | MinContains | MaxContains => Types::ARRAY,
-            MinProperties | MaxProperties => Types::OBJECT,
-            Format | Default | Example => Types::all(),
-        };
-        types.is_empty() || types.intersects(bounded)
-    }
-
     /// Whether it counts the items that match `contains`, and so means nothing apart from that.
     pub(super) fn counts_matches(self) -> bool {
         matches!(self, MinContains | MaxContains)

@@ -103,3 +103,21 @@ fn idle_keywords_and_random_ids_are_not_shown_and_a_roomy_length_is_still_checke
         request(&parse(&reading(parameters), json!({})), "getFilter", json!({ "a": "x".repeat(5001) }));
     assert!(refusal.unwrap_err().to_string().contains("5000"));
 }
+
+#[test]
+fn a_tool_that_names_two_things_says_whose_name_it_takes() {
+    let name = json!([{ "name": "name", "in": "query", "required": true, "description": "user name" }]);
+    let api = spec(json!({ "/run": { "get": { "operationId": "listUserGroups", "parameters": name } } }));
+    let schema = schema_of(&parse(&api, json!({})), "listUserGroups");
+    assert_eq!(schema["properties"]["name"]["description"], "user name");
+}
+
+#[test]
+fn examples_with_a_form_and_misplaced_bounds_stay() {
+    let shown = |schema: Value| shown(json!([{ "name": "a", "in": "query", "schema": schema }]), "full");
+    for example in ["20270105T120000Z", "DE00123456780000000001", "0x05a56b07725dA01018c3475333f3"] {
+        assert_eq!(shown(json!({ "type": "string", "example": example }))["a"]["examples"], json!([example]));
+    }
+    assert_eq!(shown(json!({ "type": "string", "maximum": 100 }))["a"]["maximum"], 100);
+    assert_eq!(shown(json!({ "type": "array", "maxLength": 50 }))["a"]["maxLength"], 50);
+}

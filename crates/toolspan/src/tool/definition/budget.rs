@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use super::outline::{DEEPEST, Extent, Heading, Outline, Overflow, TAKES_REFERENCE, UNLIMITED, add_sentence};
 use super::reading;
 use super::tags::Tags;
-use super::terse::{only_names, terse, without_paging_lesson};
+use super::terse::{is_told_by_tool, terse, without_paging_lesson};
 use super::writer::{CountingWriter, PER_TOKEN, prose_cost};
 use crate::model::{ArgumentLocation, Body, Format};
 use crate::options::Detail;
@@ -237,7 +237,7 @@ impl<'a> Fitter<'a> {
         match outline.described_alike(text, &slot.name) {
             Some(earlier) => format!("As for `{earlier}`.").into(),
             // With several that it requires, the tool's name would not tell which is which.
-            None if self.is_only_required(slot) && only_names(text, &[&slot.name, self.tool.name()]) => {
+            None if self.is_only_required(slot) && is_told_by_tool(text, &slot.name, self.tool.name()) => {
                 "".into()
             }
             None => terse(text, &slot.name, self.schemas.get(slot.schema)),

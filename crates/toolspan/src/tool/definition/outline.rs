@@ -22,8 +22,10 @@ const LONGEST_EXAMPLE: usize = 60;
 const LONGEST_DEFAULT: usize = 200;
 /// A `maxLength` from here up is the size of a column, which a model's text seldom comes near.
 const ROOMY_LENGTH: f64 = 5000.0;
-/// Letters and digits in a row that can only be some record's id.
+/// The fewest letters and digits in a random id.
 const OPAQUE_ID: usize = 16;
+/// The most runs of letters or of digits in a text with a form, such as `20270105T120000Z`.
+const RUNS_IN_A_FORM: usize = 4;
 /// A description up to this long costs no more to repeat than to refer to.
 const LONGEST_REPEATED: usize = 60;
 
@@ -463,7 +465,8 @@ fn is_worth_showing(schema: &Schema, fact: Fact, value: &Node) -> bool {
     };
     match fact {
         _ if schema.binary => false,
-        _ if !fact.applies_to(schema.types) => false,
+        // A misplaced bound still tells of a limit, as `maxLength` on a list does. This one tells nothing.
+        Fact::UniqueItems if !schema.types.is_empty() && !schema.types.contains(Types::ARRAY) => false,
         Fact::Example => false,
         Fact::MaxLength => value.as_f64() < Some(ROOMY_LENGTH),
         Fact::Format => {
@@ -488,13 +491,8 @@ fn adds_something(example: &str, schema: &Schema, heading: &Heading<'_>) -> bool
         || schema.fact(Fact::Format).is_some()
         || schema.fact(Fact::Default).is_some();
     let has_form = example.bytes().any(|byte| !byte.is_ascii_alphabetic() && byte != b' ');
-    let is_id = |part: &str| {
-        part.len() >= OPAQUE_ID
-            && part.bytes().all(|byte| byte.is_ascii_alphanumeric())
-            && part.bytes().any(|byte| byte.is_ascii_alphabetic())
-    };
-    let is_opaque =
-        example.split(',').all(is_id) && (!example.contains(',') || heading.description.contains("omma"));
+    let is_opaque = example.split(',').all(is_random_id)
+        && (!example.contains(',') || heading.description.contains("omma"));
     let is_text = schema.types.contains(Types::STRING);
     is_text
         && has_form
@@ -502,4 +500,12 @@ fn adds_something(example: &str, schema: &Schema, heading: &Heading<'_>) -> bool
         && !is_described
         && example.len() <= LONGEST_EXAMPLE
         && !heading.description.contains(example)
+}
+
+fn is_random_id(text: &str) -> bool {
+    let runs = text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    text.len() >= OPAQUE_ID
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && !text.starts_with("0x")
+        && runs.count() > RUNS_IN_A_FORM
 }

@@ -52,8 +52,15 @@ pub(super) fn terse<'a>(text: &'a str, name: &str, schema: &Schema) -> Cow<'a, s
     text.into()
 }
 
+/// Whether the tool's name says as much, as `getFilter` says that its `id` is "The ID of the filter". That holds only
+/// for the thing that it ends in: the `name` of `listUserGroups` could be a user's or a group's.
+pub(super) fn is_told_by_tool(text: &str, name: &str, tool: &str) -> bool {
+    let is_in_text = |thing: &String| words(text).iter().any(|word| word.eq_ignore_ascii_case(thing));
+    only_names(text, &[name, tool]) && words(tool).last().is_some_and(is_in_text)
+}
+
 /// Whether it has only the words of `names`, as "The ID of the issue." has for `issueId`.
-pub(super) fn only_names(text: &str, names: &[&str]) -> bool {
+fn only_names(text: &str, names: &[&str]) -> bool {
     if text.len() > names.iter().map(|name| name.len()).sum::<usize>() + FILLER_BYTES || !text.is_ascii() {
         return false;
     }
