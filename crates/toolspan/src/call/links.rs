@@ -47,8 +47,8 @@ impl Call {
         link.set_query(Some(&query));
         let mut candidates = Vec::new();
         for offer in self.offers.iter() {
-            let alike =
-                offer.tools.iter().filter_map(|tool| Some((likeness(tool, link.path())?, tool, offer)));
+            let getters = offer.tools.iter().filter(|tool| tool.method() == "GET");
+            let alike = getters.filter_map(|tool| Some((likeness(tool, link.path())?, tool, offer)));
             candidates.extend(alike);
         }
         // The same API may have been loaded again, for another account.

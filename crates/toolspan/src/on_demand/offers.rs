@@ -15,7 +15,7 @@ fn through(tools: &ToolList, runners: &[Text]) -> Vec<Offer> {
     for same_api in tools.tools().chunk_by(|a, b| Arc::ptr_eq(&a.api, &b.api)) {
         let first = &same_api[0];
         match first.api.stands_for() {
-            None => own.extend(same_api.iter().filter(|tool| tool.method() == "GET").cloned()),
+            None => own.extend_from_slice(same_api),
             Some(behind) => {
                 let Some(runner) = Runners::beside(tools, first).for_reads() else { continue };
                 offers.extend(through(behind, &[runners, &[runner.into()]].concat()));

@@ -103,11 +103,11 @@ impl Tool {
         })
     }
 
-    /// Whether its answer is the API's own list. Any other may be a document that a model has stored.
+    /// Whether its name or its arguments suggest that its answer is the API's own list.
     pub(crate) fn is_listing(&self) -> bool {
         let is_named_so =
             self.last_segment().is_some() && self.has_list_name() && !self.speaks_of(&DOCUMENTS);
-        is_named_so || self.has_page_arguments() || self.route().responses.paging.is_some()
+        is_named_so || self.has_page_arguments()
     }
 
     fn has_list_name(&self) -> bool {

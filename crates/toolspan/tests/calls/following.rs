@@ -79,6 +79,15 @@ const LINKS: [&str; 5] = [
     "/results/",
 ];
 
+/// Only a spec that declares its paging is followed to another path.
+fn listing_for(link: &str, parameters: &[&str]) -> Value {
+    let mut api = listing(parameters);
+    if link.starts_with("/results/") {
+        api["paths"]["/items"]["get"]["x-ms-pageable"] = json!({ "nextLinkName": "@odata.nextLink" });
+    }
+    api
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(17), failure_persistence: None, ..<_>::default() })]
 
@@ -117,7 +126,7 @@ proptest! {
         pages in 1..4,
         query in prop_oneof![Just(None), Just(Some("value[].{id: id, about: about}"))],
     ) {
-        let scenario = Scenario::new(&listing(&["$top:integer", "$skip:integer"]), json!({ "max_result_chars": limit }));
+        let scenario = Scenario::new(&listing_for(link, &["$top:integer", "$skip:integer"]), json!({ "max_result_chars": limit }));
         let scenario = scenario.given(json!({ "_pages": pages, "_query": query }));
         let runs = follow(&scenario, total + 3, linked(total, padding, link));
         prop_assert_eq!(ids(&runs), (0..total as u64).collect::<Vec<_>>());
@@ -239,7 +248,7 @@ fn a_write_takes_no_bookmark() {
 
 #[test]
 fn pages_are_passed_over_within_a_limit_and_never_in_silence() {
-    let scenario = Scenario::new(&listing(&[]), json!({}));
+    let scenario = Scenario::new(&listing_for("/results/", &[]), json!({}));
     let at = |query: &str| scenario.given(json!({ "_query": query }));
     let run = at("page('+3')").serve("list", linked(20, 0, "/results/"));
     assert_eq!(run.says("The list ends after page 2").result.outcome, Outcome::HttpError);
@@ -265,7 +274,7 @@ fn a_budget_of_items_that_ends_inside_a_page_skips_none() {
 fn a_link_to_the_same_page_is_not_advised_again() {
     for link in ["/items?$skiptoken=same", "/results/same"] {
         let page = ok(json!({ "value": [{ "id": 1 }], "@odata.nextLink": link }));
-        assert_eq!(follow(&Scenario::new(&listing(&[]), json!({})), 3, |_| page.clone()).len(), 2);
+        assert_eq!(follow(&Scenario::new(&listing_for(link, &[]), json!({})), 3, |_| page.clone()).len(), 2);
     }
 }
 
@@ -301,6 +310,48 @@ fn a_link_in_a_stored_document_is_not_fetched() {
             assert_eq!(run.shown(), json!({ "items": [1, 2] }));
         }
     }
+}
+
+#[test]
+fn a_link_in_a_body_leads_out_of_no_list() {
+    let mut api = listing(&["limit:integer"]);
+    api["paths"]["/admin"] = json!({ "get": { "operationId": "admin" } });
+    api["paths"]["/settings"] =
+        json!({ "get": { "operationId": "settings" }, "put": { "operationId": "store" } });
+    let scenario = Scenario::new(&api, json!({ "exclude_paths": ["/admin"] }));
+    for (tool, link) in [
+        ("list", "/admin"),
+        ("list", "/items/secrets?at=1"),
+        ("list", "/items/../admin?at=1"),
+        ("list", "https://other.test/items?stolen=1"),
+        ("list", "?at=1&_method=DELETE"),
+        ("settings", "/admin"),
+        ("settings", "?sudo=root"),
+    ] {
+        let run = |reading| scenario.given(reading).call(tool, [ok(json!({ "items": [1], "next": link }))]);
+        assert_eq!(run(json!({})).says("not the whole list").advice(), None, "{link}");
+        for reading in [json!({ "_pages": 2 }), json!({ "_query": "page('+1')" })] {
+            assert_eq!(run(reading).says("was not followed").sent.len(), 1, "{link}");
+        }
+    }
+}
+
+#[test]
+fn a_document_that_a_model_can_replace_is_looped_only_by_its_own_setting() {
+    let mut api = listing(&[]);
+    api["paths"]["/items"]["patch"] = json!({ "operationId": "store" });
+    let stored = || ok(json!({ "items": [1], "next": "/elsewhere" }));
+    Scenario::new(&api, json!({ "loop_responses": true })).call("list", [stored()]).says("was not followed");
+    let own = Scenario::new(&api, json!({ "tools": { "list": { "loop_responses": true } } }));
+    assert_eq!(own.call("list", [stored(), ok(json!({ "items": [2] }))]).shown()["items"], json!([1, 2]));
+}
+
+#[test]
+fn a_link_to_another_tool_is_left_to_that_tool() {
+    let mut api = listing(&[]);
+    api["paths"]["/more"] = json!({ "get": { "operationId": "more" } });
+    let scenario = Scenario::new(&api, json!({})).given(json!({ "_pages": 2 }));
+    scenario.call("list", [ok(json!({ "items": [1], "next": "/more" }))]).says("call `more` with {}");
 }
 
 #[test]

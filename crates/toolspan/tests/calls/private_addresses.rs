@@ -54,7 +54,9 @@ fn a_redirect_or_a_link_from_a_public_address_must_stay_public() {
         (HIDDEN, "https://api.test/2", false),
         (PUBLIC, "https://allowed.test/2", false),
     ];
-    let shop = Scenario::shop(json!({ "loop_responses": true, "allowed_origins": ["https://allowed.test"] }));
+    let shop = Scenario::shop(
+        json!({ "tools": { "list": { "loop_responses": true } }, "allowed_origins": ["https://allowed.test"] }),
+    );
     for (peer, to, is_guarded) in table {
         for first in [status(302).with("Location", to), ok(json!({ "data": [1], "next": to }))] {
             let run = shop.call("list", [from(peer, first), ok(json!({ "data": [2] }))]);

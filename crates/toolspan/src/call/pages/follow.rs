@@ -153,9 +153,7 @@ impl Call {
             }
         }
         if !is_trusted {
-            return Err(
-                "Its link was not followed, since this may be a document that anyone wrote.".to_owned()
-            );
+            return Err("Its link was not followed, since anyone may have written it.".to_owned());
         }
         let url = destination.map_err(|reason| format!("Its link was not followed: {reason}."))?;
         let mut draft = Draft { url, ..self.prepared.draft.clone() };
@@ -171,14 +169,6 @@ impl Call {
             self.restore_query(&mut draft.url);
         }
         Ok(draft)
-    }
-
-    /// Whether a next link may be requested as it is written. A model could otherwise store a document that links
-    /// to any URL, and ask for its second page.
-    fn trusts_link(&self, reference: &str, page: &Page) -> bool {
-        let in_header =
-            page.envelope.links.as_deref().and_then(|links| link::relation_in_header(links, "next"));
-        in_header == Some(reference) || self.tool.is_looped() || self.tool.is_listing()
     }
 
     pub(super) fn draft_with(&self, changes: Option<&Changes>) -> Result<Draft, String> {

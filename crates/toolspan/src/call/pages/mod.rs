@@ -16,6 +16,7 @@ mod pager;
 mod path;
 mod pointer;
 mod continuation;
+mod trust;
 mod words;
 
 use continuation::{Continuation, PageRequest};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::json::Text;
 use crate::tool::Tool;
 
-/// Tools that GET something, and how a model runs them.
+/// Tools, and how a model runs them.
 pub(crate) struct Offer {
     pub tools: Vec<Arc<Tool>>,
     /// The on-demand tools that it must go through, the outermost first.
