@@ -19,7 +19,19 @@ impl Spec {
 
     /// Among the [`Self::answer_schemas`]. Successes that differ make a union.
     pub fn answer(&self, source: &OperationSource) -> Option<SchemaId> {
-        let (operation, schemas) = (source.operation.located(), self.answer_schemas());
+        let schemas = self.answer_schemas();
+        let ids = self.stated_answers(source).into_iter().map(|schema| schemas.written(schema));
+        let any_of: Vec<SchemaId> = ids.filter(|id| describes_json(schemas.get(*id))).collect();
+        match any_of[..] {
+            [] => None,
+            [only] => Some(only),
+            _ => Some(schemas.add(Schema { any_of, ..Schema::default() })),
+        }
+    }
+
+    /// The distinct schemas of its successes in JSON, which are all that a catalog keeps of them.
+    pub(super) fn stated_answers<'a>(&'a self, source: &'a OperationSource) -> Vec<Located<'a>> {
+        let operation = source.operation.located();
         let mut stated: Vec<Located<'_>> = Vec::new();
         for schema in self.successes(operation).into_iter().filter_map(|own| self.json_schema(operation, own))
         {
@@ -27,13 +39,7 @@ impl Spec {
                 stated.push(schema);
             }
         }
-        let ids = stated.into_iter().map(|schema| schemas.written(schema));
-        let any_of: Vec<SchemaId> = ids.filter(|id| describes_json(schemas.get(*id))).collect();
-        match any_of[..] {
-            [] => None,
-            [only] => Some(only),
-            _ => Some(schemas.add(Schema { any_of, ..Schema::default() })),
-        }
+        stated
     }
 
     /// `default` is one only where no status is left for it to stand beside, and it does not speak of errors.

@@ -54,14 +54,12 @@ impl Spec {
         responses
     }
 
-    /// Whether the schema of its 200 is a list or a text, or has a list among a few members as an envelope does.
+    /// Whether the schema of its answer is a list or a text, or has a list among a few members as an envelope does.
     pub fn answers_at_length(&self, source: &OperationSource) -> bool {
-        let success = source.operation.located().get("responses").and_then(|all| self.peek(all.get("200")?));
-        let bodies =
-            success.into_iter().flat_map(|it| it.entries_of("content").map(|(_, body)| body).chain([it]));
+        let [stated] = self.stated_answers(source)[..] else { return false };
         let is_list =
             |schema: Located<'_>| schema.get("items").is_some() || schema.str("type") == Some("array");
-        bodies.filter_map(|body| self.peek(body.get("schema")?)).any(|schema| {
+        self.peek(stated).is_some_and(|schema| {
             let members = || schema.entries_of("properties").map(|(_, member)| member);
             let is_envelope = members().count() <= ENVELOPE_MEMBERS && members().any(is_list);
             is_list(schema) || is_envelope || (schema.str("type") == Some("string") && !is_file(schema))

@@ -246,3 +246,19 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_copy_shows_a_query_where_its_spec_does() {
+    let text = json!({ "content": { "text/plain": { "schema": { "type": "string" } } } });
+    let list = || content(json!({ "type": "array" }));
+    for (responses, is_shown) in
+        [(json!({ "200": text }), false), (json!({ "200": list() }), true), (json!({ "206": list() }), true)]
+    {
+        let api = spec(json!({ "/key": { "get": { "operationId": "key", "responses": responses } } }));
+        let tools = parse(&api, json!({}));
+        let copy = parse(&serde_json::from_str(&tools.to_spec().unwrap()).unwrap(), json!({}));
+        for tools in [tools, copy] {
+            assert_eq!(tools.get("key").unwrap().input_schema().contains("_query"), is_shown);
+        }
+    }
+}
