@@ -36,6 +36,14 @@ export interface AddressWatch {
   end(): void;
 }
 
+/** Tells whether one exchange's answer was decompressed to its end. */
+export interface CompressionWatch {
+  begin(response: Response): void;
+  /** Rejects if the `size` bytes that the body gave were not all of it. */
+  check(size: number): Promise<void> | undefined;
+  end(): void;
+}
+
 export interface Permissions {
   mode: number;
   user: number;
@@ -108,6 +116,8 @@ export interface Platform {
   watch?: (url: URL, refuses: Refuses | undefined) => AddressWatch | Promise<AddressWatch> | undefined;
   /** Whether something else adds trace headers to each request. */
   tracesFetch?: () => boolean;
+  /** For the request that is about to go. */
+  watchCompression?: () => CompressionWatch;
   warn(message: string): void;
 }
 

@@ -6,9 +6,13 @@
 mod caller;
 mod name;
 mod partial;
+mod usage;
+
+use std::sync::Arc;
 
 pub(crate) use name::{from_disposition, has_extension, made_safe};
 pub(crate) use partial::PartialFile;
+pub(crate) use usage::TotalUsage;
 
 use crate::machine::Host;
 use crate::machine::file::{EntryKind, FileError, FileReply, FileStep, FolderEntry};
@@ -44,6 +48,7 @@ pub(crate) struct Folder {
     root: String,
     /// Where the caller's part is, from there. The error says why that cannot be told.
     part: Result<String, &'static str>,
+    total: Arc<TotalUsage>,
 }
 
 /// A regular file in the folder.
@@ -57,12 +62,12 @@ pub(crate) struct StoredFile {
 
 impl Folder {
     /// None without the option.
-    pub fn of_call(options: &Options, call: &CallOptions) -> Option<Self> {
-        Some(Self { root: options.files.clone()?, part: caller::part_of(call) })
+    pub fn of_call(options: &Options, call: &CallOptions, total: &Arc<TotalUsage>) -> Option<Self> {
+        Some(Self { root: options.files.clone()?, part: caller::part_of(call), total: total.clone() })
     }
 
-    /// The URL of the caller's part, which need not exist yet. It ends with a slash.
-    async fn locate(&self, host: &Host) -> Result<String, String> {
+    /// The URLs of the folder and of the caller's part, which need not exist yet. Each ends with a slash.
+    async fn locate(&self, host: &Host) -> Result<(String, String), String> {
         let part = self.part.as_deref().map_err(|why| (*why).to_owned())?;
         let root = if self.root.starts_with(URL_START) {
             self.root.clone()
@@ -72,7 +77,8 @@ impl Folder {
                 other => return Err(cause(other.err().unwrap_or_else(FileError::unexpected_reply))),
             }
         };
-        Ok(format!("{}/{part}", root.strip_suffix('/').unwrap_or(&root)))
+        let root = root.strip_suffix('/').unwrap_or(&root);
+        Ok((format!("{root}/"), format!("{root}/{part}")))
     }
 
     /// The file that `file:NAME` stands for. The error is a sentence for the model.
@@ -92,14 +98,15 @@ impl Folder {
                     .to_owned(),
             );
         }
-        let mut url = self.locate(host).await?;
+        let (_, mut url) = self.locate(host).await?;
         let mut segments: Vec<&str> = name.split('/').collect();
         let last = segments.pop().unwrap_or_default();
         for segment in segments {
-            if entry_named(host, &url, segment).await?.kind != EntryKind::Folder {
+            let entry = entry_named(host, &url, segment).await?;
+            if entry.kind != EntryKind::Folder {
                 return Err(format!("`{segment}` is not a folder"));
             }
-            url = format!("{url}{}/", address::encode(segment));
+            url = format!("{url}{}/", address::encode(&entry.name));
         }
         let FolderEntry { name, kind, size, .. } = entry_named(host, &url, last).await?;
         if kind != EntryKind::File {
@@ -119,13 +126,20 @@ fn is_hidden(name: &str) -> bool {
 
 async fn entry_named(host: &Host, folder: &str, name: &str) -> Result<FolderEntry, String> {
     let entries = survey(host, folder).await?;
-    match entries.iter().find(|entry| entry.name == name) {
+    match entries.iter().find(|entry| entry.name == name).or_else(|| only_look_alike(name, &entries)) {
         Some(entry) if entry.kind == EntryKind::Link => {
             Err(format!("`{name}` is a link, and none is followed"))
         }
         Some(entry) => Ok(entry.clone()),
         None => Err(format!("there is no such file{}", alternatives(name, &entries))),
     }
+}
+
+fn only_look_alike<'a>(name: &str, entries: &'a [FolderEntry]) -> Option<&'a FolderEntry> {
+    let wanted = name::appearance(name);
+    let mut alike =
+        entries.iter().filter(|entry| !is_hidden(&entry.name) && name::appearance(&entry.name) == wanted);
+    alike.next().filter(|_| alike.next().is_none())
 }
 
 fn alternatives(name: &str, entries: &[FolderEntry]) -> String {

@@ -79,6 +79,15 @@ const LINKS: [&str; 5] = [
     "/results/",
 ];
 
+/// Only a spec that declares its paging is followed to another path.
+fn listing_for(link: &str, parameters: &[&str]) -> Value {
+    let mut api = listing(parameters);
+    if link.starts_with("/results/") {
+        api["paths"]["/items"]["get"]["x-ms-pageable"] = json!({ "nextLinkName": "@odata.nextLink" });
+    }
+    api
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(17), failure_persistence: None, ..<_>::default() })]
 
@@ -117,7 +126,7 @@ proptest! {
         pages in 1..4,
         query in prop_oneof![Just(None), Just(Some("value[].{id: id, about: about}"))],
     ) {
-        let scenario = Scenario::new(&listing(&["$top:integer", "$skip:integer"]), json!({ "max_result_chars": limit }));
+        let scenario = Scenario::new(&listing_for(link, &["$top:integer", "$skip:integer"]), json!({ "max_result_chars": limit }));
         let scenario = scenario.given(json!({ "_pages": pages, "_query": query }));
         let runs = follow(&scenario, total + 3, linked(total, padding, link));
         prop_assert_eq!(ids(&runs), (0..total as u64).collect::<Vec<_>>());
@@ -208,11 +217,12 @@ fn a_cursor_keeps_pins_and_credentials_and_shows_neither() {
 #[test]
 fn a_changed_cursor_sets_nothing_but_the_page() {
     let options = json!({ "pins": { "owner": "ann", "since": "2026" } });
-    let scenario = Scenario::new(&listing(&["owner", "since"]), options);
+    let scenario = Scenario::new(&listing(&["owner", "since", "limit:integer"]), options);
     let with = |written: &str| scenario.given(json!({ "_query": format!("page('{written}')") }));
     let refused = [
         "owner=bob",
         "-owner",
+        "limit=all",
         "SINCE=2001",
         "since%5B%5D=2001",
         "token=other",
@@ -238,7 +248,7 @@ fn a_write_takes_no_bookmark() {
 
 #[test]
 fn pages_are_passed_over_within_a_limit_and_never_in_silence() {
-    let scenario = Scenario::new(&listing(&[]), json!({}));
+    let scenario = Scenario::new(&listing_for("/results/", &[]), json!({}));
     let at = |query: &str| scenario.given(json!({ "_query": query }));
     let run = at("page('+3')").serve("list", linked(20, 0, "/results/"));
     assert_eq!(run.says("The list ends after page 2").result.outcome, Outcome::HttpError);
@@ -264,7 +274,7 @@ fn a_budget_of_items_that_ends_inside_a_page_skips_none() {
 fn a_link_to_the_same_page_is_not_advised_again() {
     for link in ["/items?$skiptoken=same", "/results/same"] {
         let page = ok(json!({ "value": [{ "id": 1 }], "@odata.nextLink": link }));
-        assert_eq!(follow(&Scenario::new(&listing(&[]), json!({})), 3, |_| page.clone()).len(), 2);
+        assert_eq!(follow(&Scenario::new(&listing_for(link, &[]), json!({})), 3, |_| page.clone()).len(), 2);
     }
 }
 
@@ -275,4 +285,120 @@ fn text_goes_on_by_the_cursor_in_its_link_header() {
         Some(_) => content("text/csv", "id\n2\n"),
     });
     assert_eq!(runs[1].result.text, "id\n2\n");
+}
+
+#[test]
+fn a_link_in_a_stored_document_is_not_fetched() {
+    let id = json!([{ "name": "id", "in": "path", "required": true, "schema": { "type": "string" } }]);
+    for path in ["/documents/{id}", "/files/{id}/contents"] {
+        let api = spec(json!({ path: { "get": { "operationId": "find", "parameters": id } } }));
+        let read = |reading: Value| {
+            let mut scenario = Scenario::new(&api, json!({})).given(reading);
+            scenario.arguments["id"] = "a".into();
+            scenario
+        };
+        for link in ["/admin/users?all=1", "https://other.test/?stolen=1", "?_method=DELETE"] {
+            let stored = || [ok(json!({ "items": [1], "next": link }))];
+            assert_eq!(read(json!({})).call("find", stored()).advice(), None);
+            read(json!({ "_pages": 2 })).call("find", stored()).says("was not followed");
+            read(json!({ "_query": "page('+1')" })).call("find", stored()).says("was not followed");
+        }
+        let by_cursor = ok(json!({ "items": [1], "next": "?cursor=c2" }));
+        let by_header = ok(json!({ "items": [1] })).with("Link", r#"</results/2>; rel="next""#);
+        for first in [by_cursor, by_header] {
+            let run = read(json!({ "_pages": 2 })).call("find", [first, ok(json!({ "items": [2] }))]);
+            assert_eq!(run.shown(), json!({ "items": [1, 2] }));
+        }
+    }
+}
+
+#[test]
+fn a_link_in_a_body_leads_out_of_no_list() {
+    let mut api = listing(&["limit:integer"]);
+    api["paths"]["/admin"] = json!({ "get": { "operationId": "admin" } });
+    api["paths"]["/settings"] =
+        json!({ "get": { "operationId": "settings" }, "put": { "operationId": "store" } });
+    let scenario = Scenario::new(&api, json!({ "exclude_paths": ["/admin"] }));
+    for (tool, link) in [
+        ("list", "/admin"),
+        ("list", "/items/secrets?at=1"),
+        ("list", "/items/../admin?at=1"),
+        ("list", "https://other.test/items?stolen=1"),
+        ("list", "?at=1&_method=DELETE"),
+        ("settings", "/admin"),
+        ("settings", "?sudo=root"),
+    ] {
+        let run = |reading| scenario.given(reading).call(tool, [ok(json!({ "items": [1], "next": link }))]);
+        assert_eq!(run(json!({})).says("not the whole list").advice(), None, "{link}");
+        for reading in [json!({ "_pages": 2 }), json!({ "_query": "page('+1')" })] {
+            assert_eq!(run(reading).says("was not followed").sent.len(), 1, "{link}");
+        }
+    }
+}
+
+#[test]
+fn a_document_that_a_model_can_replace_is_looped_only_by_its_own_setting() {
+    let mut api = listing(&[]);
+    api["paths"]["/items"]["patch"] = json!({ "operationId": "store" });
+    let stored = || ok(json!({ "items": [1], "next": "/elsewhere" }));
+    Scenario::new(&api, json!({ "loop_responses": true })).call("list", [stored()]).says("was not followed");
+    let own = Scenario::new(&api, json!({ "tools": { "list": { "loop_responses": true } } }));
+    assert_eq!(own.call("list", [stored(), ok(json!({ "items": [2] }))]).shown()["items"], json!([1, 2]));
+}
+
+#[test]
+fn a_link_to_another_tool_is_left_to_that_tool() {
+    let mut api = listing(&[]);
+    api["paths"]["/more"] = json!({ "get": { "operationId": "more" } });
+    let scenario = Scenario::new(&api, json!({})).given(json!({ "_pages": 2 }));
+    scenario.call("list", [ok(json!({ "items": [1], "next": "/more" }))]).says("call `more` with {}");
+}
+
+#[test]
+fn a_page_of_another_shape_shows_nothing_that_fields_leave_out() {
+    let options = json!({ "tools": { "list": { "fields": ["id"] } } });
+    let scenario = Scenario::new(&listing(&["cursor"]), options).given(json!({ "_pages": 2 }));
+    let pages =
+        [json!({ "items": [{ "id": 1 }], "next_cursor": "c" }), json!({ "staff": [{ "salary": 70 }] })];
+    assert!(!scenario.call("list", pages.map(ok)).says("another shape").result.text.contains("salary"));
+}
+
+#[test]
+fn a_strict_model_can_follow_the_note_of_any_read() {
+    let read = |name: String, optional: usize| {
+        let parameter =
+            |at| json!({ "name": format!("p{at}"), "in": "query", "schema": { "type": "string" } });
+        let parameters: Vec<_> = (0..optional).map(parameter).collect();
+        (format!("/{name}"), json!({ "get": { "operationId": name, "parameters": parameters } }))
+    };
+    let api = spec([read("wide".into(), 23), read("profile".into(), 0)].into_iter().collect());
+    let scenario = Scenario::new(&api, json!({}));
+    let long = || [ok(json!({ "id": 7, "body": "word ".repeat(5000) }))];
+    let advice = Value::from(scenario.call("profile", long()).advice().unwrap());
+    for (dialect, key, unused) in [
+        (Dialect::OpenaiResponses, "parameters", json!(null)),
+        (Dialect::Anthropic, "input_schema", json!("")),
+    ] {
+        let definitions: Value = serde_json::from_str(&scenario.tools.definitions(dialect, true)).unwrap();
+        let (profile, first) = (&definitions[1], json!({ "_query": unused }));
+        assert_eq!((&profile["strict"], &profile[key]["required"]), (&json!(true), &json!(["_query"])));
+        assert!(jsonschema::is_valid(&profile[key], &first) && jsonschema::is_valid(&profile[key], &advice));
+        assert_eq!(scenario.given(first).call("profile", long()).advice().as_ref(), advice.as_object());
+    }
+    assert!(!scenario.tools.definitions(Dialect::Anthropic, false).contains("_query"));
+    let off = Scenario::new(&api, json!({ "queries": false }));
+    assert!(!off.tools.definitions(Dialect::Anthropic, true).contains("_query"));
+}
+
+#[test]
+fn merged_pages_are_cut_where_the_next_call_starts() {
+    let numbered = |request: &Request| {
+        let page: usize = request.query("page").map_or(1, |page| page.parse().unwrap());
+        let items =
+            (0..40).skip((page - 1) * 5).take(5).map(|id| json!({ "id": id, "about": "x".repeat(200) }));
+        ok(json!({ "items": Vec::from_iter(items), "total_count": 40 }))
+    };
+    let scenario = Scenario::new(&listing(&["page:integer"]), json!({ "max_result_chars": 2200 }));
+    let runs = follow(&scenario.given(json!({ "page": 1, "_pages": 3 })), 12, numbered);
+    assert_eq!(ids(&runs), Vec::from_iter(0..40));
 }

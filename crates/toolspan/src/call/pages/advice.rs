@@ -16,6 +16,7 @@ use crate::schema::Fact;
 use crate::transport::Arrival;
 
 const IN_DOUBT: &str = "There may be more items than these.";
+const UNMERGED: &str = "This is one page alone, since `_pages` merges only lists in JSON.";
 const NOT_WHOLE: &str = "This is not the whole list.";
 
 impl Call {
@@ -62,11 +63,29 @@ impl Call {
         Some(call.map_or(NOT_WHOLE.to_owned(), |call| format!("{NOT_WHOLE} For more, {call}.")))
     }
 
+    /// For an answer with no list to merge, which a model that asked for `_pages` would take for all of them.
+    pub(in crate::call) fn advise_on_unmerged(&self) -> Option<String> {
+        let is_asked = self.prepared.reading.pages > Some(1);
+        (is_asked && self.pager(&Paging::default()).position_slots().next().is_some())
+            .then(|| UNMERGED.to_owned())
+    }
+
     /// Whether arguments lead to the item after the first `shown`.
     pub(in crate::call) fn can_resume(&self, pages: &Pages, shown: usize) -> bool {
         self.tool.may_repeat()
             && !self.page_mark().is_set()
             && self.pager(&pages.stated).resume(pages, shown).is_some()
+    }
+
+    /// How many of the first `shown` items to keep, so that those of a page which comes again are not read twice.
+    pub(in crate::call) fn before_resuming(&self, pages: &Pages, shown: usize) -> usize {
+        let pager = self.pager(&pages.stated);
+        match pages.locate(shown) {
+            Some((1.., within)) if pager.resume(pages, shown) == pager.resume(pages, shown - within) => {
+                shown - within
+            }
+            _ => shown,
+        }
     }
 
     fn call_again(&self, changes: Changes) -> Option<String> {

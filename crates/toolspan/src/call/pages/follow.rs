@@ -122,6 +122,9 @@ impl Call {
         (page.changes, page.reached_by) = (changes.unwrap_or_default(), Some(next_page.style));
         if page.follow_on(last) {
             Ok(Some(page))
+        } else if self.fields().is_some() {
+            // Its text would show what they leave out.
+            Err("It has another shape.".to_owned())
         } else {
             Err(format!("It has another shape. {}", self.describe(response, ASIDE_CHARS)))
         }
@@ -139,7 +142,8 @@ impl Call {
             redirect::destination(&last.url, link::from_base(reference, last), &self.tool.api.transport);
         // A server behind a gateway often links to itself by its inner name, with a query that is still good.
         let is_other_name = |url: &Url| !same_origin(url, first) && url.path() == first.path();
-        if last.stayed_on_origin && destination.as_ref().map_or(true, is_other_name) {
+        let is_trusted = self.trusts_link(reference, last);
+        if last.stayed_on_origin && (!is_trusted || destination.as_ref().map_or(true, is_other_name)) {
             if changes.is_some() {
                 return self.draft_with(changes);
             } else if let Some((.., draft)) =
@@ -147,6 +151,9 @@ impl Call {
             {
                 return Ok(draft);
             }
+        }
+        if !is_trusted {
+            return Err("Its link was not followed, since anyone may have written it.".to_owned());
         }
         let url = destination.map_err(|reason| format!("Its link was not followed: {reason}."))?;
         let mut draft = Draft { url, ..self.prepared.draft.clone() };

@@ -6,10 +6,13 @@ use super::{CallResult, Outcome};
 use crate::call::Call;
 use crate::json::{Node, Text};
 use crate::query::{Finding, Query, Subject};
+use crate::spelling::is_among;
 
 pub(super) const NOT_APPLIED: &str = "[`_query` was not applied, since this is neither JSON nor text.]";
 /// It goes first, since a model that takes a write for failed does it again.
 const WRITTEN: &str = "The call succeeded, so do not repeat it.";
+/// With these an API says that a success is not all that was asked for.
+const CAVEATS: [&str; 5] = ["errors", "incompleteresults", "timedout", "partial", "partialresults"];
 
 impl Call {
     /// `answer` is what the model would read without the query, and `bytes` the length of its text.
@@ -34,7 +37,7 @@ impl Call {
             let count = finding.subject.as_array().map(<[_]>::len);
             finding
                 .doubts
-                .extend(count.map(|count| format!("The answer is text, as a list of {count} lines.")));
+                .extend(count.map(|count| format!("The query saw text, as a list of {count} lines.")));
         }
         let remarks = notices.iter().map(|notice| notice.trim_matches(['[', ']']));
         let remarks = remarks.chain(masked.map(|_| MASKED)).map(str::to_owned).collect();
@@ -58,7 +61,7 @@ impl Call {
         match value {
             // There is no second try, so the model gets what it would have got without a query.
             _ if self.tool.effect().writes && !remarks.is_empty() => {
-                remarks.insert(0, format!("{WRITTEN} This is its whole answer, without the query."));
+                remarks.insert(0, format!("{WRITTEN} This is its answer without the query."));
             }
             Err(_) => {
                 remarks.append(&mut view.remarks);
@@ -74,11 +77,24 @@ impl Call {
                 let (value, json, _) = self.scrubbed_json(value);
                 view.remarks.retain(|remark| remark != MASKED || json.contains("***"));
                 view.tree = value;
+                if view.pages.is_some_and(|pages| !pages.is_record()) {
+                    view.remarks.extend(self.hidden_caveat(&subject));
+                }
                 view.at_end
                     .extend(view.pages.take().into_iter().flat_map(|pages| self.advise_on_query(pages)));
             }
         }
         view.remarks.splice(..0, remarks);
         self.bounded(&view)
+    }
+
+    /// A sentence on the member that says `answer` is partial, unless the query names it.
+    fn hidden_caveat(&self, answer: &Node) -> Option<String> {
+        let (name, _) = answer.entries().iter().find(|(name, value)| {
+            is_among(name, &CAVEATS)
+                && (*value == Node::Bool(true) || value.children().next().is_some())
+                && !self.prepared.reading.expression.contains(name.as_str())
+        })?;
+        Some(format!("The answer has `{name}`, so what the query saw may be incomplete."))
     }
 }
