@@ -99,7 +99,7 @@ def load_client_cert(context: ssl.SSLContext, files: CertificateFiles) -> None:
 
 def _read_pem(path: Path) -> str:
     try:
-        return path.read_text(encoding="utf-8", errors="replace")
+        return path.read_bytes().decode(errors="replace")
     except (OSError, ValueError) as error:
         raise _unusable(path, cause(error)) from None
 

@@ -125,12 +125,14 @@ def test_it_meets_a_mutual_tls_scheme(bank):
         (["key.pem", "cert.pem"], "key.pem for the client certificate: it holds no certificate"),
         (["cert.pem", "stranger.pem"], "the key is not the certificate's"),
         (["cert.pem", "locked.pem"], "the key is encrypted"),
+        ("flat.pem", "its lines do not end in LF or CRLF"),
         (["cert.pem"], "must be the path of a PEM file"),
         ("-----BEGIN PRIVATE KEY-----\nAAAA", "must be the path of a PEM file"),
     ],
 )
 def test_a_mistake_shows_at_load(authority, call, client_cert, words):
     key = serialization.load_pem_private_key(Path("key.pem").read_bytes(), None)
+    Path("flat.pem").write_text(Path("both.pem").read_text(), newline="\r")
     lock = serialization.BestAvailableEncryption(b"password")
     Path("locked.pem").write_bytes(
         key.private_bytes(serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, lock)

@@ -163,6 +163,10 @@ def test_a_certificate_beside_the_key_is_named_by_its_thumbprint(server):
         ({"private_key": pem().replace("PRIVATE", "PUBLIC")}, "only a certificate or a public key"),
         ({"private_key": "key.pem"}, "not the text of a key"),
         ({"private_key": '{"type": "authorized_user"}'}, "neither PEM nor a service account's JSON"),
+        (
+            {"private_key": f'// Ours\n{{"client_email": "a", "private_key": {json.dumps(pem())}}}'},
+            "neither PEM",
+        ),
         ({"private_key": pem(), "algorithm": "ES256"}, "cannot sign with ES256"),
         ({"private_key": pem(), "client_id": None}, "needs `client_id`"),
         ({"client_auth": "private_key_jwt"}, "needs `private_key`"),

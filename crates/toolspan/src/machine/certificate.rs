@@ -38,9 +38,16 @@ impl CertificateFiles {
         } else if !key.contains("PRIVATE KEY-----") {
             let advice = if self.key == self.certificate { "; give the key's file too" } else { "" };
             Err(Self::unusable(&self.key, format!("it holds no private key in PEM{advice}")))
+        } else if let Some(file) = self.without_line_feeds(certificate, key) {
+            Err(Self::unusable(file, "its lines do not end in LF or CRLF"))
         } else {
             Ok(())
         }
+    }
+
+    fn without_line_feeds(&self, certificate: &str, key: &str) -> Option<&str> {
+        let files = [(&self.certificate, certificate), (&self.key, key)];
+        files.into_iter().find(|(_, text)| !text.trim().contains('\n')).map(|(file, _)| file.as_str())
     }
 
     /// The error about one of the files.

@@ -21,7 +21,7 @@ struct KeyFile {
 /// If `private_key` is such a file, it fills in what the credential has left out. The error completes "The key …".
 pub(super) fn unpack(credential: &mut Credential) -> Result<(), String> {
     let text = credential.private_key.as_deref().unwrap_or_default().trim_start_matches('\u{feff}').trim();
-    if !text.starts_with('{') {
+    if !text.starts_with('{') && !text.contains("\"client_email\"") {
         return Ok(());
     }
     // The parser's own message could quote the key.
