@@ -64,8 +64,8 @@ test-docs: build $(NODE_TOOLS)
 test-mcp: $(EXTENSION) tests/mcp/node_modules/.package-lock.json
 	PYTHON=$(CURDIR)/$(BIN)/python tests/mcp/run.sh
 
-# Needs valkey-server, or micromamba to fetch it.
-test-team: $(EXTENSION) tests/team/node_modules/.package-lock.json
+# Needs Chromium, and valkey-server and gitea or micromamba to fetch them.
+test-team: $(EXTENSION) $(NODE_TOOLS) tests/team/node_modules/.package-lock.json
 	PYTHON=$(CURDIR)/$(BIN)/python tests/team/run.sh
 
 # Needs kube-apiserver, kubectl and etcd, or micromamba to fetch them.

@@ -12,6 +12,7 @@ import toolspan
 
 TOKEN = "demo-token"
 SECRETS = ["PETS_TOKEN", "SHOP_TOKEN", "MAIL_TOKEN", "ORDERS_TOKEN", "MCP_TOKEN", "SEALING_KEY"]
+SECRETS += ["ISSUER_SECRET", "GIT_SECRET"]
 QUESTION = {"role": "user", "content": "Order me a book."}
 # What the page on `check` shows the finding of.
 FLAWED = "openapi: 3.1.0\ninfo:\n  title: Pets\n  version: 1.0\npaths: {}\n"

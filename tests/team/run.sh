@@ -5,6 +5,7 @@ cd "$(dirname "$0")"
 
 source ../provide.sh
 provide "$PWD/.programs" "valkey-server valkey-cli" valkey-server
+provide "$PWD/../real/.programs" gitea gitea
 if (($# == 0)); then
   set -- ./*.test.mjs
 fi

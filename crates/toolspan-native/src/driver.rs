@@ -111,6 +111,10 @@ async fn perform(host: &Host, step: Step<()>) -> Result<Reply> {
         }
         Step::Secret { reference } => resolve(host, reference).await,
         Step::Store { .. } => Reply::Unhandled,
+        Step::UserStore(step) => match &host.user_store {
+            Some(store) => store(step).await,
+            None => Reply::Unhandled,
+        },
         Step::Env { name } => read_variable(&name),
         Step::Keychain(step) => blocking(move || keychain::perform(&step)).await?,
         Step::Rotated { token, timeout } => hand_over(host, token, timeout).await,

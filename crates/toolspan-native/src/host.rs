@@ -8,8 +8,8 @@ use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use toolspan::{
-    Audit, AuditRecord, ClientCert, LogEntry, Machine, Options, Proposal, Result, SignStep, Source,
-    TokenCache, VerifySsl,
+    Audit, AuditRecord, ClientCert, LogEntry, Machine, Options, Proposal, Reply, Result, SignStep, Source,
+    StoreStep, TokenCache, VerifySsl,
 };
 
 use crate::http::Clients;
@@ -28,6 +28,7 @@ pub struct Host {
     pub(crate) resolver: Option<Callback<String, Result<Option<String>, String>>>,
     pub(crate) token_keeper: Option<Callback<String, Result<(), String>>>,
     pub(crate) auditor: Option<Auditor>,
+    pub(crate) user_store: Option<Callback<StoreStep, Reply>>,
     pub(crate) log: Option<Listener<LogEntry>>,
     pub(crate) warnings: Option<Listener<str>>,
 }
@@ -120,6 +121,14 @@ impl Host {
     /// Whether it has been told where audit records go.
     pub fn is_audited(&self) -> bool {
         self.auditor.is_some()
+    }
+
+    /// Has this do each step on the tokens of a server's users.
+    pub fn with_user_store<F>(self, perform: impl Fn(StoreStep) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Reply> + Send + 'static,
+    {
+        Self { user_store: Some(Arc::new(move |step| Box::pin(perform(step)))), ..self }
     }
 
     /// Gives this a masked entry for each request that is sent.

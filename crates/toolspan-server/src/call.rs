@@ -1,5 +1,6 @@
 //! One `tools/call`, from its request to its answer and its line in the log.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -10,13 +11,16 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::task::spawn_blocking;
 use toolspan::mcp::{ToolResult, error_result};
-use toolspan::{CallOptions, CallResult, Data, Decider, Error, ErrorKind, Outcome, Trail, call_line};
+use toolspan::{
+    CallOptions, CallResult, Data, Decider, Error, ErrorKind, Outcome, Request, Trail, call_line,
+};
 
 use crate::approval::{Decision, Pending};
 use crate::caller::LacksScopes;
 use crate::handler::Handler;
 use crate::observation::Observation;
 use crate::server::Shared;
+use crate::sign_in::{Asked, Need};
 use crate::version::Version;
 use crate::wire::Arguments;
 
@@ -60,6 +64,12 @@ struct Call<'a> {
     observation: Option<Observation>,
 }
 
+/// What the user has said to a request.
+struct Answered {
+    request: Request,
+    is_approved: bool,
+}
+
 impl Call<'_> {
     async fn observe(&self) -> toolspan::Result<Option<Observation>> {
         let telemetry = self.handler.server.settings.telemetry.as_ref();
@@ -101,28 +111,30 @@ impl Call<'_> {
             entry.name = format!("{}:{}", self.params.name, tool.name());
             entry.tool = Some(tool.name().to_owned());
         }
-        let mut result = self.attempt(None, entry).await;
-        if let Ok(CallResult { outcome: Outcome::NeedsApproval, request: Some(request), .. }) = &result {
-            let identity = self.handler.caller.identity();
-            let pending = Pending {
-                tools: &self.version.tools,
-                call: self.params,
-                arguments: &self.arguments,
-                request,
-                caller: identity.as_deref(),
-                session: self.handler.session.as_deref(),
-            };
-            let (approved, decider) =
-                match self.handler.server.approvals.decide(pending, self.context).await? {
-                    Decision::Answered(approved) => (approved, Decider::User),
-                    Decision::Granted => (true, Decider::Session),
-                    Decision::Reply(reply) => return Ok(*reply),
-                };
-            if let Some(trail) = self.trail() {
-                trail.note_decider(decider);
+        let (mut answered, mut has_waited): (Option<Answered>, _) = (None, false);
+        let result = loop {
+            let result = self.attempt(answered.as_ref().map(|answered| answered.is_approved), entry).await;
+            match result {
+                Ok(CallResult { outcome: Outcome::NeedsApproval, request: Some(request), .. })
+                    if answered.is_none() =>
+                {
+                    match self.ask_for_approval(&request).await? {
+                        ControlFlow::Continue(is_approved) => {
+                            answered = Some(Answered { request, is_approved })
+                        }
+                        ControlFlow::Break(reply) => return Ok(reply),
+                    }
+                }
+                Ok(CallResult { outcome: Outcome::NeedsSignIn, .. }) => {
+                    match self.ask_to_sign_in(has_waited, answered.as_ref()).await? {
+                        Some(ControlFlow::Continue(())) => has_waited = true,
+                        Some(ControlFlow::Break(reply)) => return Ok(reply),
+                        None => break result,
+                    }
+                }
+                _ => break result,
             }
-            result = self.attempt(Some(approved), entry).await;
-        }
+        };
         match result {
             Ok(result) if result.outcome == Outcome::Forbidden => self.refuse(result).await,
             // The protocol wants an error for a tool that is not listed.
@@ -132,6 +144,72 @@ impl Call<'_> {
             }
             Ok(result) => present(result).await,
             Err(error) => complete(error_result(&error.to_string())),
+        }
+    }
+
+    async fn ask_for_approval(
+        &self,
+        request: &Request,
+    ) -> Result<ControlFlow<CallToolResponse, bool>, ErrorData> {
+        let identity = self.handler.caller.identity();
+        let pending = self.pending(request, identity.as_deref());
+        let (is_approved, decider) = match self.handler.server.approvals.decide(pending, self.context).await?
+        {
+            Decision::Answered(is_approved) => (is_approved, Decider::User),
+            Decision::Granted => (true, Decider::Session),
+            Decision::Reply(reply) => return Ok(ControlFlow::Break(*reply)),
+        };
+        if let Some(trail) = self.trail() {
+            trail.note_decider(decider);
+        }
+        Ok(ControlFlow::Continue(is_approved))
+    }
+
+    /// None if there is no sign-in that would help.
+    async fn ask_to_sign_in(
+        &self,
+        has_waited: bool,
+        answered: Option<&Answered>,
+    ) -> Result<Option<ControlFlow<CallToolResponse>>, ErrorData> {
+        let (Handler { server, caller, .. }, tools) = (self.handler, &self.version.tools);
+        let tool = tools.tool_of_call(&self.params.name, &self.arguments);
+        let (Some(sign_ins), Some(user), Some(tool)) = (&server.sign_ins, &caller.user, tool) else {
+            return Ok(None);
+        };
+        let Some(sign_in) = tools.user_sign_in(tool.name(), user.id()) else { return Ok(None) };
+        let need = Need {
+            sign_in,
+            user: user.id(),
+            tool: tool.name(),
+            host: tools.host(),
+            call: self.params,
+            context: self.context,
+            stopping: &server.stopping,
+            has_waited,
+        };
+        Ok(Some(match sign_ins.ask(need).await? {
+            Asked::Ended => ControlFlow::Continue(()),
+            Asked::Reply(reply) => ControlFlow::Break(reply),
+            Asked::Question(mut question) => {
+                // The API has found the token wanting only after the user's yes, which they should not give twice.
+                if let Some(Answered { request, .. }) = answered {
+                    let identity = caller.identity();
+                    let pending = self.pending(request, identity.as_deref());
+                    question.request_state = server.approvals.carry_over(pending, self.context).await;
+                }
+                ControlFlow::Break(question.into())
+            }
+        }))
+    }
+
+    fn pending<'a>(&'a self, request: &'a Request, caller: Option<&'a str>) -> Pending<'a> {
+        Pending {
+            tools: &self.version.tools,
+            call: self.params,
+            arguments: &self.arguments,
+            request,
+            caller,
+            session: self.handler.session.as_deref(),
         }
     }
 
@@ -174,7 +252,14 @@ impl Call<'_> {
         let (settings, options) = (&self.handler.server.settings, self.options(approved));
         let (version, name, arguments) =
             (self.version.clone(), self.params.name.clone(), self.arguments.clone());
-        let start = move || toolspan::Toolset::call(&version.tools, &name, &arguments, &options);
+        let user = match (&self.handler.server.sign_ins, &self.handler.caller.user) {
+            (Some(sign_ins), Some(user)) if version.has_per_user_api => Some(sign_ins.acting_as(user).await),
+            _ => None,
+        };
+        let start = move || match user {
+            Some(user) => version.tools.call_as(user, &name, &arguments, &options),
+            None => toolspan::Toolset::call(&version.tools, &name, &arguments, &options),
+        };
         // A search may have an index to build first.
         let is_long = settings.on_demand || self.arguments.len() > LONG_WORK_BYTES;
         let (host, call) = (self.version.tools.host(), work(is_long, start).await?);

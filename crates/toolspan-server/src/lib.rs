@@ -13,6 +13,7 @@ mod observation;
 mod question;
 mod random;
 mod server;
+mod sign_in;
 mod source;
 mod stdio;
 mod store;

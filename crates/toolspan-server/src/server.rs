@@ -13,6 +13,7 @@ use toolspan::{Error, ErrorKind, Result};
 
 use crate::approval::Approvals;
 use crate::metrics::Metrics;
+use crate::sign_in::{self, SignIns};
 use crate::store::Store;
 use crate::version::{self, Version};
 use crate::{Access, Source, StoreAddress, Telemetry, http, stdio};
@@ -55,6 +56,8 @@ pub(crate) struct Shared {
     pub settings: Settings,
     pub versions: watch::Receiver<Arc<Version>>,
     pub approvals: Approvals,
+    /// None where there is no issuer to say who calls.
+    pub sign_ins: Option<Arc<SignIns>>,
     pub store: Store,
     pub metrics: Metrics,
     pub log: Log,
@@ -72,7 +75,11 @@ impl Server {
         let store = Store::new(settings.store.as_ref(), &settings.sealing_keys, log.clone());
         let approvals = Approvals::new(&settings.sealing_keys, is_local, store.clone(), log.clone())
             .map_err(|reason| Error::new(ErrorKind::InvalidOption, reason))?;
+        let source = Source { host: sign_in::keeping_tokens_in(store.clone(), source.host), ..source };
         let versions = version::follow(source, settings.on_demand, log.clone())?;
+        let issuer = settings.http.as_ref().and_then(Access::issuer);
+        let sign_ins = issuer.map(|issuer| Arc::new(SignIns::new(issuer.clone(), store.clone())));
+        sign_in::announce(&versions.borrow().tools, sign_ins.as_deref(), &log)?;
         let count = versions.borrow().tools.tools().len();
         if count > MANY_TOOLS {
             log(&format!(
@@ -85,6 +92,7 @@ impl Server {
             settings,
             versions,
             approvals,
+            sign_ins,
             store,
             metrics,
             log,

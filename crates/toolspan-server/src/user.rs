@@ -4,7 +4,6 @@ use serde_json::Value;
 
 /// It has no `Debug`, since it holds their token.
 pub(crate) struct User {
-    issuer: String,
     subject: String,
     id: String,
     claims: Value,
@@ -19,12 +18,7 @@ impl User {
         let expires = claims["exp"].as_f64()? as u64;
         // An issuer's URL has no fragment, so no two users have the same id.
         let id = format!("{issuer}#{subject}");
-        Some(Self { issuer: issuer.to_owned(), subject, id, claims, expires, token: token.to_owned() })
-    }
-
-    #[allow(dead_code)]
-    pub fn issuer(&self) -> &str {
-        &self.issuer
+        Some(Self { subject, id, claims, expires, token: token.to_owned() })
     }
 
     pub fn subject(&self) -> &str {
@@ -46,7 +40,6 @@ impl User {
     }
 
     /// Their token, which may go back to the issuer in exchange for another, and nowhere else.
-    #[allow(dead_code)]
     pub fn token_for_exchange(&self) -> &str {
         &self.token
     }

@@ -14,6 +14,7 @@ use crate::{Log, Source};
 pub(crate) struct Version {
     /// Also those that only some callers see.
     pub tools: Toolset,
+    pub has_per_user_api: bool,
     /// The list for a caller with no claims, as JSON text.
     definitions: OnceLock<Arc<str>>,
 }
@@ -22,7 +23,8 @@ impl Version {
     fn new(host: &Host, loaded: toolspan::Toolset, on_demand: bool) -> Result<Arc<Self>> {
         let served = if on_demand { loaded.on_demand_with_read_tool()? } else { loaded };
         let tools = host.attach(served.with_mcp_names());
-        Ok(Arc::new(Self { tools, definitions: OnceLock::new() }))
+        let has_per_user_api = !tools.per_user_apis().is_empty();
+        Ok(Arc::new(Self { tools, has_per_user_api, definitions: OnceLock::new() }))
     }
 
     pub fn instructions_for(&self, context: &BTreeMap<String, Value>) -> Option<String> {

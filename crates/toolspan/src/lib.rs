@@ -89,7 +89,7 @@ pub use machine::file::{EntryKind, FileError, FileReply, FileStep, FolderEntry, 
 pub use machine::{
     ApprovalDecision, AttachedFile, AuditRecord, AuditStep, CertificateFiles, Decider, Failure,
     KeychainAction, KeychainStep, LogEntry, Machine, Outgoing, Proposal, Reply, Request, Response, SignStep,
-    Spool, Step, Upload, Verification,
+    Spool, Step, StoreAction, StoreStep, Upload, Verification,
 };
 pub use model::ArgumentLocation;
 pub use options::{

@@ -1,10 +1,14 @@
 //! Signing a user in to an API, with a browser or on another device.
 
+mod users;
+
 use std::fmt;
 use std::sync::Arc;
 
 use serde_json::Value;
+pub use users::{PerUserApi, UserSignIn};
 
+pub use crate::auth::User;
 use crate::auth::sign_in::{Authorizer, OAuth, SignInStep, client_for, oauth_part, without_user};
 pub use crate::auth::sign_in::{DeviceSignIn, SignIn, SignedIn, Tokens};
 use crate::machine::{Host, Machine};
@@ -24,6 +28,8 @@ pub struct OAuthClient {
     is_own: bool,
     /// Has the scheme that the client is keyed by, if any.
     security: Security,
+    /// In place of the API's own.
+    server: Option<url::Url>,
 }
 
 impl OAuthClient {
@@ -101,7 +107,7 @@ impl OAuthClient {
         let is_named = |known: &&Arc<Scheme>| Some(known.name.as_str()) == scheme;
         let alternatives = [api.spec.schemes.iter().filter(is_named).cloned().collect()].into();
         let security = Security { alternatives, ..Security::default() };
-        Ok(Self { api, part: 0, client, is_own: given.is_none(), security })
+        Ok(Self { api, part: 0, client, is_own: given.is_none(), security, server: None })
     }
 
     async fn prepare(&self, host: &Host, grant: Grant) -> Result<Prepared<'_>> {
@@ -110,7 +116,8 @@ impl OAuthClient {
             client = self.api.credentials.resolve_client(host, client).await?;
         }
         let oauth = client_for(grant, client, self.api.options.language)?;
-        Ok(Prepared { owner: self, oauth, server: server_url(&self.api, &Operation::default())? })
+        let server = self.server.clone().map_or_else(|| server_url(&self.api, &Operation::default()), Ok)?;
+        Ok(Prepared { owner: self, oauth, server })
     }
 }
 
@@ -123,8 +130,12 @@ struct Prepared<'a> {
 
 impl Prepared<'_> {
     fn step<'a>(&'a self, host: &'a Host) -> SignInStep<'a> {
+        SignInStep::new(self.authorizer(host))
+    }
+
+    fn authorizer<'a>(&'a self, host: &'a Host) -> Authorizer<'a> {
         let (api, server) = (&self.owner.api, &self.server);
-        SignInStep::new(Authorizer {
+        Authorizer {
             host,
             transport: &api.transport,
             tokens: &api.tokens,
@@ -134,7 +145,7 @@ impl Prepared<'_> {
             server,
             api_server: server,
             is_server_public_only: is_public_only(api, server),
-        })
+        }
     }
 }
 

@@ -21,7 +21,6 @@ use self::page::{Ending, Page};
 use self::seal::Seal;
 use self::spent::{Spending, SpentTickets};
 use crate::Log;
-pub use crate::question::HungUp;
 use crate::question::{self, Context, Elicited, Interruption, Waiting, internal, is_stateless, typed};
 use crate::random::random_text;
 use crate::store::{Store, StoreError};
@@ -134,7 +133,6 @@ impl Approvals {
 
     /// For a call that was approved, and must now send the client away with another question. The client brings this
     /// back as the `requestState`, and it stands once for the same answer.
-    #[allow(dead_code)]
     pub async fn carry_over(&self, pending: Pending<'_>, context: &Context) -> Option<String> {
         let round = ApprovalRound { ticket: None, ..self.round(&pending, context).ok()? };
         let ApprovalStep::Ask { ticket, .. } = round.step() else { return None };

@@ -22,9 +22,9 @@ use super::era::{Era, status_of};
 use super::reply::{self, KEEP_ALIVE};
 use super::resource::{Challenge, Resource};
 use super::session::{Question, Session, random_id};
-use crate::approval::HungUp;
 use crate::caller::LacksScopes;
 use crate::handler::Handler;
+use crate::question::HungUp;
 
 /// Answers with plain JSON, unless the server has something to say first or takes long.
 pub(super) async fn run(

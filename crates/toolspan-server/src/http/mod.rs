@@ -35,6 +35,7 @@ use crate::caller::Caller;
 use crate::handler::Handler;
 use crate::issuer::Rejection;
 use crate::server::Shared;
+use crate::sign_in;
 use crate::telemetry::TraceHeaders;
 use crate::wire::{self, Listing, Refusal};
 
@@ -66,7 +67,12 @@ pub(crate) async fn serve(server: Arc<Shared>, access: &Access) -> Result<()> {
     if let Some(cors) = access.cors() {
         router = router.layer(cors);
     }
-    listener::serve(listener, router.merge(metadata).merge(monitoring), &server.stopping).await;
+    listener::serve(
+        listener,
+        router.merge(metadata).merge(sign_in::routes(&server)).merge(monitoring),
+        &server.stopping,
+    )
+    .await;
     // A session's call goes on after its connection has closed.
     server.requests.wait().await;
     Ok(())

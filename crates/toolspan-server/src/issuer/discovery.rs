@@ -13,9 +13,7 @@ const TIMEOUT_SECONDS: f64 = 5.0;
 const DOCUMENT_BYTES: usize = 1 << 20;
 
 pub(crate) struct Metadata {
-    #[allow(dead_code)]
     pub authorization_endpoint: Option<Url>,
-    #[allow(dead_code)]
     pub token_endpoint: Option<Url>,
     jwks_uri: Url,
 }

@@ -14,7 +14,7 @@ use discovery::{Discovery, secure_url};
 use publication::Publications;
 pub(crate) use publication::REFETCH_PERIOD;
 use token::{Expected, Token};
-use toolspan::{Error, ErrorKind, Result, VerifySsl, is_scope};
+use toolspan::{Credential, Error, ErrorKind, Result, VerifySsl, is_scope};
 use toolspan_native::Host;
 use url::Url;
 
@@ -29,6 +29,10 @@ pub struct IssuerSettings {
     pub audiences: Vec<String>,
     /// What clients should ask the issuer for. With none, they are told the scopes that the tools require.
     pub scopes: Vec<String>,
+    /// This server's own client at the issuer, for signing users in to APIs and for token exchange.
+    pub client_id: Option<String>,
+    /// None for a public client.
+    pub client_secret: Option<String>,
     /// A CA file here is trusted beside the system's authorities. The issuer's certificate is always checked.
     pub verify_ssl: Option<VerifySsl>,
 }
@@ -41,6 +45,8 @@ pub struct Issuer {
     audience: Url,
     audiences: Vec<String>,
     scopes: Vec<String>,
+    client: Credential,
+    ca_file: Option<VerifySsl>,
     publications: Arc<Publications>,
 }
 
@@ -56,7 +62,7 @@ pub(crate) enum Rejection {
 impl Issuer {
     /// Reads the issuer's metadata and keys. One that is down is no error, since it may be back before a caller comes.
     pub async fn discover(host: &Host, settings: IssuerSettings, log: Log) -> Result<Self> {
-        let IssuerSettings { url, mut audiences, scopes, verify_ssl } = settings;
+        let IssuerSettings { url, mut audiences, scopes, client_id, client_secret, verify_ssl } = settings;
         if let Some(scope) = scopes.iter().find(|scope| !is_scope(scope)) {
             return Err(invalid_option(format!(
                 "{scope:?} is not a scope: put commas between those of --mcp-scopes"
@@ -67,9 +73,11 @@ impl Issuer {
         let location = identifier("--issuer", &url, "https://login.example.com")?;
         // Clients ask for a token under the normal form, in which a bare origin ends with a slash.
         audiences.push(audience.to_string());
+        let client = Credential { client_id, client_secret, ..Credential::default() };
+        let ca_file = verify_ssl.clone().filter(|choice| matches!(choice, VerifySsl::CaFile(_)));
         let discovery = Discovery::new(host, &url, location, verify_ssl);
         let publications = Publications::follow(discovery, log).await.map_err(invalid_option)?;
-        Ok(Self { url, resource, audience, audiences, scopes, publications })
+        Ok(Self { url, resource, audience, audiences, scopes, client, ca_file, publications })
     }
 
     pub(crate) fn url(&self) -> &str {
@@ -90,7 +98,15 @@ impl Issuer {
         &self.scopes
     }
 
-    #[allow(dead_code)]
+    /// This server's own client there. It may be empty.
+    pub(crate) fn client(&self) -> &Credential {
+        &self.client
+    }
+
+    pub(crate) fn ca_file(&self) -> Option<&VerifySsl> {
+        self.ca_file.as_ref()
+    }
+
     pub(crate) async fn metadata(&self) -> Result<Arc<Metadata>, Rejection> {
         Ok(self.publications.with(|_| true).await?.metadata.clone())
     }
@@ -109,7 +125,6 @@ impl Issuer {
     }
 
     /// The user who has signed in to our own client at the issuer, in the sign-in that had this nonce.
-    #[allow(dead_code)]
     pub(crate) async fn user_of_id_token(
         &self,
         text: &str,

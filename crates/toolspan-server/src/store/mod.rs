@@ -52,7 +52,6 @@ struct Inner {
     log: Log,
 }
 
-#[allow(dead_code)]
 impl Store {
     /// With no address it is the default file. Nothing is read or made until it is used.
     pub fn new(address: Option<&StoreAddress>, sealing_keys: &[String], log: Log) -> Self {

@@ -1,5 +1,8 @@
 //! The credentials of one call, from what is known before it is sent to the signing of each request.
 
+#[cfg(feature = "sign-in")]
+mod user;
+
 use std::mem;
 use std::sync::Arc;
 
@@ -21,6 +24,9 @@ pub(crate) struct Authorization {
     own: Arc<Credentials>,
     /// The call's whole `auth`, if it has brought one.
     caller: Option<Auth>,
+    /// The server's user whose tokens it is signed with.
+    #[cfg(feature = "sign-in")]
+    user: Option<Arc<super::User>>,
     /// Those of the `headers` option that hold a secret.
     headers: Vec<Attachment>,
     plans: Vec<Plan>,
@@ -55,7 +61,16 @@ impl Authorization {
     ) -> Self {
         let used = caller.as_ref().map_or(&*own, |caller| &caller.credentials);
         let (plans, has_credential) = (plans(used, endpoint), !used.is_empty());
-        Self { pool, own, caller: caller.map(|caller| caller.auth), headers, plans, has_credential }
+        Self {
+            pool,
+            own,
+            caller: caller.map(|caller| caller.auth),
+            #[cfg(feature = "sign-in")]
+            user: None,
+            headers,
+            plans,
+            has_credential,
+        }
     }
 
     /// As [`Self::new`], but the call of an API that is per user gets nothing that its users would share.
@@ -130,6 +145,10 @@ impl Authorization {
             let credentials = Credentials::read(&stored.auth(resolved)?, given_by, Language::Rust)?;
             self.plans = plans(&credentials, endpoint);
         }
+        #[cfg(feature = "sign-in")]
+        if let Some(plans) = self.plans_of_user(stored, resolved, endpoint)? {
+            self.plans = plans;
+        }
         self.headers.retain(|header| !stored.headers.contains_key(&header.name));
         self.headers.splice(..0, stored.headers(resolved)?);
         self.drop_shared_login();
@@ -154,6 +173,10 @@ impl Authorization {
     fn remember(&self, endpoint: &Endpoint<'_>, found: &[&str]) {
         if found.is_empty() {
             return;
+        }
+        #[cfg(feature = "sign-in")]
+        if let Some(user) = &self.user {
+            return self.pool.remember_of_user(&user.id, found);
         }
         match (&self.caller, &self.own.stored) {
             (Some(auth), _) => self.pool.of_callers.remember(auth.0.to_string(), found),

@@ -9,7 +9,7 @@ use crate::options::{Credential, CredentialType, Grant, Language};
 use crate::transport::{Attachment, Signing, Unsigned};
 
 pub(super) struct OAuthBearer {
-    oauth: OAuth,
+    pub oauth: OAuth,
     /// The only security scheme that it is for.
     only_for: Option<String>,
     /// The token's place. It holds the token already where a sign-in gave no way to renew that.

@@ -13,6 +13,8 @@ use super::bearer::OAuthBearer;
 use super::fields::{add_all_secrets, add_secrets};
 use super::keys::StaticKeys;
 use super::scheme::AuthScheme;
+#[cfg(feature = "sign-in")]
+use super::user_bearer::UserClient;
 use super::{Resolved, SecretMemory, Stored};
 use crate::model::{ArgumentLocation, Scheme, Security};
 use crate::options::headers_over;
@@ -43,6 +45,9 @@ pub(crate) struct Credentials {
     pub(super) memory: Arc<SecretMemory>,
     /// They may read the spec, but no call is sent with them.
     pub is_per_user: bool,
+    /// By which the users of such an API get their own tokens.
+    #[cfg(feature = "sign-in")]
+    pub user_client: Option<Arc<UserClient>>,
 }
 
 /// Who has given a credential.
@@ -74,7 +79,11 @@ impl Credentials {
             return Ok(Self { is_per_user, ..Self::default() });
         };
         let own = auth.for_api(provenance.auth_keys(options));
-        let mut credentials = Self::read(own, GivenBy::Program, options.language)?;
+        let mut credentials = if is_per_user {
+            Self::of_per_user_api(own, options.language)?
+        } else {
+            Self::read(own, GivenBy::Program, options.language)?
+        };
         credentials.check_can_sign(options)?;
         if options.is_auth_null && !credentials.is_empty() {
             return Err(null_auth(options.language));
@@ -84,6 +93,17 @@ impl Credentials {
             add_all_secrets(&auth.0, options.language, &mut credentials.secrets);
         }
         Ok(Self { is_per_user, ..credentials })
+    }
+
+    #[cfg(feature = "sign-in")]
+    fn of_per_user_api(auth: &Value, language: Language) -> Result<Self> {
+        let shared = Self::read(&UserClient::removed_from(auth, language)?, GivenBy::Program, language)?;
+        Ok(Self { user_client: UserClient::find(auth, language).map(Arc::new), ..shared })
+    }
+
+    #[cfg(not(feature = "sign-in"))]
+    fn of_per_user_api(auth: &Value, language: Language) -> Result<Self> {
+        Self::read(auth, GivenBy::Program, language)
     }
 
     /// Says which of its values are references.

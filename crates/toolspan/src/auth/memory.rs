@@ -57,7 +57,17 @@ pub(crate) struct SecretPool {
     /// What calls have found with an `auth` of their own, which only a call with that same `auth` masks. Otherwise
     /// one user could guess at another's token, or choose words to be masked in another's answers.
     pub(super) of_callers: SecretMemory,
+    of_users: OfUsers,
     latest: Mutex<Option<Indexed>>,
+}
+
+/// The same for a server's users. Every call has one, so their secrets are kept ready to be searched for.
+struct OfUsers(Mutex<LruCache<String, Secrets>>);
+
+impl Default for OfUsers {
+    fn default() -> Self {
+        Self(Mutex::new(LruCache::sparse(const { NonZero::new(limits::CACHED_TOKENS).unwrap() })))
+    }
 }
 
 struct Indexed {
@@ -88,6 +98,21 @@ impl SecretPool {
             }
         }
         secrets
+    }
+
+    pub(super) fn remember_of_user(&self, user: &str, found: &[&str]) {
+        let mut by_user = self.of_users.0.lock();
+        let known = by_user.get_or_insert_mut(user.to_owned(), Secrets::default);
+        for secret in found {
+            known.add(secret);
+        }
+        known.keep_newest(OLDER_SECRETS);
+    }
+
+    pub(super) fn recall_of_user(&self, user: &str, secrets: &mut Secrets) {
+        if let Some(known) = self.of_users.0.lock().get(user) {
+            secrets.extend(known);
+        }
     }
 
     /// Made again only when a memory has changed.

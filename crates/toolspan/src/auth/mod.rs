@@ -19,6 +19,8 @@ mod oauth;
 mod placement;
 mod scheme;
 mod stored;
+#[cfg(feature = "sign-in")]
+mod user_bearer;
 
 pub(crate) use authorization::{Authorization, CallerAuth};
 pub(crate) use credentials::{Credentials, GivenBy, null_auth};
@@ -34,8 +36,12 @@ pub(crate) use names::{
 pub use oauth::TokenCache;
 #[cfg(feature = "sign-in")]
 pub(crate) use oauth::sign_in;
-pub(crate) use oauth::{declared_metadata_url, declared_token_url, may_get_secrets};
+pub(crate) use oauth::{declared_metadata_url, declared_token_url, is_sign_in_needed, may_get_secrets};
 pub(crate) use scheme::Endpoint;
 pub(crate) use stored::Stored;
+#[cfg(feature = "sign-in")]
+pub use user_bearer::User;
+#[cfg(feature = "sign-in")]
+pub(crate) use user_bearer::home_server;
 
 pub(crate) use crate::secret_store::{Resolved, VAULT, is_secret_reference};

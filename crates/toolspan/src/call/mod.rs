@@ -19,6 +19,8 @@ mod rehearsal;
 mod result;
 mod sensitive;
 mod upload;
+#[cfg(feature = "sign-in")]
+mod user;
 
 use std::sync::Arc;
 
@@ -103,6 +105,12 @@ impl Call {
         if let Err(complaint) = self.attach_files().await {
             return CallResult::said(Outcome::InvalidArguments, complaint);
         }
+        #[cfg(feature = "sign-in")]
+        if let Some(user) = self.host.extension()
+            && let Some(stopped) = Box::pin(self.act_as(user, approved)).await
+        {
+            return stopped;
+        }
         if self.prepared.authorization.lacks_user() {
             return CallResult::said(Outcome::NeedsSignIn, lack_of_user(&self.tool));
         }
@@ -165,7 +173,12 @@ impl Call {
         // After a redirect, the 401 may be about a later request than the one that wrote.
         let may_repeat = arrival.stayed_on_origin && (is_idempotent || !arrival.may_have_run_before);
         if arrival.response.status == Some(401) && may_repeat && signer.renew() {
-            arrival = exchange.fetch(draft, &mut signer).await?;
+            match exchange.fetch(draft, &mut signer).await {
+                Ok(second) => arrival = second,
+                // To say that the call was not made would invite another.
+                Err(_) if arrival.may_have_run_before => {}
+                Err(unsigned) => return Err(unsigned),
+            }
         }
         authorization.catch_up(secrets);
         let has_own_reason = matches!(arrival.response.failure, Some((Failure::Refused, _)));

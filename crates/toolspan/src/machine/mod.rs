@@ -22,7 +22,10 @@ pub use message::{Failure, LogEntry, Request, Response};
 use parking_lot::Mutex;
 pub use reply::Reply;
 pub use spool::Spool;
-pub use step::{AuditStep, KeychainAction, KeychainStep, Outgoing, Proposal, SignStep, Step, Verification};
+pub use step::{
+    AuditStep, KeychainAction, KeychainStep, Outgoing, Proposal, SignStep, Step, StoreAction, StoreStep,
+    Verification,
+};
 pub use upload::{AttachedFile, Upload};
 pub(crate) use upload::{FileBody, FileEncoding, Segment, Snapshot};
 

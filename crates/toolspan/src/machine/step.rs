@@ -56,6 +56,9 @@ pub enum Step<T> {
         /// What it is to lead to.
         secret: String,
     },
+    /// Use the store in which a server keeps its users' tokens, or reply with `Failed`. Only the machines of a
+    /// server's user ask for it.
+    UserStore(StoreStep),
     /// Read an environment variable. Reply with `Secret` or `Missing`.
     Env {
         /// The variable.
@@ -113,6 +116,7 @@ impl<T> Step<T> {
             Self::File(step) => Step::File(step),
             Self::Secret { reference } => Step::Secret { reference },
             Self::Store { reference, secret } => Step::Store { reference, secret },
+            Self::UserStore(step) => Step::UserStore(step),
             Self::Env { name } => Step::Env { name },
             Self::Keychain(step) => Step::Keychain(step),
             Self::Rotated { token, timeout } => Step::Rotated { token, timeout },
@@ -139,6 +143,7 @@ impl<T: fmt::Debug> fmt::Debug for Step<T> {
             Self::File(step) => ("File", step),
             Self::Secret { reference } => ("Secret", reference),
             Self::Store { reference, .. } => ("Store", reference),
+            Self::UserStore(_) => return f.write_str("UserStore"),
             Self::Env { name } => ("Env", name),
             Self::Keychain(step) => ("Keychain", &step.name),
             Self::Rotated { .. } => ("Rotated", &"***"),
@@ -173,6 +178,32 @@ pub struct SignStep {
     pub key: String,
     /// Its bytes are what is signed.
     pub message: String,
+}
+
+/// One operation on an entry of a server's store.
+#[derive(Clone, Serialize)]
+pub struct StoreStep {
+    /// It names a user, so the store should hide it.
+    pub key: String,
+    /// What to do.
+    pub action: StoreAction,
+}
+
+/// What to do to an entry of a server's store.
+#[derive(Clone, Serialize)]
+#[serde(tag = "op", rename_all = "snake_case")]
+pub enum StoreAction {
+    /// Reply with `Secret` or `Missing`.
+    Get,
+    /// Create or replace it, for good.
+    Put {
+        /// It holds tokens.
+        content: String,
+    },
+    /// Wait until no other has its lock, on any replica, and take that.
+    Lock,
+    /// Give its lock back.
+    Unlock,
 }
 
 /// One operation on an entry of the system's keychain.

@@ -41,6 +41,11 @@ impl Secrets {
         self.own.extend_from_slice(&other.own);
     }
 
+    /// Forgets all but the last `count` that were added.
+    pub fn keep_newest(&mut self, count: usize) {
+        self.own.drain(..self.own.len().saturating_sub(count));
+    }
+
     /// Also masks all that `index` has, in place of what an earlier one had.
     pub fn share(&mut self, index: Arc<SecretIndex>) {
         self.shared = Some(index);

@@ -265,6 +265,32 @@ impl Toolset {
     }
 }
 
+/// # For a server that knows its users
+#[cfg(feature = "sign-in")]
+impl Toolset {
+    /// [`Toolset::call`] for `user`, whose own token a per-user API then gets. The host must do [`Step::UserStore`](crate::Step::UserStore).
+    pub fn call_as(
+        &self,
+        user: crate::sign_in::User,
+        name: &str,
+        arguments: &str,
+        options: &CallOptions,
+    ) -> Machine<CallResult> {
+        self.call(name, arguments, options).with_extension(Arc::new(user))
+    }
+
+    /// Its APIs that are per user.
+    pub fn per_user_apis(&self) -> Vec<crate::sign_in::PerUserApi> {
+        crate::sign_in::PerUserApi::all_of(&self.0)
+    }
+
+    /// The sign-in that the user with this id needs for a tool, which may stand behind on-demand tools. None if users do
+    /// not sign in to its API.
+    pub fn user_sign_in(&self, tool: &str, user: &str) -> Option<crate::sign_in::UserSignIn> {
+        crate::sign_in::UserSignIn::of_tool(&self.0, tool, user)
+    }
+}
+
 /// # Signing users in
 #[cfg(feature = "sign-in")]
 impl Toolset {

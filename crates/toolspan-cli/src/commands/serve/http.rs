@@ -34,6 +34,12 @@ pub struct HttpFlags {
     /// This server's public URL, which a token must be for. Repeat it for another name that tokens may have
     #[arg(long, value_name = "URL", requires = "issuer")]
     audience: Vec<String>,
+    /// This server's own client at the issuer, by which users of a per-user API sign in or have tokens exchanged
+    #[arg(long, value_name = "ID", requires = "issuer")]
+    issuer_client_id: Option<String>,
+    /// That client's secret
+    #[arg(long, value_name = "REF", requires = "issuer_client_id")]
+    issuer_client_secret: Option<Reference>,
     /// The scopes that clients should ask the issuer for; by default, those that the tools require
     #[arg(long, value_name = "A,B", requires = "issuer")]
     mcp_scopes: Vec<List>,
@@ -67,7 +73,13 @@ impl HttpFlags {
         let port = self.port.unwrap_or(DEFAULT_PORT);
         let mut access = match (&self.issuer, &self.mcp_token) {
             (Some(url), _) => {
+                let client_secret = match &self.issuer_client_secret {
+                    Some(Reference(reference)) => Some(secrets::reveal(host, reference).await?),
+                    None => None,
+                };
                 let settings = IssuerSettings {
+                    client_id: self.issuer_client_id.clone(),
+                    client_secret,
                     url: url.clone(),
                     audiences: self.audience.clone(),
                     scopes: List::join(&self.mcp_scopes),

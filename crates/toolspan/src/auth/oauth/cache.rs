@@ -7,7 +7,7 @@ use std::sync::Arc;
 use lru::LruCache;
 use parking_lot::Mutex;
 
-use super::session::{Fingerprint, Session, SharedSession, fingerprint};
+use super::session::{Fingerprint, Place, Session, SharedSession, Version, fingerprint};
 use crate::limits;
 use crate::options::{Credential, Grant};
 
@@ -20,6 +20,8 @@ struct Sessions {
     own: HashMap<Credential, Vec<SharedSession>>,
     /// All others. They are keyed by the whole credential, so that no two users can meet.
     recent: LruCache<Credential, SharedSession>,
+    /// Those of a server's users, by their keys in its store.
+    users: LruCache<String, SharedSession>,
     /// The reference that each of these refresh tokens was read from.
     references: Vec<Origin>,
 }
@@ -32,8 +34,13 @@ struct Origin {
 
 impl Default for Sessions {
     fn default() -> Self {
-        let recent = LruCache::sparse(const { NonZero::new(limits::CACHED_TOKENS).unwrap() });
-        Self { own: HashMap::new(), recent, references: Vec::new() }
+        let most = const { NonZero::new(limits::CACHED_TOKENS).unwrap() };
+        Self {
+            own: HashMap::new(),
+            recent: LruCache::sparse(most),
+            users: LruCache::sparse(most),
+            references: Vec::new(),
+        }
     }
 }
 
@@ -120,6 +127,15 @@ impl TokenCache {
     pub(super) fn get_or_add(&self, credential: &Credential) -> SharedSession {
         let new = || Arc::new(Mutex::new(Session::new(credential.refresh_token.as_deref())));
         self.sessions().lock().recent.get_or_insert_ref(credential, new).clone()
+    }
+
+    pub(super) fn of_user(&self, key: String) -> SharedSession {
+        let new = || {
+            let mut session = Session::default();
+            session.user = Some(Place { key: key.clone(), version: Version::default() });
+            Arc::new(Mutex::new(session))
+        };
+        self.sessions().lock().users.get_or_insert_ref(&key, new).clone()
     }
 
     /// A user whose rotated refresh token was stored comes back with it, and should find the same access token.

@@ -31,6 +31,10 @@ mod storage;
 #[path = "no_storage.rs"]
 mod storage;
 mod token_request;
+#[cfg(feature = "sign-in")]
+mod user_entry;
+#[cfg(feature = "sign-in")]
+mod user_tokens;
 
 use std::sync::{Arc, OnceLock};
 
@@ -54,6 +58,12 @@ const SHORTEST_POLL_SECONDS: f64 = 0.01;
 const LONGEST_POLL_SECONDS: f64 = 0.1;
 /// Enough to outlast the turn of a process that has died, however short the timeout of a request.
 const SHORTEST_WAIT_SECONDS: f64 = 15.0;
+/// The reason of the failure that only a new sign-in of a server's user can cure.
+const SIGN_IN_NEEDED: &str = "the user must sign in";
+
+pub(crate) fn is_sign_in_needed(response: &Response) -> bool {
+    matches!(&response.failure, Some((Failure::Refused, reason)) if reason == SIGN_IN_NEEDED)
+}
 
 /// An OAuth 2 credential that has what its grant needs.
 pub(crate) struct OAuth {
@@ -62,6 +72,9 @@ pub(crate) struct OAuth {
     pub is_per_call: bool,
     /// The reference that its refresh token was read from.
     pub kept_at: Option<String>,
+    /// The server's user whose stored tokens it renews.
+    #[cfg(feature = "sign-in")]
+    pub holder: Option<user_tokens::Holder>,
     pub grant: Grant,
     tokens: OnceLock<Tokens>,
 }
@@ -119,11 +132,23 @@ impl OAuth {
             return Err(format!("needs `{}` for its grant", language.option(name)));
         }
         let credential = Credential { client_auth, ..credential };
-        Ok(Self { credential, is_per_call: false, kept_at: None, grant, tokens: OnceLock::new() })
+        Ok(Self {
+            credential,
+            is_per_call: false,
+            kept_at: None,
+            #[cfg(feature = "sign-in")]
+            holder: None,
+            grant,
+            tokens: OnceLock::new(),
+        })
     }
 
     /// What only a user can bring, if it has not been brought.
     pub fn lack(&self) -> Option<&'static str> {
+        #[cfg(feature = "sign-in")]
+        if self.holder.is_some() {
+            return None;
+        }
         let Credential { refresh_token, subject_token, .. } = &self.credential;
         let lacks = |token: &Option<String>| token.as_deref().is_none_or(|token| token.trim().is_empty());
         if self.grant.needs_sign_in() && lacks(refresh_token) {
@@ -203,7 +228,7 @@ impl Authorizer<'_> {
                 // Another thread's fetch may have ended since the look. The box keeps this rare work's large state out
                 // of every request.
                 if tokens.access.lock().fetches == fetches_before {
-                    Box::pin(self.renew(tokens, secrets)).await;
+                    Box::pin(self.renew(tokens, refused, secrets)).await;
                 }
             } else if waited > self.longest_wait() {
                 return Err(Response::failed(
@@ -250,21 +275,28 @@ impl Authorizer<'_> {
     }
 
     /// The caller holds the lease.
-    async fn renew(&self, tokens: &Tokens, secrets: &mut Secrets) {
+    #[cfg_attr(not(feature = "sign-in"), expect(unused_variables))]
+    async fn renew(&self, tokens: &Tokens, refused: Option<&str>, secrets: &mut Secrets) {
+        #[cfg(feature = "sign-in")]
+        if self.renew_from_store(tokens, refused).await {
+            return;
+        }
         let (host, saver) = (self.host, self.saver(tokens));
         let must_finish = tokens.session.lock().has_something_to_lose();
         let _shield = must_finish.then(|| host.shield());
-        let Some(turn) = saver.take_turn(host, self.longest_wait()).await else {
-            if !host.is_cancelled() {
-                let failure =
-                    Response::failed(Failure::Connect, "another process has been fetching it for too long");
-                tokens.access.lock().record(Err(failure));
+        let turn = match saver.take_turn(host, self.longest_wait()).await {
+            Ok(turn) => turn,
+            Err(_) if host.is_cancelled() => return,
+            Err(reason) => {
+                return tokens.access.lock().record(Err(Response::failed(Failure::Connect, reason)));
             }
-            return;
         };
         let fetch_and_save = async {
-            if !host.is_cancelled() {
-                self.fetch(tokens, secrets).await;
+            match host.is_cancelled() {
+                true => {}
+                #[cfg(feature = "sign-in")]
+                false if self.oauth.holder.is_some() => self.fetch_for_user(tokens, refused, secrets).await,
+                false => self.fetch(tokens, secrets).await,
             }
             saver.save(host).await;
             turn.end().await;
@@ -295,7 +327,10 @@ impl Authorizer<'_> {
                     .alias(Credential { refresh_token: Some(token.clone()), ..self.key() }, &tokens.session);
             }
         }
-        tokens.access.lock().record(answer.access_token(asked_at, secrets));
+        let access = answer.access_token(asked_at, secrets);
+        #[cfg(feature = "sign-in")]
+        let access = access.map_err(|shown| self.failure_of_refresh(&answer, shown));
+        tokens.access.lock().record(access);
         if let Some(token) = rotated {
             tokens.session.lock().rotate(token);
         }
@@ -322,6 +357,10 @@ impl Authorizer<'_> {
     }
 
     async fn find_tokens(&self) -> Tokens {
+        #[cfg(feature = "sign-in")]
+        if let Some(holder) = &self.oauth.holder {
+            return self.find_user_tokens(holder);
+        }
         let key = self.key();
         let session = match (self.tokens.find_own(&key, &self.oauth.grant), &key.refresh_token) {
             (Some(session), _) => session,

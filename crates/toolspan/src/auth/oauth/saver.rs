@@ -1,7 +1,9 @@
-//! Brings a session's newest refresh token to safety: to its reference, and to the program.
+//! Brings a session's newest refresh token to safety: to its reference and to the program, or to a server's store.
 
 use super::session::{Lease, Saving, SharedSession};
-use super::storage::{self, Turn};
+use super::storage;
+#[cfg(feature = "sign-in")]
+use super::user_entry;
 use crate::machine::{Host, Machine, Reply, Step};
 use crate::options::Language;
 
@@ -21,11 +23,38 @@ pub(super) struct Saver {
     pub is_irreplaceable: bool,
 }
 
+/// The right, among all processes, to spend or store a session's refresh token.
+pub(super) enum Turn {
+    AtReference(storage::Turn),
+    #[cfg(feature = "sign-in")]
+    InStore(user_entry::Turn),
+}
+
+impl Turn {
+    pub async fn end(self) {
+        match self {
+            Self::AtReference(turn) => turn.end().await,
+            #[cfg(feature = "sign-in")]
+            Self::InStore(turn) => turn.end().await,
+        }
+    }
+}
+
 impl Saver {
-    /// Waits for the processes that share the refresh token, and takes up what they have stored. None if that takes
-    /// more than `longest_wait` seconds.
-    pub async fn take_turn(&self, host: &Host, longest_wait: f64) -> Option<Turn> {
-        storage::take_turn(host, &self.session, longest_wait).await
+    /// Waits for the processes that share the refresh token, and takes up what they have stored. At a reference, it
+    /// waits no more than `longest_wait` seconds.
+    pub async fn take_turn(&self, host: &Host, longest_wait: f64) -> Result<Turn, String> {
+        #[cfg(feature = "sign-in")]
+        if let Some(key) = self.user_key() {
+            return user_entry::take_turn(host, &self.session, &key).await.map(Turn::InStore);
+        }
+        let turn = storage::take_turn(host, &self.session, longest_wait).await;
+        turn.map(Turn::AtReference)
+            .ok_or_else(|| "another process has been fetching it for too long".to_owned())
+    }
+
+    fn user_key(&self) -> Option<String> {
+        self.session.lock().user_key()
     }
 
     /// The caller holds the lease and the turn, so an older token is never saved over a newer one.
@@ -34,10 +63,11 @@ impl Saver {
         self.schedule_retry(host, FIRST_RETRY_SECONDS).await;
     }
 
-    /// Tries once more what has failed before, unless another call is at it.
+    /// Tries once more what has failed before, unless another call is at it. A store that is down would only hold
+    /// the call up.
     pub async fn save_for_a_call(&self, host: &Host) {
         let is_leased = self.session.lock().is_leased;
-        if !is_leased {
+        if !is_leased && self.user_key().is_none() {
             self.save_again(host, CALL_WAITS_SECONDS, FIRST_RETRY_SECONDS).await;
         }
     }
@@ -48,7 +78,7 @@ impl Saver {
         }
         let _shield = host.shield();
         if let Some(_lease) = Lease::take(&self.session)
-            && let Some(turn) = self.take_turn(host, longest_wait).await
+            && let Ok(turn) = self.take_turn(host, longest_wait).await
         {
             self.try_to_save(host).await;
             turn.end().await;
@@ -73,14 +103,22 @@ impl Saver {
         if before == Saving::Done {
             return;
         }
-        let stored = storage::write(host, &self.session, token).await;
+        let stored = self.write(host, token).await;
         self.session.lock().storing = if stored.is_ok() { Saving::Done } else { Saving::Failed };
-        if let (Err(error), Saving::Due) = (stored, before) {
-            let reference = self.session.lock().kept_at.clone().unwrap_or_default();
-            let cause = error.to_string().replace(token, "***");
-            host.warn(format!("A new refresh token could not be stored as {reference}. {AT_RISK} ({cause})"))
-                .await;
+        if let (Err(cause), Saving::Due) = (stored, before) {
+            let reference = self.session.lock().kept_at.clone();
+            let place = reference.map_or("for a user".to_owned(), |reference| format!("as {reference}"));
+            let cause = cause.replace(token, "***");
+            host.warn(format!("A new refresh token could not be stored {place}. {AT_RISK} ({cause})")).await;
         }
+    }
+
+    async fn write(&self, host: &Host, token: &str) -> Result<(), String> {
+        #[cfg(feature = "sign-in")]
+        if self.user_key().is_some() {
+            return user_entry::write(host, &self.session, false).await;
+        }
+        storage::write(host, &self.session, token).await.map_err(|error| error.to_string())
     }
 
     async fn hand_over(&self, host: &Host, token: &str) {
@@ -148,7 +186,10 @@ impl Retry {
         Machine::new(|host| async move {
             let saver = self.0.clone();
             drop(self);
-            saver.save_again(&host, RETRY_WAITS_SECONDS, (seconds * 2.0).min(LONGEST_RETRY_SECONDS)).await;
+            // Other replicas wait only so long for a user's token.
+            let longest =
+                if saver.user_key().is_some() { FIRST_RETRY_SECONDS } else { LONGEST_RETRY_SECONDS };
+            saver.save_again(&host, RETRY_WAITS_SECONDS, (seconds * 2.0).min(longest)).await;
             Ok(())
         })
     }

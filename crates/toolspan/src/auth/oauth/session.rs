@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
 
 use crate::machine::Response;
 use crate::options::{ClientAuth, Credential};
@@ -28,6 +29,8 @@ pub(super) struct Session {
     pub refresh_token: Option<String>,
     /// The reference that the refresh token was read from.
     pub kept_at: Option<String>,
+    /// Set for a server's user, whose tokens are kept in its store.
+    pub user: Option<Place>,
     /// The same for all the refresh tokens that descend from one sign-in.
     pub lineage: Option<Fingerprint>,
     /// The refresh tokens that belong to this sign-in.
@@ -48,6 +51,21 @@ pub(super) struct Session {
     accesses: Vec<(Credential, SharedAccess)>,
 }
 
+/// Where a user's tokens are kept, and which version of them the session has.
+#[derive(Clone)]
+pub(super) struct Place {
+    pub key: String,
+    pub version: Version,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Version {
+    /// Random, for each sign-in.
+    pub sign_in: String,
+    /// How many refreshes there have been since.
+    pub generation: u64,
+}
+
 /// How far the newest refresh token is on its way to one of the places that keep it.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Saving {
@@ -63,6 +81,15 @@ impl Session {
         let mut session = Self { refresh_token: refresh_token.map(str::to_owned), ..Self::default() };
         session.known.extend(refresh_token.map(fingerprint));
         session
+    }
+
+    pub fn user_key(&self) -> Option<String> {
+        Some(self.user.as_ref()?.key.clone())
+    }
+
+    /// A user has one access token, since all that could make another differ is in their key.
+    pub fn user_access(&mut self) -> SharedAccess {
+        self.access_for(Credential::default())
     }
 
     pub fn knows(&self, refresh_token: Fingerprint) -> bool {

@@ -218,6 +218,13 @@ impl Call {
 
     pub(super) fn not_sent(&self, unsigned: &Unsigned) -> CallResult {
         let Unsigned { lacking, response: refusal } = unsigned;
+        if crate::auth::is_sign_in_needed(refusal) {
+            let text = format!(
+                "`{}` has not run, because the user must first sign in to its API.",
+                self.tool.name()
+            );
+            return CallResult::said(Outcome::NeedsSignIn, text);
+        }
         let outcome = if refusal.failure.is_some() { Outcome::TransportError } else { Outcome::HttpError };
         let is_refused = matches!(refusal.status, Some(400 | 401))
             || matches!(refusal.failure, Some((Failure::Refused, _)));

@@ -18,6 +18,7 @@ use super::endpoint::IssuerUrl;
 use super::session::AccessToken;
 #[cfg(feature = "catalog")]
 pub(crate) use super::storage::{is_writable, replace_token};
+pub(crate) use super::user_tokens::{Holder, keep_sign_in};
 pub(crate) use super::{Authorizer, OAuth};
 use crate::auth::fields::add_secrets;
 use crate::machine::{Host, Response};
