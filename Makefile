@@ -96,6 +96,7 @@ bench: build $(BENCH_TOOLS) $(NODE_TOOLS)
 	$(BIN)/pip install -q --group bench
 	$(BIN)/python tests/bench/run.py $(SECTIONS)
 	$(if $(filter serve,$(or $(SECTIONS),serve)),cargo build -q --release --locked -p toolspan-cli $(NO_HOME) && $(BIN)/python tests/bench/serve.py)
+	$(if $(filter team,$(or $(SECTIONS),team)),$(BIN)/python tests/bench/team.py)
 	$(if $(filter interfaces,$(or $(SECTIONS),interfaces)),$(BIN)/python tests/bench/interfaces.py)
 	$(if $(filter tasks,$(or $(SECTIONS),tasks)),PYTHON=$(CURDIR)/$(BIN)/python tests/bench/tasks.sh)
 	$(BIN)/python tests/bench/search.py $(SECTIONS)

@@ -74,9 +74,10 @@ class Connection(NamedTuple):
 
 
 class HttpClient(Client):
-    def __init__(self, port: int) -> None:
+    def __init__(self, port: int, token: str | None) -> None:
         super().__init__()
         self._port = port
+        self._authorization = f"Authorization: Bearer {token}\r\n" if token else ""
         self._session = ""
         self._idle: list[Connection] = []
 
@@ -110,7 +111,7 @@ class HttpClient(Client):
         reader, writer = connection = self._idle.pop() if self._idle else await self._connect()
         head = (
             f"{method} /mcp HTTP/1.1\r\nHost: 127.0.0.1:{self._port}\r\nContent-Type: application/json\r\n"
-            f"Accept: application/json, text/event-stream\r\n{self._session}"
+            f"Accept: application/json, text/event-stream\r\n{self._session}{self._authorization}"
             f"Content-Length: {len(body)}\r\n\r\n"
         )
         writer.write(head.encode() + body)

@@ -46,6 +46,8 @@ class Job(NamedTuple):
     tool: str
     """Its name in small letters alone, since each server spells it in its own way."""
     arguments: dict[str, str]
+    token: str | None = None
+    """What the caller sends as its bearer token."""
 
 
 class Figures(NamedTuple):
@@ -152,7 +154,7 @@ def free_port() -> int:
 @asynccontextmanager
 async def running(command: Command, job: Job, api: str, transport: str) -> AsyncIterator[Running]:
     port = free_port() if transport == "HTTP" else None
-    client = HttpClient(port) if port else StdioClient()
+    client = HttpClient(port, job.token) if port else StdioClient()
     started = time.perf_counter()
     await client.start([str(word) for word in command(job.spec, api, port)])
     try:
