@@ -3,6 +3,7 @@
 import json
 import os
 import resource
+import socket
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -189,6 +190,31 @@ def test_a_pipe_is_written_until_its_reader_goes(notes, audit):
         reader.close()
         assert NOT_SENT in text_of(add(server))
     assert len(notes.sent) == 1
+
+
+def add_with_audit_on(notes, stream, sink):
+    words = [TOOLSPAN, "call", *map(str, notes.words), "add_note", "--yes", "--audit", f"/dev/{stream}"]
+    subprocess.run(words, env=environment(), timeout=PATIENCE, check=True, **{stream: sink})
+
+
+def outcomes_in(lines):
+    return [json.loads(line)["outcome"] for line in lines if line.lstrip().startswith('{"id"')]
+
+
+@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+def test_a_standard_stream_may_be_a_socket_as_under_systemd(notes, stream):
+    ours, theirs = socket.socketpair()
+    with ours, ours.makefile() as lines:
+        with theirs:
+            add_with_audit_on(notes, stream, theirs)
+        assert outcomes_in(lines) == ["ok"]
+
+
+@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+def test_other_output_does_not_overwrite_the_records_in_a_redirected_stream(notes, audit, stream):
+    with audit.open("w") as file:
+        add_with_audit_on(notes, stream, file)
+    assert outcomes_in(audit.read_text().splitlines()) == ["ok"]
 
 
 def test_replicas_share_a_file(notes, audit):

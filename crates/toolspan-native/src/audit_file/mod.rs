@@ -3,6 +3,7 @@
 mod regular;
 mod stream;
 
+use std::fs::File;
 use std::io;
 use std::path::Path;
 
@@ -36,6 +37,11 @@ impl AuditFile {
                 format!("Cannot write the audit file {}: {error}", path.display()),
             )
         })
+    }
+
+    /// Writes to a stream that is open already, such as a duplicate of standard error.
+    pub fn of_stream(stream: File) -> Self {
+        Self(Kind::Stream(Stream::new(stream)))
     }
 
     pub(crate) async fn keep(&self, record: &AuditRecord) -> io::Result<()> {
