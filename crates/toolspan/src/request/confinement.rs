@@ -65,11 +65,7 @@ impl<'a> Confinement<'a> {
         if path::may_span(self.tool, parameter) && !value.is_null() && !self.fits(schema, value) {
             return Err("may span segments of the path, so it must fit its schema".to_owned());
         }
-        let spreads = match &parameter.content {
-            Some(format) => parameter.location == In::Querystring && matches!(format, Format::Form(_)),
-            None => is_spreading(parameter.style),
-        };
-        if spreads { self.spread(parameter.schema, value) } else { Ok(()) }
+        if spreads(parameter) { self.spread(parameter.schema, value) } else { Ok(()) }
     }
 
     fn body(&self, body: &Body, value: &Value) -> Result<(), String> {
@@ -106,13 +102,15 @@ impl<'a> Confinement<'a> {
             let Some((last, parents)) = path.split_last() else { continue };
             let (mut schema, mut object) = (self.schemas.get(self.signature.body_schema), body);
             for step in parents {
-                schema = self.schemas.get(self.declared(schema, step).unwrap_or(SchemaId::ANY));
+                schema = self.schemas.get(declared(self.schemas, schema, step).unwrap_or(SchemaId::ANY));
                 object = &object[step];
             }
             let mut names = object.as_object().into_iter().flat_map(Map::keys);
             let is_pinned =
                 |name: &&String| first_step(name) == loosely(last) || loosely(name) == loosely(last);
-            if let Some(name) = names.find(|name| is_pinned(name) && self.declared(schema, name).is_none()) {
+            if let Some(name) =
+                names.find(|name| is_pinned(name) && declared(self.schemas, schema, name).is_none())
+            {
                 return Err(not_its_own(name));
             }
         }
@@ -130,7 +128,7 @@ impl<'a> Confinement<'a> {
             let first = first_step(name);
             self.signature.inputs.parameters.iter().any(|parameter| loosely(&parameter.name) == first)
         };
-        for name in members.keys().filter(|name| self.declared(schema, name).is_none()) {
+        for name in members.keys().filter(|name| declared(self.schemas, schema, name).is_none()) {
             if schema.others == Others::Forbidden || is_parameter(name) || self.is_reserved(name) {
                 return Err(not_its_own(name));
             }
@@ -145,7 +143,7 @@ impl<'a> Confinement<'a> {
             let steps = || pinned.iter().filter_map(|path| path.split_first());
             let below: Vec<&[String]> =
                 steps().filter(|(step, _)| *step == name).map(|(_, rest)| rest).collect();
-            let declared = self.declared(schema, name);
+            let declared = declared(self.schemas, schema, name);
             if below.iter().any(|rest| rest.is_empty()) {
                 // The pin takes its place.
                 continue;
@@ -185,12 +183,6 @@ impl<'a> Confinement<'a> {
             || readings.any(|reading| self.reserved.contains(&reading))
     }
 
-    /// The schema of the member that `schema`, or a branch of its union, lists under this name.
-    fn declared(&self, schema: &Schema, name: &str) -> Option<SchemaId> {
-        let branches = schema.any_of.iter().map(|branch| self.schemas.get(*branch));
-        [schema].into_iter().chain(branches).find_map(|owner| Some(owner.member(name)?.schema))
-    }
-
     fn admits_objects(&self, schema: &Schema) -> bool {
         let admits = |schema: &Schema| schema.evident_types().admits_value(&Value::Object(Map::new()));
         admits(schema)
@@ -200,6 +192,59 @@ impl<'a> Confinement<'a> {
     fn fits(&self, schema: &Schema, value: &Value) -> bool {
         schema.evident_types().admits_value(value)
             && Validator::new(schema.clone()).check(self.schemas, value, []).is_valid()
+    }
+}
+
+/// Even a valid value may have members that its schema does not list. In a query or a form, such an `Owner` or
+/// `owner[]` would stand beside a pinned `owner`, and the server may take either. The error is as for
+/// [`Confinement::check`].
+pub(super) fn check_lookalikes(
+    tool: &Tool,
+    signature: &Signature,
+    values: &Value,
+) -> Result<(), (String, String)> {
+    let (schemas, parameters) = (&tool.api.spec.schemas, &signature.inputs.parameters);
+    let pinned = signature.presets.iter().filter_map(|preset| match &preset.path[..] {
+        [at] => Some(parameters.get(at.parse::<usize>().ok()?)?.name.as_str()),
+        [_, member] => Some(member.as_str()),
+        _ => None,
+    });
+    let pinned: Vec<&str> = pinned.collect();
+    if pinned.is_empty() {
+        return Ok(());
+    }
+    let is_lookalike = |name: &str| {
+        let readings = [loosely(name), first_step(name)];
+        !pinned.contains(&name) && pinned.iter().any(|pin| readings.contains(&loosely(pin)))
+    };
+    let check = |key: String, schema: SchemaId| {
+        let mut names = values[&key].as_object().into_iter().flat_map(Map::keys);
+        match names.find(|name| is_lookalike(name) && declared(schemas, schemas.get(schema), name).is_none())
+        {
+            Some(name) => Err((key, not_its_own(name))),
+            None => Ok(()),
+        }
+    };
+    for (at, parameter) in parameters.iter().enumerate().filter(|(_, parameter)| spreads(parameter)) {
+        check(at.to_string(), parameter.schema)?;
+    }
+    match signature.inputs.body.as_ref().map(|body| &body.format) {
+        Some(Format::Form(_) | Format::Multipart(_)) => check(BODY.into(), signature.body_schema),
+        _ => Ok(()),
+    }
+}
+
+/// The schema of the member that `schema`, or a branch of its union, lists under this name.
+fn declared(schemas: &Schemas, schema: &Schema, name: &str) -> Option<SchemaId> {
+    let branches = schema.any_of.iter().map(|branch| schemas.get(*branch));
+    [schema].into_iter().chain(branches).find_map(|owner| Some(owner.member(name)?.schema))
+}
+
+/// Whether the members of its value go out under their own names.
+fn spreads(parameter: &Parameter) -> bool {
+    match &parameter.content {
+        Some(format) => parameter.location == In::Querystring && matches!(format, Format::Form(_)),
+        None => is_spreading(parameter.style),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::confinement::Confinement;
+use super::confinement::{self, Confinement};
 use super::reading::{Reserved, take_reserved};
 use super::{delete_options, reference};
 use crate::placeholder::value_of;
@@ -90,6 +90,11 @@ pub(crate) fn check(
             "`{}` must be an object",
             shown_path(signature, &preset.path[..preset.path.len() - 1])
         ));
+    }
+    if complaints.is_empty()
+        && let Err((key, complaint)) = confinement::check_lookalikes(tool, signature, &values)
+    {
+        complaints.push(format!("`{}` {complaint}", shown_path(signature, &[key])));
     }
     if complaints.is_empty() && tool.method() == "DELETE" {
         complaints
@@ -241,7 +246,8 @@ pub(crate) fn context_value<'a>(context: &'a Context, key: &str, reader: &str) -
         Some(value) if is_empty(value) => "an empty",
         Some(value) => return Ok(value),
     };
-    let near = suggest::did_you_mean(key, context.keys().filter(|known| *known != key));
+    let is_other = |known: &&String| *known != key && Some(known.as_str()) != key.split('.').next();
+    let near = suggest::did_you_mean(key, context.keys().filter(is_other));
     Err(Error::new(
         ErrorKind::MissingContext,
         format!("The call's `context` has {lack} `{key}`, which {reader} is taken from{near}"),
@@ -254,9 +260,11 @@ pub(crate) fn is_blank(value: &Value) -> bool {
 
 fn is_empty(value: &Value) -> bool {
     match value {
-        Value::String(text) => text.is_empty(),
-        Value::Array(items) => items.iter().all(Value::is_null),
-        Value::Object(members) => members.values().all(Value::is_null),
+        Value::Null => true,
+        // A header loses its white space on the way, and many servers trim other values too.
+        Value::String(text) => text.trim().is_empty(),
+        Value::Array(items) => items.iter().all(is_empty),
+        Value::Object(members) => members.values().all(is_empty),
         _ => false,
     }
 }
