@@ -98,6 +98,11 @@ def test_a_target_hides_a_password_among_its_arguments(api, load, records):
     assert quote("a b") in api.seen[0].path
 
 
+def test_a_target_hides_the_password_of_a_url_in_it(load, records):
+    load().call("find", {"q": "postgres://ann:hunter2@db/notes"})
+    assert "?q=postgres%3A%2F%2Fann%3A***%40db%2Fnotes&" in records[0]["target"]
+
+
 def test_a_target_shows_which_secret_a_call_is_about(api, records):
     names = ["secret_name", "reset_token"]
     parameters = [

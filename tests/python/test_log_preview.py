@@ -59,6 +59,14 @@ def test_the_rest_of_a_body_is_still_shown(logged):
     assert "<login>ann</login><Wort>***</Wort><last>Lee</last>" in logged(XML, arguments).preview
 
 
+@pytest.mark.parametrize("media_type", MEDIA_TYPES[:2])
+@pytest.mark.parametrize("login", ["ann:hunter2", ":hunter2", "ann:hunter2@1", "ghp_hunter2hunter2hunter2"])
+def test_the_login_in_a_url_is_masked(logged, media_type, login):
+    entry = logged(media_type, {"last": f"https://{login}@git.example/a@b"})
+    assert "git.example" in entry.preview
+    assert "hunter2" not in entry.preview + entry.error
+
+
 def test_secrets_are_found_at_any_depth(logged):
     schema = {"type": "object", "properties": {"users": {"type": "array", "items": USER}}}
     arguments = {"users": [{"word": "a", "pin": 12, "credentials": {"x": "b"}, "needs_password": True}]}

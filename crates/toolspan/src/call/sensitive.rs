@@ -13,6 +13,8 @@ use crate::tool::{BODY, Signature, Tool};
 const SEARCHED_BYTES: usize = 8_192;
 /// More than any key has. A longer value is known by its start.
 const VALUE_BYTES: usize = 16_384;
+/// Longer than a user's name such as `git`.
+const SHORTEST_TOKEN: usize = 20;
 const MOST_VALUES: usize = 100;
 const MOST_SCHEMAS: usize = 1_000;
 
@@ -51,6 +53,16 @@ fn is_secret_name(name: &str) -> bool {
     let (folded, last) = (fold(name), words(name).pop().unwrap_or_default());
     let has_hint = HINTS.iter().any(|hint| folded.contains(hint));
     is_always_secret(name) || is_among(&last, &SHORT_NAMES) || (has_hint && !is_among(&last, &LABELS))
+}
+
+/// `address` is a URL from after its `://`. A long login with no password is a token, as in a clone URL.
+fn password_of_login(address: &str) -> Option<&str> {
+    let authority = address.split(['/', '?', '#', '"', ' ', '\n']).next()?;
+    let (login, _) = authority.rsplit_once('@')?;
+    match login.split_once(':') {
+        Some((_, password)) => Some(password),
+        None => Some(login).filter(|token| token.len() >= SHORTEST_TOKEN),
+    }
 }
 
 fn is_marked(schema: &Schema) -> bool {
@@ -96,6 +108,9 @@ impl<'a> Search<'a> {
                 self.searched_bytes += text.len();
                 for (start, end) in self.found.named_values(text) {
                     self.add_value(&text[start..end]);
+                }
+                for password in text.split("://").skip(1).filter_map(password_of_login) {
+                    self.add_value(password);
                 }
             }
             _ => {}
