@@ -52,6 +52,13 @@ impl<'a> Requirement<'a> {
         }
         let is_value = |value: &Value| text_of(value).is_some_and(|text| !text.is_empty());
         for (name, wanted) in self.claims {
+            if let Some(bare) = name.strip_prefix("claims.") {
+                return Err(Error::option(format!(
+                    "`{}` takes a claim's own name: write `{}`, with no `claims.`",
+                    language.option("require_claims"),
+                    prose::shorten(bare, 100)
+                )));
+            }
             if name.is_empty() || items_of(wanted).is_empty() || !items_of(wanted).iter().all(is_value) {
                 return Err(Error::option(format!(
                     "`{}` in `{}` must be a claim's name, with a text, a number, true or false, or a list of those",
