@@ -120,6 +120,19 @@ for (const [name, [make, reason]] of Object.entries(bad)) {
   });
 }
 
+test("refused tokens are counted by their reason, and cannot fill the log", async () => {
+  const words = [spec, "--issuer", issuer.url, "--audience", AUDIENCE, "--metrics-token", "env:METRICS"];
+  const own = await serve(words, { METRICS: "metrics-token" });
+  const token = await signed({ aud: "api://other" });
+  for (let count = 0; count < 25; count++) await post(own.url, token);
+  const reason = "The token is for another audience";
+  const headers = { authorization: "Bearer metrics-token" };
+  const metrics = await (await fetch(new URL("/metrics", own.url), { headers })).text();
+  assert.ok(metrics.includes(`toolspan_invalid_tokens_total{reason="${reason}"} 25\n`), metrics);
+  const lines = [1, 10].map((count) => `Refused a token: ${reason} (${count} so far)`);
+  assert.deepEqual(own.log().match(/Refused.*/g), lines);
+});
+
 test("a token that was taken is refused once it has expired", async () => {
   const token = await issuer.token("ann", { expiresIn: 3 });
   assert.equal(await statusOf(server, token), 200);

@@ -22,6 +22,7 @@ pub(crate) struct Metrics {
     calls: Family<Labels<2>, Counter>,
     durations: Family<Labels<1>, Histogram>,
     refusals: Family<Labels<1>, Counter>,
+    invalid_tokens: Family<Labels<1>, Counter>,
     labelled_tools: Mutex<HashSet<String>>,
 }
 
@@ -31,6 +32,7 @@ impl Default for Metrics {
             calls: Family::default(),
             durations: Family::new_with_constructor(|| Histogram::new(BUCKET_SECONDS)),
             refusals: Family::default(),
+            invalid_tokens: Family::default(),
             labelled_tools: Mutex::default(),
         }
     }
@@ -46,6 +48,11 @@ impl Metrics {
 
     pub fn count_refusal(&self, status: u16) {
         self.refusals.get_or_create(&[("status", status.to_string())]).inc();
+    }
+
+    /// Gives how many there have been with this reason.
+    pub fn count_invalid_token(&self, reason: &'static str) -> u64 {
+        self.invalid_tokens.get_or_create(&[("reason", reason.to_owned())]).inc() + 1
     }
 
     fn label_of<'a>(&self, tool: &'a str) -> &'a str {
@@ -68,6 +75,7 @@ pub(crate) fn exposition(server: &Shared) -> String {
     registry.register("calls", "Calls that have ended", metrics.calls.clone());
     registry.register("call_duration_seconds", "How long calls took", metrics.durations.clone());
     registry.register("requests_refused", "Requests that were not let in", metrics.refusals.clone());
+    registry.register("invalid_tokens", "Tokens that were not taken", metrics.invalid_tokens.clone());
     registry.register("requests_in_flight", "Requests that are not yet answered", gauge(requests.len()));
     registry.register("tools", "Tools being served", gauge(server.current().tools.tools().len()));
     registry.register("store_up", "Whether the store last answered", gauge(store.is_up().into()));

@@ -49,6 +49,7 @@ impl Resource {
                 self.scopes(),
             ),
             Challenge::InvalidToken(reason) => {
+                self.report_invalid_token(reason);
                 (StatusCode::UNAUTHORIZED, Some("invalid_token"), reason, self.scopes())
             }
             Challenge::InsufficientScope(scopes) => {
@@ -67,6 +68,14 @@ impl Resource {
         parameters.push(format!(r#"resource_metadata="{origin}{WELL_KNOWN}{}""#, self.path()));
         (status, [(header::WWW_AUTHENTICATE, format!("Bearer {}", parameters.join(", ")))], reason)
             .into_response()
+    }
+
+    /// Few clients show the reason, so the log does. Anyone can send a token, so it has only the 1st, 10th, 100th…
+    fn report_invalid_token(&self, reason: &'static str) {
+        let count = self.server.metrics.count_invalid_token(reason);
+        if count == 10_u64.pow(count.ilog10()) {
+            (self.server.log)(&format!("Refused a token: {reason} ({count} so far)"));
+        }
     }
 
     /// What a client should ask for when its user signs in. No model calls a tool that it is not shown, so a scope
