@@ -61,7 +61,7 @@ def token():
 @app.get("/.well-known/oauth-authorization-server", include_in_schema=False)
 def metadata(request: Request):
     names = ["authorization", "device_authorization", "token"]
-    return {"issuer": str(request.base_url)} | {
+    return {"issuer": str(request.base_url).rstrip("/")} | {
         f"{name}_endpoint": f"{request.base_url}{name}" for name in names
     }
 

@@ -16,6 +16,8 @@ use crate::{Host, files, keychain};
 
 /// The core's work on more than this would hold up the other tasks of its thread.
 const LONG_WORK_BYTES: usize = 64 << 10;
+/// Work that fails is tried again at once when the process is about to end, and must not spin.
+const PAUSE_AT_SHUTDOWN: Duration = Duration::from_millis(100);
 
 /// A machine, with the step that it waits at.
 struct Paused<T> {
@@ -184,7 +186,9 @@ async fn outcome_within(seconds: f64, work: impl Future<Output = Result<(), Stri
 fn run_later(host: Host, machine: Machine<()>, seconds: f64) {
     let background = host.shared.background.clone();
     background.spawn(async move {
-        host.shared.shutdown.run_until_cancelled(sleep(duration(seconds))).await;
+        if host.shared.shutdown.run_until_cancelled(sleep(duration(seconds))).await.is_none() {
+            sleep(PAUSE_AT_SHUTDOWN).await;
+        }
         if let Err(error) = host.run(machine).await {
             warn(&host, &error.to_string());
         }
