@@ -44,15 +44,26 @@ def retrieval():
         )
 
 
-def everyday(half, title):
+def score_api(spec, queries):
     """A query needs one operation, and any of those that it lists will do."""
+    tools, scores = toolspan.load(HERE / "node_modules" / spec), []
+    for query, right in queries.items():
+        hits = [operation in right for operation in top_five(tools, query)]
+        scores.append((any(hits[:1]), any(hits)))
+    return tools, scores
+
+
+def everyday(group, title):
     rows, every = [], []
-    for spec, queries in QUERIES[half].items():
-        tools, scores = toolspan.load(HERE / "node_modules" / spec), []
-        for query, right in queries.items():
-            hits = [operation in right for operation in top_five(tools, query)]
-            scores.append((any(hits[:1]), any(hits)))
-        rows.append([spec.split("/")[-1].removesuffix(".json"), len(tools), *shares(scores)])
+    for spec, queries in QUERIES[group].items():
+        tools, scores = score_api(spec, queries)
+        rows.append(
+            [
+                spec.split("/", 2)[-1].removeprefix("generated/").removesuffix(".json"),
+                len(tools),
+                *shares(scores),
+            ]
+        )
         every += scores
     table(title, ["API", "Tools", "Queries", "First", "In the top 5"], [*rows, ["All", "", *shares(every)]])
 
@@ -61,12 +72,22 @@ def tuning():
     everyday("tuning", "Search, on model-labelled queries that it was tuned to")
 
 
-def held_out():
-    everyday("held_out", "Search, on model-labelled queries for APIs that it was not tuned to")
+def further():
+    everyday("further", "Search, on model-labelled queries for further APIs, whose misses were studied")
 
 
-def fresh():
-    everyday("fresh", "Search, on model-labelled queries for further APIs, written after the ranking")
+def practice():
+    everyday("practice", "Search, on model-labelled queries that were written to tune it")
+
+
+def studied():
+    everyday("studied", "Search, on the studied half of the model-labelled queries in people's own words")
+
+
+def unseen():
+    """The fair test. One total, so that it points at no miss."""
+    every = [score for spec, queries in QUERIES["unseen"].items() for score in score_api(spec, queries)[1]]
+    table("Search, on the half that was never read", ["Queries", "First", "In the top 5"], [shares(every)])
 
 
 def milliseconds(work, *arguments):
@@ -88,6 +109,6 @@ def search_time():
 
 
 if __name__ == "__main__":
-    for section in (retrieval, tuning, held_out, fresh, search_time):
+    for section in (retrieval, tuning, further, practice, studied, unseen, search_time):
         if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
             section()

@@ -1,5 +1,7 @@
 //! What a request asks to be done, and how well an operation's method and path fit that.
 
+use super::Scope;
+
 /// What is done to a resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Action {
@@ -18,7 +20,8 @@ use Action::{Create, Delete, Get, List, Perform, Search, Update};
 impl Action {
     /// What an operation does. `verb` is what its own wording starts with, which counts for most where every
     /// call is a POST.
-    pub fn of(method: &str, ends_in_id: bool, is_collection: bool, verb: Option<Self>) -> Self {
+    pub fn of(method: &str, scope: Scope, verb: Option<Self>) -> Self {
+        let is_collection = scope == Scope::Collection;
         match (method, verb) {
             ("DELETE", _) => Delete,
             ("GET" | "HEAD" | "OPTIONS" | "QUERY", Some(verb @ (List | Search))) => verb,
@@ -28,7 +31,7 @@ impl Action {
             ("PUT" | "PATCH", _) => Update,
             (_, Some(Perform)) if is_collection => Create,
             (_, Some(verb)) => verb,
-            _ if ends_in_id => Update,
+            _ if scope == Scope::Item => Update,
             _ if is_collection => Create,
             _ => Perform,
         }
@@ -43,12 +46,14 @@ impl Action {
         match (self, done) {
             _ if self == done => 1.0,
             (Search, List) | (Get, List) | (List, Search) => 0.8,
-            (List, Get) => 0.45,
+            (List, Get) => 0.55,
             _ if self.reads() && done.reads() => 0.65,
             _ if self.reads() || done.reads() => 0.0,
-            (Perform, Create | Update) => 0.85,
-            (_, Perform) => 0.6,
-            (Create, Update) | (Update, Create) => 0.45,
+            (Perform, Create) => 0.85,
+            (Perform, Update) => 0.65,
+            (_, Perform) => 0.5,
+            (Create, Update) => 0.3,
+            (Update, Create) => 0.45,
             (Perform, Delete) => 0.3,
             _ => 0.0,
         }

@@ -12,17 +12,75 @@ const FILLER: &str = "a about again also am an and any are as at be been being b
     must need now of on one or our out please re really s shall she should so some something t than that the \
     their them then there these they this those to together too up us using ve via want was we were what when \
     where whether which whose why will with would you your how many much all every given specific specified \
-    single existing new id ids";
+    single existing new id ids after before behind through over under onto don no not longer anymore \
+    instead still yet else far named";
 
-pub(super) const QUESTIONS: [&str; 13] =
-    ["what", "which", "who", "whose", "when", "where", "how", "is", "are", "does", "did", "has", "am"];
+pub(super) const QUESTIONS: &[&str] = &[
+    "what", "which", "who", "whose", "when", "where", "why", "how", "is", "are", "was", "were", "does",
+    "did", "has", "am", "any",
+];
 
-/// After one of these, a first word is a verb even if it is not listed, or is also a noun: "file a report".
-pub(super) const OBJECT_STARTS: [&str; 12] =
-    ["a", "an", "the", "this", "that", "these", "my", "our", "all", "two", "some", "someone"];
+/// They start a phrase about a thing that exists already.
+pub(super) const DEFINITE: &[&str] =
+    &["the", "this", "that", "these", "those", "my", "our", "his", "her", "their", "its"];
 
-pub(super) const PRONOUNS: [&str; 8] =
-    ["me", "my", "mine", "who", "someone", "somebody", "anyone", "everyone"];
+pub(super) const INDEFINITE: &[&str] = &["a", "an", "another", "all", "two", "some", "someone"];
+
+pub(super) const PERSONS: &[&str] = &["me", "us", "him", "them", "it"];
+
+pub(super) const PRONOUNS: &[&str] =
+    &["me", "my", "mine", "who", "someone", "somebody", "anyone", "everyone"];
+
+/// They may stand apart from their verb, as in "turn the alarm off".
+pub(super) const PARTICLES: &[&str] = &["on", "off", "up", "down", "out", "back", "away"];
+
+/// A value follows them.
+pub(super) const NAMING: &[&str] = &["named", "titled"];
+
+pub(super) const CLAUSE_STARTS: &[&str] =
+    &["when", "whenever", "because", "so", "if", "saying", "until", "who", "which", "where"];
+
+/// They say which ones are meant, and seldom which tool.
+pub(super) const TIMES: &[&str] = &[
+    "today",
+    "yesterday",
+    "tomorrow",
+    "tonight",
+    "morning",
+    "afternoon",
+    "evening",
+    "week",
+    "month",
+    "quarter",
+    "year",
+    "ago",
+    "lately",
+    "last",
+    "old",
+    "monday",
+    "tuesday",
+    "wednesday",
+    "thursday",
+    "friday",
+    "saturday",
+    "sunday",
+];
+
+/// Listed verbs that are nouns unless an object follows them: "build logs", but "build a segment".
+pub(super) const ALSO_NOUNS: &[&str] =
+    &["book", "build", "draft", "launch", "log", "place", "print", "record", "schedule", "store", "trash"];
+
+/// What a thing may be made.
+pub(super) const STATES: &[&str] =
+    &["bigger", "larger", "smaller", "private", "public", "live", "active", "default"];
+
+/// What shows the wish in a request that starts with no verb. The first that is found counts.
+pub(super) const CUES: [(Action, &str); 4] = [
+    (Action::Delete, "no longer, anymore, don t need, don t want"),
+    (Action::List, "list of"),
+    (Action::Update, "has a new, to a new, is now, should, instead, is wrong, let the, let this, let that"),
+    (Action::Create, "need a, need an, want a, want an, need another"),
+];
 
 /// Verbs that say no more than a method does.
 const PLAIN_VERBS: [(Action, &str); 6] = [
@@ -30,7 +88,7 @@ const PLAIN_VERBS: [(Action, &str); 6] = [
     (
         Action::Get,
         "get, show, see, view, read, fetch, retrieve, return, display, describe, tell, inspect, \
-        look up, look at, give me, pull up, find out, obtain",
+        look up, look at, give me, pull up, find out, obtain, grab",
     ),
     (Action::Search, "search, find, look for, query, locate"),
     (Action::Create, "create, add, make, insert, post, put, set up, spin up, register, generate, provision"),
@@ -38,30 +96,35 @@ const PLAIN_VERBS: [(Action, &str); 6] = [
     (
         Action::Delete,
         "delete, remove, destroy, erase, drop, discard, get rid of, throw away, tear down, \
-        take down, take off, take back, wipe",
+        take down, take off, take out, take away, take back, wipe, nuke, scrap, toss, strip, clean up",
     ),
 ];
 
 /// Verbs that mean something of their own as well.
 const TELLING_VERBS: [(Action, &str); 5] = [
-    (Action::Get, "check, download, export, count, compare, preview, recommend"),
-    (Action::Create, "start, write, leave, upload, sign up, submit, save, invite, take, raise, append"),
+    (Action::Get, "check, download, export, count, compare, preview, recommend, print, listen"),
+    (
+        Action::Create,
+        "start, write, leave, upload, sign up, submit, save, invite, take, raise, append, \
+        draft, prepare, build, define, compose, store, record, log, book, place, launch, \
+        schedule, reserve, comment on, reply to, respond to, bring in",
+    ),
     (
         Action::Update,
         "rename, close, reopen, mark, move, replace, turn, switch, fix, correct, increase, \
-        decrease, extend, reschedule",
+        decrease, extend, reschedule, lower, reduce, bump, reassign, turn on, turn off, switch on, switch off",
     ),
     (
         Action::Delete,
         "kick, revoke, clear, purge, end, terminate, detach, uninstall, unsubscribe, unfollow, \
-        unassign, unlink",
+        unassign, unlink, kill, retire, disconnect, unset, trash",
     ),
     (
         Action::Perform,
         "send, run, trigger, stop, cancel, undo, give, grant, ask, assign, attach, approve, \
         accept, reject, confirm, copy, duplicate, restore, enable, disable, restart, reboot, publish, share, \
         pay, play, pause, resume, skip, follow, subscribe, merge, archive, lock, unlock, retry, reset, deploy, \
-        notify, connect, join",
+        notify, connect, join, call off, kick off, get back, bring back, shut down, hang up",
     ),
 ];
 

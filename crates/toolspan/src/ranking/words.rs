@@ -51,20 +51,30 @@ fn spelt_out(word: &str) -> &str {
         "info" => "information",
         "msg" => "message",
         "org" => "organization",
+        "pic" => "picture",
         "repo" => "repository",
         "spec" => "specification",
         "stat" => "statistics",
+        "var" => "variable",
         _ => word,
     }
 }
 
 /// What all the forms of a lower-case word have in common.
 pub(crate) fn stem(word: &str) -> String {
-    Stemmer::new(Algorithm::English).stem(spelt_out(word)).into_owned()
+    match word.strip_suffix('s').unwrap_or(word) {
+        // The stemmer takes the first two for "custom" and "set", and leaves the plurals of the others.
+        kept @ ("customer" | "setting" | "pr" | "vm" | "dm") => kept.to_owned(),
+        _ => Stemmer::new(Algorithm::English).stem(spelt_out(word)).into_owned(),
+    }
 }
 
 pub(crate) fn is_plural(word: &str) -> bool {
     word == "people" || word.ends_with('s') && !["ss", "us", "is"].iter().any(|end| word.ends_with(end))
+}
+
+pub(crate) fn is_adverb(word: &str) -> bool {
+    word.ends_with("ly") && !word.ends_with("ply")
 }
 
 /// Numbers, versions and ids, which say nothing of what an operation is for.

@@ -1,11 +1,14 @@
 //! Finds the tools for a request in everyday words.
 
+mod members;
 mod profile;
+mod route;
 
 use std::sync::Arc;
 
 use serde::Deserialize;
 
+use self::route::Families;
 use crate::ranking::{self, Index};
 use crate::tool::{Tool, ToolList};
 
@@ -22,8 +25,10 @@ pub struct SearchOptions {
 /// The tools that best fit `query`, best first. The first search builds the index.
 pub(crate) fn search<'a>(list: &'a ToolList, query: &str, options: SearchOptions) -> Vec<&'a Arc<Tool>> {
     let tools = list.tools();
-    let index =
-        list.search_index.get_or_init(|| Arc::new(Index::new(tools, |tool, add| profile::read(tool, add))));
+    let index = list.search_index.get_or_init(|| {
+        let families = Families::of(tools.iter().map(|tool| tool.path()));
+        Arc::new(Index::new(tools, |tool, add| profile::read(tool, &families, add)))
+    });
     let mut scores = ranking::scores(index, query);
     let named = tools.iter().position(|tool| is_named(tool, query.trim()));
     if let Some(at) = named {

@@ -35,8 +35,7 @@ fn found(tools: &Toolset, query: &str, limit: Option<usize>) -> Vec<String> {
 
 #[test]
 fn the_first_hit_is_what_someone_who_knows_apis_would_pick() {
-    let tools = shop();
-    for (query, right) in [
+    let cases = [
         ("make a new order", "POST /v1/orders"),
         ("which orders are there?", "GET /v1/orders"),
         ("show me one order", "GET /v1/orders/{id}"),
@@ -55,9 +54,95 @@ fn the_first_hit_is_what_someone_who_knows_apis_would_pick() {
         ("dnszone", "GET /a"),
         ("web hooks", "GET /b"),
         ("在庫", "GET /c"),
-    ] {
+    ];
+    assert_first(&shop(), &cases);
+}
+
+fn fleet() -> Toolset {
+    let object = |members| json!({ "type": "object", "properties": members });
+    let content =
+        |schema| json!({ "description": "", "content": { "application/json": { "schema": schema } } });
+    let truck = object(json!({ "metadata": object(json!({ "labels": {} })), "mileage": {}, "parked": {} }));
+    let op = |summary: &str| json!({ "summary": summary });
+    let answering =
+        |summary: &str| json!({ "summary": summary, "responses": { "200": content(truck.clone()) } });
+    let selector = json!({ "name": "labelSelector", "in": "query", "schema": {} });
+    let driver = content(object(json!({ "nickname": {}, "suspended": {} })));
+    let paths = json!({
+        "/trucks": {
+            "get": op("List trucks"),
+            "post": op("Create a truck"),
+            "delete": { "summary": "Delete trucks", "parameters": [selector] },
+        },
+        "/trucks/{id}": {
+            "get": answering("Read a truck"),
+            "patch": answering("Partially update a truck"),
+            "delete": op("Delete a truck"),
+        },
+        "/trucks/{id}/tires": { "post": op("Add a tire") },
+        "/trucks/{id}/tires/{tire}": { "delete": op("Remove a tire") },
+        "/driver.json": { "get": op("Get all drivers"), "post": op("Create a driver") },
+        "/driver/{id}.json": {
+            "get": op("Get a driver"),
+            "post": { "requestBody": driver },
+            "delete": op("Delete a driver"),
+        },
+        "/builds": { "post": op("Create a build") },
+        "/builds/{id}/logs": { "get": op("List build logs") },
+    });
+    parse(&spec(paths), json!({}))
+}
+
+fn assert_first(tools: &Toolset, cases: &[(&str, &str)]) {
+    for (query, right) in cases {
         let first = tools.search(query, SearchOptions::default())[0];
-        assert_eq!(format!("{} {}", first.method(), first.path()), right, "{query}");
+        assert_eq!(format!("{} {}", first.method(), first.path()), *right, "{query}");
+    }
+}
+
+#[test]
+fn a_request_about_a_part_finds_the_thing_that_has_it() {
+    let cases = [
+        ("remove a label from a truck", "PATCH /trucks/{id}"),
+        ("take the urgent label off that truck", "PATCH /trucks/{id}"),
+        ("add a sticker to a truck", "PATCH /trucks/{id}"),
+        ("clear the driver's nickname", "POST /driver/{id}.json"),
+        ("suspend this driver", "POST /driver/{id}.json"),
+        ("what labels does the red truck have?", "GET /trucks/{id}"),
+        ("mileage", "GET /trucks/{id}"),
+        // A part that has tools of its own is left to them.
+        ("remove a tire from a truck", "DELETE /trucks/{id}/tires/{tire}"),
+        ("add a tire to the truck", "POST /trucks/{id}/tires"),
+    ];
+    assert_first(&fleet(), &cases);
+}
+
+#[test]
+fn the_grammar_of_a_request_tells_its_action_and_object() {
+    let cases = [
+        ("make a truck", "POST /trucks"),
+        ("make the truck red", "PATCH /trucks/{id}"),
+        ("get rid of the old truck", "DELETE /trucks/{id}"),
+        ("we need another truck", "POST /trucks"),
+        ("we no longer use that truck", "DELETE /trucks/{id}"),
+        ("Ada has left, remove her as a driver", "DELETE /driver/{id}.json"),
+        ("any drivers?", "GET /driver.json"),
+        ("create a driver named truck-7", "POST /driver.json"),
+        ("build logs", "GET /builds/{id}/logs"),
+    ];
+    assert_first(&fleet(), &cases);
+}
+
+#[test]
+fn any_order_of_words_is_read() {
+    let tools = fleet();
+    let words = [
+        "take", "off", "the", "truck's", "a", "new", "as", "that", "stop", "make", "17,", "'", "named", "do",
+    ];
+    for code in 0..words.len().pow(3) {
+        let query =
+            [1, words.len(), words.len().pow(2)].map(|place| words[code / place % words.len()]).join(" ");
+        assert!(!query.contains("truck") || !found(&tools, &query, None).is_empty(), "{query}");
     }
 }
 
