@@ -4,4 +4,5 @@ set -euo pipefail
 cd "$(dirname "$0")"
 
 source ./programs.sh
+provide "$PWD/../team/.programs" "valkey-server valkey-cli" valkey-server
 exec "$PYTHON" -m pytest -q . "$@"
