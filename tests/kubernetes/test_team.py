@@ -82,7 +82,7 @@ def test_the_deployment_for_a_team_asks_a_user_to_sign_in(cluster, issuer, tmp_p
             container[f"{kind}Probe"]["httpGet"]["path"] for kind in ("startup", "liveness", "readiness")
         ]
         assert [http.get(path).text for path in probes] == ["alive\n", "alive\n", "ready\n"]
-        user = {"Authorization": f"Bearer {jwt.encode(claims, KEY, 'ES256')}"}
+        user = {"Authorization": f"Bearer {jwt.encode(claims, jwt.Key.load(KEY, 'ES256'), 'ES256')}"}
         assert f"{url}/sign-in/start/" in http.post("/mcp", json=call, headers=user).text
         metrics = http.get("/metrics", headers={"Authorization": f"Bearer {variables['METRICS_TOKEN']}"})
         assert 'toolspan_calls_total{tool="getOrder",outcome="needs_sign_in"} 1' in metrics.text
