@@ -16,7 +16,7 @@ pub struct StoreAddress(pub(super) Place);
 #[derive(Clone)]
 pub(super) enum Place {
     File(PathBuf),
-    Redis(redis::Client),
+    Redis(Box<redis::Client>),
 }
 
 impl StoreAddress {
@@ -45,7 +45,7 @@ fn redis_server(text: &str) -> Result<Place, String> {
     // Such a character ends the host early, and a part of the password would be looked up in its place.
     let is_whole = |url: &Url| url.fragment().is_none() && url.query().is_none() && !url.path().contains('@');
     let url = Url::parse(text).ok().filter(is_whole);
-    url.and_then(|url| redis::Client::open(url).ok()).map(Place::Redis).ok_or_else(|| {
+    url.and_then(|url| redis::Client::open(url).ok()).map(Box::new).map(Place::Redis).ok_or_else(|| {
         "is not of the form redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE]. \
          In a password, write / as %2F, ? as %3F and # as %23"
             .to_owned()

@@ -16,7 +16,7 @@ pub(super) const TIMEOUT: Duration = Duration::from_secs(3);
 
 pub(super) enum Medium {
     File(Arc<StoreFile>),
-    Redis(RedisServer),
+    Redis(Box<RedisServer>),
 }
 
 pub(super) struct Backend {

@@ -57,7 +57,7 @@ impl Store {
     pub fn new(address: Option<&StoreAddress>, sealing_keys: &[String], log: Log) -> Self {
         let in_file = |path| Medium::File(Arc::new(StoreFile::new(path)));
         let medium = match address.map(|address| address.0.clone()) {
-            Some(Place::Redis(client)) => Medium::Redis(RedisServer::new(client)),
+            Some(Place::Redis(client)) => Medium::Redis(Box::new(RedisServer::new(*client))),
             Some(Place::File(path)) => in_file(Some(path)),
             None => in_file(address::default_file()),
         };
