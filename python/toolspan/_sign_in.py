@@ -25,6 +25,9 @@ class SignIn(NamedTuple):
     expires_in: int
     """How many seconds the user has."""
 
+    def __repr__(self) -> str:
+        return f"SignIn(url={self.url!r})"
+
 
 class DeviceSignIn(NamedTuple):
     """A sign-in on another device that has begun."""
@@ -39,6 +42,9 @@ class DeviceSignIn(NamedTuple):
     """What `finish_device` needs. It is a secret."""
     expires_in: int
     """How many seconds the user has."""
+
+    def __repr__(self) -> str:
+        return f"DeviceSignIn(url={self.url!r}, user_code={self.user_code!r})"
 
 
 class OAuthClient:

@@ -6,6 +6,7 @@ import json
 import httpx2
 import pytest
 from authorization_server import authorization_server
+from loopback import SPEC, api
 
 import toolspan
 
@@ -83,3 +84,46 @@ def test_loading_warns_of_a_token_url_that_will_be_refused(server):
     spec["components"] = {"securitySchemes": {"oauth": {"type": "oauth2", "flows": flows}}}
     with pytest.warns(match="not on the API's origin.*`allowed_origins`"):
         toolspan.load(spec, auth=CLIENT | {"client_secret": "the-clients-secret"})
+
+
+def test_what_is_pending_is_not_printed(server):
+    client = toolspan.load(server.spec()).oauth_client(CLIENT)
+    for begun in [client.begin(BACK), client.begin_device()]:
+        assert begun.url in repr(begun)
+        assert begun.pending not in repr(begun)
+
+
+@pytest.mark.parametrize("more", [{}, {"client_secret": "the-clients-secret"}])
+def test_the_device_flow_names_its_client_once(server, more):
+    toolspan.load(server.spec()).oauth_client(CLIENT | more).begin_device()
+    assert server.seen[-1].body == b"client_id=app"
+
+
+def finish_with(status, answer):
+    with api(lambda _: (status, answer)) as server:
+        endpoints = {"authorization_url": "/authorize", "token_url": "/token"}
+        client = toolspan.load(SPEC, base_url=server.url).oauth_client(CLIENT | endpoints)
+        sign_in = client.begin(BACK)
+        return client.finish(sign_in.pending, f"code=the-code&state={sign_in.state}")
+
+
+def test_slacks_bot_and_user_are_not_mixed():
+    user = {"authed_user": {"access_token": "of-user", "refresh_token": "renews-user"}}
+    assert finish_with(200, user)["refresh_token"] == "renews-user"
+    both = finish_with(200, user | {"access_token": "of-bot"})
+    assert (both.get("token"), both.get("refresh_token")) == ("of-bot", None)
+
+
+def test_zooms_reason_is_shown():
+    with pytest.raises(toolspan.ToolspanError, match="invalid_request: Redirect URI mismatch"):
+        finish_with(400, {"error": "invalid_request", "reason": "Redirect URI mismatch"})
+
+
+def test_an_outage_is_not_taken_for_a_missing_setting():
+    with api(lambda _: (503, {})) as server:
+        tools = toolspan.load(SPEC, base_url=server.url, retries=0)
+        with pytest.raises(toolspan.ToolspanError, match="HTTP 503") as raised:
+            tools.oauth_client(CLIENT).begin(BACK)
+        assert raised.value.kind == "sign_in_failed"
+        signed_in = CLIENT | {"grant": "authorization_code", "refresh_token": "renews-user"}
+        assert "HTTP 503" in tools.call("me", auth=signed_in).text

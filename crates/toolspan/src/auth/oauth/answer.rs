@@ -29,17 +29,18 @@ impl Answer {
         Self { response, fields }
     }
 
-    /// None for a field that is empty. Slack puts the fields of a user's token under `authed_user`.
+    /// None for a field that is empty. Slack puts a user's token under `authed_user`, and a bot's at the top.
     pub fn field(&self, name: &str) -> Option<String> {
-        let value = self.fields.get(name).or_else(|| self.fields.get("authed_user")?.get(name))?;
+        let of_user = self.fields.get("authed_user").filter(|_| self.fields.get("access_token").is_none());
+        let value = self.fields.get(name).or_else(|| of_user?.get(name))?;
         let text = value.as_str().or(value.as_number())?;
         (!text.is_empty()).then(|| text.to_owned())
     }
 
-    /// Its code and its description, fit to be shown.
+    /// Its code and its description, which Zoom calls `reason`, fit to be shown.
     pub fn error(&self, secrets: &Secrets) -> Option<String> {
-        let description =
-            self.field("error_description").map(|words| format!(": {words}")).unwrap_or_default();
+        let words = self.field("error_description").or_else(|| self.field("reason"));
+        let description = words.map(|words| format!(": {words}")).unwrap_or_default();
         Some(excerpt::clip(secrets.scrubbed(self.field("error")? + &description), ERROR_CHARS))
     }
 

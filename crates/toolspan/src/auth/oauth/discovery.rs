@@ -23,6 +23,13 @@ enum Source {
     Guess(IssuerUrl),
 }
 
+/// Why metadata could not be read.
+struct Unread {
+    reason: String,
+    /// The server works, and has none there.
+    is_absent: bool,
+}
+
 pub(super) struct Metadata {
     fields: Node,
     url: Url,
@@ -60,14 +67,21 @@ impl Authorizer<'_> {
         let unreadable = |reason| Error::new(ErrorKind::SignInFailed, reason);
         match self.metadata_source().map_err(Error::option)? {
             Some(Source::Document(url)) => {
-                self.read_metadata(&url, secrets).await.map(Some).map_err(unreadable)
+                self.read_metadata(&url, secrets).await.map(Some).map_err(|unread| unreadable(unread.reason))
             }
             Some(Source::Issuer(issuer)) => {
-                let metadata = self.read_well_known(&issuer, secrets).await.map_err(unreadable)?;
+                let metadata = self
+                    .read_well_known(&issuer, secrets)
+                    .await
+                    .map_err(|unread| unreadable(unread.reason))?;
                 metadata.check_is_of(&issuer.url).map_err(unreadable)?;
                 Ok(Some(metadata))
             }
-            Some(Source::Guess(origin)) => Ok(self.read_well_known(&origin, secrets).await.ok()),
+            Some(Source::Guess(origin)) => match self.read_well_known(&origin, secrets).await {
+                Ok(metadata) => Ok(Some(metadata)),
+                Err(unread) if unread.is_absent => Ok(None),
+                Err(unread) => Err(unreadable(unread.reason)),
+            },
             None => Ok(None),
         }
     }
@@ -136,7 +150,7 @@ impl Authorizer<'_> {
     }
 
     /// RFC 8414 puts the well-known part before the issuer's own path, and OpenID Connect after it.
-    async fn read_well_known(&self, issuer: &IssuerUrl, secrets: &Secrets) -> Result<Metadata, String> {
+    async fn read_well_known(&self, issuer: &IssuerUrl, secrets: &Secrets) -> Result<Metadata, Unread> {
         let own_path = issuer.url.path().trim_end_matches('/');
         let [oauth, openid] =
             [format!("{OAUTH_PATH}{own_path}"), format!("{own_path}{OPENID_PATH}")].map(|path| {
@@ -150,7 +164,7 @@ impl Authorizer<'_> {
         }
     }
 
-    async fn read_metadata(&self, at: &IssuerUrl, secrets: &Secrets) -> Result<Metadata, String> {
+    async fn read_metadata(&self, at: &IssuerUrl, secrets: &Secrets) -> Result<Metadata, Unread> {
         let response = self.get(at, secrets).await;
         let cause = if response.is_success() && response.failure.is_none() {
             match json::parse(&String::from_utf8_lossy(&response.body).as_ref().into()) {
@@ -165,7 +179,13 @@ impl Authorizer<'_> {
             describe_failure(&response, secrets, QUOTED_CHARS, self.host.now(), self.transport.language)
         };
         let shown = address::display(&at.url);
-        Err(format!("the issuer's metadata could not be read from {shown}. {}", cause.trim_end_matches('.')))
+        Err(Unread {
+            reason: format!(
+                "the issuer's metadata could not be read from {shown}. {}",
+                cause.trim_end_matches('.')
+            ),
+            is_absent: response.status.is_some_and(|status| status < 500 && status != 429),
+        })
     }
 
     async fn get(&self, at: &IssuerUrl, secrets: &Secrets) -> Response {

@@ -15,7 +15,7 @@ use crate::transport::{Attachment, Draft, Exchange, retry};
 const CLIENT_ASSERTION_TYPE: &str = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer";
 const ACCESS_TOKEN_TYPE: &str = "urn:ietf:params:oauth:token-type:access_token";
 
-/// The fields of a request, less those that say who the client is.
+/// The fields of a request, less those that prove who the client is.
 #[derive(Clone, Default)]
 pub(super) struct Form(Vec<(String, String)>);
 
@@ -174,7 +174,8 @@ impl Authorizer<'_> {
             let secret = client_secret
                 .as_deref()
                 .filter(|_| matches!(client_auth, ClientAuth::Basic | ClientAuth::Body));
-            form = form.with("client_id", client_id.as_deref()).with("client_secret", secret);
+            let id = client_id.as_deref().filter(|_| !form.has("client_id"));
+            form = form.with("client_id", id).with("client_secret", secret);
         }
         let body = form_urlencoded::Serializer::new(String::new()).extend_pairs(&form.0).finish();
         let headers = [("accept", "application/json"), ("content-type", "application/x-www-form-urlencoded")];

@@ -43,9 +43,10 @@ impl SignInStep<'_> {
     pub async fn begin_device(mut self) -> Result<DeviceSignIn> {
         let plan = self.plan().await?;
         let params = self.client().authorization_params.iter();
-        let form = params.fold(Form::default().with_scopes(&plan.scopes), |form, (name, value)| {
-            form.with(name, Some(value))
-        });
+        // Zoom wants the client named here even beside Basic.
+        let form = Form::default().with("client_id", self.client().client_id.as_deref());
+        let form =
+            params.fold(form.with_scopes(&plan.scopes), |form, (name, value)| form.with(name, Some(value)));
         let answer = self.authorizer.submit(&plan.start, &form, &mut None, &mut self.secrets).await;
         let needed = |name: &str, value: Option<String>| {
             let value = value.filter(|_| answer.response.is_success());
