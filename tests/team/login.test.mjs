@@ -1,5 +1,6 @@
 // `toolspan login` and the libraries' two steps, against an OpenID provider that replaces each refresh token.
 import assert from "node:assert/strict";
+import { generateKeyPairSync } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { decodeJwt } from "jose";
@@ -12,10 +13,23 @@ import { Terminal } from "./terminal.mjs";
 const BACK = "https://app.example.com/back";
 const fixed = `http://localhost:${await freePort()}/done`;
 const renewing = { grant_types: ["authorization_code", "refresh_token"] };
+const { publicKey, privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
+const inEitherFlow = {
+  application_type: "native",
+  redirect_uris: ["http://127.0.0.1/callback"],
+  grant_types: [...renewing.grant_types, "urn:ietf:params:oauth:grant-type:device_code"],
+};
 const issuer = await startIssuer({
   clients: [
     { client_id: "web", client_secret: "web-secret", redirect_uris: [BACK], ...renewing },
     { client_id: "fixed", client_secret: "fixed-secret", redirect_uris: [fixed] },
+    { client_id: "secret", client_secret: "its-secret", ...inEitherFlow },
+    {
+      client_id: "key",
+      token_endpoint_auth_method: "private_key_jwt",
+      jwks: { keys: [publicKey.export({ format: "jwk" })] },
+      ...inEitherFlow,
+    },
   ],
 });
 
@@ -71,6 +85,20 @@ test("with no browser it is the device flow", async () => {
   assert.equal(status, 0, printed);
   assert.match(printed, /Your code is [A-Z]{4}-[A-Z]{4}/);
   assert.equal(await me(), "cyd");
+});
+
+test("a client with a secret or a private key signs in by either flow, and refreshes", async () => {
+  const KEY = privateKey.export({ format: "pem", type: "pkcs8" });
+  const { me, signIn } = await imported({ KEY, SECRET: "its-secret" });
+  for (const [user, ...flags] of [
+    ["hal", "--device", "--client-id", "key", "--private-key", "env:KEY"],
+    ["ida", "--no-browser"],
+    ["jon", "--device", "--client-id", "secret", "--client-secret", "env:SECRET"],
+  ]) {
+    const { status, printed } = await signIn(user, ...flags);
+    assert.equal(status, 0, printed);
+    assert.equal(await me(), user);
+  }
 });
 
 test("a client with a fixed port and no refresh token", async () => {

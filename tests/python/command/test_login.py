@@ -124,6 +124,23 @@ def test_a_key_that_the_provider_had_is_not_lost(server):
     assert {info["name"]: info["users"] for info in credentials} == {"notes": [], "notes-oauth": ["notes"]}
 
 
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["--private-key", "file:account.json"],
+        ["--client-id", "robot", "--private-key", "file:key.pem", "--key-id", "1", "--subject", "cyd"],
+        ["--client-id", "robot", "--client-secret", "env:SECRET"],
+    ],
+)
+def test_another_clients_access_is_neither_used_nor_lost(server, flags):
+    import_spec(server.spec(), *flags)
+    before = json.loads(CATALOG.read_text())["credentials"]["notes"]
+    succeed("login", "notes", "--client-id", "app")
+    credentials = json.loads(CATALOG.read_text())["credentials"]
+    assert (credentials["notes"], me()) == (before, "ann")
+    assert set(credentials["notes-oauth"]) == {"grant", "client_id", "refresh_token"}
+
+
 def test_the_flow_is_the_one_that_the_machine_and_the_server_allow(server, monkeypatch):
     import_spec(server.spec("deviceAuthorization"))
     assert "WDJB-MJHT" in succeed("login", "notes", "--client-id", "app").stderr

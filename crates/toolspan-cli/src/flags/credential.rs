@@ -68,6 +68,18 @@ pub struct OAuthClientFlags {
     /// The OAuth client's secret
     #[arg(long, value_name = "REF")]
     pub client_secret: Option<Reference>,
+    /// A key in PEM that signs OAuth's JWTs, or a Google service account's file
+    #[arg(long, value_name = "REF")]
+    pub private_key: Option<Reference>,
+    /// The name that the server knows that key by
+    #[arg(long, value_name = "ID")]
+    pub key_id: Option<String>,
+    /// How that key signs, such as PS256
+    #[arg(long, value_name = "NAME")]
+    pub algorithm: Option<String>,
+    /// One more claim for the JWT
+    #[arg(long = "jwt-claim", value_name = "NAME=VALUE")]
+    pub jwt_claims: Vec<Pair>,
     /// How the client says who it is, such as basic or body
     #[arg(long, value_name = "WAY")]
     pub client_auth: Option<String>,
@@ -132,6 +144,10 @@ impl OAuthClientFlags {
         let mut given = Given::default();
         given.set("client_id", &self.client_id);
         given.set("client_secret", &self.client_secret);
+        given.set("private_key", &self.private_key);
+        given.set("key_id", &self.key_id);
+        given.set("algorithm", &self.algorithm);
+        given.set_group("claims", by_name(&self.jwt_claims));
         given.set("client_auth", &self.client_auth);
         given.set_list("scopes", &self.scopes);
         given.set("issuer", &self.oauth_issuer);

@@ -46,13 +46,19 @@ impl Catalog {
         let own_name = CredentialChoice::name(&settings.credential);
         let own = own_name.and_then(|name| self.contents.credentials.get(name)).map(|auth| &auth.0);
         let earlier_client = own.and_then(|auth| oauth_part(auth, Language::Rust));
-        let credential_name = match own_name {
-            Some(name) if earlier_client.is_some() => name.to_owned(),
-            _ => self.name_for_credential_of(provider),
-        };
         let known: Credential =
             read(earlier_client.map_or(&json!({}), |(client, _)| client), Language::Rust, "")?;
-        let (client, place) = laid_over(known, client, self.language)?;
+        let is_another = is_another_client(&known, &patched(&known, client, self.language)?);
+        // Another client's own access, such as a service account's, stays for the providers that share it.
+        let is_replaced = !is_another || known.grant.as_ref().is_some_and(Grant::needs_sign_in);
+        let credential_name = match own_name {
+            Some(name) if earlier_client.is_some() && is_replaced => name.to_owned(),
+            _ => self.name_for_credential_of(provider),
+        };
+        let known = if is_another { without_client(known) } else { known };
+        let place =
+            known.refresh_token.clone().or(known.token.clone()).filter(|reference| is_writable(reference));
+        let client: Credential = patched(&without_user(known), client, self.language)?;
         if client.client_id.is_none() {
             let option = self.language.option("client_id");
             return Err(Error::option(format!(
@@ -78,16 +84,23 @@ impl Catalog {
     }
 }
 
-/// The client that `changes` make of a `known` credential, and where that has its token, if it is the same client.
-fn laid_over(known: Credential, changes: &Value, language: Language) -> Result<(Credential, Option<String>)> {
-    let client_id = patched(&known, changes, language)?.client_id;
-    if known.client_id.is_some() && known.client_id != client_id {
-        let server = Credential { client_secret: None, client_auth: None, ..without_user(known) };
-        return Ok((patched(&server, changes, language)?, None));
+/// A service account is a client too, though it has only a key.
+fn is_another_client(known: &Credential, wanted: &Credential) -> bool {
+    (known.client_id.is_some() || known.private_key.is_some()) && known.client_id != wanted.client_id
+}
+
+/// What `known` says of the server, which holds for any client of it.
+fn without_client(known: Credential) -> Credential {
+    Credential {
+        client_secret: None,
+        client_auth: None,
+        private_key: None,
+        key_id: None,
+        algorithm: None,
+        subject: None,
+        claims: Default::default(),
+        ..without_user(known)
     }
-    let place =
-        known.refresh_token.clone().or(known.token.clone()).filter(|reference| is_writable(reference));
-    Ok((patched(&without_user(known), changes, language)?, place))
 }
 
 impl ProviderSignIn {

@@ -2,26 +2,14 @@
 
 use clap::Args;
 
-use crate::flags::{Given, Pair, Reference};
+use crate::flags::{Given, Reference};
 
 #[derive(Args)]
 #[command(next_help_heading = "Credentials that sign")]
 pub struct SigningFlags {
-    /// A key in PEM that signs OAuth's JWTs, or a Google service account's file
-    #[arg(long, value_name = "REF")]
-    private_key: Option<Reference>,
-    /// The name that the server knows that key by
-    #[arg(long, value_name = "ID")]
-    key_id: Option<String>,
-    /// How that key signs, such as PS256
-    #[arg(long, value_name = "NAME")]
-    algorithm: Option<String>,
     /// Whom the JWT bearer grant acts as
     #[arg(long, value_name = "USER")]
     subject: Option<String>,
-    /// One more claim for the JWT
-    #[arg(long = "jwt-claim", value_name = "NAME=VALUE")]
-    jwt_claims: Vec<Pair>,
     /// The id of an AWS access key
     #[arg(long, value_name = "ID|REF")]
     access_key_id: Option<String>,
@@ -43,12 +31,7 @@ impl SigningFlags {
     /// The fields of the credential.
     pub fn given(&self) -> Given {
         let mut given = Given::default();
-        given.set("private_key", &self.private_key);
-        given.set("key_id", &self.key_id);
-        given.set("algorithm", &self.algorithm);
         given.set("subject", &self.subject);
-        let claims = self.jwt_claims.iter().map(|claim| (claim.name.clone(), claim.value.clone().into()));
-        given.set_group("claims", Given(claims.collect()));
         given.set("access_key_id", &self.access_key_id);
         given.set("secret_access_key", &self.secret_access_key);
         given.set("session_token", &self.session_token);
