@@ -150,7 +150,7 @@ test("a mistake in its files shows at load", async () => {
     [file("cert.pem"), /no private key in PEM/],
     [[file("cert.pem"), file("stranger.pem")], /the key is not the certificate's/],
     [[file("cert.pem"), file("locked.pem")], /the key is encrypted/],
-    [readFileSync(file("both.pem"), "utf8"), /must be the path of a PEM file/],
+    [readFileSync(file("both.pem"), "utf8"), /`clientCert` must be the path of a PEM file/],
   ]) {
     await assert.rejects(load(SPEC, { clientCert }), { kind: "invalid_option", message });
   }

@@ -1,7 +1,8 @@
 //! The files of a client certificate.
 
+use std::fmt;
+
 use serde::{Deserialize, Deserializer, Serialize, de};
-use serde_json::Value;
 
 /// One PEM file with a certificate and its key, or the two in a pair of files.
 #[derive(Clone, Debug, Serialize)]
@@ -26,17 +27,41 @@ impl ClientCert {
 
 impl<'de> Deserialize<'de> for ClientCert {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let complaint =
-            || de::Error::custom("must be the path of a PEM file, or those of a certificate and a key");
-        // PEM text in the place of a path would bring the key into messages and catalogs.
-        let path = |file: &Value| match file.as_str() {
-            Some(path) if !path.trim().is_empty() && !path.contains("-----") => Ok(path.to_owned()),
-            _ => Err(complaint()),
-        };
-        let given = Value::deserialize(deserializer)?;
-        match given.as_array().map(Vec::as_slice) {
-            Some([certificate, key]) => Ok(Self::Pair([path(certificate)?, path(key)?])),
-            _ => path(&given).map(Self::File),
+        deserializer.deserialize_any(Paths)
+    }
+}
+
+struct Paths;
+
+impl Paths {
+    const EXPECTED: &str = "the path of a PEM file, or those of a certificate and a key";
+
+    fn complaint<E: de::Error>() -> E {
+        E::custom(format_args!("must be {}", Self::EXPECTED))
+    }
+
+    /// PEM text in the place of a path would bring the key into messages and catalogs.
+    fn checked<E: de::Error>(path: Option<String>) -> Result<String, E> {
+        path.filter(|path| !path.trim().is_empty() && !path.contains("-----")).ok_or_else(Self::complaint)
+    }
+}
+
+impl<'de> de::Visitor<'de> for Paths {
+    type Value = ClientCert;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(Self::EXPECTED)
+    }
+
+    fn visit_str<E: de::Error>(self, path: &str) -> Result<ClientCert, E> {
+        Self::checked(Some(path.to_owned())).map(ClientCert::File)
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, mut paths: A) -> Result<ClientCert, A::Error> {
+        let pair = [Self::checked(paths.next_element()?)?, Self::checked(paths.next_element()?)?];
+        match paths.next_element::<String>()? {
+            None => Ok(ClientCert::Pair(pair)),
+            Some(_) => Err(Self::complaint()),
         }
     }
 }
