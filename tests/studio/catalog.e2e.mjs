@@ -105,6 +105,17 @@ test(
     await page.getByRole("dialog").waitFor({ state: "detached" });
     const { clientSecret, scopes, grant } = catalog.credentials()[0].credential;
     assert.deepEqual([clientSecret, scopes, grant], ["env:APP_SECRET", ["c"], "client_credentials"]);
+    for (const [kind, title] of [
+      ["signIn", "OAuth 2: sign-in"],
+      ["exchange", "OAuth 2: token exchange"],
+    ]) {
+      await click("Update client");
+      await field("Kind").selectOption(kind);
+      await field("Client ID").fill("app");
+      await click("Save the credential");
+      await page.getByRole("dialog").waitFor({ state: "detached" });
+      await sees(title);
+    }
 
     await go("Hand-written");
     await click("Write a tool");

@@ -66,6 +66,18 @@ export const KINDS = {
   refresh: oauth("refresh token", "refresh_token", [
     { key: "refreshToken", label: "Refresh token", isSecret: true },
   ]),
+  signIn: oauth("sign-in", "authorization_code", [
+    {
+      key: "issuer",
+      label: "Issuer",
+      isOptional: true,
+      hint: "By default, the spec's. Sign in with `toolspan login`.",
+    },
+  ]),
+  exchange: oauth("token exchange", "token_exchange", [
+    { key: "subjectToken", label: "Subject token", isSecret: true, isOptional: true },
+  ]),
+  other: oauth("another grant", undefined, [{ key: "grant", label: "Grant" }]),
   signed: {
     title: "OAuth 2: private key",
     fixed: { type: "oauth2" },
@@ -97,9 +109,20 @@ export const KINDS = {
 
 export type KindName = keyof typeof KINDS;
 
+const KIND_OF_GRANT = new Map<string, KindName>([
+  ["client_credentials", "client"],
+  ["password", "password"],
+  ["refresh_token", "refresh"],
+  ["authorization_code", "signIn"],
+  ["device_code", "signIn"],
+  ["token_exchange", "exchange"],
+]);
+
 /** Undefined for a list or a mapping of several, which the form cannot show. */
 export function kindOf({
   type,
+  grant,
+  subjectToken,
   token,
   value,
   clientId,
@@ -112,6 +135,8 @@ export function kindOf({
 }: Credential): KindName | undefined {
   if (accessKeyId) return "aws";
   if (privateKey) return "signed";
+  if (grant) return KIND_OF_GRANT.get(grant) ?? "other";
+  if (subjectToken) return "exchange";
   if (clientId) return refreshToken ? "refresh" : password ? "password" : "client";
   if (value) return type === "api_key_query" || param ? "query" : "key";
   return token ? "bearer" : password ? "basic" : headers ? "custom" : undefined;
