@@ -65,7 +65,7 @@ test-mcp: $(EXTENSION) tests/mcp/node_modules/.package-lock.json
 	PYTHON=$(CURDIR)/$(BIN)/python tests/mcp/run.sh
 
 # Needs Chromium, and valkey-server and gitea or micromamba to fetch them.
-test-team: $(EXTENSION) $(NODE_TOOLS) tests/team/node_modules/.package-lock.json
+test-team: $(EXTENSION) $(BUNDLE) $(NODE_TOOLS) tests/team/node_modules/.package-lock.json
 	PYTHON=$(CURDIR)/$(BIN)/python tests/team/run.sh
 
 # Needs kube-apiserver, kubectl and etcd, or micromamba to fetch them.
