@@ -4,10 +4,11 @@ use serde_json::Value;
 
 use super::headers::filled;
 use crate::auth::{CallerAuth, Credentials, GivenBy, null_auth};
+use crate::model::{ArgumentLocation as In, SchemeKind, Security};
 use crate::options::Auth;
 use crate::redact::Secrets;
 use crate::tool::{Api, Context, ContextSecret, Tool, ToolList};
-use crate::{Error, Result, suggest};
+use crate::{Error, Result, placeholder, suggest};
 
 /// All that is masked for one caller of `tools`: the secrets of every API, and the caller's own.
 pub(crate) fn secrets_to_mask(tools: &ToolList, auth: Option<&Auth>, context: &Context) -> Secrets {
@@ -34,6 +35,42 @@ pub(crate) fn lack_of_user(tool: &Tool) -> String {
         "`{}` needs the user's own credential, since its API is per user. Nothing was sent. {remedy}.",
         tool.name()
     )
+}
+
+/// Fails if a per-user API would be sent a shared key that it takes in place of a user's login, and so might go by.
+pub(super) fn check_no_shared_key(tool: &Tool, security: &Security) -> Result<()> {
+    let is_login = |kind: &SchemeKind| !matches!(kind, SchemeKind::ApiKey { .. } | SchemeKind::Elsewhere);
+    if !tool.api.credentials.is_per_user || !security.schemes().any(|scheme| is_login(&scheme.kind)) {
+        return Ok(());
+    }
+    for alternative in security.alternatives.iter() {
+        if let [scheme] = &alternative[..]
+            && let SchemeKind::ApiKey { location, name, .. } = &scheme.kind
+            && is_fixed(tool, *location, name)
+        {
+            return Err(Error::option(format!(
+                "`{name}` is a shared key that this per-user API takes in place of a user's own, so nothing was \
+                 sent. Take it out of the API's headers and URL"
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Whether every call of `tool` has the same value at this place. A shared `Authorization` is never sent.
+fn is_fixed(tool: &Tool, location: In, name: &str) -> bool {
+    if location == In::Query {
+        let server = tool.route().server.as_ref();
+        return server.is_ok_and(|server| server.query_pairs().any(|(key, _)| key == name));
+    }
+    let is_named = |cookie: &str| cookie.split('=').next().is_some_and(|key| key.trim() == name);
+    tool.headers().iter().any(|(header, value)| {
+        let is_here = match location {
+            In::Cookie => header.eq_ignore_ascii_case("cookie") && value.split(';').any(is_named),
+            _ => header.eq_ignore_ascii_case(name) && !header.eq_ignore_ascii_case("authorization"),
+        };
+        is_here && !placeholder::has_any(value)
+    })
 }
 
 /// A call's own `auth`, with the part of it that is for `api`. None if the API keeps its shared credential.

@@ -37,6 +37,7 @@ impl Prepared {
         arguments: &str,
         options: &CallOptions,
     ) -> Result<Self> {
+        call_auth::check_no_shared_key(tool, &signature.inputs.security)?;
         let mut secrets = call_auth::secrets_to_mask(tools, options.auth.as_ref(), &options.context);
         if let Ok(server) = &tool.route().server {
             add_query_secrets(&mut secrets, server);

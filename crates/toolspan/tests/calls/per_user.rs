@@ -42,6 +42,33 @@ fn a_users_key_goes_without_the_shared_login() {
     assert_eq!(sent, ["anns-key", "", "gateway-key"]);
 }
 
+#[test]
+fn a_shared_key_that_could_stand_for_the_user_is_refused() {
+    let key = |place: &str| json!({ "type": "apiKey", "in": place, "name": "token" });
+    let mut spec = shop();
+    spec["components"]["securitySchemes"] = json!({
+        "user": { "type": "http", "scheme": "bearer" },
+        "header": key("header"),
+        "query": key("query"),
+        "cookie": key("cookie"),
+    });
+    let ann = json!({ "auth": { "token": "anns-token" } });
+    let shared = [
+        ("header", json!({ "per_user": true, "headers": { "Token": "shared-key" } })),
+        ("query", json!({ "per_user": true, "base_url": "https://api.test?token=shared-key" })),
+        ("cookie", json!({ "per_user": true, "headers": { "Cookie": "a=b; token=shared-key" } })),
+    ];
+    for (scheme, options) in shared {
+        spec["security"] = json!([{ "user": [] }, { scheme: [] }]);
+        let refusal = Scenario::new(&spec, options.clone()).with(ann.clone()).error("list");
+        assert!(refusal.contains("`token` is a shared key"), "{refusal}");
+
+        spec["security"] = json!([{ "user": [], scheme: [] }]);
+        let behind_gateway = Scenario::new(&spec, options).with(ann.clone()).call("list", [status(204)]);
+        assert_eq!(behind_gateway.headers("authorization"), ["Bearer anns-token"]);
+    }
+}
+
 fn apis(per_user: &[&str]) -> Scenario {
     let api = |name: &str| {
         let auth = json!({ "token": format!("shared-{name}") });
