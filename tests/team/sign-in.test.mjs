@@ -257,3 +257,19 @@ test("a caller's own header is used in place of a sign-in", async () => {
 test("a server whose users could not sign in does not start", async () => {
   await assert.rejects(serve([spec, ...TEAM, ...PER_USER], ENV), /pass --issuer-client-id/);
 });
+
+test("nor does one that could not keep their tokens in the default file", async () => {
+  const team = ["--issuer", issuer.url, "--audience", audience, "--issuer-client-id", "tools"];
+  const withNoFolder = { ...ENV, XDG_CONFIG_HOME: spec };
+  await assert.rejects(serve([spec, ...team, ...PER_USER], withNoFolder), /The store cannot be used/);
+  await serve([spec, ...team], withNoFolder);
+});
+
+test("the operator hears at the start of a token URL that will be refused", async () => {
+  const elsewhere = vendor.spec();
+  elsewhere.components.securitySchemes.oauth.flows.authorizationCode.tokenUrl = `${issuer.url}/token`;
+  const server = await replica(saved("elsewhere.json", elsewhere), [...PER_USER, "--on-demand"]);
+  while (!server.log().includes("Warning")) await once(server.child.stderr, "data");
+  assert.match(server.log(), /no user can use .*is not on the API's origin; set `--token-url`/);
+  assert.doesNotMatch(one.log(), /no user can use/);
+});

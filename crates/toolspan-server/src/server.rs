@@ -76,10 +76,14 @@ impl Server {
         let approvals = Approvals::new(&settings.sealing_keys, is_local, store.clone(), log.clone())
             .map_err(|reason| Error::new(ErrorKind::InvalidOption, reason))?;
         let source = Source { host: sign_in::keeping_tokens_in(store.clone(), source.host), ..source };
+        let (host, loaded) = (source.host.clone(), source.versions.borrow().clone());
         let versions = version::follow(source, settings.on_demand, log.clone())?;
         let issuer = settings.http.as_ref().and_then(Access::issuer);
         let sign_ins = issuer.map(|issuer| Arc::new(SignIns::new(issuer.clone(), store.clone())));
         sign_in::announce(&versions.borrow().tools, sign_ins.as_deref(), &log)?;
+        if sign_ins.is_some() && sign_in::is_needed_for(&loaded) {
+            tokio::spawn(sign_in::rehearse(host, loaded, log.clone()));
+        }
         let count = versions.borrow().tools.tools().len();
         if count > MANY_TOOLS {
             log(&format!(
@@ -105,7 +109,8 @@ impl Server {
     /// Serves until it is stopped, or on stdio until the input ends. By then every call is answered and logged.
     pub async fn serve(&self) -> Result<()> {
         let store = &self.0.store;
-        if store.is_named() {
+        let keeps_tokens = self.0.sign_ins.is_some() && sign_in::is_needed_for(&self.0.current().tools);
+        if store.is_named() || keeps_tokens {
             store.check().await?;
         }
         let serving = async {

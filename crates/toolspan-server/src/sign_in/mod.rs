@@ -21,6 +21,7 @@ pub(crate) use asking::{Asked, Need};
 pub(crate) use browser::routes;
 pub(crate) use tokens::keeping_tokens_in;
 use toolspan::{Credential, Error, ErrorKind, Grant, Result, Toolset};
+use toolspan_native::Host;
 use url::Url;
 
 use self::link::Links;
@@ -123,4 +124,22 @@ pub(crate) fn announce(tools: &Toolset, sign_ins: Option<&SignIns>, log: &Log) -
         log(&format!("The redirect URI at {} is {}", party.name(), sign_ins.redirect_uri(party)));
     }
     Ok(())
+}
+
+/// Whether users sign in to any of these APIs.
+pub(crate) fn is_needed_for(tools: &Toolset) -> bool {
+    tools.per_user_apis().iter().any(|api| api.grant == Some(Grant::AuthorizationCode))
+}
+
+/// Begins a sign-in to each API and drops it, so that the operator hears of a wrong setting before a user does. It only
+/// warns, since an API's authorization server may just be down.
+pub(crate) async fn rehearse(host: Host, tools: Toolset, log: Log) {
+    for api in tools.per_user_apis().into_iter().filter(|api| api.grant == Some(Grant::AuthorizationCode)) {
+        let mut sign_ins = tools.tools().iter().filter_map(|tool| tools.user_sign_in(tool.name(), ""));
+        let Some(sign_in) = sign_ins.find(|sign_in| sign_in.name() == api.name.as_deref()) else { continue };
+        if let Err(error) = host.run(sign_in.begin("http://127.0.0.1/")).await {
+            let cause = error.to_string().replace(char::is_control, " ");
+            log(&format!("Warning: as things are, no user can use {sign_in}. {cause}"));
+        }
+    }
 }
