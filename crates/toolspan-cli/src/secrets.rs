@@ -33,6 +33,8 @@ const PLAIN_FIELDS: [&str; 18] = [
 ];
 /// No secrets, but they are kept in variables beside one, so they may be references too.
 const AWS_FIELDS: [&str; 3] = ["access_key_id", "region", "service"];
+/// Mappings, whose members are given as `FIELD.NAME`.
+const MAPPING_FIELDS: [&str; 3] = ["params", "authorization_params", "claims"];
 
 /// The secret that a reference leads to. If there is none, its flag is wrong.
 pub async fn reveal(host: &Host, reference: &str) -> Result<String> {
@@ -83,7 +85,13 @@ pub async fn keyed_auth(host: &Host, pairs: &[Pair]) -> Result<Given> {
     let mut auth = Map::new();
     for (key, text) in Pair::collect(pairs)? {
         let (api, field) = key.split_once(':').unwrap_or((&key, ""));
-        let (field, text) = (credential_field(api, field)?, text.as_str().unwrap_or_default());
+        let text = text.as_str().unwrap_or_default();
+        if let Some((mapping, name)) = mapping_member(field) {
+            auth.entry(api).or_insert(Value::Null)[mapping][name] =
+                reveal_if_reference(host, text).await?.into();
+            continue;
+        }
+        let field = credential_field(api, field)?;
         if SECRET_FIELDS.contains(&field) && !is_secret_reference(text) {
             return Err(Error::usage(format!("In --auth, {HOW_TO_REFER}")));
         }
@@ -94,13 +102,19 @@ pub async fn keyed_auth(host: &Host, pairs: &[Pair]) -> Result<Given> {
     Ok(Given(auth))
 }
 
+fn mapping_member(written: &str) -> Option<(&'static str, &str)> {
+    let (mapping, name) = written.split_once('.').filter(|(_, name)| !name.is_empty())?;
+    Some((MAPPING_FIELDS.into_iter().find(|field| *field == mapping.replace('-', "_"))?, name))
+}
+
 fn credential_field(api: &str, written: &str) -> Result<&'static str> {
     let fields = [&SECRET_FIELDS[..], &PLAIN_FIELDS, &AWS_FIELDS].concat();
     match written.replace('-', "_").as_str() {
         "" => Ok("token"),
         "api_key" => Ok("value"),
         name => fields.iter().copied().find(|field| *field == name).ok_or_else(|| {
-            Error::usage(format!("In --auth, the field after `{api}:` is one of {}", fields.join(", ")))
+            let (fields, mappings) = (fields.join(", "), MAPPING_FIELDS.join(".NAME, "));
+            Error::usage(format!("In --auth, the field after `{api}:` is one of {fields}, {mappings}.NAME"))
         }),
     }
 }
