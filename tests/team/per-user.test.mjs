@@ -1,6 +1,7 @@
 // Per-user APIs beside shared ones: by token exchange, by a caller's own header, and from a catalog or manifests.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { join } from "node:path";
 import { test } from "node:test";
 import { decodeJwt } from "jose";
@@ -131,18 +132,50 @@ function catalog() {
   return [path];
 }
 
+const resource = (name, value, perUser) => ({
+  apiVersion: "agent.flokoa.ai/v1alpha1",
+  kind: "AgentTool",
+  metadata: { name },
+  spec: {
+    type: "openapi",
+    description: name,
+    openApi: { url: value.servers[0].url, openApiSchema: { value } },
+    toolspan: { prefix: name, perUser },
+  },
+});
+
+test("a caller's header for one API reaches no other after a reload has taken that one away", async () => {
+  const [wiki, mail] = [resource("wiki", document, false), resource("mail", document, true)];
+  const save = (...items) => saved("changing.json", { apiVersion: "v1", kind: "List", items });
+  const server = await serve([save(wiki, mail)], ENV);
+  const reload = async (...items) => {
+    const logged = server.log().length;
+    save(...items);
+    while (!server.log().includes("Reloaded", logged)) await once(server.child.stderr, "data");
+  };
+  const call = (name) => textOf(server, undefined, name, { "x-upstream-authorization": "Bearer for-mail" });
+
+  await reload(wiki);
+  const sent = echo.requests.length;
+  assert.match(await call("wiki_me"), /is for mail, which is no longer a per-user API/);
+  assert.equal(echo.requests.length, sent);
+  await reload(wiki, mail);
+  await call("mail_me");
+  assert.equal(lastSent(), "Bearer for-mail");
+});
+
+test("--auth can name the target of an exchange", async () => {
+  const fields = ["grant=token_exchange", "client-id=toolspan", "client-secret=env:AT_ISSUER"];
+  const auth = [...fields, `params.resource=${echo.url}/mail`].flatMap((field) => [
+    "--auth",
+    `mail:${field}`,
+  ]);
+  const server = await serve([saved("mail.json", resource("mail", document, true)), ...TEAM, ...auth], ENV);
+  await textOf(server, await issuer.token("ann", { audience }), "mail_me");
+  assert.equal(decodeJwt(lastSent().replace("Bearer ", "")).aud, `${echo.url}/mail`);
+});
+
 function manifests() {
-  const resource = (name, value, perUser) => ({
-    apiVersion: "agent.flokoa.ai/v1alpha1",
-    kind: "AgentTool",
-    metadata: { name },
-    spec: {
-      type: "openapi",
-      description: name,
-      openApi: { url: value.servers[0].url, openApiSchema: { value } },
-      toolspan: { prefix: name, perUser },
-    },
-  });
   const items = [
     resource("wiki", document, false),
     resource("mail", document, true),

@@ -249,6 +249,9 @@ impl Call<'_> {
     }
 
     async fn send(&self, approved: Option<bool>) -> toolspan::Result<CallResult> {
+        if self.handler.caller.upstream.is_some() {
+            self.version.check_takes_upstream()?;
+        }
         let (settings, options) = (&self.handler.server.settings, self.options(approved));
         let (version, name, arguments) =
             (self.version.clone(), self.params.name.clone(), self.arguments.clone());

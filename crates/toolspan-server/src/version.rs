@@ -1,30 +1,60 @@
 //! A version of the tools, ready to serve.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 use tokio::sync::watch;
 use tokio::task::spawn_blocking;
-use toolspan::{Dialect, Result};
+use toolspan::{Dialect, Error, ErrorKind, Result};
 use toolspan_native::{Host, Toolset};
 
-use crate::{Log, Source};
+use crate::{Log, Source, upstream};
 
 pub(crate) struct Version {
     /// Also those that only some callers see.
     pub tools: Toolset,
     pub has_per_user_api: bool,
+    /// The API that callers bring their own credentials for: the first that was the only one per user.
+    upstream_api: Option<String>,
+    has_lost_upstream_api: bool,
     /// The list for a caller with no claims, as JSON text.
     definitions: OnceLock<Arc<str>>,
 }
 
 impl Version {
-    fn new(host: &Host, loaded: toolspan::Toolset, on_demand: bool) -> Result<Arc<Self>> {
+    fn new(
+        host: &Host,
+        loaded: toolspan::Toolset,
+        on_demand: bool,
+        earlier: Option<&Self>,
+    ) -> Result<Arc<Self>> {
         let served = if on_demand { loaded.on_demand_with_read_tool()? } else { loaded };
         let tools = host.attach(served.with_mcp_names());
-        let has_per_user_api = !tools.per_user_apis().is_empty();
-        Ok(Arc::new(Self { tools, has_per_user_api, definitions: OnceLock::new() }))
+        let per_user = tools.per_user_apis();
+        let names: BTreeSet<_> = per_user.iter().map(|api| api.name.clone()).collect();
+        let only_name = names.first().filter(|_| names.len() == 1).cloned().flatten();
+        let upstream_api = earlier.and_then(|earlier| earlier.upstream_api.clone()).or(only_name);
+        Ok(Arc::new(Self {
+            tools,
+            has_per_user_api: !per_user.is_empty(),
+            has_lost_upstream_api: !names.contains(&upstream_api),
+            upstream_api,
+            definitions: OnceLock::new(),
+        }))
+    }
+
+    /// A caller's credential names no API, so after a reload has taken its own away, it would go to another.
+    pub fn check_takes_upstream(&self) -> Result<()> {
+        let Some(api) = self.upstream_api.as_ref().filter(|_| self.has_lost_upstream_api) else {
+            return Ok(());
+        };
+        let header = upstream::HEADER;
+        let reason = format!(
+            "{header} is for {api}, which is no longer a per-user API of this server, so nothing was sent. \
+             Leave the header out."
+        );
+        Err(Error::new(ErrorKind::InvalidOption, reason))
     }
 
     pub fn instructions_for(&self, context: &BTreeMap<String, Value>) -> Option<String> {
@@ -57,7 +87,7 @@ impl Version {
 /// Serves the first version at once, and each later one when its list is written.
 pub(crate) fn follow(source: Source, on_demand: bool, log: Log) -> Result<watch::Receiver<Arc<Version>>> {
     let Source { host, mut versions } = source;
-    let first = Version::new(&host, versions.borrow_and_update().clone(), on_demand)?;
+    let first = Version::new(&host, versions.borrow_and_update().clone(), on_demand, None)?;
     tokio::spawn(first.clone().prepare());
     let (served, receiver) = watch::channel(first);
     tokio::spawn(async move {
@@ -68,7 +98,8 @@ pub(crate) fn follow(source: Source, on_demand: bool, log: Log) -> Result<watch:
             }
             let loaded = versions.borrow_and_update().clone();
             let count = loaded.tools().len();
-            match Version::new(&host, loaded, on_demand) {
+            let next = Version::new(&host, loaded, on_demand, Some(&served.borrow()));
+            match next {
                 Ok(version) => {
                     version.clone().prepare().await;
                     let retired = served.send_replace(version);
