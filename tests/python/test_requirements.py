@@ -117,5 +117,5 @@ def test_an_adapter_offers_only_what_is_known_to_be_open(framework):
 
 
 def test_a_claim_that_is_named_as_in_the_context_is_a_slip():
-    with pytest.raises(toolspan.ToolspanError, match="write `groups`, with no `claims.`"):
+    with pytest.raises(toolspan.ToolspanError, match=r"write `groups`, with no `claims\.`"):
         toolspan.load(SPEC, base_url="https://notes.test", require_claims={"claims.groups": "admins"})

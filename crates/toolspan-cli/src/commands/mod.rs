@@ -25,7 +25,7 @@ pub enum Command {
     Export(export::Export),
     Call(call::Call),
     Check(check::Check),
-    Serve(serve::Serve),
+    Serve(Box<serve::Serve>),
     Import(catalog::import::Import),
     Provider(catalog::provider::Provider),
     Credential(catalog::credential::Credential),

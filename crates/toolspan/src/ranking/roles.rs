@@ -71,7 +71,9 @@ pub(super) fn usages(sentence: &Sentence, is_resource: impl Fn(usize) -> bool) -
             .filter(|at| usages[*at].role == Role::Modifier && !LEXICON.is_filler(&words[*at].text))
             .collect();
         if in_aside {
-            nouns.iter().for_each(|at| usages[*at].role = Role::Aside);
+            for at in nouns {
+                usages[at].role = Role::Aside;
+            }
             continue;
         }
         let plain = || nouns.iter().copied().rev().filter(|at| words[*at].form == Form::Plain);
