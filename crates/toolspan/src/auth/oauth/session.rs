@@ -58,7 +58,7 @@ pub(super) struct Place {
     pub version: Version,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Version {
     /// Random, for each sign-in.
     pub sign_in: String,

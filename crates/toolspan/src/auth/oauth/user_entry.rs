@@ -73,24 +73,38 @@ impl Turn {
 
 /// Once it has the turn, it reads the entry afresh.
 pub(super) async fn take_turn(host: &Host, session: &SharedSession, key: &str) -> Result<Turn, String> {
-    let mut grace_ends = None;
+    let mut given_up_on = None;
     loop {
         let turn = Turn::take(host, key).await?;
-        match read_afresh(host, session, key).await {
-            Ok(true) if host.now() < *grace_ends.get_or_insert(host.now() + GRACE_SECONDS) => {
-                turn.end().await
-            }
+        let is_being_refreshed = read_afresh(host, session, key).await;
+        let version = session.lock().user.as_ref().map(|place| place.version.clone());
+        match is_being_refreshed {
+            Ok(true) if version != given_up_on => turn.end().await,
             Ok(_) => return Ok(turn),
             Err(reason) => {
                 turn.end().await;
                 return Err(reason);
             }
         }
+        if !wait_for_refresh(host, session, key).await? {
+            given_up_on = version;
+        }
+    }
+}
+
+/// False if the refresh is not stored in time. It only reads, since the replica that has the tokens needs the turn.
+async fn wait_for_refresh(host: &Host, session: &SharedSession, key: &str) -> Result<bool, String> {
+    let grace_ends = host.now() + GRACE_SECONDS;
+    while host.now() < grace_ends {
         host.sleep(POLL_SECONDS).await;
         if host.is_cancelled() {
             return Err("the call was cancelled".to_owned());
         }
+        if !read_afresh(host, session, key).await? {
+            return Ok(true);
+        }
     }
+    Ok(false)
 }
 
 /// Takes up the stored tokens, unless the session has newer ones. True if another's refresh has yet to be stored.
