@@ -126,7 +126,7 @@ async function assertWorksFromPython(path, api, secret = "") {
   assert.deepEqual(tools.open_ticket, ["Opens a ticket for the caller.", ["subject", "priority"]]);
   assert.deepEqual(tools.list_tickets, [
     "Lists support tickets, newest first.",
-    ["status", "customer_id", "after", "limit"],
+    ["status", "customer_id", "after", "limit", "_query"],
   ]);
   assert.deepEqual(
     ["fetch_ticket", "search_articles", "search_macros", "delete_ticket"].map((name) => name in tools),
