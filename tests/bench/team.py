@@ -49,7 +49,7 @@ async def main(folder: Path) -> None:
     listener = await asyncio.get_running_loop().create_server(Api, "127.0.0.1", 0)
     api, issuer = f"http://127.0.0.1:{listener.sockets[0].getsockname()[1]}", start_issuer()
     claims = {"iss": issuer, "aud": AUDIENCE, "sub": "bench", "exp": int(time.time()) + 3600}
-    token = jwt.encode(claims, KEY, "RS256", {"kid": "1", "typ": "at+jwt"})
+    token = jwt.encode(claims, jwt.Key.load(KEY, "RS256"), "RS256", {"kid": "1", "typ": "at+jwt"})
     plain = SERVERS["toolspan, from pip"]
     flags = ["--issuer", issuer, "--audience", AUDIENCE, "--audit", folder / "audit.jsonl"]
     rows = []
