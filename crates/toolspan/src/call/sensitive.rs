@@ -1,6 +1,6 @@
 //! Finds the passwords and keys among a call's arguments, by their schemas and their names.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::auth::is_always_secret;
 use crate::model::Format;
@@ -22,6 +22,8 @@ const HINTS: [&str; 4] = ["passcode", "passphrase", "passw", "secret"];
 const SHORT_NAMES: [&str; 5] = ["cvc", "cvv", "otp", "pass", "pin"];
 /// As in `secret_name`, which says which secret a call is about.
 const LABELS: [&str; 9] = ["arn", "id", "ids", "name", "names", "path", "type", "uuid", "version"];
+/// The members that say what the `value` beside them is.
+const PAIR_NAMES: [&str; 4] = ["key", "name", "path", "type"];
 
 /// `values` are as [`Prepared`](crate::request::Prepared) has them.
 pub(super) fn in_parameters(tool: &Tool, signature: &Signature, values: &Value) -> Sensitive {
@@ -53,6 +55,13 @@ fn is_secret_name(name: &str) -> bool {
     let (folded, last) = (fold(name), words(name).pop().unwrap_or_default());
     let has_hint = HINTS.iter().any(|hint| folded.contains(hint));
     is_always_secret(name) || is_among(&last, &SHORT_NAMES) || (has_hint && !is_among(&last, &LABELS))
+}
+
+/// As `{"name": "DB_PASSWORD", "value": …}` does.
+fn names_a_secret(members: &Map<String, Value>) -> bool {
+    members
+        .iter()
+        .any(|(name, member)| is_among(name, &PAIR_NAMES) && member.as_str().is_some_and(is_secret_name))
 }
 
 /// `address` is a URL from after its `://`. A long login with no password is a token, as in a clone URL.
@@ -89,9 +98,11 @@ impl<'a> Search<'a> {
         let is_secret = is_in_secret || is_marked || is_secret_name(name);
         match value {
             Value::Object(members) => {
+                let is_secret_pair = names_a_secret(members);
                 for (name, member) in members {
                     let ids = schemas.iter().map(|schema| schema.member_schema(name)).collect();
-                    self.visit(name, member, ids, is_secret);
+                    let is_its_value = is_secret_pair && name.eq_ignore_ascii_case("value");
+                    self.visit(name, member, ids, is_secret || is_its_value);
                 }
             }
             Value::Array(items) => {

@@ -28,6 +28,18 @@ fn each_attempt_has_an_entry_that_shows_where_the_credential_went() {
 }
 
 #[test]
+fn a_preview_hides_the_value_of_a_pair_that_names_a_password() {
+    let pairs =
+        json!([{ "name": "DB_PASSWORD", "value": "hunter-two" }, { "name": "MODE", "value": "quick" }]);
+    let options = json!({ "tools": { "create": { "validate": false } } });
+    let shop = Scenario::shop(options).given(json!({ "amount": 5, "env": pairs }));
+    let entry = serde_json::to_value(&shop.call("create", [status(204)]).log[0]).unwrap();
+    let shown =
+        r#"{"amount":5,"env":[{"name":"DB_PASSWORD","value":"***"},{"name":"MODE","value":"quick"}]}"#;
+    assert_eq!(entry["preview"], shown);
+}
+
+#[test]
 fn a_preview_is_one_short_line_with_no_part_of_a_secret() {
     let shop = Scenario::shop(json!({ "auth": { "token": "token-123456" } }));
     for padding in 180..200 {
